@@ -1,0 +1,22 @@
+/** What kind of thing went wrong. `usage` means that the caller's arguments are at fault. */
+export type ErrorCode = "usage" | "not-found" | "database" | "busy" | "input";
+
+/** A failure whose message is one line for a person: the cause, then the way out. */
+export class ItsyError extends Error {
+  override readonly name = "ItsyError";
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` that Node, undici and SQLite put on their errors, or "". */
+export function codeOf(error: unknown): string {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : "";
+}

@@ -1,0 +1,45 @@
+/** How a character takes part in words. */
+export const SEPARATOR = 1;
+export const UNDERSCORE = 2;
+/** A symbol such as an emoji, which is a word by itself. */
+export const PICTURE = 3;
+/** A letter of a script that is searched by substring, as it puts no spaces between its words. */
+export const UNSPACED = 4;
+/** Belongs to the character before it: an accent, a soft hyphen, a trailing Hangul jamo. */
+export const MARK = 5;
+export const DIGIT = 6;
+export const UPPER = 7;
+/** Lower case, or without case. */
+export const LETTER = 8;
+
+const RULES: readonly [RegExp, number][] = [
+  [/_/, UNDERSCORE],
+  [/[\p{M}\u00ad\u2060\uff9e\uff9f\u1160-\u11ff]|\u200c|\u200d/u, MARK],
+  [/\p{Nd}/u, DIGIT],
+  [
+    /(?=[\p{L}\p{Nl}])[\p{scx=Hani}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]/u,
+    UNSPACED,
+  ],
+  [/\p{Lu}/u, UPPER],
+  [/[\p{L}\p{Nl}]/u, LETTER],
+  [/\p{Emoji_Presentation}/u, PICTURE],
+];
+
+// Filled as characters are met: classing all of Unicode would slow every start.
+const classes = new Uint8Array(0x110000);
+
+function classify(point: number): number {
+  const character = String.fromCodePoint(point);
+  classes[point] = RULES.find(([pattern]) => pattern.test(character))?.[1] ?? SEPARATOR;
+  return classes[point];
+}
+
+/** The class of the character that starts at `index`. The second half of a surrogate pair counts as a mark. */
+export function classAt(text: string, index: number): number {
+  if (index >= text.length) return SEPARATOR;
+  const unit = text.charCodeAt(index);
+  if (unit < 0xd800 || unit > 0xdfff) return classes[unit] || classify(unit);
+  if (unit >= 0xdc00) return MARK;
+  const point = text.codePointAt(index) ?? unit;
+  return classes[point] || classify(point);
+}

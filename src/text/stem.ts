@@ -1,0 +1,80 @@
+import { stem as stemEnglish } from "porter2";
+import { classAt, UNSPACED } from "./characters.ts";
+import { fold, lowerCase } from "./fold.ts";
+
+type Stemmer = (word: string) => string;
+
+/** The Snowball stemmers that `@orama/stemmers` has, by language tag. */
+const STEMMER_MODULES = new Map(
+  Object.entries({
+    ar: "arabic",
+    bg: "bulgarian",
+    da: "danish",
+    de: "german",
+    el: "greek",
+    es: "spanish",
+    fi: "finnish",
+    fr: "french",
+    ga: "irish",
+    hi: "indian",
+    hu: "hungarian",
+    hy: "armenian",
+    id: "indonesian",
+    it: "italian",
+    lt: "lithuanian",
+    nb: "norwegian",
+    ne: "nepali",
+    nl: "dutch",
+    nn: "norwegian",
+    no: "norwegian",
+    pt: "portuguese",
+    ro: "romanian",
+    ru: "russian",
+    sr: "serbian",
+    sv: "swedish",
+    ta: "tamil",
+    tr: "turkish",
+    uk: "ukrainian",
+  }),
+);
+
+const loaded = new Map<string, Stemmer>();
+
+/** The first part of a language tag: `pt` for `pt-BR`. */
+export function primaryLanguage(tag: string): string {
+  return tag.split("-", 1)[0];
+}
+
+/**
+ * The language whose stemmer serves a page in `language`. Where there is none it is English, whose rules touch only
+ * Latin endings: the Latin words of a Japanese or Korean page are mostly English.
+ */
+export function stemLanguage(language: string): string {
+  const primary = primaryLanguage(language);
+  return STEMMER_MODULES.has(primary) ? primary : "en";
+}
+
+/** Must be awaited before `stemOf` is asked for any of these languages. Loading all would slow every start. */
+export async function loadStemmers(languages: Iterable<string>): Promise<void> {
+  for (const language of languages) {
+    const name = STEMMER_MODULES.get(language);
+    if (name && !loaded.has(language)) loaded.set(language, (await import(`@orama/stemmers/${name}`)).stemmer);
+  }
+}
+
+export function hasStemmers(languages: readonly string[]): boolean {
+  return languages.every((language) => loaded.has(language) || !STEMMER_MODULES.has(language));
+}
+
+/** Numbers, names from code, single letters and scripts without spaces have no stems. */
+export function isStemmable(form: string): boolean {
+  return /^\p{L}[\p{L}\p{M}]+$/u.test(form) && classAt(form, 0) !== UNSPACED;
+}
+
+/** The folded stem of a stemmable token. English stems follow from the folded form alone; others see the accents. */
+export function stemOf(token: string, language: string): string {
+  if (language === "en") return stemEnglish(fold(token));
+  const stemmer = loaded.get(language);
+  if (!stemmer) throw new Error(`the stemmer for "${language}" is not loaded`);
+  return fold(stemmer(lowerCase(token)) || token);
+}

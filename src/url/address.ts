@@ -1,0 +1,19 @@
+import ipaddr from "ipaddr.js";
+
+function rangeOf(hostname: string): string | null {
+  const bare = hostname.replace(/^\[|\]$/g, "");
+  if (!ipaddr.isValid(bare)) return /(?:^|\.)localhost\.?$/.test(bare) ? "loopback" : null;
+  const address = ipaddr.process(bare);
+  // On an IPv6-only network every IPv4 host appears under the NAT64 prefix, so the embedded address decides.
+  if (address.range() === "rfc6052") return ipaddr.fromByteArray(address.toByteArray().slice(12)).range();
+  return address.range();
+}
+
+/** Whether `hostname` is, without asking DNS, anything but a public address: private, loopback, link-local, reserved. */
+export function isPrivateAddress(hostname: string): boolean {
+  return (rangeOf(hostname) ?? "unicast") !== "unicast";
+}
+
+export function isLoopback(hostname: string): boolean {
+  return rangeOf(hostname) === "loopback";
+}

@@ -1,0 +1,39 @@
+import { matchesPieces } from "../base/wildcard.ts";
+import { pathAndQueryOf, unescaped } from "./parts.ts";
+
+export type UrlTest = (url: string) => boolean;
+
+/**
+ * Whether a URL matches any of `globs`. `*` and `**` both match any text, slashes too, and nothing else is special,
+ * since `?` and brackets are common in URLs. A glob that starts with `/` sees the path and query only.
+ */
+export function globTest(globs: readonly string[]): UrlTest {
+  const compiled = globs.flatMap(withEmptyFolderRuns).map((glob) => ({
+    pathOnly: glob.startsWith("/"),
+    pieces: glob.split(/\*+/).map(unescaped),
+  }));
+  if (compiled.length === 0) return () => false;
+  return (url) => {
+    const whole = unescaped(url);
+    return compiled.some(({ pathOnly, pieces }) =>
+      matchesPieces(pathOnly ? pathAndQueryOf(whole) : whole, pieces, true),
+    );
+  };
+}
+
+const MAX_FOLDER_RUNS = 6;
+
+// As in a shell, a `**` between two slashes may stand for no folder at all.
+function withEmptyFolderRuns(glob: string): string[] {
+  const [first, ...rest] = glob.split("/**/");
+  if (rest.length > MAX_FOLDER_RUNS) return [glob];
+  return rest.reduce((heads, tail) => heads.flatMap((head) => [`${head}/${tail}`, `${head}/*/${tail}`]), [first]);
+}
+
+/** Whether a URL is one of `patterns`, or matches one of those that are globs. */
+export function blockTest(patterns: readonly string[]): UrlTest {
+  const isGlob = (pattern: string): boolean => pattern.includes("*") || pattern.startsWith("/");
+  const urls = new Set(patterns);
+  const matchesGlob = globTest(patterns.filter(isGlob));
+  return (url) => urls.has(url) || matchesGlob(url);
+}

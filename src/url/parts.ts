@@ -1,0 +1,52 @@
+// These take a normalised URL, and slice it: parsing it again would cost more than all else that is done to a link.
+
+function pathStart(url: string): number {
+  const authority = url.indexOf("://");
+  if (authority < 0) return url.indexOf(":") + 1;
+  const slash = url.indexOf("/", authority + 3);
+  return slash < 0 ? url.length : slash;
+}
+
+export function originOf(url: string): string {
+  return url.slice(0, pathStart(url));
+}
+
+/** The host with its port, or "" for a URL that has none. */
+export function hostOf(url: string): string {
+  const authority = url.indexOf("://");
+  return authority < 0 ? "" : url.slice(authority + 3, pathStart(url));
+}
+
+export function withoutPort(host: string): string {
+  const colon = host.lastIndexOf(":");
+  return colon > host.lastIndexOf("]") ? host.slice(0, colon) : host;
+}
+
+export function hostnameOf(url: string): string {
+  return withoutPort(hostOf(url));
+}
+
+export function pathAndQueryOf(url: string): string {
+  return url.slice(pathStart(url));
+}
+
+export function pathOf(url: string): string {
+  const query = url.indexOf("?");
+  return url.slice(pathStart(url), query < 0 ? url.length : query);
+}
+
+/** The lower-case extension of the last path segment, or "". */
+export function extensionOf(url: string): string {
+  return /\.([a-z\d]{1,8})$/i.exec(pathOf(url))?.[1].toLowerCase() ?? "";
+}
+
+/** `text` as a person would write it. Escapes that are not UTF-8 stay as they are. */
+export function unescaped(text: string): string {
+  return text.replace(/(?:%[\da-f]{2})+/gi, (run) => {
+    try {
+      return decodeURIComponent(run);
+    } catch {
+      return run;
+    }
+  });
+}

@@ -1,0 +1,47 @@
+import { getDomain } from "tldts";
+import type { UrlTest } from "./glob.ts";
+import { hostnameOf, hostOf, originOf, pathOf } from "./parts.ts";
+
+export type ScopeKind = "path" | "host" | "domain" | "web";
+
+/** The registrable domain. Each site on a shared host such as github.io counts as a domain of its own. */
+export function domainOf(hostname: string): string {
+  return getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
+}
+
+/** The URL of the folder that holds `url`. `/docs` is itself the folder if one of its `links` leads under `/docs/`. */
+export function folderOf(url: string, links: readonly string[] = []): string {
+  const path = pathOf(url);
+  const own = `${originOf(url)}${path}/`;
+  if (!path.endsWith("/") && links.some(scopeTest("path", own, false))) return own;
+  return originOf(url) + path.slice(0, path.lastIndexOf("/") + 1);
+}
+
+/** Whether a URL lies in the scope around the folder `root`. A site's http and https addresses are one scope. */
+export function scopeTest(kind: ScopeKind, root: string, withBareFolder = true): UrlTest {
+  const host = hostOf(root);
+  if (kind === "web") return () => true;
+  if (kind === "host") return (url) => hostOf(url) === host;
+  if (kind === "domain") {
+    const domain = domainOf(hostnameOf(root));
+    return (url) => hostnameOf(url).endsWith(domain) && domainOf(hostnameOf(url)) === domain;
+  }
+  const folder = pathOf(root);
+  return (url) => {
+    if (hostOf(url) !== host) return false;
+    const path = pathOf(url);
+    return path.startsWith(folder) || (withBareFolder && `${path}/` === folder);
+  };
+}
+
+/** The scope as a person would write it. */
+export function describeScope(kind: ScopeKind, root: string): string {
+  if (kind === "web") return "the whole web";
+  if (kind === "domain") return `${domainOf(hostnameOf(root))} and its subdomains`;
+  return kind === "host" ? `${originOf(root)}/` : root;
+}
+
+/** Higher for a narrower scope. */
+export function narrownessOf(kind: ScopeKind, root: string): number {
+  return kind === "path" ? 2 + pathOf(root).length : ["web", "domain", "host"].indexOf(kind);
+}

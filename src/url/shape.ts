@@ -1,0 +1,78 @@
+// What a URL gives away by its spelling alone.
+import { MAX_URL_LENGTH } from "./normalize.ts";
+import { extensionOf, hostOf, pathAndQueryOf, pathOf } from "./parts.ts";
+
+const MAX_REPEATS = 3;
+const MAX_SEGMENTS = 40;
+const MAX_YEARS_AHEAD = 5;
+
+/** Why `url` looks like part of an endless space, or null. */
+export function trapShape(url: string): string | null {
+  if (url.length > MAX_URL_LENGTH) return `it is longer than ${MAX_URL_LENGTH} characters`;
+  const segments = pathOf(url).split("/").slice(1);
+  if (segments.length > MAX_SEGMENTS) return `its path has more than ${MAX_SEGMENTS} segments`;
+  if (repeatsRun(segments)) return `its path repeats itself more than ${MAX_REPEATS} times`;
+  const query = url.indexOf("?");
+  if (query >= 0 && repeatsRun(url.slice(query + 1).split(/[&?]/, 100))) return "its query repeats itself";
+  return null;
+}
+
+function repeatsRun(items: readonly string[]): boolean {
+  for (let period = 1; period * (MAX_REPEATS + 1) <= items.length; period++) {
+    let run = 0;
+    for (let i = period; i < items.length; i++) {
+      run = items[i] === items[i - period] ? run + 1 : 0;
+      if (run >= period * MAX_REPEATS) return true;
+    }
+  }
+  return false;
+}
+
+const CALENDAR_DATE = /[/=](2\d{3})(?:-|\/|&month=)(?:0?[1-9]|1[0-2])(?![\da-z])/i;
+
+/** Whether `url` names a month long after `thisYear`, as the "next" link of a calendar comes to. */
+export function namesFarFuture(url: string, thisYear: number): boolean {
+  return Number(CALENDAR_DATE.exec(pathAndQueryOf(url))?.[1]) > thisYear + MAX_YEARS_AHEAD;
+}
+
+/** A coarse family of URLs that one piece of a site's software is likely to make. */
+export function patternOf(url: string): string {
+  const segments = pathOf(url).split("/");
+  const folder = segments.length > 2 ? segments[1].replace(/\d+/g, "0") : "";
+  return `${hostOf(url)}/${folder}${url.includes("?") ? "?" : ""}`;
+}
+
+const LOGIN =
+  /(?:^|[/_.=-])(?:(?:user)?log[_-]?[io]n|sign[_-]?[io]n|sso|saml2?|oauth2?|authori[sz]e|auth)(?:[/?&.]|$)/i;
+
+export function looksLikeLogin(url: string): boolean {
+  return LOGIN.test(pathAndQueryOf(url)) || /^(?:login|signin|sso|auth|accounts)\./.test(hostOf(url));
+}
+
+const LOGOUT = "(?:log|sign)[ _-]?(?:out|off)|end[_-]?session|abmelden|d[eé]connexion";
+const DESTROY = "delete|remove|destroy|purge|trash|unsubscribe|revoke|deactivate";
+const ACTION_URL = new RegExp(
+  `(?:[/=?&:_.-](?:user|do)?(?:${LOGOUT})|[/=?&](?:do)?(?:${DESTROY})(?:[_-]?(?:page|item|post|user|account|file|comment|attachment|all))?)(?:[/?&=;]|\\.(?:php|aspx?|jsp|cgi|action|do)\\b|$)`,
+  "i",
+);
+const ACTION_TEXT = new RegExp(
+  `^\\W*(?:${LOGOUT}|(?:${DESTROY})(?: (?:this|my|all)(?: \\w+)?| page| account)?)\\W*$`,
+  "i",
+);
+
+/** Whether following a link might end a session or destroy something. */
+export function looksLikeAction(url: string, linkText: string): boolean {
+  return ACTION_URL.test(pathAndQueryOf(url)) || ACTION_TEXT.test(linkText);
+}
+
+const BINARY_EXTENSIONS = new Set(
+  `7z aac apk avi avif bin bmp bz2 css deb dmg eot exe flac flv gif ico img iso jar jpeg jpg m4a m4v mkv mov mp3 mp4 mpeg
+  mpg msi ogg ogv otf png psd rar rpm svg tar tgz tif tiff ttf wasm wav webm webp whl wmv woff woff2 xz zip zst`.split(
+    /\s+/,
+  ),
+);
+
+/** Whether `url` is so plainly not text that asking would waste a request. A wiki's `File:Map.png` is a page. */
+export function looksBinary(url: string): boolean {
+  return BINARY_EXTENSIONS.has(extensionOf(url)) && !/[:?]|%3A/.test(pathAndQueryOf(url));
+}
