@@ -1,0 +1,39 @@
+import { tokenize } from "../text/tokenize.ts";
+import type { Built } from "./blobs.ts";
+import { BODY, FIELD_COUNT } from "./fields.ts";
+import { Inverter } from "./inverter.ts";
+import type { ReputationHeader } from "./segment.ts";
+import { TermWriter } from "./term-writer.ts";
+
+export interface DocumentReputation {
+  /** The language of its stemmer, which must be loaded. */
+  language: string;
+  /** From 0 to 1. */
+  popularity: number;
+  /** What others call it, each with a small whole weight. */
+  anchors: [text: string, weight: number][];
+}
+
+/** `documents` has one entry for each document of the segment, in its order. */
+export function buildReputation(documents: readonly DocumentReputation[]): Built<ReputationHeader> {
+  const inverter = new Inverter();
+  for (const [doc, { language, anchors }] of documents.entries()) {
+    inverter.startDocument(doc, language);
+    for (const [text, weight] of anchors) {
+      tokenize(text, 0, (start, end) => {
+        const token = text.slice(start, end);
+        for (let i = 0; i < weight; i++) inverter.addToken(token, 0, BODY);
+      });
+    }
+  }
+  const popularity = Uint8Array.from(documents, (document) => Math.round(document.popularity * 255));
+  return writeReputation(popularity, (terms) => inverter.writeTo(terms, false));
+}
+
+export function writeReputation(popularity: Uint8Array, fill: (terms: TermWriter) => void): Built<ReputationHeader> {
+  const blobs = [popularity];
+  // Anchor text is not normalised by length, so every length is 0.
+  const terms = new TermWriter(blobs, new Uint8Array(popularity.length * FIELD_COUNT));
+  fill(terms);
+  return { header: { dictionary: terms.finish(), popularity: 0 }, blobs };
+}

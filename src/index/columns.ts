@@ -1,0 +1,80 @@
+import { packUint32s, unpackUint32s } from "../base/bytes.ts";
+import type { BlobReader } from "./blobs.ts";
+import { FIELD_COUNT } from "./fields.ts";
+
+/** The values that a search needs of every document that it scores, by document. */
+export interface Columns {
+  /** The caller's own number for the document. */
+  ids: Uint32Array;
+  /** Milliseconds since 1970, or NaN. */
+  dates: Float64Array;
+  /** From 0 for worthless to 255 for sound. */
+  qualities: Uint8Array;
+  /** `FIELD_COUNT` length codes for each document. */
+  lengths: Uint8Array;
+}
+
+export type ColumnBlobs = Record<keyof Columns, number>;
+
+export function emptyColumns(docCount: number): Columns {
+  return {
+    ids: new Uint32Array(docCount),
+    dates: new Float64Array(docCount),
+    qualities: new Uint8Array(docCount),
+    lengths: new Uint8Array(docCount * FIELD_COUNT),
+  };
+}
+
+export function copyRow(from: Columns, fromDoc: number, to: Columns, toDoc: number): void {
+  to.ids[toDoc] = from.ids[fromDoc];
+  to.dates[toDoc] = from.dates[fromDoc];
+  to.qualities[toDoc] = from.qualities[fromDoc];
+  to.lengths.set(from.lengths.subarray(fromDoc * FIELD_COUNT, (fromDoc + 1) * FIELD_COUNT), toDoc * FIELD_COUNT);
+}
+
+export function writeColumns(blobs: Uint8Array[], columns: Columns): ColumnBlobs {
+  const dates = new DataView(new ArrayBuffer(columns.dates.byteLength));
+  for (const [doc, date] of columns.dates.entries()) dates.setFloat64(doc * 8, date, true);
+  return {
+    ids: blobs.push(packUint32s(columns.ids)) - 1,
+    dates: blobs.push(new Uint8Array(dates.buffer)) - 1,
+    qualities: blobs.push(columns.qualities) - 1,
+    lengths: blobs.push(columns.lengths) - 1,
+  };
+}
+
+/** Each column is read when it is first used. */
+export class StoredColumns implements Columns {
+  readonly #read: BlobReader;
+  readonly #blobs: ColumnBlobs;
+  readonly #loaded: Partial<Columns> = {};
+
+  constructor(read: BlobReader, blobs: ColumnBlobs) {
+    this.#read = read;
+    this.#blobs = blobs;
+  }
+
+  get ids(): Uint32Array {
+    this.#loaded.ids ??= unpackUint32s(this.#read(this.#blobs.ids));
+    return this.#loaded.ids;
+  }
+
+  get dates(): Float64Array {
+    if (!this.#loaded.dates) {
+      const bytes = this.#read(this.#blobs.dates);
+      const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+      this.#loaded.dates = Float64Array.from({ length: bytes.length / 8 }, (_, doc) => view.getFloat64(doc * 8, true));
+    }
+    return this.#loaded.dates;
+  }
+
+  get qualities(): Uint8Array {
+    this.#loaded.qualities ??= this.#read(this.#blobs.qualities);
+    return this.#loaded.qualities;
+  }
+
+  get lengths(): Uint8Array {
+    this.#loaded.lengths ??= this.#read(this.#blobs.lengths);
+    return this.#loaded.lengths;
+  }
+}

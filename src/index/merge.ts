@@ -1,0 +1,142 @@
+import { sumOf } from "../base/collections.ts";
+import { Heap } from "../base/heap.ts";
+import type { Built } from "./blobs.ts";
+import { fieldTotalsOf } from "./build-content.ts";
+import { writeReputation } from "./build-reputation.ts";
+import { copyRow, emptyColumns, writeColumns } from "./columns.ts";
+import { PostingsCursor } from "./postings-cursor.ts";
+import { END } from "./postings-format.ts";
+import type { PostingsWriter } from "./postings-writer.ts";
+import type { ContentHeader, ReputationHeader, Segment } from "./segment.ts";
+import type { Table, TableCursor } from "./table-reader.ts";
+import { TableWriter } from "./table-writer.ts";
+import type { Dictionary } from "./term-reader.ts";
+import { TermWriter } from "./term-writer.ts";
+
+export interface Merged {
+  content: Built<ContentHeader>;
+  reputation: Built<ReputationHeader> | null;
+  /** For each input, the new number of each document, or -1 for one that was deleted. */
+  docMaps: Int32Array[];
+}
+
+/** Writes the live documents of `segments` as one segment. */
+export function mergeSegments(segments: readonly Segment[]): Merged {
+  const docCount = sumOf(segments, ({ content, deleted }) => content.header.docCount - deleted.count());
+  const docMaps = segments.map(({ content }) => new Int32Array(content.header.docCount).fill(-1));
+  const blobs: Uint8Array[] = [];
+  const columns = emptyColumns(docCount);
+  const documents = new TableWriter(blobs);
+  let doc = 0;
+  for (const rows of rowsByKey(segments.map(({ content }) => content.documents))) {
+    for (const { input, cursor } of rows) {
+      if (segments[input].deleted.has(cursor.row)) continue;
+      documents.add(cursor.key, cursor.valueBytes());
+      copyRow(segments[input].content.columns, cursor.row, columns, doc);
+      docMaps[input][cursor.row] = doc++;
+    }
+  }
+  const terms = new TermWriter(blobs, columns.lengths);
+  mergeTerms(
+    terms,
+    segments.map(({ content }, i) => ({ dictionary: content.dictionary, docMap: docMaps[i] })),
+  );
+  const header = {
+    docCount,
+    fieldTotals: fieldTotalsOf(columns.lengths),
+    languages: [...new Set(segments.flatMap(({ content }) => content.header.languages))].sort(),
+    dictionary: terms.finish(),
+    documents: documents.finish(),
+    columns: writeColumns(blobs, columns),
+  };
+  return { content: { header, blobs }, reputation: mergeReputations(segments, docMaps, docCount), docMaps };
+}
+
+function mergeReputations(segments: readonly Segment[], docMaps: Int32Array[], docCount: number): Merged["reputation"] {
+  const popularity = new Uint8Array(docCount);
+  const inputs: TermInput[] = [];
+  for (const [i, { reputation }] of segments.entries()) {
+    if (!reputation) continue;
+    inputs.push({ dictionary: reputation.dictionary, docMap: docMaps[i] });
+    for (const [old, value] of reputation.popularity.entries())
+      if (docMaps[i][old] >= 0) popularity[docMaps[i][old]] = value;
+  }
+  return inputs.length > 0 ? writeReputation(popularity, (terms) => mergeTerms(terms, inputs)) : null;
+}
+
+interface Row {
+  input: number;
+  cursor: TableCursor;
+}
+
+/** Each key of any table, in order, as the rows that have it. */
+function* rowsByKey(tables: readonly Table[]): Generator<Row[]> {
+  const heap = new Heap<Row>((a, b) => a.cursor.key < b.cursor.key);
+  let rows = tables.map((table, input) => ({ input, cursor: table.cursor() }));
+  for (;;) {
+    for (const row of rows) if (row.cursor.next()) heap.push(row);
+    rows = [];
+    const key = heap.peek()?.cursor.key;
+    if (key === undefined) return;
+    for (let row = heap.peek(); row?.cursor.key === key; row = heap.peek()) {
+      rows.push(row);
+      heap.pop();
+    }
+    yield rows;
+  }
+}
+
+interface TermInput {
+  dictionary: Dictionary;
+  docMap: Int32Array;
+}
+
+/** A postings cursor in the merged segment's numbering. */
+class MappedCursor {
+  readonly postings = new PostingsCursor();
+  readonly #docMap: Int32Array;
+  doc = -1;
+
+  constructor(docMap: Int32Array) {
+    this.#docMap = docMap;
+  }
+
+  next(): void {
+    do {
+      const old = this.postings.next();
+      this.doc = old === END ? END : this.#docMap[old];
+    } while (this.doc < 0);
+  }
+}
+
+function mergeTerms(out: TermWriter, inputs: readonly TermInput[]): void {
+  const cursors = inputs.map(({ docMap }) => new MappedCursor(docMap));
+  for (const rows of rowsByKey(inputs.map(({ dictionary }) => dictionary.table))) {
+    let forms: string[] = [];
+    const open = rows.map(({ input, cursor }) => {
+      const entry = inputs[input].dictionary.entryAt(cursor);
+      if (entry.forms.length > 0) forms = forms.concat(entry.forms);
+      cursors[input].postings.open(entry);
+      cursors[input].next();
+      return cursors[input];
+    });
+    interleave(out.postings, open);
+    out.endTerm(rows[0].cursor.key, forms.length > 1 ? [...new Set(forms)].sort() : forms);
+  }
+}
+
+function interleave(out: PostingsWriter, cursors: readonly MappedCursor[]): void {
+  for (;;) {
+    let least = cursors[0];
+    let runnerUp = END;
+    for (let i = 1; i < cursors.length; i++) {
+      runnerUp = Math.min(runnerUp, Math.max(least.doc, cursors[i].doc));
+      if (cursors[i].doc < least.doc) least = cursors[i];
+    }
+    if (least.doc === END) return;
+    for (; least.doc < runnerUp; least.next()) {
+      out.add(least.doc, least.postings.count, least.postings.marks);
+      least.postings.copyPositions(out.positions);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+/**
+ * A document's outline says what stands at which position, so that a rerank can judge a match in a heading, and a
+ * snippet can find its text, without reading the document.
+ *
+ *     record    payload length, payload   labels length, label*   checkpoint*
+ *     label     gap in position, length * 8 + kind, gap in block
+ *     checkpoint   gap in position, gap in block, offset in the block's text
+ */
+import { ByteReader, ByteWriter } from "../base/bytes.ts";
+
+/** Kinds of label: runs of words that name what a document, or a part of it, is about. */
+export const TITLE_LABEL = 0;
+export const HEADING_LABEL = 1;
+/** A term that the text goes on to define. */
+export const DEFINITION_LABEL = 2;
+/** The id by which others link to a heading or definition. It is not shown, but often gives the full name. */
+export const ID_LABEL = 3;
+/** A weaker definition, such as the first cell of a table's row. */
+export const LEAD_LABEL = 4;
+/** The last segment of the document's URL. */
+export const NAME_LABEL = 5;
+export const LABEL_KINDS = 6;
+
+const KIND_BITS = 3;
+
+/** A place in the text where tokenising may start. */
+export interface Checkpoint {
+  position: number;
+  block: number;
+  offset: number;
+}
+
+export class OutlineWriter {
+  readonly #labels = new ByteWriter();
+  readonly #checkpoints = new ByteWriter();
+  #label = { position: 0, block: 0 };
+  #checkpoint = { position: 0, block: 0 };
+
+  /** Positions and blocks must not fall from one label to the next. */
+  addLabel(kind: number, position: number, length: number, block: number): void {
+    this.#labels.varint(position - this.#label.position);
+    this.#labels.varint((length << KIND_BITS) | kind);
+    this.#labels.varint(block - this.#label.block);
+    this.#label = { position, block };
+  }
+
+  addCheckpoint(position: number, block: number, offset: number): void {
+    this.#checkpoints.varint(position - this.#checkpoint.position);
+    this.#checkpoints.varint(block - this.#checkpoint.block);
+    this.#checkpoints.varint(offset);
+    this.#checkpoint = { position, block };
+  }
+
+  /** The whole record. `payload` is the caller's own. */
+  finish(payload: Uint8Array): Uint8Array {
+    const out = new ByteWriter(payload.length + this.#labels.length + this.#checkpoints.length + 10);
+    for (const part of [payload, this.#labels.view()]) {
+      out.varint(part.length);
+      out.bytes(part);
+    }
+    out.bytes(this.#checkpoints.view());
+    return out.view();
+  }
+}
+
+export class Outline {
+  readonly payload: Uint8Array;
+  readonly #labels: Uint8Array;
+  readonly #checkpoints: Uint8Array;
+
+  constructor(record: Uint8Array) {
+    const reader = new ByteReader(record);
+    this.payload = reader.bytes(reader.varint());
+    this.#labels = reader.bytes(reader.varint());
+    this.#checkpoints = record.subarray(reader.offset);
+  }
+
+  labels(): LabelCursor {
+    return new LabelCursor(this.#labels);
+  }
+
+  checkpoints(): Checkpoint[] {
+    const found: Checkpoint[] = [];
+    let position = 0;
+    let block = 0;
+    for (const reader = new ByteReader(this.#checkpoints); !reader.done; ) {
+      position += reader.varint();
+      block += reader.varint();
+      found.push({ position, block, offset: reader.varint() });
+    }
+    return found;
+  }
+}
+
+export class LabelCursor {
+  kind = 0;
+  position = 0;
+  length = 0;
+  block = 0;
+  readonly #reader: ByteReader;
+
+  constructor(bytes: Uint8Array) {
+    this.#reader = new ByteReader(bytes);
+  }
+
+  next(): boolean {
+    const reader = this.#reader;
+    if (reader.done) return false;
+    this.position += reader.varint();
+    const packed = reader.varint();
+    this.kind = packed & ((1 << KIND_BITS) - 1);
+    this.length = packed >> KIND_BITS;
+    this.block += reader.varint();
+    return true;
+  }
+}

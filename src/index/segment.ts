@@ -1,0 +1,62 @@
+import type { BlobReader } from "./blobs.ts";
+import { type ColumnBlobs, type Columns, StoredColumns } from "./columns.ts";
+import type { DocSet } from "./doc-set.ts";
+import { Table } from "./table-reader.ts";
+import { Dictionary } from "./term-reader.ts";
+
+/** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
+export const INDEX_VERSION = 1;
+
+export interface ContentHeader {
+  docCount: number;
+  /** The sum of all documents' lengths, by field. */
+  fieldTotals: number[];
+  /** The languages of its stems. */
+  languages: string[];
+  dictionary: number;
+  documents: number;
+  columns: ColumnBlobs;
+}
+
+/** What some documents say. They are numbered in the order of their keys, so ties break by key at no cost. */
+export class Content {
+  readonly header: ContentHeader;
+  readonly dictionary: Dictionary;
+  /** From key to outline. A document's number is its row. */
+  readonly documents: Table;
+  readonly columns: Columns;
+
+  constructor(header: ContentHeader, read: BlobReader) {
+    this.header = header;
+    this.dictionary = new Dictionary(read, header.dictionary);
+    this.documents = new Table(read, header.documents);
+    this.columns = new StoredColumns(read, header.columns);
+  }
+}
+
+export interface ReputationHeader {
+  dictionary: number;
+  popularity: number;
+}
+
+/** What others say of the same documents. It changes when they do, so it is replaced without touching the content. */
+export class Reputation {
+  readonly dictionary: Dictionary;
+  readonly #readPopularity: () => Uint8Array;
+
+  constructor(header: ReputationHeader, read: BlobReader) {
+    this.dictionary = new Dictionary(read, header.dictionary);
+    this.#readPopularity = () => read(header.popularity);
+  }
+
+  /** From 0 to 255, by document. */
+  get popularity(): Uint8Array {
+    return this.#readPopularity();
+  }
+}
+
+export interface Segment {
+  content: Content;
+  reputation: Reputation | null;
+  deleted: DocSet;
+}
