@@ -1,0 +1,161 @@
+// Turns the bytes of one response into all that the crawl and the store need of it. This runs in a worker.
+import { gunzipSync } from "node:zlib";
+import { decodeBuffer } from "encoding-sniffer";
+import { codeOf, messageOf } from "../base/errors.ts";
+import { hashWords } from "../text/shingles.ts";
+import { pathOf, unescaped } from "../url/parts.ts";
+import { compressBody } from "./body.ts";
+import { readDirectives } from "./directives.ts";
+import { type Document, newDocument, Unreadable } from "./document.ts";
+import { firstHeader, type Headers } from "./headers.ts";
+import { type HtmlPage, readHtml } from "./html/page.ts";
+import { LinkCollector } from "./html/page-links.ts";
+import type { Selectors } from "./html/selectors.ts";
+import { languageTag } from "./language.ts";
+import { encodeLinkTexts, LISTING, type Links, MAX_LISTING_BYTES, NOFOLLOW, UNSEEN } from "./links.ts";
+import { type Listing, parseListing } from "./listing.ts";
+import { type MediaType, parseMediaType } from "./media-type.ts";
+import { type PackedDocument, packDocument } from "./packed-document.ts";
+import { asTitle, paragraphsOf } from "./plain-text.ts";
+import { type Wall, wallOf } from "./walls.ts";
+
+/** A source's say in how its pages are read. */
+export interface Recipe extends Selectors {
+  language: string;
+  ignoreRobots: boolean;
+}
+
+export interface DigestRequest {
+  url: string;
+  headers: Headers;
+  body: Uint8Array;
+  /** The page's markup after its scripts have run, which is read in place of the body. */
+  rendered?: string;
+  recipe: Recipe;
+  /** Whether a list of URLs is to be taken as a sitemap, and not as a text. */
+  expectListing: boolean;
+}
+
+/** A `noindex` page is kept for its links alone. */
+export type ContentKind = "page" | "noindex" | "sitemap" | "feed";
+
+export interface Digest {
+  kind: ContentKind;
+  body: Uint8Array;
+  rendered: Uint8Array | null;
+  document: PackedDocument | null;
+  links: Links;
+  linkTexts: Uint8Array;
+  /** A feed's date for each link. */
+  linkDates: (number | null)[];
+  /** Hashes of the words and of the three-word runs in its text, to tell whether it says anything new. */
+  words: Uint32Array;
+  shingles: Uint32Array;
+  wall: Wall | null;
+}
+
+export type DigestResult =
+  | Digest
+  | { kind: "redirect"; url: string }
+  | { kind: "unsupported"; detail: string }
+  | { kind: "failed"; reason: Unreadable["reason"]; detail: string };
+
+const MAX_HASHES = 4096;
+
+export async function digest(request: DigestRequest): Promise<DigestResult> {
+  try {
+    return await read(request);
+  } catch (error) {
+    if (codeOf(error) === "ERR_BUFFER_TOO_LARGE")
+      return { kind: "failed", reason: "too-large", detail: "it unpacks to more than 64 MiB" };
+    return {
+      kind: "failed",
+      reason: error instanceof Unreadable ? error.reason : "unreadable",
+      detail: messageOf(error),
+    };
+  }
+}
+
+async function read(request: DigestRequest): Promise<DigestResult> {
+  const { url, headers, rendered, recipe, expectListing } = request;
+  const body = Buffer.from(request.body.buffer, request.body.byteOffset, request.body.length);
+  const type = parseMediaType(firstHeader(headers, "content-type"));
+  const listing = type.format === "text" && !expectListing ? null : parseListing(unzipped(body), url, type.charset);
+  if (listing) return digestListing(listing, body);
+
+  let page: HtmlPage;
+  if (isHtml(type, body)) {
+    const html =
+      rendered ?? decodeBuffer(body, { transportLayerEncodingLabel: type.charset, defaultEncoding: "utf-8" });
+    page = await readHtml(html, url, recipe);
+  } else if (type.format === "text") {
+    page = readText(decodeBuffer(body, { transportLayerEncodingLabel: type.charset ?? "utf-8" }), url);
+  } else {
+    return { kind: "unsupported", detail: type.essence || "it has no media type" };
+  }
+  return page.redirect === null ? digestPage(page, request) : { kind: "redirect", url: page.redirect };
+}
+
+function unzipped(body: Buffer): Buffer {
+  return body[0] === 0x1f && body[1] === 0x8b ? gunzipSync(body, { maxOutputLength: MAX_LISTING_BYTES }) : body;
+}
+
+function isHtml({ format }: MediaType, body: Buffer): boolean {
+  if (format !== "unlabelled" && format !== "xml") return format === "html";
+  return /<(?:!doctype html|html|head|body)[\s>]/i.test(body.toString("latin1", 0, 1024));
+}
+
+function readText(text: string, url: string): HtmlPage {
+  const title = asTitle(unescaped(pathOf(url).split("/").findLast(Boolean) ?? ""));
+  const document = newDocument("txt", { title, blocks: paragraphsOf(text) });
+  return { document, links: new LinkCollector(), robots: [], redirect: null, hasScripts: false };
+}
+
+async function digestPage(page: HtmlPage, { headers, body, rendered, recipe }: DigestRequest): Promise<Digest> {
+  const { document, links } = page;
+  const { noindex, nofollow } = readDirectives(
+    recipe.ignoreRobots ? [] : page.robots.concat(headers["x-robots-tag"] ?? []),
+  );
+  document.language ||= languageTag(firstHeader(headers, "content-language"));
+  return {
+    kind: noindex ? "noindex" : "page",
+    body: compressBody(body),
+    rendered: rendered === undefined ? null : compressBody(Buffer.from(rendered)),
+    document: noindex ? null : await packDocument(document, recipe.language),
+    links: nofollow
+      ? { urls: links.links.urls, flags: links.links.flags.map((flags) => flags | NOFOLLOW) }
+      : links.links,
+    linkTexts: encodeLinkTexts(links.texts),
+    linkDates: [],
+    ...hashesOf(document),
+    wall: wallOf(document, page.hasScripts && links.links.urls.length < 3),
+  };
+}
+
+function digestListing({ kind, items }: Listing, body: Buffer): Digest {
+  const dates = new Map(items.map(({ url, date }) => [url, date]));
+  const urls = [...dates.keys()];
+  return {
+    kind: kind === "feed" ? "feed" : "sitemap",
+    body: compressBody(body),
+    rendered: null,
+    document: null,
+    links: { urls, flags: urls.map(() => (kind === "index" ? UNSEEN | LISTING : UNSEEN)) },
+    linkTexts: encodeLinkTexts([]),
+    linkDates: [...dates.values()],
+    words: new Uint32Array(),
+    shingles: new Uint32Array(),
+    wall: null,
+  };
+}
+
+function hashesOf({ title, blocks }: Document): Pick<Digest, "words" | "shingles"> {
+  const words: number[] = [];
+  const shingles: number[] = [];
+  hashWords([title, ...blocks.map(({ text }) => text)], true, (word, shingle) => {
+    if (words.length === MAX_HASHES) return;
+    words.push(word);
+    shingles.push(shingle);
+  });
+  return { words: Uint32Array.from(words), shingles: Uint32Array.from(shingles) };
+}

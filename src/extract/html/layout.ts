@@ -1,0 +1,62 @@
+// What one pass over a page's markup leaves behind: its blocks of text, and a light tree of the boxes around them.
+import type { BlockKind } from "../document.ts";
+
+export type Attributes = Record<string, string | undefined>;
+
+/** A block-level element. */
+export interface Box {
+  tag: string;
+  attributes: Attributes;
+  /** An index into the boxes, which are in document order. Box 0 stands for the page, and is its own parent. */
+  parent: number;
+  /** The blocks inside it are those from `firstBlock` up to `endBlock`. */
+  firstBlock: number;
+  endBlock: number;
+}
+
+export interface TextBlock {
+  kind: BlockKind;
+  text: string;
+  box: number;
+  /** How many of its characters are inside links. */
+  linkLength: number;
+  anchor: string | undefined;
+  /** From 1 to 6 for a heading. */
+  level: number;
+  /** The block of the term that this one helps to define, or -1. */
+  term: number;
+}
+
+export interface RawLink {
+  href: string;
+  text: string;
+  attributes: Attributes;
+  /** The block that it is in or, if it has no text, comes before. */
+  block: number;
+  box: number;
+  ignored: boolean;
+}
+
+export interface RawImage {
+  attributes: Attributes;
+  block: number;
+  box: number;
+}
+
+export interface Layout {
+  boxes: Box[];
+  blocks: TextBlock[];
+  links: RawLink[];
+  images: RawImage[];
+}
+
+/** The part of htmlparser2's events that a page is read from. */
+export interface MarkupHandler {
+  onopentag(name: string, attributes: Attributes): void;
+  ontext(text: string): void;
+  onclosetag(name: string): void;
+}
+
+/** Owners put these on elements, or have selectors put them there. */
+export const IGNORE_ATTRIBUTE = "data-itsy-ignore";
+export const CONTENT_ATTRIBUTE = "data-itsy-content";

@@ -1,0 +1,80 @@
+import { isWebUrl } from "../../url/normalize.ts";
+import type { Image } from "../document.ts";
+import { oneLine, shorten } from "../plain-text.ts";
+import type { Attributes, Layout, RawImage } from "./layout.ts";
+import type { Selection } from "./main-content.ts";
+
+const MAX_IMAGES = 1000;
+const MIN_SIDE_PIXELS = 50;
+const MAX_TEXT_LENGTH = 300;
+const NEARBY_LENGTH = 120;
+const FIGURE_DEPTH = 4;
+const DECORATION =
+  /(?:^|[^a-z])(?:(?:fav)?icons?|spacer|pixel|beacon|track(?:er|ing)|emojis?|avatar|gravatar|bullet|spinner|sprite|blank|1x1)(?:[^a-z]|$)|\.ico(?:$|\?)/i;
+
+/** The pictures in a page's content, without icons and tracking pixels. */
+export function collectImages(layout: Layout, content: Selection, base: string): Image[] {
+  const images = new Map<string, Image>();
+  for (const image of layout.images) {
+    if (images.size === MAX_IMAGES) break;
+    const { attributes } = image;
+    const url = content.boxes[image.box] ? sourceOf(attributes, base) : undefined;
+    if (url === undefined || images.has(url) || isDecoration(attributes, url)) continue;
+    images.set(url, {
+      url,
+      alt: shorten(oneLine(attributes.alt || attributes.title || ""), MAX_TEXT_LENGTH),
+      caption: shorten(captionOf(layout, image), MAX_TEXT_LENGTH),
+      nearby: nearbyText(layout, content, image),
+    });
+  }
+  return [...images.values()];
+}
+
+/** Pages that load images late keep a placeholder in `src`. */
+function sourceOf(attributes: Attributes, base: string): string | undefined {
+  const { src, srcset = attributes["data-srcset"] } = attributes;
+  const candidates = [
+    attributes["data-src"],
+    attributes["data-lazy-src"],
+    attributes["data-original"],
+    src,
+    srcset?.trim().split(/,?\s/, 1)[0],
+  ];
+  return candidates.map((href) => href && URL.parse(href, base)?.href).find((url) => url && isWebUrl(url));
+}
+
+function isDecoration(
+  { width, height, role, style = "", class: classes = "", alt = "" }: Attributes,
+  url: string,
+): boolean {
+  const sides = [
+    width,
+    height,
+    ...Array.from(style.matchAll(/(?:^|[;\s])(?:width|height)\s*:\s*([\d.]+px)/g), (match) => match[1]),
+  ];
+  const pixels = sides
+    .filter((side) => side && /^[\d.]+(?:px)?$/.test(side))
+    .map((side) => Number.parseFloat(side ?? ""));
+  if (pixels.some((side) => side < MIN_SIDE_PIXELS) || role === "presentation" || role === "none") return true;
+  // A picture that is large, or well described, is no icon, even if it is of a pixel or a bullet.
+  if (pixels.some((side) => side >= 4 * MIN_SIDE_PIXELS) || alt.split(" ").length > 3) return false;
+  return DECORATION.test(classes) || DECORATION.test(new URL(url).pathname);
+}
+
+function captionOf({ boxes, blocks }: Layout, image: RawImage): string {
+  for (let depth = 0, at = image.box; depth < FIGURE_DEPTH && at > 0; depth++, at = boxes[at].parent) {
+    const { tag, attributes, firstBlock, endBlock } = boxes[at];
+    if (tag !== "figure" && !/figure|caption/.test(attributes.class ?? "")) continue;
+    const texts = blocks
+      .slice(firstBlock, Math.min(endBlock, firstBlock + 3))
+      .map(({ text }) => shorten(text, MAX_TEXT_LENGTH));
+    if (texts.length > 0) return texts.join(" ");
+  }
+  return "";
+}
+
+function nearbyText({ blocks }: Layout, content: Selection, { block }: RawImage): string {
+  const before = content.blocks[block - 1] ? blocks[block - 1].text.slice(-NEARBY_LENGTH) : "";
+  const after = content.blocks[block] ? shorten(blocks[block].text, NEARBY_LENGTH) : "";
+  return oneLine(`${before.length === NEARBY_LENGTH ? before.replace(/^\S*/, "") : before} ${after}`);
+}

@@ -1,0 +1,77 @@
+import { Parser } from "htmlparser2";
+import { normalizeUrl } from "../../url/normalize.ts";
+import { parseDate } from "../dates.ts";
+import { type Document, newDocument } from "../document.ts";
+import { languageTag } from "../language.ts";
+import { IN_MENU, UNSEEN } from "../links.ts";
+import { asTitle } from "../plain-text.ts";
+import type { Head } from "./head.ts";
+import { type Selection, selectContent } from "./main-content.ts";
+import { collectImages } from "./page-images.ts";
+import { collectLinks, type LinkCollector } from "./page-links.ts";
+import { Scanner } from "./scanner.ts";
+import { toBlocks } from "./sections.ts";
+import type { Selectors } from "./selectors.ts";
+
+export interface HtmlPage {
+  document: Document;
+  links: LinkCollector;
+  /** The values of its robots meta tags. */
+  robots: string[];
+  /** Where it sends the reader on to, if that is all that it is for. */
+  redirect: string | null;
+  hasScripts: boolean;
+}
+
+const MAX_REDIRECT_NOTICE_LENGTH = 300;
+
+export async function readHtml(html: string, url: string, selectors: Selectors = {}): Promise<HtmlPage> {
+  const scanner = new Scanner();
+  if (selectors.content || selectors.ignore?.length)
+    (await import("./selectors.ts")).replayWithSelectors(html, selectors, scanner);
+  else new Parser(scanner).end(html);
+  scanner.finish();
+
+  const { head, layout } = scanner;
+  const base = (head.base && URL.parse(head.base, url)?.href) || url;
+  const content = selectContent(layout, head.isArticle);
+  const blocks = toBlocks(layout, content.blocks);
+  const canonical = head.canonical ? normalizeUrl(head.canonical, base) : null;
+  const document = newDocument("html", {
+    title: asTitle(
+      head.title?.trim() || head.value("og:title") || blocks.find(({ kind }) => kind === "heading")?.text || "",
+    ),
+    description: asTitle(head.value("description", "og:description") ?? ""),
+    language: languageTag(head.language) || languageTag(head.value("content-language", "og:locale", "dc.language")),
+    date: head.published ?? soleTime(head, content) ?? head.modified,
+    canonical: canonical === url ? null : canonical,
+    asksPassword: head.asksPassword,
+    blocks,
+    images: collectImages(layout, content, base),
+  });
+
+  const links = collectLinks(layout, head, content, url, base);
+  const refresh = parseRefresh(head.refresh?.content ?? "", base);
+  let redirect: string | null = null;
+  if (refresh && refresh.url !== url) {
+    links.add(refresh.url, "", UNSEEN | IN_MENU);
+    const isNotice = blocks.reduce((length, { text }) => length + text.length, 0) <= MAX_REDIRECT_NOTICE_LENGTH;
+    const isFallback = layout.boxes[head.refresh?.box ?? 0].tag === "noscript";
+    if (!isFallback && (refresh.seconds === 0 || (isNotice && refresh.seconds <= 10))) redirect = refresh.url;
+  }
+  return { document, links, robots: head.robots, redirect, hasScripts: head.hasScripts };
+}
+
+/** The first `time` in the content dates a page, unless there are many, as in a list of other pages. */
+function soleTime({ times }: Head, content: Selection): number | null {
+  const inContent = times.filter(({ box }) => content.boxes[box]);
+  return inContent.length > 0 && inContent.length <= 2 ? parseDate(inContent[0].value) : null;
+}
+
+/** Reads `5; url='next.html'` and the looser forms that browsers take. */
+function parseRefresh(content: string, base: string): { seconds: number; url: string } | null {
+  const [, seconds, rest] = /^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(.+)$/is.exec(content.slice(0, 10_000)) ?? [];
+  if (rest === undefined) return null;
+  const url = normalizeUrl(/^["']/.test(rest) ? rest.slice(1).split(rest[0], 1)[0] : rest, base);
+  return url === null ? null : { seconds: Number.parseFloat(seconds), url };
+}

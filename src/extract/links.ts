@@ -1,0 +1,41 @@
+import { deflateSync, inflateSync } from "node:zlib";
+
+/** Every link to the target lies outside the main content. */
+export const IN_MENU = 1;
+/** Every link to the target asks not to be followed. */
+export const NOFOLLOW = 2;
+/** A link to the target looks as if it logs out or deletes. */
+export const ACTION = 4;
+/** The target is announced as a feed or sitemap. */
+export const LISTING = 8;
+/** The target is named by the markup or by a listing, and no reader sees a link to it. */
+export const UNSEEN = 16;
+
+/** Links past this many targets fail their page. */
+export const MAX_LINK_TARGETS = 250_000;
+
+/** For a sitemap or feed, unpacked. The sitemap protocol allows 50 MiB. */
+export const MAX_LISTING_BYTES = 64 * 2 ** 20;
+
+/** Each distinct text of a page's links to one target. */
+export type LinkTexts = [text: string, inMenu: boolean][];
+
+/** A page's links, as parallel lists with one entry for each distinct target. */
+export interface Links {
+  urls: string[];
+  flags: number[];
+}
+
+export function encodeLinkTexts(texts: readonly LinkTexts[]): Uint8Array {
+  // A leading space, which no text has, marks a link in a menu.
+  const lines = texts.map((list) => list.map(([text, inMenu]) => (inMenu ? ` ${text}` : text)).join("\t"));
+  return deflateSync(lines.join("\n"), { level: 1 });
+}
+
+export function decodeLinkTexts(bytes: Uint8Array): LinkTexts[] {
+  const decodeText = (text: string): LinkTexts[number] => (text[0] === " " ? [text.slice(1), true] : [text, false]);
+  return inflateSync(bytes)
+    .toString()
+    .split("\n")
+    .map((line) => (line === "" ? [] : line.split("\t").map(decodeText)));
+}

@@ -1,0 +1,105 @@
+// Sitemaps and feeds: documents that list pages, and are not pages themselves.
+import { decodeBuffer } from "encoding-sniffer";
+import { Parser } from "htmlparser2";
+import { isWebUrl, normalizeUrl } from "../url/normalize.ts";
+import { parseDate } from "./dates.ts";
+import { Unreadable } from "./document.ts";
+
+export interface ListedUrl {
+  url: string;
+  /** When a feed says that it was published. A sitemap's `lastmod` is most often the time of a build, and is left out. */
+  date: number | null;
+}
+
+export interface Listing {
+  /** An `index` lists other listings. */
+  kind: "sitemap" | "index" | "feed";
+  items: ListedUrl[];
+}
+
+const MAX_XML_DEPTH = 200;
+const KIND_OF_ROOT = new Map<string, Listing["kind"]>([
+  ["urlset", "sitemap"],
+  ["sitemapindex", "index"],
+  ["rss", "feed"],
+  ["rdf", "feed"],
+  ["feed", "feed"],
+]);
+const ITEM_TAGS = new Set(["url", "sitemap", "item", "entry"]);
+const DATE_TAGS = ["published", "pubdate", "date", "issued", "updated", "modified"];
+
+/** Goes by the content, since servers label these files in every way. Null if it is no listing. */
+export function parseListing(body: Buffer, url: string, charset?: string): Listing | null {
+  const decode = (bytes: Buffer): string =>
+    decodeBuffer(bytes, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8" });
+  const start = decode(body.subarray(0, 4096)).trimStart();
+  if (!start.startsWith("<")) return isWebUrl(start) ? parseUrlList(decode(body)) : null;
+  const root = /<([a-z][\w:.-]*)/i.exec(start.replace(/<!--.*?-->/gs, ""))?.[1] ?? "";
+  const kind = KIND_OF_ROOT.get(localName(root));
+  return kind ? { kind, items: parseItems(decode(body), url) } : null;
+}
+
+function parseUrlList(text: string): Listing | null {
+  const lines = text.split(/[\r\n]+/).filter((line) => line.trim() !== "");
+  const urls = lines.flatMap((line) => (/\S\s+\S/.test(line) ? [] : (normalizeUrl(line) ?? [])));
+  return urls.length * 2 > lines.length ? { kind: "sitemap", items: urls.map((url) => ({ url, date: null })) } : null;
+}
+
+function localName(name: string): string {
+  return name.slice(name.indexOf(":") + 1).toLowerCase();
+}
+
+function parseItems(xml: string, documentUrl: string): ListedUrl[] {
+  const items: ListedUrl[] = [];
+  // The base URL in force in each open element.
+  const bases = [documentUrl];
+  let itemDepth = 0;
+  let fields = new Map<string, string>();
+  let text = "";
+  const setField = (name: string, value: string): void => {
+    if (value.trim() !== "" && !fields.has(name)) fields.set(name, value.trim());
+  };
+  const parser = new Parser(
+    {
+      onopentag(name, attributes) {
+        const outer = bases[bases.length - 1];
+        const base = attributes["xml:base"] ? (URL.parse(attributes["xml:base"], outer)?.href ?? outer) : outer;
+        if (bases.push(base) > MAX_XML_DEPTH)
+          throw new Unreadable("too-large", `it nests deeper than ${MAX_XML_DEPTH} elements`);
+        if (itemDepth === 0 && ITEM_TAGS.has(localName(name)) && (bases.length === 3 || localName(name) === "item")) {
+          itemDepth = bases.length;
+          fields = new Map();
+        } else if (bases.length === itemDepth + 1) {
+          text = "";
+          const isPageLink =
+            localName(name) === "link" && !attributes.hreflang && (attributes.rel ?? "alternate") === "alternate";
+          if (isPageLink && attributes.href) setField("link", URL.parse(attributes.href, base)?.href ?? "");
+          if (attributes.hreflang && attributes.href) setField("translation", attributes.href);
+        }
+      },
+      ontext(piece) {
+        if (bases.length === itemDepth + 1) text += piece;
+      },
+      onclosetag(name) {
+        if (itemDepth > 0 && bases.length === itemDepth + 1) setField(localName(name), text);
+        if (bases.length === itemDepth) {
+          items.push(...toItem(fields, bases[bases.length - 1]));
+          itemDepth = 0;
+        }
+        bases.pop();
+      },
+    },
+    { xmlMode: true },
+  );
+  parser.end(xml);
+  return items;
+}
+
+function toItem(fields: ReadonlyMap<string, string>, base: string): ListedUrl[] {
+  const permalink = isWebUrl(fields.get("guid") ?? "") ? fields.get("guid") : undefined;
+  const href =
+    fields.get("loc") ?? fields.get("origlink") ?? fields.get("link") ?? fields.get("translation") ?? permalink;
+  const url = href === undefined ? null : normalizeUrl(href, base);
+  const dates = DATE_TAGS.map((tag) => parseDate(fields.get(tag) ?? ""));
+  return url === null ? [] : [{ url, date: dates.find((date) => date !== null) ?? null }];
+}
