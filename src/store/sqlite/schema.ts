@@ -1,0 +1,115 @@
+/** "itsy" in ASCII. */
+export const APPLICATION_ID = 0x69747379;
+
+/** Each step takes a file from one format version to the next. A released step is never edited. See docs/file-format.md. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE settings (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE sources (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    seed TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    options TEXT NOT NULL,
+    root TEXT,
+    is_listing INTEGER NOT NULL,
+    started_at INTEGER,
+    finished_at INTEGER,
+    error TEXT
+  ) STRICT;
+
+  CREATE TABLE urls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL UNIQUE,
+    first_seen INTEGER NOT NULL,
+    found_on INTEGER,
+    listed_date INTEGER,
+    checked_at INTEGER,
+    miss TEXT,
+    reason TEXT,
+    detail TEXT,
+    status INTEGER,
+    redirect INTEGER,
+    barren INTEGER NOT NULL DEFAULT 0,
+    version INTEGER
+  ) STRICT;
+
+  CREATE TABLE entries (
+    source INTEGER NOT NULL,
+    url INTEGER NOT NULL,
+    role INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    barren_run INTEGER NOT NULL,
+    queued_on TEXT,
+    priority INTEGER NOT NULL,
+    refusal TEXT,
+    detail TEXT,
+    held INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (source, url)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX entries_queue ON entries (source, queued_on, priority, url) WHERE queued_on IS NOT NULL;
+  CREATE INDEX entries_held ON entries (url, source) WHERE held > 0;
+
+  CREATE TABLE versions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    fetched_at INTEGER NOT NULL,
+    status INTEGER,
+    headers TEXT NOT NULL,
+    body_hash TEXT NOT NULL,
+    recipe_hash TEXT NOT NULL,
+    document_hash TEXT,
+    text_hash TEXT,
+    language TEXT,
+    wall TEXT
+  ) STRICT;
+  CREATE TABLE bodies (
+    version INTEGER PRIMARY KEY REFERENCES versions ON DELETE CASCADE,
+    body BLOB NOT NULL,
+    rendered BLOB
+  ) STRICT;
+  CREATE TABLE documents (
+    version INTEGER PRIMARY KEY REFERENCES versions ON DELETE CASCADE,
+    block_summaries BLOB NOT NULL,
+    document BLOB NOT NULL
+  ) STRICT;
+  CREATE TABLE links (
+    version INTEGER PRIMARY KEY REFERENCES versions ON DELETE CASCADE,
+    targets BLOB NOT NULL,
+    texts BLOB NOT NULL
+  ) STRICT;
+
+  CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,
+    previous_version INTEGER,
+    doomed INTEGER NOT NULL DEFAULT 0,
+    blocked INTEGER NOT NULL,
+    rank REAL NOT NULL DEFAULT 0,
+    template BLOB NOT NULL DEFAULT x''
+  ) STRICT;
+  CREATE VIEW searchable AS
+    SELECT id, url, version, listed_date, rank, template FROM pages JOIN urls USING (id) WHERE NOT blocked;
+
+  CREATE TABLE blocked_patterns (pattern TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+  CREATE TABLE pauses (host TEXT PRIMARY KEY, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE changes (revision INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE) STRICT;
+
+  CREATE TABLE parts (id INTEGER PRIMARY KEY, header TEXT NOT NULL, bytes INTEGER NOT NULL) STRICT;
+  CREATE TABLE blobs (
+    part INTEGER NOT NULL REFERENCES parts ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    bytes BLOB NOT NULL,
+    UNIQUE (part, number)
+  ) STRICT;
+  CREATE TABLE segments (content INTEGER PRIMARY KEY, reputation INTEGER, deleted BLOB) STRICT;
+  `,
+];
+
+export const FORMAT_VERSION = MIGRATIONS.length;
+
+/** Values of `entries.held`. */
+export const HELD = 1;
+export const NEWLY_HELD = 2;

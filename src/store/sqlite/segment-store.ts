@@ -1,0 +1,217 @@
+import { crc32 } from "node:zlib";
+import { LRUCache } from "lru-cache";
+import { sumOf } from "../../base/collections.ts";
+import { ItsyError } from "../../base/errors.ts";
+import type { BlobReader, Built } from "../../index/blobs.ts";
+import { DocSet } from "../../index/doc-set.ts";
+import { Content, INDEX_VERSION, Reputation, type Segment } from "../../index/segment.ts";
+import type { StoredPage } from "../pages.ts";
+import type { Connection } from "./connection.ts";
+import { pageById } from "./page-store.ts";
+import type { Rows } from "./rows.ts";
+
+const CACHE_BYTES = 128 * 2 ** 20;
+
+export interface StoredSegment extends Segment {
+  /** The id of its content. */
+  id: number;
+  reputationId: number | null;
+  bytes: number;
+}
+
+interface SegmentRow {
+  id: number;
+  header: string;
+  bytes: number;
+  reputationId: number | null;
+  reputationHeader: string | null;
+  deleted: Uint8Array | null;
+}
+
+/** Ids are random, so that one never means two things to a cache, not even after a restore. */
+function randomId(): number {
+  return 1 + Math.floor(Math.random() * 2 ** 40);
+}
+
+/** The index's segments, and what a search needs of their pages. Calls are made inside `read` or `write`. */
+export class SegmentStore {
+  readonly #connection: Connection;
+  readonly #rows: Rows;
+  readonly #cache = new LRUCache<string, Uint8Array>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (blob) => blob.length + 200,
+  });
+  #generation = -1;
+  #segments: StoredSegment[] = [];
+
+  constructor(connection: Connection, rows: Rows) {
+    this.#connection = connection;
+    this.#rows = rows;
+  }
+
+  get path(): string {
+    return this.#connection.path;
+  }
+
+  read<Result>(work: () => Result): Result {
+    return this.#connection.read(work);
+  }
+
+  write<Result>(work: () => Result): Result {
+    return this.#connection.write(() => {
+      const result = work();
+      this.#connection.setSetting("generation", randomId());
+      return result;
+    });
+  }
+
+  /** Whether this release can read the index. */
+  isCurrent(): boolean {
+    const c = this.#connection;
+    return c.setting("index_version") === INDEX_VERSION || c.value("SELECT 1 FROM segments") === undefined;
+  }
+
+  /** The same array for as long as nothing has changed. It must not be changed itself. */
+  list(): readonly StoredSegment[] {
+    const c = this.#connection;
+    const generation = c.setting("generation");
+    if (generation === this.#generation) return this.#segments;
+    const known = new Map(this.#segments.map((segment) => [segment.id, segment]));
+    const rows = c.all<SegmentRow>(
+      `SELECT content AS id, own.header, own.bytes, reputation AS reputationId, other.header AS reputationHeader, deleted
+       FROM segments JOIN parts own ON own.id = content LEFT JOIN parts other ON other.id = reputation ORDER BY own.bytes DESC`,
+    );
+    this.#segments = rows.map(({ id, header, bytes, reputationId, reputationHeader, deleted }) => {
+      const content = known.get(id)?.content ?? new Content(JSON.parse(header), this.#reader(id));
+      let reputation = known.get(id)?.reputationId === reputationId ? (known.get(id)?.reputation ?? null) : null;
+      if (reputationId !== null && reputationHeader !== null)
+        reputation ??= new Reputation(JSON.parse(reputationHeader), this.#reader(reputationId));
+      return { id, reputationId, bytes, content, reputation, deleted: new DocSet(content.header.docCount, deleted) };
+    });
+    this.#generation = generation;
+    return this.#segments;
+  }
+
+  add(content: Built<unknown>, reputation: Built<unknown> | null, deleted: DocSet): void {
+    const c = this.#connection;
+    c.run(
+      "INSERT INTO segments VALUES (?, ?, ?)",
+      this.#addPart(content),
+      reputation && this.#addPart(reputation),
+      deleted.bits,
+    );
+    c.setSetting("index_version", INDEX_VERSION);
+  }
+
+  remove({ id, reputationId }: StoredSegment): void {
+    this.#connection.run("DELETE FROM segments WHERE content = ?", id);
+    this.#connection.run("DELETE FROM parts WHERE id IN (?, ?)", id, reputationId);
+  }
+
+  setDeleted({ id }: StoredSegment, deleted: DocSet): void {
+    this.#connection.run("UPDATE segments SET deleted = ? WHERE content = ?", deleted.bits, id);
+  }
+
+  setReputation({ id, reputationId }: StoredSegment, reputation: Built<unknown>): void {
+    this.#connection.run("DELETE FROM parts WHERE id = ?", reputationId);
+    this.#connection.run("UPDATE segments SET reputation = ? WHERE content = ?", this.#addPart(reputation), id);
+  }
+
+  /** Drops the whole index, and notes that every page is to be indexed. */
+  clear(): void {
+    for (const table of ["segments", "parts"]) this.#connection.run(`DELETE FROM ${table}`);
+    this.#rows.noteAllChanged();
+  }
+
+  /** Whether a change is still the latest to its URL, and nobody has indexed it. */
+  isPending(revision: number): boolean {
+    return this.#connection.value("SELECT 1 FROM changes WHERE revision = ?", revision) === 1;
+  }
+
+  page(id: number): StoredPage | null {
+    return pageById(this.#connection, id);
+  }
+
+  isSearchable(id: number): boolean {
+    return this.#connection.value("SELECT 1 FROM pages WHERE id = ? AND NOT blocked", id) === 1;
+  }
+
+  languageOf(id: number): string | undefined {
+    return this.#connection.value(
+      "SELECT language FROM urls JOIN versions ON versions.id = version WHERE urls.id = ?",
+      id,
+    );
+  }
+
+  sourcesOf(id: number): string[] {
+    return this.#connection.column(
+      "SELECT DISTINCT name FROM entries JOIN sources ON id = source WHERE url = ? AND held > 0 ORDER BY name",
+      id,
+    );
+  }
+
+  sourceNames(): { name: string; seed: string }[] {
+    return this.#connection.all("SELECT name, seed FROM sources");
+  }
+
+  pagesOfSource(name: string): number[] {
+    return this.#connection.column(
+      "SELECT url FROM sources JOIN entries ON source = id WHERE name = ? AND held > 0",
+      name,
+    );
+  }
+
+  /** The URLs of the pages that the index should have as they are, and of those that it is known to be behind on. */
+  expectedUrls(): { indexed: string[]; pending: string[] } {
+    const c = this.#connection;
+    return {
+      indexed: c.column("SELECT url FROM searchable WHERE url NOT IN (SELECT url FROM changes)"),
+      pending: c.column("SELECT url FROM changes"),
+    };
+  }
+
+  /** How many blobs are missing or fail their checksum. */
+  countBadBlobs(): number {
+    const c = this.#connection;
+    let bad =
+      c.value<number>(
+        "SELECT count(*) FROM parts WHERE bytes != (SELECT total(length(blobs.bytes)) FROM blobs WHERE part = id)",
+      ) ?? 0;
+    for (const { checksum, bytes } of c.db
+      .prepare<[], { checksum: number; bytes: Uint8Array }>("SELECT checksum, bytes FROM blobs")
+      .iterate()) {
+      if (crc32(bytes) !== checksum) bad++;
+    }
+    return bad;
+  }
+
+  #addPart({ header, blobs }: Built<unknown>): number {
+    const c = this.#connection;
+    const id = randomId();
+    c.run(
+      "INSERT INTO parts VALUES (?, ?, ?)",
+      id,
+      JSON.stringify(header),
+      sumOf(blobs, ({ length }) => length),
+    );
+    for (const [number, blob] of blobs.entries())
+      c.run("INSERT INTO blobs VALUES (?, ?, ?, ?)", id, number, crc32(blob), blob);
+    return id;
+  }
+
+  #reader(part: number): BlobReader {
+    const prefix = `${part}:`;
+    return (number) => {
+      const cached = this.#cache.get(prefix + number);
+      if (cached) return cached;
+      const sql = "SELECT checksum, bytes FROM blobs WHERE part = ? AND number = ?";
+      const row = this.#connection.get<{ checksum: number; bytes: Buffer }>(sql, part, number);
+      if (!row || crc32(row.bytes) !== row.checksum)
+        throw new ItsyError("database", `the index in ${this.path} is damaged; mend it with "itsy reindex"`);
+      // A plain view, as the decoders are fastest when they meet one kind of array.
+      const blob = new Uint8Array(row.bytes.buffer, row.bytes.byteOffset, row.bytes.length);
+      this.#cache.set(prefix + number, blob);
+      return blob;
+    };
+  }
+}

@@ -1,0 +1,58 @@
+import type { Store } from "../store.ts";
+import { backUp } from "./backup.ts";
+import { Connection, IN_MEMORY } from "./connection.ts";
+import { SqliteCrawlStore } from "./crawl-store.ts";
+import { lockForCrawl } from "./lock.ts";
+import { SqlitePageStore } from "./page-store.ts";
+import { SqliteReportStore } from "./report-store.ts";
+import { Rows } from "./rows.ts";
+import { SegmentStore } from "./segment-store.ts";
+import { SqliteSourceStore } from "./source-store.ts";
+
+/** Everything in one SQLite file, the index's segments included. */
+export class SqliteStore implements Store {
+  readonly connection: Connection;
+  readonly sources: SqliteSourceStore;
+  readonly crawl: SqliteCrawlStore;
+  readonly pages: SqlitePageStore;
+  readonly reports: SqliteReportStore;
+  readonly segments: SegmentStore;
+
+  constructor(path: string) {
+    const connection = new Connection(path);
+    const rows = new Rows(connection);
+    this.connection = connection;
+    this.sources = new SqliteSourceStore(connection, rows);
+    this.crawl = new SqliteCrawlStore(connection, rows);
+    this.pages = new SqlitePageStore(connection, rows);
+    this.reports = new SqliteReportStore(connection);
+    this.segments = new SegmentStore(connection, rows);
+  }
+
+  async lock(): Promise<() => void> {
+    return this.connection.path === IN_MEMORY ? () => {} : lockForCrawl(this.connection.path);
+  }
+
+  async sync(): Promise<void> {
+    const c = this.connection;
+    // A commit in this mode flushes the whole log, with all the commits before it.
+    c.db.pragma("synchronous = FULL");
+    try {
+      c.write(() => c.setSetting("syncs", c.setting("syncs") + 1));
+    } finally {
+      c.db.pragma("synchronous = NORMAL");
+    }
+  }
+
+  async check(): Promise<string[]> {
+    return (await import("./check.ts")).checkFile(this.connection);
+  }
+
+  async backup(path: string): Promise<void> {
+    backUp(this.connection, path);
+  }
+
+  async close(): Promise<void> {
+    this.connection.close();
+  }
+}
