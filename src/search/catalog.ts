@@ -1,0 +1,18 @@
+import type { Block, DocumentHead, Image } from "../extract/document.ts";
+
+/** A page's text, which may be decoded a piece at a time. */
+export interface PageText {
+  readonly head: DocumentHead;
+  images(): Image[];
+  block(index: number): Block | undefined;
+  entries(first?: number): Iterable<[index: number, block: Block]>;
+}
+
+/** What a search needs to know of pages, beyond the index. */
+export interface Catalog {
+  /** Null if the page has gone since it was indexed. */
+  text(id: number): PageText | null;
+  sourcesOf(id: number): string[];
+  sources(): { name: string; seed: string }[];
+  pagesOfSource(name: string): number[];
+}

@@ -1,0 +1,61 @@
+import type { Catalog, PageText } from "../catalog.ts";
+import type { Plan } from "../query/clauses.ts";
+import { wordsOf } from "../ranking/evidence.ts";
+import type { Ranked } from "../ranking/rerank.ts";
+import { type Candidate, urlOf } from "../scoring/collector.ts";
+import type { Hit } from "../types.ts";
+import type { Marker } from "./marks.ts";
+import { findPassage } from "./passage.ts";
+
+const MAX_SECTION_TITLE = 120;
+
+export function idOf({ view, doc }: Candidate): number {
+  return view.segment.content.columns.ids[doc];
+}
+
+/** A hit with all that does not depend on the query. */
+export function plainHit(catalog: Catalog, candidate: Candidate, { head }: PageText): Hit {
+  const url = urlOf(candidate);
+  const date = candidate.view.segment.content.columns.dates[candidate.doc];
+  return {
+    url,
+    title: head.title || url,
+    score: candidate.score,
+    type: head.type,
+    language: head.language,
+    date: Number.isNaN(date) ? null : new Date(date).toISOString(),
+    sources: catalog.sourcesOf(idOf(candidate)),
+    meta: head.meta,
+    copies: [],
+    snippet: "",
+    highlights: [],
+    missing: [],
+    section: null,
+  };
+}
+
+/** Null if the page has gone since it was indexed. */
+export function toHit(catalog: Catalog, plan: Plan, marker: Marker, ranked: Ranked): Hit | null {
+  const page = catalog.text(idOf(ranked));
+  if (!page) return null;
+  const { snippet, block } = findPassage(page, wordsOf(plan), marker, ranked.judgement);
+  return {
+    ...plainHit(catalog, ranked, page),
+    copies: ranked.copies.toSorted(),
+    snippet,
+    highlights: marker.highlightsIn(snippet),
+    missing: [...new Set(plan.items.filter((_, i) => !ranked.judgement.evidence.hasItem[i]).map(({ text }) => text))],
+    section: block === null ? null : sectionOf(page, block, ranked.url),
+  };
+}
+
+function sectionOf(page: PageText, block: number, url: string): Hit["section"] {
+  const index = page.block(block)?.section;
+  const heading = index === undefined ? undefined : page.block(index);
+  if (!heading?.anchor) return null;
+  const title =
+    heading.text.length > MAX_SECTION_TITLE
+      ? `${[...heading.text].slice(0, MAX_SECTION_TITLE).join("")}…`
+      : heading.text;
+  return { title, url: URL.parse(`#${heading.anchor}`, url)?.href ?? url };
+}

@@ -1,0 +1,114 @@
+// Which part of a page answers the query, and the snippet that is cut from it.
+import { partitionPoint } from "../../base/collections.ts";
+import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL, LEAD_LABEL, TITLE_LABEL } from "../../index/outline.ts";
+import type { PageText } from "../catalog.ts";
+import type { QueryWord } from "../query/clauses.ts";
+import type { Judgement } from "../ranking/rerank.ts";
+import { densestStart } from "./densest.ts";
+import type { Marker } from "./marks.ts";
+
+const SNIPPET_LENGTH = 220;
+/** How much text may come before the first match, to start at the start of its sentence. */
+const MAX_LEAD_IN = 80;
+const SHORT_LEAD_IN = 40;
+const WINDOW_WORDS = 24;
+/** Enough text to reach from one checkpoint to a snippet's end past the next. */
+const EXCERPT_LENGTH = 1400;
+const CONVINCING_FIT = 0.4;
+
+export interface Passage {
+  snippet: string;
+  /** The block that the answer is in, or null if it is the page as a whole. */
+  block: number | null;
+}
+
+/** Some blocks' text on one line. */
+interface Excerpt {
+  text: string;
+  blocks: { index: number; start: number }[];
+  startsInBlock: boolean;
+}
+
+export function findPassage(
+  page: PageText,
+  words: readonly QueryWord[],
+  marker: Marker,
+  { evidence, labels }: Judgement,
+): Passage {
+  const titleFit = labels[TITLE_LABEL].fit;
+  const label = [HEADING_LABEL, DEFINITION_LABEL, ID_LABEL, LEAD_LABEL]
+    .map((kind) => labels[kind])
+    .reduce((a, b) => (b.fit > a.fit ? b : a));
+  if (label.fit >= CONVINCING_FIT && label.fit > titleFit)
+    return { snippet: cut(readExcerpt(page, label.block, 0, SNIPPET_LENGTH * 2), 0), block: label.block };
+
+  const checkpoints = evidence.outline.checkpoints();
+  const firstShown = checkpoints[0]?.position ?? Number.POSITIVE_INFINITY;
+  const occurrences = evidence.positions
+    .flatMap((positions, i) => positions.filter((at) => at >= firstShown).map((at) => ({ at, word: words[i] })))
+    .sort((a, b) => a.at - b.at);
+  if (occurrences.length === 0) return { snippet: opening(page), block: null };
+
+  const isAboutIt = titleFit >= CONVINCING_FIT;
+  const { at } =
+    occurrences[
+      isAboutIt ? 0 : densestStart(occurrences, WINDOW_WORDS, (i) => occurrences[i].at - occurrences[i - 1].at <= 1)
+    ];
+  const from = checkpoints[partitionPoint(checkpoints.length, (i) => checkpoints[i].position <= at) - 1];
+  const excerpt = readExcerpt(page, from.block, from.offset, EXCERPT_LENGTH);
+  const marks = marker.marksIn(excerpt.text).map((mark) => ({ ...mark, at: mark.start }));
+  if (marks.length === 0) return { snippet: opening(page), block: null };
+  const best =
+    marks[
+      isAboutIt ? 0 : densestStart(marks, SNIPPET_LENGTH - MAX_LEAD_IN, (i) => marks[i].start - marks[i - 1].end <= 2)
+    ];
+  const block = excerpt.blocks.findLast(({ start }) => start <= best.start);
+  return {
+    snippet: cut(excerpt, leadInStart(excerpt, block?.start ?? 0, best.start)),
+    block: isAboutIt ? null : (block?.index ?? null),
+  };
+}
+
+function opening(page: PageText): string {
+  const text = page.head.description;
+  return cut(text ? { text, blocks: [], startsInBlock: false } : readExcerpt(page, 0, 0, SNIPPET_LENGTH * 2), 0);
+}
+
+function readExcerpt(page: PageText, firstBlock: number, offset: number, length: number): Excerpt {
+  const excerpt: Excerpt = { text: "", blocks: [], startsInBlock: offset > 0 };
+  for (const [index, { kind, text }] of page.entries(firstBlock)) {
+    // The hit shows its title already.
+    if (kind === "heading" && excerpt.text === "" && page.head.title.startsWith(text)) continue;
+    const start = index === firstBlock ? offset : 0;
+    if (excerpt.text !== "") excerpt.text += " ";
+    excerpt.blocks.push({ index, start: excerpt.text.length });
+    excerpt.text += text
+      .slice(start, start + 2 * length)
+      .replace(/\s+/g, " ")
+      .trim();
+    if (excerpt.text.length >= length || text.length > start + 2 * length) break;
+  }
+  return excerpt;
+}
+
+/** Where to start so that the match at `offset` has some context: at its block or sentence if that is near. */
+function leadInStart({ text }: Excerpt, blockStart: number, offset: number): number {
+  if (offset - blockStart <= MAX_LEAD_IN) return blockStart;
+  const before = text.slice(offset - MAX_LEAD_IN, offset);
+  const sentence = [...before.matchAll(/[.!?] |[。！？]/g)].at(-1);
+  if (sentence) return offset - MAX_LEAD_IN + sentence.index + sentence[0].length;
+  const space = text.indexOf(" ", offset - SHORT_LEAD_IN);
+  return space >= 0 && space < offset ? space + 1 : offset - SHORT_LEAD_IN;
+}
+
+function cut({ text, blocks, startsInBlock }: Excerpt, start: number): string {
+  const startsCleanly =
+    start === 0
+      ? !startsInBlock
+      : blocks.some((block) => block.start === start) || /[.!?] $|[。！？]$/.test(text.slice(start - 2, start));
+  let end = Math.min(text.length, start + SNIPPET_LENGTH);
+  const space = text.lastIndexOf(" ", end);
+  if (end < text.length && space > end - SHORT_LEAD_IN) end = space;
+  const body = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
+  return `${startsCleanly ? "" : "… "}${body}${end < text.length ? " …" : ""}`;
+}

@@ -1,0 +1,42 @@
+import { entryOf, sumOf } from "../base/collections.ts";
+import type { TermEntry } from "../index/term-reader.ts";
+import type { SegmentView, Snapshot } from "./snapshot.ts";
+
+/** Looks terms up in all segments, once for each search. */
+export class Lexicon {
+  readonly snapshot: Snapshot;
+  readonly #content = new Map<string, (TermEntry | undefined)[]>();
+  readonly #anchors = new Map<string, (TermEntry | undefined)[]>();
+
+  constructor(snapshot: Snapshot) {
+    this.snapshot = snapshot;
+  }
+
+  /** The term's entry in each segment. */
+  entries(term: string): (TermEntry | undefined)[] {
+    return entryOf(this.#content, term, () =>
+      this.snapshot.views.map(({ segment }) => segment.content.dictionary.get(term)),
+    );
+  }
+
+  anchorEntries(term: string): (TermEntry | undefined)[] {
+    return entryOf(this.#anchors, term, () =>
+      this.snapshot.views.map(({ segment }) => segment.reputation?.dictionary.get(term)),
+    );
+  }
+
+  entriesIn({ ordinal }: SegmentView, terms: Iterable<string>): TermEntry[] {
+    return Array.from(terms, (term) => this.entries(term)[ordinal]).filter((entry) => entry !== undefined);
+  }
+
+  docFrequency(term: string): number {
+    return sumOf(this.entries(term), (entry) => entry?.docFrequency ?? 0);
+  }
+
+  /** Whether a searchable page has this very word, or is linked to by it. */
+  isOnAnyPage(form: string): boolean {
+    const isLive = (entry: TermEntry | undefined, i: number): boolean =>
+      entry !== undefined && this.snapshot.views[i].isLive(entry);
+    return this.entries(form).some(isLive) || this.anchorEntries(form).some(isLive);
+  }
+}

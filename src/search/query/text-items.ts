@@ -1,0 +1,214 @@
+// From a piece of the query's text to the clauses that find it.
+import { sumOf } from "../../base/collections.ts";
+import { stemTerm } from "../../index/terms.ts";
+import { isStemmable, stemOf } from "../../text/stem.ts";
+import { type Token, takesPosition, tokensOf } from "../../text/tokens.ts";
+import type { Lexicon } from "../lexicon.ts";
+import type { Clause, Item, PhraseClause, QueryWord, WordClause } from "./clauses.ts";
+
+/** What the parts of a name are worth, found apart, against the name itself. */
+const PARTS_DISCOUNT = 0.6;
+/** What a compound such as `std::string` adds, found whole, to the worth of its words. */
+const COMPOUND_BONUS = 0.5;
+/** The rerank looks for this many of the words that a prefix stands for. */
+const MAX_PREFIX_FORMS = 24;
+/** An unspaced run longer than this is likely a sentence, of which a page may have only a part. */
+const MAX_UNSPACED_WORD = 4;
+
+const isWithin = (inner: Token, outer: Token): boolean => inner.start >= outer.start && inner.end <= outer.end;
+
+export class TextItems {
+  readonly extras: WordClause[] = [];
+  readonly #lexicon: Lexicon;
+
+  constructor(lexicon: Lexicon) {
+    this.#lexicon = lexicon;
+  }
+
+  /** With `partial`, a long unspaced run becomes an item for each pair of its characters. */
+  ofText(text: string, partial: boolean): Item[] {
+    const tokens = tokensOf(text);
+    const words = tokens.filter(takesPosition);
+    // Dots in a number join one thing, as underscores in a name do. Elsewhere they join several.
+    const isUnit = (token: Token): boolean =>
+      token.kind === "name" || (token.kind === "compound" && /^v?\d+(?:\.\d+)+$/i.test(token.text));
+    const units = tokens.filter(isUnit);
+    const compounds = tokens.filter((token) => token.kind === "compound" && !isUnit(token));
+    const items: Item[] = [];
+    for (let i = 0; i < words.length; ) {
+      const first = words[i];
+      const unit = units.find((candidate) => isWithin(first, candidate));
+      let end = i + 1;
+      if (unit) {
+        while (end < words.length && isWithin(words[end], unit)) end++;
+        items.push(this.#name(unit, words.slice(i, end), tokens));
+      } else if (first.kind === "character") {
+        while (words[end]?.kind === "character" && words[end].start === words[end - 1].end) end++;
+        items.push(...this.#unspaced(words.slice(i, end), partial));
+      } else {
+        // `wi-fi` also finds `wifi`.
+        const joined = compounds.find((compound) => isWithin(first, compound) && !/[.:]/.test(compound.text));
+        items.push(this.#word(first, tokens, joined));
+      }
+      i = end;
+    }
+    for (const { form } of compounds) {
+      const docFrequency = this.#lexicon.docFrequency(form);
+      if (docFrequency > 0)
+        this.extras.push({ kind: "word", weight: COMPOUND_BONUS * this.#idf(docFrequency), exact: [form], stems: [] });
+    }
+    return items;
+  }
+
+  ofPhrase(text: string): Item[] {
+    const words = tokensOf(text).filter(takesPosition);
+    return words.length === 0 ? [] : [this.#exactRun(text.trim(), words)];
+  }
+
+  /** The last word or name of `text` is the prefix. */
+  ofPrefix(text: string, partial: boolean): Item[] {
+    const last = tokensOf(text).findLast(({ kind }) => kind === "word" || kind === "name" || kind === "character");
+    if (last === undefined || last.kind === "character") return this.ofText(text, partial);
+    const frequencies = new Map<string, number>();
+    for (const { segment } of this.#lexicon.snapshot.views) {
+      for (const { term, docFrequency } of segment.content.dictionary.startingWith(last.form)) {
+        frequencies.set(term, (frequencies.get(term) ?? 0) + docFrequency);
+      }
+    }
+    const commonest = [...frequencies].sort((a, b) => b[1] - a[1]).slice(0, MAX_PREFIX_FORMS);
+    const weight = this.#idf(commonest[0]?.[1] ?? 0);
+    const word = {
+      text: `${last.text}*`,
+      form: last.form,
+      weight,
+      forms: commonest.map(([form]) => form),
+      isPrefix: true,
+      follows: true,
+    };
+    const item: Item = {
+      clause: { kind: "prefix", weight, prefix: last.form },
+      text: word.text,
+      weight,
+      words: [word],
+      exactForm: last.form,
+    };
+    return [...this.ofText(text.slice(0, last.start), partial), item];
+  }
+
+  #word(token: Token, tokens: readonly Token[], joined: Token | undefined): Item {
+    const { clause, word } = this.#stemmed(token);
+    if (joined && this.#lexicon.docFrequency(joined.form) > 0) {
+      clause.exact.push(joined.form);
+      word.forms.push(joined.form);
+    }
+    const parts = tokens.filter((part) => part.kind === "part" && part.position === token.position);
+    const whole = parts.length > 1 ? this.#orParts(clause, parts) : clause;
+    return { clause: whole, text: token.text, weight: clause.weight, words: [word], exactForm: token.form };
+  }
+
+  #stemmed({ text, form }: Token): { clause: WordClause; word: QueryWord } {
+    const lexicon = this.#lexicon;
+    const stems = isStemmable(form)
+      ? lexicon.snapshot.languages.map((language) => stemTerm(language, stemOf(text, language)))
+      : [];
+    const weight = this.#idf(
+      Math.max(
+        lexicon.docFrequency(form),
+        sumOf(stems, (stem) => lexicon.docFrequency(stem)),
+      ),
+    );
+    const forms = new Set([
+      form,
+      ...stems.flatMap((stem) => lexicon.entries(stem).flatMap((entry) => entry?.forms ?? [])),
+    ]);
+    return {
+      clause: { kind: "word", weight, exact: [form], stems },
+      word: { text, form, weight, forms: [...forms], isPrefix: false, follows: true },
+    };
+  }
+
+  #name(name: Token, words: readonly Token[], tokens: readonly Token[]): Item {
+    const clause: WordClause = {
+      kind: "word",
+      weight: this.#idf(this.#lexicon.docFrequency(name.form)),
+      exact: [name.form],
+      stems: [],
+    };
+    const queryWords = this.#exactWords(words);
+    const share = clause.weight / sumOf(queryWords, ({ weight }) => weight);
+    for (const word of queryWords) word.weight *= share;
+    // The name itself is marked in a snippet, with its underscores.
+    queryWords[0].forms.push(name.form);
+    const parts = tokens.filter((token) => token.kind === "word" && isWithin(token, name));
+    return {
+      clause: this.#orParts(clause, parts),
+      text: name.text,
+      weight: clause.weight,
+      words: queryWords,
+      exactForm: name.form,
+    };
+  }
+
+  #orParts(whole: WordClause, parts: readonly Token[]): Clause {
+    const phrase = this.#phrase(
+      parts.map(({ form }) => form),
+      true,
+    );
+    phrase.weight = PARTS_DISCOUNT * Math.min(whole.weight, phrase.weight);
+    return { kind: "best", clauses: [whole, phrase] };
+  }
+
+  #unspaced(characters: readonly Token[], partial: boolean): Item[] {
+    const textOf = (run: readonly Token[]): string => run.map(({ text }) => text).join("");
+    if (!partial || characters.length <= MAX_UNSPACED_WORD) return [this.#exactRun(textOf(characters), characters)];
+    return characters.slice(1).map((second, i) => {
+      const item = this.#exactRun(textOf([characters[i], second]), [characters[i], second]);
+      const pair = characters[i].form + second.form;
+      return {
+        ...item,
+        words: [{ text: item.text, form: pair, weight: item.weight, forms: [pair], isPrefix: false, follows: true }],
+      };
+    });
+  }
+
+  /** A phrase. Where two unspaced characters meet it asks for the pair, which is far rarer than either. */
+  #exactRun(text: string, words: readonly Token[]): Item {
+    const pairsWithNext = (i: number): boolean =>
+      words[i].kind === "character" && words[i + 1]?.kind === "character" && words[i].end === words[i + 1].start;
+    const forms = words.map(({ form }, i) => (pairsWithNext(i) ? form + words[i + 1].form : form));
+    if (words.length > 1 && pairsWithNext(words.length - 2)) forms.pop();
+    const phrase = this.#phrase(forms, false);
+    const queryWords = this.#exactWords(words);
+    const share = phrase.weight / sumOf(queryWords, ({ weight }) => weight);
+    for (const word of queryWords) word.weight *= share;
+    const clause: Clause = forms.length > 1 ? phrase : { kind: "word", weight: phrase.weight, exact: forms, stems: [] };
+    return { clause, text, weight: phrase.weight, words: queryWords, exactForm: null };
+  }
+
+  #phrase(forms: string[], loose: boolean): PhraseClause {
+    return {
+      kind: "phrase",
+      weight: sumOf(forms, (form) => this.#idf(this.#lexicon.docFrequency(form))),
+      forms,
+      loose,
+    };
+  }
+
+  #exactWords(words: readonly Token[]): QueryWord[] {
+    return words.map(({ text, form }) => {
+      return {
+        text,
+        form,
+        weight: this.#idf(this.#lexicon.docFrequency(form)),
+        forms: [form],
+        isPrefix: false,
+        follows: true,
+      };
+    });
+  }
+
+  /** A word that is on no page weighs as much as the rarest that is, and not more. */
+  #idf(docFrequency: number): number {
+    return this.#lexicon.snapshot.idf(Math.max(1, docFrequency));
+  }
+}

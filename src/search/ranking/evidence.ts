@@ -1,0 +1,76 @@
+import { entryOf } from "../../base/collections.ts";
+import { IntList } from "../../base/int-list.ts";
+import { Outline } from "../../index/outline.ts";
+import type { PostingsCursor } from "../../index/postings-cursor.ts";
+import type { Plan, QueryWord } from "../query/clauses.ts";
+import type { Candidate } from "../scoring/collector.ts";
+import type { Compiler } from "../scoring/compile.ts";
+import type { SegmentView } from "../snapshot.ts";
+
+/** Where the query's words are in one page. */
+export interface Evidence {
+  outline: Outline;
+  /** By item of the plan: whether the page has it, and whether exactly as typed. */
+  hasItem: boolean[];
+  hasExact: boolean[];
+  /** By word of the plan, in rising order. */
+  positions: number[][];
+}
+
+export function wordsOf({ items }: Plan): QueryWord[] {
+  return items.flatMap(({ words }) => words);
+}
+
+/** The evidence for each candidate, in their order. It also gives each its URL. */
+export function gatherEvidence(compiler: Compiler, plan: Plan, candidates: readonly Candidate[]): Evidence[] {
+  const evidence = new Array<Evidence>(candidates.length);
+  const readers = new Map<SegmentView, (candidate: Candidate) => Evidence>();
+  // Cursors only move forward.
+  for (const [i, candidate] of [...candidates.entries()].sort((a, b) => a[1].doc - b[1].doc)) {
+    evidence[i] = entryOf(readers, candidate.view, (view) => evidenceReader(compiler, plan, view))(candidate);
+  }
+  return evidence;
+}
+
+function evidenceReader(compiler: Compiler, plan: Plan, view: SegmentView): (candidate: Candidate) => Evidence {
+  const cursors = new Map<string, PostingsCursor[]>();
+  const cursorsOf = (forms: readonly string[]): PostingsCursor[] =>
+    forms.flatMap((form) =>
+      entryOf(cursors, form, () => compiler.lexicon.entriesIn(view, [form]).map((entry) => entry.cursor())),
+    );
+  const scorers = plan.items.map(({ clause }) => compiler.scorer(clause, view, true));
+  const exact = plan.items.map(({ exactForm }) => {
+    if (exactForm === null) return null;
+    return cursorsOf([exactForm]).concat(compiler.lexicon.anchorEntries(exactForm)[view.ordinal]?.cursor() ?? []);
+  });
+  const words = wordsOf(plan).map(({ forms }) => cursorsOf(forms));
+  const rows = view.segment.content.documents.cursor();
+  const scratch = new IntList();
+
+  return (candidate) => {
+    const { doc } = candidate;
+    candidate.url = rows.moveTo(doc).key;
+    const hasItem = scorers.map((scorer) => scorer.matches(doc));
+    return {
+      outline: new Outline(rows.valueBytes()),
+      hasItem,
+      hasExact: exact.map((forms, i) => forms?.some((cursor) => cursor.seek(doc) === doc) ?? hasItem[i]),
+      positions: words.map((forms) => positionsIn(doc, forms, scratch)),
+    };
+  };
+}
+
+function positionsIn(doc: number, cursors: readonly PostingsCursor[], scratch: IntList): number[] {
+  scratch.length = 0;
+  let lists = 0;
+  for (const cursor of cursors) {
+    if (cursor.seek(doc) !== doc) continue;
+    cursor.readPositions(scratch);
+    lists++;
+  }
+  if (lists > 1) scratch.view().sort();
+  const positions: number[] = [];
+  for (let i = 0; i < scratch.length; i++)
+    if (i === 0 || scratch.values[i] !== scratch.values[i - 1]) positions.push(scratch.values[i]);
+  return positions;
+}

@@ -1,0 +1,68 @@
+import { sumOf } from "../../base/collections.ts";
+import type { Plan, QueryWord } from "../query/clauses.ts";
+import type { Candidate } from "../scoring/collector.ts";
+import { TUNING } from "../tuning.ts";
+import { type Evidence, wordsOf } from "./evidence.ts";
+import { type LabelMatch, matchLabels } from "./labels.ts";
+import { proximityOf } from "./proximity.ts";
+
+const LABEL_NAMES = ["title", "heading", "definition", "id", "lead", "urlName"];
+/** A name is often a title, a heading and an id at once. The best of them counts in full, and the others by this. */
+const LESSER_LABEL = 0.3;
+
+export interface Judgement {
+  evidence: Evidence;
+  labels: LabelMatch[];
+  /** What each signal adds to the page's BM25F score. None is negative, so a reranked page never falls below the rest. */
+  bonuses: Record<string, number>;
+}
+
+/** A candidate on its way to being a hit. */
+export interface Ranked extends Candidate {
+  url: string;
+  judgement: Judgement;
+  /** Its score from the first stage. */
+  firstScore: number;
+  isReranked: boolean;
+  copies: string[];
+  /** What its score was multiplied by for coming from a host that is already well shown. */
+  diversity: number;
+}
+
+/** The second stage, which looks at where the words are. */
+export class Judge {
+  readonly #plan: Plan;
+  readonly #words: QueryWord[];
+  readonly #weight: number;
+  readonly #favoursFuller: boolean;
+
+  constructor(plan: Plan, favoursFuller: boolean) {
+    this.#plan = plan;
+    this.#words = wordsOf(plan);
+    this.#weight = sumOf(plan.items, ({ weight }) => weight);
+    this.#favoursFuller = favoursFuller;
+  }
+
+  judge(evidence: Evidence): Judgement {
+    const { items } = this.#plan;
+    const labels = matchLabels(this.#words, this.#weight, evidence);
+    const weightOf = (has: readonly boolean[]): number => sumOf(items.keys(), (i) => (has[i] ? items[i].weight : 0));
+    const isComplete = this.#favoursFuller && items.length > 1 && !evidence.hasItem.includes(false);
+    const bonuses: Record<string, number> = {
+      completeness: isComplete ? TUNING.completeness * this.#weight : 0,
+      exactness: TUNING.exactness * weightOf(evidence.hasExact),
+      proximity: TUNING.proximity * this.#weight * proximityOf(this.#words, evidence.positions),
+    };
+    const worths = labels.map(({ fit }, kind) => TUNING.labels[kind] * fit * this.#weight);
+    const bestKind = worths.indexOf(Math.max(...worths));
+    for (const [kind, name] of LABEL_NAMES.entries())
+      bonuses[name] = worths[kind] * (kind === bestKind ? 1 : LESSER_LABEL);
+    return { evidence, labels, bonuses };
+  }
+}
+
+export function rescore(ranked: Ranked): void {
+  const bonus = sumOf(Object.values(ranked.judgement.bonuses), (value) => value);
+  ranked.score = ranked.key = ranked.firstScore + bonus * ranked.view.priors.values[ranked.doc];
+  ranked.isReranked = true;
+}

@@ -1,0 +1,42 @@
+import { ItsyError } from "../base/errors.ts";
+import type { SearchOptions, SearchSettings } from "./types.ts";
+
+export const MAX_QUERY_LENGTH = 4096;
+export const MAX_QUERY_WORDS = 512;
+export const MAX_HITS = 1000;
+
+/** A search with nothing left to default. */
+export interface SearchRequest extends Required<SearchOptions>, Required<SearchSettings> {
+  query: string;
+}
+
+function refuse(message: string): never {
+  throw new ItsyError("usage", message);
+}
+
+function checkText(text: string, what: string): void {
+  if (typeof text !== "string") refuse(`the ${what} must be a string`);
+  if (text.length > MAX_QUERY_LENGTH)
+    refuse(`the ${what} is longer than the limit of ${MAX_QUERY_LENGTH} characters; shorten it`);
+  if ((text.match(/\S+/g)?.length ?? 0) > MAX_QUERY_WORDS)
+    refuse(`the ${what} has more than the limit of ${MAX_QUERY_WORDS} words; shorten it`);
+}
+
+export function toRequest(
+  query: string,
+  options: SearchOptions,
+  { synonyms = [], pins = {} }: SearchSettings,
+): SearchRequest {
+  const { limit = 10, offset = 0, match = "auto", filter = "", sort = "relevance" } = options;
+  const { correct = true, images = false, facets = false, explain = false } = options;
+  checkText(query, "query");
+  checkText(filter, "filter");
+  for (const [name, value] of Object.entries({ limit, offset })) {
+    if (!Number.isInteger(value) || value < 0) refuse(`${name} must be a whole number from 0 up, not ${value}`);
+  }
+  if (limit + offset > MAX_HITS)
+    refuse(`limit and offset may add up to ${MAX_HITS} at most; narrow the query to see further`);
+  if (!["auto", "all", "any"].includes(match)) refuse(`match must be auto, all or any, not "${match}"`);
+  if (!["relevance", "date"].includes(sort)) refuse(`sort must be relevance or date, not "${sort}"`);
+  return { query, limit, offset, match, filter, sort, correct, images, facets, explain, synonyms, pins };
+}

@@ -1,0 +1,82 @@
+import { Heap } from "../../base/heap.ts";
+import { DocSet } from "../../index/doc-set.ts";
+import type { SegmentView } from "../snapshot.ts";
+
+/** Up to here every match is counted, so nothing is pruned. */
+export const EXACT_TOTAL = 1000;
+
+export interface Candidate {
+  view: SegmentView;
+  doc: number;
+  score: number;
+  /** What it is sorted by, greatest first: its score or its date. */
+  key: number;
+  url?: string;
+}
+
+export function urlOf(candidate: Candidate): string {
+  candidate.url ??= candidate.view.urlOf(candidate.doc);
+  return candidate.url;
+}
+
+/** Whether `a` comes before `b`. Ties go by URL, which within a segment is the order of the documents. */
+export function precedes(a: Candidate, b: Candidate): boolean {
+  if (a.key !== b.key) return a.key > b.key;
+  return a.view === b.view ? a.doc < b.doc : urlOf(a) < urlOf(b);
+}
+
+export interface CollectorOptions {
+  size: number;
+  byDate?: boolean;
+  /** Whether to note every match in `matches`. */
+  keepAll?: boolean;
+  /** How many matches to count before pruning starts. */
+  countUpTo?: number;
+}
+
+/** Keeps the best matches, and counts them all until it may stop. */
+export class Collector {
+  /** A document that scores less than this cannot be among the best, and need not be counted. */
+  threshold = 0;
+  total = 0;
+  /** By segment. */
+  readonly matches: DocSet[] = [];
+  readonly #options: Required<CollectorOptions>;
+  readonly #worstFirst = new Heap<Candidate>((a, b) => precedes(b, a));
+
+  constructor({ size, byDate = false, keepAll = false, countUpTo = EXACT_TOTAL }: CollectorOptions) {
+    this.#options = { size, byDate, keepAll, countUpTo: byDate || keepAll ? Number.POSITIVE_INFINITY : countUpTo };
+  }
+
+  get totalIsExact(): boolean {
+    return this.threshold === 0;
+  }
+
+  collect(view: SegmentView, doc: number, score: number): void {
+    const { size, byDate, keepAll, countUpTo } = this.#options;
+    const heap = this.#worstFirst;
+    if (keepAll) {
+      this.matches[view.ordinal] ??= new DocSet(view.docCount);
+      this.matches[view.ordinal].add(doc);
+    }
+    const key = byDate ? dateKey(view, doc) : score;
+    const worst = heap.peek();
+    if (heap.size < size) {
+      heap.push({ view, doc, score, key, url: undefined });
+    } else if (worst && key >= worst.key) {
+      const candidate = { view, doc, score, key, url: undefined };
+      if (precedes(candidate, worst)) heap.replaceFirst(candidate);
+    }
+    if (++this.total > countUpTo && heap.size === size) this.threshold = heap.peek()?.score ?? 0;
+  }
+
+  /** The best first. */
+  finish(): Candidate[] {
+    return this.#worstFirst.drain().reverse();
+  }
+}
+
+function dateKey(view: SegmentView, doc: number): number {
+  const date = view.segment.content.columns.dates[doc];
+  return Number.isNaN(date) ? Number.NEGATIVE_INFINITY : date;
+}

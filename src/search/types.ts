@@ -1,0 +1,75 @@
+export type MatchMode = "auto" | "all" | "any";
+
+export interface SearchOptions {
+  /** Default 10. With `offset`, at most 1,000. */
+  limit?: number;
+  offset?: number;
+  /** `all` needs every word, `any` adds up whichever match, and `auto` (the default) favours fuller matches. */
+  match?: MatchMode;
+  /** A query that hits must match, and that is neither scored nor marked. */
+  filter?: string;
+  /** `date` is newest first, undated last. */
+  sort?: "relevance" | "date";
+  /** False to never search for a corrected spelling. */
+  correct?: boolean;
+  images?: boolean;
+  facets?: boolean;
+  explain?: boolean;
+}
+
+/** An owner's settings, which hold for every search. */
+export interface SearchSettings {
+  /** Groups of words or phrases that stand for each other. */
+  synonyms?: string[][];
+  /** From a query to the URL of the page that comes first for it. */
+  pins?: Record<string, string>;
+}
+
+export interface Explanation {
+  /** These add up to the score before its factors. */
+  parts: Record<string, number>;
+  /** The sum is multiplied by each of these. */
+  factors: Record<string, number>;
+  words: { word: string; weight: number; fields: Record<string, number>; positions: number[] }[];
+}
+
+export interface Hit {
+  url: string;
+  title: string;
+  score: number;
+  type: string;
+  language: string;
+  date: string | null;
+  sources: string[];
+  meta: Record<string, string>;
+  /** The matching pages that were folded into this hit. */
+  copies: string[];
+  /** Plain text. */
+  snippet: string;
+  /** UTF-16 ranges of `snippet`. */
+  highlights: [start: number, end: number][];
+  /** The query's words that the page lacks. */
+  missing: string[];
+  section: { title: string; url: string } | null;
+  /** In an image search `url` is the image, and this is the page that shows it. */
+  pageUrl?: string;
+  alt?: string;
+  explain?: Explanation;
+}
+
+/** How many matching pages have each value, the most common first. */
+export type Facets = Record<"site" | "source" | "type" | "language", Record<string, number>>;
+
+export interface SearchResult {
+  query: string;
+  /** A likelier spelling, if a word of the query is on no page. */
+  correction: string | null;
+  /** Whether the hits are for `correction`. */
+  corrected: boolean;
+  /** Matching pages, before copies fold. Past 1,000 it may be a lower bound. */
+  total: number;
+  totalIsExact: boolean;
+  tookMs: number;
+  hits: Hit[];
+  facets?: Facets;
+}
