@@ -1,0 +1,172 @@
+import { sumOf } from "../base/collections.ts";
+import { ItsyError } from "../base/errors.ts";
+import { StoredDocument } from "../extract/stored-document.ts";
+import type { Standing } from "../graph/link-graph.ts";
+import { DocSet } from "../index/doc-set.ts";
+import type { Merged } from "../index/merge.ts";
+import { pickMerge } from "../index/merge-policy.ts";
+import type { Catalog } from "../search/catalog.ts";
+import type { SearchRequest } from "../search/request.ts";
+import { search } from "../search/search.ts";
+import { Snapshot } from "../search/snapshot.ts";
+import type { SearchResult } from "../search/types.ts";
+import type { PageChange } from "../store/pages.ts";
+import type { SegmentStore, StoredSegment } from "../store/sqlite/segment-store.ts";
+import { hasStemmers, loadStemmers, stemLanguage } from "../text/stem.ts";
+import type { Workers } from "../workers/workers.ts";
+import { checkIndex } from "./check-index.ts";
+import type { SearchIndex } from "./search-index.ts";
+
+const MERGE_INPUTS = { busy: 8, thorough: 2 };
+
+/** Our own index, in the same file as the pages. Segments are built and merged outside any transaction. */
+export class EmbeddedIndex implements SearchIndex {
+  readonly #store: SegmentStore;
+  readonly #workers: Workers;
+  readonly #catalog: Catalog;
+  readonly #snapshots = new WeakMap<readonly StoredSegment[], Snapshot>();
+
+  constructor(store: SegmentStore, workers: Workers) {
+    this.#store = store;
+    this.#workers = workers;
+    this.#catalog = {
+      text(id) {
+        const page = store.page(id);
+        return page && new StoredDocument(page.document, page.template);
+      },
+      sourcesOf: (id) => store.sourcesOf(id),
+      sources: () => store.sourceNames(),
+      pagesOfSource: (name) => store.pagesOfSource(name),
+    };
+  }
+
+  async update(changes: readonly PageChange[]): Promise<void> {
+    const store = this.#store;
+    const sorted = changes.toSorted((a, b) => (a.url < b.url ? -1 : 1));
+    const pages = sorted.flatMap(({ page }) => page ?? []);
+    const content =
+      pages.length > 0
+        ? await this.#workers.run(
+            "indexPages",
+            pages,
+            sumOf(pages, ({ document }) => document.length),
+          )
+        : null;
+    store.write(() => {
+      const current = new Set(sorted.filter(({ revision }) => store.isPending(revision)).map(({ url }) => url));
+      for (const segment of store.list()) this.#deleteFrom(segment, current);
+      const overtaken = new DocSet(pages.length);
+      for (const [doc, { url }] of pages.entries()) if (!current.has(url)) overtaken.add(doc);
+      if (content && overtaken.count() < pages.length) store.add(content, null, overtaken);
+    });
+  }
+
+  async setStandings(standingOf: (id: number) => Standing, signal?: AbortSignal): Promise<void> {
+    const store = this.#store;
+    const done = new Set<number>();
+    for (;;) {
+      const next = store.read(() => {
+        const segment = store.list().find(({ id }) => !done.has(id));
+        const describe = (id: number) => {
+          const standing = standingOf(id);
+          return {
+            ...standing,
+            language: standing.anchors.length > 0 ? stemLanguage(store.languageOf(id) ?? "") : "en",
+          };
+        };
+        return segment && { id: segment.id, documents: Array.from(segment.content.columns.ids, describe) };
+      });
+      if (!next) return;
+      done.add(next.id);
+      const size = sumOf(next.documents, ({ anchors }) => 10 * anchors.length);
+      const reputation = await this.#workers.run("indexReputation", next.documents, size, signal);
+      store.write(() => {
+        const segment = store.list().find(({ id }) => id === next.id);
+        if (segment) store.setReputation(segment, reputation);
+      });
+    }
+  }
+
+  async tidy(thorough: boolean, signal?: AbortSignal): Promise<void> {
+    const store = this.#store;
+    for (;;) {
+      const sizes = store
+        .read(() => store.list())
+        .map(({ id, bytes, content, deleted }) => {
+          return { id, bytes, docCount: content.header.docCount, deletedCount: deleted.count() };
+        });
+      const inputs = pickMerge(sizes, thorough ? MERGE_INPUTS.thorough : MERGE_INPUTS.busy);
+      if (inputs.length === 0) return;
+      const job = { path: store.path, ids: inputs.map(({ id }) => id) };
+      const result = await this.#workers.run(
+        "merge",
+        job,
+        sumOf(inputs, ({ bytes }) => bytes),
+        signal,
+      );
+      if (result) store.write(() => this.#replace(job.ids, result.reputationIds, result.merged));
+    }
+  }
+
+  async resetIfUnusable(verify: boolean): Promise<boolean> {
+    const store = this.#store;
+    if (store.read(() => store.isCurrent()) && !(verify && (await this.check()).length > 0)) return false;
+    store.write(() => store.clear());
+    return true;
+  }
+
+  async search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">> {
+    return this.#withSnapshot((snapshot) => search(snapshot, this.#catalog, request));
+  }
+
+  async check(): Promise<string[]> {
+    return this.#store.read(() => checkIndex(this.#store));
+  }
+
+  async #withSnapshot<Result>(work: (snapshot: Snapshot) => Result): Promise<Result> {
+    const store = this.#store;
+    for (;;) {
+      const attempt = store.read(() => {
+        const segments = store.list();
+        let snapshot = this.#snapshots.get(segments);
+        if (!snapshot) {
+          if (!store.isCurrent())
+            throw new ItsyError("database", `the index in ${store.path} is from another release; run "itsy reindex"`);
+          snapshot = new Snapshot(segments);
+          this.#snapshots.set(segments, snapshot);
+        }
+        return hasStemmers(snapshot.languages) ? { result: work(snapshot) } : { languages: snapshot.languages };
+      });
+      if (!attempt.languages) return attempt.result;
+      await loadStemmers(attempt.languages);
+    }
+  }
+
+  #deleteFrom(segment: StoredSegment, urls: Iterable<string>): void {
+    const { docCount } = segment.content.header;
+    const deleted = new DocSet(docCount, segment.deleted.bits);
+    const rows = segment.content.documents.cursor();
+    for (const url of urls) if (rows.find(url)) deleted.add(rows.row);
+    if (deleted.count() === docCount) this.#store.remove(segment);
+    else if (deleted.count() > segment.deleted.count()) this.#store.setDeleted(segment, deleted);
+  }
+
+  /** The merge is thrown away if another writer has replaced any part of its inputs. Their new deletions carry over. */
+  #replace(
+    ids: readonly number[],
+    reputationIds: readonly (number | null)[],
+    { content, reputation, docMaps }: Merged,
+  ): void {
+    const store = this.#store;
+    const inputs = ids.flatMap(
+      (id, i) => store.list().find((segment) => segment.id === id && segment.reputationId === reputationIds[i]) ?? [],
+    );
+    if (inputs.length < ids.length) return;
+    const deleted = new DocSet(content.header.docCount);
+    for (const [i, input] of inputs.entries()) {
+      for (const [old, doc] of docMaps[i].entries()) if (doc >= 0 && input.deleted.has(old)) deleted.add(doc);
+      store.remove(input);
+    }
+    if (content.header.docCount > 0) store.add(content, reputation, deleted);
+  }
+}

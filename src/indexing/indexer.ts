@@ -1,0 +1,99 @@
+import { readLinkGraph } from "../graph/link-graph.ts";
+import { Templates } from "../graph/templates.ts";
+import type { PageChange, PageStore } from "../store/pages.ts";
+import type { SearchIndex } from "./search-index.ts";
+
+/** Of stored, compressed documents. It bounds a worker's memory, and how long Ctrl-C waits. */
+const BATCH_BYTES = 1.5 * 2 ** 20;
+
+/** Brings the index up to date with the pages. Each step can be repeated, so a crash between two loses nothing. */
+export class Indexer {
+  readonly #pages: PageStore;
+  readonly #index: SearchIndex;
+  #templates: Templates | undefined;
+
+  constructor(pages: PageStore, index: SearchIndex) {
+    this.#pages = pages;
+    this.#index = index;
+  }
+
+  async indexUrls(urls: readonly string[]): Promise<void> {
+    await this.#apply(await this.#pages.changesTo(urls));
+  }
+
+  /** Indexes every change up to now. Two batches are built at a time. */
+  async catchUp(signal?: AbortSignal): Promise<void> {
+    let after = 0;
+    let reading = Promise.resolve<PageChange[]>([]);
+    const nextBatch = (): Promise<PageChange[]> => {
+      reading = reading.then(async () => {
+        const changes = await this.#pages.changes(after, BATCH_BYTES);
+        after = changes.at(-1)?.revision ?? after;
+        return changes;
+      });
+      return reading;
+    };
+    const work = async (): Promise<void> => {
+      for (let changes = await nextBatch(); changes.length > 0 && !signal?.aborted; changes = await nextBatch())
+        await this.#apply(changes);
+    };
+    for (const result of await Promise.allSettled([work(), work()]))
+      if (result.status === "rejected") throw result.reason;
+    signal?.throwIfAborted();
+  }
+
+  /** The passes over all pages: templates, then PageRank and anchor text. They are skipped if nothing has changed. */
+  async analyse(thorough: boolean, signal?: AbortSignal): Promise<void> {
+    const pages = this.#pages;
+    const { current, analysed } = await pages.editions();
+    if (current !== analysed) await this.#learnTemplates(signal);
+    const edition = (await pages.editions()).current;
+    await this.catchUp(signal);
+    // A merge runs in a worker while this thread reads the graph.
+    const [graph, merges] = await Promise.allSettled([
+      current === analysed ? null : readLinkGraph(pages, signal),
+      this.#index.tidy(thorough, signal),
+    ]);
+    if (graph.status === "rejected") throw graph.reason;
+    if (merges.status === "rejected") throw merges.reason;
+    if (!graph.value) return;
+    await pages.saveRanks(graph.value.ids, graph.value.ranks);
+    await this.#index.setStandings(graph.value.standingOf, signal);
+    if (thorough) await pages.markAnalysed(edition);
+  }
+
+  async #learnTemplates(signal?: AbortSignal): Promise<void> {
+    const templates = await Templates.learn(this.#pages.blocks());
+    this.#templates = templates;
+    for await (const batch of this.#pages.blocks()) {
+      signal?.throwIfAborted();
+      await this.#pages.saveTemplates(retemplate(batch, templates), true);
+    }
+  }
+
+  async #apply(changes: readonly PageChange[]): Promise<void> {
+    if (changes.length === 0) return;
+    if (this.#templates)
+      await this.#pages.saveTemplates(
+        retemplate(
+          changes.flatMap(({ page }) => page ?? []),
+          this.#templates,
+        ),
+        false,
+      );
+    await this.#index.update(changes);
+    await this.#pages.markIndexed(changes);
+  }
+}
+
+/** Gives each page its template, and returns those that had another. */
+function retemplate<Page extends { url: string; blockSummaries: Uint8Array; template: number[] }>(
+  pages: readonly Page[],
+  templates: Templates,
+): Page[] {
+  return pages.filter((page) => {
+    const old = page.template;
+    page.template = templates.blocksOf(page);
+    return old.length !== page.template.length || old.some((block, i) => block !== page.template[i]);
+  });
+}

@@ -1,0 +1,95 @@
+import { Wakeup } from "../base/wakeup.ts";
+import type { Indexer } from "./indexer.ts";
+import type { SearchIndex } from "./search-index.ts";
+
+const FLUSH_INTERVAL_MS = 1500;
+/** Of stored, compressed documents. Twice this holds the crawl back, so that Ctrl-C has little left to do. */
+const FLUSH_BYTES = 1.5 * 2 ** 20;
+const FIRST_ANALYSIS_PAGES = 30;
+const ANALYSIS_GROWTH = 2;
+
+/** Keeps the index close behind a running crawl, and runs the passes over all pages each time that they have doubled. */
+export class LiveIndexer {
+  readonly #indexer: Indexer;
+  readonly #index: SearchIndex;
+  readonly #signal: AbortSignal;
+  readonly #onError: (error: unknown) => void;
+  readonly #due = new Wakeup();
+  readonly #taken = new Wakeup();
+  readonly #flushing: Promise<void>;
+  #upkeep: Promise<void> | null = null;
+  #urls: string[] = [];
+  #bytes = 0;
+  #pageCount: number;
+  #nextAnalysis: number;
+  #stopping = false;
+
+  /** `signal` stops the upkeep, and never the indexing of new pages. */
+  constructor(
+    indexer: Indexer,
+    index: SearchIndex,
+    pageCount: number,
+    signal: AbortSignal,
+    onError: (error: unknown) => void,
+  ) {
+    this.#indexer = indexer;
+    this.#index = index;
+    this.#signal = signal;
+    this.#onError = onError;
+    this.#pageCount = pageCount;
+    this.#nextAnalysis = Math.max(FIRST_ANALYSIS_PAGES, ANALYSIS_GROWTH * pageCount);
+    this.#startUpkeep(() => indexer.catchUp(signal));
+    this.#flushing = this.#flush().catch((error) => {
+      this.#stopping = true;
+      this.#taken.wake();
+      onError(error);
+    });
+  }
+
+  /** Hears of pages that were just stored. It resolves late if the index has fallen behind. */
+  async notice(pages: readonly { url: string; bytes: number; isNew: boolean }[]): Promise<void> {
+    for (const { url, bytes, isNew } of pages) {
+      this.#urls.push(url);
+      this.#bytes += bytes;
+      this.#pageCount += Number(isNew);
+    }
+    if (this.#bytes >= FLUSH_BYTES) this.#due.wake();
+    while (this.#bytes >= 2 * FLUSH_BYTES && !this.#stopping) await this.#taken.wait();
+  }
+
+  /** Resolves once all that it has heard of is searchable. */
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    this.#due.wake();
+    await Promise.all([this.#flushing, this.#upkeep, this.#indexer.indexUrls(this.#take())]);
+  }
+
+  #take(): string[] {
+    this.#bytes = 0;
+    this.#taken.wake();
+    return this.#urls.splice(0);
+  }
+
+  async #flush(): Promise<void> {
+    while (!this.#stopping) {
+      if (this.#bytes < FLUSH_BYTES) await this.#due.wait(FLUSH_INTERVAL_MS);
+      await this.#indexer.indexUrls(this.#take());
+      if (this.#upkeep || this.#stopping) continue;
+      const hasDoubled = this.#pageCount >= this.#nextAnalysis;
+      if (hasDoubled) this.#nextAnalysis = ANALYSIS_GROWTH * this.#pageCount;
+      this.#startUpkeep(() =>
+        hasDoubled ? this.#indexer.analyse(false, this.#signal) : this.#index.tidy(false, this.#signal),
+      );
+    }
+  }
+
+  #startUpkeep(work: () => Promise<void>): void {
+    this.#upkeep = work()
+      .catch((error) => {
+        if (!this.#signal.aborted) this.#onError(error);
+      })
+      .finally(() => {
+        this.#upkeep = null;
+      });
+  }
+}

@@ -1,0 +1,51 @@
+import { addTo, sumOf } from "../base/collections.ts";
+import type { Block, DocumentHead } from "../extract/document.ts";
+import { wallOf } from "../extract/walls.ts";
+import { hashWords } from "../text/shingles.ts";
+
+const WALL_QUALITY = 0.15;
+const SAMPLE_LENGTH = 6000;
+const MIN_WORDS = 30;
+
+/** 1 up to `from`, falling in a straight line to `least` at `to`. */
+function ramp(value: number, from: number, to: number, least: number): number {
+  return 1 - (1 - least) * Math.min(1, Math.max(0, (value - from) / (to - from)));
+}
+
+/** From 0 to 1: how likely it is that a page is worth reading, whatever it is about. */
+export function qualityOf(head: DocumentHead, blocks: readonly Block[]): number {
+  if (head.type === "html" && wallOf({ ...head, blocks }) !== null) return WALL_QUALITY;
+  return listingFactor(blocks) * stuffingFactor(blocks) * titleFactor(head.title);
+}
+
+/** A page that is all links points to answers, and is seldom one. */
+function listingFactor(blocks: readonly Block[]): number {
+  const length = sumOf(blocks, ({ text }) => text.length);
+  const linked = sumOf(blocks, (block) => (block.linked ? block.text.length : 0));
+  return length === 0 ? 1 : ramp(linked / length, 0.6, 1, 0.7);
+}
+
+/** In prose the commonest word is under a tenth of all words. Code and tables repeat themselves for good reasons. */
+function stuffingFactor(blocks: readonly Block[]): number {
+  const texts: string[] = [];
+  for (let i = 0, length = 0; i < blocks.length && length < SAMPLE_LENGTH; i++) {
+    const { kind, text } = blocks[i];
+    if (kind === "code" || text.length < 20) continue;
+    texts.push(text.slice(0, SAMPLE_LENGTH));
+    length += text.length;
+  }
+  const counts = new Map<number, number>();
+  let total = 0;
+  let commonest = 0;
+  hashWords(texts, true, (word) => {
+    total++;
+    commonest = Math.max(commonest, addTo(counts, word));
+  });
+  return total < MIN_WORDS ? 1 : ramp(commonest / total, 0.18, 0.45, 0.2);
+}
+
+function titleFactor(title: string): number {
+  const counts = new Map<string, number>();
+  const repeats = Math.max(0, ...(title.toLowerCase().match(/\p{L}{4,}/gu) ?? []).map((word) => addTo(counts, word)));
+  return ramp(repeats, 3, 5, 0.5);
+}

@@ -1,0 +1,19 @@
+import type { Standing } from "../graph/link-graph.ts";
+import type { SearchRequest } from "../search/request.ts";
+import type { SearchResult } from "../search/types.ts";
+import type { PageChange } from "../store/pages.ts";
+
+/** The second seam: what indexes pages and searches them. It holds nothing that cannot be made again from the store. */
+export interface SearchIndex {
+  /** Adds, replaces and removes pages. A change that has been overtaken by a later one is ignored. */
+  update(changes: readonly PageChange[]): Promise<void>;
+  /** Replaces the PageRank and anchor text of every page. */
+  setStandings(standingOf: (id: number) => Standing, signal?: AbortSignal): Promise<void>;
+  /** Does the upkeep that keeps searches quick. With `thorough`, no more changes are expected soon. */
+  tidy(thorough: boolean, signal?: AbortSignal): Promise<void>;
+  /** Empties the index if it cannot be used as it is, and has the store list every page as changed. Says whether it did. */
+  resetIfUnusable(verify: boolean): Promise<boolean>;
+  search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">>;
+  /** Describes each piece of damage found. */
+  check(): Promise<string[]>;
+}

@@ -1,0 +1,55 @@
+// The work that runs in worker threads. Each task imports what it needs, so a thread loads only its own kind of code.
+import type { DigestRequest, DigestResult } from "../extract/digest.ts";
+import type { Document } from "../extract/document.ts";
+import type { PackedDocument } from "../extract/packed-document.ts";
+import type { Built } from "../index/blobs.ts";
+import type { DocumentReputation } from "../index/build-reputation.ts";
+import type { Merged } from "../index/merge.ts";
+import type { ContentHeader, ReputationHeader } from "../index/segment.ts";
+import type { StoredPage } from "../store/pages.ts";
+
+let digestModule: Promise<typeof import("../extract/digest.ts")> | undefined;
+
+export async function digest(request: DigestRequest): Promise<DigestResult> {
+  digestModule ??= import("../extract/digest.ts");
+  return (await digestModule).digest(request);
+}
+
+export async function packDocuments(job: { documents: Document[]; language: string }): Promise<PackedDocument[]> {
+  const { packDocument } = await import("../extract/packed-document.ts");
+  const packed: PackedDocument[] = [];
+  for (const document of job.documents) packed.push(await packDocument(document, job.language));
+  return packed;
+}
+
+export async function indexPages(pages: StoredPage[]): Promise<Built<ContentHeader>> {
+  const { toIndexDocument } = await import("../indexing/index-document.ts");
+  const { buildContent } = await import("../index/build-content.ts");
+  return buildContent(await Promise.all(pages.map(toIndexDocument)));
+}
+
+export async function indexReputation(documents: DocumentReputation[]): Promise<Built<ReputationHeader>> {
+  const { loadStemmers } = await import("../text/stem.ts");
+  const { buildReputation } = await import("../index/build-reputation.ts");
+  await loadStemmers(new Set(documents.map(({ language }) => language)));
+  return buildReputation(documents);
+}
+
+/** Reads the segments through a connection of its own. Null if one of them has gone. */
+export async function merge(job: {
+  path: string;
+  ids: number[];
+}): Promise<{ merged: Merged; reputationIds: (number | null)[] } | null> {
+  const { SqliteStore } = await import("../store/sqlite/store.ts");
+  const { mergeSegments } = await import("../index/merge.ts");
+  const store = new SqliteStore(job.path);
+  try {
+    return store.segments.read(() => {
+      const inputs = job.ids.flatMap((id) => store.segments.list().find((segment) => segment.id === id) ?? []);
+      if (inputs.length < job.ids.length) return null;
+      return { merged: mergeSegments(inputs), reputationIds: inputs.map(({ reputationId }) => reputationId) };
+    });
+  } finally {
+    await store.close();
+  }
+}
