@@ -1,0 +1,76 @@
+import type { Cause, Entry } from "../store/crawl.ts";
+import type { Source } from "../store/sources.ts";
+import { globTest, type UrlTest } from "../url/glob.ts";
+import { describeScope, folderOf, narrownessOf, scopeTest } from "../url/scope.ts";
+import { type SourceOptions, withDefaults } from "./options.ts";
+
+/** The depth of a page that only a sitemap leads to. It goes last, and lies beyond any `--max-depth`. */
+export const UNLINKED_DEPTH = 1_000_000;
+
+/** Which URLs a source's options take in. */
+export class Boundary {
+  /** Whether the source takes what its feed, sitemap or file lists, and follows no link from there. */
+  readonly isListedOnly: boolean;
+  readonly narrowness: number;
+  readonly description: string;
+  /** Equal for two boundaries that take in the same URLs. */
+  readonly signature: string;
+  readonly inScope: UrlTest;
+  readonly #isIncluded: UrlTest;
+  readonly #isExcluded: UrlTest;
+  readonly #maxDepth: number;
+
+  constructor(
+    { kind, seed, root: settledRoot, isListing }: Pick<Source, "kind" | "seed" | "root" | "isListing">,
+    options: SourceOptions,
+  ) {
+    const { scope, include, exclude, maxDepth, maxPages, allowPrivate } = withDefaults(options);
+    const root = settledRoot ?? folderOf(seed);
+    this.isListedOnly = kind !== "web" || (isListing && options.scope === undefined);
+    this.narrowness = this.isListedOnly ? -1 : narrownessOf(scope, root);
+    this.description = this.isListedOnly ? "the pages that it lists" : describeScope(scope, root);
+    this.signature = JSON.stringify([options.scope, include, exclude, maxDepth, maxPages, allowPrivate]);
+    this.inScope = scopeTest(this.isListedOnly ? "web" : scope, root);
+    this.#isIncluded = include.length > 0 ? globTest(include) : () => true;
+    this.#isExcluded = globTest(exclude);
+    this.#maxDepth = maxDepth;
+  }
+
+  /** Whether the source would take `url` if it came to it. */
+  covers(url: string): boolean {
+    return !this.isListedOnly && this.inScope(url) && this.#isIncluded(url) && !this.#isExcluded(url);
+  }
+
+  /** Why an entry lies outside, or null. Feeds and sitemaps may be anywhere, as only the pages that they list are kept. */
+  refusalOf({ url, role, depth }: Pick<Entry, "url" | "role" | "depth">): Cause | null {
+    if (role === "seed") return null;
+    if (role === "page" && !this.inScope(url))
+      return { reason: "out-of-scope", detail: "it lies outside the source's scope; --scope widens that" };
+    if (this.#isExcluded(url)) return { reason: "excluded", detail: "it matches --exclude" };
+    if (role !== "page") return null;
+    if (!this.#isIncluded(url)) return { reason: "excluded", detail: "it matches no --include" };
+    return depth > this.#maxDepth
+      ? { reason: "limit", detail: `it is more than --max-depth ${this.#maxDepth} links from the seed` }
+      : null;
+  }
+}
+
+export function pageLimit(maxPages: number): Cause {
+  return { reason: "limit", detail: `the source holds its ${maxPages} pages; --max-pages allows more` };
+}
+
+/** The root of a new source's scope, given the page that its seed led to and that page's links. */
+export function settleRoot(
+  seed: string,
+  landing: string,
+  links: readonly string[],
+  options: SourceOptions,
+): { root: string; hasMoved: boolean } {
+  const root = folderOf(seed, [landing, ...links]);
+  const hasMoved = !scopeTest(options.scope ?? "path", root)(landing);
+  // The scheme is the one that the site itself uses.
+  return {
+    root: hasMoved ? folderOf(landing, links) : root.replace(/^https?:/, landing.slice(0, landing.indexOf("/"))),
+    hasMoved,
+  };
+}

@@ -1,0 +1,137 @@
+import { entryOf } from "../../base/collections.ts";
+import { Heap } from "../../base/heap.ts";
+import { Wakeup } from "../../base/wakeup.ts";
+import type { CrawlStore, Lane, Task } from "../../store/crawl.ts";
+
+const HEAD_SIZE = 64;
+
+/** A visit under way. */
+export interface Started {
+  /** Resolves when it needs its host no more. */
+  fetched: Promise<void>;
+  /** Resolves when its outcome is in the store. It never rejects. */
+  stored: Promise<void>;
+}
+
+export interface Visitor {
+  /** It may take its time, to hold the frontier back. */
+  start(task: Task): Promise<Started>;
+  /** How many of a lane's visits may be waiting for its host at once. */
+  widthOf(lane: Lane): number;
+}
+
+interface BackQueue {
+  lane: Lane;
+  state: "idle" | "waiting" | "open";
+  /** Whether tasks may have been added since its head was read. */
+  isStale: boolean;
+  /** The URLs that were handed out, and are still queued in the store. */
+  leased: Set<string>;
+  fetching: number;
+  room: Wakeup;
+}
+
+/**
+ * A Mercator frontier (Najork and Heydon, 2001) whose queues are in the store. Only the head of each open back queue is
+ * in memory. Lanes wait for a back queue in order of priority, which does the work of Mercator's front queues.
+ */
+export class Frontier {
+  readonly #store: Pick<CrawlStore, "tasks">;
+  readonly #visitor: Visitor;
+  readonly #maxOpen: number;
+  readonly #signal: AbortSignal;
+  readonly #onError: (error: unknown) => void;
+  readonly #queues = new Map<string, BackQueue>();
+  readonly #waiting = new Heap<{ queue: BackQueue; priority: number }>((a, b) => a.priority < b.priority);
+  readonly #calmer = new Wakeup();
+  #open = 0;
+  #leased = 0;
+
+  constructor(
+    store: Pick<CrawlStore, "tasks">,
+    visitor: Visitor,
+    maxOpen: number,
+    signal: AbortSignal,
+    onError: (error: unknown) => void,
+  ) {
+    this.#store = store;
+    this.#visitor = visitor;
+    this.#maxOpen = maxOpen;
+    this.#signal = signal;
+    this.#onError = onError;
+  }
+
+  /** Hears that a lane has tasks. */
+  add(lane: Lane): void {
+    const queue = entryOf(this.#queues, keyOf(lane), (): BackQueue => {
+      return { lane, state: "idle", isStale: false, leased: new Set(), fetching: 0, room: new Wakeup() };
+    });
+    queue.isStale = true;
+    if (queue.state !== "idle") return;
+    queue.state = "waiting";
+    this.#waiting.push({ queue, priority: lane.priority });
+    this.#openMore();
+  }
+
+  /** Resolves when there is nothing left to hand out and every visit is stored. */
+  async drained(): Promise<void> {
+    while (this.#open > 0 || this.#leased > 0) await this.#calmer.wait();
+  }
+
+  #openMore(): void {
+    while (this.#open < this.#maxOpen && !this.#signal.aborted) {
+      const queue = this.#waiting.pop()?.queue;
+      if (!queue) return;
+      queue.state = "open";
+      this.#open++;
+      void this.#serve(queue);
+    }
+  }
+
+  async #serve(queue: BackQueue): Promise<void> {
+    try {
+      while (queue.isStale && !this.#signal.aborted) {
+        queue.isStale = false;
+        const leased = new Set(queue.leased);
+        const head = await this.#store.tasks(queue.lane, HEAD_SIZE + leased.size);
+        queue.isStale ||= head.length === HEAD_SIZE + leased.size;
+        for (const task of head) if (!leased.has(task.url)) await this.#handOut(queue, task);
+      }
+    } catch (error) {
+      this.#onError(error);
+    }
+    queue.state = "idle";
+    this.#open--;
+    this.#forgetIfEmpty(queue);
+    this.#openMore();
+    this.#calmer.wake();
+  }
+
+  async #handOut(queue: BackQueue, task: Task): Promise<void> {
+    while (queue.fetching >= this.#visitor.widthOf(queue.lane)) await queue.room.wait();
+    if (this.#signal.aborted) return;
+    const { fetched, stored } = await this.#visitor.start(task);
+    queue.leased.add(task.url);
+    queue.fetching++;
+    this.#leased++;
+    void fetched.then(() => {
+      queue.fetching--;
+      queue.room.wake();
+    });
+    void stored.then(() => {
+      queue.leased.delete(task.url);
+      // The store keeps a task queued if a shorter way to it was found meanwhile.
+      if (queue.leased.size === 0) this.add(queue.lane);
+      this.#leased--;
+      this.#calmer.wake();
+    });
+  }
+
+  #forgetIfEmpty(queue: BackQueue): void {
+    if (queue.leased.size === 0) this.#queues.delete(keyOf(queue.lane));
+  }
+}
+
+function keyOf({ source, host }: Lane): string {
+  return `${source} ${host}`;
+}

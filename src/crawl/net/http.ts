@@ -1,0 +1,174 @@
+import { lookup } from "node:dns";
+import type { LookupFunction } from "node:net";
+import { promisify } from "node:util";
+import { brotliDecompress, constants, inflateRaw, unzip } from "node:zlib";
+import { Agent, type Dispatcher, ProxyAgent } from "undici";
+import { entryOf } from "../../base/collections.ts";
+import { codeOf } from "../../base/errors.ts";
+import { firstHeader, type Headers } from "../../extract/headers.ts";
+import { isPrivateAddress } from "../../url/address.ts";
+import { hostnameOf, hostOf, originOf, pathAndQueryOf } from "../../url/parts.ts";
+import { FetchFailure, privateAddress, toFailure } from "./failure.ts";
+import { resolvesToPrivate } from "./private-hosts.ts";
+import { proxyFor } from "./proxy.ts";
+import type { HttpResponse } from "./response.ts";
+
+export interface HttpRequest {
+  url: string;
+  headers: Record<string, string>;
+  /** For the whole response. */
+  timeoutMs: number;
+  /** After decompression. */
+  maxBytes: number;
+  /** Whether a longer body is cut short, and not refused. */
+  truncate?: boolean;
+  /** Whether the body of a successful response is worth downloading. */
+  wants?: (headers: Headers) => boolean;
+  mayBePrivate: boolean;
+}
+
+/** Reading a short unwanted body keeps its connection for the next request. */
+const MAX_DISCARDED_BYTES = 64 * 1024;
+const AGENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, maxHeaderSize: 256 * 1024 };
+
+/** Refuses when the connection is made, so that a name cannot give one address to a check and another to the socket. */
+const publicLookup: LookupFunction = (hostname, options, callback) => {
+  lookup(hostname, options, (error, found, family) => {
+    const addresses = typeof found === "string" ? [found] : (found ?? []).map(({ address }) => address);
+    callback(error ?? (addresses.some(isPrivateAddress) ? privateAddress(hostname) : null), found, family);
+  });
+};
+
+/** Makes single GET requests. It follows no redirect, and knows nothing of politeness. */
+export class HttpClient {
+  readonly #dispatchers = new Map<string, Dispatcher>();
+  readonly #inFlight = new Set<AbortController>();
+
+  /** Throws a `FetchFailure`, or what `abort` was given. */
+  async get(request: HttpRequest): Promise<HttpResponse> {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const timer = setTimeout(() => {
+      controller.abort(
+        new FetchFailure(
+          "timeout",
+          `no whole answer came within ${request.timeoutMs} ms; --timeout allows longer`,
+          true,
+        ),
+      );
+    }, request.timeoutMs);
+    this.#inFlight.add(controller);
+    try {
+      // undici does not heed a signal while it is connecting.
+      return await new Promise((resolve, reject) => {
+        signal.addEventListener("abort", reject);
+        this.#exchange(request, signal).then(resolve, reject);
+      });
+    } catch (error) {
+      throw signal.aborted ? signal.reason : toFailure(error, describeRoute(request.url));
+    } finally {
+      clearTimeout(timer);
+      this.#inFlight.delete(controller);
+    }
+  }
+
+  abort(reason: unknown): void {
+    for (const controller of this.#inFlight) controller.abort(reason);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
+  }
+
+  async #exchange(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
+    const { url } = request;
+    const dispatcher = await this.#dispatcherFor(request);
+    const started = performance.now();
+    const {
+      statusCode: status,
+      headers,
+      body,
+    } = await dispatcher.request({
+      origin: originOf(url),
+      path: pathAndQueryOf(url),
+      method: "GET",
+      headers: { "accept-encoding": request.truncate ? "identity" : "gzip, deflate, br", ...request.headers },
+      signal,
+    });
+    const latencyMs = performance.now() - started;
+    if (status < 200 || status > 299 || request.wants?.(headers) === false) {
+      await body.dump({ limit: MAX_DISCARDED_BYTES }).catch(() => {});
+      return { status, headers, body: null, latencyMs };
+    }
+    return { status, headers, body: await decode(await download(body, headers, request), headers, request), latencyMs };
+  }
+
+  async #dispatcherFor({ url, mayBePrivate }: HttpRequest): Promise<Dispatcher> {
+    const hostname = hostnameOf(url);
+    const proxy = proxyFor(url);
+    // No lookup is made for an address that is written out, and behind a proxy none is made by us.
+    if (!mayBePrivate && (isPrivateAddress(hostname) || (proxy && (await resolvesToPrivate(hostname)))))
+      throw privateAddress(hostname);
+    return entryOf(this.#dispatchers, proxy || String(mayBePrivate), () => {
+      // Many proxies tunnel to port 443 only, so plain http is asked for the old way.
+      if (proxy) return new ProxyAgent({ ...AGENT_OPTIONS, uri: proxy, proxyTunnel: false });
+      return new Agent({ ...AGENT_OPTIONS, connect: mayBePrivate ? {} : { lookup: publicLookup } });
+    });
+  }
+}
+
+/** A proxy's URL may hold a password, so only its host is named. */
+function describeRoute(url: string): string {
+  const proxy = proxyFor(url);
+  return proxy
+    ? `${hostOf(url)} (through the proxy ${URL.parse(proxy)?.host ?? "that the environment names"})`
+    : hostOf(url);
+}
+
+function tooLarge({ maxBytes }: HttpRequest): FetchFailure {
+  return new FetchFailure("too-large", `it is larger than ${maxBytes} bytes; --max-bytes allows more`);
+}
+
+async function download(
+  body: Dispatcher.ResponseData["body"],
+  headers: Headers,
+  request: HttpRequest,
+): Promise<Buffer> {
+  const declared = Number(firstHeader(headers, "content-length"));
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of body) {
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length > request.maxBytes && request.truncate) break;
+    if (!request.truncate && Math.max(length, declared || 0) > request.maxBytes) throw tooLarge(request);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** As in a browser, an encoding that is not known is taken for none. */
+async function decode(raw: Buffer, headers: Headers, request: HttpRequest): Promise<Buffer> {
+  const encodings = String(headers["content-encoding"] ?? "")
+    .toLowerCase()
+    .split(",", 4);
+  const zlibOptions = {
+    maxOutputLength: request.truncate ? 64 * request.maxBytes : request.maxBytes,
+    finishFlush: constants.Z_SYNC_FLUSH,
+  };
+  let body = raw;
+  try {
+    for (const encoding of encodings.map((name) => name.trim()).reverse()) {
+      if (body.length === 0) break;
+      if (encoding === "br")
+        body = await promisify(brotliDecompress)(body, { maxOutputLength: zlibOptions.maxOutputLength });
+      // Some servers send "deflate" without zlib's header, whose low four bits are 8.
+      else if (encoding === "deflate" && (body[0] & 0x0f) !== 8) body = await promisify(inflateRaw)(body, zlibOptions);
+      else if (/^(?:(?:x-)?gzip|deflate)$/.test(encoding)) body = await promisify(unzip)(body, zlibOptions);
+    }
+    return body;
+  } catch (error) {
+    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE"
+      ? tooLarge(request)
+      : new FetchFailure("unreadable", `its body is not valid ${encodings}`);
+  }
+}

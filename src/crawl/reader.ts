@@ -1,0 +1,218 @@
+import { messageOf } from "../base/errors.ts";
+import type { Digest, DigestRequest, DigestResult } from "../extract/digest.ts";
+import { firstHeader, type Headers } from "../extract/headers.ts";
+import { MAX_LISTING_BYTES } from "../extract/links.ts";
+import { parseMediaType } from "../extract/media-type.ts";
+import { digestOf } from "../extract/packed-document.ts";
+import type { Wall } from "../extract/walls.ts";
+import type { CrawlStore, Known, Task } from "../store/crawl.ts";
+import { looksLikeLogin } from "../url/shape.ts";
+import type { Workers } from "../workers/workers.ts";
+import { type Finding, finding, missed, refused } from "./finding.ts";
+import { FetchFailure } from "./net/failure.ts";
+import type { Fetcher } from "./net/fetcher.ts";
+import { describeStatus, type HttpResponse, isRedirect, redirectOf } from "./net/response.ts";
+import type { Profile } from "./profile.ts";
+import type { Renderer } from "./render/renderer.ts";
+import type { RobotsGate } from "./robots/gate.ts";
+import type { Traps } from "./traps.ts";
+
+/** A stored page is not replaced by one of these, which say nothing of whether it is still there. */
+const PASSING_WALLS: Partial<Record<Wall, string>> = {
+  login: "a login form",
+  "bot-check": "a check for robots",
+  maintenance: "a maintenance notice",
+};
+/** With the body, these decide what is read from a response. */
+const READ_HEADERS = ["content-type", "content-language", "x-robots-tag"];
+
+export interface ReadRequest {
+  task: Task;
+  /** Whose options to fetch with. */
+  profile: Profile;
+  traps: Traps;
+  /** What was checked at or after this time is not asked for again. */
+  freshSince: number;
+  force: boolean;
+  /** Hears that the host is no longer needed, and how many bytes it gave. */
+  onFetched(bytes: number): void;
+}
+
+export interface ReaderTools {
+  store: CrawlStore;
+  fetcher: Fetcher;
+  robots: RobotsGate;
+  workers: Workers;
+  renderer: Renderer | null;
+  signal: AbortSignal;
+}
+
+/** Finds out what is at one URL. */
+export class Reader {
+  readonly #tools: ReaderTools;
+
+  constructor(tools: ReaderTools) {
+    this.#tools = tools;
+  }
+
+  /** It rejects only if the crawl is stopping. Whatever is wrong with the URL is in the finding. */
+  async read(request: ReadRequest): Promise<Finding> {
+    const { task, profile } = request;
+    const known = await this.#tools.store.known(task.url);
+    if (known && isFresh(known, request)) return this.#recall(task.url, known, finding({ miss: known.miss }));
+    if (profile.fault !== null)
+      return this.#recall(task.url, known, refused({ reason: "credentials", detail: profile.fault }));
+    let found: Finding;
+    try {
+      found = await this.#fetch(request, known);
+    } catch (error) {
+      if (!(error instanceof FetchFailure)) throw error;
+      const { reason, message: detail } = error;
+      found =
+        reason === "private-address"
+          ? refused({ reason, detail })
+          : missed(reason === "robots" ? "skipped" : "failed", reason, detail);
+    }
+    const { outcome } = found;
+    // A page that is kept, unchanged or through a fault, still leads to its links.
+    const isKept = outcome !== null && outcome.kind !== "changed" && (outcome.kind === "unchanged" || !outcome.gone);
+    return isKept ? this.#recall(task.url, known, found) : found;
+  }
+
+  async #recall(url: string, known: Known | null, found: Finding): Promise<Finding> {
+    if (!known?.version) return found;
+    const { kind, wall } = known.version;
+    return {
+      ...found,
+      kind: found.miss ? null : kind,
+      wall: found.wall ?? wall,
+      barren: known.barren,
+      links: await this.#tools.store.storedLinks(url),
+    };
+  }
+
+  async #fetch(request: ReadRequest, known: Known | null): Promise<Finding> {
+    const { task, profile } = request;
+    const { url, role } = task;
+    const rule = await this.#tools.robots.ruleAgainst(url, profile);
+    if (rule !== null)
+      return missed("skipped", "robots", `robots.txt forbids it ("${rule}"); --ignore-robots is for your own site`, {
+        gone: true,
+      });
+
+    // A script may draw something new from the same markup.
+    const old = known?.version?.recipeHash === profile.recipeHash && !profile.options.render ? known.version : null;
+    const isListing = role === "listing" || role === "guess";
+    const response = await this.#tools.fetcher.get(url, profile, {
+      headers: old ? conditionsFor(old.headers) : {},
+      maxBytes: isListing ? Math.max(profile.options.maxBytes, MAX_LISTING_BYTES) : profile.options.maxBytes,
+      wants: (headers) => role !== "page" || isReadable(headers),
+    });
+    const { status, body } = response;
+    request.onFetched(body?.length ?? 0);
+    if (status === 304 && old) return finding({ outcome: { kind: "unchanged", headers: null } });
+    if (isRedirect(response)) return redirected(request, redirectOf(response, url), response);
+    if (status >= 300) return failedWith(response);
+    if (!body) return unsupported(firstHeader(response.headers, "content-type") ?? "", status);
+
+    const headers = profile.credentials.storable(response.headers);
+    const bodyHash = digestOf(body);
+    if (
+      old?.bodyHash === bodyHash &&
+      READ_HEADERS.every((name) => String(old.headers[name]) === String(headers[name]))
+    ) {
+      return finding({ outcome: { kind: "unchanged", headers } });
+    }
+    const result = await this.#digest(
+      { url, headers, body, recipe: profile.recipe, expectListing: role !== "page" },
+      response,
+      profile,
+    );
+    if (result.kind === "redirect") return redirected(request, result.url, response);
+    if (result.kind === "unsupported") return unsupported(result.detail, status);
+    if (result.kind === "failed") return missed("failed", result.reason, result.detail, { status });
+    return contentFound(request, known, result, { status, headers, bodyHash });
+  }
+
+  async #digest(request: DigestRequest, response: HttpResponse, profile: Profile): Promise<DigestResult> {
+    const { renderer, workers, signal } = this.#tools;
+    if (
+      renderer &&
+      profile.options.render &&
+      parseMediaType(firstHeader(request.headers, "content-type")).format === "html"
+    ) {
+      const page = await renderer.render(request.url, response, profile);
+      if ("redirect" in page) return { kind: "redirect", url: page.redirect };
+      request.rendered = page.html;
+    }
+    try {
+      return await workers.run("digest", request, request.body.length);
+    } catch (error) {
+      signal.throwIfAborted();
+      return { kind: "failed", reason: "unreadable", detail: `reading it broke down (${messageOf(error)})` };
+    }
+  }
+}
+
+function isFresh({ checkedAt, miss, version }: Known, { task, profile, freshSince }: ReadRequest): boolean {
+  if (checkedAt === null || (!miss && !version)) return false;
+  if (checkedAt >= freshSince) return true;
+  const isPage = miss
+    ? miss.reason === "redirect" || miss.reason === "unsupported-type"
+    : version?.kind === "page" || version?.kind === "noindex";
+  const wasReadAlike = !version || version.recipeHash === profile.recipeHash;
+  return task.role === "page" && isPage && wasReadAlike && Date.now() - checkedAt < profile.maxAgeMs;
+}
+
+function isReadable(headers: Headers): boolean {
+  return parseMediaType(firstHeader(headers, "content-type")).format !== "other";
+}
+
+function conditionsFor(headers: Headers): Record<string, string> {
+  const [etag, modified] = [firstHeader(headers, "etag"), firstHeader(headers, "last-modified")];
+  return { ...(etag && { "if-none-match": etag }), ...(modified && { "if-modified-since": modified }) };
+}
+
+function unsupported(type: string, status: number): Finding {
+  return missed("skipped", "unsupported-type", `itsy cannot read this type of file (${type})`, { status, gone: true });
+}
+
+function failedWith({ status, headers }: HttpResponse): Finding {
+  const isBotWall = headers["cf-mitigated"] !== undefined || status === 403;
+  const found = missed("failed", "http-status", `it answers ${describeStatus(status)}`, {
+    status,
+    gone: status === 404 || status === 410,
+  });
+  return { ...found, wall: status === 401 ? "login" : isBotWall ? "bot-check" : null };
+}
+
+function redirected({ task, force }: ReadRequest, redirect: string | null, { status, headers }: HttpResponse): Finding {
+  if (redirect === null)
+    return missed("skipped", "redirect", "it redirects to something that is not a web address", { status });
+  const isLockedOut = task.held && !force && looksLikeLogin(redirect) && !looksLikeLogin(task.url);
+  const found = isLockedOut
+    ? missed("failed", "wall", `it now redirects to the login page ${redirect}`, { status, redirect })
+    : missed("skipped", "redirect", `it redirects to ${redirect}`, { status, redirect, gone: true });
+  return { ...found, setsCookie: headers["set-cookie"] !== undefined };
+}
+
+function contentFound(
+  request: ReadRequest,
+  known: Known | null,
+  digest: Digest,
+  answer: { status: number; headers: Headers; bodyHash: string },
+): Finding {
+  const { task, profile, traps, force } = request;
+  const { kind, links, linkDates, wall, body, rendered, document, linkTexts } = digest;
+  const isListing = kind === "sitemap" || kind === "feed";
+  // Many servers answer any path with a page.
+  if (!isListing && (task.role === "guess" || (task.role === "listing" && !profile.boundary.covers(task.url)))) {
+    return refused({ reason: "unsupported-type", detail: "it is announced as a feed or sitemap, and is neither" });
+  }
+  if (wall && PASSING_WALLS[wall] && known?.version?.kind === "page" && known.version.wall === null && !force) {
+    return { ...missed("failed", "wall", `it now shows ${PASSING_WALLS[wall]}`, { status: answer.status }), wall };
+  }
+  const barren = !isListing && traps.isBarren(task.url, digest);
+  const version = { kind, body, rendered, document, links, linkTexts, wall, recipeHash: profile.recipeHash, ...answer };
+  return finding({ outcome: { kind: "changed", version, barren }, kind, links, linkDates, barren, wall });
+}

@@ -1,0 +1,84 @@
+import type { Task } from "../store/crawl.ts";
+import type { SourceStore } from "../store/sources.ts";
+import { hostnameOf } from "../url/parts.ts";
+import { looksLikeLogin } from "../url/shape.ts";
+import { settleRoot } from "./boundary.ts";
+import { cureFor } from "./diagnosis.ts";
+import { type Finding, refused } from "./finding.ts";
+import type { Profiles } from "./profiles.ts";
+import type { SourceRun } from "./source-run.ts";
+import { NEVER, type Visits } from "./visits.ts";
+
+export interface SeedTools {
+  visits: Visits;
+  sources: SourceStore;
+  profiles: Profiles;
+  /** When this crawl was started. A seed is asked again even when a crawl resumes. */
+  startedAt: number;
+  notify(message: string): void;
+}
+
+/** Follows a source's seed to its page, and settles its scope. Returns that page's URL, or sets the source's error. */
+export async function readSeed(run: SourceRun, tools: SeedTools): Promise<string | null> {
+  const { source } = run.profile;
+  let url = source.seed;
+  let freshSince = tools.startedAt;
+  for (;;) {
+    const task: Task = { source: source.id, url, role: "seed", depth: 0, barrenRun: 0, held: source.root !== null };
+    const { found, next } = await tools.visits.visit(run, task, {
+      freshSince,
+      review: (seen) => review(run, task.url, seen, tools),
+    });
+    if (next) {
+      url = next.url;
+      freshSince = next.mustFetch ? NEVER : tools.startedAt;
+    } else if (
+      url === source.seed &&
+      found.miss?.reason === "dns" &&
+      source.options.isBareDomain &&
+      !hostnameOf(url).startsWith("www.")
+    ) {
+      url = url.replace("://", "://www.");
+    } else {
+      run.seedWall = found.wall;
+      const cause = found.refusal ?? found.miss;
+      if (!cause) return url;
+      const route = url === source.seed || cause.reason === "redirect-loop" ? "" : `, which leads to ${url}`;
+      const cure = found.wall
+        ? `; ${cureFor(found.wall, run.profile)}`
+        : cause.reason === "http-status"
+          ? "; check the address, or try again later"
+          : "";
+      run.error = `cannot read ${source.seed}${route}: ${cause.detail}${cure}`;
+      return null;
+    }
+  }
+}
+
+async function review(
+  { profile }: SourceRun,
+  url: string,
+  found: Finding,
+  { sources, profiles, notify }: SeedTools,
+): Promise<Finding> {
+  const { source, boundary } = profile;
+  if (found.kind === null) return found;
+  const isListing = found.kind === "feed" || found.kind === "sitemap";
+  if (url !== source.seed && !isListing) {
+    // A scope that moved to a login page would stay there for good.
+    if (found.wall === "login" || (found.wall !== null && looksLikeLogin(url)))
+      return { ...refused({ reason: "wall", detail: "it is a login page" }), wall: "login" };
+    if (source.root !== null && !boundary.inScope(url)) {
+      return refused({
+        reason: "out-of-scope",
+        detail: `that is outside its scope, ${boundary.description}; if the site has moved, crawl the new address`,
+      });
+    }
+  }
+  if (source.root !== null) return found;
+  const { root, hasMoved } = settleRoot(source.seed, url, isListing ? [] : found.links.urls, profile.options);
+  profile.update(await sources.save({ ...source, root, isListing }));
+  profiles.reindex();
+  notify(`${source.name}: ${hasMoved ? `it leads to ${url}, so ` : ""}the scope is ${profile.boundary.description}`);
+  return found;
+}

@@ -1,0 +1,29 @@
+import type { Wall } from "../extract/walls.ts";
+import { PageBudget } from "./frontier/budget.ts";
+import { Offers } from "./offers.ts";
+import type { Profile } from "./profile.ts";
+import type { Profiles } from "./profiles.ts";
+import { Redirects } from "./redirects.ts";
+import { type SeenText, Traps } from "./traps.ts";
+
+/** What one crawl keeps in memory for one web source. */
+export class SourceRun {
+  readonly profile: Profile;
+  readonly budget: PageBudget;
+  readonly offers: Offers;
+  readonly traps: Traps;
+  readonly redirects = new Redirects();
+  /** The origins whose sitemaps have been looked for. */
+  readonly mappedOrigins = new Set<string>();
+  /** Whether its seed has been read. Until then its queue waits, as its scope and session may not be known. */
+  isOpen = false;
+  seedWall: Wall | null = null;
+  error: string | null = null;
+
+  constructor(profile: Profile, profiles: Profiles, held: number, seen: SeenText) {
+    this.profile = profile;
+    this.budget = new PageBudget(held, profile.options.maxPages);
+    this.offers = new Offers(profile, profiles, this.budget);
+    this.traps = new Traps(seen, profile.source.seed);
+  }
+}

@@ -1,0 +1,85 @@
+import { RecentMap } from "../base/collections.ts";
+import { hashText } from "../base/hash.ts";
+import type { Digest } from "../extract/digest.ts";
+import type { Cause, Entry, Offer } from "../store/crawl.ts";
+import { pathOf } from "../url/parts.ts";
+import { patternOf } from "../url/shape.ts";
+
+const FILTER_BITS = 2 ** 25;
+/** Past this fill the filter forgets everything, which errs towards following links. */
+const MAX_FILL = 0.2;
+const NEW_SHINGLES = 10;
+/** How many barren pages of one pattern in a row it takes to cut a link from one barren page, or from a chain of them. */
+const STREAK = { afterOne: 300, afterChain: 30 };
+/** A manual may be there in so many versions and languages that all read the same. */
+const MAX_COPIES = 50;
+
+/** A Bloom filter, with one hash, of all the words and three-word runs that a crawl has read. */
+export class SeenText {
+  readonly #bits = new Uint8Array(FILTER_BITS / 8);
+  #filled = 0;
+
+  /** How many of `hashes` are new under `salt`. They are not from now on. */
+  add(hashes: Uint32Array, salt: number): number {
+    if (this.#filled > MAX_FILL * FILTER_BITS) {
+      this.#bits.fill(0);
+      this.#filled = 0;
+    }
+    const before = this.#filled;
+    for (const hash of hashes) {
+      const bit = (hash ^ salt) & (FILTER_BITS - 1);
+      if ((this.#bits[bit >> 3] & (1 << (bit & 7))) === 0) this.#filled++;
+      this.#bits[bit >> 3] |= 1 << (bit & 7);
+    }
+    return this.#filled - before;
+  }
+}
+
+/**
+ * Cuts one source's traps by their yield. A page is barren if it says nothing new, numbers aside. A URL is cut when it
+ * was found only through barren pages, and its pattern has lately given nothing else. So a link from a page with
+ * something to say, or from a sitemap, is always followed.
+ */
+export class Traps {
+  readonly #seen: SeenText;
+  readonly #salt: number;
+  readonly #streaks = new RecentMap<string, number>(50_000);
+  /** By URL, the pattern of the barren page that it was found on. */
+  readonly #barrenFinders = new RecentMap<string, string>(50_000);
+  /** By the file name of a page that had something to say, how many copies of it may still be excused. */
+  readonly #copiesLeft = new RecentMap<string, number>(100_000);
+
+  constructor(seen: SeenText, seed: string) {
+    this.#seen = seen;
+    this.#salt = hashText(seed);
+  }
+
+  isBarren(url: string, { words, shingles }: Pick<Digest, "words" | "shingles">): boolean {
+    const newWords = this.#seen.add(words, this.#salt);
+    const isNovel = this.#seen.add(shingles, this.#salt) >= NEW_SHINGLES || newWords > 0;
+    const name = pathOf(url).split("/").findLast(Boolean) ?? "";
+    if (url.includes("?") || !/[a-z]/i.test(name)) return !isNovel;
+    const copiesLeft = this.#copiesLeft.get(name);
+    if (isNovel) this.#copiesLeft.set(name, copiesLeft ?? MAX_COPIES);
+    else if (copiesLeft) this.#copiesLeft.set(name, copiesLeft - 1);
+    return !isNovel && !copiesLeft;
+  }
+
+  /** A page with something to say also vouches for the pattern of the list that led to it, however bare that list is. */
+  record({ url }: Entry, barren: boolean, offers: readonly Offer[]): void {
+    const pattern = patternOf(url);
+    this.#streaks.set(pattern, barren ? (this.#streaks.get(pattern) ?? 0) + 1 : 0);
+    if (barren) for (const offer of offers) this.#barrenFinders.set(offer.url, pattern);
+    const finder = barren ? undefined : this.#barrenFinders.get(url);
+    if (finder !== undefined) this.#streaks.set(finder, 0);
+  }
+
+  refusalOf({ url, barrenRun }: Entry): Cause | null {
+    const streak = this.#streaks.get(patternOf(url)) ?? 0;
+    if (barrenRun === 0 || streak < (barrenRun === 1 ? STREAK.afterOne : STREAK.afterChain)) return null;
+    return {
+      reason: "trap",
+      detail: "only pages with no new text lead to it; list it in a sitemap, or give it as a source",
+    };
+  }
+}

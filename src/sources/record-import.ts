@@ -1,0 +1,109 @@
+import { sumOf } from "../base/collections.ts";
+import { codeOf, messageOf } from "../base/errors.ts";
+import { encodeLinkTexts } from "../extract/links.ts";
+import type { Cause, CrawlStore, Entry, Receipt, Visit } from "../store/crawl.ts";
+import type { Source } from "../store/sources.ts";
+import type { Workers } from "../workers/workers.ts";
+import { readJsonLines } from "./json-lines.ts";
+import type { KeyedDocument } from "./record.ts";
+
+const BATCH = { records: 500, characters: 2 ** 20 };
+
+function lengthOf({ document }: KeyedDocument): number {
+  return document.title.length + sumOf(document.blocks, ({ text }) => text.length);
+}
+
+function entryOf(source: number, url: string): Entry {
+  return { source, url, role: "page", depth: 0, barrenRun: 0 };
+}
+
+/** Makes records ready for the store, as visits that found them. */
+export async function toVisits(
+  workers: Workers,
+  source: number,
+  records: readonly KeyedDocument[],
+  language: string,
+): Promise<Visit[]> {
+  const packed = await workers.run(
+    "packDocuments",
+    { documents: records.map(({ document }) => document), language },
+    sumOf(records, lengthOf),
+  );
+  const noResponse = {
+    status: null,
+    headers: {},
+    body: null,
+    rendered: null,
+    bodyHash: "",
+    recipeHash: "",
+    wall: null,
+  };
+  const noLinks = { links: { urls: [], flags: [] }, linkTexts: encodeLinkTexts([]) };
+  return records.map(({ url }, i) => ({
+    entry: entryOf(source, url),
+    outcome: {
+      kind: "changed",
+      version: { kind: "page", document: packed[i], ...noResponse, ...noLinks },
+      barren: false,
+    },
+    refusal: null,
+  }));
+}
+
+export interface ImportSetup {
+  store: CrawlStore;
+  workers: Workers;
+  source: Source;
+  language: string;
+  maxLineLength: number;
+  /** Asked once for each record, in the file's order. */
+  refusalOf(url: string): Cause | null;
+  signal: AbortSignal;
+  onStored(visits: readonly Visit[], receipt: Receipt): Promise<void>;
+}
+
+/** Reads a source's JSON Lines file into the store. Unless all of it can be read, no record is taken to be gone. */
+export async function importRecords(setup: ImportSetup): Promise<{ error: string | null; badLines: number }> {
+  const { store, source, signal } = setup;
+  let batch: KeyedDocument[] = [];
+  let length = 0;
+  let firstProblem = "";
+  let badLines = 0;
+  let error: string | null = null;
+  try {
+    for await (const line of readJsonLines(source.seed, setup.maxLineLength)) {
+      if ("problem" in line) {
+        firstProblem ||= `line ${line.number} of ${source.seed}: ${line.problem}`;
+        badLines++;
+        continue;
+      }
+      length += lengthOf(line);
+      if (batch.push(line) < BATCH.records && length < BATCH.characters) continue;
+      signal.throwIfAborted();
+      await storeBatch(setup, batch);
+      [batch, length] = [[], 0];
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof Error && "syscall" in thrown)) throw thrown;
+    error = `cannot read ${source.seed} (${codeOf(thrown) === "ENOENT" ? "there is no such file" : messageOf(thrown)}); check the path`;
+  }
+  await storeBatch(setup, batch);
+  if (badLines > 0)
+    error ??= `${firstProblem}; mend ${badLines === 1 ? "it" : `it and ${badLines - 1} more`}, then crawl again`;
+  if (error === null) await store.loseUnvisited(source.id);
+  return { error, badLines };
+}
+
+async function storeBatch(
+  { store, workers, source, language, refusalOf, onStored }: ImportSetup,
+  records: readonly KeyedDocument[],
+): Promise<void> {
+  const refused: Visit[] = [];
+  const admitted = records.filter(({ url }) => {
+    const refusal = refusalOf(url);
+    if (refusal) refused.push({ entry: entryOf(source.id, url), outcome: null, refusal });
+    return !refusal;
+  });
+  const visits = [...(await toVisits(workers, source.id, admitted, language)), ...refused];
+  await onStored(visits, await store.commit(visits, []));
+}

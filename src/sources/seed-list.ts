@@ -1,0 +1,54 @@
+import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { decodeBuffer } from "encoding-sniffer";
+import { Parser } from "htmlparser2";
+import { ItsyError, messageOf } from "../base/errors.ts";
+import { parseSeed, type Seed } from "./seeds.ts";
+
+/** Reads sources from a file that has one on each line, or is OPML. Paths in it are relative to the file. */
+export async function readSeedList(path: string): Promise<Seed[]> {
+  const bytes = await readFile(path).catch((error) => {
+    throw new ItsyError("input", `cannot read the list of sources ${path} (${messageOf(error)}); check the path`);
+  });
+  const text = decodeBuffer(bytes, { defaultEncoding: "utf-8" });
+  const items = text.trimStart().startsWith("<") ? outlinesOf(text) : linesOf(text);
+  if (items.length === 0)
+    throw new ItsyError("input", `${path} lists no sources; put one URL on each line, or export OPML`);
+  return items.map(({ where, source }) => {
+    try {
+      return parseSeed(source, dirname(path));
+    } catch (error) {
+      throw new ItsyError("input", `${where} of ${path}: ${messageOf(error)}`);
+    }
+  });
+}
+
+interface Item {
+  where: string;
+  source: string;
+}
+
+function linesOf(text: string): Item[] {
+  // A spreadsheet may quote its cells, and leave separators after them.
+  const clean = (line: string): string =>
+    line
+      .replace(/(?:^|\s)#.*/s, "")
+      .trim()
+      .replace(/^"(.*)"[,;]*$/, "$1")
+      .replace(/^[,;]+$/, "");
+  return text
+    .split(/\r\n?|\n/)
+    .map((line, i) => ({ where: `line ${i + 1}`, source: clean(line) }))
+    .filter(({ source }) => source !== "");
+}
+
+function outlinesOf(xml: string): Item[] {
+  const items: Item[] = [];
+  const onopentag = (name: string, { xmlurl, htmlurl, url }: Record<string, string | undefined>): void => {
+    const source = name === "outline" ? xmlurl || htmlurl || url : undefined;
+    if (source)
+      items.push({ where: `outline ${items.length + 1}`, source: source.replace(/^feed:(?:\/\/|(?=http))/i, "") });
+  };
+  new Parser({ onopentag }, { xmlMode: true, lowerCaseTags: true, lowerCaseAttributeNames: true }).end(xml);
+  return items;
+}
