@@ -1,0 +1,129 @@
+import { type Command, Option } from "commander";
+import { flagOf } from "../../crawl/options.ts";
+import type { Link } from "../../engine/links.ts";
+import type { Page } from "../../engine/pages.ts";
+import type { SourceStatus, Status } from "../../engine/status.ts";
+import type { Why } from "../../engine/why.ts";
+import { examples, report, withEngine } from "../context.ts";
+import { byReason, counted, grouped, safe, stylesFor } from "../terminal.ts";
+
+export function addInspection(program: Command): void {
+  program
+    .command("status")
+    .description("show the sources with their options, counts and failures")
+    .addHelpText("after", examples(["itsy status --json", "for a script"]))
+    .action((_, command) =>
+      withEngine(command, async (engine) => report(command, await engine.status(), describeStatus)),
+    );
+  program
+    .command("why")
+    .description("say why a URL is searchable, or is not")
+    .argument("<url>")
+    .addHelpText("after", examples(["itsy why https://example.com/docs/old", "and what links to it"]))
+    .action((url, _, command) =>
+      withEngine(command, async (engine) => report(command, await engine.why(url), describeWhy)),
+    );
+  program
+    .command("show")
+    .description("show a page as it was indexed")
+    .argument("<url>")
+    .addOption(new Option("--raw", "the stored body").conflicts(["links", "words"]))
+    .addOption(new Option("--links", "the links in and out").conflicts("words"))
+    .option("--words", "each word's count")
+    .addHelpText("after", examples(["itsy show https://example.com/docs/", "its main content"]))
+    .action(show);
+}
+
+function show(
+  url: string,
+  flags: { raw?: boolean; links?: boolean; words?: boolean },
+  command: Command,
+): Promise<void> {
+  return withEngine(command, async (engine) => {
+    if (flags.raw) {
+      const body = await engine.body(url);
+      process.stdout.write(process.stdout.isTTY ? safe(Buffer.from(body).toString().replaceAll("\r\n", "\n")) : body);
+    } else if (flags.links) {
+      await report(command, await engine.linksAround(url), describeLinks);
+    } else if (flags.words) {
+      await report(command, await engine.wordCounts(url), (words) =>
+        words.map(({ word, count }) => `${count}\t${safe(word)}`).join("\n"),
+      );
+    } else {
+      await report(command, await engine.show(url), describePage);
+    }
+  });
+}
+
+function rows(pairs: Record<string, string | false | null>, indent = ""): string[] {
+  return Object.entries(pairs).flatMap(([name, value]) =>
+    value ? `${indent}${stylesFor(process.stdout).dim(name.padEnd(9))}${safe(value)}` : [],
+  );
+}
+
+function describeStatus({ pages, bytes, queued, unindexed, blocked, sources }: Status): string {
+  const size = bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+  return [
+    `${counted(pages, "page")} from ${counted(sources.length, "source")} in ${size}${queued > 0 ? `, ${grouped(queued)} queued` : ""}`,
+    ...rows({
+      blocked: blocked.join(" "),
+      behind: unindexed > 0 && `${counted(unindexed, "change")} not yet indexed; the next crawl sees to that`,
+    }),
+    ...sources.flatMap(describeSource),
+  ].join("\n");
+}
+
+function describeSource({
+  name,
+  seed,
+  kind,
+  scope,
+  given,
+  state,
+  crawledAt,
+  error,
+  pages,
+  queued,
+  skipped,
+  failed,
+}: SourceStatus): string[] {
+  const quote = (value: unknown): string => (/^[\w./:-]+$/.test(String(value)) ? String(value) : `'${value}'`);
+  const flags = Object.entries(given).flatMap(([option, values]) => {
+    return [values]
+      .flat()
+      .flatMap((value) => (value === false ? [] : `--${flagOf(option)}${value === true ? "" : ` ${quote(value)}`}`));
+  });
+  const details = {
+    seed: kind !== "program" && seed,
+    scope: kind === "web" && scope,
+    options: flags.join(" "),
+    pages: grouped(pages),
+    crawl:
+      kind !== "program" &&
+      (state === "unfinished" ? `unfinished, with ${grouped(queued)} queued` : `${state} ${crawledAt ?? ""}`),
+    error,
+    failed: byReason(failed),
+    skipped: byReason(skipped),
+  };
+  return ["", stylesFor(process.stdout).bold(safe(name)), ...rows(details, "  ")];
+}
+
+function describeWhy({ url, state, reason, detail, linkedFrom }: Why): string {
+  const referrers = linkedFrom.length > 0 ? ["Linked from:", ...linkedFrom.map((from) => `  ${from}`)] : [];
+  return safe([url, `${state}${reason ? ` (${reason})` : ""}: ${detail}`, ...referrers].join("\n"));
+}
+
+function describePage({ url, title, text, language, date, rank, fetchedAt }: Page): string {
+  return [...rows({ url, title, language, date, rank: rank.toPrecision(3), fetched: fetchedAt }), "", safe(text)].join(
+    "\n",
+  );
+}
+
+function describeLinks(links: { in: Link[]; out: Link[] }): string {
+  return safe(
+    [
+      ...links.in.map(({ from, text }) => `in\t${from}\t${text}`),
+      ...links.out.map(({ to, text }) => `out\t${to}\t${text}`),
+    ].join("\n"),
+  );
+}

@@ -1,0 +1,106 @@
+import { resolve } from "node:path";
+import { Argument, type Command } from "commander";
+import { EXPORTS, exportLines } from "../../export/lines.ts";
+import { EXIT, examples, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
+import { counted, print, printJson, safe, say } from "../terminal.ts";
+
+export function addManagement(program: Command): void {
+  program
+    .command("remove")
+    .description("forget a source, and the pages that only it holds")
+    .argument("<source>", "its seed or its name")
+    .addHelpText("after", examples(["itsy remove https://example.com/blog/", "by its seed"]))
+    .action((source, _, command) =>
+      withEngine(command, async (engine) => {
+        await report(
+          command,
+          await engine.remove(source),
+          ({ name, removed }) => `Removed ${safe(name)} and ${counted(removed, "page")}.`,
+        );
+      }),
+    );
+  for (const [name, description, done] of [
+    ["block", "take pages out of every result and export, and keep them out", "hidden"],
+    ["unblock", "lift a block", "searchable again"],
+  ] as const) {
+    program
+      .command(name)
+      .description(description)
+      .argument("<url|glob...>")
+      .addHelpText(
+        "after",
+        examples(
+          [`itsy ${name} https://example.com/pay`, "one page"],
+          [`itsy ${name} '/private/**'`, "a folder, on any host"],
+        ),
+      )
+      .action((patterns, _, command) =>
+        withEngine(command, async (engine) =>
+          report(command, { pages: await engine[name](patterns) }, ({ pages }) => `${counted(pages, "page")} ${done}.`),
+        ),
+      );
+  }
+  program
+    .command("export")
+    .description("print URLs, pages (JSON Lines), links or broken links (CSV)")
+    .addArgument(new Argument("<what>").choices(EXPORTS))
+    .option("--all", "with urls: every URL that was met")
+    .addHelpText(
+      "after",
+      examples(["itsy export pages > pages.jsonl", "crawl reads this back"], ["itsy export broken", "from,to,status"]),
+    )
+    .action((what, { all = false }, command) =>
+      withEngine(command, async (engine) => {
+        for await (const line of exportLines(engine, what, { all, json: wantsJson(command) }))
+          await print(process.stdout.isTTY ? safe(line) : line);
+      }),
+    );
+  addUpkeep(program);
+}
+
+function addUpkeep(program: Command): void {
+  program
+    .command("reindex")
+    .description("rebuild the index from the stored pages, without the network")
+    .action((_, command) =>
+      withEngine(command, async (engine) =>
+        report(
+          command,
+          await engine.reindex({ signal: interruption() }),
+          ({ pages }) => `Indexed ${counted(pages, "page")}.`,
+        ),
+      ),
+    );
+  program
+    .command("check")
+    .description("verify the database, and exit 1 if it is damaged")
+    .action((_, command) =>
+      withEngine(command, async (engine) => {
+        const result = await engine.check();
+        for (const problem of result.problems) say(`itsy: ${problem}`);
+        process.exitCode = result.ok ? EXIT.done : EXIT.failed;
+        await (wantsJson(command) ? printJson(result) : result.ok && print("No damage found."));
+      }),
+    );
+  program
+    .command("backup")
+    .description("write a whole copy of the database, even during a crawl")
+    .argument("<file>")
+    .addHelpText("after", examples(["itsy backup backups/monday.db", "replaces an older backup of that name"]))
+    .action((file, _, command) =>
+      withEngine(command, async (engine) => {
+        await engine.backup(file);
+        await report(command, { file }, () => `Backed up to ${safe(file)}.`);
+      }),
+    );
+  program
+    .command("restore")
+    .description("replace the database with a backup")
+    .argument("<file>")
+    .addHelpText("after", examples(["itsy restore backups/monday.db", "it is verified first"]))
+    .action(async (file, _, command) => {
+      const { restoreFile } = await import("../../engine/restore.ts");
+      await restoreFile(resolve(file), resolve((await settingsOf(command)).path));
+      await report(command, { file }, () => `Restored ${safe(file)}.`);
+    });
+}

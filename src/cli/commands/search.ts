@@ -1,0 +1,85 @@
+import { type Command, Option } from "commander";
+import { ItsyError } from "../../base/errors.ts";
+import type { Engine } from "../../engine/engine.ts";
+import type { SearchOptions } from "../../search/types.ts";
+import { examples, wantsJson, wholeNumber, withEngine } from "../context.ts";
+import { plainHits, styledHits } from "../hits.ts";
+import { print, printJson, say } from "../terminal.ts";
+
+export function addSearch(program: Command): void {
+  program
+    .command("search")
+    .summary("search the pages")
+    .description(
+      `Search the pages. A query has words, "a phrase", -word, a OR b, ( ), prefix*, and the filters
+site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
+    )
+    .argument("[query...]")
+    .option("--limit <n>", "how many hits (default: 10)", wholeNumber)
+    .option("--offset <n>", "how many hits to pass over", wholeNumber)
+    .addOption(
+      new Option("--match <mode>", "all needs every word; auto, the default, favours fuller matches").choices([
+        "auto",
+        "all",
+        "any",
+      ]),
+    )
+    .option("--filter <query>", "a condition that is neither scored nor marked")
+    .addOption(new Option("--sort <order>", "date is newest first").choices(["relevance", "date"]))
+    .option("--no-correct", "never search for a corrected spelling")
+    .option("--images", "find images")
+    .option("--facets", "count hits by site, source, type and language")
+    .option("--explain", "show each score's parts and each word's positions")
+    .option("--batch", "read queries from stdin, and print one JSON line for each")
+    .addHelpText(
+      "after",
+      examples(
+        ["itsy search green tea", "the best pages first"],
+        [`itsy search '"green tea"' -matcha`, "a phrase, without a word"],
+        ["itsy search 'repl*' site:example.com/docs/", "a prefix, in one folder"],
+        ["itsy search --batch < queries.txt", "many queries"],
+      ),
+    )
+    .action(search);
+}
+
+async function search(
+  words: string[],
+  { batch, ...options }: SearchOptions & { batch?: boolean },
+  command: Command,
+): Promise<void> {
+  if (batch ? words.length > 0 : words.length === 0 && options.filter === undefined) {
+    throw new ItsyError(
+      "usage",
+      batch
+        ? "--batch reads its queries from stdin; give none after it"
+        : 'give a query, as in "itsy search green tea"',
+    );
+  }
+  await withEngine(command, async (engine) => {
+    if (batch) return searchEachLine(engine, options);
+    const result = await engine.search(words.map((word) => word.replace(/^ (?=-)/, "")).join(" "), options);
+    if (wantsJson(command)) return printJson(result);
+    if (result.correction !== null)
+      say(result.corrected ? `Showing results for: ${result.correction}` : `Did you mean: ${result.correction}`);
+    if (result.hits.length === 0) return say(result.total > 0 ? "No more results." : "No results.");
+    await print((process.stdout.isTTY ? styledHits(result, options.offset ?? 0) : plainHits(result)).join("\n"));
+  });
+}
+
+async function searchEachLine(engine: Engine, options: SearchOptions): Promise<void> {
+  // What is wrong with the flags or the database is wrong for every line, and is said once.
+  await engine.search("", options);
+  const [{ createInterface }, { DecodeStream }] = await Promise.all([
+    import("node:readline"),
+    import("encoding-sniffer"),
+  ]);
+  const input = process.stdin.pipe(new DecodeStream({ transportLayerEncodingLabel: "utf-8", maxBytes: 2 }));
+  for await (const query of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
+    const result = await engine.search(query, options).catch((error) => {
+      if (!(error instanceof ItsyError && error.code === "usage")) throw error;
+      return { query, error: error.message, total: 0, hits: [] };
+    });
+    await printJson(result);
+  }
+}

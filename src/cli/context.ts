@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { type Command, InvalidArgumentError } from "commander";
+import type { Config } from "../engine/config.ts";
+import { Engine } from "../engine/engine.ts";
+import { print, printJson } from "./terminal.ts";
+
+export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, interrupted: 130 };
+
+const DEFAULT_CONFIG = "itsy.toml";
+
+export interface GlobalFlags {
+  db?: string;
+  config?: string;
+  json?: boolean;
+  verbose?: boolean;
+}
+
+export async function settingsOf(command: Command): Promise<{ path: string; config: Config | undefined }> {
+  const flags = command.optsWithGlobals<GlobalFlags>();
+  const file = flags.config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
+  const config = file === undefined ? undefined : await (await import("../engine/config.ts")).loadConfig(file);
+  return { path: flags.db ?? (process.env.ITSY_DB || config?.db || "itsy.db"), config };
+}
+
+export async function withEngine<Result>(command: Command, work: (engine: Engine) => Promise<Result>): Promise<Result> {
+  const { path, config } = await settingsOf(command);
+  const engine = new Engine(path, config, true);
+  return work(engine).finally(() => engine.close());
+}
+
+export function wantsJson(command: Command): boolean {
+  return command.optsWithGlobals<GlobalFlags>().json === true;
+}
+
+/** Prints a command's result as JSON, or as `describe` words it. */
+export function report<Result>(command: Command, result: Result, describe: (result: Result) => string): Promise<void> {
+  return wantsJson(command) ? printJson(result) : print(describe(result));
+}
+
+export class Interrupted extends Error {}
+
+/** A signal that the first Ctrl-C aborts. The second ends the process at once, which loses nothing either. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  const onSignal = (): void =>
+    controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort(new Interrupted());
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+  return controller.signal;
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d+(?:[,_]\d{3})*$/.test(text.trim())) throw new InvalidArgumentError("Give a whole number from 0 up.");
+  return Number(text.replace(/[,_]/g, ""));
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function examples(...lines: [command: string, remark: string][]): string {
+  const width = Math.max(...lines.map(([command]) => command.length));
+  return `\nExamples:\n${lines.map(([command, remark]) => `  ${command.padEnd(width)}  # ${remark}`).join("\n")}`;
+}

@@ -1,0 +1,76 @@
+import type { Explanation, Facets, Hit, SearchResult } from "../search/types.ts";
+import { byReason, counted, type Style, safe, stylesFor } from "./terminal.ts";
+
+const INDENT = "    ";
+const MAX_WIDTH = 110;
+const MAX_POSITIONS = 12;
+
+/** One line for each hit, of URL, title and snippet, between tabs. */
+export function plainHits({ hits, facets }: SearchResult): string[] {
+  const lines = hits.flatMap((hit) => [
+    [hit.url, hit.title, hit.snippet].map((text) => safe(text).replace(/\s/g, " ")).join("\t"),
+    ...(hit.explain ? explanationLines(hit.score, hit.explain).map((line) => INDENT + line) : []),
+  ]);
+  return [...lines, ...facetLines(facets)];
+}
+
+export function styledHits({ hits, total, totalIsExact, tookMs, facets }: SearchResult, offset: number): string[] {
+  const { bold, dim, link, mark } = stylesFor(process.stdout);
+  const width = Math.min(process.stdout.columns || 80, MAX_WIDTH) - INDENT.length;
+  const lines = hits.flatMap((hit, i) => [
+    `${dim(`${offset + i + 1}.`.padStart(INDENT.length - 1))} ${bold(safe(hit.title))}${hit.section ? ` ${dim("›")} ${safe(hit.section.title)}` : ""}`,
+    ...[
+      link(safe(hit.section?.url ?? hit.url)),
+      ...wrapMarked(hit, width, mark),
+      ...notesOf(hit).map(dim),
+      ...(hit.explain ? explanationLines(hit.score, hit.explain).map(dim) : []),
+    ].map((line) => INDENT + line),
+    "",
+  ]);
+  const count = `${totalIsExact ? "" : "Over "}${counted(totalIsExact ? total : total - 1, "result")}`;
+  return [...lines, ...facetLines(facets), dim(`${count} (${tookMs.toFixed(tookMs < 10 ? 1 : 0)} ms)`)];
+}
+
+function notesOf({ date, missing, copies, pageUrl }: Hit): string[] {
+  const notes = [
+    pageUrl && `on ${pageUrl}`,
+    date?.slice(0, 10),
+    missing.length > 0 && `missing: ${missing.join(", ")}`,
+    copies.length > 0 && `also at ${copies[0]}${copies.length > 1 ? ` and ${copies.length - 1} more` : ""}`,
+  ].filter(Boolean);
+  return notes.length > 0 ? [safe(notes.join(" · "))] : [];
+}
+
+/** Lines are broken before they are marked, as escape codes take no room. */
+function wrapMarked({ snippet, highlights }: Hit, width: number, mark: Style): string[] {
+  const lines: string[] = [];
+  for (let start = 0, end = 0; start < snippet.length; start = snippet[end] === " " ? end + 1 : end) {
+    const space = snippet.lastIndexOf(" ", start + width);
+    end = start + width >= snippet.length || space <= start ? Math.min(snippet.length, start + 2 * width) : space;
+    let line = "";
+    let at = start;
+    for (const [from, to] of highlights.filter((range) => range[0] < end && range[1] > start)) {
+      line +=
+        safe(snippet.slice(at, Math.max(at, from))) + mark(safe(snippet.slice(Math.max(at, from), Math.min(end, to))));
+      at = Math.min(end, to);
+    }
+    lines.push(line + safe(snippet.slice(at, end)));
+  }
+  return lines;
+}
+
+function explanationLines(score: number, { parts, factors, words }: Explanation): string[] {
+  const terms = (values: Record<string, number>): string[] =>
+    Object.entries(values).map(([name, value]) => `${name} ${value.toFixed(2)}`);
+  return [
+    `score ${score.toFixed(2)} = (${terms(parts).join(" + ")}) × ${terms(factors).join(" × ")}`,
+    ...words.map(({ word, weight, fields, positions }) => {
+      const places = positions.slice(0, MAX_POSITIONS).join(" ") + (positions.length > MAX_POSITIONS ? " …" : "");
+      return `${safe(word)}: weight ${weight.toFixed(2)}; ${byReason(fields) || "absent"}${places && `; at ${places}`}`;
+    }),
+  ];
+}
+
+function facetLines(facets: Facets | undefined): string[] {
+  return Object.entries(facets ?? {}).map(([name, counts]) => `${name}: ${byReason(counts)}`);
+}

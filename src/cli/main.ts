@@ -1,0 +1,62 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
+import { addCrawl } from "./commands/crawl.ts";
+import { addInspection } from "./commands/inspect.ts";
+import { addManagement } from "./commands/manage.ts";
+import { addSearch } from "./commands/search.ts";
+import { EXIT, examples, type GlobalFlags, Interrupted } from "./context.ts";
+import { say } from "./terminal.ts";
+
+const program = new Command("itsy")
+  .description("Crawl a site into one file, then search it.")
+  .version(createRequire(import.meta.url)("../../package.json").version)
+  .option("--db <path>", "the database (default: $ITSY_DB, or itsy.db)")
+  .option("--config <path>", "the configuration (default: itsy.toml, if it exists)")
+  .option("--json", "print the result as JSON")
+  .option("--verbose", "print a stack trace with an error")
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (message) => say(`itsy: ${message.replace(/^error: /, "").trim()} (see --help)`) })
+  .exitOverride()
+  .addHelpText(
+    "after",
+    examples(
+      ["itsy crawl https://docs.example.com/", "into ./itsy.db"],
+      ["itsy search green tea", "the best pages first"],
+      ["itsy why https://docs.example.com/old", "why a page is missing"],
+      ["itsy crawl --help", "each command has its own"],
+    ),
+  );
+for (const add of [addCrawl, addSearch, addInspection, addManagement]) add(program);
+
+/** In a search `-word` is part of the query. A space in front keeps it from being read as flags. */
+function shieldExclusions(args: readonly string[]): string[] {
+  const command = args.findIndex((arg, i) => !arg.startsWith("-") && !["--db", "--config"].includes(args[i - 1]));
+  return args.map((arg, i) =>
+    args[command] === "search" && i > command && /^-[^-]/.test(arg) && arg !== "-h" ? ` ${arg}` : arg,
+  );
+}
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  if (error instanceof Interrupted) return EXIT.interrupted;
+  const { verbose } = program.opts<GlobalFlags>();
+  say(
+    `itsy: ${messageOf(error)}${error instanceof ItsyError || verbose ? "" : "; --verbose shows where it went wrong"}`,
+  );
+  if (verbose) console.error(error);
+  return error instanceof ItsyError && error.code === "usage" ? EXIT.usage : EXIT.failed;
+}
+
+// A reader such as `head` that has had enough is no error.
+process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? EXIT.done : exitCodeOf(error)));
+process.stderr.on("error", () => {});
+
+try {
+  await program.parseAsync(shieldExclusions(process.argv.slice(2)), { from: "user" });
+} catch (error) {
+  process.exitCode = exitCodeOf(error);
+  // A name lookup cannot be called off, and must not keep a stopped crawl waiting.
+  if (error instanceof Interrupted) process.exit();
+}

@@ -1,0 +1,110 @@
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { decodeBuffer } from "encoding-sniffer";
+import { parse, TomlError } from "smol-toml";
+import { nearest } from "../base/edit-distance.ts";
+import { ItsyError, messageOf } from "../base/errors.ts";
+import { checkOptions, flagOf, RUN_RULES, SOURCE_RULES } from "../crawl/options.ts";
+import type { SearchOptions, SearchSettings } from "../search/types.ts";
+import { normalizeUrl } from "../url/normalize.ts";
+
+type Table = Record<string, unknown>;
+
+export interface Config {
+  path: string;
+  /** Relative paths in the file start here. */
+  folder: string;
+  db?: string;
+  concurrency?: number;
+  /** Their options are by their names in the library, and may still hold `${VARIABLE}`. */
+  sources: { seed: string; options: Table }[];
+  search: SearchSettings & Pick<SearchOptions, "limit" | "match">;
+}
+
+const SOURCE_KEYS = new Map(Object.keys(SOURCE_RULES).map((name) => [flagOf(name), name]));
+/** What belongs to one source would do harm as a default for all. */
+const SHARED_KEYS = [...SOURCE_KEYS.keys()].filter((key) => !["name", "header", "cookies"].includes(key));
+const SERVE_KEYS = [
+  "title",
+  "color",
+  "host",
+  "port",
+  "public",
+  "public-url",
+  "trust-proxy",
+  "cors",
+  "rate-limit",
+  "refresh",
+];
+
+const isTable = (value: unknown): value is Table =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+const isTextList = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((item) => typeof item === "string");
+
+export async function loadConfig(path: string): Promise<Config> {
+  try {
+    return readConfig(parse(decodeBuffer(await readFile(path), { transportLayerEncodingLabel: "utf-8" })), path);
+  } catch (error) {
+    // The rest of the parser's message quotes the file, which may hold secrets.
+    const problem =
+      error instanceof TomlError ? `line ${error.line}: ${error.message.split("\n", 1)[0]}` : messageOf(error);
+    throw new ItsyError("usage", `${path}: ${problem}`, { cause: error });
+  }
+}
+
+function readConfig(top: Table, path: string): Config {
+  checkKeys(top, ["source", "search", "serve", "db", "concurrency", ...SHARED_KEYS], "");
+  const { source = [], search = {}, serve = {}, db, concurrency, ...shared } = top;
+  if (!Array.isArray(source) || !source.every(isTable))
+    throw new Error("each source must be a [[source]] table, with two brackets");
+  if (!isTable(search) || !isTable(serve)) throw new Error("search and serve must be tables: [search] and [serve]");
+  if (db !== undefined && typeof db !== "string") throw new Error("db must be a path in quotes");
+  checkKeys(serve, SERVE_KEYS, " in [serve]");
+  const folder = resolve(dirname(path));
+  return {
+    path,
+    folder,
+    db: db && resolve(folder, db),
+    ...checkOptions<{ concurrency?: number }>({ concurrency }, RUN_RULES, flagOf),
+    sources: source.map((table, i) => readSource({ ...shared, ...table }, ` in [[source]] number ${i + 1}`)),
+    search: readSearch(search),
+  };
+}
+
+function readSource(table: Table, where: string): Config["sources"][number] {
+  checkKeys(table, ["seed", ...SOURCE_KEYS.keys()], where);
+  const { seed, ...rest } = table;
+  if (typeof seed !== "string") throw new Error(`there is no seed${where}; add seed = "https://example.com/"`);
+  const options = Object.fromEntries(Object.entries(rest).map(([key, value]) => [SOURCE_KEYS.get(key), value]));
+  return { seed, options: checkOptions(options, SOURCE_RULES, (name) => `${flagOf(name)}${where}`) };
+}
+
+function readSearch(table: Table): Config["search"] {
+  checkKeys(table, ["synonyms", "pins", "limit", "match"], " in [search]");
+  const { synonyms = [], pins = {}, ...defaults } = table;
+  if (!Array.isArray(synonyms) || !synonyms.every(isTextList))
+    throw new Error('synonyms must be a list of lists, such as [["k8s", "kubernetes"]]');
+  if (!isTable(pins) || !isTextList(Object.values(pins)))
+    throw new Error('pins must give a URL for each query, such as { vpn = "https://example.com/vpn" }');
+  const urls = Object.entries(pins).map(([query, url]) => [query, normalizeUrl(String(url)) ?? url]);
+  return { ...defaults, synonyms, pins: Object.fromEntries(urls) };
+}
+
+function checkKeys(table: Table, known: readonly string[], where: string): void {
+  const unknown = Object.keys(table).find((key) => !known.includes(key));
+  if (unknown !== undefined)
+    throw new Error(`unknown key "${unknown}"${where}; did you mean "${nearest(unknown, known)}"?`);
+}
+
+/** `value` with each `${NAME}` in its strings replaced from the environment. Names that are not set are added to `unset`. */
+export function withVariables<Value>(value: Value, unset: Set<string>): Value {
+  if (Array.isArray(value)) return value.map((item) => withVariables(item, unset)) as Value;
+  if (isTable(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withVariables(item, unset)])) as Value;
+  if (typeof value !== "string") return value;
+  return value.replace(/\$\{(\w+)\}/g, (whole, name) => {
+    if (!process.env[name]) unset.add(name);
+    return process.env[name]?.trim() || whole;
+  }) as Value;
+}

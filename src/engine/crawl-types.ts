@@ -1,0 +1,44 @@
+import type { SourceOptions } from "../crawl/options.ts";
+
+export interface CrawlProgress {
+  /** After `crawling`, the index is brought up to date and ranks are worked out. */
+  phase: "crawling" | "indexing";
+  /** URLs that have answered, or failed to, in this run. */
+  fetched: number;
+  queued: number;
+  failed: number;
+  /** Searchable pages, of all sources. */
+  pages: number;
+  seconds: number;
+}
+
+export interface CrawlOptions extends SourceOptions {
+  /** Files that list more sources, one a line or as OPML. */
+  seeds?: string[];
+  /** Requests in flight in all. */
+  concurrency?: number;
+  /** Allow a refresh that removes or overwrites much of a source. */
+  force?: boolean;
+  /** Forget the options that the sources remember. */
+  reset?: boolean;
+  /** Stops the crawl, which then rejects with the signal's reason. What was fetched is searchable, and the same call resumes. */
+  signal?: AbortSignal;
+  onProgress?: (progress: CrawlProgress) => void;
+  /** Hears things that a person would want to know, such as a source's scope, or why it has so few pages. */
+  onNotice?: (message: string) => void;
+}
+
+export interface CrawlSummary {
+  /** Searchable pages afterwards, of all sources, copies included. */
+  pages: number;
+  added: number;
+  updated: number;
+  unchanged: number;
+  removed: number;
+  failed: number;
+  /** URLs by reason. */
+  skipped: Record<string, number>;
+  seconds: number;
+  /** A source that fails does not stop the others, and has its `error` here. */
+  sources: { name: string; pages: number; error: string | null }[];
+}

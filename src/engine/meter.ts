@@ -1,0 +1,65 @@
+import { entryOf, sumOf } from "../base/collections.ts";
+import type { Receipt, Visit } from "../store/crawl.ts";
+import type { CrawlProgress, CrawlSummary } from "./crawl-types.ts";
+
+const REPORT_INTERVAL_MS = 200;
+
+type Changes = Pick<CrawlSummary, "added" | "updated" | "unchanged">;
+
+/** Counts what a crawl does, and reports it as it goes. */
+export class Meter {
+  removed = 0;
+  readonly #progress: Omit<CrawlProgress, "seconds"> = {
+    phase: "crawling",
+    fetched: 0,
+    queued: 0,
+    failed: 0,
+    pages: 0,
+  };
+  readonly #changes = new Map<number, Changes>();
+  readonly #started = performance.now();
+  readonly #onProgress: ((progress: CrawlProgress) => void) | undefined;
+  #reportedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(onProgress: ((progress: CrawlProgress) => void) | undefined) {
+    this.#onProgress = onProgress;
+  }
+
+  get seconds(): number {
+    return Math.round(performance.now() - this.#started) / 1000;
+  }
+
+  get changes(): Changes {
+    const total = (name: keyof Changes): number => sumOf(this.#changes.values(), (changes) => changes[name]);
+    return { added: total("added"), updated: total("updated"), unchanged: total("unchanged") };
+  }
+
+  set(values: Partial<CrawlProgress>): void {
+    Object.assign(this.#progress, values);
+    this.#report();
+  }
+
+  count(visits: readonly Visit[], receipt: Receipt): void {
+    const progress = this.#progress;
+    for (const [i, { entry, outcome }] of visits.entries()) {
+      const { change } = receipt.visits[i];
+      if (change) entryOf(this.#changes, entry.source, () => ({ added: 0, updated: 0, unchanged: 0 }))[change]++;
+      if (change === "added") progress.pages++;
+      if (outcome && entry.role !== "guess") progress.fetched++;
+      if (outcome?.kind === "failed" && entry.role !== "guess") progress.failed++;
+    }
+    progress.queued += receipt.queueGrowth;
+    if (performance.now() - this.#reportedAt >= REPORT_INTERVAL_MS || progress.fetched <= 1) this.#report();
+  }
+
+  /** A refresh that was taken back has changed nothing. */
+  discount(source: number): void {
+    const changes = this.#changes.get(source);
+    if (changes) this.#changes.set(source, { added: 0, updated: 0, unchanged: changes.unchanged });
+  }
+
+  #report(): void {
+    this.#reportedAt = performance.now();
+    this.#onProgress?.({ ...this.#progress, seconds: this.seconds });
+  }
+}

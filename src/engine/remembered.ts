@@ -1,0 +1,29 @@
+import type { SourceOptions } from "../crawl/options.ts";
+import type { Source } from "../store/sources.ts";
+
+/** What a source keeps between crawls. Of a header, `flags` and `configured` have only the name. */
+export type Remembered = {
+  flags?: SourceOptions;
+  /** What the configuration file last said of it. It stands in for that file when a crawl is run without it. */
+  configured?: SourceOptions;
+  isBareDomain?: boolean;
+  defaultName?: string;
+  /** The signature of the boundary that its entries were last held against. */
+  boundary?: string;
+};
+
+export function rememberedBy(source: Pick<Source, "options"> | undefined): Remembered {
+  return source?.options ?? {};
+}
+
+/** The options that a source has when none are given. */
+export function standingOptions(source: Source): SourceOptions {
+  const { flags, configured } = rememberedBy(source);
+  return { ...configured, ...flags };
+}
+
+export function withoutSecrets(options: SourceOptions): SourceOptions {
+  return options.header
+    ? { ...options, header: options.header.map((header) => header.split(":", 1)[0].trim()) }
+    : options;
+}

@@ -1,0 +1,150 @@
+// Which sources a crawl is about, and with what options: the flags, then the file, then what is remembered.
+import { resolve } from "node:path";
+import { ItsyError, messageOf } from "../base/errors.ts";
+import { headerNameOf } from "../crawl/net/credentials.ts";
+import { checkOptions, flagOf, SOURCE_RULES, type SourceOptions } from "../crawl/options.ts";
+import { parseSeed, type Seed } from "../sources/seeds.ts";
+import type { Source } from "../store/sources.ts";
+import { type Config, withVariables } from "./config.ts";
+import { type Remembered, rememberedBy, withoutSecrets } from "./remembered.ts";
+
+export interface Selected {
+  /** With what it is to remember. A new one has no id. */
+  source: Omit<Source, "id"> & { id?: number };
+  options: SourceOptions;
+  /** Whether it is to be crawled. The others matter where they overlap it. */
+  isChosen: boolean;
+  fault: string | null;
+}
+
+interface Configured {
+  seed: Seed;
+  options: SourceOptions;
+  fault: string | null;
+}
+
+function withLogin(options: SourceOptions, { authorization }: Partial<Seed> = {}): SourceOptions {
+  return authorization ? { ...options, header: [...(options.header ?? []), authorization] } : options;
+}
+
+/** The file's sources, with their secrets filled in. One that lacks a secret fails alone. */
+export function configuredSources({ sources, folder, path }: Config): Configured[] {
+  return sources.map((entry) => {
+    const unset = new Set<string>();
+    const describeUnset = (): string =>
+      `${path} needs the environment variable ${[...unset].join(", ")}, which is not set`;
+    const typed = withVariables(entry.seed, unset);
+    if (unset.size > 0) throw new ItsyError("usage", describeUnset());
+    const seed = parseSeed(typed, folder);
+    const options = checkOptions<SourceOptions>(
+      withVariables(entry.options, unset),
+      SOURCE_RULES,
+      (name) => `${flagOf(name)} in ${path}`,
+    );
+    if (options.cookies) options.cookies = resolve(folder, options.cookies);
+    return { seed, options: withLogin(options, seed), fault: unset.size > 0 ? describeUnset() : null };
+  });
+}
+
+export async function checkSelectors(all: readonly SourceOptions[]): Promise<void> {
+  for (const selector of all.flatMap(({ content, ignore = [] }) => (content ? [content, ...ignore] : ignore))) {
+    const { compile } = await import("css-select");
+    try {
+      compile(selector);
+    } catch (error) {
+      throw new ItsyError("usage", `"${selector}" is not a CSS selector (${messageOf(error)})`);
+    }
+  }
+}
+
+export function selectSources(
+  stored: readonly Source[],
+  configured: readonly Configured[],
+  named: readonly Seed[],
+  flags: SourceOptions,
+  reset: boolean,
+): Selected[] {
+  const storedBySeed = new Map(stored.filter(({ kind }) => kind !== "program").map((source) => [source.seed, source]));
+  const configuredBySeed = new Map(configured.map((entry) => [entry.seed.seed, entry]));
+  const namedBySeed = new Map(named.map((seed) => [seed.seed, seed]));
+  const seeds = new Set([
+    ...namedBySeed.keys(),
+    ...storedBySeed.keys(),
+    ...(named.length === 0 ? configuredBySeed.keys() : []),
+  ]);
+  const isSole = named.length === 0 && seeds.size === 1;
+  const usedSecrets = new Set<string>();
+
+  const selected = [...seeds].map((key): Selected => {
+    const [old, file, typed] = [storedBySeed.get(key), configuredBySeed.get(key), namedBySeed.get(key)];
+    const isChosen = named.length === 0 || typed !== undefined;
+    const before = rememberedBy(old);
+    const { flags: oldFlags, configured: oldFile } = reset && isChosen ? ({} as Remembered) : before;
+    const fromFile = file?.options ?? oldFile;
+    // The file beats a remembered flag from then on, also in a run that does not read the file.
+    const kept = Object.fromEntries(
+      Object.entries(oldFlags ?? {}).filter(([name]) => !file || !(name in file.options)),
+    );
+    const standing: SourceOptions = { ...fromFile, ...kept };
+    const now = !isChosen ? {} : typed || isSole ? withLogin(flags, typed) : forOneOfMany(flags, standing, usedSecrets);
+    const options = { ...standing, ...now };
+    const seed = typed ?? file?.seed;
+    const remembered: Remembered = {
+      flags: withoutSecrets(typed ? { ...kept, ...now } : kept),
+      configured: fromFile && withoutSecrets(fromFile),
+      isBareDomain: before.isBareDomain || seed?.isBareDomain,
+      defaultName: before.defaultName ?? seed?.name,
+      boundary: before.boundary,
+    };
+    const name = (typed ? options.name : standing.name) ?? remembered.defaultName ?? key;
+    const blank = {
+      kind: seed?.kind ?? "web",
+      seed: key,
+      root: null,
+      isListing: false,
+      startedAt: null,
+      finishedAt: null,
+      error: null,
+    };
+    return {
+      source: { ...blank, ...old, name, options: remembered },
+      options,
+      isChosen,
+      fault: (now.header ? null : file?.fault) ?? lackOfSecrets(options),
+    };
+  });
+
+  const unused = named.length > 0 || isSole ? undefined : secretsIn(flags).find((secret) => !usedSecrets.has(secret));
+  if (unused && seeds.size > 0)
+    throw new ItsyError("usage", `no source has used ${unused} before; name the source that it is for`);
+  return selected;
+}
+
+function secretsIn({ header = [], cookies }: SourceOptions): string[] {
+  return [...header.map((line) => `--header ${headerNameOf(`${line}:`)}`), ...(cookies ? ["--cookies"] : [])];
+}
+
+/** A secret that is given with no source goes only to the sources that are known to need it. */
+function forOneOfMany(
+  { header = [], cookies, ...rest }: SourceOptions,
+  standing: SourceOptions,
+  used: Set<string>,
+): SourceOptions {
+  const needed = secretsIn(standing);
+  for (const secret of needed) used.add(secret);
+  const own = header.filter((line) => needed.includes(secretsIn({ header: [line] })[0]));
+  const others = (standing.header ?? []).filter(
+    (line) => !secretsIn({ header: own }).includes(secretsIn({ header: [line] })[0]),
+  );
+  return {
+    ...rest,
+    ...(own.length > 0 && { header: [...others, ...own] }),
+    ...(cookies && standing.cookies && { cookies }),
+  };
+}
+
+function lackOfSecrets({ header = [] }: SourceOptions): string | null {
+  const lacking = header.filter((line) => !line.includes(":"));
+  if (lacking.length === 0) return null;
+  return `it was crawled with a header whose value is never stored; give ${lacking.map((name) => `--header '${name}: …'`).join(" ")} again, or --reset`;
+}

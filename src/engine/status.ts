@@ -1,0 +1,59 @@
+import { Boundary } from "../crawl/boundary.ts";
+import { type SourceOptions, withDefaults } from "../crawl/options.ts";
+import type { Tally } from "../store/reports.ts";
+import type { Source } from "../store/sources.ts";
+import type { Store } from "../store/store.ts";
+import { standingOptions } from "./remembered.ts";
+
+export interface SourceStatus extends Tally {
+  name: string;
+  seed: string;
+  kind: Source["kind"];
+  /** What it takes in. */
+  scope: string;
+  /** With the defaults. Of a header it has only the name, and a limit that is not set is left out. */
+  options: SourceOptions;
+  /** The options that were set for it. */
+  given: SourceOptions;
+  /** An `unfinished` crawl is running, or was stopped and will resume. */
+  state: "new" | "unfinished" | "finished" | "failed";
+  crawledAt: string | null;
+  error: string | null;
+}
+
+export interface Status extends Tally {
+  bytes: number;
+  /** Changes to pages that the index has yet to learn. The next crawl or reindex sees to them. */
+  unindexed: number;
+  blocked: string[];
+  sources: SourceStatus[];
+}
+
+export async function statusOf(store: Store): Promise<Status> {
+  const sources = await store.sources.list();
+  return {
+    ...(await store.reports.tally(sources.map(({ id }) => id))),
+    bytes: await store.reports.sizeInBytes(),
+    unindexed: await store.pages.countChanges(),
+    blocked: await store.pages.blockedPatterns(),
+    sources: await Promise.all(sources.map((source) => sourceStatus(store, source))),
+  };
+}
+
+async function sourceStatus(store: Store, source: Source): Promise<SourceStatus> {
+  const { name, seed, kind, startedAt, finishedAt, error } = source;
+  const given = standingOptions(source);
+  const inForce = Object.entries(withDefaults(given)).filter(([, value]) => value !== Number.POSITIVE_INFINITY);
+  return {
+    name,
+    seed,
+    kind,
+    scope: new Boundary(source, given).description,
+    options: kind === "web" ? Object.fromEntries(inForce) : given,
+    given,
+    state: startedAt === null ? "new" : finishedAt === null ? "unfinished" : error === null ? "finished" : "failed",
+    crawledAt: finishedAt === null ? null : new Date(finishedAt).toISOString(),
+    error,
+    ...(await store.reports.tally([source.id])),
+  };
+}
