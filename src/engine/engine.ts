@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { ItsyError } from "../base/errors.ts";
 import { EmbeddedIndex } from "../indexing/embedded-index.ts";
+import type { SearchIndex } from "../indexing/search-index.ts";
 import { toRequest } from "../search/request.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 import type { PageRecord } from "../sources/record.ts";
@@ -38,6 +39,7 @@ export class Engine {
   readonly #running = new Set<Promise<unknown>>();
   #file: Backend | undefined;
   #blank: Backend | undefined;
+  #rebuilding: Promise<void> | undefined;
 
   /** @internal */
   constructor(path: string, config: Config | undefined, mustExist: boolean) {
@@ -73,7 +75,7 @@ export class Engine {
       { ...options, limit: options.limit ?? settings.limit, match: options.match ?? settings.match },
       settings,
     );
-    const { hits, facets, ...totals } = await this.#existing().index.search(request);
+    const { hits, facets, ...totals } = await (await this.#searchable()).search(request);
     return {
       ...totals,
       tookMs: Math.round((performance.now() - started) * 100) / 100,
@@ -218,6 +220,21 @@ export class Engine {
     if (this.#mustExist) throw missingFile(this.#path);
     this.#blank ??= this.#connect(IN_MEMORY);
     return this.#blank;
+  }
+
+  /** The index. One that another release wrote is first built again from the pages. */
+  async #searchable(): Promise<SearchIndex> {
+    const { store, index } = this.#existing();
+    const rebuild = async (): Promise<void> => {
+      if (!(await index.resetIfUnusable(false))) return;
+      const { Indexer } = await import("../indexing/indexer.ts");
+      await new Indexer(store.pages, index).analyse(true, this.#closing.signal);
+    };
+    this.#rebuilding ??= rebuild().finally(() => {
+      this.#rebuilding = undefined;
+    });
+    await this.#rebuilding;
+    return index;
   }
 
   async #locked<Result>(backend: Backend, work: (backend: Backend) => Promise<Result>): Promise<Result> {

@@ -56,6 +56,7 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
   let itemDepth = 0;
   let fields = new Map<string, string>();
   let text = "";
+  let ownText = "";
   const setField = (name: string, value: string): void => {
     if (value.trim() !== "" && !fields.has(name)) fields.set(name, value.trim());
   };
@@ -69,6 +70,7 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
         if (itemDepth === 0 && ITEM_TAGS.has(localName(name)) && (bases.length === 3 || localName(name) === "item")) {
           itemDepth = bases.length;
           fields = new Map();
+          ownText = "";
         } else if (bases.length === itemDepth + 1) {
           text = "";
           const isPageLink =
@@ -79,10 +81,13 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
       },
       ontext(piece) {
         if (bases.length === itemDepth + 1) text += piece;
+        else if (bases.length === itemDepth) ownText += piece;
       },
       onclosetag(name) {
         if (itemDepth > 0 && bases.length === itemDepth + 1) setField(localName(name), text);
         if (bases.length === itemDepth) {
+          // Some sitemaps leave out the `loc` element around a URL.
+          if (isWebUrl(ownText.trim())) setField("loc", ownText);
           items.push(...toItem(fields, bases[bases.length - 1]));
           itemDepth = 0;
         }

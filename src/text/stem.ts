@@ -58,7 +58,8 @@ export function stemLanguage(language: string): string {
 export async function loadStemmers(languages: Iterable<string>): Promise<void> {
   for (const language of languages) {
     const name = STEMMER_MODULES.get(language);
-    if (name && !loaded.has(language)) loaded.set(language, (await import(`@orama/stemmers/${name}`)).stemmer);
+    if (name && !loaded.has(language))
+      loaded.set(language, (await import(/* @vite-ignore */ `@orama/stemmers/${name}`)).stemmer);
   }
 }
 

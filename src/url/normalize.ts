@@ -13,9 +13,9 @@ const UNRESERVED = /[\w.~-]/;
 export function normalizeUrl(href: string, base?: string): string | null {
   const url = URL.parse(href, base);
   if (url === null || (url.protocol !== "http:" && url.protocol !== "https:")) return null;
-  const { pathname, search } = url;
+  const [pathname, search] = [normalizeEscapes(url.pathname), normalizeEscapes(url.search)];
   const path = pathname.includes(";") || pathname.includes("(") ? pathname.replace(PATH_SESSION, "") : pathname;
-  return `${url.protocol}//${url.host}${normalizeEscapes((path || "/") + (search && cleanQuery(search)))}`;
+  return `${url.protocol}//${url.host}${path || "/"}${search && cleanQuery(search)}`;
 }
 
 function cleanQuery(search: string): string {

@@ -1,0 +1,212 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { randomOf } from "../../test/support/site.ts";
+import { ByteWriter } from "../base/bytes.ts";
+import { IntList } from "../base/int-list.ts";
+import { FieldWeigher } from "../search/scoring/bm25f.ts";
+import { pack, unpack } from "./bitpack.ts";
+import { emptyColumns, StoredColumns, writeColumns } from "./columns.ts";
+import { DocSet } from "./doc-set.ts";
+import { FIELD_COUNT, LENGTHS, lengthCode, withOccurrence } from "./fields.ts";
+import { Outline, OutlineWriter } from "./outline.ts";
+import { END } from "./postings-format.ts";
+import { Table } from "./table-reader.ts";
+import { TableWriter } from "./table-writer.ts";
+import { Dictionary } from "./term-reader.ts";
+import { TermWriter } from "./term-writer.ts";
+import { stemTerm } from "./terms.ts";
+
+const DOC_COUNT = 3000;
+
+test("packed numbers round-trip at every width", () => {
+  const values = fc
+    .integer({ min: 0, max: 31 })
+    .chain((width) => fc.array(fc.integer({ min: 0, max: 2 ** width - 1 }), { maxLength: 128 }));
+  fc.assert(
+    fc.property(values, (list) => {
+      const out = new ByteWriter(1);
+      pack(out, Int32Array.from(list), list.length);
+      const back = new Int32Array(list.length);
+      expect(unpack(out.view(), 0, back, list.length)).toBe(out.length);
+      expect([...back]).toEqual(list);
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test("a length's code never stands for more, nor for much less", () => {
+  fc.assert(
+    fc.property(fc.nat(5_000_000), (length) => {
+      expect(LENGTHS[lengthCode(length)]).toBeLessThanOrEqual(length);
+      expect(LENGTHS[lengthCode(length)]).toBeGreaterThanOrEqual(length / 1.09);
+    }),
+  );
+});
+
+test("a table gives its rows back in order, by key and by number", () => {
+  const key = fc.string({ unit: fc.constantFrom("a", "b", "é", "\u0001", "😀"), maxLength: 6 });
+  fc.assert(
+    fc.property(
+      fc.uniqueArray(key, { maxLength: 400, size: "max" }),
+      fc.array(key),
+      fc.nat(600),
+      (unsorted, probes, padding) => {
+        const keys = unsorted.toSorted();
+        const valueFor = (row) => new Uint8Array((row * 7) % (padding + 1)).fill(row);
+        const blobs = [];
+        const writer = new TableWriter(blobs);
+        for (const [row, text] of keys.entries()) writer.add(text, valueFor(row));
+        const root = writer.finish();
+        const cursor = new Table((blob) => blobs[blob], root).cursor();
+        const scanned = [];
+        while (cursor.next()) scanned.push(cursor.key);
+        expect(scanned).toEqual(keys);
+        for (const probe of probes)
+          expect(cursor.seek(probe) ? cursor.key : undefined).toBe(keys.find((text) => text >= probe));
+        for (const text of unsorted.slice(0, 20)) {
+          const row = keys.indexOf(text);
+          expect([cursor.moveTo(row).key, cursor.valueBytes()]).toEqual([text, valueFor(row)]);
+        }
+      },
+    ),
+    { numRuns: 40 },
+  );
+});
+
+function writePostings(seed, density) {
+  const random = randomOf(seed);
+  const lengths = Uint8Array.from({ length: DOC_COUNT * FIELD_COUNT }, () => random() * 160);
+  const postings = [];
+  for (let doc = 0; doc < DOC_COUNT; doc++) {
+    if (random() > density && (postings.length > 0 || doc < DOC_COUNT - 1)) continue;
+    const count = 1 + Math.floor(random() ** 12 * 400);
+    const positions = Array.from({ length: count }, () => Math.floor(random() * 50_000)).sort((a, b) => a - b);
+    const marks = positions.reduce(
+      (all) => withOccurrence(all, random() < 0.1 ? Math.floor(random() * FIELD_COUNT) : 0),
+      0,
+    );
+    postings.push({ doc, count, marks, positions });
+  }
+  const blobs = [];
+  const writer = new TermWriter(blobs, lengths);
+  for (const { doc, count, marks, positions } of postings) {
+    writer.postings.add(doc, count, marks);
+    for (const [i, position] of positions.entries())
+      writer.postings.positions.varint(position - (positions[i - 1] ?? 0));
+  }
+  writer.endTerm("word", []);
+  const root = writer.finish();
+  return { postings, lengths, entry: new Dictionary((blob) => blobs[blob], root).get("word") };
+}
+
+const densities = fc.constantFrom(0.001, 0.043, 0.2, 1);
+
+test("postings and positions round-trip under any mix of next and seek", () => {
+  fc.assert(
+    fc.property(
+      fc.nat(),
+      densities,
+      fc.array(fc.oneof(fc.constant(0), fc.nat(20), fc.nat(600)), { minLength: 30, maxLength: 60 }),
+      (seed, density, steps) => {
+        const { postings, entry } = writePostings(seed, density);
+        const cursor = entry.cursor();
+        expect(entry.docFrequency).toBe(postings.length);
+        for (const step of steps) {
+          const target = cursor.doc + Math.max(1, step);
+          const expected = postings.find(({ doc }) => doc >= target);
+          expect(step === 0 ? cursor.next() : cursor.seek(target)).toBe(expected?.doc ?? END);
+          if (!expected) break;
+          const positions = new IntList();
+          cursor.readPositions(positions);
+          expect({
+            doc: cursor.doc,
+            count: cursor.count,
+            marks: cursor.marks,
+            positions: [...positions.view()],
+          }).toEqual(expected);
+        }
+      },
+    ),
+    { numRuns: 40 },
+  );
+});
+
+test("no posting outweighs its block's bound, whatever the average lengths", () => {
+  const averages = fc.array(fc.integer({ min: 1, max: 5000 }), { minLength: FIELD_COUNT, maxLength: FIELD_COUNT });
+  fc.assert(
+    fc.property(fc.nat(), densities, averages, (seed, density, average) => {
+      const { postings, lengths, entry } = writePostings(seed, density);
+      const weigher = new FieldWeigher(lengths, average);
+      const cursor = entry.cursor();
+      const over = postings.filter(
+        ({ doc, count, marks }) =>
+          weigher.weigh(doc, count, marks) > cursor.weightBound(doc, doc, weigher) * (1 + 1e-9),
+      );
+      expect(over).toEqual([]);
+    }),
+    { numRuns: 30 },
+  );
+});
+
+test("a stem keeps its forms", () => {
+  const blobs = [];
+  const writer = new TermWriter(blobs, new Uint8Array(FIELD_COUNT));
+  writer.postings.add(0, 2, 0);
+  writer.endTerm(stemTerm("en", "die"), ["died", "dying"]);
+  const root = writer.finish();
+  expect(new Dictionary((blob) => blobs[blob], root).get(stemTerm("en", "die")).forms).toEqual(["died", "dying"]);
+});
+
+test("an outline round-trips", () => {
+  fc.assert(
+    fc.property(
+      fc.array(fc.tuple(fc.nat(5), fc.nat(5000), fc.nat(300), fc.nat(50))),
+      fc.uint8Array(),
+      (steps, payload) => {
+        const writer = new OutlineWriter();
+        const at = { position: 0, block: 0 };
+        const labels = steps.map(([kind, gap, length, blocks]) => {
+          at.position += gap;
+          at.block += blocks;
+          return { kind, length, ...at };
+        });
+        for (const { kind, position, length, block } of labels) {
+          writer.addLabel(kind, position, length, block);
+          writer.addCheckpoint(position, block, length);
+        }
+        const outline = new Outline(writer.finish(payload));
+        const read = [];
+        for (const label = outline.labels(); label.next(); ) read.push({ ...label });
+        expect([outline.payload, read]).toEqual([payload, labels]);
+        expect(outline.checkpoints()).toEqual(
+          labels.map(({ position, block, length }) => ({ position, block, offset: length })),
+        );
+      },
+    ),
+  );
+});
+
+test("columns round-trip", () => {
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.nat(), fc.double(), fc.nat(255))), (rows) => {
+      const columns = emptyColumns(rows.length);
+      for (const [doc, row] of rows.entries()) [columns.ids[doc], columns.dates[doc], columns.qualities[doc]] = row;
+      const blobs = [];
+      const { ids, dates, qualities, lengths } = new StoredColumns((blob) => blobs[blob], writeColumns(blobs, columns));
+      expect({ ids, dates, qualities, lengths }).toEqual(columns);
+    }),
+  );
+});
+
+test("a set of documents finds its members", () => {
+  fc.assert(
+    fc.property(fc.uniqueArray(fc.nat(99)), fc.nat(110), (docs, from) => {
+      const set = new DocSet(100);
+      for (const doc of docs) set.add(doc);
+      expect([set.count(), new DocSet(100, set.bits).firstFrom(from)]).toEqual([
+        docs.length,
+        Math.min(END, ...docs.filter((doc) => doc >= from)),
+      ]);
+    }),
+  );
+});

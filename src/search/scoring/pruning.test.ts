@@ -1,0 +1,157 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { randomOf } from "../../../test/support/site.ts";
+import { buildContent } from "../../index/build-content.ts";
+import { buildReputation } from "../../index/build-reputation.ts";
+import { DocSet } from "../../index/doc-set.ts";
+import { BODY, HEADING, TITLE } from "../../index/fields.ts";
+import { mergeSegments } from "../../index/merge.ts";
+import { Content, Reputation } from "../../index/segment.ts";
+import { Lexicon } from "../lexicon.ts";
+import { planQuery } from "../query/plan.ts";
+import { Snapshot } from "../snapshot.ts";
+import { urlOf } from "./collector.ts";
+import { Compiler } from "./compile.ts";
+import { retrieve } from "./retrieve.ts";
+
+// No two of these share a stem, so a plain search of the text can say which documents match.
+const WORDS = Array.from({ length: 40 }, (_, i) => `w${"abcde"[i % 5]}${"bcdfghjk"[Math.floor(i / 5)]}`);
+const DOC_COUNT = 2500;
+
+function makeDocuments(seed) {
+  const random = randomOf(seed);
+  const words = (most) =>
+    Array.from(
+      { length: Math.floor(random() ** 2 * most) },
+      () => WORDS[Math.floor(random() ** 3 * WORDS.length)],
+    ).join(" ");
+  return Array.from({ length: DOC_COUNT }, (_, id) => {
+    // Identical documents make ties, and the growing length gives each segment its own averages.
+    const texts = id % 9 === 0 ? ["", "", "wab wbb"] : [words(5), words(4), words(10 + id / 20)];
+    const extras =
+      id % 9 === 0
+        ? { anchor: "", popularity: 0, quality: 1 }
+        : { anchor: random() < 0.2 ? words(3) : "", popularity: random(), quality: 1 - random() ** 8 / 2 };
+    return { id, key: `doc:${Math.floor(random() * 1e9)}-${id}`, texts, isDeleted: random() < 0.15, ...extras };
+  });
+}
+
+function open(content, reputation) {
+  return {
+    content: new Content(content.header, (blob) => content.blobs[blob]),
+    reputation: reputation && new Reputation(reputation.header, (blob) => reputation.blobs[blob]),
+    deleted: new DocSet(content.header.docCount),
+  };
+}
+
+function toSegment(unsorted) {
+  const documents = unsorted.toSorted((a, b) => (a.key < b.key ? -1 : 1));
+  const content = buildContent(
+    documents.map(({ key, id, texts, quality }) => {
+      const passages = [TITLE, HEADING, BODY].map((field, i) => ({ text: texts[i], field, block: i, shown: i > 0 }));
+      return { key, id, quality, passages, language: "en", date: null, keywords: [], payload: new Uint8Array() };
+    }),
+  );
+  const segment = open(
+    content,
+    buildReputation(
+      documents.map(({ anchor, popularity }) => ({ language: "en", popularity, anchors: [[anchor, 3]] })),
+    ),
+  );
+  for (const [doc, { isDeleted }] of documents.entries()) if (isDeleted) segment.deleted.add(doc);
+  return segment;
+}
+
+function merged(segments) {
+  const { content, reputation } = mergeSegments(segments);
+  return open(content, reputation);
+}
+
+function top(snapshot, query, match, size, countUpTo) {
+  const compiler = new Compiler(new Lexicon(snapshot), undefined, match === "auto" ? 0.2 : 0);
+  const plan = planQuery(compiler.lexicon, { query, match, filter: "", synonyms: [] });
+  const { candidates, total } = retrieve(compiler, plan, match === "all", { size, countUpTo });
+  return { total, hits: candidates.map((candidate) => [urlOf(candidate), candidate.score]) };
+}
+
+// Each part of a query, with a plain test of whether a document has it.
+const has = (texts, words) => texts.some((text) => ` ${text} `.includes(` ${words} `));
+const word = fc.oneof(fc.constantFrom(...WORDS.slice(0, 4)), fc.constantFrom(...WORDS));
+const plain = word.map((text) => ({ text, test: (doc) => has([...doc.texts, doc.anchor], text) }));
+const phrase = fc
+  .array(word, { minLength: 2, maxLength: 3 })
+  .map((words) => ({ text: `"${words.join(" ")}"`, test: (doc) => has(doc.texts, words.join(" ")) }));
+const prefix = word.map((text) => ({
+  text: `${text.slice(0, 2)}*`,
+  test: (doc) => doc.texts.some((own) => own.includes(text.slice(0, 2))),
+}));
+const both = fc
+  .tuple(plain, fc.oneof(plain, phrase))
+  .map(([a, b]) => ({ text: `(${a.text} ${b.text})`, test: (doc) => a.test(doc) && b.test(doc) }));
+const either = fc
+  .tuple(fc.oneof(plain, both), fc.oneof(plain, phrase))
+  .map(([a, b]) => ({ text: `${a.text} OR ${b.text}`, test: (doc) => a.test(doc) || b.test(doc) }));
+const condition = fc.oneof(
+  word.map((text) => ({ text: `-${text}`, test: (doc) => !has(doc.texts, text) })),
+  phrase.map(({ text, test: inner }) => ({ text: `-${text}`, test: (doc) => !inner(doc) })),
+  word.map((text) => ({ text: `intitle:${text}`, test: (doc) => has([doc.texts[0]], text) })),
+  fc.nat(9).map((digit) => ({ text: `inurl:${digit}-`, test: (doc) => doc.key.includes(`${digit}-`) })),
+);
+const queries = fc
+  .record({
+    items: fc.array(fc.oneof(plain, plain, plain, phrase, prefix, either), { minLength: 1, maxLength: 5 }),
+    conditions: fc.oneof(fc.constant([]), fc.array(condition, { maxLength: 2 })),
+    match: fc.constantFrom("any", "all", "auto"),
+  })
+  .map((query) => ({ ...query, text: [...query.items, ...query.conditions].map(({ text }) => text).join(" ") }));
+
+describe.each([1, 2])("corpus %i", (seed) => {
+  const documents = makeDocuments(seed);
+  const segments = [0, 1200, 1203, 1900].map((start, i, starts) => toSegment(documents.slice(start, starts[i + 1])));
+  const layouts = {
+    "separate segments with deletions": new Snapshot(segments),
+    "partly merged": new Snapshot([merged([segments[0], segments[3]]), segments[1], segments[2]]),
+    "wholly merged": new Snapshot([merged([merged(segments.slice(0, 2)), ...segments.slice(2)])]),
+  };
+
+  test.each(Object.keys(layouts))(
+    "pruned search equals exhaustive search, which equals a scan of the text: %s",
+    (layout) => {
+      let passedOver = 0;
+      fc.assert(
+        fc.property(queries, fc.constantFrom(1, 10, 100), ({ text, items, conditions, match }, size) => {
+          const exhaustive = top(layouts[layout], text, match, DOC_COUNT, Number.POSITIVE_INFINITY);
+          const matches = (doc) =>
+            items[match === "all" ? "every" : "some"](({ test: holds }) => holds(doc)) &&
+            conditions.every(({ test: holds }) => holds(doc));
+          const expected = documents.filter((doc) => !doc.isDeleted && matches(doc)).map(({ key }) => key);
+          expect(
+            exhaustive.hits
+              .map(([key]) => key)
+              .sort()
+              .join(),
+          ).toBe(expected.sort().join());
+          const pruned = top(layouts[layout], text, match, size, 0);
+          expect(pruned.hits).toEqual(exhaustive.hits.slice(0, size));
+          passedOver += exhaustive.total - pruned.total;
+        }),
+        { numRuns: 80 },
+      );
+      expect(passedOver).toBeGreaterThan(10_000);
+    },
+  );
+
+  test("a merge scores as an index that was built at once", () => {
+    const fresh = new Snapshot([toSegment(documents.filter(({ isDeleted }) => !isDeleted))]);
+    fc.assert(
+      fc.property(
+        queries,
+        ({ text, match }) =>
+          void expect(top(layouts["wholly merged"], text, match, 20, 0).hits).toEqual(
+            top(fresh, text, match, 20, 0).hits,
+          ),
+      ),
+      { numRuns: 60 },
+    );
+  });
+});

@@ -1,0 +1,82 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { filler } from "../../test/support/site.ts";
+import { fold } from "./fold.ts";
+import { similarity, sketchOf } from "./sketch.ts";
+import { loadStemmers, stemOf } from "./stem.ts";
+import { formsOf, takesPosition, tokensOf } from "./tokens.ts";
+
+test.each([
+  ["max_wal_size", "max@0 wal@1 size@2 max_wal_size@0"],
+  ["addFreshFruit()", "addfreshfruit@0 add@0 fresh@0 fruit@0"],
+  ["HTTPServer URLs", "httpserver@0 http@0 server@0 urls@1"],
+  ["C++, C# and C", "c++@0 c#@1 and@2 c@3"],
+  ["std::string", "std@0 string@1 std::string@0"],
+  ["3.11.2.", "3@0 11@1 2@2 3.11.2@0"],
+  ["Wi-Fi", "wi@0 fi@1 wifi@0"],
+  ["__init__", "init@0 __init__@0"],
+  ["新幹線", "新@0 幹@1 新幹@0 線@2 幹線@1"],
+  ["hy\u00adphen", "hyphen@0"],
+])("%s", (text, expected) => {
+  expect(
+    tokensOf(text)
+      .map(({ form, position }) => `${form}@${position}`)
+      .join(" "),
+  ).toBe(expected);
+});
+
+test.each([
+  ["CAFE\u0301", "cafe"],
+  ["Ｆｕｌｌ", "full"],
+  ["ﬁnal", "final"],
+  ["Straße", "strasse"],
+  ["İstanbul", "istanbul"],
+  ["ΟΔΌΣ", "οδοσ"],
+  ["Ёлка", "елка"],
+  ["мой", "мой"],
+  ["ｶﾞ", "ガ"],
+  ["كِتَاب", "كتاب"],
+])("%s folds to %s", (token, form) => expect(fold(token)).toBe(form));
+
+test("tokens lie within the text, and words take each position in turn", () => {
+  const unit = fc.oneof(
+    fc.constantFrom(..."aZ9_.-:+# \u00ad\u0301新ก😀\ud800"),
+    fc.string({ unit: "binary", maxLength: 1 }),
+  );
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 30 }), (text) => {
+      const tokens = tokensOf(text);
+      const words = tokens.filter(takesPosition);
+      expect(words.map(({ position }) => position)).toEqual([...words.keys()]);
+      expect(
+        tokens.filter(({ start, end, position }) => !(start < end && end <= text.length && position < words.length)),
+      ).toEqual([]);
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+test("letter case never moves a position", () => {
+  fc.assert(
+    fc.property(fc.string(), (text) => void expect(formsOf(text)).toEqual(formsOf(text.toLowerCase()))),
+    { numRuns: 500 },
+  );
+});
+
+test("stems follow the language", async () => {
+  await loadStemmers(["de", "ru", "fr"]);
+  const pairs = [
+    ["en", "Picking", "picked"],
+    ["de", "Häuser", "Haus"],
+    ["ru", "книги", "книга"],
+    ["fr", "mangées", "manger"],
+  ];
+  expect(pairs.filter(([language, a, b]) => stemOf(a, language) !== stemOf(b, language))).toEqual([]);
+});
+
+test("sketches tell near copies from other texts", () => {
+  const original = sketchOf([filler(1, 400)]);
+  expect(similarity(original, sketchOf([filler(1, 400), "printed on Monday"]))).toBeGreaterThan(0.9);
+  expect(similarity(original, sketchOf([filler(1, 200), filler(2, 200)]))).toBeLessThan(0.6);
+  expect(similarity(original, sketchOf([filler(2, 400)]))).toBeLessThan(0.1);
+});
