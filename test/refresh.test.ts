@@ -1,0 +1,152 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { collect, crawlSite, found, newEngine, pathsIn, scratch, until } from "./support/itsy.ts";
+import { hub, manyPages, moved, note, page, robots, startLinkedSite } from "./support/site.ts";
+
+const textsIn = async (engine) => (await collect(engine.pages())).map(({ url, text }) => `${url} ${text}`);
+
+describe("a refresh", () => {
+  test("asks with either validator, and an unchanged site sends no body", async () => {
+    const modified = "Tue, 03 Mar 2026 10:00:00 GMT";
+    const { site, engine } = await crawlSite({
+      "/": ({ headers }) =>
+        headers["if-none-match"] === 'W/"7"' ? { status: 304 } : { headers: { etag: 'W/"7"' }, body: hub("/a") },
+      "/a": ({ headers }) =>
+        headers["if-modified-since"] === modified
+          ? { status: 304 }
+          : { headers: { "last-modified": modified }, body: note("a") },
+    });
+    site.requests.length = 0;
+    expect(await engine.crawl()).toMatchObject({ pages: 2, unchanged: 2, updated: 0 });
+    expect(site.requests.filter(({ status }) => status === 200)).toEqual([]);
+  });
+
+  test("removes what is gone or forbidden, and keeps what is only unlinked or out of reach", async () => {
+    const lost = {
+      "/gone": { status: 404 },
+      "/hidden": page("x", "", '<meta name="robots" content="noindex">'),
+      "/moved": moved("/new", 301),
+    };
+    const kept = {
+      "/down": { status: 500 },
+      "/refused": { status: 403 },
+      "/bounced": moved("/signin?next=bounced"),
+      "/locked": page("Sign in", '<input type="password">'),
+      "/cut": ({ socket }) => void socket.destroy(),
+    };
+    const paths = [...Object.keys(lost), ...Object.keys(kept), "/forbidden", "/unlinked"];
+    const { site, engine } = await crawlSite(Object.fromEntries(paths.map((path) => [path, page(path, "original")])));
+    Object.assign(site.routes, lost, kept, {
+      "/": hub(),
+      "/new": note("new"),
+      "/robots.txt": robots("User-agent: *", "Disallow: /forbidden"),
+    });
+    expect(await engine.crawl([], { retries: 0 })).toMatchObject({ added: 1, removed: 4, updated: 1 });
+    expect(await found(engine, "original")).toEqual([...Object.keys(kept), "/unlinked"].sort());
+    expect(await engine.why(site.url("/down"))).toMatchObject({
+      state: "indexed",
+      detail: expect.stringContaining("500"),
+    });
+    expect(await engine.why(site.url("/gone"))).toMatchObject({ state: "failed", reason: "http-status" });
+  });
+
+  test("removes nothing while robots.txt is down", async () => {
+    const { site, engine } = await crawlSite(manyPages(3));
+    site.routes["/robots.txt"] = { status: 503 };
+    expect(await engine.crawl([], { retries: 0 })).toMatchObject({
+      pages: 4,
+      removed: 0,
+      sources: [{ error: expect.stringContaining("robots.txt") }],
+    });
+  });
+
+  test.each([
+    ["gone", () => ({ status: 410 }), 1],
+    ["a login form", () => page("Sign in", '<input type="password">'), 31],
+    ["one notice", ({ url }) => page("Pardon", `Back soon. You asked for ${url}, request ${Math.random()}`), 31],
+    ["a redirect to one page", () => moved("/parked"), 2],
+  ])("that finds all pages %s changes nothing until it is forced", async (_, route, pagesWhenForced) => {
+    const { site, engine } = await crawlSite(manyPages(30));
+    const before = await textsIn(engine);
+    for (const path of Object.keys(manyPages(30))) site.routes[path] = route;
+    site.routes["/parked"] = note("parked");
+    expect(await engine.crawl()).toMatchObject({
+      added: 0,
+      updated: 0,
+      removed: 0,
+      sources: [{ error: expect.stringContaining("--force") }],
+    });
+    expect([await textsIn(engine), (await engine.search("shared")).total, (await engine.check()).ok]).toEqual([
+      before,
+      30,
+      true,
+    ]);
+    expect(await engine.crawl([], { force: true })).toMatchObject({
+      pages: pagesWhenForced,
+      sources: [{ error: null }],
+    });
+    expect((await engine.search("shared")).total).toBe(0);
+  });
+
+  test.each([
+    [20, 10, 10],
+    [20, 11, 0],
+    [44, 15, 15],
+  ])("of %i pages, when %i are gone, removes %i", async (count, gone, removed) => {
+    const { site, engine } = await crawlSite(manyPages(count));
+    for (let i = 0; i < gone; i++) delete site.routes[`/p${i}`];
+    expect((await engine.crawl()).removed).toBe(removed);
+  });
+
+  test("that rewrites every page differently goes through", async () => {
+    const { site, engine } = await crawlSite(manyPages(30));
+    Object.assign(site.routes, manyPages(30, 500));
+    expect(await engine.crawl()).toMatchObject({ updated: 30, sources: [{ error: null }] });
+  });
+});
+
+describe("a block", () => {
+  test("takes pages out of results and exports, keeps them out, and can be lifted", async () => {
+    const { site, engine } = await crawlSite({ "/pay/a": note("salary"), "/b": note("other") });
+    expect(await engine.block(["/pay/**"])).toBe(1);
+    await engine.crawl();
+    const everything = JSON.stringify([
+      await collect(engine.urls({ all: true })),
+      await collect(engine.pages()),
+      await collect(engine.links()),
+    ]);
+    expect([everything.includes("/pay/"), await found(engine, "salary"), site.hits("/pay/a")]).toEqual([false, [], 1]);
+    expect((await engine.why(site.url("/pay/a"))).reason).toBe("blocked");
+    await engine.unblock(["/pay/**"]);
+    expect(await found(engine, "salary")).toEqual(["/pay/a"]);
+  });
+
+  test("from another connection holds for a page that is in flight", async () => {
+    const path = join(scratch(), "itsy.db");
+    let isBlocked = false;
+    const site = await startLinkedSite({ "/slow": () => until(() => isBlocked).then(() => note("salary")) });
+    const [crawler, owner] = [await newEngine({}, path), await newEngine({}, path)];
+    const crawl = crawler.crawl([site.url()]);
+    await until(() => site.hits("/slow") > 0);
+    await owner.block([site.url("/slow")]);
+    isBlocked = true;
+    await crawl;
+    expect([await pathsIn(owner), await found(owner, "salary")]).toEqual([["/"], []]);
+  });
+});
+
+test("a backup comes back under an engine that stays open", async () => {
+  const folder = scratch();
+  const [writer, reader] = [await newEngine({}, join(folder, "itsy.db")), await newEngine({}, join(folder, "itsy.db"))];
+  await writer.put([{ url: "note:1", text: "before" }]);
+  await writer.backup(join(folder, "copy.db"));
+  await writer.put([
+    { url: "note:1", text: "after" },
+    { url: "note:2", text: "more" },
+  ]);
+  expect(await found(reader, "after")).toEqual(["note:1"]);
+  await writer.restore(join(folder, "copy.db"));
+  expect([await found(reader, "before"), await found(reader, "after")]).toEqual([["note:1"], []]);
+  await writer.put([{ url: "note:2", text: "again" }]);
+  expect([await found(reader, "again"), (await reader.check()).problems]).toEqual([["note:2"], []]);
+});
