@@ -1,6 +1,10 @@
 import type { Document } from "./document.ts";
 
-const SAMPLE_LENGTH = 1000;
+/** The detector reads about this much, so the sample is taken from all over the text. */
+const SAMPLE = { pieces: 5, pieceLength: 160 };
+const SHORT_SAMPLE_LENGTH = 100;
+/** A few words, such as a product's name, must beat the expected language by this much. */
+const SHORT_SAMPLE_MARGIN = 0.25;
 
 /** `raw` as a lower-case tag such as `pt-br`, or "" if it names no language. */
 export function languageTag(raw: string | undefined): string {
@@ -8,14 +12,29 @@ export function languageTag(raw: string | undefined): string {
   return /^[a-z]{2,3}(?:-[a-z\d]{1,8})*$/.test(tag) && !/^(?:und|zxx|mul)\b/.test(tag) ? tag : "";
 }
 
-/** The language that a document's prose is in, or "" if it does not tell. */
-export async function detectLanguage({ title, blocks }: Document): Promise<string> {
-  let sample = "";
-  for (const { kind, text, linked } of blocks) {
-    if (kind !== "code" && !linked) sample += ` ${text.slice(0, SAMPLE_LENGTH)}`;
-    if (sample.length >= SAMPLE_LENGTH) break;
-  }
+/** The language that a document's prose is in, or `expected` if it does not tell. */
+export async function detectLanguage(document: Document, expected: string): Promise<string> {
+  const sample = sampleOf(document);
   const { eld } = await import("eld/extrasmall");
-  const result = eld.detect(`${sample} ${title}`);
-  return result.isReliable() ? result.language : "";
+  const result = eld.detect(sample);
+  const scores = result.getScores();
+  const primary = expected.split("-", 1)[0];
+  const margin = scores[result.language] - (scores[primary] ?? 0);
+  // However unsure the detector is, a text with no Latin letter is not English.
+  const isOtherScript = primary === "en" && result.language !== "" && !/[a-z]/i.test(sample);
+  const isClear = result.isReliable() && (sample.length >= SHORT_SAMPLE_LENGTH || margin >= SHORT_SAMPLE_MARGIN);
+  return (isClear || isOtherScript) && result.language !== primary ? result.language : expected;
+}
+
+function sampleOf({ title, blocks }: Document): string {
+  const texts = blocks.filter(({ kind, linked }) => kind !== "code" && !linked).map(({ text }) => text);
+  const long = texts.filter((text) => text.length >= SAMPLE.pieceLength / 2);
+  const { pieces, pieceLength } = SAMPLE;
+  if (long.length < pieces)
+    return [...long, ...texts.filter((text) => !long.includes(text)).slice(0, 50), title]
+      .map((text) => text.slice(0, pieces * pieceLength))
+      .join(" ");
+  return Array.from({ length: pieces }, (_, i) =>
+    long[Math.floor((i * long.length) / pieces)].slice(0, pieceLength),
+  ).join(" ");
 }

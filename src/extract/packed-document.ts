@@ -23,7 +23,7 @@ export function digestOf(...parts: (string | Uint8Array)[]): string {
 
 /** `fallbackLanguage` is for a document that states none, and whose text does not tell. */
 export async function packDocument(document: Document, fallbackLanguage: string): Promise<PackedDocument> {
-  const language = document.language || (await detectLanguage(document)) || fallbackLanguage;
+  const language = document.language || (await detectLanguage(document, fallbackLanguage));
   const bytes = encodeDocument({ ...document, language });
   const summaries = encodeBlockSummaries(document);
   // Only web pages are made from templates.

@@ -31,14 +31,13 @@ export interface RawLink {
   href: string;
   text: string;
   attributes: Attributes;
-  /** The block that it is in or, if it has no text, comes before. */
-  block: number;
   box: number;
   ignored: boolean;
 }
 
 export interface RawImage {
   attributes: Attributes;
+  /** The block that it is in, or comes before. */
   block: number;
   box: number;
 }

@@ -2,7 +2,6 @@ import { isWebUrl } from "../../url/normalize.ts";
 import type { Image } from "../document.ts";
 import { oneLine, shorten } from "../plain-text.ts";
 import type { Attributes, Layout, RawImage } from "./layout.ts";
-import type { Selection } from "./main-content.ts";
 
 const MAX_IMAGES = 1000;
 const MIN_SIDE_PIXELS = 50;
@@ -13,12 +12,12 @@ const DECORATION =
   /(?:^|[^a-z])(?:(?:fav)?icons?|spacer|pixel|beacon|track(?:er|ing)|emojis?|avatar|gravatar|bullet|spinner|sprite|blank|1x1)(?:[^a-z]|$)|\.ico(?:$|\?)/i;
 
 /** The pictures in a page's content, without icons and tracking pixels. */
-export function collectImages(layout: Layout, content: Selection, base: string): Image[] {
+export function collectImages(layout: Layout, content: readonly boolean[], base: string): Image[] {
   const images = new Map<string, Image>();
   for (const image of layout.images) {
     if (images.size === MAX_IMAGES) break;
     const { attributes } = image;
-    const url = content.boxes[image.box] ? sourceOf(attributes, base) : undefined;
+    const url = content[image.box] ? sourceOf(attributes, base) : undefined;
     if (url === undefined || images.has(url) || isDecoration(attributes, url)) continue;
     images.set(url, {
       url,
@@ -73,8 +72,8 @@ function captionOf({ boxes, blocks }: Layout, image: RawImage): string {
   return "";
 }
 
-function nearbyText({ blocks }: Layout, content: Selection, { block }: RawImage): string {
-  const before = content.blocks[block - 1] ? blocks[block - 1].text.slice(-NEARBY_LENGTH) : "";
-  const after = content.blocks[block] ? shorten(blocks[block].text, NEARBY_LENGTH) : "";
+function nearbyText({ blocks }: Layout, content: readonly boolean[], { block }: RawImage): string {
+  const before = content[blocks[block - 1]?.box] ? blocks[block - 1].text.slice(-NEARBY_LENGTH) : "";
+  const after = content[blocks[block]?.box] ? shorten(blocks[block].text, NEARBY_LENGTH) : "";
   return oneLine(`${before.length === NEARBY_LENGTH ? before.replace(/^\S*/, "") : before} ${after}`);
 }

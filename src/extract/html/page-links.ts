@@ -6,7 +6,6 @@ import { ACTION, IN_MENU, LISTING, type Links, type LinkTexts, MAX_LINK_TARGETS,
 import { oneLine, shorten } from "../plain-text.ts";
 import type { Head } from "./head.ts";
 import type { Layout } from "./layout.ts";
-import type { Selection } from "./main-content.ts";
 
 const MAX_TEXT_LENGTH = 200;
 const MAX_TEXTS_PER_TARGET = 8;
@@ -41,7 +40,7 @@ export class LinkCollector {
 export function collectLinks(
   layout: Layout,
   head: Head,
-  content: Selection,
+  content: readonly boolean[],
   pageUrl: string,
   base: string,
 ): LinkCollector {
@@ -52,12 +51,11 @@ export function collectLinks(
     const url = entryOf(resolved, hash < 0 ? href : href.slice(0, hash), (bare) => normalizeUrl(bare, base));
     return url === pageUrl ? null : url;
   };
-  for (const { href, text, attributes, block, box, ignored } of layout.links) {
+  for (const { href, text, attributes, box, ignored } of layout.links) {
     const url = resolve(href);
     if (url === null) continue;
-    const inContent = !ignored && (layout.blocks[block]?.box === box ? content.blocks[block] : content.boxes[box]);
     const method = attributes["data-method"] ?? attributes["data-turbo-method"] ?? "get";
-    let flags = inContent ? 0 : IN_MENU;
+    let flags = content[box] && !ignored ? 0 : IN_MENU;
     if (attributes.rel && /\bnofollow\b/i.test(attributes.rel)) flags |= NOFOLLOW;
     if (method.toLowerCase() !== "get" || looksLikeAction(url, text || (attributes.title ?? ""))) flags |= ACTION;
     collector.add(url, shorten(oneLine(text), MAX_TEXT_LENGTH), flags);

@@ -5,8 +5,10 @@ import { type Document, newDocument } from "../document.ts";
 import { languageTag } from "../language.ts";
 import { IN_MENU, UNSEEN } from "../links.ts";
 import { asTitle } from "../plain-text.ts";
+import { BlockSums, proseLength } from "./box-measures.ts";
 import type { Head } from "./head.ts";
-import { type Selection, selectContent } from "./main-content.ts";
+import type { Layout } from "./layout.ts";
+import { selectContent } from "./main-content.ts";
 import { collectImages } from "./page-images.ts";
 import { collectLinks, type LinkCollector } from "./page-links.ts";
 import { Scanner } from "./scanner.ts";
@@ -34,15 +36,18 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
 
   const { head, layout } = scanner;
   const base = (head.base && URL.parse(head.base, url)?.href) || url;
-  const content = selectContent(layout, head.isArticle);
-  const blocks = toBlocks(layout, content.blocks);
+  const content = selectContent(layout, head.isArticle || head.published !== null);
+  const blocks = toBlocks(layout, content);
   const canonical = head.canonical ? normalizeUrl(head.canonical, base) : null;
   const document = newDocument("html", {
     title: asTitle(
       head.title?.trim() || head.value("og:title") || blocks.find(({ kind }) => kind === "heading")?.text || "",
     ),
     description: asTitle(head.value("description", "og:description") ?? ""),
-    language: languageTag(head.language) || languageTag(head.value("content-language", "og:locale", "dc.language")),
+    language:
+      languageTag(contentLanguage(layout)) ||
+      languageTag(head.language) ||
+      languageTag(head.value("content-language", "og:locale", "dc.language")),
     date: head.published ?? soleTime(head, content) ?? head.modified,
     canonical: canonical === url ? null : canonical,
     asksPassword: head.asksPassword,
@@ -62,9 +67,19 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
   return { document, links, robots: head.robots, redirect, hasScripts: head.hasScripts };
 }
 
+/** The language of the innermost box that names one and holds most of the text. */
+function contentLanguage({ boxes, blocks }: Layout): string | undefined {
+  const named = boxes.filter(({ attributes }) => attributes.lang ?? attributes["xml:lang"]);
+  if (named.length === 0) return undefined;
+  const prose = new BlockSums(blocks, (block) => (block.kind === "code" ? 0 : proseLength(block)));
+  const { lang, "xml:lang": xmlLang } =
+    named.findLast((box) => prose.in(box) > 0.7 * prose.in(boxes[0]))?.attributes ?? {};
+  return lang ?? xmlLang;
+}
+
 /** The first `time` in the content dates a page, unless there are many, as in a list of other pages. */
-function soleTime({ times }: Head, content: Selection): number | null {
-  const inContent = times.filter(({ box }) => content.boxes[box]);
+function soleTime({ times }: Head, content: readonly boolean[]): number | null {
+  const inContent = times.filter(({ box }) => content[box]);
   return inContent.length > 0 && inContent.length <= 2 ? parseDate(inContent[0].value) : null;
 }
 

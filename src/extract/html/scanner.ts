@@ -158,16 +158,14 @@ export class Scanner implements MarkupHandler {
         ? (attributes.href ?? attributes["xlink:href"])
         : undefined;
     if (href === undefined) return 0;
-    const { blocks, links } = this.layout;
     const link = {
       href,
       text: attributes.alt ?? "",
       attributes,
-      block: blocks.length,
       box: this.#context.box,
       ignored: this.#ignored > 0,
     };
-    links.push(link);
+    this.layout.links.push(link);
     if (name !== "a") return 0;
     // Style sheets set links apart that the markup runs together.
     if (this.#justClosedLink && this.#context.kind !== "code") this.#writer.write(" ", false);

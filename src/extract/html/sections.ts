@@ -1,14 +1,14 @@
 import type { Block } from "../document.ts";
 import type { Layout } from "./layout.ts";
 
-/** The kept blocks, each knowing the nearest heading or term above it that can be linked to. */
+/** The blocks of the kept boxes, each knowing the nearest heading or term above it that can be linked to. */
 export function toBlocks({ blocks: all, boxes }: Layout, kept: readonly boolean[]): Block[] {
   const blocks: Block[] = [];
   const indexes = new Map<number, number>();
   // For each level of heading that is open, the section that text under it belongs to.
   const open: { level: number; section: number | undefined }[] = [];
   for (const [rawIndex, { kind, text, anchor, level, term, linkLength, box }] of all.entries()) {
-    if (!kept[rawIndex]) continue;
+    if (!kept[box]) continue;
     const own = anchor === undefined ? undefined : blocks.length;
     if (kind === "heading") {
       while ((open.at(-1)?.level ?? 0) >= level) open.pop();
