@@ -59,11 +59,11 @@ function wrapMarked({ snippet, highlights }: Hit, width: number, mark: Style): s
   return lines;
 }
 
-function explanationLines(score: number, { parts, factors, words }: Explanation): string[] {
+function explanationLines(score: number, { pinned, parts, factors, words }: Explanation): string[] {
   const terms = (values: Record<string, number>): string[] =>
     Object.entries(values).map(([name, value]) => `${name} ${value.toFixed(2)}`);
   return [
-    `score ${score.toFixed(2)} = (${terms(parts).join(" + ")}) × ${terms(factors).join(" × ")}`,
+    pinned ? "pinned" : `score ${score.toFixed(2)} = (${terms(parts).join(" + ")}) × ${terms(factors).join(" × ")}`,
     ...words.map(({ word, weight, fields, positions }) => {
       const places = positions.slice(0, MAX_POSITIONS).join(" ") + (positions.length > MAX_POSITIONS ? " …" : "");
       return `${safe(word)}: weight ${weight.toFixed(2)}; ${byReason(fields) || "absent"}${places && `; at ${places}`}`;

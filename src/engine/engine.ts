@@ -84,6 +84,15 @@ export class Engine {
     };
   }
 
+  /** Ways to complete the last word of `prefix`, the commonest first. Each has a hit. */
+  async suggest(
+    prefix: string,
+    { limit = 8, filter }: Pick<SearchOptions, "limit" | "filter"> = {},
+  ): Promise<string[]> {
+    const request = toRequest(prefix, { limit, filter }, this.#config?.search ?? {});
+    return (await this.#searchable()).suggest(request);
+  }
+
   /** Adds records, or replaces those with the same `url`. Once it resolves, they are durable and searches see them. */
   put(records: readonly PageRecord[]): Promise<void> {
     return this.#track(async () => (await import("./changes.ts")).putRecords(records, () => this.#created()));

@@ -10,6 +10,7 @@ import type { SearchRequest } from "../search/request.ts";
 import { search } from "../search/search.ts";
 import { Snapshot } from "../search/snapshot.ts";
 import type { SearchResult } from "../search/types.ts";
+import { suggest } from "../search/words/suggest.ts";
 import type { PageChange } from "../store/pages.ts";
 import type { SegmentStore, StoredSegment } from "../store/sqlite/segment-store.ts";
 import { hasStemmers, loadStemmers, stemLanguage } from "../text/stem.ts";
@@ -117,6 +118,10 @@ export class EmbeddedIndex implements SearchIndex {
 
   async search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">> {
     return this.#withSnapshot((snapshot) => search(snapshot, this.#catalog, request));
+  }
+
+  async suggest(request: SearchRequest): Promise<string[]> {
+    return this.#withSnapshot((snapshot) => suggest(snapshot, this.#catalog, request));
   }
 
   async check(): Promise<string[]> {

@@ -14,6 +14,8 @@ export interface SearchIndex {
   /** Empties the index if it cannot be used as it is, and has the store list every page as changed. Says whether it did. */
   resetIfUnusable(verify: boolean): Promise<boolean>;
   search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">>;
+  /** Completions of the last word of the query. */
+  suggest(request: SearchRequest): Promise<string[]>;
   /** Describes each piece of damage found. */
   check(): Promise<string[]>;
 }

@@ -1,4 +1,4 @@
-import { entryOf, sumOf } from "../base/collections.ts";
+import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
 import type { TermEntry } from "../index/term-reader.ts";
 import type { SegmentView, Snapshot } from "./snapshot.ts";
 
@@ -6,6 +6,7 @@ import type { SegmentView, Snapshot } from "./snapshot.ts";
 export class Lexicon {
   readonly snapshot: Snapshot;
   readonly #content = new Map<string, (TermEntry | undefined)[]>();
+  readonly #completions = new Map<string, [string, number][]>();
   readonly #anchors = new Map<string, (TermEntry | undefined)[]>();
 
   constructor(snapshot: Snapshot) {
@@ -31,6 +32,18 @@ export class Lexicon {
 
   docFrequency(term: string): number {
     return sumOf(this.entries(term), (entry) => entry?.docFrequency ?? 0);
+  }
+
+  /** The words that start with `prefix`, each with its document frequency, the commonest first. */
+  completionsOf(prefix: string): [word: string, docFrequency: number][] {
+    return entryOf(this.#completions, prefix, () => {
+      const frequencies = new Map<string, number>();
+      for (const { segment } of this.snapshot.views) {
+        for (const { term, docFrequency } of segment.content.dictionary.startingWith(prefix))
+          addTo(frequencies, term, docFrequency);
+      }
+      return [...frequencies].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
+    });
   }
 
   /** Whether a searchable page has this very word, or is linked to by it. */

@@ -3,31 +3,49 @@ import { explain } from "./display/explain.ts";
 import { toHit } from "./display/hit.ts";
 import { Marker } from "./display/marks.ts";
 import { countFacets } from "./facets.ts";
+import { findImages } from "./images.ts";
 import { Lexicon } from "./lexicon.ts";
+import type { Plan } from "./query/clauses.ts";
 import { planQuery } from "./query/plan.ts";
+import { Synonyms } from "./query/synonyms.ts";
+import { parseQuery } from "./query/syntax.ts";
 import { wordsOf } from "./ranking/evidence.ts";
+import { pinnedUrl } from "./ranking/pins.ts";
 import { Ranker } from "./ranking/rank.ts";
 import type { SearchRequest } from "./request.ts";
 import { Compiler } from "./scoring/compile.ts";
+import { hasFullMatch } from "./scoring/retrieve.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { TUNING } from "./tuning.ts";
-import type { SearchResult } from "./types.ts";
-
-type Found = Pick<SearchResult, "total" | "totalIsExact" | "hits" | "facets">;
+import type { Found, SearchResult } from "./types.ts";
+import { correctionOf } from "./words/spelling.ts";
 
 /** The stemmers of the snapshot's languages must be loaded. */
 export function search(snapshot: Snapshot, catalog: Catalog, request: SearchRequest): Omit<SearchResult, "tookMs"> {
-  const compiler = new Compiler(new Lexicon(snapshot), catalog, request.match === "auto" ? TUNING.presence : 0);
-  return { query: request.query, correction: null, corrected: false, ...findPages(compiler, catalog, request) };
+  const { query } = request;
+  const lexicon = new Lexicon(snapshot);
+  const compiler = new Compiler(lexicon, catalog, request.match === "auto" ? TUNING.presence : 0);
+  const planOf = (text: string): Plan => planQuery(lexicon, { ...request, query: text });
+  const find = (plan: Plan): Found => (request.images ? findImages : findPages)(compiler, catalog, plan, request);
+
+  const plan = planOf(query);
+  const synonyms = new Synonyms(request.synonyms);
+  const occurTogether = (forms: readonly string[]): boolean => hasFullMatch(compiler, planOf(forms.join(" ")));
+  const correction = pinnedUrl(plan, request)
+    ? null
+    : correctionOf(query, parseQuery(query), { lexicon, occurTogether, isDefined: (form) => synonyms.has(form) });
+  if (correction !== null && request.correct && !hasFullMatch(compiler, plan)) {
+    const found = find(planOf(correction));
+    // An image's words are in no dictionary of words, so a query for them only looks misspelt.
+    if (found.total > 0 && !(request.images && find(plan).hits.some(({ missing }) => missing.length === 0)))
+      return { query, correction, corrected: true, ...found };
+  }
+  return { query, correction, corrected: false, ...find(plan) };
 }
 
-function findPages(compiler: Compiler, catalog: Catalog, request: SearchRequest): Found {
+function findPages(compiler: Compiler, catalog: Catalog, plan: Plan, request: SearchRequest): Found {
   const { lexicon } = compiler;
-  const plan = planQuery(lexicon, request);
   const { hits: ranked, total, totalIsExact, matches } = new Ranker(compiler, plan, request).rank();
-  // Lowering a host's further hits may leave them below pages that were not reranked. Scores must still never rise.
-  for (let i = 1; i < ranked.length && request.sort === "relevance"; i++)
-    ranked[i].score = Math.min(ranked[i].score, ranked[i - 1].score);
   const marker = new Marker(wordsOf(plan));
   const hits = ranked.slice(request.offset, request.offset + request.limit).flatMap((page) => {
     const hit = toHit(catalog, plan, marker, page);

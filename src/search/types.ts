@@ -26,6 +26,8 @@ export interface SearchSettings {
 }
 
 export interface Explanation {
+  /** Set if the owner has put it first, whatever it scores. */
+  pinned?: boolean;
   /** These add up to the score before its factors. */
   parts: Record<string, number>;
   /** The sum is multiplied by each of these. */
@@ -73,3 +75,5 @@ export interface SearchResult {
   hits: Hit[];
   facets?: Facets;
 }
+
+export type Found = Pick<SearchResult, "total" | "totalIsExact" | "hits" | "facets">;

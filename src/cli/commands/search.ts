@@ -4,7 +4,7 @@ import type { Engine } from "../../engine/engine.ts";
 import type { SearchOptions } from "../../search/types.ts";
 import { examples, wantsJson, wholeNumber, withEngine } from "../context.ts";
 import { plainHits, styledHits } from "../hits.ts";
-import { print, printJson, say } from "../terminal.ts";
+import { print, printJson, safe, say } from "../terminal.ts";
 
 export function addSearch(program: Command): void {
   program
@@ -41,6 +41,20 @@ site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
       ),
     )
     .action(search);
+  program
+    .command("suggest")
+    .description("complete the last word of a query from the words of the pages")
+    .argument("<prefix...>")
+    .option("--limit <n>", "how many suggestions (default: 8)", wholeNumber)
+    .option("--filter <query>", "take words only from pages that match this")
+    .addHelpText("after", examples(["itsy suggest green t", "green tea, green tree, …"]))
+    .action((words, options, command) =>
+      withEngine(command, async (engine) => {
+        const suggestions = await engine.suggest(words.join(" "), options);
+        if (wantsJson(command)) await printJson({ suggestions });
+        else for (const suggestion of suggestions) await print(safe(suggestion));
+      }),
+    );
 }
 
 async function search(

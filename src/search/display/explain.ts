@@ -14,6 +14,7 @@ export function explain(lexicon: Lexicon, plan: Plan, hit: Ranked): Explanation 
   const { view, doc, judgement } = hit;
   const bonuses = hit.isReranked ? Object.entries(judgement.bonuses).filter(([, value]) => value > 0) : [];
   return {
+    ...(hit.isPinned && { pinned: true }),
     parts: { bm25f: hit.firstScore / view.priors.values[doc], ...Object.fromEntries(bonuses) },
     factors: {
       pageRank: popularityFactor(view.segment.reputation?.popularity[doc] ?? 0),

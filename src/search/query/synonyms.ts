@@ -23,6 +23,10 @@ export class Synonyms {
     }
   }
 
+  has(form: string): boolean {
+    return [...this.#groups.keys()].some((key) => key.split(" ").includes(form));
+  }
+
   /** The longest run of nodes from `start` on that has synonyms. */
   matchAt(nodes: readonly Node[], start: number): SynonymMatch | undefined {
     let match: SynonymMatch | undefined;

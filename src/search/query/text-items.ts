@@ -69,13 +69,7 @@ export class TextItems {
   ofPrefix(text: string, partial: boolean): Item[] {
     const last = tokensOf(text).findLast(({ kind }) => kind === "word" || kind === "name" || kind === "character");
     if (last === undefined || last.kind === "character") return this.ofText(text, partial);
-    const frequencies = new Map<string, number>();
-    for (const { segment } of this.#lexicon.snapshot.views) {
-      for (const { term, docFrequency } of segment.content.dictionary.startingWith(last.form)) {
-        frequencies.set(term, (frequencies.get(term) ?? 0) + docFrequency);
-      }
-    }
-    const commonest = [...frequencies].sort((a, b) => b[1] - a[1]).slice(0, MAX_PREFIX_FORMS);
+    const commonest = this.#lexicon.completionsOf(last.form).slice(0, MAX_PREFIX_FORMS);
     const weight = this.#idf(commonest[0]?.[1] ?? 0);
     const word = {
       text: `${last.text}*`,

@@ -11,6 +11,7 @@ import { TUNING } from "../tuning.ts";
 import { CopyFolder } from "./copies.ts";
 import { diversify } from "./diversity.ts";
 import { gatherEvidence } from "./evidence.ts";
+import { pinnedPage } from "./pins.ts";
 import { Judge, type Ranked, rescore } from "./rerank.ts";
 
 /** How far down a search goes for hits when most pages are copies. */
@@ -45,7 +46,7 @@ export class Ranker {
     let depth = TUNING.rerankDepth;
     const { candidates, ...totals } = fetch(depth);
     const reranks = sort === "relevance" && this.#plan.items.length > 0;
-    const head = this.judged(reranks ? [...candidates, ...this.#fromOtherHosts(candidates)] : candidates);
+    const head = this.#judged(reranks ? [...candidates, ...this.#fromOtherHosts(candidates)] : candidates);
     if (reranks) head.forEach(rescore);
 
     const folder = new CopyFolder();
@@ -56,12 +57,32 @@ export class Ranker {
       const known = depth;
       depth = Math.min(MAX_DEPTH, Math.max(4 * depth, offset + limit));
       found = fetch(depth).candidates;
-      for (const page of this.judged(found.slice(known))) if (!seen.has(page.url)) folder.add(page, false);
+      for (const page of this.#judged(found.slice(known))) if (!seen.has(page.url)) folder.add(page, false);
     }
-    return { ...totals, hits: [...first, ...folder.hits.slice(first.length)] };
+    const hits = [...first, ...folder.hits.slice(first.length)];
+    // A host's lowered hits may now score less than pages that were not reranked, and scores must never rise.
+    for (let i = 1; i < hits.length && reranks; i++) hits[i].score = Math.min(hits[i].score, hits[i - 1].score);
+    return this.#withPin({ ...totals, hits });
   }
 
-  judged(candidates: readonly Candidate[]): Ranked[] {
+  #withPin(ranking: Ranking): Ranking {
+    const page = pinnedPage(this.#compiler, this.#plan, this.#request);
+    if (!page) return ranking;
+    const { hits, total } = ranking;
+    const pinned = hits.find(({ url }) => url === page.url) ?? this.#judged([page])[0];
+    const { hasItem } = pinned.judgement.evidence;
+    const wasCounted = this.#request.match === "all" ? !hasItem.includes(false) : hasItem.includes(true);
+    const others = hits
+      .filter((hit) => hit !== pinned)
+      .map((hit) => ({ ...hit, copies: hit.copies.filter((url) => url !== page.url) }));
+    return {
+      ...ranking,
+      total: total + Number(!wasCounted),
+      hits: [{ ...pinned, score: hits[0]?.score ?? 1, isPinned: true }, ...others],
+    };
+  }
+
+  #judged(candidates: readonly Candidate[]): Ranked[] {
     return gatherEvidence(this.#compiler, this.#plan, candidates).map((evidence, i) => {
       const { view, doc, score, key } = candidates[i];
       const judgement = this.#judge.judge(evidence);

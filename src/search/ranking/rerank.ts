@@ -24,6 +24,7 @@ export interface Ranked extends Candidate {
   /** Its score from the first stage. */
   firstScore: number;
   isReranked: boolean;
+  isPinned?: boolean;
   copies: string[];
   /** What its score was multiplied by for coming from a host that is already well shown. */
   diversity: number;

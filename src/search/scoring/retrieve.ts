@@ -1,4 +1,6 @@
+import { END } from "../../index/postings-format.ts";
 import type { Clause, Plan } from "../query/clauses.ts";
+import { AllScorer } from "./boolean-scorers.ts";
 import { type Candidate, Collector, type CollectorOptions } from "./collector.ts";
 import type { Compiler } from "./compile.ts";
 import { searchSegment } from "./max-score.ts";
@@ -26,4 +28,19 @@ export function retrieve(compiler: Compiler, plan: Plan, needsAll: boolean, opti
   }
   const { total, totalIsExact, matches } = collector;
   return { total, totalIsExact, matches, candidates: collector.finish() };
+}
+
+/** Whether any page has all of the plan's items. */
+export function hasFullMatch(compiler: Compiler, { items, conditions }: Plan): boolean {
+  return compiler.lexicon.snapshot.views.some((view) => {
+    const scorers = [
+      ...items.map(({ clause }) => compiler.scorer(clause, view, true)),
+      ...conditions.map((clause) => compiler.scorer(clause, view, false)),
+    ];
+    if (scorers.length === 0) return false;
+    const all = new AllScorer(scorers);
+    let doc = all.seek(0);
+    while (doc !== END && view.segment.deleted.has(doc)) doc = all.seek(doc + 1);
+    return doc !== END;
+  });
 }

@@ -1,0 +1,124 @@
+import { compareText, sumOf } from "../base/collections.ts";
+import type { Image } from "../extract/document.ts";
+import { stemLanguage } from "../text/stem.ts";
+import { tokensOf } from "../text/tokens.ts";
+import type { Catalog } from "./catalog.ts";
+import { idOf, plainHit } from "./display/hit.ts";
+import { Marker } from "./display/marks.ts";
+import { countFacets } from "./facets.ts";
+import { imageTerm, imageTexts } from "./page-facts.ts";
+import type { Item, Plan } from "./query/clauses.ts";
+import { wordsOf } from "./ranking/evidence.ts";
+import { MAX_HITS, type SearchRequest } from "./request.ts";
+import type { Candidate } from "./scoring/collector.ts";
+import type { Compiler } from "./scoring/compile.ts";
+import { retrieve } from "./scoring/retrieve.ts";
+import type { Found, Hit } from "./types.ts";
+
+/** What a word is worth in each of an image's texts: alt, caption, file name, nearby. */
+const TEXT_WEIGHTS = [1, 0.9, 0.6, 0.25];
+const FULL_MATCH_FACTOR = 1.5;
+
+interface Match {
+  page: Candidate;
+  image: Image;
+  score: number;
+  missing: string[];
+}
+
+/** Finds the pages whose images have the query's words, and then ranks those images one by one. */
+export function findImages(compiler: Compiler, catalog: Catalog, plan: Plan, request: SearchRequest): Found {
+  const { snapshot } = compiler.lexicon;
+  const toImageItem = (item: Item): Item => {
+    const exact = item.words.flatMap(({ text, forms }) =>
+      [text, ...forms].flatMap((token) => snapshot.languages.map((language) => imageTerm(token, language))),
+    );
+    return { ...item, clause: { kind: "word", weight: item.weight, exact: [...new Set(exact)], stems: [] } };
+  };
+  const pagePlan = {
+    items: plan.items.map(toImageItem),
+    extras: [],
+    conditions: plan.conditions.filter((clause) => plan.items.length === 0 || !isWordExclusion(clause)),
+  };
+  const pages = retrieve(compiler, pagePlan, request.match === "all", { size: MAX_HITS, keepAll: request.facets });
+
+  const best = new Map<string, Match>();
+  const excluded = plan.conditions.flatMap((clause) => (isWordExclusion(clause) ? clause.clause.exact : []));
+  for (const page of pages.candidates) {
+    const text = catalog.text(idOf(page));
+    for (const image of text?.images() ?? []) {
+      const match = judge(page, image, plan.items, excluded, stemLanguage(text?.head.language ?? ""), request);
+      if (match && match.score > (best.get(image.url)?.score ?? -1)) best.set(image.url, match);
+    }
+  }
+  const dateOf = ({ page }: Match): number =>
+    request.sort === "date" ? page.view.segment.content.columns.dates[page.doc] || -1e18 : 0;
+  const matches = [...best.values()].sort(
+    (a, b) => dateOf(b) - dateOf(a) || b.score - a.score || compareText(a.image.url, b.image.url),
+  );
+  const marker = new Marker(wordsOf(plan));
+  return {
+    total: matches.length,
+    totalIsExact: pages.total <= MAX_HITS,
+    hits: matches
+      .slice(request.offset, request.offset + request.limit)
+      .flatMap((match) => toImageHit(catalog, marker, match) ?? []),
+    ...(request.facets && { facets: countFacets(snapshot, catalog, pages.matches) }),
+  };
+}
+
+/** `-word` is about each image, and not about its page. */
+function isWordExclusion(
+  clause: Plan["conditions"][number],
+): clause is { kind: "not"; clause: Extract<Item["clause"], { kind: "word" }> } {
+  return clause.kind === "not" && clause.clause.kind === "word";
+}
+
+function judge(
+  page: Candidate,
+  image: Image,
+  items: readonly Item[],
+  excluded: readonly string[],
+  language: string,
+  { match }: SearchRequest,
+): Match | null {
+  const texts = imageTexts(image).map(
+    (text) => new Set(tokensOf(text).map((token) => imageTerm(token.text, language))),
+  );
+  const worthOf = (tokens: readonly string[]): number =>
+    TEXT_WEIGHTS[texts.findIndex((terms) => tokens.some((token) => terms.has(imageTerm(token, language))))] ?? 0;
+  if (worthOf(excluded) > TEXT_WEIGHTS[3]) return null;
+  const worths = items.map(({ words, clause }) => {
+    const each = words.map(({ text, forms }) => worthOf([text, ...forms]));
+    // Any side of an OR will do, and a phrase or name needs all its words.
+    return clause.kind === "any" || (clause.kind === "best" && words.some(({ follows }) => !follows))
+      ? Math.max(...each)
+      : Math.min(...each);
+  });
+  const missing = items.filter((_, i) => worths[i] === 0).map(({ text }) => text);
+  if (missing.length > 0 && (match === "all" || missing.length === items.length)) return null;
+  const sum = items.length === 0 ? 1 : sumOf(items.keys(), (i) => items[i].weight * worths[i]);
+  return {
+    page,
+    image,
+    missing,
+    score: sum * (match === "auto" && missing.length === 0 ? FULL_MATCH_FACTOR : 1) * page.view.priors.values[page.doc],
+  };
+}
+
+function toImageHit(catalog: Catalog, marker: Marker, { page, image, score, missing }: Match): Hit | null {
+  const text = catalog.text(idOf(page));
+  if (!text) return null;
+  const hit = plainHit(catalog, page, text);
+  const snippet = [...new Set([image.alt, image.caption])].filter(Boolean).join(" — ") || image.nearby;
+  return {
+    ...hit,
+    url: image.url,
+    pageUrl: hit.url,
+    alt: image.alt,
+    score,
+    snippet,
+    highlights: marker.highlightsIn(snippet),
+    missing,
+  };
+}

@@ -1,0 +1,102 @@
+import { addTo, compareText } from "../../base/collections.ts";
+import { FIRST_WORD } from "../../index/terms.ts";
+import { type Token, tokensOf } from "../../text/tokens.ts";
+import type { Lexicon } from "../lexicon.ts";
+import type { Node } from "../query/syntax.ts";
+import { forEachNearKey } from "./near-words.ts";
+import { slipCost } from "./slips.ts";
+
+/** A query with more unknown words than this is in another language, or is pasted noise. */
+const MAX_UNKNOWN_WORDS = 8;
+const MAX_WORD_LENGTH = 48;
+/** What it is worth, in edits, for a word to be on ten times as many pages. */
+const FREQUENCY_WORTH = 0.16;
+/** A candidate that is this much less likely than the best may still win, by being on a page with the other words. */
+const CONTEXT_MARGIN = 0.7;
+const MAX_CANDIDATES = 5;
+
+/** Short words have so many neighbours that only a small slip can be told from another word. */
+function toleranceFor({ length }: string): { edits: number; cost: number } {
+  if (length <= 4) return { edits: 1, cost: 1.15 };
+  return { edits: 2, cost: length === 5 ? 1.55 : length <= 7 ? 1.9 : 2.3 };
+}
+
+/** The words and names of the query that a hit would have, each with its place in the query. */
+function typedWords(nodes: readonly Node[]): Token[] {
+  return nodes.flatMap((node) => {
+    if ("nodes" in node) return typedWords(node.nodes);
+    if ((node.kind !== "text" && node.kind !== "phrase") || node.start < 0) return [];
+    const tokens = tokensOf(node.text);
+    const names = tokens.filter(({ kind }) => kind === "name");
+    const words = tokens.filter(
+      ({ kind, start, end }) => kind === "word" && !names.some((name) => start >= name.start && end <= name.end),
+    );
+    return [...names, ...words].map((token) => ({
+      ...token,
+      start: node.start + token.start,
+      end: node.start + token.end,
+    }));
+  });
+}
+
+export interface SpellingContext {
+  lexicon: Lexicon;
+  /** Whether the owner has given this word a meaning, as a synonym. */
+  isDefined(form: string): boolean;
+  /** Whether one page has all of these words. */
+  occurTogether(forms: readonly string[]): boolean;
+}
+
+/** The query with each word that is on no page replaced by a likelier one, or null if there is none. */
+export function correctionOf(
+  query: string,
+  nodes: readonly Node[],
+  { lexicon, isDefined, occurTogether }: SpellingContext,
+): string | null {
+  const words = typedWords(nodes).sort((a, b) => a.start - b.start);
+  const known = new Set(words.map(({ form }) => form).filter((form) => lexicon.isOnAnyPage(form)));
+  // A number that is on no page is another number, and not a slip.
+  const isWordlike = (form: string): boolean => form.length <= MAX_WORD_LENGTH && /\p{L}.*\p{L}.*\p{L}/u.test(form);
+  const unknown = words.filter(({ form }) => !known.has(form) && isWordlike(form) && !isDefined(form));
+  if (unknown.length > MAX_UNKNOWN_WORDS) return null;
+  let corrected = "";
+  let copied = 0;
+  for (const { form, start, end } of unknown) {
+    const candidates = candidatesFor(lexicon, form);
+    const fitting =
+      candidates.length > 1 && known.size > 0 ? candidates.find((word) => occurTogether([...known, word])) : undefined;
+    const choice = fitting ?? candidates[0];
+    if (choice === undefined) continue;
+    known.add(choice);
+    corrected += query.slice(copied, start) + choice;
+    copied = end;
+  }
+  return copied === 0 ? null : corrected + query.slice(copied);
+}
+
+/** The index's likeliest words for `typed`, the best first. */
+function candidatesFor(lexicon: Lexicon, typed: string): string[] {
+  const tolerance = toleranceFor(typed);
+  const digitsOf = (word: string): string => word.replace(/\D/g, "");
+  const search = (edits: number, prefix: string): { word: string; unlikeliness: number }[] => {
+    const frequencies = new Map<string, number>();
+    for (const { segment } of lexicon.snapshot.views) {
+      const keys = segment.content.dictionary.table.cursor();
+      forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () =>
+        addTo(frequencies, keys.key, keys.value().varint()),
+      );
+    }
+    return [...frequencies].flatMap(([word, frequency]) => {
+      const cost = slipCost(typed, word);
+      const isPlausible =
+        cost <= tolerance.cost && digitsOf(word) === digitsOf(typed) && !/[.:]/.test(word) && lexicon.isOnAnyPage(word);
+      return isPlausible ? { word, unlikeliness: cost - FREQUENCY_WORTH * Math.log10(frequency) } : [];
+    });
+  };
+  // The wider searches are slower, so they trust the first letter.
+  const close = [...search(1, ""), ...(tolerance.edits > 1 ? search(tolerance.edits, typed[0]) : [])];
+  const found = close.length === 0 && typed.length > 7 ? [...search(2, ""), ...search(3, typed.slice(0, 2))] : close;
+  found.sort((a, b) => a.unlikeliness - b.unlikeliness || compareText(a.word, b.word));
+  const likely = found.filter(({ unlikeliness }) => unlikeliness <= found[0].unlikeliness + CONTEXT_MARGIN);
+  return [...new Set(likely.map(({ word }) => word))].slice(0, MAX_CANDIDATES);
+}
