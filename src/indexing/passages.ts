@@ -63,7 +63,7 @@ function urlPassage(url: string): Passage {
   };
 }
 
-function blockPassage({ kind, text, linked }: Block, block: number): Passage {
+function blockPassage({ kind, text, linked, anchor }: Block, block: number): Passage {
   // A heading that is a link names another page, as in a table of contents.
   const isLabel =
     !linked &&
@@ -71,11 +71,12 @@ function blockPassage({ kind, text, linked }: Block, block: number): Passage {
     kind !== "text" &&
     kind !== "code";
   if (!isLabel) return { text, field: BODY, block, shown: true };
+  // Authors give an id to a term that they expect to be looked up. One without is more often a parameter or a value.
   const [field, label] =
     kind === "heading"
       ? [HEADING, HEADING_LABEL]
       : kind === "definition"
-        ? [DEFINITION, DEFINITION_LABEL]
+        ? [DEFINITION, anchor ? DEFINITION_LABEL : LEAD_LABEL]
         : [BODY, LEAD_LABEL];
   return {
     text,

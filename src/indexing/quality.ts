@@ -6,6 +6,7 @@ import { hashWords } from "../text/shingles.ts";
 const WALL_QUALITY = 0.15;
 const SAMPLE_LENGTH = 6000;
 const MIN_WORDS = 30;
+const MIN_LISTING_LENGTH = 500;
 
 /** 1 up to `from`, falling in a straight line to `least` at `to`. */
 function ramp(value: number, from: number, to: number, least: number): number {
@@ -15,7 +16,12 @@ function ramp(value: number, from: number, to: number, least: number): number {
 /** From 0 to 1: how likely it is that a page is worth reading, whatever it is about. */
 export function qualityOf(head: DocumentHead, blocks: readonly Block[]): number {
   if (head.type === "html" && wallOf({ ...head, blocks }) !== null) return WALL_QUALITY;
-  return listingFactor(blocks) * stuffingFactor(blocks) * titleFactor(head.title);
+  return (
+    (head.type === "html" ? codeFactor(blocks) : 1) *
+    listingFactor(blocks) *
+    stuffingFactor(blocks) *
+    titleFactor(head.title)
+  );
 }
 
 /** A page that is all links points to answers, and is seldom one. */
@@ -23,6 +29,13 @@ function listingFactor(blocks: readonly Block[]): number {
   const length = sumOf(blocks, ({ text }) => text.length);
   const linked = sumOf(blocks, (block) => (block.linked ? block.text.length : 0));
   return length === 0 ? 1 : ramp(linked / length, 0.6, 1, 0.7);
+}
+
+/** A manual's "view source" page has every name that the manual explains, and explains none. */
+function codeFactor(blocks: readonly Block[]): number {
+  const length = sumOf(blocks, ({ text }) => text.length);
+  const code = sumOf(blocks, ({ kind, text }) => (kind === "code" ? text.length : 0));
+  return length < MIN_LISTING_LENGTH ? 1 : ramp(code / length, 0.85, 0.97, 0.7);
 }
 
 /** In prose the commonest word is under a tenth of all words. Code and tables repeat themselves for good reasons. */

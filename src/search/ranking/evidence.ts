@@ -15,6 +15,8 @@ export interface Evidence {
   hasExact: boolean[];
   /** By word of the plan, in rising order. */
   positions: number[][];
+  /** Those of them at which it stands as it was typed. */
+  exactPositions: number[][];
 }
 
 export function wordsOf({ items }: Plan): QueryWord[] {
@@ -43,7 +45,10 @@ function evidenceReader(compiler: Compiler, plan: Plan, view: SegmentView): (can
     if (exactForm === null) return null;
     return cursorsOf([exactForm]).concat(compiler.lexicon.anchorEntries(exactForm)[view.ordinal]?.cursor() ?? []);
   });
-  const words = wordsOf(plan).map(({ forms }) => cursorsOf(forms));
+  const words = wordsOf(plan).map(({ form, forms, isPrefix }) => ({
+    exact: cursorsOf(isPrefix ? forms : [form]),
+    others: isPrefix ? [] : cursorsOf(forms.filter((other) => other !== form)),
+  }));
   const rows = view.segment.content.documents.cursor();
   const scratch = new IntList();
 
@@ -51,16 +56,19 @@ function evidenceReader(compiler: Compiler, plan: Plan, view: SegmentView): (can
     const { doc } = candidate;
     candidate.url = rows.moveTo(doc).key;
     const hasItem = scorers.map((scorer) => scorer.matches(doc));
+    const exactPositions = words.map((word) => positionsIn(doc, word.exact, [], scratch));
     return {
       outline: new Outline(rows.valueBytes()),
       hasItem,
       hasExact: exact.map((forms, i) => forms?.some((cursor) => cursor.seek(doc) === doc) ?? hasItem[i]),
-      positions: words.map((forms) => positionsIn(doc, forms, scratch)),
+      positions: words.map(({ others }, i) => positionsIn(doc, others, exactPositions[i], scratch)),
+      exactPositions,
     };
   };
 }
 
-function positionsIn(doc: number, cursors: readonly PostingsCursor[], scratch: IntList): number[] {
+/** The positions of the cursors' terms in `doc`, together with those that are `known`. */
+function positionsIn(doc: number, cursors: readonly PostingsCursor[], known: number[], scratch: IntList): number[] {
   scratch.length = 0;
   let lists = 0;
   for (const cursor of cursors) {
@@ -68,7 +76,9 @@ function positionsIn(doc: number, cursors: readonly PostingsCursor[], scratch: I
     cursor.readPositions(scratch);
     lists++;
   }
-  if (lists > 1) scratch.view().sort();
+  if (lists === 0) return known;
+  for (const position of known) scratch.push(position);
+  if (lists > 1 || known.length > 0) scratch.view().sort();
   const positions: number[] = [];
   for (let i = 0; i < scratch.length; i++)
     if (i === 0 || scratch.values[i] !== scratch.values[i - 1]) positions.push(scratch.values[i]);

@@ -1,5 +1,7 @@
+import { sumOf } from "../../base/collections.ts";
 import { DEFINITION_LABEL, ID_LABEL, LABEL_KINDS, LEAD_LABEL } from "../../index/outline.ts";
-import type { QueryWord } from "../query/clauses.ts";
+import type { Item } from "../query/clauses.ts";
+import { TUNING } from "../tuning.ts";
 import type { Evidence } from "./evidence.ts";
 
 export interface LabelMatch {
@@ -8,43 +10,56 @@ export interface LabelMatch {
   block: number;
 }
 
+/**
+ * How much of the query each of its words is, to a label. In running text rarity is all that counts. In a name every
+ * word does: "CREATE TABLE AS" is not "CREATE TABLE".
+ */
+export function sharesOf(items: readonly Item[]): number[] {
+  const total = sumOf(items, ({ weight }) => weight);
+  return items.flatMap(({ words }) => {
+    const choices = 1 + words.slice(1).filter(({ follows }) => !follows).length;
+    const evenShare = choices / words.length / items.length;
+    return words.map(({ weight }) => TUNING.evenness * evenShare + ((1 - TUNING.evenness) * weight) / total);
+  });
+}
+
 /** The label of each kind that fits the query best. */
-export function matchLabels(
-  words: readonly QueryWord[],
-  queryWeight: number,
-  { outline, positions }: Evidence,
-): LabelMatch[] {
+export function matchLabels(shares: readonly number[], { outline, positions, exactPositions }: Evidence): LabelMatch[] {
   const best = Array.from({ length: LABEL_KINDS }, () => ({ fit: 0, block: 0 }));
   // For each word, the index of its first position that is not before the label.
-  const next = new Array<number>(words.length).fill(0);
+  const next = new Array<number>(shares.length).fill(0);
+  const nextExact = new Array<number>(shares.length).fill(0);
   let nearest = -1;
   for (const label = outline.labels(); label.next(); ) {
     const end = label.position + label.length;
     if (end <= nearest) continue;
     nearest = Number.POSITIVE_INFINITY;
-    let weight = 0;
+    let share = 0;
     let covered = 0;
     let first = end;
     let last = -1;
-    for (let i = 0; i < words.length; i++) {
-      const list = positions[i];
-      while (next[i] < list.length && list[next[i]] < label.position) next[i]++;
-      if (next[i] === list.length) continue;
-      const position = list[next[i]];
+    for (let i = 0; i < shares.length; i++) {
+      const position = firstFrom(label.position, positions[i], next, i);
       nearest = Math.min(nearest, position);
       if (position >= end) continue;
-      weight += words[i].weight;
+      const isExact = firstFrom(label.position, exactPositions[i], nextExact, i) < end;
+      share += shares[i] * (isExact ? 1 : TUNING.stemmedLabel);
       if (position < first || position > last || covered < last - first + 1) covered++;
       first = Math.min(first, position);
       last = Math.max(last, position);
     }
     if (covered === 0) continue;
-    const fit =
-      Math.min(1, weight / queryWeight) ** 2 *
-      focusOf(label.kind, covered / label.length, first === label.position, last === end - 1);
+    const focus = focusOf(label.kind, covered / label.length, first === label.position, last === end - 1);
+    const fit = Math.min(1, share) ** 2 * focus;
     if (fit > best[label.kind].fit) best[label.kind] = { fit, block: label.block };
   }
   return best;
+}
+
+/** The first of `positions` that is not before `start`, or infinity. It moves `indexes[word]` up to there. */
+function firstFrom(start: number, positions: readonly number[], indexes: number[], word: number): number {
+  while (indexes[word] < positions.length && positions[indexes[word]] < start) indexes[word]++;
+  return indexes[word] < positions.length ? positions[indexes[word]] : Number.POSITIVE_INFINITY;
 }
 
 /**

@@ -3,7 +3,7 @@ import type { Plan, QueryWord } from "../query/clauses.ts";
 import type { Candidate } from "../scoring/collector.ts";
 import { TUNING } from "../tuning.ts";
 import { type Evidence, wordsOf } from "./evidence.ts";
-import { type LabelMatch, matchLabels } from "./labels.ts";
+import { type LabelMatch, matchLabels, sharesOf } from "./labels.ts";
 import { proximityOf } from "./proximity.ts";
 
 const LABEL_NAMES = ["title", "heading", "definition", "id", "lead", "urlName"];
@@ -35,18 +35,20 @@ export class Judge {
   readonly #plan: Plan;
   readonly #words: QueryWord[];
   readonly #weight: number;
+  readonly #shares: number[];
   readonly #favoursFuller: boolean;
 
   constructor(plan: Plan, favoursFuller: boolean) {
     this.#plan = plan;
     this.#words = wordsOf(plan);
     this.#weight = sumOf(plan.items, ({ weight }) => weight);
+    this.#shares = sharesOf(plan.items);
     this.#favoursFuller = favoursFuller;
   }
 
   judge(evidence: Evidence): Judgement {
     const { items } = this.#plan;
-    const labels = matchLabels(this.#words, this.#weight, evidence);
+    const labels = matchLabels(this.#shares, evidence);
     const weightOf = (has: readonly boolean[]): number => sumOf(items.keys(), (i) => (has[i] ? items[i].weight : 0));
     const isComplete = this.#favoursFuller && items.length > 1 && !evidence.hasItem.includes(false);
     const bonuses: Record<string, number> = {
