@@ -1,9 +1,14 @@
-import { sumOf } from "../base/collections.ts";
+import { addTo, sumOf } from "../base/collections.ts";
 import { FIELD_COUNT } from "../index/fields.ts";
 import { END } from "../index/postings-format.ts";
 import type { Segment } from "../index/segment.ts";
 import type { TermEntry } from "../index/term-reader.ts";
+import { keywordTerm } from "../index/terms.ts";
+import { stemLanguage } from "../text/stem.ts";
 import { FieldWeigher, inverseFrequency, priorOf } from "./scoring/bm25f.ts";
+
+/** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
+const LANGUAGE_SMOOTHING = 50;
 
 /** One segment, as the searches of one snapshot see it. */
 export class SegmentView {
@@ -60,6 +65,7 @@ export class Snapshot {
   readonly views: readonly SegmentView[];
   readonly docCount: number;
   readonly languages: readonly string[];
+  #docCountsByLanguage: Map<string, number> | undefined;
 
   constructor(segments: readonly Segment[]) {
     const headers = segments.map(({ content }) => content.header);
@@ -75,6 +81,17 @@ export class Snapshot {
     return inverseFrequency(Math.min(docFrequency, this.docCount), this.docCount);
   }
 
+  /**
+   * A word's rarity among the pages of its own language. Against all pages of an index in many languages, "und" would
+   * look as telling as a name.
+   */
+  idfIn(language: string, docFrequency: number): number {
+    if (this.languages.length === 1) return this.idf(docFrequency);
+    this.#docCountsByLanguage ??= this.#countLanguages();
+    const docCount = Math.min(this.docCount, (this.#docCountsByLanguage.get(language) ?? 0) + LANGUAGE_SMOOTHING);
+    return inverseFrequency(Math.min(docFrequency, docCount), docCount);
+  }
+
   /** The live document at `url`, if there is one. */
   find(url: string): { view: SegmentView; doc: number } | undefined {
     for (const view of this.views) {
@@ -82,5 +99,15 @@ export class Snapshot {
       if (row.find(url) && !view.segment.deleted.has(row.row)) return { view, doc: row.row };
     }
     return undefined;
+  }
+
+  #countLanguages(): Map<string, number> {
+    const prefix = keywordTerm("language", "");
+    const counts = new Map<string, number>();
+    for (const { segment } of this.views) {
+      for (const { term, docFrequency } of segment.content.dictionary.startingWith(prefix))
+        addTo(counts, stemLanguage(term.slice(prefix.length)), docFrequency);
+    }
+    return counts;
   }
 }

@@ -105,12 +105,12 @@ export class TextItems {
     const stems = isStemmable(form)
       ? lexicon.snapshot.languages.map((language) => stemTerm(language, stemOf(text, language)))
       : [];
-    const weight = this.#idf(
-      Math.max(
-        lexicon.docFrequency(form),
-        sumOf(stems, (stem) => lexicon.docFrequency(stem)),
-      ),
-    );
+    const frequencies = stems.map((stem) => lexicon.docFrequency(stem));
+    const greatest = Math.max(0, ...frequencies);
+    const weight =
+      greatest > 0
+        ? lexicon.snapshot.idfIn(lexicon.snapshot.languages[frequencies.indexOf(greatest)], greatest)
+        : this.#idf(lexicon.docFrequency(form));
     const forms = new Set([
       form,
       ...stems.flatMap((stem) => lexicon.entries(stem).flatMap((entry) => entry?.forms ?? [])),
