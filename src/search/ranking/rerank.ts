@@ -1,10 +1,10 @@
 import { sumOf } from "../../base/collections.ts";
-import type { Plan, QueryWord } from "../query/clauses.ts";
+import type { Plan } from "../query/clauses.ts";
 import type { Candidate } from "../scoring/collector.ts";
 import { TUNING } from "../tuning.ts";
-import { type Evidence, wordsOf } from "./evidence.ts";
+import type { Evidence } from "./evidence.ts";
 import { type LabelMatch, matchLabels, sharesOf } from "./labels.ts";
-import { proximityOf } from "./proximity.ts";
+import { type Pair, pairsOf, proximityOf } from "./proximity.ts";
 
 const LABEL_NAMES = ["title", "heading", "definition", "id", "lead", "urlName"];
 /** A name is often a title, a heading and an id at once. The best of them counts in full, and the others by this. */
@@ -33,14 +33,14 @@ export interface Ranked extends Candidate {
 /** The second stage, which looks at where the words are. */
 export class Judge {
   readonly #plan: Plan;
-  readonly #words: QueryWord[];
+  readonly #pairs: Pair[];
   readonly #weight: number;
   readonly #shares: number[];
   readonly #favoursFuller: boolean;
 
   constructor(plan: Plan, favoursFuller: boolean) {
     this.#plan = plan;
-    this.#words = wordsOf(plan);
+    this.#pairs = pairsOf(plan.items);
     this.#weight = sumOf(plan.items, ({ weight }) => weight);
     this.#shares = sharesOf(plan.items);
     this.#favoursFuller = favoursFuller;
@@ -54,7 +54,7 @@ export class Judge {
     const bonuses: Record<string, number> = {
       completeness: isComplete ? TUNING.completeness * this.#weight : 0,
       exactness: TUNING.exactness * weightOf(evidence.hasExact),
-      proximity: TUNING.proximity * this.#weight * proximityOf(this.#words, evidence.positions),
+      proximity: TUNING.proximity * this.#weight * proximityOf(this.#pairs, evidence.positions),
     };
     const worths = labels.map(({ fit }, kind) => TUNING.labels[kind] * fit * this.#weight);
     const bestKind = worths.indexOf(Math.max(...worths));
