@@ -1,6 +1,8 @@
+import type { Wall } from "../extract/walls.ts";
 import type { Task } from "../store/crawl.ts";
 import type { SourceStore } from "../store/sources.ts";
 import { hostnameOf } from "../url/parts.ts";
+import { folderOf } from "../url/scope.ts";
 import { looksLikeLogin } from "../url/shape.ts";
 import { settleRoot } from "./boundary.ts";
 import { cureFor } from "./diagnosis.ts";
@@ -8,6 +10,8 @@ import { type Finding, refused } from "./finding.ts";
 import type { Profiles } from "./profiles.ts";
 import type { SourceRun } from "./source-run.ts";
 import { NEVER, type Visits } from "./visits.ts";
+
+const STAND_INS: readonly Wall[] = ["login", "bot-check", "consent", "maintenance"];
 
 export interface SeedTools {
   visits: Visits;
@@ -75,10 +79,23 @@ async function review(
       });
     }
   }
-  if (source.root !== null) return found;
+  if (source.root !== null && isListing === source.isListing) return found;
+  // A blog that has died often leaves a parked page at its feed's address.
+  if (source.isListing) {
+    const cure = found.wall ? "" : '; if it stays so, "itsy remove" the source and crawl its new address';
+    const detail = `it was a feed or sitemap, and now shows a page${cure}`;
+    return { ...refused({ reason: "unsupported-type", detail }), wall: found.wall };
+  }
   const { root, hasMoved } = settleRoot(source.seed, url, isListing ? [] : found.links.urls, profile.options);
-  profile.update(await sources.save({ ...source, root, isListing }));
+  // A page that only stands in for the site says nothing of where the site is, so a later crawl settles that.
+  if (found.wall !== null && STAND_INS.includes(found.wall)) {
+    if (hasMoved) return { ...refused({ reason: "wall", detail: "it is not the site itself" }), wall: found.wall };
+    if (root === folderOf(source.seed)) return found;
+  }
+  profile.update(await sources.save({ ...source, root: source.root ?? root, isListing }));
   profiles.reindex();
-  notify(`${source.name}: ${hasMoved ? `it leads to ${url}, so ` : ""}the scope is ${profile.boundary.description}`);
+  // A list of hundreds of feeds would say the same for each.
+  if (!profile.boundary.isListedOnly)
+    notify(`${source.name}: ${hasMoved ? `it leads to ${url}, so ` : ""}the scope is ${profile.boundary.description}`);
   return found;
 }
