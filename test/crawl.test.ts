@@ -332,3 +332,20 @@ describe("traps", () => {
     expect((await crawlSite({ "/": hub("/list/1", "/v1/ch1", "/v2/ch1"), "*": route })).summary.pages).toBe(241);
   });
 });
+
+test("a crawl that is stopped among the links of a very long page loses none of them", async () => {
+  const outside = Array.from({ length: 25_000 }, (_, i) => `/out/${i}`);
+  const site = await startSite({
+    "/in/": hub("long"),
+    "/in/long": hub("first", ...outside, "last"),
+    "*": note("leaf"),
+  });
+  const engine = await newEngine();
+  const stop = new AbortController();
+  site.routes["/in/first"] = () => {
+    stop.abort();
+    return note("first");
+  };
+  await expect(engine.crawl([site.url("/in/")], { signal: stop.signal })).rejects.toThrow();
+  expect(await engine.crawl()).toMatchObject({ pages: 4, skipped: { "out-of-scope": 25_000 } });
+});

@@ -220,3 +220,23 @@ describe("addresses and credentials", () => {
     expect([JSON.parse(stdout).pages, tunnels[0], plain.requests]).toEqual([2, `127.0.0.1:${secure.port}`, []]);
   });
 });
+
+test("a link that deletes is not asked for with a login, though it was stored without one", async () => {
+  const { site, engine } = await crawlSite({ "/posts/1/delete": note("Who are you?") });
+  await engine.crawl([site.url()], { header: ["Cookie: session=1"] });
+  expect(site.hits("/posts/1/delete")).toBe(1);
+});
+
+test("a server that goes down does not fail a source on another port", async () => {
+  const cut = ({ socket }) => void socket.destroy();
+  const dying = await startSite({
+    "/": () => {
+      dying.routes["/robots.txt"] = cut;
+      return hub(...Object.keys(manyPages(40)));
+    },
+    "*": cut,
+  });
+  const sound = await startSite({ "/": note("up") });
+  const { sources } = await (await newEngine()).crawl([dying.url(), sound.url()], { retries: 0 });
+  expect(sources.map(({ error }) => error)).toEqual([expect.stringContaining("stopped answering"), null]);
+});

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { collect, crawlSite, found, newEngine, pathsIn, scratch, until } from "./support/itsy.ts";
-import { hub, manyPages, moved, note, page, robots, startLinkedSite } from "./support/site.ts";
+import { hub, manyPages, moved, note, page, robots, startLinkedSite, startSite, typed } from "./support/site.ts";
 
 const textsIn = async (engine) => (await collect(engine.pages())).map(({ url, text }) => `${url} ${text}`);
 
@@ -149,4 +149,57 @@ test("a backup comes back under an engine that stays open", async () => {
   expect([await found(reader, "before"), await found(reader, "after")]).toEqual([["note:1"], []]);
   await writer.put([{ url: "note:2", text: "again" }]);
   expect([await found(reader, "again"), (await reader.check()).problems]).toEqual([["note:2"], []]);
+});
+
+describe("a seed that is not itself for a day", () => {
+  const notice = page("Down for maintenance");
+  const feedOf = (url) =>
+    typed("application/rss+xml", `<rss><channel><item><link>${url}</link></item></channel></rss>`);
+
+  test.each([
+    ["a notice", notice],
+    ["an error page", note("Oops")],
+  ])("is read as a feed, though it first showed %s", async (_, first) => {
+    const site = await startSite({ "/feed/": first, "/post": note("post") });
+    const engine = await newEngine();
+    await engine.crawl([site.url("/feed/")]);
+    site.routes["/feed/"] = feedOf(site.url("/post"));
+    await engine.crawl();
+    expect(await pathsIn(engine)).toEqual(["/post"]);
+  });
+
+  test("fails, and keeps its posts, while a parked page stands in for its feed", async () => {
+    const site = await startSite({ "/post": note("post") });
+    const engine = await newEngine();
+    const errors = [];
+    for (const route of [feedOf(site.url("/post")), note("For sale"), feedOf(site.url("/post"))]) {
+      site.routes["/feed"] = route;
+      errors.push((await engine.crawl([site.url("/feed")])).sources[0].error);
+      expect(await pathsIn(engine)).toEqual(["/post"]);
+    }
+    expect(errors).toEqual([null, expect.stringContaining("was a feed"), null]);
+  });
+
+  test.each([
+    ["shows", notice],
+    ["redirects to", moved("/status/down")],
+  ])("does not settle its scope when it %s a notice", async (_, first) => {
+    const site = await startSite({ "/v1/docs": first, "/status/down": notice, "*": note("other") });
+    const engine = await newEngine();
+    await engine.crawl([site.url("/v1/docs")]);
+    site.routes["/v1/docs"] = hub("/v1/docs/a", "/v1/blog");
+    await engine.crawl();
+    expect(await pathsIn(engine)).toEqual(["/v1/docs", "/v1/docs/a"]);
+  });
+});
+
+test("a server that knows its ETag only without the encoding sends no body again", async () => {
+  const { site, engine } = await crawlSite({
+    "/": ({ headers }) =>
+      headers["if-none-match"]?.split(", ").includes('"7"')
+        ? { status: 304 }
+        : { headers: { etag: '"7-gzip"' }, body: note("a") },
+  });
+  await engine.crawl();
+  expect(site.requests.filter(({ path }) => path === "/").map(({ status }) => status)).toEqual([200, 304]);
 });

@@ -15,6 +15,11 @@ const REMEMBERED_OFFERS = 100_000;
 const REFUSED_FOR_GOOD = -1;
 const BARREN_RANGE = 1024;
 
+export const ACTION_REFUSAL: Cause = {
+  reason: "action",
+  detail: "it looks as if it logs out or deletes, and the crawl is logged in",
+};
+
 /** Lower goes first: by depth, then what is likelier to be worth having. */
 export function priorityOf({ url, role, depth, barrenRun }: Entry): number {
   return role !== "page" ? 0 : depth * 4 + (url.includes("?") ? 1 : 0) + (barrenRun > 0 ? 2 : 0);
@@ -35,7 +40,8 @@ export class Offers {
     this.#budget = budget;
   }
 
-  ofLinks(from: Entry, { kind, links, linkDates, barren }: Finding): Offer[] {
+  /** For the links from number `start` up to `end`. */
+  ofLinks(from: Entry, { kind, links, linkDates, barren }: Finding, start: number, end: number): Offer[] {
     const { boundary, source, options } = this.#profile;
     const isListing = kind === "sitemap" || kind === "feed";
     if (boundary.isListedOnly && !isListing) return [];
@@ -45,8 +51,8 @@ export class Offers {
       kind === "sitemap" && !source.isListing ? UNLINKED_DEPTH : isListing && from.role !== "page" ? 1 : from.depth + 1;
     const barrenRun = barren ? Math.min(from.barrenRun + 1, BARREN_RANGE - 1) : 0;
     const offers: Offer[] = [];
-    for (const [i, url] of links.urls.entries()) {
-      const flags = links.flags[i];
+    for (let i = start; i < Math.min(end, links.urls.length); i++) {
+      const [url, flags] = [links.urls[i], links.flags[i]];
       const role: Role = flags & LISTING && takesListings ? "listing" : "page";
       if (role === "page" && flags & UNSEEN && (flags & LISTING || !boundary.inScope(url))) continue;
       const depth = role === "page" ? pageDepth : isListing ? from.depth + 1 : 0;
@@ -117,7 +123,7 @@ export class Offers {
       this.#profiles.areLoggedInAt(url) &&
       (flags & ACTION || looksLikeAction(url, ""))
     ) {
-      return { reason: "action", detail: "it looks as if it logs out or deletes, and the crawl is logged in" };
+      return ACTION_REFUSAL;
     }
     const shape = trapShape(url);
     if (shape !== null) return { reason: "trap", detail: shape };

@@ -1,3 +1,4 @@
+import { unlessAborted } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Digest, DigestRequest, DigestResult } from "../extract/digest.ts";
 import { firstHeader, type Headers } from "../extract/headers.ts";
@@ -25,6 +26,8 @@ const PASSING_WALLS: Partial<Record<Wall, string>> = {
 };
 /** With the body, these decide what is read from a response. */
 const READ_HEADERS = ["content-type", "content-language", "x-robots-tag"];
+/** How long a crawl that is stopping waits for a page to be read. One that takes longer stays queued. */
+const READING_GRACE_MS = 400;
 
 export interface ReadRequest {
   task: Task;
@@ -146,7 +149,8 @@ export class Reader {
       request.rendered = page.html;
     }
     try {
-      return await workers.run("digest", request, request.body.length);
+      // A task that the pool can call off needs a thread to itself, so the crawl only stops waiting for it.
+      return await unlessAborted(workers.run("digest", request, request.body.length), signal, READING_GRACE_MS);
     } catch (error) {
       signal.throwIfAborted();
       return { kind: "failed", reason: "unreadable", detail: `reading it broke down (${messageOf(error)})` };
@@ -170,7 +174,9 @@ function isReadable(headers: Headers): boolean {
 
 function conditionsFor(headers: Headers): Record<string, string> {
   const [etag, modified] = [firstHeader(headers, "etag"), firstHeader(headers, "last-modified")];
-  return { ...(etag && { "if-none-match": etag }), ...(modified && { "if-modified-since": modified }) };
+  // Apache adds the encoding to a tag when it compresses, and then knows the tag only without it.
+  const tags = etag?.replace(/^(.+)-(?:gzip|br)"$/, '$&, $1"');
+  return { ...(tags && { "if-none-match": tags }), ...(modified && { "if-modified-since": modified }) };
 }
 
 function unsupported(type: string, status: number): Finding {

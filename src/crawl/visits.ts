@@ -2,10 +2,12 @@ import { Wakeup } from "../base/wakeup.ts";
 import type { Cause, Offer, Task, Visit } from "../store/crawl.ts";
 import type { UrlTest } from "../url/glob.ts";
 import { originOf } from "../url/parts.ts";
+import { looksLikeAction } from "../url/shape.ts";
 import { pageLimit } from "./boundary.ts";
 import type { Committer } from "./committer.ts";
 import { type Finding, missed, refused } from "./finding.ts";
 import type { Started } from "./frontier/frontier.ts";
+import { ACTION_REFUSAL } from "./offers.ts";
 import type { Profiles } from "./profiles.ts";
 import type { Reader } from "./reader.ts";
 import type { RobotsGate } from "./robots/gate.ts";
@@ -13,6 +15,8 @@ import type { SourceRun } from "./source-run.ts";
 
 /** No visit starts while this much is fetched and not yet stored. */
 const MAX_UNSTORED = { visits: 300, bytes: 48 * 2 ** 20 };
+/** Nothing else runs during a commit, Ctrl-C included. */
+const LINKS_PER_COMMIT = 10_000;
 /** As a `freshSince`: nothing that is stored is fresh enough. */
 export const NEVER = Number.POSITIVE_INFINITY;
 
@@ -23,6 +27,7 @@ export interface VisitTools {
   robots: RobotsGate;
   force: boolean;
   isBlocked: UrlTest;
+  signal: AbortSignal;
   onError(error: unknown): void;
 }
 
@@ -125,13 +130,16 @@ export class Visits {
   #refusalOf(run: SourceRun, task: Task): Cause | null {
     if (this.#tools.isBlocked(task.url))
       return { reason: "blocked", detail: 'it is blocked; "itsy unblock" lets it in' };
+    // It may have been stored or queued before the crawl had a login.
+    if (task.role !== "seed" && this.#tools.profiles.areLoggedInAt(task.url) && looksLikeAction(task.url, ""))
+      return ACTION_REFUSAL;
     return task.held ? null : run.traps.refusalOf(task);
   }
 
   async #store(run: SourceRun, task: Task, found: Finding): Promise<Visited> {
     const visits: Visit[] = [{ entry: task, outcome: found.outcome, refusal: found.refusal }];
     const visited: Visited = { found, next: null };
-    let offers = run.offers.ofLinks(task, found);
+    let offers = await this.#lastOffersOf(run, task, found);
     if (found.kind === "page" || found.kind === "noindex") run.traps.record(task, found.barren, offers);
     if (found.kind !== null && task.role !== "seed")
       offers = offers.concat(await this.#sitemapsOfNewHost(run, task.url));
@@ -151,6 +159,16 @@ export class Visits {
     const [{ newlyHeld }] = await this.#tools.committer.add(visits, offers);
     run.budget.settle(false, newlyHeld);
     return visited;
+  }
+
+  /** The offers to store with a visit. Those of a very long page or sitemap go ahead of it, a piece at a time. */
+  async #lastOffersOf(run: SourceRun, task: Task, found: Finding): Promise<Offer[]> {
+    for (let start = 0; ; start += LINKS_PER_COMMIT) {
+      const offers = run.offers.ofLinks(task, found, start, start + LINKS_PER_COMMIT);
+      if (start + LINKS_PER_COMMIT >= found.links.urls.length) return offers;
+      await this.#tools.committer.add([], offers);
+      this.#tools.signal.throwIfAborted();
+    }
   }
 
   /** A domain has a site, with sitemaps of its own, on each of its hosts. */

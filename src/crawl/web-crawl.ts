@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Lane, Receipt, Visit } from "../store/crawl.ts";
 import type { Store } from "../store/store.ts";
 import { blockTest } from "../url/glob.ts";
-import { hostnameOf } from "../url/parts.ts";
+import { hostnameOf, originOf } from "../url/parts.ts";
 import type { Workers } from "../workers/workers.ts";
 import { Committer } from "./committer.ts";
 import { SYSTEM_CLOCK } from "./frontier/clock.ts";
@@ -75,6 +75,7 @@ export class WebCrawl {
       robots,
       force,
       isBlocked: (url) => this.#isBlocked(url),
+      signal,
       onError,
     });
     const widthOf = ({ source, host }: Lane): number => {
@@ -124,12 +125,12 @@ export class WebCrawl {
     await this.#setup.onStored(visits, receipt);
   }
 
-  #onHostLeft(hostname: string, failure: FetchFailure, until: number | null): void {
+  #onHostLeft(place: string, failure: FetchFailure, until: number | null): void {
     const { store, onError } = this.#setup;
-    if (until !== null) store.crawl.pause(hostname, until).catch(onError);
+    if (until !== null) store.crawl.pause(place, until).catch(onError);
     for (const run of this.#runs.values()) {
       const { root, seed } = run.profile.source;
-      if (hostnameOf(root ?? seed) === hostname) run.error ??= failure.message;
+      if ([hostnameOf(root ?? seed), originOf(root ?? seed)].includes(place)) run.error ??= failure.message;
     }
   }
 

@@ -1,3 +1,4 @@
+import { unlessAborted } from "../base/abort.ts";
 import { sumOf } from "../base/collections.ts";
 import { ItsyError } from "../base/errors.ts";
 import { pageLimit } from "../crawl/boundary.ts";
@@ -20,6 +21,10 @@ import { objectionTo } from "./guard.ts";
 import { Meter } from "./meter.ts";
 import { type Selected, selectSources } from "./selection.ts";
 
+/** A document that is larger than this when packed may take seconds to index. */
+const HUGE_DOCUMENT_BYTES = 2 ** 19;
+const HUGE_DOCUMENT_GRACE_MS = 1200;
+
 /** A source that this crawl is about. */
 interface Chosen {
   profile: Profile;
@@ -36,6 +41,7 @@ export class CrawlJob {
   readonly #stop = new AbortController();
   readonly #startedAt = Date.now();
   #badLines = 0;
+  #mayIndexSlowly = false;
 
   constructor(backend: Backend, request: CrawlRequest) {
     this.#backend = backend;
@@ -44,7 +50,15 @@ export class CrawlJob {
     this.#indexer = new Indexer(backend.store.pages, backend.index);
   }
 
+  /** A stopped crawl waits for what it has stored to be indexed, but leaves a huge page to the next crawl. */
   async run(): Promise<CrawlSummary> {
+    const work = this.#run();
+    return unlessAborted(work, this.#stop.signal, HUGE_DOCUMENT_GRACE_MS).catch((error) =>
+      this.#mayIndexSlowly ? Promise.reject(error) : work,
+    );
+  }
+
+  async #run(): Promise<CrawlSummary> {
     const { store, index } = this.#backend;
     const { signal } = this.#request;
     const relay = (): void => this.#stop.abort(signal?.reason);
@@ -125,10 +139,13 @@ export class CrawlJob {
     const pages = await store.pages.count();
     const counts = await Promise.all(able.map(({ profile }) => store.crawl.counts(profile.source.id)));
     this.#meter.set({ pages, queued: sumOf(counts, ({ queued }) => queued) });
+    this.#mayIndexSlowly = (await store.pages.countChanges()) > 0;
     const live = new LiveIndexer(this.#indexer, index, pages, signal, onError);
     const onStored = (visits: readonly Visit[], receipt: Receipt): Promise<void> => {
       this.#meter.count(visits, receipt);
-      return live.notice(changedPages(visits, receipt));
+      const changed = changedPages(visits, receipt);
+      this.#mayIndexSlowly ||= changed.some(({ bytes }) => bytes > HUGE_DOCUMENT_BYTES);
+      return live.notice(changed);
     };
 
     const crawlWeb = async (web: readonly Chosen[]): Promise<void> => {
@@ -160,8 +177,16 @@ export class CrawlJob {
       }
     };
     const ofKind = (kind: string): Chosen[] => able.filter(({ profile }) => profile.source.kind === kind);
+    // When the crawl is stopped, the index works off what it has while the last visits are stored.
+    let indexing: Promise<void> | undefined;
+    const hurry = (): void => {
+      indexing = live.stop().catch(onError);
+    };
+    signal.addEventListener("abort", hurry);
     await Promise.all([crawlWeb(ofKind("web")).catch(onError), importAll(ofKind("records")).catch(onError)]);
-    await live.stop().catch(onError);
+    signal.removeEventListener("abort", hurry);
+    await Promise.all([indexing, live.stop().catch(onError)]);
+    this.#meter.set({});
     signal.throwIfAborted();
   }
 

@@ -23,8 +23,8 @@ const REFUSAL_PATIENCE = { ms: 2 * 60_000, count: 10 };
 export type FetchOptions = Partial<Pick<HttpRequest, "headers" | "maxBytes" | "truncate" | "wants">>;
 
 export interface FetcherEvents {
-  /** `until` is set if the host has asked not to be asked before then. */
-  onHostLeft(hostname: string, failure: FetchFailure, until: number | null): void;
+  /** `place` is a host's name, or one origin that has gone silent. `until` is set if it has asked not to be asked before then. */
+  onHostLeft(place: string, failure: FetchFailure, until: number | null): void;
 }
 
 interface Health {
@@ -170,7 +170,7 @@ export class Fetcher {
         if (!(error instanceof FetchFailure)) throw error;
         if (attempt >= PROBES_PER_RETRY * profile.options.retries) {
           const failure = new FetchFailure(error.reason, `${origin} stopped answering: ${error.message}`);
-          this.#events.onHostLeft(hostnameOf(origin), failure, null);
+          this.#events.onHostLeft(origin, failure, null);
           throw failure;
         }
       }
