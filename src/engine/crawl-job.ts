@@ -185,7 +185,9 @@ export class CrawlJob {
     signal.addEventListener("abort", hurry);
     await Promise.all([crawlWeb(ofKind("web")).catch(onError), importAll(ofKind("records")).catch(onError)]);
     signal.removeEventListener("abort", hurry);
-    await Promise.all([indexing, live.stop().catch(onError)]);
+    // The rest goes after it, as starting another thread takes longer than waiting for that one.
+    await indexing;
+    await live.stop().catch(onError);
     this.#meter.set({});
     signal.throwIfAborted();
   }
