@@ -203,3 +203,17 @@ test("a server that knows its ETag only without the encoding sends no body again
   await engine.crawl();
   expect(site.requests.filter(({ path }) => path === "/").map(({ status }) => status)).toEqual([200, 304]);
 });
+
+test.each([
+  ["one page to a login form", ["/docs/a"], "/docs/enter", page("Sign in", '<input type="password">')],
+  ["all to a login form outside", ["/docs/", "/docs/a"], "/enter", page("Sign in", '<input type="password">')],
+  ["all to a notice outside", ["/docs/", "/docs/a"], "/soon", page("Down for maintenance")],
+])("a small site that redirects %s loses nothing", async (_, paths, target, wall) => {
+  const site = await startSite({ "/docs/": note("kept", "a"), "/docs/a": note("kept too"), [target]: wall });
+  const engine = await newEngine();
+  await engine.crawl([site.url("/docs/")]);
+  for (const path of paths) site.routes[path] = moved(target);
+  expect(await engine.crawl()).toMatchObject({ removed: 0, failed: paths.length });
+  expect(await found(engine, "kept")).toEqual(["/docs/", "/docs/a"]);
+  expect((await engine.crawl([], { force: true })).removed).toBe(paths.length);
+});

@@ -11,7 +11,8 @@ import type { Profiles } from "./profiles.ts";
 import type { SourceRun } from "./source-run.ts";
 import { NEVER, type Visits } from "./visits.ts";
 
-const STAND_INS: readonly Wall[] = ["login", "bot-check", "consent", "maintenance"];
+/** Pages that a site shows in place of its own, which are still there. */
+export const STAND_INS: readonly Wall[] = ["login", "bot-check", "consent", "maintenance"];
 
 export interface SeedTools {
   visits: Visits;
@@ -59,6 +60,14 @@ export async function readSeed(run: SourceRun, tools: SeedTools): Promise<string
   }
 }
 
+export function isStandIn(wall: Wall | null): boolean {
+  return wall !== null && STAND_INS.includes(wall);
+}
+
+function walledOff(wall: Wall | null): Finding {
+  return { ...refused({ reason: "wall", detail: "it is not the site itself" }), wall };
+}
+
 async function review(
   { profile }: SourceRun,
   url: string,
@@ -73,6 +82,7 @@ async function review(
     if (found.wall === "login" || (found.wall !== null && looksLikeLogin(url)))
       return { ...refused({ reason: "wall", detail: "it is a login page" }), wall: "login" };
     if (source.root !== null && !boundary.inScope(url)) {
+      if (isStandIn(found.wall)) return walledOff(found.wall);
       return refused({
         reason: "out-of-scope",
         detail: `that is outside its scope, ${boundary.description}; if the site has moved, crawl the new address`,
@@ -88,8 +98,8 @@ async function review(
   }
   const { root, hasMoved } = settleRoot(source.seed, url, isListing ? [] : found.links.urls, profile.options);
   // A page that only stands in for the site says nothing of where the site is, so a later crawl settles that.
-  if (found.wall !== null && STAND_INS.includes(found.wall)) {
-    if (hasMoved) return { ...refused({ reason: "wall", detail: "it is not the site itself" }), wall: found.wall };
+  if (isStandIn(found.wall)) {
+    if (hasMoved) return walledOff(found.wall);
     if (root === folderOf(source.seed)) return found;
   }
   profile.update(await sources.save({ ...source, root: source.root ?? root, isListing }));

@@ -8,6 +8,7 @@ import { Credentials } from "../crawl/net/credentials.ts";
 import { Profile } from "../crawl/profile.ts";
 import { Profiles } from "../crawl/profiles.ts";
 import { findChromium, NO_CHROMIUM } from "../crawl/render/chromium.ts";
+import { isStandIn, STAND_INS } from "../crawl/seed.ts";
 import { WebCrawl } from "../crawl/web-crawl.ts";
 import type { Wall } from "../extract/walls.ts";
 import { Indexer } from "../indexing/indexer.ts";
@@ -195,6 +196,9 @@ export class CrawlJob {
   /** Sources may share pages, so every harmful refresh is taken back before any other is made final. */
   async #settle(able: readonly Chosen[]): Promise<void> {
     const { crawl } = this.#backend.store;
+    // Where a redirect leads is known only now, and a login form or a notice need not have a telling address.
+    for (const { profile, seedWall, error } of this.#request.force ? [] : able)
+      await crawl.spareRedirected(profile.source.id, STAND_INS, error !== null && isStandIn(seedWall));
     const objections = await Promise.all(
       able.map(async ({ profile }) => objectionTo(await crawl.damage(profile.source.id))),
     );

@@ -1,6 +1,7 @@
 import type { ContentKind, Digest } from "../extract/digest.ts";
 import type { Headers } from "../extract/headers.ts";
 import type { Links } from "../extract/links.ts";
+import type { Wall } from "../extract/walls.ts";
 
 /** Why a source wants a URL, the strongest claim first. A `guess` is a place where a sitemap may be. */
 export const ROLES = ["seed", "listing", "page", "guess"] as const;
@@ -128,6 +129,8 @@ export interface CrawlStore {
   /** Takes what a source holds, and this crawl has not come to, as gone. */
   loseUnvisited(source: number): Promise<void>;
 
+  /** Keeps the pages that were lost by a redirect, if it leads to one of `walls` or if the whole site `isWalled`. */
+  spareRedirected(source: number, walls: readonly Wall[], isWalled: boolean): Promise<void>;
   damage(source: number): Promise<Damage>;
   /** Puts a source's pages back as they were when its crawl began. */
   takeBack(source: number): Promise<void>;

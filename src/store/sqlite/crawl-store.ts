@@ -1,4 +1,5 @@
 import type { Links } from "../../extract/links.ts";
+import type { Wall } from "../../extract/walls.ts";
 import { blockTest } from "../../url/glob.ts";
 import { hostnameOf } from "../../url/parts.ts";
 import {
@@ -16,7 +17,7 @@ import {
 } from "../crawl.ts";
 import { Commit } from "./commit.ts";
 import type { Connection } from "./connection.ts";
-import { damageOf, finish, takeBack } from "./refresh.ts";
+import { damageOf, finish, spareRedirected, takeBack } from "./refresh.ts";
 import { decodeTargets, type Rows } from "./rows.ts";
 import { HELD } from "./schema.ts";
 import { sweep } from "./sweep.ts";
@@ -152,6 +153,10 @@ export class SqliteCrawlStore implements CrawlStore {
       c.run(`DELETE FROM entries WHERE ${unvisited} AND ${shared}`, { source });
       c.run(`UPDATE pages SET doomed = 1 WHERE id IN (SELECT url FROM entries WHERE ${unvisited})`, { source });
     });
+  }
+
+  async spareRedirected(source: number, walls: readonly Wall[], isWalled: boolean): Promise<void> {
+    this.#connection.write(() => spareRedirected(this.#connection, source, walls, isWalled));
   }
 
   async damage(source: number): Promise<Damage> {

@@ -1,4 +1,5 @@
 // The end of a source's crawl: its changes are weighed, and then kept or taken back.
+import type { Wall } from "../../extract/walls.ts";
 import type { Damage } from "../crawl.ts";
 import type { Connection } from "./connection.ts";
 import type { Rows } from "./rows.ts";
@@ -11,6 +12,19 @@ interface Touched {
   version: number;
   previous: number | null;
   doomed: number;
+}
+
+export function spareRedirected(c: Connection, source: number, walls: readonly Wall[], isWalled: boolean): void {
+  const ids = c.column<number>(
+    `SELECT pages.id FROM ${HELD_PAGES} JOIN urls target ON target.id = urls.redirect
+       LEFT JOIN versions ON versions.id = target.version
+     WHERE source = ? AND held = ${HELD} AND doomed AND (? OR wall IN (SELECT value FROM json_each(?)))`,
+    ...[source, Number(isWalled), JSON.stringify(walls)],
+  );
+  for (const id of ids) {
+    c.run("UPDATE pages SET doomed = 0 WHERE id = ?", id);
+    c.run("UPDATE urls SET miss = 'failed', reason = 'wall' WHERE id = ?", id);
+  }
 }
 
 export function damageOf(c: Connection, source: number): Damage {
