@@ -72,6 +72,9 @@ describe("bad input gets one line", () => {
     [["crawl", "https://example.com/", "--ignore", "div["], "not a CSS selector"],
     [["crawl", "ftp://example.com/"], "not a source"],
     [["search", "tea", "--limit", "5000"], "1000 at most"],
+    [["crawl", `${process.execPath}/docs`], "not a source"],
+    [["crawl", "--headr=Cookie: hunter22"], "option '--headr'"],
+    [["status", "--config", "none.toml"], "check the path"],
     [["serch", "tea"], "search"],
   ])("%j", async (args, expected) => {
     const itsy = commandIn();
@@ -79,6 +82,10 @@ describe("bad input gets one line", () => {
       { status: 2, stdout: "", stderr: oneLine(expected) },
       false,
     ]);
+  });
+
+  test("why wants a whole URL", async () => {
+    expect(await (await withTea()).run("why", "/green")).toMatchObject({ status: 2, stderr: oneLine("not a URL") });
   });
 
   test("a refused connection fails its source, and with others the exit status is 3", async () => {
@@ -160,6 +167,16 @@ describe("lists and configuration", () => {
     const itsy = commandIn(scratch({ "a.txt": lines, "b.opml": opml, "bad.txt": `${site.url()}\nnot a url\n` }));
     expect((await itsy.json("crawl", "--seeds", "a.txt", "--seeds", "b.opml")).pages).toBe(3);
     expect((await itsy.run("crawl", "--seeds", "bad.txt")).stderr).toEqual(oneLine("line 2 of"));
+  });
+
+  test("--seeds drops a spreadsheet's empty cells, and refuses to take a second cell for part of a URL", async () => {
+    const site = await startSite({ "/a/": note("a") });
+    const itsy = commandIn(scratch({ "good.csv": `${site.url("/a/")};;\n;;\n` }));
+    expect((await itsy.json("crawl", "--seeds", "good.csv")).pages).toBe(1);
+    for (const rest of ["\tMy blog", `,${site.url()}`]) {
+      writeFileSync(join(itsy.folder, "bad.txt"), site.url("/a/") + rest);
+      expect((await itsy.run("crawl", "--seeds", "bad.txt")).stderr).toEqual(oneLine("line 1 of.*more than a URL"));
+    }
   });
 
   test("itsy.toml holds sources, takes secrets from the environment, and yields to flags", async () => {

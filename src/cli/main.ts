@@ -17,7 +17,7 @@ const program = new Command("itsy")
   .option("--json", "print the result as JSON")
   .option("--verbose", "print a stack trace with an error")
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError: (message) => say(`itsy: ${message.replace(/^error: /, "").trim()} (see --help)`) })
+  .configureOutput({ outputError: (message) => say(`itsy: ${reworded(message)} (see --help)`) })
   .exitOverride()
   .addHelpText(
     "after",
@@ -29,6 +29,14 @@ const program = new Command("itsy")
     ),
   );
 for (const add of [addCrawl, addSearch, addInspection, addManagement]) add(program);
+
+/** The value of a misspelt `--header=…` may be a secret, and is left out. */
+function reworded(message: string): string {
+  return message
+    .replace(/^error: /, "")
+    .replace(/^(unknown option '[^=']*)=.*'/s, "$1'")
+    .trim();
+}
 
 /** In a search `-word` is part of the query. A space in front keeps it from being read as flags. */
 function shieldExclusions(args: readonly string[]): string[] {

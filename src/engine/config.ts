@@ -43,8 +43,11 @@ const isTextList = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === "string");
 
 export async function loadConfig(path: string): Promise<Config> {
+  const bytes = await readFile(path).catch((error) => {
+    throw new ItsyError("usage", `cannot read the configuration ${path} (${messageOf(error)}); check the path`);
+  });
   try {
-    return readConfig(parse(decodeBuffer(await readFile(path), { transportLayerEncodingLabel: "utf-8" })), path);
+    return readConfig(parse(decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" })), path);
   } catch (error) {
     // The rest of the parser's message quotes the file, which may hold secrets.
     const problem =

@@ -6,7 +6,10 @@ import { normalizeUrl, recordKey } from "../url/normalize.ts";
 /** The URLs that a person may mean by `typed`, the likeliest first. */
 export function spellingsOf(typed: string): string[] {
   const text = typed.trim();
-  const withScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:\/|$))/i.test(text) ? [] : [`https://${text}`, `http://${text}`];
+  // A URL parser would take the first folder of a bare path for a host.
+  const withScheme = /^(?:\/(?!\/)|[a-z][a-z\d+.-]*:(?!\d+(?:\/|$)))/i.test(text)
+    ? []
+    : [`https://${text}`, `http://${text}`];
   const spellings = [recordKey(text), ...[text, ...withScheme].map((url) => normalizeUrl(url))];
   return [...new Set(spellings.filter((url) => url !== null))];
 }

@@ -1,3 +1,4 @@
+import { ItsyError } from "../base/errors.ts";
 import { Boundary } from "../crawl/boundary.ts";
 import type { UrlReport } from "../store/reports.ts";
 import type { Store } from "../store/store.ts";
@@ -25,8 +26,10 @@ const DETAILS: Record<string, string> = {
 };
 
 export async function whyOf(store: Store, typed: string): Promise<Why> {
+  if (spellingsOf(typed).length === 0)
+    throw new ItsyError("usage", `"${typed}" is not a URL; give a whole one, such as https://example.com/docs/old`);
   const report = await findByUrl(typed, (url) => store.reports.url(url));
-  if (!report) return unknown(store, spellingsOf(typed)[0] ?? typed);
+  if (!report) return unknown(store, spellingsOf(typed)[0]);
   const { url, state, reason, foundOn } = report;
   const referrers = new Set<string>();
   for await (const { from } of linksOf(store, (_, to) => to === report.id))

@@ -11,11 +11,15 @@ export async function readSeedList(path: string): Promise<Seed[]> {
     throw new ItsyError("input", `cannot read the list of sources ${path} (${messageOf(error)}); check the path`);
   });
   const text = decodeBuffer(bytes, { defaultEncoding: "utf-8" });
-  const items = text.trimStart().startsWith("<") ? outlinesOf(text) : linesOf(text);
+  const isOpml = text.trimStart().startsWith("<");
+  const items = isOpml ? outlinesOf(text) : linesOf(text);
   if (items.length === 0)
     throw new ItsyError("input", `${path} lists no sources; put one URL on each line, or export OPML`);
   return items.map(({ where, source }) => {
     try {
+      // A URL would swallow the title or the second URL that follows it.
+      if (!isOpml && /^https?:\/\/\S*(?:\s|[,;]https?:)/i.test(source))
+        throw new Error("it has more than a URL; put one on each line, with # before a remark and %20 for a space");
       return parseSeed(source, dirname(path));
     } catch (error) {
       throw new ItsyError("input", `${where} of ${path}: ${messageOf(error)}`);
@@ -34,8 +38,8 @@ function linesOf(text: string): Item[] {
     line
       .replace(/(?:^|\s)#.*/s, "")
       .trim()
-      .replace(/^"(.*)"[,;]*$/, "$1")
-      .replace(/^[,;]+$/, "");
+      .replace(/(?<![,;])[,;]+$/, "")
+      .replace(/^"(.*)"$/, "$1");
   return text
     .split(/\r\n?|\n/)
     .map((line, i) => ({ where: `line ${i + 1}`, source: clean(line) }))

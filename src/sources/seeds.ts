@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ItsyError } from "../base/errors.ts";
@@ -26,10 +26,9 @@ const FILE_NAME = /^[^/]*\.(?:txt|json|csv|xml|opml|html?|toml|db|gz|warc|pdf)$/
 export function parseSeed(typed: string, folder = "."): Seed {
   const text = typed.trim();
   if (isWebUrl(text)) return webSeed(text, false);
-  const path = /^file:\/\//i.test(text) ? fileURLToPath(text) : resolve(folder, text);
+  const path = /^file:\/\/(?:localhost)?\//i.test(text) ? fileURLToPath(text) : resolve(folder, text);
   if (RECORDS.test(text)) return { kind: "records", seed: path, name: basename(path), isBareDomain: false };
-  const isFile =
-    text !== "" && !text.includes("\0") && text.length < 255 && statSync(path, { throwIfNoEntry: false })?.isFile();
+  const isFile = existsSync(path) && statSync(path).isFile();
   // A server on one's own machine seldom has a certificate.
   if (BARE_HOST.test(text) && !FILE_NAME.test(text) && !isFile)
     return webSeed(`${THIS_MACHINE.test(text) ? "http" : "https"}://${text}`, true);

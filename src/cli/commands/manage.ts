@@ -62,6 +62,7 @@ function addUpkeep(program: Command): void {
   program
     .command("reindex")
     .description("rebuild the index from the stored pages, without the network")
+    .addHelpText("after", examples(["itsy reindex", "after changing content or ignore in itsy.toml"]))
     .action((_, command) =>
       withEngine(command, async (engine) =>
         report(
@@ -74,6 +75,7 @@ function addUpkeep(program: Command): void {
   program
     .command("check")
     .description("verify the database, and exit 1 if it is damaged")
+    .addHelpText("after", examples(["itsy check --db backups/monday.db", "a backup can be checked too"]))
     .action((_, command) =>
       withEngine(command, async (engine) => {
         const result = await engine.check();
