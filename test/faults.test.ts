@@ -240,3 +240,12 @@ test("a server that goes down does not fail a source on another port", async () 
   const { sources } = await (await newEngine()).crawl([dying.url(), sound.url()], { retries: 0 });
   expect(sources.map(({ error }) => error)).toEqual([expect.stringContaining("stopped answering"), null]);
 });
+
+test("a crawl says why it stands still", async () => {
+  const site = await startLinkedSite({ "/busy": { status: 429, headers: { "retry-after": "120" } } });
+  const stop = new AbortController();
+  const onNotice = (notice) => notice.includes("Retry-After") && stop.abort(new Error(notice));
+  await expect((await newEngine()).crawl([site.url()], { signal: stop.signal, onNotice })).rejects.toThrow(
+    "120 seconds",
+  );
+});

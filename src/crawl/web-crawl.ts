@@ -58,6 +58,7 @@ export class WebCrawl {
     const privateHosts = new PrivateHosts(profiles.all.map(({ source }) => hostnameOf(source.seed)));
     const fetcher = new Fetcher(new Turns(SYSTEM_CLOCK, concurrency), privateHosts, signal, {
       onHostLeft: (...args) => this.#onHostLeft(...args),
+      notify,
     });
     const robots = new RobotsGate(fetcher, notify);
     this.#fetcher = fetcher;

@@ -11,6 +11,8 @@ import { describeStatus, type HttpResponse, retryAfterMsOf } from "./response.ts
 /** A host that asks for a longer wait is left for a later crawl. */
 export const MAX_WAIT_MS = 10 * 60_000;
 
+/** A crawl that stood still for this long without a word would seem to hang. */
+const NOTABLE_WAIT_MS = 10_000;
 const FIRST_RETRY_MS = 500;
 const MAX_RETRY_MS = 30_000;
 const RETRIED_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
@@ -25,6 +27,7 @@ export type FetchOptions = Partial<Pick<HttpRequest, "headers" | "maxBytes" | "t
 export interface FetcherEvents {
   /** `place` is a host's name, or one origin that has gone silent. `until` is set if it has asked not to be asked before then. */
   onHostLeft(place: string, failure: FetchFailure, until: number | null): void;
+  notify(message: string): void;
 }
 
 interface Health {
@@ -144,6 +147,8 @@ export class Fetcher {
     if (health.refusals === 1) health.refusingSince = Date.now();
     const waitMs = retryAfterMsOf(response) ?? 0;
     if (waitMs > MAX_WAIT_MS) this.pause(hostname, Math.min(waitMs, 7 * 24 * 3600_000));
+    else if (waitMs >= NOTABLE_WAIT_MS && health.refusals === 1)
+      this.#events.notify(`${hostname} asks for a pause of ${Math.round(waitMs / 1000)} seconds (Retry-After)`);
     if (health.refusals >= REFUSAL_PATIENCE.count && Date.now() - health.refusingSince >= REFUSAL_PATIENCE.ms) {
       const detail = `${hostname} keeps answering ${describeStatus(response.status)}; try again later, or with a longer --delay`;
       this.#leave(hostname, new FetchFailure("http-status", detail), null);
