@@ -32,6 +32,7 @@ describe("a refresh", () => {
       "/refused": { status: 403 },
       "/bounced": moved("/signin?next=bounced"),
       "/locked": page("Sign in", '<input type="password">'),
+      "/blank": "",
       "/cut": ({ socket }) => void socket.destroy(),
     };
     const paths = [...Object.keys(lost), ...Object.keys(kept), "/forbidden", "/unlinked"];

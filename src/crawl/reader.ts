@@ -26,6 +26,7 @@ const PASSING_WALLS: Partial<Record<Wall, string>> = {
 };
 /** With the body, these decide what is read from a response. */
 const READ_HEADERS = ["content-type", "content-language", "x-robots-tag"];
+const EMPTY_HASH = digestOf(new Uint8Array());
 /** How long a crawl that is stopping waits for a page to be read. One that takes longer stays queued. */
 const READING_GRACE_MS = 400;
 
@@ -116,6 +117,14 @@ export class Reader {
     if (status === 304 && old) return finding({ outcome: { kind: "unchanged", headers: null } });
     if (isRedirect(response)) return redirected(request, redirectOf(response, url), response);
     if (status >= 300) return failedWith(response);
+    // A site's code that has crashed often answers so.
+    if (
+      body?.length === 0 &&
+      known?.version?.kind === "page" &&
+      known.version.bodyHash !== EMPTY_HASH &&
+      !request.force
+    )
+      return missed("failed", "wall", "it now answers with an empty body", { status });
     if (!body) return unsupported(firstHeader(response.headers, "content-type") ?? "", status);
 
     const headers = profile.credentials.storable(response.headers);
