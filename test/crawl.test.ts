@@ -309,8 +309,8 @@ describe("traps", () => {
     const { site, engine, summary } = await crawlSite({ "/": hub("/t", "/real"), "/real": note("genuine"), "*": trap });
     expect(site.requests.length).toBeLessThan(most);
     expect([summary.skipped.trap > 0, await found(engine, "genuine")]).toEqual([true, ["/real"]]);
-    // A refresh does not dig deeper, though it does meet a few new session ids.
-    expect((await engine.crawl()).added).toBeLessThan(10);
+    // A refresh does not dig deeper, though each stored page leads it to a new session id until the trap is seen again.
+    expect((await engine.crawl()).added).toBeLessThan(35);
   });
 
   test("a long chain of real pages on one pattern is no trap", async () => {
@@ -348,4 +348,13 @@ test("a crawl that is stopped among the links of a very long page loses none of 
   };
   await expect(engine.crawl([site.url("/in/")], { signal: stop.signal })).rejects.toThrow();
   expect(await engine.crawl()).toMatchObject({ pages: 4, skipped: { "out-of-scope": 25_000 } });
+});
+
+test.each([
+  ["first in the path", (n) => note("shop", `/${filler(n, 1)}1a/a.html`, `/${filler(n, 1)}2b/b.html`)],
+  ["in the text too", (n) => note(`request ${filler(n, 1)}${n % 5 === 0 ? "" : n}`, `/t/${n}a`, `/t/${n}b`)],
+])("a trap ends though it has a fresh token %s", async (_, pageNumber) => {
+  const site = await startSite({ "*": () => pageNumber(site.requests.length) });
+  const { pages, skipped } = await (await newEngine()).crawl([site.url()], { maxPages: 1000 });
+  expect([pages < 1000, skipped.trap > 0]).toEqual([true, true]);
 });

@@ -9,6 +9,8 @@ const FILTER_BITS = 2 ** 25;
 /** Past this fill the filter forgets everything, which errs towards following links. */
 const MAX_FILL = 0.2;
 const NEW_SHINGLES = 10;
+const STRAY_WORDS = 2;
+const DULLNESS = { doubting: 60, most: 70 };
 /** How many barren pages of one pattern in a row it takes to cut a link from one barren page, or from a chain of them. */
 const STREAK = { afterOne: 300, afterChain: 30 };
 /** A manual may be there in so many versions and languages that all read the same. */
@@ -44,6 +46,8 @@ export class Traps {
   readonly #seen: SeenText;
   readonly #salt: number;
   readonly #streaks = new RecentMap<string, number>(50_000);
+  /** By pattern, how many more of its latest pages had no new word than had a stray one. */
+  readonly #dullness = new RecentMap<string, number>(50_000);
   /** By URL, the pattern of the barren page that it was found on. */
   readonly #barrenFinders = new RecentMap<string, string>(50_000);
   /** By the file name of a page that had something to say, how many copies of it may still be excused. */
@@ -55,8 +59,11 @@ export class Traps {
   }
 
   isBarren(url: string, { words, shingles }: Pick<Digest, "words" | "shingles">): boolean {
-    const newWords = this.#seen.add(words, this.#salt);
-    const isNovel = this.#seen.add(shingles, this.#salt) >= NEW_SHINGLES || newWords > 0;
+    const isNovel = this.#isNovel(
+      patternOf(url),
+      this.#seen.add(words, this.#salt),
+      this.#seen.add(shingles, this.#salt),
+    );
     const name = pathOf(url).split("/").findLast(Boolean) ?? "";
     if (url.includes("?") || !/[a-z]/i.test(name)) return !isNovel;
     const copiesLeft = this.#copiesLeft.get(name);
@@ -81,5 +88,17 @@ export class Traps {
       reason: "trap",
       detail: "only pages with no new text lead to it; list it in a sitemap, or give it as a source",
     };
+  }
+
+  /** A new word or two make a page, unless most on its pattern have none. Then they are bits of a random token. */
+  #isNovel(pattern: string, newWords: number, newShingles: number): boolean {
+    const dullness = this.#dullness.get(pattern) ?? 0;
+    if (newWords > STRAY_WORDS || newShingles >= NEW_SHINGLES) {
+      this.#dullness.set(pattern, 0);
+      return true;
+    }
+    const next = dullness + (newWords > 0 ? -1 : 1);
+    this.#dullness.set(pattern, Math.max(0, Math.min(next, DULLNESS.most)));
+    return newWords > 0 && dullness < DULLNESS.doubting;
   }
 }

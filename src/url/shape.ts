@@ -4,6 +4,7 @@ import { extensionOf, hostOf, pathAndQueryOf, pathOf } from "./parts.ts";
 
 const MAX_REPEATS = 3;
 const MAX_SEGMENTS = 40;
+const MIN_TOKEN_LENGTH = 8;
 const MAX_YEARS_AHEAD = 5;
 
 /** Why `url` looks like part of an endless space, or null. */
@@ -38,7 +39,9 @@ export function namesFarFuture(url: string, thisYear: number): boolean {
 /** A coarse family of URLs that one piece of a site's software is likely to make. */
 export function patternOf(url: string): string {
   const segments = pathOf(url).split("/");
-  const folder = segments.length > 2 ? segments[1].replace(/\d+/g, "0") : "";
+  const first = segments.length > 2 ? segments[1] : "";
+  // A session id may stand first in the path, and would make each URL a family of its own.
+  const folder = first.length >= MIN_TOKEN_LENGTH && /\d/.test(first) ? "*" : first.replace(/\d+/g, "0");
   return `${hostOf(url)}/${folder}${url.includes("?") ? "?" : ""}`;
 }
 
