@@ -28,7 +28,7 @@ export function toRequest(
   { synonyms = [], pins = {} }: SearchSettings,
 ): SearchRequest {
   const { limit = 10, offset = 0, match = "auto", filter = "", sort = "relevance" } = options;
-  const { correct = true, images = false, facets = false, explain = false } = options;
+  const { correct = true, prefix = false, images = false, facets = false, explain = false } = options;
   checkText(query, "query");
   checkText(filter, "filter");
   for (const [name, value] of Object.entries({ limit, offset })) {
@@ -38,5 +38,5 @@ export function toRequest(
     refuse(`limit and offset may add up to ${MAX_HITS} at most; narrow the query to see further`);
   if (!["auto", "all", "any"].includes(match)) refuse(`match must be auto, all or any, not "${match}"`);
   if (!["relevance", "date"].includes(sort)) refuse(`sort must be relevance or date, not "${sort}"`);
-  return { query, limit, offset, match, filter, sort, correct, images, facets, explain, synonyms, pins };
+  return { query, limit, offset, match, filter, sort, correct, prefix, images, facets, explain, synonyms, pins };
 }

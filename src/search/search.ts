@@ -19,6 +19,7 @@ import type { Snapshot } from "./snapshot.ts";
 import { TUNING } from "./tuning.ts";
 import type { Found, SearchResult } from "./types.ts";
 import { correctionOf } from "./words/spelling.ts";
+import { endsMidWord } from "./words/suggest.ts";
 
 /** The stemmers of the snapshot's languages must be loaded. */
 export function search(snapshot: Snapshot, catalog: Catalog, request: SearchRequest): Omit<SearchResult, "tookMs"> {
@@ -28,14 +29,21 @@ export function search(snapshot: Snapshot, catalog: Catalog, request: SearchRequ
   const planOf = (text: string): Plan => planQuery(lexicon, { ...request, query: text });
   const find = (plan: Plan): Found => (request.images ? findImages : findPages)(compiler, catalog, plan, request);
 
-  const plan = planOf(query);
+  const typed = planOf(query);
   const synonyms = new Synonyms(request.synonyms);
+  const isPinned = pinnedUrl(typed, request) !== undefined;
+  const star = request.prefix && !isPinned && endsMidWord(lexicon, query, synonyms) ? "*" : "";
+  const plan = star ? planOf(query + star) : typed;
   const occurTogether = (forms: readonly string[]): boolean => hasFullMatch(compiler, planOf(forms.join(" ")));
-  const correction = pinnedUrl(plan, request)
+  const correction = isPinned
     ? null
-    : correctionOf(query, parseQuery(query), { lexicon, occurTogether, isDefined: (form) => synonyms.has(form) });
+    : correctionOf(query, parseQuery(query + star), {
+        lexicon,
+        occurTogether,
+        isDefined: (form) => synonyms.has(form),
+      });
   if (correction !== null && request.correct && !hasFullMatch(compiler, plan)) {
-    const found = find(planOf(correction));
+    const found = find(planOf(correction + star));
     // An image's words are in no dictionary of words, so a query for them only looks misspelt.
     if (found.total > 0 && !(request.images && find(plan).hits.some(({ missing }) => missing.length === 0)))
       return { query, correction, corrected: true, ...found };

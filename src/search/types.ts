@@ -12,6 +12,8 @@ export interface SearchOptions {
   sort?: "relevance" | "date";
   /** False to never search for a corrected spelling. */
   correct?: boolean;
+  /** Take a last word that is on no page as the start of one, for a search box that is being typed in. */
+  prefix?: boolean;
   images?: boolean;
   facets?: boolean;
   explain?: boolean;
