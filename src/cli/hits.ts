@@ -1,5 +1,6 @@
+import { counted, milliseconds } from "../base/numbers.ts";
 import type { Explanation, Facets, Hit, SearchResult } from "../search/types.ts";
-import { byReason, counted, type Style, safe, stylesFor } from "./terminal.ts";
+import { byReason, type Style, safe, stylesFor } from "./terminal.ts";
 
 const INDENT = "    ";
 const MAX_WIDTH = 110;
@@ -28,7 +29,7 @@ export function styledHits({ hits, total, totalIsExact, tookMs, facets }: Search
     "",
   ]);
   const count = `${totalIsExact ? "" : "Over "}${counted(totalIsExact ? total : total - 1, "result")}`;
-  return [...lines, ...facetLines(facets), dim(`${count} (${tookMs.toFixed(tookMs < 10 ? 1 : 0)} ms)`)];
+  return [...lines, ...facetLines(facets), dim(`${count} (${milliseconds(tookMs)})`)];
 }
 
 function notesOf({ date, missing, copies, pageUrl }: Hit): string[] {

@@ -5,7 +5,9 @@ import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
 import { addCrawl } from "./commands/crawl.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addManagement } from "./commands/manage.ts";
+import { addReport } from "./commands/report.ts";
 import { addSearch } from "./commands/search.ts";
+import { addServe } from "./commands/serve.ts";
 import { EXIT, examples, type GlobalFlags, Interrupted } from "./context.ts";
 import { say } from "./terminal.ts";
 
@@ -22,13 +24,14 @@ const program = new Command("itsy")
   .addHelpText(
     "after",
     examples(
+      ["itsy serve https://docs.example.com/", "crawl it, and serve a search page"],
       ["itsy crawl https://docs.example.com/", "into ./itsy.db"],
       ["itsy search green tea", "the best pages first"],
       ["itsy why https://docs.example.com/old", "why a page is missing"],
       ["itsy crawl --help", "each command has its own"],
     ),
   );
-for (const add of [addCrawl, addSearch, addInspection, addManagement]) add(program);
+for (const add of [addServe, addCrawl, addSearch, addInspection, addReport, addManagement]) add(program);
 
 /** The value of a misspelt `--header=…` may be a secret, and is left out. */
 function reworded(message: string): string {

@@ -1,5 +1,6 @@
+import { grouped } from "../base/numbers.ts";
 import type { CrawlProgress } from "../engine/crawl-types.ts";
-import { grouped, say, stylesFor } from "./terminal.ts";
+import { say, stylesFor } from "./terminal.ts";
 
 const DRAW_INTERVAL_MS = 100;
 const LOG_INTERVAL_MS = 10_000;

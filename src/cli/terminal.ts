@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { grouped } from "../base/numbers.ts";
 import { toJson } from "../export/json.ts";
 
 /** Text from a page, a file or a query, without the characters that could steer a terminal or reorder its line. */
@@ -32,15 +33,6 @@ export function printJson(value: unknown): Promise<void> {
 /** One line for a person, on stderr. */
 export function say(message: string): void {
   process.stderr.write(`${safe(message.replace(/\s*\n\s*/g, " "))}\n`);
-}
-
-/** `Intl` would do this, and takes longer to load than a search does. */
-export function grouped(count: number): string {
-  return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
-}
-
-export function counted(count: number, noun: string): string {
-  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "310 out-of-scope, 4 robots" */

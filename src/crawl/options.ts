@@ -71,23 +71,23 @@ export function flagOf(option: string): string {
   return option.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
 }
 
-interface Rule {
+export interface Rule {
   /** Finishes the sentence "It must be ...". */
   expects: string;
   accepts(value: unknown): boolean;
   isList?: boolean;
 }
 
-const wholeNumber = (least: number, most = 2 ** 31 - 1): Rule => ({
+export const wholeNumber = (least: number, most = 2 ** 31 - 1): Rule => ({
   expects: `a whole number from ${least} to ${most}`,
   accepts: (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most,
 });
-const text = (expects: string, pattern: RegExp): Rule => ({
+export const text = (expects: string, pattern: RegExp): Rule => ({
   expects,
   accepts: (value) => typeof value === "string" && pattern.test(value),
 });
-const listOf = (rule: Rule): Rule => ({ ...rule, isList: true });
-const SWITCH: Rule = { expects: "true or false", accepts: (value) => typeof value === "boolean" };
+export const listOf = (rule: Rule): Rule => ({ ...rule, isList: true });
+export const SWITCH: Rule = { expects: "true or false", accepts: (value) => typeof value === "boolean" };
 const GLOB = text(
   "a glob that starts with /, * or a scheme, such as /blog/** or *.pdf",
   /^(?:[/*]|[a-z][a-z\d+.*-]*[:*])/i,

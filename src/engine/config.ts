@@ -7,6 +7,7 @@ import { ItsyError, messageOf } from "../base/errors.ts";
 import { checkOptions, flagOf, RUN_RULES, SOURCE_RULES } from "../crawl/options.ts";
 import type { SearchOptions, SearchSettings } from "../search/types.ts";
 import { normalizeUrl } from "../url/normalize.ts";
+import { SERVE_RULES, type ServeOptions } from "./serve-options.ts";
 
 type Table = Record<string, unknown>;
 
@@ -19,23 +20,13 @@ export interface Config {
   /** Their options are by their names in the library, and may still hold `${VARIABLE}`. */
   sources: { seed: string; options: Table }[];
   search: SearchSettings & Pick<SearchOptions, "limit" | "match">;
+  serve: ServeOptions;
 }
 
 const SOURCE_KEYS = new Map(Object.keys(SOURCE_RULES).map((name) => [flagOf(name), name]));
 /** What belongs to one source would do harm as a default for all. */
 const SHARED_KEYS = [...SOURCE_KEYS.keys()].filter((key) => !["name", "header", "cookies"].includes(key));
-const SERVE_KEYS = [
-  "title",
-  "color",
-  "host",
-  "port",
-  "public",
-  "public-url",
-  "trust-proxy",
-  "cors",
-  "rate-limit",
-  "refresh",
-];
+const SERVE_KEYS = new Map(Object.keys(SERVE_RULES).map((name) => [flagOf(name), name]));
 
 const isTable = (value: unknown): value is Table =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -63,7 +54,6 @@ function readConfig(top: Table, path: string): Config {
     throw new Error("each source must be a [[source]] table, with two brackets");
   if (!isTable(search) || !isTable(serve)) throw new Error("search and serve must be tables: [search] and [serve]");
   if (db !== undefined && typeof db !== "string") throw new Error("db must be a path in quotes");
-  checkKeys(serve, SERVE_KEYS, " in [serve]");
   const folder = resolve(dirname(path));
   return {
     path,
@@ -72,6 +62,7 @@ function readConfig(top: Table, path: string): Config {
     ...checkOptions<{ concurrency?: number }>({ concurrency }, RUN_RULES, flagOf),
     sources: source.map((table, i) => readSource({ ...shared, ...table }, ` in [[source]] number ${i + 1}`)),
     search: readSearch(search),
+    serve: readServe(serve),
   };
 }
 
@@ -92,6 +83,12 @@ function readSearch(table: Table): Config["search"] {
     throw new Error('pins must give a URL for each query, such as { vpn = "https://example.com/vpn" }');
   const urls = Object.entries(pins).map(([query, url]) => [query, normalizeUrl(String(url)) ?? url]);
   return { ...defaults, synonyms, pins: Object.fromEntries(urls) };
+}
+
+function readServe(table: Table): ServeOptions {
+  checkKeys(table, [...SERVE_KEYS.keys()], " in [serve]");
+  const options = Object.fromEntries(Object.entries(table).map(([key, value]) => [SERVE_KEYS.get(key), value]));
+  return checkOptions(options, SERVE_RULES, (name) => `${flagOf(name)} in [serve]`);
 }
 
 function checkKeys(table: Table, known: readonly string[], where: string): void {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { ItsyError } from "../base/errors.ts";
+import type { Block } from "../extract/document.ts";
 import { EmbeddedIndex } from "../indexing/embedded-index.ts";
 import type { SearchIndex } from "../indexing/search-index.ts";
 import { toRequest } from "../search/request.ts";
@@ -13,6 +14,7 @@ import type { Backend } from "./backend.ts";
 import type { Config } from "./config.ts";
 import type { CrawlOptions, CrawlSummary } from "./crawl-types.ts";
 import type { BrokenLink, Link } from "./links.ts";
+import type { NotablePages, Overview } from "./overview.ts";
 import type { Page } from "./pages.ts";
 import type { Status } from "./status.ts";
 import type { Why } from "./why.ts";
@@ -135,6 +137,16 @@ export class Engine {
     return (await import("./status.ts")).statusOf(this.#existing().store);
   }
 
+  /** @internal */
+  async overview(): Promise<Overview> {
+    return (await import("./overview.ts")).overviewOf(this.#existing().store);
+  }
+
+  /** @internal */
+  async notablePages(limit: number): Promise<NotablePages> {
+    return (await import("./overview.ts")).notablePagesOf(this.#existing().store, limit);
+  }
+
   /** Why a URL is searchable, or is not. */
   async why(url: string): Promise<Why> {
     return (await import("./why.ts")).whyOf(this.#existing().store, url);
@@ -143,6 +155,12 @@ export class Engine {
   async show(url: string): Promise<Page> {
     const { findPage, toPage } = await import("./pages.ts");
     return toPage(await findPage(this.#existing().store, url));
+  }
+
+  /** @internal */
+  async read(url: string): Promise<{ page: Page; blocks: Block[] }> {
+    const { findPage, readPage } = await import("./pages.ts");
+    return readPage(await findPage(this.#existing().store, url));
   }
 
   /** @internal */

@@ -1,7 +1,7 @@
 import { addTo, compareText } from "../base/collections.ts";
 import { ItsyError } from "../base/errors.ts";
 import { decompressBody } from "../extract/body.ts";
-import { textOf } from "../extract/document.ts";
+import { type Block, textOf } from "../extract/document.ts";
 import { StoredDocument } from "../extract/stored-document.ts";
 import type { StoredPage } from "../store/pages.ts";
 import type { Store } from "../store/store.ts";
@@ -23,22 +23,33 @@ export interface Page {
   fetchedAt: string;
 }
 
-export function toPage({ url, document, template, listedDate, rank, fetchedAt }: StoredPage): Page {
+export function readPage({ url, document, template, listedDate, rank, fetchedAt }: StoredPage): {
+  page: Page;
+  blocks: Block[];
+} {
   const stored = new StoredDocument(document, template);
   const { title, type, language, meta } = stored.head;
   const time = stored.head.date ?? listedDate;
   const date = time === null ? null : new Date(time).toISOString();
+  const blocks = stored.blocks();
   return {
-    url,
-    title,
-    text: textOf(stored.blocks()),
-    type,
-    language,
-    date,
-    meta,
-    rank,
-    fetchedAt: new Date(fetchedAt).toISOString(),
+    page: {
+      url,
+      title,
+      text: textOf(blocks),
+      type,
+      language,
+      date,
+      meta,
+      rank,
+      fetchedAt: new Date(fetchedAt).toISOString(),
+    },
+    blocks,
   };
+}
+
+export function toPage(stored: StoredPage): Page {
+  return readPage(stored).page;
 }
 
 export async function findPage(store: Store, typed: string): Promise<StoredPage> {

@@ -1,3 +1,5 @@
+import type { Cause } from "./crawl.ts";
+
 export type UrlState = "indexed" | "queued" | "skipped" | "failed";
 
 export interface UrlReport {
@@ -31,5 +33,9 @@ export interface ReportStore {
   example(source: number, reason: string): Promise<string | null>;
   /** The URLs that failed, by id, each with its status or else its reason. */
   failures(): Promise<Map<number, string>>;
+  /** The first URLs whose last fetch failed, by cause. */
+  failed(limit: number): Promise<(Cause & { url: string })[]>;
+  /** The URLs of the searchable pages with the most PageRank. */
+  bestLinked(limit: number): Promise<string[]>;
   sizeInBytes(): Promise<number>;
 }

@@ -11,6 +11,8 @@ export interface Store {
   readonly reports: ReportStore;
   /** Keeps other crawls out until the returned function is called, or this process dies. Fails if one is running. */
   lock(): Promise<() => void>;
+  /** Whether a crawl is running, in any process. */
+  isLocked(): Promise<boolean>;
   /** Resolves once all that was written would survive a power cut. */
   sync(): Promise<void>;
   /** Describes each piece of damage found. */

@@ -1,11 +1,12 @@
 import { type Command, Option } from "commander";
+import { counted, fileSize, grouped } from "../../base/numbers.ts";
 import { flagOf } from "../../crawl/options.ts";
 import type { Link } from "../../engine/links.ts";
 import type { Page } from "../../engine/pages.ts";
 import type { SourceStatus, Status } from "../../engine/status.ts";
 import type { Why } from "../../engine/why.ts";
 import { examples, report, withEngine } from "../context.ts";
-import { byReason, counted, grouped, safe, stylesFor } from "../terminal.ts";
+import { byReason, safe, stylesFor } from "../terminal.ts";
 
 export function addInspection(program: Command): void {
   program
@@ -62,9 +63,8 @@ function rows(pairs: Record<string, string | false | null>, indent = ""): string
 }
 
 function describeStatus({ pages, bytes, queued, unindexed, blocked, sources }: Status): string {
-  const size = bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
   return [
-    `${counted(pages, "page")} from ${counted(sources.length, "source")} in ${size}${queued > 0 ? `, ${grouped(queued)} queued` : ""}`,
+    `${counted(pages, "page")} from ${counted(sources.length, "source")} in ${fileSize(bytes)}${queued > 0 ? `, ${grouped(queued)} queued` : ""}`,
     ...rows({
       blocked: blocked.join(" "),
       behind: unindexed > 0 && `${counted(unindexed, "change")} not yet indexed; the next crawl sees to that`,

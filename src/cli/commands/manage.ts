@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { Argument, type Command } from "commander";
+import { counted } from "../../base/numbers.ts";
 import { EXPORTS, exportLines } from "../../export/lines.ts";
 import { EXIT, examples, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
-import { counted, print, printJson, safe, say } from "../terminal.ts";
+import { print, printJson, safe, say } from "../terminal.ts";
 
 export function addManagement(program: Command): void {
   program

@@ -25,10 +25,25 @@ export function lockForCrawl(path: string): () => void {
   }
 }
 
+/** It reads the lock's file, which only the holder can keep it from. */
+export function isLockedForCrawl(path: string): boolean {
+  let probe: Database.Database | undefined;
+  try {
+    probe = new Database(`${realpathSync(path)}-lock`, { readonly: true, timeout: 0 });
+    probe.pragma("user_version");
+    return false;
+  } catch (error) {
+    return codeOf(error) === "SQLITE_BUSY";
+  } finally {
+    probe?.close();
+  }
+}
+
 function tryLock(lockPath: string, path: string): Database.Database {
   let holder: Database.Database | undefined;
   try {
-    holder = new Database(lockPath, { timeout: 0 });
+    // Long enough for another process that is only asking whether the lock is held.
+    holder = new Database(lockPath, { timeout: 200 });
     holder.pragma("journal_mode = MEMORY");
     holder.exec("BEGIN EXCLUSIVE");
     return holder;

@@ -1,4 +1,4 @@
-import { ROLES } from "../crawl.ts";
+import { type Cause, ROLES } from "../crawl.ts";
 import type { ReportStore, Tally, UrlReport } from "../reports.ts";
 import type { Connection } from "./connection.ts";
 
@@ -84,6 +84,19 @@ export class SqliteReportStore implements ReportStore {
     const sql = `SELECT id, iif(status >= 400, CAST(status AS TEXT), reason) AS cause FROM urls
                  WHERE miss = 'failed' AND id IN (SELECT url FROM entries WHERE refusal IS NULL)`;
     return new Map(c.read(() => c.all<{ id: number; cause: string }>(sql)).map(({ id, cause }) => [id, cause]));
+  }
+
+  async failed(limit: number): Promise<(Cause & { url: string })[]> {
+    const c = this.#connection;
+    const sql = `SELECT url, reason, detail FROM urls
+                 WHERE miss = 'failed' AND id IN (SELECT url FROM entries WHERE refusal IS NULL AND role != ${GUESS})
+                 ORDER BY reason, url LIMIT ?`;
+    return c.read(() => c.all(sql, limit));
+  }
+
+  async bestLinked(limit: number): Promise<string[]> {
+    const c = this.#connection;
+    return c.read(() => c.column("SELECT url FROM searchable ORDER BY rank DESC, url LIMIT ?", limit));
   }
 
   async sizeInBytes(): Promise<number> {

@@ -2,7 +2,7 @@ import type { Store } from "../store.ts";
 import { backUp } from "./backup.ts";
 import { Connection, IN_MEMORY } from "./connection.ts";
 import { SqliteCrawlStore } from "./crawl-store.ts";
-import { lockForCrawl } from "./lock.ts";
+import { isLockedForCrawl, lockForCrawl } from "./lock.ts";
 import { SqlitePageStore } from "./page-store.ts";
 import { SqliteReportStore } from "./report-store.ts";
 import { Rows } from "./rows.ts";
@@ -31,6 +31,10 @@ export class SqliteStore implements Store {
 
   async lock(): Promise<() => void> {
     return this.connection.path === IN_MEMORY ? () => {} : lockForCrawl(this.connection.path);
+  }
+
+  async isLocked(): Promise<boolean> {
+    return this.connection.path !== IN_MEMORY && isLockedForCrawl(this.connection.path);
   }
 
   async sync(): Promise<void> {

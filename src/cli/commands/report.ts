@@ -1,0 +1,65 @@
+import { type Command, Option } from "commander";
+import type { Report, ReportOptions, TableName } from "../../analytics/report.ts";
+import { counted, grouped, milliseconds, percent } from "../../base/numbers.ts";
+import type { QueryCount } from "../../store/search-log.ts";
+import { hasContent } from "../../store/sqlite/connection.ts";
+import { missingFile } from "../../store/sqlite/errors.ts";
+import { examples, report, settingsOf, wholeNumber } from "../context.ts";
+import { print, safe, stylesFor } from "../terminal.ts";
+
+const TABLE_NAMES: TableName[] = ["queries", "no-hits", "no-click", "pages", "days"];
+
+export function addReport(program: Command): void {
+  program
+    .command("report")
+    .description("show what a server's visitors searched for, opened, and did not find")
+    .option("--since <time>", "a date such as 2026-03-01, or an age such as 30d")
+    .option("--until <time>", "the last year, month or day to take in")
+    .option("--limit <n>", "rows in each list (default: 20; for CSV, all)", wholeNumber)
+    .addOption(new Option("--csv <list>", "print one list as CSV").choices(TABLE_NAMES))
+    .addHelpText(
+      "after",
+      examples(["itsy report --since 7d", "the last week"], ["itsy report --csv no-hits", "what nobody could find"]),
+    )
+    .action(async ({ csv, ...options }: ReportOptions & { csv?: TableName }, command) => {
+      const { csvOf, MAX_ROWS, readReport } = await import("../../analytics/report.ts");
+      const { path } = await settingsOf(command);
+      const found = readReport(path, { limit: csv && MAX_ROWS, ...options });
+      if (found.searches === 0 && !hasContent(path)) throw missingFile(path);
+      await (csv ? print(csvOf(found, csv).join("\n")) : report(command, found, describeReport));
+    });
+}
+
+function describeReport({
+  searches,
+  clickThrough,
+  withoutHits,
+  medianMs,
+  p95Ms,
+  topQueries,
+  noHits,
+  noClick,
+  topPages,
+}: Report): string {
+  if (searches === 0) return 'No search is on record for that time. Only "itsy serve" records them.';
+  const list = (heading: string, rows: [count: number, text: string][]): string[] =>
+    rows.length === 0
+      ? []
+      : [
+          "",
+          stylesFor(process.stdout).bold(heading),
+          ...rows.map(([count, text]) => `${grouped(count).padStart(8)}  ${safe(text)}`),
+        ];
+  const queries = (rows: QueryCount[]): [number, string][] => rows.map((row) => [row.searches, row.query]);
+  return [
+    `${counted(searches, "search", "searches")}: ${percent(clickThrough)} with a click, ${percent(withoutHits / searches)} without hits.`,
+    `Half took at most ${milliseconds(medianMs)}, and 95% at most ${milliseconds(p95Ms)}.`,
+    ...list("Top queries", queries(topQueries)),
+    ...list("No hits", queries(noHits)),
+    ...list("No click", queries(noClick)),
+    ...list(
+      "Most opened",
+      topPages.map(({ url, clicks }) => [clicks, url]),
+    ),
+  ].join("\n");
+}

@@ -1,0 +1,70 @@
+import type {
+  FastifyBaseLogger,
+  FastifyInstance,
+  FastifyRequest,
+  RawReplyDefaultExpression,
+  RawRequestDefaultExpression,
+  RawServerDefault,
+} from "fastify";
+import type { ZodTypeProvider } from "fastify-type-provider-zod";
+import type { Engine } from "../engine/engine.ts";
+import type { Overview } from "../engine/overview.ts";
+import type { Crawls } from "./jobs/crawls.ts";
+import type { Jobs } from "./jobs/jobs.ts";
+import type { Refresher } from "./jobs/refresher.ts";
+import type { Searches } from "./searches.ts";
+import type { Settings } from "./settings.ts";
+
+export type App = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+/** What the routes work with. */
+export interface Context {
+  settings: Settings;
+  engine: Engine;
+  searches: Searches;
+  jobs: Jobs;
+  crawls: Crawls;
+  refresher: Refresher;
+  /** It may be a moment old. */
+  overview(): Promise<Overview>;
+  onError(error: unknown): void;
+}
+
+/** Who may ask for a route: anyone at any rate, anyone at the usual rate, whoever may search, or the owner. */
+export type Audience = "free" | "anyone" | "visitor" | "owner";
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    /** A route that names none is for visitors. */
+    audience?: Audience;
+    /** Whether it answers a person in HTML, errors too. */
+    isPage?: boolean;
+  }
+}
+
+/** What a path from the server's root is put after, in a link. Without `--public-url` it is relative, and so works under any prefix. */
+export function rootOf({ publicUrl }: Settings, request: FastifyRequest): string {
+  const depth = request.url.split("?", 1)[0].split("/").length - 2;
+  return publicUrl?.pathname ?? (depth > 0 ? "../".repeat(depth) : "./");
+}
+
+/** The server's root as a whole URL. */
+export function baseUrlOf({ publicUrl }: Settings, request: FastifyRequest): string {
+  return publicUrl?.href ?? `${request.protocol === "https" ? "https" : "http"}://${request.headers.host}/`;
+}
+
+/** A request that is turned away. The message has the cause and the way out. */
+export class Refusal extends Error {
+  readonly statusCode: number;
+
+  constructor(statusCode: number, message: string) {
+    super(message);
+    this.statusCode = statusCode;
+  }
+}

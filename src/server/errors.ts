@@ -1,0 +1,43 @@
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { hasZodFastifySchemaValidationErrors } from "fastify-type-provider-zod";
+import { type ErrorCode, ItsyError } from "../base/errors.ts";
+import { type Context, rootOf } from "./context.ts";
+import { sendPage } from "./views/layout.ts";
+import { errorPage, signInPage } from "./views/notices.ts";
+
+export const MAX_BODY_BYTES = 64 * 1024;
+
+const STATUS_OF: Record<ErrorCode, number> = { usage: 400, input: 400, "not-found": 404, busy: 409, database: 503 };
+
+/** What to tell the client. Only the owner hears what went wrong inside, as that may name files. */
+export function describeError(error: unknown, isForOwner: boolean): { status: number; message: string } {
+  if (hasZodFastifySchemaValidationErrors(error)) {
+    const [{ instancePath, message }] = error.validation;
+    return { status: 400, message: `${instancePath.slice(1) || "the body"}: ${message}` };
+  }
+  const { statusCode = 500, message = "" } = error as Partial<FastifyError>;
+  const status = error instanceof ItsyError ? STATUS_OF[error.code] : statusCode;
+  if (status === 413) return { status, message: `the body is larger than the limit of ${MAX_BODY_BYTES} bytes` };
+  return {
+    status,
+    message: status < 500 || isForOwner ? message : "the server could not answer; its log has the cause",
+  };
+}
+
+export function errorHandler({
+  settings,
+  onError,
+}: Context): (error: unknown, request: FastifyRequest, reply: FastifyReply) => FastifyReply {
+  return (error, request, reply) => {
+    const { audience, isPage = request.headers.accept?.includes("text/html") && !request.url.startsWith("/api/") } =
+      request.routeOptions.config ?? {};
+    const { status, message } = describeError(error, audience === "owner");
+    if (status >= 500) onError(error);
+    reply.code(status);
+    if (!isPage) return reply.type("application/json").send({ error: message });
+    const frame = { settings, root: rootOf(settings, request) };
+    const role = audience === "owner" ? "owner" : "visitor";
+    const next = request.method === "GET" ? request.url.slice(1) : role === "owner" ? "admin" : "";
+    return sendPage(reply, status === 401 ? signInPage(frame, role, next, false) : errorPage(frame, status, message));
+  };
+}

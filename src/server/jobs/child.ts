@@ -1,0 +1,25 @@
+// The process that does one job for a server, and ends.
+import { once } from "node:events";
+import { ItsyError, messageOf } from "../../base/errors.ts";
+import { Engine } from "../../engine/engine.ts";
+import type { JobMessage, JobOrder } from "./jobs.ts";
+import { TASKS, type TaskContext } from "./tasks.ts";
+
+const stop = new AbortController();
+// Ctrl-C reaches the whole group of processes. A server that was killed is heard of by its channel closing.
+for (const event of ["SIGINT", "SIGTERM", "disconnect"])
+  process.on(event, () => stop.abort(new ItsyError("busy", "it was stopped")));
+
+const send = (message: JobMessage): Promise<unknown> => new Promise((resolve) => process.send?.(message, resolve));
+const [{ name, input, databasePath, config }] = (await once(process, "message")) as [JobOrder];
+try {
+  const engine = new Engine(databasePath, config, false);
+  const task = TASKS[name] as (context: TaskContext, input: unknown) => Promise<unknown>;
+  const output = await task({ engine, databasePath, signal: stop.signal, emit: send }, input).finally(() =>
+    engine.close(),
+  );
+  await send({ output });
+} catch (error) {
+  await send({ error: messageOf(error), code: error instanceof ItsyError ? error.code : null });
+}
+process.exit();

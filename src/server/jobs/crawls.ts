@@ -1,0 +1,84 @@
+import { ItsyError, messageOf } from "../../base/errors.ts";
+import type { CrawlProgress, CrawlSummary } from "../../engine/crawl-types.ts";
+import type { Jobs } from "./jobs.ts";
+import type { CrawlOrder } from "./tasks.ts";
+
+export interface CrawlState {
+  running: { sources: string[]; progress: CrawlProgress | null } | null;
+  waiting: number;
+  last: { endedAt: string; summary: CrawlSummary | null; error: string | null } | null;
+}
+
+export interface CrawlListener {
+  onProgress(progress: CrawlProgress): void;
+  onNotice(message: string): void;
+  onEnd(last: NonNullable<CrawlState["last"]>): void;
+}
+
+const MAX_WAITING = 100;
+
+/** A server's crawls, one at a time. */
+export class Crawls {
+  readonly #jobs: Jobs;
+  readonly #listener: CrawlListener;
+  readonly #waiting = new Map<string, Promise<void>>();
+  #tail = Promise.resolve();
+  #running: CrawlState["running"] = null;
+  #last: CrawlState["last"] = null;
+  #isClosed = false;
+
+  constructor(jobs: Jobs, listener: CrawlListener) {
+    this.#jobs = jobs;
+    this.#listener = listener;
+  }
+
+  get state(): CrawlState {
+    return { running: this.#running, waiting: this.#waiting.size, last: this.#last };
+  }
+
+  get isBusy(): boolean {
+    return this.#running !== null || this.#waiting.size > 0;
+  }
+
+  /** Resolves when that crawl has ended, however it did. The same order is not queued twice. */
+  add(order: CrawlOrder): Promise<void> {
+    const key = JSON.stringify(order);
+    const queued = this.#waiting.get(key);
+    if (queued) return queued;
+    if (this.#waiting.size >= MAX_WAITING)
+      throw new ItsyError("busy", `the limit of ${MAX_WAITING} waiting crawls is reached; try again later`);
+    this.#tail = this.#tail.then(() => {
+      this.#waiting.delete(key);
+      return this.#isClosed ? undefined : this.#run(order);
+    });
+    this.#waiting.set(key, this.#tail);
+    return this.#tail;
+  }
+
+  /** No more will start, and none that ends is reported. */
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  async #run(order: CrawlOrder): Promise<void> {
+    // A seed may have a password in it.
+    const running: CrawlState["running"] = {
+      sources: order.sources.map((seed) => seed.replace(/[^/]*@/, "")),
+      progress: null,
+    };
+    this.#running = running;
+    const ending = await this.#jobs
+      .run("crawl", order, (event) => {
+        if ("notice" in event) return this.#listener.onNotice(event.notice);
+        running.progress = event.progress;
+        this.#listener.onProgress(event.progress);
+      })
+      .then(
+        (summary) => ({ summary, error: null }),
+        (error) => ({ summary: null, error: messageOf(error) }),
+      );
+    this.#running = null;
+    this.#last = { endedAt: new Date().toISOString(), ...ending };
+    if (!this.#isClosed) this.#listener.onEnd(this.#last);
+  }
+}

@@ -1,0 +1,47 @@
+// What a server has done in a process of its own: all that writes, or reads much.
+import { type ReportOptions, readReport } from "../../analytics/report.ts";
+import type { CrawlOptions, CrawlProgress, CrawlSummary } from "../../engine/crawl-types.ts";
+import type { Engine } from "../../engine/engine.ts";
+import type { BrokenLink } from "../../engine/links.ts";
+import type { NotablePages } from "../../engine/overview.ts";
+
+export type JobEvent = { progress: CrawlProgress } | { notice: string };
+
+export interface TaskContext {
+  engine: Engine;
+  databasePath: string;
+  signal: AbortSignal;
+  emit(event: JobEvent): void;
+}
+
+export interface CrawlOrder {
+  sources: string[];
+  flags: Omit<CrawlOptions, "signal" | "onProgress" | "onNotice">;
+}
+
+export type SiteHealth = NotablePages & { brokenLinks: BrokenLink[] };
+
+export const TASKS = {
+  crawl: ({ engine, signal, emit }: TaskContext, { sources, flags }: CrawlOrder): Promise<CrawlSummary> =>
+    engine.crawl(sources, {
+      ...flags,
+      signal,
+      onProgress: (progress) => emit({ progress }),
+      onNotice: (notice) => emit({ notice }),
+    }),
+  remove: ({ engine }: TaskContext, source: string) => engine.remove(source),
+  block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
+  unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
+  why: ({ engine }: TaskContext, url: string) => engine.why(url),
+  status: ({ engine }: TaskContext, _: null) => engine.status(),
+  report: async ({ databasePath }: TaskContext, options: ReportOptions) => readReport(databasePath, options),
+  async siteHealth({ engine }: TaskContext, limit: number): Promise<SiteHealth> {
+    const brokenLinks: BrokenLink[] = [];
+    for await (const link of engine.brokenLinks()) if (brokenLinks.push(link) >= limit) break;
+    return { ...(await engine.notablePages(limit)), brokenLinks };
+  },
+};
+
+export type TaskName = keyof typeof TASKS;
+export type TaskInput<Name extends TaskName> = Parameters<(typeof TASKS)[Name]>[1];
+export type TaskOutput<Name extends TaskName> = Awaited<ReturnType<(typeof TASKS)[Name]>>;

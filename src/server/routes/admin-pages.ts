@@ -1,0 +1,97 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { type App, type Context, rootOf } from "../context.ts";
+import { describeError } from "../errors.ts";
+import { addSource, newSource, refresh, reportOf } from "../owner.ts";
+import { type AdminFrame, DONE } from "../views/admin/frame.ts";
+import { LIST_LENGTH, pagesView } from "../views/admin/pages.ts";
+import { PERIODS, searchesView } from "../views/admin/searches.ts";
+import { crawlPanel, removalView, sourcesView } from "../views/admin/sources.ts";
+import type { Html } from "../views/html.ts";
+import { sendPage } from "../views/layout.ts";
+import { text } from "./schemas.ts";
+
+const outcome = z.object({ done: z.enum(Object.keys(DONE) as (keyof typeof DONE)[]).optional() });
+const source = z.object({ source: text });
+const pattern = z.object({ pattern: text });
+
+export function addAdminPages(app: App, context: Context): void {
+  const { settings, jobs, crawls } = context;
+  const config = { audience: "owner", isPage: true } as const;
+  const frameOf = (request: FastifyRequest, done?: keyof typeof DONE): AdminFrame => ({
+    settings,
+    root: rootOf(settings, request),
+    done,
+  });
+  const views = {
+    admin: async (frame: AdminFrame): Promise<Html> => {
+      // Read first, so that a crawl which ends meanwhile is still waited for.
+      const crawl = crawls.state;
+      return sourcesView(frame, await jobs.run("status", null), crawl);
+    },
+    "admin/pages": async (frame: AdminFrame, url?: string): Promise<Html> => {
+      const [health, { blocked }, why] = await Promise.all([
+        jobs.run("siteHealth", LIST_LENGTH),
+        context.engine.overview(),
+        url ? jobs.run("why", url) : null,
+      ]);
+      return pagesView(frame, health, blocked, why);
+    },
+  };
+
+  app.get("/admin", { config, schema: { querystring: outcome } }, async (request, reply) =>
+    sendPage(reply, await views.admin(frameOf(request, request.query.done))),
+  );
+  app.get("/admin/crawl", { config }, async (_, reply) => sendPage(reply, crawlPanel(crawls.state)));
+  app.get("/admin/remove", { config, schema: { querystring: source } }, async (request, reply) =>
+    sendPage(reply, removalView(frameOf(request), request.query.source)),
+  );
+  app.get(
+    "/admin/pages",
+    { config, schema: { querystring: outcome.extend({ url: text.optional() }) } },
+    async (request, reply) =>
+      sendPage(reply, await views["admin/pages"](frameOf(request, request.query.done), request.query.url?.trim())),
+  );
+  app.get(
+    "/admin/searches",
+    { config, schema: { querystring: z.object({ days: z.coerce.number().pipe(z.literal(PERIODS)).default(30) }) } },
+    async (request, reply) => {
+      const { days } = request.query;
+      const since = new Date(Date.now() - (days - 1) * 86_400_000).toISOString().slice(0, 10);
+      return sendPage(reply, searchesView(frameOf(request), await reportOf(context, { since }), since, days));
+    },
+  );
+
+  /** Does what a form asks, and shows the view that it came from with how that went. */
+  const act = async (
+    request: FastifyRequest,
+    reply: FastifyReply,
+    view: keyof typeof views,
+    done: keyof typeof DONE,
+    work: () => unknown,
+  ): Promise<FastifyReply> => {
+    const frame = frameOf(request);
+    try {
+      await work();
+      return reply.redirect(`${frame.root}${view}?done=${done}`, 303);
+    } catch (error) {
+      const { status, message } = describeError(error, true);
+      return sendPage(reply.code(status), await views[view]({ ...frame, problem: message }));
+    }
+  };
+  app.post("/admin/add", { config, schema: { body: newSource } }, (request, reply) =>
+    act(request, reply, "admin", "added", () => addSource(context, request.body)),
+  );
+  app.post("/admin/refresh", { config, schema: { body: source.partial() } }, (request, reply) =>
+    act(request, reply, "admin", "refreshing", () => refresh(context, request.body.source)),
+  );
+  app.post("/admin/remove", { config, schema: { body: source } }, (request, reply) =>
+    act(request, reply, "admin", "removed", () => jobs.run("remove", request.body.source)),
+  );
+  app.post("/admin/block", { config, schema: { body: pattern } }, (request, reply) =>
+    act(request, reply, "admin/pages", "blocked", () => jobs.run("block", request.body.pattern)),
+  );
+  app.post("/admin/unblock", { config, schema: { body: pattern } }, (request, reply) =>
+    act(request, reply, "admin/pages", "unblocked", () => jobs.run("unblock", request.body.pattern)),
+  );
+}

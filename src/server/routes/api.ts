@@ -1,0 +1,57 @@
+import { z } from "zod";
+import type { App, Context } from "../context.ts";
+import { SEARCH_ID_HEADER } from "../guards/headers.ts";
+import { clickParameters, refusals, searchParameters, searchResult, suggestParameters } from "./schemas.ts";
+
+export function addApi(app: App, { engine, searches }: Context): void {
+  app.get(
+    "/api/search",
+    {
+      schema: {
+        operationId: "search",
+        summary: "Search the pages",
+        querystring: searchParameters,
+        response: { 200: searchResult, ...refusals },
+      },
+    },
+    async (request, reply) => {
+      const { q = "", typing, "no-correct": noCorrect, correct = !noCorrect, ...options } = request.query;
+      const intent = typing ? "keystroke" : options.offset ? "refinement" : "search";
+      const { result, id } = await searches.run(request, intent, q, { ...options, correct });
+      if (id) reply.header(SEARCH_ID_HEADER, id);
+      return result;
+    },
+  );
+
+  const suggestions = z.object({ suggestions: z.array(z.string()) });
+  app.get(
+    "/api/suggest",
+    {
+      schema: {
+        operationId: "suggest",
+        summary: "Complete a query's last word",
+        querystring: suggestParameters,
+        response: { 200: suggestions, ...refusals },
+      },
+    },
+    async ({ query: { q, ...options } }) => ({ suggestions: await engine.suggest(q, options) }),
+  );
+
+  // Hits link straight to their pages and the browser reports the click on the side, so nothing here redirects.
+  app.addContentTypeParser("text/ping", { parseAs: "string" }, async () => null);
+  app.post(
+    "/api/click",
+    {
+      schema: {
+        operationId: "click",
+        summary: "Report that a hit was opened",
+        querystring: clickParameters,
+        response: { 204: z.null(), ...refusals },
+      },
+    },
+    async ({ query: { id, hit } }, reply) => {
+      searches.clicked(id, hit);
+      return reply.code(204).send(null);
+    },
+  );
+}

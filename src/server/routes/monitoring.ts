@@ -1,0 +1,60 @@
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { z } from "zod";
+import type { App, Context } from "../context.ts";
+
+const BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
+
+export function addMonitoring(app: App, { overview, crawls }: Context): void {
+  const registry = new Registry();
+  const registers = [registry];
+  collectDefaultMetrics({ register: registry });
+  const requests = new Counter({
+    name: "itsy_http_requests_total",
+    help: "Requests that were answered.",
+    labelNames: ["route", "status"],
+    registers,
+  });
+  const durations = new Histogram({
+    name: "itsy_http_request_duration_seconds",
+    help: "How long answers took.",
+    labelNames: ["route"],
+    buckets: BUCKETS_SECONDS,
+    registers,
+  });
+  const gauge = (name: string, help: string): Gauge => new Gauge({ name: `itsy_${name}`, help, registers });
+  const gauges = {
+    pages: gauge("pages", "Searchable pages."),
+    failedSources: gauge("failed_sources", "Sources whose last crawl failed."),
+    oldestCrawl: gauge("oldest_crawl_timestamp_seconds", "When the source that has waited longest was last crawled."),
+    crawling: gauge("crawling", "1 while this server is crawling."),
+  };
+
+  app.addHook("onResponse", async (request, reply) => {
+    // The route and not the path, so that a client cannot make up labels.
+    const route = request.routeOptions.url ?? "unknown";
+    requests.inc({ route, status: reply.statusCode });
+    durations.observe({ route }, reply.elapsedTime / 1000);
+  });
+
+  app.get("/metrics", async (_, reply) => {
+    const { pages, sources } = await overview();
+    const times = sources.flatMap(({ kind, finishedAt }) => (kind === "program" ? [] : (finishedAt ?? [])));
+    gauges.pages.set(pages);
+    gauges.failedSources.set(sources.filter(({ error }) => error !== null).length);
+    gauges.oldestCrawl.set(times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) / 1000 : 0);
+    gauges.crawling.set(Number(crawls.isBusy));
+    reply.type(registry.contentType);
+    return registry.metrics();
+  });
+
+  const schema = {
+    operationId: "health",
+    summary: "Whether the database can be read",
+    security: [],
+    response: { 200: z.object({ status: z.literal("ok") }) },
+  };
+  app.get("/healthz", { config: { audience: "free" }, schema }, async () => {
+    await overview();
+    return { status: "ok" as const };
+  });
+}

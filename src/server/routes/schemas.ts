@@ -1,0 +1,93 @@
+// The API's parameters, which are checked, and its answers, which are published.
+import { z } from "zod";
+import { MAX_HITS, MAX_QUERY_LENGTH, MAX_QUERY_WORDS } from "../../search/request.ts";
+import type { SearchResult } from "../../search/types.ts";
+
+export const text = z.string({
+  error: ({ input }) => (input === undefined ? "it is missing" : "give it once, as text"),
+});
+/** A parameter without a value is on, as a flag is. */
+export const flag = z.stringbool({
+  truthy: ["", "true", "1", "on", "yes"],
+  falsy: ["false", "0", "off", "no"],
+  error: "it must be true or false",
+});
+export const count = (least: number, most: number): z.ZodType<number, unknown> => {
+  const error = `it must be a whole number from ${least} to the limit of ${most}`;
+  return z.coerce.number({ error }).int({ error }).min(least, { error }).max(most, { error });
+};
+
+const query = text.describe(`A query, of at most ${MAX_QUERY_LENGTH} characters and ${MAX_QUERY_WORDS} words.`);
+const filter = text.optional().describe("A query that hits must match, and that is neither scored nor marked.");
+
+export const searchParameters = z
+  .object({
+    q: query.optional(),
+    limit: count(0, MAX_HITS).optional().describe(`Default 10. With offset, at most ${MAX_HITS}.`),
+    offset: count(0, MAX_HITS).optional(),
+    match: z.enum(["auto", "all", "any"]).optional(),
+    filter,
+    sort: z.enum(["relevance", "date"]).optional(),
+    correct: flag.optional().describe("False to never search for a corrected spelling."),
+    "no-correct": flag.optional().describe("The same as correct=false."),
+    images: flag.optional().describe("Find images."),
+    facets: flag.optional().describe("Count the matches by site, source, type and language."),
+    explain: flag.optional().describe("Give each score's parts."),
+    prefix: flag.optional().describe("Take a last word that is on no page as the start of one."),
+    typing: flag
+      .optional()
+      .describe("This is a keystroke on the way to a query, and is not to count as a search of its own."),
+  })
+  .refine(({ q, filter: only }) => q !== undefined || only !== undefined, { path: ["q"], error: "it is missing" });
+
+export const suggestParameters = z.object({ q: query, limit: count(0, 50).optional().describe("Default 8."), filter });
+
+export const clickParameters = z.object({
+  id: text.describe("The Itsy-Search-Id header of the answer."),
+  hit: count(0, MAX_HITS).describe("The hit's place in that answer, from 0."),
+});
+
+const counts = z.record(z.string(), z.number());
+
+export const searchResult = z.object({
+  query: z.string(),
+  correction: z.string().nullable().describe("A likelier spelling, when a word is on no page."),
+  corrected: z.boolean().describe("Whether the hits are for the correction."),
+  total: z.number().describe("Matching pages, before copies fold."),
+  totalIsExact: z.boolean(),
+  tookMs: z.number(),
+  hits: z.array(
+    z.object({
+      url: z.string(),
+      title: z.string(),
+      score: z.number(),
+      type: z.string(),
+      language: z.string(),
+      date: z.iso.datetime().nullable(),
+      sources: z.array(z.string()),
+      meta: z.record(z.string(), z.string()),
+      copies: z.array(z.string()),
+      snippet: z.string().describe("Plain text, to be escaped before it is put in a page."),
+      highlights: z.array(z.tuple([z.number(), z.number()])).describe("UTF-16 ranges of the snippet."),
+      missing: z.array(z.string()),
+      section: z.object({ title: z.string(), url: z.string() }).nullable(),
+      pageUrl: z.string().optional().describe("Of an image, the page that shows it."),
+      alt: z.string().optional(),
+      explain: z
+        .object({
+          pinned: z.boolean().optional(),
+          parts: counts,
+          factors: counts,
+          words: z.array(
+            z.object({ word: z.string(), weight: z.number(), fields: counts, positions: z.array(z.number()) }),
+          ),
+        })
+        .optional(),
+    }),
+  ),
+  facets: z.object({ site: counts, source: counts, type: counts, language: counts }).optional(),
+}) satisfies z.ZodType<SearchResult>;
+
+export const refusals = {
+  "4xx": z.object({ error: z.string() }).describe("The request is refused, and the error says why."),
+};

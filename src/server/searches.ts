@@ -1,0 +1,54 @@
+import type { FastifyRequest } from "fastify";
+import { LogWriter } from "../analytics/log-writer.ts";
+import { type Intent, Recorder } from "../analytics/recorder.ts";
+import { messageOf } from "../base/errors.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { SearchOptions, SearchResult } from "../search/types.ts";
+import { searchLogPath } from "../store/sqlite/search-log.ts";
+import type { Settings } from "./settings.ts";
+
+/** Visitors' searches, each of which is noted for the owner. */
+export class Searches {
+  readonly #engine: Engine;
+  readonly #log: LogWriter;
+  readonly #recorder: Recorder | null;
+
+  constructor(
+    engine: Engine,
+    databasePath: string,
+    { analytics, keepSearchesMs }: Settings,
+    notify: (message: string) => void,
+  ) {
+    this.#engine = engine;
+    // With analytics off there is still what was recorded before, which must expire.
+    this.#log = new LogWriter({ path: searchLogPath(databasePath), keepMs: keepSearchesMs }, (error) =>
+      notify(`searches are not being recorded: ${messageOf(error)}`),
+    );
+    this.#recorder = analytics ? new Recorder((search) => this.#log.add(search)) : null;
+  }
+
+  /** `id` is for reporting a click, if searches are recorded. */
+  async run(
+    request: FastifyRequest,
+    intent: Intent,
+    query: string,
+    options: SearchOptions,
+  ): Promise<{ result: SearchResult; id: string | undefined }> {
+    const result = await this.#engine.search(query, options);
+    const isSeen = request.method !== "HEAD" && request.headers["sec-purpose"] === undefined;
+    const client = `${request.ip} ${request.headers["user-agent"]?.slice(0, 200)}`;
+    return { result, id: isSeen ? this.#recorder?.searched(client, intent, result) : undefined };
+  }
+
+  clicked(id: string, hit: number): void {
+    this.#recorder?.clicked(id, hit);
+  }
+
+  flush(): Promise<void> {
+    return this.#log.flush();
+  }
+
+  close(): Promise<void> {
+    return this.#log.close();
+  }
+}

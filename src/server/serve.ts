@@ -1,0 +1,59 @@
+import { LRUCache } from "lru-cache";
+import { Engine } from "../engine/engine.ts";
+import type { Overview } from "../engine/overview.ts";
+import type { Context } from "./context.ts";
+import { type CrawlListener, Crawls } from "./jobs/crawls.ts";
+import { type Database, Jobs } from "./jobs/jobs.ts";
+import { Refresher } from "./jobs/refresher.ts";
+import type { CrawlOrder } from "./jobs/tasks.ts";
+import { Searches } from "./searches.ts";
+import { listen } from "./server.ts";
+import type { Settings } from "./settings.ts";
+
+const OVERVIEW_LIFE_MS = 500;
+
+export interface ServeSetup extends Database {
+  settings: Settings;
+  /** What to crawl meanwhile. */
+  given: CrawlOrder;
+  listener: CrawlListener & {
+    onListening(url: string, isEmpty: boolean): Promise<void>;
+    onError(error: unknown): void;
+  };
+  signal: AbortSignal;
+}
+
+/** Serves, crawls and refreshes until the signal stops it. */
+export async function serve({ databasePath, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
+  const engine = new Engine(databasePath, config, false);
+  const jobs = new Jobs({ databasePath, config });
+  const crawls = new Crawls(jobs, listener);
+  const refresher = new Refresher(engine, crawls, given);
+  const searches = new Searches(engine, databasePath, settings, listener.onNotice);
+  const overviews = new LRUCache<0, Overview>({ max: 1, ttl: OVERVIEW_LIFE_MS, fetchMethod: () => engine.overview() });
+  const context: Context = {
+    settings,
+    engine,
+    searches,
+    jobs,
+    crawls,
+    refresher,
+    overview: () => overviews.forceFetch(0),
+    onError: listener.onError,
+  };
+  try {
+    const { sources } = await engine.overview();
+    const crawlsAtOnce = refresher.hasGivenSources || (sources.length === 0 && (config?.sources.length ?? 0) > 0);
+    const server = await listen(context);
+    const crawled = crawlsAtOnce ? refresher.crawlGiven() : Promise.resolve();
+    await listener.onListening(server.url, sources.length === 0 && !crawlsAtOnce);
+    const { refreshMs } = settings;
+    if (refreshMs !== null) void crawled.then(() => refresher.refreshEvery(refreshMs, signal, listener.onError));
+    if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+    crawls.close();
+    await server.close();
+  } finally {
+    await Promise.all([jobs.stop(), searches.close()]);
+    await engine.close();
+  }
+}

@@ -1,0 +1,109 @@
+import type { AddressInfo, Socket } from "node:net";
+import formBody from "@fastify/formbody";
+import Fastify, { type FastifyReply } from "fastify";
+import { validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
+import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
+import { type App, type Context, Refusal } from "./context.ts";
+import { errorHandler, MAX_BODY_BYTES } from "./errors.ts";
+import { checkAccess } from "./guards/access.ts";
+import { allowOrigins, setSafeHeaders } from "./guards/headers.ts";
+import { checkHost } from "./guards/host.ts";
+import { limitRate } from "./guards/rate.ts";
+import { addAdminApi } from "./routes/admin-api.ts";
+import { addAdminPages } from "./routes/admin-pages.ts";
+import { addApi } from "./routes/api.ts";
+import { addAssets } from "./routes/assets.ts";
+import { addDescriptions } from "./routes/descriptions.ts";
+import { addMonitoring } from "./routes/monitoring.ts";
+import { addPages } from "./routes/pages.ts";
+import { addSessions } from "./routes/sessions.ts";
+import type { Settings } from "./settings.ts";
+
+/** Room for the longest query and filter, with every character escaped. */
+const MAX_HEADER_BYTES = 96 * 1024;
+const REQUEST_TIMEOUT_MS = 30_000;
+const DRAIN_MS = 10_000;
+
+/** Starts to answer HTTP. Closing finishes the requests in flight. */
+export async function listen(context: Context): Promise<{ url: string; close(): Promise<void> }> {
+  const { settings } = context;
+  const app = await build(context);
+  const drain = prepareToDrain(app);
+  await app.listen({ host: settings.host, port: settings.port }).catch((error) => {
+    throw cannotListen(error, settings);
+  });
+  const { port } = app.server.address() as AddressInfo;
+  const host = /^(?:0\.0\.0\.0|::)$/.test(settings.host) ? "127.0.0.1" : settings.host;
+  return { url: `http://${host.includes(":") ? `[${host}]` : host}:${port}`, close: drain };
+}
+
+async function build(context: Context): Promise<App> {
+  const { settings } = context;
+  const onError = errorHandler(context);
+  const app = Fastify({
+    http: { maxHeaderSize: MAX_HEADER_BYTES },
+    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    return503OnClosing: false,
+    trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
+    routerOptions: { ignoreTrailingSlash: true },
+    rewriteUrl: ({ url = "/" }) => withoutPrefix(url, settings.publicUrl?.pathname ?? "/"),
+    frameworkErrors: (error, _, reply) => void (reply as FastifyReply).code(400).send({ error: error.message }),
+  }).withTypeProvider<ZodTypeProvider>();
+  app.setValidatorCompiler(validatorCompiler);
+  // Response schemas are there to be published. Checking each answer against one would only slow it.
+  app.setSerializerCompiler(() => JSON.stringify);
+  app.setErrorHandler(onError);
+  app.setNotFoundHandler(async () => {
+    throw new Refusal(404, "there is nothing at this address");
+  });
+  await app.register(formBody);
+
+  setSafeHeaders(app, settings);
+  checkHost(app, settings);
+  await allowOrigins(app, settings);
+  await limitRate(app, settings);
+  checkAccess(app, settings);
+
+  await addDescriptions(app, context);
+  for (const add of [addMonitoring, addAssets, addApi, addPages, addSessions, addAdminApi, addAdminPages])
+    add(app, context);
+  return app;
+}
+
+/** Some proxies take the prefix off, and some do not. */
+function withoutPrefix(url: string, prefix: string): string {
+  const bare = prefix.slice(0, -1);
+  const rest = url.slice(bare.length);
+  return url.startsWith(bare) && /^(?:$|[/?])/.test(rest) ? rest.replace(/^\/?/, "/") : url;
+}
+
+function prepareToDrain(app: App): () => Promise<void> {
+  const sockets = new Set<Socket>();
+  app.server.on("connection", (socket) => {
+    sockets.add(socket.on("close", () => sockets.delete(socket)));
+  });
+  return async () => {
+    const closed = app.close();
+    // Node would wait for kept-alive connections, and for those that a browser opened in advance.
+    const sweeper = setInterval(() => {
+      app.server.closeIdleConnections();
+      for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+    }, 50);
+    const deadline = setTimeout(() => app.server.closeAllConnections(), DRAIN_MS);
+    await closed;
+    clearInterval(sweeper);
+    clearTimeout(deadline);
+  };
+}
+
+function cannotListen(error: unknown, { host, port }: Settings): ItsyError {
+  const problems: Record<string, string> = {
+    EADDRINUSE: `port ${port} is in use; name another with --port, or 0 for any`,
+    EACCES: `this user may not listen on port ${port}; name one from 1024 up with --port`,
+  };
+  return new ItsyError(
+    "input",
+    problems[codeOf(error)] ?? `cannot listen on ${host} (${messageOf(error)}); give --host an address of this machine`,
+  );
+}

@@ -1,0 +1,89 @@
+import { counted, fileSize, grouped, sumOfCounts } from "../../../base/numbers.ts";
+import type { SourceStatus, Status } from "../../../engine/status.ts";
+import type { CrawlState } from "../../jobs/crawls.ts";
+import { type Content, type Html, html, queryString } from "../html.ts";
+import { sentence } from "../layout.ts";
+import { readable } from "../links.ts";
+import { type AdminFrame, actionButton, adminLayout, card, figures, table } from "./frame.ts";
+
+const MOMENT = new Intl.DateTimeFormat("en", {
+  dateStyle: "medium",
+  timeStyle: "short",
+  hourCycle: "h23",
+  timeZone: "UTC",
+});
+const SCOPES = { path: "Its folder", host: "Its whole host", domain: "Its domain", web: "The web" };
+
+export function sourcesView(frame: AdminFrame, status: Status, crawl: CrawlState): Html {
+  const { pages, sources, bytes, failed, skipped } = status;
+  const causes = (counts: Record<string, number>, heading: string, whenEmpty: string): Html =>
+    table(
+      [heading, "URLs"],
+      Object.entries(counts).map(([cause, count]) => [cause, grouped(count)]),
+      whenEmpty,
+      1,
+    );
+  const refreshAll =
+    sources.length > 1 &&
+    html`<form method="post" action="${frame.root}admin/refresh"><button>Refresh all</button></form>`;
+  return adminLayout(frame, "Sources", [
+    figures({
+      Pages: grouped(pages),
+      Sources: grouped(sources.length),
+      Failed: grouped(sumOfCounts(failed)),
+      Size: fileSize(bytes),
+    }),
+    html`<div id="crawl" data-root="${frame.root}">${crawlPanel(crawl)}</div>`,
+    card(
+      "Sources",
+      sources.length === 0
+        ? html`<p class="quiet">There is none yet. Add one below.</p>`
+        : html`<ul class="rows">${sources.map((source) => sourceRow(frame, source))}</ul>`,
+      refreshAll,
+    ),
+    card("Add a source", addForm(frame)),
+    html`<div class="columns">${card("Failures by cause", causes(failed, "Cause", "Nothing has failed."), html`<a href="${frame.root}admin/pages#failed">Which URLs?</a>`)}
+${card("Skipped", causes(skipped, "Reason", "Nothing was skipped."))}</div>`,
+  ]);
+}
+
+/** The page's script asks for this alone, to keep it up to date. */
+export function crawlPanel({ running, waiting, last }: CrawlState): Html {
+  if (running === null && waiting === 0)
+    return html`${last?.error && html`<p class="problem">The last crawl failed: ${last.error}.</p>`}`;
+  const { phase = "crawling", fetched = 0, queued = 0, failed = 0 } = running?.progress ?? {};
+  const names = running?.sources.length === 1 ? readable(running.sources[0]) : "the sources";
+  return html`<section class="card" data-running><header><h2><span class="pulse"></span>${phase === "crawling" ? "Crawling" : "Indexing"} <bdi>${names}</bdi></h2></header>
+<progress aria-label="URLs fetched" max="${Math.max(1, fetched + queued)}" value="${fetched}"></progress>
+<p class="quiet">${grouped(fetched)} fetched · ${grouped(queued)} queued · ${grouped(failed)} failed${waiting > 0 && ` · ${counted(waiting, "more crawl")} waiting`}</p></section>`;
+}
+
+function sourceRow(
+  frame: AdminFrame,
+  { name, seed, kind, scope, state, crawledAt, error, pages, queued }: SourceStatus,
+): Html {
+  const when: Content =
+    state === "unfinished"
+      ? `${grouped(queued)} queued`
+      : crawledAt && html`crawled <time datetime="${crawledAt}">${MOMENT.format(new Date(crawledAt))} UTC</time>`;
+  return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${state}</span></h3>
+<p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
+${error && html`<p class="problem">${sentence(error)}</p>`}</div>
+<div class="actions">${kind !== "program" && actionButton(frame, "refresh", "Refresh", "source", seed, name)}
+<a class="button" href="${frame.root}admin/remove${queryString({ source: seed })}">Remove<span class="unseen"> ${name}</span></a></div></li>`;
+}
+
+function addForm({ root }: AdminFrame): Html {
+  return html`<form class="inline-form" method="post" action="${root}admin/add">
+<label class="grow">Address<input name="seed" inputmode="url" placeholder="https://docs.example.com/" required></label>
+<label>Scope<select name="scope">${Object.entries(SCOPES).map(([scope, label]) => html`<option value="${scope === "path" ? "" : scope}">${label}</option>`)}</select></label>
+<label>Leave out<input name="exclude" placeholder="/blog/**"></label>
+<label class="short">Most pages<input name="maxPages" type="number" min="1"></label>
+<button class="primary">Add and crawl</button></form>`;
+}
+
+export function removalView(frame: AdminFrame, source: string): Html {
+  const question = html`<p>Remove <strong><bdi>${source}</bdi></strong> and the pages that only it holds? To get them back, it must be crawled again.</p>
+<div class="actions">${actionButton(frame, "remove", "Remove", "source", source)}<a href="${frame.root}admin">Keep it</a></div>`;
+  return adminLayout(frame, "Sources", card("Remove a source", question));
+}

@@ -1,0 +1,133 @@
+import { counted, milliseconds } from "../../base/numbers.ts";
+import type { SearchResult } from "../../search/types.ts";
+import { hitList } from "./hits.ts";
+import { type Content, type Html, html } from "./html.ts";
+import { LENS } from "./icons.ts";
+import { type Frame, layout, sentence, titleOf } from "./layout.ts";
+import { isFiltered, linkTo, NO_FILTERS, pageSizeOf, type SearchState } from "./search-state.ts";
+import { toolbar } from "./toolbar.ts";
+
+export interface SearchView {
+  state: SearchState;
+  pages: number;
+  isCrawling: boolean;
+  /** Null if nothing was asked, or it was refused. */
+  result: SearchResult | null;
+  searchId?: string;
+  refusal?: string;
+  suggestions?: string[];
+}
+
+const TIPS = [
+  ['"exact phrase"', "These words, in this order"],
+  ["-word", "Without this word"],
+  ["one OR other", "Either word"],
+  ["start*", "Any word that starts so"],
+  ["intitle:word", "In the title"],
+  ["after:2025", "From that year on"],
+];
+
+export function searchPage(frame: Frame, view: SearchView): Html {
+  const { root, settings } = frame;
+  const { q } = view.state;
+  const main = html`<form id="search" class="search" role="search" action="${root}">
+<input type="search" name="q" value="${q}" dir="auto" aria-label="Search" placeholder="Search" autocomplete="off" autocapitalize="off" spellcheck="false" aria-keyshortcuts="/"${q === "" && html` autofocus`}>
+<button aria-label="Search">${LENS}</button>
+</form>
+<p id="announcer" class="unseen" role="status"></p>
+${results(frame, view)}`;
+  return layout(frame, {
+    title: q.trim(),
+    isHome: true,
+    head: html`<script type="module" src="${root}assets/page.js"></script>`,
+    navigation: settings.adminToken !== null && html`<a class="quiet" href="${root}admin">Admin</a>`,
+    main,
+  });
+}
+
+/** All of the page that changes with the query. The page's script asks for this alone. */
+export function results(frame: Frame, view: SearchView): Html {
+  const { state, pages, isCrawling, suggestions = [] } = view;
+  const { q, page: _page, correct: _correct, ...kept } = state;
+  const suggestionLinks = suggestions.map(
+    (text) => html`<a class="chip" dir="auto" href="${linkTo(frame, state, { q: text })}">${text}</a>`,
+  );
+  return html`<div id="results" data-title="${titleOf(frame, q.trim())}"${isCrawling && html` data-crawling`}>
+${Object.entries(kept).map(([name, value]) => value && html`<input type="hidden" form="search" name="${name}" value="${value}">`)}
+<div class="suggestions"${suggestions.length > 0 && html` role="group" aria-label="Suggestions"`}>${suggestionLinks}</div>
+${isCrawling && pages > 0 && html`<p class="banner"><span class="pulse"></span>A crawl is under way, with ${counted(pages, "page")} so far.</p>`}
+${body(frame, view)}
+</div>`;
+}
+
+function body(frame: Frame, view: SearchView): Content {
+  const { state, result, refusal, pages } = view;
+  if (refusal !== undefined) return stateOf("That search was refused", html`<p>${sentence(refusal)}</p>`);
+  if (pages === 0 && !result?.total) return emptyIndex(frame, view);
+  if (result === null) return welcome(pages);
+  const size = pageSizeOf(state);
+  const hits = result.hits.slice(0, size);
+  if (hits.length === 0)
+    return [toolbar(frame, state, result), spelling(frame, state, result), noHits(frame, state, result)];
+  const count = `${result.totalIsExact ? counted(result.total, state.tab ? "image" : "result") : `${counted(result.total, "result")} or more`}`;
+  return [
+    toolbar(frame, state, result),
+    html`<p class="summary"><span data-announce>${count}</span> in ${milliseconds(result.tookMs)}</p>`,
+    spelling(frame, state, result),
+    hitList(frame, hits, view.searchId, state.tab === "images"),
+    pager(frame, state, result.hits.length > size),
+  ];
+}
+
+function stateOf(heading: Content, text: Content): Html {
+  return html`<section class="state"><h2 data-announce>${heading}</h2>${text}</section>`;
+}
+
+function welcome(pages: number): Html {
+  const tips = TIPS.map(([example, meaning]) => html`<div><dt><code>${example}</code></dt><dd>${meaning}</dd></div>`);
+  return stateOf(
+    `Search ${counted(pages, "page")}`,
+    html`<p>Type a few words or a name. To be more exact:</p><dl class="tips">${tips}</dl>`,
+  );
+}
+
+function emptyIndex(frame: Frame, { state, isCrawling }: SearchView): Html {
+  if (isCrawling)
+    return stateOf(
+      html`<span class="pulse"></span>Reading the first pages`,
+      html`<p>A crawl is under way, and pages can be found as they come in. <a href="${linkTo(frame, state, {})}">Look again</a></p>`,
+    );
+  const admin = frame.settings.adminToken !== null && html`, or in <a href="${frame.root}admin">the owner’s view</a>`;
+  return stateOf(
+    "Nothing is indexed yet",
+    html`<p>If this is your server, add a site with <code>itsy crawl https://example.com/</code>${admin}.</p><p>If a crawl ended empty, <code>itsy status</code> says why.</p>`,
+  );
+}
+
+function noHits(frame: Frame, state: SearchState, { total }: SearchResult): Html {
+  const link = (changes: Partial<SearchState>, label: string): Html =>
+    html`<li><a href="${linkTo(frame, state, changes)}">${label}</a></li>`;
+  if (total > 0 && state.page) return stateOf("No more results", html`<ul>${link({}, "Back to the first page")}</ul>`);
+  return stateOf(
+    html`No ${state.tab ? "images" : "results"}${state.q && html` for “<bdi>${state.q}</bdi>”`}`,
+    html`<ul>${isFiltered(state) && link(NO_FILTERS, "Search without the filters")}${state.tab && link({ tab: undefined }, "Search the pages")}
+<li>Try other words, or fewer.</li><li>Type the start of a word with a star, as in <code>config*</code>.</li></ul>`,
+  );
+}
+
+function spelling(frame: Frame, state: SearchState, { correction, corrected }: SearchResult): Content {
+  if (correction === null) return null;
+  const better = html`<a dir="auto" href="${linkTo(frame, state, { q: correction, correct: undefined })}">${correction}</a>`;
+  if (!corrected) return html`<p class="spelling" data-announce>Did you mean ${better}?</p>`;
+  return html`<p class="spelling"><span data-announce>Showing results for ${better}.</span> <small>Search instead for <a dir="auto" href="${linkTo(frame, state, { correct: "false" })}">${state.q}</a></small></p>`;
+}
+
+function pager(frame: Frame, state: SearchState, hasNext: boolean): Content {
+  const { page = 1 } = state;
+  const link = (to: number, rel: string, label: string): Html =>
+    html`<a class="chip" rel="${rel}" href="${linkTo(frame, state, { page: to })}">${label}</a>`;
+  return (
+    (page > 1 || hasNext) &&
+    html`<nav class="pager" aria-label="Pages of results">${page > 1 && link(page - 1, "prev", "Previous")}<span>Page ${page}</span>${hasNext && link(page + 1, "next", "Next")}</nav>`
+  );
+}
