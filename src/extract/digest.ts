@@ -3,10 +3,10 @@ import { gunzipSync } from "node:zlib";
 import { decodeBuffer } from "encoding-sniffer";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { hashWords } from "../text/shingles.ts";
-import { pathOf, unescaped } from "../url/parts.ts";
 import { compressBody } from "./body.ts";
 import { readDirectives } from "./directives.ts";
 import { type Document, newDocument, Unreadable } from "./document.ts";
+import { extensionOfName, type FileType } from "./file-types.ts";
 import { firstHeader, type Headers } from "./headers.ts";
 import { type HtmlPage, readHtml } from "./html/page.ts";
 import { LinkCollector } from "./html/page-links.ts";
@@ -14,9 +14,10 @@ import type { Selectors } from "./html/selectors.ts";
 import { languageTag } from "./language.ts";
 import { encodeLinkTexts, LISTING, type Links, MAX_LISTING_BYTES, NOFOLLOW, UNSEEN } from "./links.ts";
 import { type Listing, parseListing } from "./listing.ts";
-import { type MediaType, parseMediaType } from "./media-type.ts";
+import { fileNameOf, fileTypeOf, type MediaType, parseMediaType } from "./media-type.ts";
 import { type PackedDocument, packDocument } from "./packed-document.ts";
-import { asTitle, paragraphsOf } from "./plain-text.ts";
+import { asTitle } from "./plain-text.ts";
+import { readDocument } from "./readers.ts";
 import { type Wall, wallOf } from "./walls.ts";
 
 /** A source's say in how its pages are read. */
@@ -34,6 +35,12 @@ export interface DigestRequest {
   recipe: Recipe;
   /** Whether a list of URLs is to be taken as a sitemap, and not as a text. */
   expectListing: boolean;
+  /** False leaves the digest's `body` empty, for a source that has the file anyway. */
+  keepBody?: boolean;
+  /** In milliseconds, for a document that does not date itself. */
+  date?: number;
+  /** Reads nothing of the body, and gives a page with the file's name for a title and its extension for a type. */
+  nameOnly?: boolean;
 }
 
 /** A `noindex` page is kept for its links alone. */
@@ -77,49 +84,61 @@ export async function digest(request: DigestRequest): Promise<DigestResult> {
 }
 
 async function read(request: DigestRequest): Promise<DigestResult> {
-  const { url, headers, rendered, recipe, expectListing } = request;
+  const { url, headers, rendered, recipe } = request;
   const body = Buffer.from(request.body.buffer, request.body.byteOffset, request.body.length);
-  const type = parseMediaType(firstHeader(headers, "content-type"));
-  const listing = type.format === "text" && !expectListing ? null : parseListing(unzipped(body), url, type.charset);
+  if (request.nameOnly) return digestPage(namePage(request), request);
+  const label = parseMediaType(firstHeader(headers, "content-type"));
+  const { charset } = label;
+  const fileType = fileTypeOf(request);
+  const listing = mayBeListing(request, label, fileType) ? parseListing(unzipped(body), url, charset) : null;
   if (listing) return digestListing(listing, body);
+  if (!fileType) return { kind: "unsupported", detail: label.essence || "it has no media type" };
 
-  let page: HtmlPage;
-  if (isHtml(type, body)) {
-    const html =
-      rendered ?? decodeBuffer(body, { transportLayerEncodingLabel: type.charset, defaultEncoding: "utf-8" });
-    page = await readHtml(html, url, recipe);
-  } else if (type.format === "text") {
-    page = readText(decodeBuffer(body, { transportLayerEncodingLabel: type.charset ?? "utf-8" }), url);
-  } else {
-    return { kind: "unsupported", detail: type.essence || "it has no media type" };
+  if (fileType.format === "html") {
+    const html = rendered ?? decodeBuffer(body, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8" });
+    const page = await readHtml(html, url, recipe);
+    if (url.startsWith("file:")) page.document.title ||= asTitle(fileNameOf(url, headers));
+    return page.redirect === null ? digestPage(page, request) : { kind: "redirect", url: page.redirect };
   }
-  return page.redirect === null ? digestPage(page, request) : { kind: "redirect", url: page.redirect };
+  const name = fileNameOf(url, headers);
+  // Source code goes by its own extension, since a header and a program share a media type.
+  const isOwnType = fileType.format === "code" && fileType.extensions.includes(extensionOfName(name));
+  const type = isOwnType ? extensionOfName(name) : fileType.extensions[0];
+  const { links, ...parts } = await readDocument(fileType.format, { url, body, charset, type });
+  return digestPage(pageOf(newDocument(type, { ...parts, title: asTitle(parts.title || name) }), links), request);
+}
+
+/** Servers label sitemaps and feeds in every way. A folder's files are never taken for them. */
+function mayBeListing({ url, expectListing }: DigestRequest, label: MediaType, fileType?: FileType): boolean {
+  if (url.startsWith("file:")) return false;
+  const isDocument = fileType !== undefined && fileType.format !== "html";
+  return expectListing || !isDocument || (label.format === "unlabelled" && fileType.extensions[0] === "xml");
 }
 
 function unzipped(body: Buffer): Buffer {
   return body[0] === 0x1f && body[1] === 0x8b ? gunzipSync(body, { maxOutputLength: MAX_LISTING_BYTES }) : body;
 }
 
-function isHtml({ format }: MediaType, body: Buffer): boolean {
-  if (format !== "unlabelled" && format !== "xml") return format === "html";
-  return /<(?:!doctype html|html|head|body)[\s>]/i.test(body.toString("latin1", 0, 1024));
+function namePage({ url, headers, recipe }: DigestRequest): HtmlPage {
+  const name = fileNameOf(url, headers);
+  return pageOf(newDocument(extensionOfName(name) || "file", { title: asTitle(name), language: recipe.language }));
 }
 
-function readText(text: string, url: string): HtmlPage {
-  const title = asTitle(unescaped(pathOf(url).split("/").findLast(Boolean) ?? ""));
-  const document = newDocument("txt", { title, blocks: paragraphsOf(text) });
-  return { document, links: new LinkCollector(), robots: [], redirect: null, hasScripts: false };
+function pageOf(document: Document, links = new LinkCollector()): HtmlPage {
+  return { document, links, robots: [], redirect: null, hasScripts: false };
 }
 
-async function digestPage(page: HtmlPage, { headers, body, rendered, recipe }: DigestRequest): Promise<Digest> {
+async function digestPage(page: HtmlPage, request: DigestRequest): Promise<Digest> {
+  const { headers, body, rendered, recipe, keepBody = true, date = null } = request;
   const { document, links } = page;
   const { noindex, nofollow } = readDirectives(
     recipe.ignoreRobots ? [] : page.robots.concat(headers["x-robots-tag"] ?? []),
   );
   document.language ||= languageTag(firstHeader(headers, "content-language"));
+  document.date ??= date;
   return {
     kind: noindex ? "noindex" : "page",
-    body: compressBody(body),
+    body: keepBody ? compressBody(body) : new Uint8Array(),
     rendered: rendered === undefined ? null : compressBody(Buffer.from(rendered)),
     document: noindex ? null : await packDocument(document, recipe.language),
     links: nofollow
@@ -128,7 +147,7 @@ async function digestPage(page: HtmlPage, { headers, body, rendered, recipe }: D
     linkTexts: encodeLinkTexts(links.texts),
     linkDates: [],
     ...hashesOf(document),
-    wall: wallOf(document, page.hasScripts && links.links.urls.length < 3),
+    wall: document.type === "html" ? wallOf(document, page.hasScripts && links.links.urls.length < 3) : null,
   };
 }
 

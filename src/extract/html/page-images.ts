@@ -1,5 +1,6 @@
 import { isWebUrl } from "../../url/normalize.ts";
 import type { Image } from "../document.ts";
+import { linkTarget } from "../link-target.ts";
 import { oneLine, shorten } from "../plain-text.ts";
 import type { Attributes, Layout, RawImage } from "./layout.ts";
 
@@ -12,12 +13,12 @@ const DECORATION =
   /(?:^|[^a-z])(?:(?:fav)?icons?|spacer|pixel|beacon|track(?:er|ing)|emojis?|avatar|gravatar|bullet|spinner|sprite|blank|1x1)(?:[^a-z]|$)|\.ico(?:$|\?)/i;
 
 /** The pictures in a page's content, without icons and tracking pixels. */
-export function collectImages(layout: Layout, content: readonly boolean[], base: string): Image[] {
+export function collectImages(layout: Layout, content: readonly boolean[], base: string, pageUrl: string): Image[] {
   const images = new Map<string, Image>();
   for (const image of layout.images) {
     if (images.size === MAX_IMAGES) break;
     const { attributes } = image;
-    const url = content[image.box] ? sourceOf(attributes, base) : undefined;
+    const url = content[image.box] ? sourceOf(attributes, base, pageUrl) : undefined;
     if (url === undefined || images.has(url) || isDecoration(attributes, url)) continue;
     images.set(url, {
       url,
@@ -30,7 +31,7 @@ export function collectImages(layout: Layout, content: readonly boolean[], base:
 }
 
 /** Pages that load images late keep a placeholder in `src`. */
-function sourceOf(attributes: Attributes, base: string): string | undefined {
+function sourceOf(attributes: Attributes, base: string, pageUrl: string): string | undefined {
   const { src, srcset = attributes["data-srcset"] } = attributes;
   const candidates = [
     attributes["data-src"],
@@ -39,7 +40,13 @@ function sourceOf(attributes: Attributes, base: string): string | undefined {
     src,
     srcset?.trim().split(/,?\s/, 1)[0],
   ];
-  return candidates.map((href) => href && URL.parse(href, base)?.href).find((url) => url && isWebUrl(url));
+  for (const href of candidates) {
+    if (!href) continue;
+    const url = URL.parse(href, base)?.href ?? "";
+    const source = isWebUrl(url) ? url : url.startsWith("file:") ? linkTarget(href, base, pageUrl) : null;
+    if (source !== null) return source;
+  }
+  return undefined;
 }
 
 function isDecoration(

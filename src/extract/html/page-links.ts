@@ -1,7 +1,7 @@
 import { entryOf } from "../../base/collections.ts";
-import { normalizeUrl } from "../../url/normalize.ts";
 import { looksLikeAction } from "../../url/shape.ts";
 import { Unreadable } from "../document.ts";
+import { linkTarget } from "../link-target.ts";
 import { ACTION, IN_MENU, LISTING, type Links, type LinkTexts, MAX_LINK_TARGETS, NOFOLLOW, UNSEEN } from "../links.ts";
 import { oneLine, shorten } from "../plain-text.ts";
 import type { Head } from "./head.ts";
@@ -48,7 +48,7 @@ export function collectLinks(
   const resolved = new Map<string, string | null>();
   const resolve = (href: string): string | null => {
     const hash = href.indexOf("#");
-    const url = entryOf(resolved, hash < 0 ? href : href.slice(0, hash), (bare) => normalizeUrl(bare, base));
+    const url = entryOf(resolved, hash < 0 ? href : href.slice(0, hash), (bare) => linkTarget(bare, base, pageUrl));
     return url === pageUrl ? null : url;
   };
   for (const { href, text, attributes, box, ignored } of layout.links) {

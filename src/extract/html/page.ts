@@ -1,8 +1,8 @@
 import { Parser } from "htmlparser2";
-import { normalizeUrl } from "../../url/normalize.ts";
 import { parseDate } from "../dates.ts";
 import { type Document, newDocument } from "../document.ts";
 import { languageTag } from "../language.ts";
+import { linkTarget } from "../link-target.ts";
 import { IN_MENU, UNSEEN } from "../links.ts";
 import { asTitle } from "../plain-text.ts";
 import { BlockSums, proseLength } from "./box-measures.ts";
@@ -38,7 +38,7 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
   const base = (head.base && URL.parse(head.base, url)?.href) || url;
   const content = selectContent(layout, head.isArticle || head.published !== null);
   const blocks = toBlocks(layout, content);
-  const canonical = head.canonical ? normalizeUrl(head.canonical, base) : null;
+  const canonical = head.canonical ? linkTarget(head.canonical, base, url) : null;
   const document = newDocument("html", {
     title: asTitle(
       head.title?.trim() || head.value("og:title") || blocks.find(({ kind }) => kind === "heading")?.text || "",
@@ -52,11 +52,11 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
     canonical: canonical === url ? null : canonical,
     asksPassword: head.asksPassword,
     blocks,
-    images: collectImages(layout, content, base),
+    images: collectImages(layout, content, base, url),
   });
 
   const links = collectLinks(layout, head, content, url, base);
-  const refresh = parseRefresh(head.refresh?.content ?? "", base);
+  const refresh = parseRefresh(head.refresh?.content ?? "", base, url);
   let redirect: string | null = null;
   if (refresh && refresh.url !== url) {
     links.add(refresh.url, "", UNSEEN | IN_MENU);
@@ -84,9 +84,9 @@ function soleTime({ times }: Head, content: readonly boolean[]): number | null {
 }
 
 /** Reads `5; url='next.html'` and the looser forms that browsers take. */
-function parseRefresh(content: string, base: string): { seconds: number; url: string } | null {
+function parseRefresh(content: string, base: string, pageUrl: string): { seconds: number; url: string } | null {
   const [, seconds, rest] = /^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(.+)$/is.exec(content.slice(0, 10_000)) ?? [];
   if (rest === undefined) return null;
-  const url = normalizeUrl(/^["']/.test(rest) ? rest.slice(1).split(rest[0], 1)[0] : rest, base);
+  const url = linkTarget(/^["']/.test(rest) ? rest.slice(1).split(rest[0], 1)[0] : rest, base, pageUrl);
   return url === null ? null : { seconds: Number.parseFloat(seconds), url };
 }
