@@ -105,7 +105,8 @@ async function read(request: DigestRequest): Promise<DigestResult> {
   const isOwnType = fileType.format === "code" && fileType.extensions.includes(extensionOfName(name));
   const type = isOwnType ? extensionOfName(name) : fileType.extensions[0];
   const { links, ...parts } = await readDocument(fileType.format, { url, body, charset, type });
-  return digestPage(pageOf(newDocument(type, { ...parts, title: asTitle(parts.title || name) }), links), request);
+  const document = newDocument(type, { ...parts, title: asTitle(parts.title ?? "") || asTitle(name) });
+  return digestPage(pageOf(document, links), request);
 }
 
 /** Servers label sitemaps and feeds in every way. A folder's files are never taken for them. */

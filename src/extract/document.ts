@@ -1,15 +1,41 @@
 /** A `lead` starts a row of a table, and often names what the row is about. */
 export type BlockKind = "text" | "heading" | "definition" | "lead" | "code";
 
+export interface ListItem {
+  /** 1 in a list that lies in no other. */
+  depth: number;
+  numbered: boolean;
+  /** Whether an earlier block began this item. */
+  continued: boolean;
+}
+
+/** Rows and columns count from 0. */
+export interface Cell {
+  /** Tells one table of a document from another. */
+  table: number;
+  row: number;
+  column: number;
+}
+
+export const MAX_HEADING_LEVEL = 6;
+export const MAX_LIST_DEPTH = 15;
+
 export interface Block {
   kind: BlockKind;
   text: string;
   /** The fragment that scrolls to this block. */
   anchor?: string;
-  /** The index of the block, with an anchor, that heads this one's section. It may be this one. */
+  /** The index of the block that heads this one's section. It may be this one. In a web page, it has an anchor. */
   section?: number;
   /** Whether most of the text is links. */
   linked?: boolean;
+  /** For a heading, from 1 to `MAX_HEADING_LEVEL`. */
+  level?: number;
+  item?: ListItem;
+  /** Blocks may share a cell. A sheet's row is one block, in which a tab starts the next cell. */
+  cell?: Cell;
+  /** The page of a PDF, from 1. */
+  page?: number;
   /** Paragraphs of one container share this number. It is not stored. */
   flow?: number;
 }

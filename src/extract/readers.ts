@@ -1,14 +1,26 @@
-import { decodeBuffer } from "encoding-sniffer";
-import { type Document, Unreadable } from "./document.ts";
+import { Unreadable } from "./document.ts";
 import type { DocumentFormat } from "./file-types.ts";
-import type { LinkCollector } from "./html/page-links.ts";
-import { paragraphsOf } from "./plain-text.ts";
+import { MAX_FILE_BYTES, MIB } from "./limits.ts";
+import type { DocumentFile, Reading } from "./reading.ts";
 
-export async function readDocument(
-  format: DocumentFormat,
-  { body, charset, type }: { url: string; body: Buffer; charset: string | undefined; type: string },
-): Promise<Partial<Document> & { links?: LinkCollector }> {
-  if (!["text", "code", "markdown", "csv"].includes(format))
-    throw new Unreadable("unreadable", `no reader for ${type}`);
-  return { blocks: paragraphsOf(decodeBuffer(body, { transportLayerEncodingLabel: charset ?? "utf-8" })) };
+type Reader = (file: DocumentFile) => Reading | Promise<Reading>;
+
+// Each is loaded when it is first needed. Most crawls meet few of them, and the PDF library is large.
+const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
+  text: async () => (await import("./text/prose.ts")).readProse,
+  code: async () => (await import("./text/code.ts")).readCode,
+  csv: async () => (await import("./text/csv.ts")).readCsv,
+  markdown: async () => (await import("./text/markdown.ts")).readMarkdown,
+  pdf: async () => (await import("./pdf/pdf.ts")).readPdf,
+  docx: async () => (await import("./archive/docx.ts")).readDocx,
+  pptx: async () => (await import("./archive/pptx.ts")).readPptx,
+  xlsx: async () => (await import("./archive/xlsx.ts")).readXlsx,
+  opendocument: async () => (await import("./archive/opendocument.ts")).readOpenDocument,
+  epub: async () => (await import("./archive/epub.ts")).readEpub,
+};
+
+export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<Reading> {
+  if (file.body.length > MAX_FILE_BYTES)
+    throw new Unreadable("too-large", `it is larger than ${MAX_FILE_BYTES / MIB} MiB`);
+  return (await READERS[format]())(file);
 }

@@ -12,10 +12,20 @@ import type { Block, BlockKind, Document, DocumentHead, Image } from "./document
 
 const CHUNK_CHARACTERS = 8192;
 const KINDS: readonly BlockKind[] = ["text", "heading", "definition", "lead", "code"];
-const LINKED = 8;
+
+// A block's bits, from the lowest: kind (3), linked, heading level (3), numbered, continued, list depth (the rest).
+const THREE_BITS = 7;
+const LINKED = 1 << 3;
+const LEVEL_SHIFT = 4;
+const NUMBERED = 1 << 7;
+const CONTINUED = 1 << 8;
+const DEPTH_SHIFT = 9;
+
+/** What only some blocks have is told apart by its type: an anchor, a page, a cell. */
+type Extra = string | number | [table: number, row: number, column: number];
 
 /** `sectionBack` is 0 for no section, else one more than the distance back to its block. */
-type BlockRow = [text: string, kindAndFlags: number, sectionBack: number, anchor?: string];
+type BlockRow = [text: string, bits: number, sectionBack: number, ...extras: Extra[]];
 
 export function encodeDocument({ blocks, images, ...head }: Document): Uint8Array {
   const out = new ByteWriter(4096);
@@ -37,19 +47,35 @@ export function encodeDocument({ blocks, images, ...head }: Document): Uint8Arra
   return out.take();
 }
 
-function toRow({ kind, text, anchor, section, linked }: Block, index: number): BlockRow {
-  const row: BlockRow = [
-    text,
-    KINDS.indexOf(kind) + (linked ? LINKED : 0),
-    section === undefined ? 0 : index - section + 1,
-  ];
+function toRow({ kind, text, anchor, section, linked, level = 0, item, cell, page }: Block, index: number): BlockRow {
+  let bits = KINDS.indexOf(kind) | (linked ? LINKED : 0) | (level << LEVEL_SHIFT);
+  if (item) bits |= (item.numbered ? NUMBERED : 0) | (item.continued ? CONTINUED : 0) | (item.depth << DEPTH_SHIFT);
+  const row: BlockRow = [text, bits, section === undefined ? 0 : index - section + 1];
   if (anchor !== undefined) row.push(anchor);
+  if (page !== undefined) row.push(page);
+  if (cell) row.push([cell.table, cell.row, cell.column]);
   return row;
 }
 
-function fromRow([text, kindAndFlags, sectionBack, anchor]: BlockRow, index: number): Block {
+function fromRow([text, bits, sectionBack, ...extras]: BlockRow, index: number): Block {
   const section = sectionBack === 0 ? undefined : index - sectionBack + 1;
-  return { kind: KINDS[kindAndFlags % LINKED], text, anchor, section, linked: kindAndFlags >= LINKED };
+  const block: Block = {
+    kind: KINDS[bits & THREE_BITS],
+    text,
+    anchor: undefined,
+    section,
+    linked: (bits & LINKED) !== 0,
+  };
+  const level = (bits >> LEVEL_SHIFT) & THREE_BITS;
+  const depth = bits >> DEPTH_SHIFT;
+  if (level > 0) block.level = level;
+  if (depth > 0) block.item = { depth, numbered: (bits & NUMBERED) !== 0, continued: (bits & CONTINUED) !== 0 };
+  for (const extra of extras) {
+    if (typeof extra === "string") block.anchor = extra;
+    else if (typeof extra === "number") block.page = extra;
+    else block.cell = { table: extra[0], row: extra[1], column: extra[2] };
+  }
+  return block;
 }
 
 interface Chunk {

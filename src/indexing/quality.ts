@@ -42,8 +42,9 @@ function codeFactor(blocks: readonly Block[]): number {
 function stuffingFactor(blocks: readonly Block[]): number {
   const texts: string[] = [];
   for (let i = 0, length = 0; i < blocks.length && length < SAMPLE_LENGTH; i++) {
-    const { kind, text } = blocks[i];
-    if (kind === "code" || text.length < 20) continue;
+    const { kind, text, cell } = blocks[i];
+    const isSheetRow = cell !== undefined && text.includes("\t");
+    if (kind === "code" || isSheetRow || text.length < 20) continue;
     texts.push(text.slice(0, SAMPLE_LENGTH));
     length += text.length;
   }

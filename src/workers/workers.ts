@@ -1,6 +1,9 @@
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import type { Piscina } from "piscina";
+import type { DigestRequest } from "../extract/digest.ts";
+import { needsSandbox } from "./needs-sandbox.ts";
+import { Sandbox } from "./sandbox.ts";
 
 type Tasks = typeof import("./tasks.ts");
 type Input<Name extends keyof Tasks> = Parameters<Tasks[Name]>[0];
@@ -15,6 +18,7 @@ const IDLE_MS = 10_000;
 export class Workers {
   // Reading pages has threads of its own, so that a long merge never stands in its way.
   readonly #pools = new Map<"reading" | "indexing", Promise<Piscina>>();
+  #sandbox = new Sandbox();
 
   /** `bytes` is about how large the input is. */
   async run<Name extends keyof Tasks>(
@@ -28,8 +32,11 @@ export class Workers {
       const tasks: Tasks = await import("./tasks.ts");
       return (tasks[name] as (input: unknown) => Promise<Output<Name>>)(input);
     }
+    if (name === "digest" && needsSandbox(input as DigestRequest))
+      return this.#sandbox.digest(input as DigestRequest, signal) as Promise<Output<Name>>;
     const pool = await this.#pool(name === "digest" || name === "packDocuments" ? "reading" : "indexing");
-    return pool.run(input, { name, signal });
+    // A job that can be aborted needs a thread to itself, and a web page is soon read.
+    return pool.run(input, { name, signal: name === "digest" ? undefined : signal });
   }
 
   /** Starts the threads that read pages, so that they are ready by the time that the first one has been fetched. */
@@ -37,8 +44,10 @@ export class Workers {
     void this.#pool("reading");
   }
 
-  /** Ends all threads, whatever they are doing. Later jobs start new ones. */
+  /** Ends all threads and processes, whatever they are doing. Later jobs start new ones. */
   async stop(): Promise<void> {
+    this.#sandbox.stop();
+    this.#sandbox = new Sandbox();
     const pools = [...this.#pools.values()];
     this.#pools.clear();
     await Promise.all(pools.map(async (pool) => (await pool).destroy()));

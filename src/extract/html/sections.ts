@@ -1,8 +1,11 @@
-import type { Block } from "../document.ts";
+import { type Block, MAX_HEADING_LEVEL } from "../document.ts";
 import type { Layout } from "./layout.ts";
+import { Structure } from "./structure.ts";
 
 /** The blocks of the kept boxes, each knowing the nearest heading or term above it that can be linked to. */
-export function toBlocks({ blocks: all, boxes }: Layout, kept: readonly boolean[]): Block[] {
+export function toBlocks(layout: Layout, kept: readonly boolean[]): Block[] {
+  const { blocks: all, boxes } = layout;
+  const structure = new Structure(layout);
   const blocks: Block[] = [];
   const indexes = new Map<number, number>();
   // For each level of heading that is open, the section that text under it belongs to.
@@ -19,7 +22,17 @@ export function toBlocks({ blocks: all, boxes }: Layout, kept: readonly boolean[
     const ofHeading = open.at(-1)?.section;
     const section = own ?? (ofTerm !== undefined && ofTerm > (ofHeading ?? -1) ? ofTerm : ofHeading);
     const flow = boxes[box].tag === "p" || boxes[box].tag === "li" ? boxes[box].parent : undefined;
-    blocks.push({ kind, text, anchor, section, linked: linkLength * 2 > text.length, flow });
+    blocks.push({
+      kind,
+      text,
+      anchor,
+      section,
+      linked: linkLength * 2 > text.length,
+      flow,
+      level: kind === "heading" ? Math.max(1, Math.min(Math.trunc(level), MAX_HEADING_LEVEL)) : undefined,
+      item: structure.nextItem(box),
+      cell: structure.cellOf(box),
+    });
   }
   return blocks;
 }

@@ -38,24 +38,31 @@ export function plainHit(catalog: Catalog, candidate: Candidate, { head }: PageT
 export function toHit(catalog: Catalog, plan: Plan, marker: Marker, ranked: Ranked): Hit | null {
   const page = catalog.text(idOf(ranked));
   if (!page) return null;
-  const { snippet, block } = findPassage(page, wordsOf(plan), marker, ranked.judgement);
+  const { snippet, block, snippetBlock } = findPassage(page, wordsOf(plan), marker, ranked.judgement);
   return {
     ...plainHit(catalog, ranked, page),
     copies: ranked.copies.toSorted(),
     snippet,
     highlights: marker.highlightsIn(snippet),
     missing: [...new Set(plan.items.filter((_, i) => !ranked.judgement.evidence.hasItem[i]).map(({ text }) => text))],
-    section: block === null ? null : sectionOf(page, block, ranked.url),
+    section: pageOf(page, block ?? snippetBlock, ranked.url) ?? sectionOf(page, block, ranked.url),
   };
 }
 
-function sectionOf(page: PageText, block: number, url: string): Hit["section"] {
-  const index = page.block(block)?.section;
+/** A PDF's hit names the page of its snippet, even if the answer is the document as a whole. */
+function pageOf(text: PageText, block: number, url: string): Hit["section"] {
+  const page = text.head.type === "pdf" ? text.block(block)?.page : undefined;
+  return page === undefined ? null : { title: `Page ${page}`, url: `${url}#page=${page}` };
+}
+
+function sectionOf(page: PageText, block: number | null, url: string): Hit["section"] {
+  const index = block === null ? undefined : page.block(block)?.section;
   const heading = index === undefined ? undefined : page.block(index);
-  if (!heading?.anchor) return null;
+  if (!heading) return null;
   const title =
     heading.text.length > MAX_SECTION_TITLE
       ? `${[...heading.text].slice(0, MAX_SECTION_TITLE).join("")}…`
       : heading.text;
-  return { title, url: URL.parse(`#${heading.anchor}`, url)?.href ?? url };
+  // No fragment leads to a slide, a sheet or a chapter, but its name still tells the reader where to look.
+  return { title, url: (heading.anchor && URL.parse(`#${heading.anchor}`, url)?.href) || url };
 }

@@ -20,6 +20,8 @@ export interface Passage {
   snippet: string;
   /** The block that the answer is in, or null if it is the page as a whole. */
   block: number | null;
+  /** The block that the snippet is taken from. */
+  snippetBlock: number;
 }
 
 /** Some blocks' text on one line. */
@@ -40,14 +42,18 @@ export function findPassage(
     .map((kind) => labels[kind])
     .reduce((a, b) => (b.fit > a.fit ? b : a));
   if (label.fit >= CONVINCING_FIT && label.fit > titleFit)
-    return { snippet: cut(readExcerpt(page, label.block, 0, SNIPPET_LENGTH * 2), 0), block: label.block };
+    return {
+      snippet: cut(readExcerpt(page, label.block, 0, SNIPPET_LENGTH * 2), 0),
+      block: label.block,
+      snippetBlock: label.block,
+    };
 
   const checkpoints = evidence.outline.checkpoints();
   const firstShown = checkpoints[0]?.position ?? Number.POSITIVE_INFINITY;
   const occurrences = evidence.positions
     .flatMap((positions, i) => positions.filter((at) => at >= firstShown).map((at) => ({ at, word: words[i] })))
     .sort((a, b) => a.at - b.at);
-  if (occurrences.length === 0) return { snippet: opening(page), block: null };
+  if (occurrences.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
 
   const isAboutIt = titleFit >= CONVINCING_FIT;
   const { at } =
@@ -57,7 +63,7 @@ export function findPassage(
   const from = checkpoints[partitionPoint(checkpoints.length, (i) => checkpoints[i].position <= at) - 1];
   const excerpt = readExcerpt(page, from.block, from.offset, EXCERPT_LENGTH);
   const marks = marker.marksIn(excerpt.text).map((mark) => ({ ...mark, at: mark.start }));
-  if (marks.length === 0) return { snippet: opening(page), block: null };
+  if (marks.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
   const best =
     marks[
       isAboutIt ? 0 : densestStart(marks, SNIPPET_LENGTH - MAX_LEAD_IN, (i) => marks[i].start - marks[i - 1].end <= 2)
@@ -66,6 +72,7 @@ export function findPassage(
   return {
     snippet: cut(excerpt, leadInStart(excerpt, block?.start ?? 0, best.start)),
     block: isAboutIt ? null : (block?.index ?? null),
+    snippetBlock: block?.index ?? from.block,
   };
 }
 

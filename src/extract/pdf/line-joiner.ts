@@ -1,0 +1,47 @@
+import { addTo } from "../../base/collections.ts";
+import type { Line } from "./lines.ts";
+
+const WORD = /\p{L}+(?:-\p{L}+)*/gu;
+const BROKEN_WORD = /(\p{L}+)[-\u2010\u00ad]$/u;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3001-\u303f\u30fc\uff01-\uff60]/u;
+const MAX_WORD_LENGTH = 40;
+
+/** Joins lines into running text. Whether a hyphen at a line's end is the word's own is told by the rest of the document. */
+export class LineJoiner {
+  readonly #counts = new Map<string, number>();
+
+  constructor(pages: readonly Line[][]) {
+    for (const lines of pages)
+      for (const { text } of lines) for (const word of text.toLowerCase().match(WORD) ?? []) addTo(this.#counts, word);
+  }
+
+  join(texts: readonly string[]): string {
+    const joined = texts.map((text, i) => (i + 1 < texts.length ? this.#leadInto(text, texts[i + 1]) : text));
+    return joined.join("").replaceAll("\u00ad", "");
+  }
+
+  /** Moves the rest of a word that a page's end broke back to where it began. */
+  mendAcrossPages(last: Line | undefined, first: Line | undefined): void {
+    if (!last || !first || !BROKEN_WORD.test(last.text.slice(-2))) return;
+    const rest = /^\p{Ll}\S*/u.exec(first.text)?.[0];
+    if (!rest) return;
+    last.text = this.join([last.text, rest]);
+    first.text = first.text.slice(rest.length).trimStart();
+  }
+
+  #leadInto(text: string, next: string): string {
+    if (UNSPACED.test(text.at(-1) ?? "") && UNSPACED.test(next[0] ?? "")) return text;
+    const start = BROKEN_WORD.exec(text.slice(-MAX_WORD_LENGTH))?.[1];
+    if (start === undefined) return `${text} `;
+    const end = /^\p{L}+/u.exec(next)?.[0] ?? "";
+    // "pre- and post-war"
+    if (/^(?:and|or|und|oder)$/.test(end) && this.#count(start + end) === 0) return `${text} `;
+    const [closed, hyphenated] = [this.#count(start + end), this.#count(`${start}-${end}`)];
+    const isBreak = closed === hyphenated ? /^\p{Ll}/u.test(end) && start.length > 1 : closed > hyphenated;
+    return isBreak && end !== "" ? text.slice(0, -1) : text;
+  }
+
+  #count(word: string): number {
+    return this.#counts.get(word.toLowerCase()) ?? 0;
+  }
+}
