@@ -25,7 +25,7 @@ function renderBlock({ kind, text, level = 2 }: Block): string {
     const fence = "`".repeat(longest + 1);
     return `${fence}\n${text}\n${fence}`;
   }
-  if (kind === "heading") return `${"#".repeat(level)} ${escapeInline(text).replace(/ #(?=#*$)/, " \\#")}`;
+  if (kind === "heading") return `${"#".repeat(level)} ${escapeInline(text).replace(/(?<=^| )#(?=#*$)/, "\\#")}`;
   if (kind === "definition") return `**${escapeInline(text)}**`;
   return text
     .split("\n")

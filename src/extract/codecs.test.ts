@@ -14,6 +14,13 @@ const block = fc.record({
   anchor: fc.option(text, { nil: undefined }),
   section: fc.option(fc.nat(), { nil: undefined }),
   linked: fc.boolean(),
+  level: fc.option(fc.integer({ min: 1, max: 6 }), { nil: undefined }),
+  item: fc.option(
+    fc.record({ depth: fc.integer({ min: 1, max: 15 }), numbered: fc.boolean(), continued: fc.boolean() }),
+    { nil: undefined },
+  ),
+  cell: fc.option(fc.record({ table: fc.nat(), row: fc.nat(), column: fc.nat() }), { nil: undefined }),
+  page: fc.option(fc.nat(), { nil: undefined }),
 });
 const documents = fc
   .record({

@@ -4,6 +4,8 @@ import type { Line } from "./lines.ts";
 const WORD = /\p{L}+(?:-\p{L}+)*/gu;
 const BROKEN_WORD = /(\p{L}+)[-\u2010\u00ad]$/u;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3001-\u303f\u30fc\uff01-\uff60]/u;
+/** Shorter words are often syllables too. */
+const MIN_WORD_LENGTH = 4;
 const MAX_WORD_LENGTH = 40;
 
 /** Joins lines into running text. Whether a hyphen at a line's end is the word's own is told by the rest of the document. */
@@ -11,8 +13,13 @@ export class LineJoiner {
   readonly #counts = new Map<string, number>();
 
   constructor(pages: readonly Line[][]) {
-    for (const lines of pages)
-      for (const { text } of lines) for (const word of text.toLowerCase().match(WORD) ?? []) addTo(this.#counts, word);
+    let endsBroken = false;
+    for (const { text } of pages.flat()) {
+      const words = text.toLowerCase().match(WORD) ?? [];
+      const startsBroken = endsBroken;
+      endsBroken = BROKEN_WORD.test(text.slice(-2));
+      for (const word of words.slice(startsBroken ? 1 : 0, endsBroken ? -1 : undefined)) addTo(this.#counts, word);
+    }
   }
 
   join(texts: readonly string[]): string {
@@ -36,9 +43,14 @@ export class LineJoiner {
     const end = /^\p{L}+/u.exec(next)?.[0] ?? "";
     // "pre- and post-war"
     if (/^(?:and|or|und|oder)$/.test(end) && this.#count(start + end) === 0) return `${text} `;
+    return end === "" || this.#isCompound(start, end) ? text : text.slice(0, -1);
+  }
+
+  #isCompound(start: string, end: string): boolean {
     const [closed, hyphenated] = [this.#count(start + end), this.#count(`${start}-${end}`)];
-    const isBreak = closed === hyphenated ? /^\p{Ll}/u.test(end) && start.length > 1 : closed > hyphenated;
-    return isBreak && end !== "" ? text.slice(0, -1) : text;
+    if (closed !== hyphenated) return hyphenated > closed;
+    const areWords = [start, end].every((half) => half.length >= MIN_WORD_LENGTH && this.#count(half) > 0);
+    return areWords || start.length === 1 || !/^\p{Ll}{2}$/u.test(start.slice(-1) + end[0]);
   }
 
   #count(word: string): number {

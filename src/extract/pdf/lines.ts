@@ -22,8 +22,9 @@ export interface Line {
   level?: number;
 }
 
-/** In font sizes: how far a superscript may leave the baseline, and the least gap that parts two words. */
-const MAX_RISE = 0.6;
+/** How far a superscript may leave the baseline, in the sizes of the larger font and of the smaller. */
+const MAX_RISE = { larger: 0.6, smaller: 0.9 };
+/** The least gap between two words, in font sizes. */
 const WORD_GAP = 0.25;
 
 export function linesOf(pieces: readonly Piece[]): Line[] {
@@ -41,7 +42,7 @@ export function linesOf(pieces: readonly Piece[]): Line[] {
     // In vertical writing a line is a column, and the next lies to its left.
     const baseline = dir === "ttb" ? x : (y * a - x * b) / scale;
     const size = Math.round(2 * Math.hypot(c, d)) / 2;
-    if (!line || Math.abs(baseline - line.baseline) > MAX_RISE * Math.max(size, line.size)) {
+    if (!line || !isOnLine(line, baseline, size)) {
       line = { text: "", left, right: left, baseline, size };
       lines.push(line);
       longestPiece = 0;
@@ -58,4 +59,9 @@ export function linesOf(pieces: readonly Piece[]): Line[] {
   // The dots that lead across a table of contents would fill its snippets.
   for (const line of lines) line.text = oneLine(line.text.replace(/(?:\. ?){5,200}/g, " "));
   return lines.filter(({ text }) => text !== "");
+}
+
+function isOnLine(line: Line, baseline: number, size: number): boolean {
+  const rise = Math.abs(baseline - line.baseline);
+  return rise <= MAX_RISE.larger * Math.max(size, line.size) && rise <= MAX_RISE.smaller * Math.min(size, line.size);
 }

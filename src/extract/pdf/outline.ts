@@ -22,7 +22,10 @@ export async function markOutline(pdf: Pdf, pages: readonly Line[][]): Promise<b
       const page = await pageOf(pdf, dest).catch(() => -1);
       const runs = runsOfPage.get(page) ?? runsOf(pages[page] ?? []);
       runsOfPage.set(page, runs);
-      for (const line of runs.get(keyOf(title)) ?? []) {
+      const [run = []] = keysOf(title)
+        .map((key) => runs.get(key))
+        .filter(Boolean);
+      for (const line of run) {
         line.level ??= level;
         hasMarked = true;
       }
@@ -45,18 +48,21 @@ function runsOf(lines: readonly Line[]): Map<string, Line[]> {
   for (const [first, { size }] of lines.entries()) {
     for (let last = first; last < first + MAX_HEADING_LINES && lines[last]?.size === size; last++) {
       const run = lines.slice(first, last + 1);
-      const key = keyOf(run.map(({ text }) => text).join(" "));
-      if (key !== "" && size > (runs.get(key)?.[0].size ?? 0)) runs.set(key, run);
+      for (const key of keysOf(run.map(({ text }) => text).join(" ")))
+        if (size > (runs.get(key)?.[0].size ?? 0)) runs.set(key, run);
     }
   }
   return runs;
 }
 
-function keyOf(text: string): string {
-  return text
-    .trim()
-    .replace(NUMBERING, "")
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, "");
+/** With and without its numbering, since the "R" of "R packages" looks like that of an appendix. */
+function keysOf(text: string): string[] {
+  return [text, text.trim().replace(NUMBERING, "")]
+    .map((one) =>
+      one
+        .normalize("NFKC")
+        .toLowerCase()
+        .replace(/[^\p{L}\p{N}]+/gu, ""),
+    )
+    .filter((key) => key !== "");
 }

@@ -1,0 +1,102 @@
+import { expect, test } from "vitest";
+import { failure, read } from "../../../test/support/documents.ts";
+import { pdf, stream } from "../../../test/support/pdf.ts";
+
+const PROSE = "The leaves are picked by hand in spring, and are dried at once over low heat.";
+const textsOf = async (...pages) => (await read("a.pdf", pdf(pages))).texts;
+
+test("blocks know their page, and a page without text keeps its number", async () => {
+  const { blocks, type } = await read("a.pdf", pdf([["First."], [], ["Third."]]));
+  expect([type, blocks]).toMatchObject([
+    "pdf",
+    [
+      { text: "First.", page: 1 },
+      { text: "Third.", page: 3 },
+    ],
+  ]);
+});
+
+test("lines make paragraphs, which a gap, an indent or a bullet ends", async () => {
+  const lines = [
+    "Green tea is steamed soon after it is picked, so",
+    "that it keeps its colour for a year or even more.",
+  ];
+  const indented = { text: "Black tea is left to wither and then it is rolled.", x: 90 };
+  const { blocks } = await read("a.pdf", pdf([[...lines, indented, "", PROSE, "\x95 Sencha", "\x95 Matcha"]]));
+  expect(blocks.map(({ text }) => text)).toEqual([lines.join(" "), indented.text, PROSE, "Sencha", "Matcha"]);
+  expect(blocks.map(({ item }) => item?.depth)).toEqual([undefined, undefined, undefined, 1, 1]);
+});
+
+test("a sentence runs on into the next column", async () => {
+  expect(await textsOf(["The kettle must not", { text: "boil for long.", x: 320, y: 708 }])).toEqual([
+    "The kettle must not boil for long.",
+  ]);
+});
+
+test("a broken word is mended, over pages too, and a compound keeps its hyphen", async () => {
+  const first = [
+    "Some half-dried leaves undergo fermen-",
+    "tation, but the other leaves stay half-",
+    "dried or are sent on for the final oxi-",
+  ];
+  expect(await textsOf(first, ["dation in the sun."])).toEqual([
+    "Some half-dried leaves undergo fermentation, but the other leaves stay half-dried or are sent on for the final oxidation",
+    "in the sun.",
+  ]);
+});
+
+test("running headers appear once and page numbers never, while other lines at the edge stay", async () => {
+  const page = (number) => [
+    { text: "Tea Board Report", y: 760 },
+    { text: `Order ${4700 + number}`, y: 720 },
+    { text: PROSE, y: 600 },
+    PROSE,
+    { text: `Page ${number} of 3`, y: 40 },
+  ];
+  const texts = (await textsOf(page(1), page(2), page(3))).filter((text) => !text.includes(PROSE));
+  expect(texts).toEqual(["Tea Board Report", "Order 4701", "Order 4702", "Order 4703"]);
+});
+
+test("headings are told by their size, or by the outline", async () => {
+  const headingsOf = async (file) =>
+    (await read("a.pdf", file)).blocks.flatMap(({ level, text }) => (level ? [[level, text]] : []));
+  const sized = pdf([[{ text: "Teas", size: 20 }, PROSE, { text: "Green", size: 14 }, PROSE]]);
+  expect(await headingsOf(sized)).toEqual([
+    [1, "Teas"],
+    [2, "Green"],
+  ]);
+  const outlined = pdf([[PROSE], [PROSE, "2.1 A cup of tea", PROSE]], { outline: [["A cup of tea", 2]] });
+  expect(await headingsOf(outlined)).toEqual([[1, "2.1 A cup of tea"]]);
+});
+
+test.each([
+  ["Annual Report", "Annual Report"],
+  ["Microsoft Word - draft3", "All About Tea"],
+  ["paper.dvi", "All About Tea"],
+  ["Untitled-1", "All About Tea"],
+])("with %j in its metadata, the title is %j", async (Title, title) => {
+  const page = [{ text: "All About", size: 24 }, { text: "Tea", size: 24 }, PROSE];
+  expect((await read("a.pdf", pdf([page], { info: { Title } }))).title).toBe(title);
+});
+
+test("it has a date and a language, and its file's name if nothing stands out", async () => {
+  const file = pdf([[PROSE]], { info: { CreationDate: "D:20240131093000+01'00'" }, catalog: "/Lang (de-CH)" });
+  expect(await read("tea notes.pdf", file)).toMatchObject({
+    title: "tea notes.pdf",
+    date: Date.UTC(2024, 0, 31, 8, 30),
+    language: "de-ch",
+  });
+});
+
+test("a failure names its cause", async () => {
+  const key = `<${"ab".repeat(32)}>`;
+  const locked = pdf([[PROSE]], {
+    trailer: `/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ${key} /U ${key} >>`,
+  });
+  expect(await read("a.pdf", locked)).toEqual(failure("unreadable", expect.stringContaining("encrypted")));
+  expect(await read("a.pdf", pdf([stream("0 0 9 9 re f")]))).toEqual(
+    failure("unreadable", expect.stringContaining("scanned")),
+  );
+  for (const body of ["%PDF-1.4 and nothing else", ""])
+    expect(await read("a.pdf", body)).toEqual(failure("unreadable", expect.stringContaining("damaged")));
+});
