@@ -90,6 +90,20 @@ describe("spelling", () => {
   });
 });
 
+test("an unfinished last word is completed, and a whole one is not", async () => {
+  const engine = await withRecords({
+    "/a": "green teapot",
+    "/b": "a teapot for sale",
+    "/c": "the teapot is round",
+    "/d": "green leaves make tea",
+    "/e": "black teaspoon",
+  });
+  const first = async (query) => (await ranked(engine, query, { prefix: true, match: "all" }))[0];
+  expect([await first("black teasp"), await first("green tea"), await first("make tea")]).toEqual(["/e", "/a", "/d"]);
+  expect(await ranked(engine, "tea", { prefix: true })).toEqual(["/d"]);
+  expect(await engine.suggest("green tea", { limit: 1 })).toEqual(["green teapot"]);
+});
+
 test("suggestions complete the last word, the commonest first, and each has a hit", async () => {
   const engine = await withRecords({ "/a": "green tea", "/b": "black tea", "/c": "green tent", "/d": "red tennis" });
   expect(await engine.suggest("te")).toEqual(["tea", "tennis", "tent"]);

@@ -105,7 +105,7 @@ function optionOf(
     "a",
     { id: `hit-${index}`, role: "option", href, lang: language, dir: "auto", tabindex: "-1" },
     element("strong", {}, title, ...(section ? [element("span", {}, ` › ${section.title}`)] : [])),
-    element("small", {}, ...pieces, snippet.slice(highlights.at(-1)?.[1] ?? 0)),
+    element("small", { dir: "auto" }, ...pieces, snippet.slice(highlights.at(-1)?.[1] ?? 0)),
   );
   option.addEventListener("click", (event) => {
     if (searchId)

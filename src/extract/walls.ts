@@ -20,7 +20,7 @@ const HEADLINES: readonly [Wall, RegExp][] = [
   ],
   [
     "bot-check",
-    /^(?:just a moment|attention required|checking your browser|are you a (?:robot|human)|verify(?:ing)? (?:that )?you are (?:a )?human|security check|making sure you.re not a bot|pardon our interruption)/i,
+    /^(?:just a moment|attention required|checking your browser|are you a (?:robot|human)|verify(?:ing)? (?:that )?you are (?:a )?human|security check\W*$|making sure you.re not a bot|pardon our interruption)/i,
   ],
   [
     "consent",

@@ -32,7 +32,7 @@ export function search(snapshot: Snapshot, catalog: Catalog, request: SearchRequ
   const typed = planOf(query);
   const synonyms = new Synonyms(request.synonyms);
   const isPinned = pinnedUrl(typed, request) !== undefined;
-  const star = request.prefix && !isPinned && endsMidWord(lexicon, query, synonyms) ? "*" : "";
+  const star = request.prefix && !isPinned && endsMidWord(compiler, request, synonyms) ? "*" : "";
   const plan = star ? planOf(query + star) : typed;
   const occurTogether = (forms: readonly string[]): boolean => hasFullMatch(compiler, planOf(forms.join(" ")));
   const correction = isPinned

@@ -12,7 +12,7 @@ export interface SearchOptions {
   sort?: "relevance" | "date";
   /** False to never search for a corrected spelling. */
   correct?: boolean;
-  /** Take a last word that is on no page as the start of one, for a search box that is being typed in. */
+  /** For a search box that is being typed in: complete a last word that looks unfinished. */
   prefix?: boolean;
   images?: boolean;
   facets?: boolean;

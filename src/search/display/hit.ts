@@ -58,7 +58,7 @@ function pageOf(text: PageText, block: number, url: string): Hit["section"] {
 function sectionOf(page: PageText, block: number | null, url: string): Hit["section"] {
   const index = block === null ? undefined : page.block(block)?.section;
   const heading = index === undefined ? undefined : page.block(index);
-  if (!heading) return null;
+  if (!heading || heading.text === page.head.title) return null;
   const title =
     heading.text.length > MAX_SECTION_TITLE
       ? `${[...heading.text].slice(0, MAX_SECTION_TITLE).join("")}…`

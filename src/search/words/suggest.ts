@@ -1,4 +1,4 @@
-import { type Token, tokensOf } from "../../text/tokens.ts";
+import { formsOf, type Token, tokensOf } from "../../text/tokens.ts";
 import type { Catalog } from "../catalog.ts";
 import { Lexicon } from "../lexicon.ts";
 import { planQuery } from "../query/plan.ts";
@@ -11,38 +11,58 @@ import type { Snapshot } from "../snapshot.ts";
 
 /** How many of the commonest completions are tried for each suggestion that is wanted. */
 const TRIES_PER_SUGGESTION = 8;
+/**
+ * How many times rarer than a longer word a word must be to be taken for its start: by itself, as "ind" is than "index",
+ * or where only the longer one makes a phrase with the word before, as in "window func".
+ */
+const RARITY_OF_A_START = { alone: 40, inPhrase: 3 };
 
 function lastWordOf(query: string): Token | undefined {
   const last = tokensOf(query).findLast(({ kind }) => kind === "word" || kind === "name" || kind === "character");
   return last?.end === query.length ? last : undefined;
 }
 
-/** Whether the query ends in a word that is on no page, and that some word starts with. */
-export function endsMidWord(lexicon: Lexicon, query: string, synonyms: Synonyms): boolean {
-  const last = lastWordOf(query);
-  if (last === undefined || parseQuery(query).at(-1)?.kind !== "text" || synonyms.has(last.form)) return false;
-  return !lexicon.isOnAnyPage(last.form) && lexicon.completionsOf(last.form).length > 0;
+/** Whether a page has all of the request's query, and this phrase as it stands. */
+function hasHit(compiler: Compiler, request: SearchRequest, phrase: string): boolean {
+  const filter = `${request.filter} "${phrase}"`;
+  return hasFullMatch(compiler, planQuery(compiler.lexicon, { ...request, filter, match: "all" }));
 }
 
-/** The query with its last word completed in each of the commonest ways. Every suggestion has a hit with all its words. */
+/** Whether the query's last word is likelier to be the start of a word than a whole one. */
+export function endsMidWord(compiler: Compiler, request: SearchRequest, synonyms: Synonyms): boolean {
+  const { lexicon } = compiler;
+  const { query } = request;
+  const last = lastWordOf(query);
+  if (last === undefined || parseQuery(query).at(-1)?.kind !== "text" || synonyms.has(last.form)) return false;
+  const [commonest] = lexicon.completionsOf(last.form);
+  if (commonest === undefined) return false;
+  const rarity = commonest[1] / lexicon.docFrequency(last.form);
+  if (rarity >= RARITY_OF_A_START.alone || !lexicon.isOnAnyPage(last.form)) return true;
+  const before = formsOf(query.slice(0, last.start)).at(-1);
+  const follows = (word: string): boolean => hasHit(compiler, { ...request, query: "" }, `${before} ${word}`);
+  return before !== undefined && rarity >= RARITY_OF_A_START.inPhrase && follows(commonest[0]) && !follows(last.form);
+}
+
+/**
+ * The query with its last word completed in each of the commonest ways, and first in those that make a phrase with the
+ * word before it. Every suggestion has a hit with all its words.
+ */
 export function suggest(snapshot: Snapshot, catalog: Catalog, request: SearchRequest): string[] {
   const { query, limit } = request;
   const last = lastWordOf(query);
   if (last === undefined) return [];
   const compiler = new Compiler(new Lexicon(snapshot), catalog, 0);
-  const words = compiler.lexicon.completionsOf(last.form).filter(([word]) => !/[.:]/.test(word));
+  const words = compiler.lexicon
+    .completionsOf(last.form)
+    .filter(([word]) => !/[.:]/.test(word))
+    .slice(0, TRIES_PER_SUGGESTION * limit);
   const head = query.slice(0, last.start);
-  const suggestions: string[] = [];
-  for (const [word] of words.slice(0, TRIES_PER_SUGGESTION * limit)) {
-    if (suggestions.length === limit) break;
-    // In quotes it must be on the page itself, and not only by its stem.
-    const exactly = {
-      ...request,
-      query: head.replaceAll('"', " "),
-      filter: `${request.filter} "${word}"`,
-      match: "all" as const,
-    };
-    if (hasFullMatch(compiler, planQuery(compiler.lexicon, exactly))) suggestions.push(head + word);
+  const headRequest = { ...request, query: head.replaceAll('"', " ") };
+  const chosen = new Set<string>();
+  for (const before of new Set([formsOf(head).at(-1) ?? "", ""])) {
+    for (const [word] of words)
+      if (chosen.size < limit && !chosen.has(word) && hasHit(compiler, headRequest, `${before} ${word}`))
+        chosen.add(word);
   }
-  return suggestions;
+  return Array.from(chosen, (word) => head + word);
 }

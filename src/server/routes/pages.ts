@@ -64,12 +64,12 @@ async function viewOf(
         ? "refinement"
         : "search";
     const { result, id } = await searches.run(request, intent, q, options);
-    const suggestions = isTyping ? await engine.suggest(q, { limit: SUGGESTIONS, filter: options.filter }) : [];
+    const suggestions = isTyping ? await engine.suggest(q, { limit: SUGGESTIONS, filter: options.filter }) : undefined;
     return {
       ...view,
       result,
       searchId: id,
-      suggestions: suggestions.filter((other) => other.toLowerCase() !== q.toLowerCase()),
+      suggestions: suggestions?.filter((other) => other.toLowerCase() !== q.toLowerCase()),
     };
   } catch (error) {
     if (!(error instanceof ItsyError && error.code === "usage")) throw error;

@@ -33,7 +33,7 @@ export const searchParameters = z
     images: flag.optional().describe("Find images."),
     facets: flag.optional().describe("Count the matches by site, source, type and language."),
     explain: flag.optional().describe("Give each score's parts."),
-    prefix: flag.optional().describe("Take a last word that is on no page as the start of one."),
+    prefix: flag.optional().describe("Complete a last word that looks unfinished."),
     typing: flag
       .optional()
       .describe("This is a keystroke on the way to a query, and is not to count as a search of its own."),

@@ -30,7 +30,7 @@ ${hit.snippet && html`<p class="snippet" dir="auto">${marked(hit)}</p>`}
 <div class="notes" lang="en">
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
 ${date && dayOf(date)}
-${missing.length > 0 && html`<span dir="ltr">Missing: ${missing.map((word) => html`<s dir="auto">${word}</s> `)}</span>`}
+${missing.length > 0 && html`<span dir="ltr">Missing: ${missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `)}</span>`}
 <a href="${copyLink(frame, url)}">Stored copy<span class="unseen"> of ${title}</span></a>
 ${hit.copies.length > 0 && copiesOf(frame, hit)}
 </div></div></li>`;

@@ -15,6 +15,7 @@ export interface SearchView {
   result: SearchResult | null;
   searchId?: string;
   refusal?: string;
+  /** Only while the query is being typed. */
   suggestions?: string[];
 }
 
@@ -47,14 +48,14 @@ ${results(frame, view)}`;
 
 /** All of the page that changes with the query. The page's script asks for this alone. */
 export function results(frame: Frame, view: SearchView): Html {
-  const { state, pages, isCrawling, suggestions = [] } = view;
+  const { state, pages, isCrawling, suggestions } = view;
   const { q, page: _page, correct: _correct, ...kept } = state;
-  const suggestionLinks = suggestions.map(
+  const suggestionLinks = suggestions?.map(
     (text) => html`<a class="chip" dir="auto" href="${linkTo(frame, state, { q: text })}">${text}</a>`,
   );
   return html`<div id="results" data-title="${titleOf(frame, q.trim())}"${isCrawling && html` data-crawling`}>
 ${Object.entries(kept).map(([name, value]) => value && html`<input type="hidden" form="search" name="${name}" value="${value}">`)}
-<div class="suggestions"${suggestions.length > 0 && html` role="group" aria-label="Suggestions"`}>${suggestionLinks}</div>
+${suggestions && html`<div class="suggestions"${suggestions.length > 0 && html` role="group" aria-label="Suggestions"`}>${suggestionLinks}</div>`}
 ${isCrawling && pages > 0 && html`<p class="banner"><span class="pulse"></span>A crawl is under way, with ${counted(pages, "page")} so far.</p>`}
 ${body(frame, view)}
 </div>`;
@@ -68,7 +69,7 @@ function body(frame: Frame, view: SearchView): Content {
   const size = pageSizeOf(state);
   const hits = result.hits.slice(0, size);
   if (hits.length === 0)
-    return [toolbar(frame, state, result), spelling(frame, state, result), noHits(frame, state, result)];
+    return [toolbar(frame, state, result), spelling(frame, state, result), noHits(frame, view, result)];
   const count = `${result.totalIsExact ? counted(result.total, state.tab ? "image" : "result") : `${counted(result.total, "result")} or more`}`;
   return [
     toolbar(frame, state, result),
@@ -104,13 +105,13 @@ function emptyIndex(frame: Frame, { state, isCrawling }: SearchView): Html {
   );
 }
 
-function noHits(frame: Frame, state: SearchState, { total }: SearchResult): Html {
+function noHits(frame: Frame, { state, isCrawling }: SearchView, { total }: SearchResult): Html {
   const link = (changes: Partial<SearchState>, label: string): Html =>
     html`<li><a href="${linkTo(frame, state, changes)}">${label}</a></li>`;
   if (total > 0 && state.page) return stateOf("No more results", html`<ul>${link({}, "Back to the first page")}</ul>`);
   return stateOf(
     html`No ${state.tab ? "images" : "results"}${state.q && html` for “<bdi>${state.q}</bdi>”`}`,
-    html`<ul>${isFiltered(state) && link(NO_FILTERS, "Search without the filters")}${state.tab && link({ tab: undefined }, "Search the pages")}
+    html`<ul>${isCrawling && link({}, "Look again, as more pages are on their way")}${isFiltered(state) && link(NO_FILTERS, "Search without the filters")}${state.tab && link({ tab: undefined }, "Search the pages")}
 <li>Try other words, or fewer.</li><li>Type the start of a word with a star, as in <code>config*</code>.</li></ul>`,
   );
 }

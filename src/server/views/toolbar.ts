@@ -58,6 +58,6 @@ export function toolbar(frame: Frame, state: SearchState, { facets, hits }: Sear
 ${state.filter && html`<a class="chip chosen" href="${linkTo(frame, state, { filter: undefined })}"><span class="unseen">Remove the filter </span><bdi>${state.filter}</bdi> <span aria-hidden="true">×</span></a>`}
 ${facetMenus}
 ${(state.past || hits.some(({ date }) => date !== null)) && menu("past", "Date", "Any time", ages)}
-${menu("sort", "Order", "Best first", [{ value: "date", label: "Newest first" }])}
+${menu("sort", state.sort === "date" ? "Order" : "Best first", "Best first", [{ value: "date", label: "Newest first" }])}
 </nav></div>`;
 }
