@@ -1,8 +1,11 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { repeated, wholeNumber } from "./context.ts";
 
 /** The flags of `crawl`, which `serve` takes too. */
 export function addCrawlFlags(command: Command): Command {
+  // Commander would take it for the opposite of --ignore, and store both under one name.
+  const noIgnore = new Option("--no-ignore", "read no .gitignore or .itsyignore");
+  noIgnore.negate = false;
   return command
     .option("--seeds <file>", "read sources from a file, one a line or OPML", repeated)
     .optionsGroup("What to take:")
@@ -10,7 +13,7 @@ export function addCrawlFlags(command: Command): Command {
     .option("--include <glob>", "take only URLs that match; repeatable", repeated)
     .option("--exclude <glob>", "leave out URLs that match; repeatable", repeated)
     .option("--max-pages <n>", "the most pages that a source holds (default: 1,000 in web scope)", wholeNumber)
-    .option("--max-depth <n>", "the most links away from the seed", wholeNumber)
+    .option("--max-depth <n>", "the most links away from the seed, or levels into a folder", wholeNumber)
     .option("--max-age <time>", "skip pages fetched more recently than this, such as 7d")
     .option("--allow-private", "follow links to private addresses that no seed names")
     .option("--ignore-robots", "ignore robots.txt and robots tags, on a site of your own")
@@ -25,6 +28,10 @@ export function addCrawlFlags(command: Command): Command {
     .option("--cookies <file>", "a Netscape cookie file for the seed's origin")
     .option("--user-agent <text>", "the User-Agent header")
     .option("--render", "run each page's scripts in Chromium")
+    .optionsGroup("For folders:")
+    .option("--watch", "after the crawl, follow changes until Ctrl-C")
+    .option("--base-url <url>", "report a built site's files under its public address")
+    .addOption(noIgnore)
     .optionsGroup("How to index:")
     .option("--name <name>", "what hits and source: call it")
     .option("--language <tag>", "for pages that state none and whose text does not tell (default: en)")

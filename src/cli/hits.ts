@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { counted, milliseconds } from "../base/numbers.ts";
 import type { Explanation, Facets, Hit, SearchResult } from "../search/types.ts";
 import { byReason, type Style, safe, stylesFor } from "./terminal.ts";
@@ -21,7 +22,7 @@ export function styledHits({ hits, total, totalIsExact, tookMs, facets }: Search
   const lines = hits.flatMap((hit, i) => [
     `${dim(`${offset + i + 1}.`.padStart(INDENT.length - 1))} ${bold(safe(hit.title))}${hit.section ? ` ${dim("›")} ${safe(hit.section.title)}` : ""}`,
     ...[
-      link(safe(hit.section?.url ?? hit.url)),
+      link(safe(placeOf(hit.section?.url ?? hit.url))),
       ...wrapMarked(hit, width, mark),
       ...notesOf(hit).map(dim),
       ...(hit.explain ? explanationLines(hit.score, hit.explain).map(dim) : []),
@@ -32,12 +33,21 @@ export function styledHits({ hits, total, totalIsExact, tookMs, facets }: Search
   return [...lines, ...facetLines(facets), dim(`${count} (${milliseconds(tookMs)})`)];
 }
 
+/** A file is shown by its path, which can be read and pasted. The line above it names the section. */
+function placeOf(url: string): string {
+  try {
+    return url.startsWith("file:///") ? fileURLToPath(url).replace(/[\n\t]/g, "\ufffd") : url;
+  } catch {
+    return url;
+  }
+}
+
 function notesOf({ date, missing, copies, pageUrl }: Hit): string[] {
   const notes = [
-    pageUrl && `on ${pageUrl}`,
+    pageUrl && `on ${placeOf(pageUrl)}`,
     date?.slice(0, 10),
     missing.length > 0 && `missing: ${missing.join(", ")}`,
-    copies.length > 0 && `also at ${copies[0]}${copies.length > 1 ? ` and ${copies.length - 1} more` : ""}`,
+    copies.length > 0 && `also at ${placeOf(copies[0])}${copies.length > 1 ? ` and ${copies.length - 1} more` : ""}`,
   ].filter(Boolean);
   return notes.length > 0 ? [safe(notes.join(" · "))] : [];
 }

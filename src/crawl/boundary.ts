@@ -28,7 +28,8 @@ export class Boundary {
     const root = settledRoot ?? folderOf(seed);
     this.isListedOnly = kind !== "web" || (isListing && options.scope === undefined);
     this.narrowness = this.isListedOnly ? -1 : narrownessOf(scope, root);
-    this.description = this.isListedOnly ? "the pages that it lists" : describeScope(scope, root);
+    this.description =
+      kind === "folder" ? "its files" : this.isListedOnly ? "the pages that it lists" : describeScope(scope, root);
     this.signature = JSON.stringify([options.scope, include, exclude, maxDepth, maxPages, allowPrivate]);
     this.inScope = scopeTest(this.isListedOnly ? "web" : scope, root);
     this.#isIncluded = include.length > 0 ? globTest(include) : () => true;

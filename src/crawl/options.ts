@@ -31,6 +31,10 @@ export interface SourceOptions {
   content?: string;
   /** CSS selectors for what is not content. */
   ignore?: string[];
+  /** For a folder: the public address under which its files are reported. */
+  baseUrl?: string;
+  /** For a folder: read no `.gitignore` or `.itsyignore`. */
+  noIgnore?: boolean;
 }
 
 export const DEFAULTS = {
@@ -119,9 +123,19 @@ export const SOURCE_RULES: Record<keyof SourceOptions, Rule> = {
   render: SWITCH,
   content: SELECTOR,
   ignore: listOf(SELECTOR),
+  baseUrl: {
+    expects: "the URL of a site or of a folder in it, such as https://example.com/docs/",
+    accepts: (value) => typeof value === "string" && /^https?:\/\/[^?#]+$/i.test(value) && URL.canParse(value),
+  },
+  noIgnore: SWITCH,
 };
 
-export const RUN_RULES: Record<string, Rule> = { concurrency: wholeNumber(1, 10_000), force: SWITCH, reset: SWITCH };
+export const RUN_RULES: Record<string, Rule> = {
+  concurrency: wholeNumber(1, 10_000),
+  force: SWITCH,
+  reset: SWITCH,
+  watch: SWITCH,
+};
 
 /** The options that `rules` know, checked. One text may stand for a list. `describe` names an option in a message. */
 export function checkOptions<Options>(

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import type { Lane, Receipt, Visit } from "../store/crawl.ts";
 import type { Store } from "../store/store.ts";
 import { blockTest } from "../url/glob.ts";
@@ -54,7 +53,6 @@ export class WebCrawl {
   constructor(setup: WebCrawlSetup) {
     const { store, workers, profiles, concurrency, force, signal, onError, notify } = setup;
     this.#setup = setup;
-    setMaxListeners(0, signal);
     const privateHosts = new PrivateHosts(profiles.all.map(({ source }) => hostnameOf(source.seed)));
     const fetcher = new Fetcher(new Turns(SYSTEM_CLOCK, concurrency), privateHosts, signal, {
       onHostLeft: (...args) => this.#onHostLeft(...args),

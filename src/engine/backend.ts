@@ -4,6 +4,8 @@ import type { Workers } from "../workers/workers.ts";
 
 /** The two seams, filled, with the threads that serve them. */
 export interface Backend {
+  /** Of the database. */
+  path: string;
   store: Store;
   index: SearchIndex;
   workers: Workers;

@@ -5,7 +5,9 @@ import { Indexer } from "../indexing/indexer.ts";
 import { type PageRecord, readRecord } from "../sources/record.ts";
 import { toVisits } from "../sources/record-import.ts";
 import type { Source } from "../store/sources.ts";
+import type { Store } from "../store/store.ts";
 import type { Backend } from "./backend.ts";
+import { isFolder, urlsOfPath } from "./local-files.ts";
 import { findByUrl, findSource, spellingsOf } from "./lookup.ts";
 
 const PROGRAM_SEED = "program:";
@@ -53,19 +55,21 @@ export async function putRecords(records: readonly PageRecord[], connect: () => 
 
 export async function deleteRecords(backend: Backend, typed: readonly string[]): Promise<void> {
   const pages = await Promise.all(
-    [typed].flat().map((url) => findByUrl(url, (spelling) => backend.store.reports.url(spelling))),
+    [typed].flat().map((url) => findByUrl(backend.store, url, (spelling) => backend.store.reports.url(spelling))),
   );
   const urls = pages.flatMap((page) => page?.url ?? []);
   await backend.store.pages.forget(urls);
   await publish(backend, urls);
 }
 
-/** A glob stays as it is typed. A URL is blocked in each spelling that it may stand for. */
-function patternsOf(typed: string): string[] {
+/** A glob stays as it is typed. A URL is blocked in each spelling that it may stand for, and a folder with all in it. */
+async function patternsOf(store: Store, typed: string): Promise<string[]> {
   const text = typed.trim();
+  const ofFiles = urlsOfPath(await store.sources.list(), typed);
+  if (ofFiles.length > 0) return isFolder(typed) ? ofFiles.map((url) => `${url}**`) : ofFiles;
   const isGlob = text.includes("*") || text.startsWith("/");
   const patterns = !isGlob
-    ? spellingsOf(text)
+    ? await spellingsOf(store, text)
     : /^(?:[/*]|[a-z][a-z\d+.-]*:(?!\d))/i.test(text)
       ? [text]
       : [`http*://${text}`];
@@ -77,7 +81,7 @@ function patternsOf(typed: string): string[] {
 /** Returns how many pages were hidden or brought back. */
 export async function setBlocked(backend: Backend, typed: readonly string[], blocked: boolean): Promise<number> {
   const { pages } = backend.store;
-  const patterns = typed.map(patternsOf);
+  const patterns = await Promise.all(typed.map((one) => patternsOf(backend.store, one)));
   const known = await pages.blockedPatterns();
   const stranger = blocked
     ? -1

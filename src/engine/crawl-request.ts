@@ -3,19 +3,22 @@ import { resolve } from "node:path";
 import { nearest } from "../base/edit-distance.ts";
 import { ItsyError } from "../base/errors.ts";
 import { checkOptions, DEFAULT_CONCURRENCY, RUN_RULES, SOURCE_RULES, type SourceOptions } from "../crawl/options.ts";
-import { readSeedList } from "../sources/seed-list.ts";
-import { parseSeed, type Seed } from "../sources/seeds.ts";
+import { type BadOutline, readSeedList } from "../sources/seed-list.ts";
+import { checkSeed, parseSeed, type Seed } from "../sources/seeds.ts";
 import type { Config } from "./config.ts";
 import type { CrawlOptions } from "./crawl-types.ts";
 import { checkSelectors, configuredSources } from "./selection.ts";
 
-export interface CrawlRequest extends Pick<CrawlOptions, "signal" | "onProgress" | "onNotice"> {
+export interface CrawlRequest
+  extends Pick<CrawlOptions, "signal" | "onProgress" | "onNotice" | "onChange" | "onCrawled"> {
   named: Seed[];
+  badOutlines: BadOutline[];
   configured: ReturnType<typeof configuredSources>;
   flags: SourceOptions;
   concurrency: number;
   force: boolean;
   reset: boolean;
+  watch: boolean;
 }
 
 const KNOWN_OPTIONS = [
@@ -25,13 +28,16 @@ const KNOWN_OPTIONS = [
   "signal",
   "onProgress",
   "onNotice",
+  "onCrawled",
+  "onChange",
 ];
 
-/** Checks all that a caller has given, before the database is touched. */
+/** Checks all that a caller has given, before the database is touched. `known` has the seeds of its sources. */
 export async function toCrawlRequest(
   sources: readonly string[],
   options: CrawlOptions,
   config: Config | undefined,
+  known: readonly string[] = [],
 ): Promise<CrawlRequest> {
   const unknown = Object.keys(options).find((name) => !KNOWN_OPTIONS.includes(name));
   if (unknown)
@@ -45,13 +51,30 @@ export async function toCrawlRequest(
     concurrency = config?.concurrency ?? DEFAULT_CONCURRENCY,
     force = false,
     reset = false,
+    watch = false,
   } = checkOptions<CrawlOptions>(options, RUN_RULES);
-  const listed = await Promise.all([options.seeds ?? []].flat().map(readSeedList));
-  const named = [...[sources].flat().map((source) => parseSeed(String(source))), ...listed.flat()];
-  const missing = named.length === 1 && named[0].kind === "records" && !existsSync(named[0].seed);
-  if (missing) throw new ItsyError("not-found", `there is no file ${named[0].seed}; check the path`);
+  const listed = (await Promise.all([options.seeds ?? []].flat().map((list) => readSeedList(list, known)))).flat();
+  const typed = [sources].flat().map((source) => checkSeed(parseSeed(String(source)), String(source), known));
+  const named = [...typed, ...listed.filter((item) => "seed" in item)];
+  const badOutlines = listed.filter((item) => "error" in item);
+  if (named.length === 0 && badOutlines.length > 0)
+    throw new ItsyError("input", `${badOutlines[0].name}: ${badOutlines[0].error}`);
+  checkFit(named, flags, watch);
   const configured = config ? configuredSources(config) : [];
   await checkSelectors([flags, ...configured.map((source) => source.options)]);
-  const { signal, onProgress, onNotice } = options;
-  return { named, configured, flags, concurrency, force, reset, signal, onProgress, onNotice };
+  const { signal, onProgress, onNotice, onCrawled, onChange } = options;
+  const listeners = { onProgress, onNotice, onCrawled, onChange };
+  return { named, badOutlines, configured, flags, concurrency, force, reset, watch, signal, ...listeners };
 }
+
+function checkFit(named: readonly Seed[], { baseUrl }: SourceOptions, watch: boolean): void {
+  const isFile = named.length === 1 && named[0].kind !== "web" && named[0].kind !== "folder";
+  if (isFile && !existsSync(named[0].seed))
+    throw new ItsyError("not-found", `there is no file ${named[0].seed}; check the path`);
+  const folders = named.filter(({ kind }) => kind === "folder").length;
+  if (baseUrl !== undefined && folders === 0)
+    throw new ItsyError("usage", "--base-url is the address of a folder; name that folder with it");
+  if (watch && named.length > 0 && folders === 0) throw new ItsyError("usage", NOTHING_TO_WATCH);
+}
+
+export const NOTHING_TO_WATCH = "--watch follows folders, and none is among the sources; name one";

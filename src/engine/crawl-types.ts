@@ -21,12 +21,20 @@ export interface CrawlOptions extends SourceOptions {
   force?: boolean;
   /** Forget the options that the sources remember. */
   reset?: boolean;
+  /** After the crawl, follow changes to its folders until `signal` aborts. */
+  watch?: boolean;
   /** Stops the crawl, which then rejects with the signal's reason. What was fetched is searchable, and the same call resumes. */
   signal?: AbortSignal;
   onProgress?: (progress: CrawlProgress) => void;
   /** Hears things that a person would want to know, such as a source's scope, or why it has so few pages. */
   onNotice?: (message: string) => void;
+  /** With `watch`: hears the crawl's summary, before the watching starts. */
+  onCrawled?: (summary: CrawlSummary) => void;
+  /** With `watch`: hears of changes once they are searchable. */
+  onChange?: (changes: WatchedChanges) => void;
 }
+
+export type WatchedChanges = Pick<CrawlSummary, "added" | "updated" | "removed" | "failed">;
 
 export interface CrawlSummary {
   /** Searchable pages afterwards, of all sources, copies included. */

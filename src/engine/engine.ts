@@ -14,6 +14,7 @@ import type { Backend } from "./backend.ts";
 import type { Config } from "./config.ts";
 import type { CrawlOptions, CrawlSummary } from "./crawl-types.ts";
 import type { BrokenLink, Link } from "./links.ts";
+import type { LocalFile } from "./local-files.ts";
 import type { NotablePages, Overview } from "./overview.ts";
 import type { Page } from "./pages.ts";
 import type { Status } from "./status.ts";
@@ -57,15 +58,12 @@ export class Engine {
   /** Crawls `sources`, or with none every source that is known. It resumes an unfinished crawl, and otherwise refreshes. */
   crawl(sources: readonly string[] = [], options: CrawlOptions = {}): Promise<CrawlSummary> {
     return this.#track(async () => {
-      const [{ toCrawlRequest }, { CrawlJob }] = await Promise.all([
-        import("./crawl-request.ts"),
-        import("./crawl-job.ts"),
-      ]);
-      const request = await toCrawlRequest(sources, options, this.#config);
+      const [{ toCrawlRequest }, { crawl }] = await Promise.all([import("./crawl-request.ts"), import("./crawl.ts")]);
+      const known = hasContent(this.#path) ? await this.#created().store.sources.list() : [];
+      const seeds = known.map(({ seed }) => seed);
+      const request = await toCrawlRequest(sources, options, this.#config, seeds);
       const backend = request.named.length + request.configured.length > 0 ? this.#created() : this.#existing();
-      return this.#locked(backend, () =>
-        new CrawlJob(backend, { ...request, signal: this.#orClosing(options.signal) }).run(),
-      );
+      return crawl(backend, { ...request, signal: this.#orClosing(options.signal) });
     });
   }
 
@@ -163,6 +161,11 @@ export class Engine {
     return readPage(await findPage(this.#existing().store, url));
   }
 
+  /** The file on disk from which a folder read this searchable page, or null. Nothing else ever gives a path. */
+  async fileOf(url: string): Promise<LocalFile | null> {
+    return (await import("./local-files.ts")).localFileOf(this.#existing().store, url);
+  }
+
   /** @internal */
   async body(url: string): Promise<Uint8Array> {
     const { findPage, bodyOf } = await import("./pages.ts");
@@ -232,7 +235,7 @@ export class Engine {
 
   #connect(path: string): Backend {
     const store = new SqliteStore(path);
-    return { store, index: new EmbeddedIndex(store.segments, this.#workers), workers: this.#workers };
+    return { path, store, index: new EmbeddedIndex(store.segments, this.#workers), workers: this.#workers };
   }
 
   #created(): Backend {

@@ -34,6 +34,10 @@ export class Meter {
     return { added: total("added"), updated: total("updated"), unchanged: total("unchanged") };
   }
 
+  get failed(): number {
+    return this.#progress.failed;
+  }
+
   set(values: Partial<CrawlProgress>): void {
     Object.assign(this.#progress, values);
     this.#report();
@@ -43,7 +47,7 @@ export class Meter {
     const progress = this.#progress;
     for (const [i, { entry, outcome }] of visits.entries()) {
       const { change } = receipt.visits[i];
-      if (change) entryOf(this.#changes, entry.source, () => ({ added: 0, updated: 0, unchanged: 0 }))[change]++;
+      if (change) this.#changesOf(entry.source)[change]++;
       if (change === "added") progress.pages++;
       if (outcome && entry.role !== "guess") progress.fetched++;
       if (outcome?.kind === "failed" && entry.role !== "guess") progress.failed++;
@@ -52,10 +56,23 @@ export class Meter {
     if (performance.now() - this.#reportedAt >= REPORT_INTERVAL_MS || progress.fetched <= 1) this.#report();
   }
 
+  /** For pages that are known to be unchanged without a visit. */
+  countUnread(source: number, count: number): void {
+    this.#changesOf(source).unchanged += count;
+  }
+
+  countQueued(growth: number): void {
+    this.#progress.queued += growth;
+  }
+
   /** A refresh that was taken back has changed nothing. */
   discount(source: number): void {
     const changes = this.#changes.get(source);
     if (changes) this.#changes.set(source, { added: 0, updated: 0, unchanged: changes.unchanged });
+  }
+
+  #changesOf(source: number): Changes {
+    return entryOf(this.#changes, source, () => ({ added: 0, updated: 0, unchanged: 0 }));
   }
 
   #report(): void {

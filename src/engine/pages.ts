@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { addTo, compareText } from "../base/collections.ts";
 import { ItsyError } from "../base/errors.ts";
 import { decompressBody } from "../extract/body.ts";
@@ -7,6 +8,7 @@ import type { StoredPage } from "../store/pages.ts";
 import type { Store } from "../store/store.ts";
 import { formsOf } from "../text/tokens.ts";
 import { type Link, linksOf } from "./links.ts";
+import { localFileOf } from "./local-files.ts";
 import { findByUrl } from "./lookup.ts";
 
 export interface Page {
@@ -53,16 +55,20 @@ export function toPage(stored: StoredPage): Page {
 }
 
 export async function findPage(store: Store, typed: string): Promise<StoredPage> {
-  const page = await findByUrl(typed, (url) => store.pages.get(url));
+  const page = await findByUrl(store, typed, (url) => store.pages.get(url));
   if (!page) throw new ItsyError("not-found", `${typed} is not in the index; "itsy why" with that URL says why not`);
   return page;
 }
 
 export async function bodyOf(store: Store, { url }: StoredPage): Promise<Uint8Array> {
   const response = await store.pages.response(url);
-  if (!response)
-    throw new ItsyError("not-found", `${url} is a record, and has no body besides its text; show it without --raw`);
-  return decompressBody(response.body);
+  if (response) return decompressBody(response.body);
+  const file = await localFileOf(store, url);
+  if (file) return readFile(file.path);
+  throw new ItsyError(
+    "not-found",
+    `${url} is a record or a file that has gone, and has no body besides its text; show it without --raw`,
+  );
 }
 
 export async function linksAround(store: Store, { id, url }: StoredPage): Promise<{ in: Link[]; out: Link[] }> {

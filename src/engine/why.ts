@@ -1,6 +1,8 @@
 import { ItsyError } from "../base/errors.ts";
 import { Boundary } from "../crawl/boundary.ts";
+import { Addresses } from "../sources/folder/addresses.ts";
 import type { UrlReport } from "../store/reports.ts";
+import type { Source } from "../store/sources.ts";
 import type { Store } from "../store/store.ts";
 import { blockTest } from "../url/glob.ts";
 import { linksOf } from "./links.ts";
@@ -26,10 +28,14 @@ const DETAILS: Record<string, string> = {
 };
 
 export async function whyOf(store: Store, typed: string): Promise<Why> {
-  if (spellingsOf(typed).length === 0)
-    throw new ItsyError("usage", `"${typed}" is not a URL; give a whole one, such as https://example.com/docs/old`);
-  const report = await findByUrl(typed, (url) => store.reports.url(url));
-  if (!report) return unknown(store, spellingsOf(typed)[0]);
+  const [likeliest] = await spellingsOf(store, typed);
+  if (likeliest === undefined)
+    throw new ItsyError(
+      "usage",
+      `"${typed}" is not a URL, nor a path in a crawled folder; give a whole one, such as https://example.com/docs/old`,
+    );
+  const report = await findByUrl(store, typed, (url) => store.reports.url(url));
+  if (!report) return unknown(store, likeliest);
   const { url, state, reason, foundOn } = report;
   const referrers = new Set<string>();
   for await (const { from } of linksOf(store, (_, to) => to === report.id))
@@ -50,9 +56,30 @@ async function unknown(store: Store, url: string): Promise<Why> {
   if (blockTest(await store.pages.blockedPatterns())(url))
     return { url, state: "skipped", reason: "blocked", detail: DETAILS.blocked, linkedFrom: [] };
   const sources = await store.sources.list();
+  const folder = sources.find((source) => isInFolder(source, url));
+  if (folder) return unknownFile(store, url, folder);
   const covering = sources.find((source) => new Boundary(source, standingOptions(source)).covers(url));
   const detail = covering
     ? `${covering.name} would take it, but no page that was read links to it and no sitemap lists it; crawl it as a source of its own`
     : "no link to it was met, and no source's scope takes it in; crawl it, or widen a source with --scope";
+  return { url, state: "unknown", reason: null, detail, linkedFrom: [] };
+}
+
+function isInFolder(source: Source, url: string): boolean {
+  return source.kind === "folder" && new Addresses(source.seed, standingOptions(source).baseUrl).pathOf(url) !== null;
+}
+
+/** What lies in a folder that was passed over has no entry of its own. */
+async function unknownFile(store: Store, url: string, { name }: Source): Promise<Why> {
+  for (let end = url.indexOf("/"); end >= 0; end = url.indexOf("/", end + 1)) {
+    // A link to a folder has no slash at its end.
+    const report = (await store.reports.url(url.slice(0, end + 1))) ?? (await store.reports.url(url.slice(0, end)));
+    if (report?.state !== "skipped" && report?.state !== "failed") continue;
+    const { state, reason } = report;
+    return { url, state, reason, detail: `it lies in ${report.url}, and ${detailOf(report)}`, linkedFrom: [] };
+  }
+  const detail = url.endsWith("/")
+    ? "it is a folder, and only files are pages"
+    : `no such file was there when ${name} was last crawled, or it is the database; "itsy crawl" looks again`;
   return { url, state: "unknown", reason: null, detail, linkedFrom: [] };
 }

@@ -83,18 +83,15 @@ test("a web page never leads to a file", async () => {
   expect(await read("a.md", "[d](file:///notes/d) ![e](file:///notes/e.png)")).toMatchObject({ links: [], images: [] });
 });
 
-test("a file's time dates only what does not date itself, and its body need not be kept", async () => {
-  const more = { date: 1000, keepBody: false };
-  expect(await read("a.md", "Tea", more)).toMatchObject({ date: 1000, body: new Uint8Array() });
-  expect((await read("a.md", "---\ndate: 2024-03-01\n---\nTea", more)).date).toBe(Date.UTC(2024, 2, 1));
+test("a file's body need not be kept", async () => {
+  expect(await read("a.md", "Tea", { keepBody: false })).toMatchObject({ texts: ["Tea"], body: new Uint8Array() });
 });
 
 test("a file that is not read still has a name and a type", async () => {
   const url = fileUrl("Été #1.JPG");
-  expect(await read("", "", { url, nameOnly: true, date: 1000 })).toMatchObject({
+  expect(await read("", "", { url, nameOnly: true })).toMatchObject({
     title: "Été #1.JPG",
     type: "jpg",
-    date: 1000,
     blocks: [],
   });
 });

@@ -37,8 +37,6 @@ export interface DigestRequest {
   expectListing: boolean;
   /** False leaves the digest's `body` empty, for a source that has the file anyway. */
   keepBody?: boolean;
-  /** In milliseconds, for a document that does not date itself. */
-  date?: number;
   /** Reads nothing of the body, and gives a page with the file's name for a title and its extension for a type. */
   nameOnly?: boolean;
 }
@@ -130,13 +128,12 @@ function pageOf(document: Document, links = new LinkCollector()): HtmlPage {
 }
 
 async function digestPage(page: HtmlPage, request: DigestRequest): Promise<Digest> {
-  const { headers, body, rendered, recipe, keepBody = true, date = null } = request;
+  const { headers, body, rendered, recipe, keepBody = true } = request;
   const { document, links } = page;
   const { noindex, nofollow } = readDirectives(
     recipe.ignoreRobots ? [] : page.robots.concat(headers["x-robots-tag"] ?? []),
   );
   document.language ||= languageTag(firstHeader(headers, "content-language"));
-  document.date ??= date;
   return {
     kind: noindex ? "noindex" : "page",
     body: keepBody ? compressBody(body) : new Uint8Array(),

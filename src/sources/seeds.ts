@@ -1,13 +1,16 @@
 import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parse } from "tldts";
 import { ItsyError } from "../base/errors.ts";
+import type { SourceKind } from "../store/sources.ts";
 import { isWebUrl, normalizeUrl } from "../url/normalize.ts";
 import { unescaped } from "../url/parts.ts";
 
 /** A source as it is known, whichever way it was typed. */
 export interface Seed {
-  kind: "web" | "records";
+  kind: Exclude<SourceKind, "program">;
   seed: string;
   name: string;
   isBareDomain: boolean;
@@ -20,23 +23,39 @@ const BARE_HOST =
   /^(?:localhost|[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)+\.?|[\p{L}\p{N}-]+(?=:\d)|\[[\da-f:]+\])(?::\d+)?(?:[/?#]\S*)?$/iu;
 const THIS_MACHINE = /^(?:localhost|127\.[\d.]+|\[::1\])(?:[:/]|$)/i;
 /** These are names of files, however much they look like domains. */
-const FILE_NAME = /^[^/]*\.(?:txt|json|csv|xml|opml|html?|toml|db|gz|warc|pdf)$/i;
+const FILE_NAME = /^[^/]*\.(?:txt|json|csv|xml|opml|html?|toml|db|gz|warc|pdf|docx|xlsx|pptx|odt|epub)$/i;
 
-/** Paths are relative to `folder`. */
+/** Paths are relative to `folder`. One at which there is nothing is still a seed, as its drive may be unplugged. */
 export function parseSeed(typed: string, folder = "."): Seed {
   const text = typed.trim();
   if (isWebUrl(text)) return webSeed(text, false);
-  const path = /^file:\/\/(?:localhost)?\//i.test(text) ? fileURLToPath(text) : resolve(folder, text);
-  if (RECORDS.test(text)) return { kind: "records", seed: path, name: basename(path), isBareDomain: false };
-  const isFile = existsSync(path) && statSync(path).isFile();
+  const isFileUrl = /^file:\/\/(?:localhost)?\/(?!.*%2f)/i.test(text);
+  if (text === "" || (!isFileUrl && /^[a-z][a-z\d+.-]+:\/\//i.test(text))) throw notASource(text);
+  const spelt = isFileUrl ? fileURLToPath(text) : existsSync(resolve(folder, typed)) ? typed : text;
+  const path = resolve(folder, spelt.replace(/^~(?=[/\\]|$)/, homedir));
+  const local = { seed: path, name: basename(path) || path, isBareDomain: false };
+  const isFolder = existsSync(path) && statSync(path).isDirectory();
+  if (!isFolder && RECORDS.test(text)) return { kind: "records", ...local };
+  if (!isFolder && /\.opml$/i.test(text))
+    throw new ItsyError("usage", `"${text}" is a list of sources; give it with --seeds`);
+  const mayBeHost = BARE_HOST.test(text) && !FILE_NAME.test(text);
   // A server on one's own machine seldom has a certificate.
-  if (BARE_HOST.test(text) && !FILE_NAME.test(text) && !isFile)
-    return webSeed(`${THIS_MACHINE.test(text) ? "http" : "https"}://${text}`, true);
-  const hint = isFile ? "; give a list of sources with --seeds" : "";
-  throw new ItsyError(
-    "usage",
-    `"${withoutPassword(text)}" is not a source: give an http or https URL, a domain or a .jsonl file${hint}`,
-  );
+  if (mayBeHost && !existsSync(path)) return webSeed(`${THIS_MACHINE.test(text) ? "http" : "https"}://${text}`, true);
+  // A mirror has a folder for each host.
+  if (mayBeHost && isFolder && !text.endsWith("/") && parse(text).isIcann)
+    throw new ItsyError("usage", `"${text}" is both a folder and a domain; write ./${text} or https://${text}`);
+  return { kind: "folder", ...local };
+}
+
+/** Refuses a folder that is not there, unless it is among the `known` seeds. */
+export function checkSeed(seed: Seed, typed: string, known: readonly string[]): Seed {
+  if (seed.kind === "folder" && !existsSync(seed.seed) && !known.includes(seed.seed)) throw notASource(typed.trim());
+  return seed;
+}
+
+function notASource(text: string): ItsyError {
+  const cure = "give an http or https URL, a domain, or the path of a folder or file that exists";
+  return new ItsyError("usage", `"${withoutPassword(text)}" is not a source: ${cure}`);
 }
 
 function webSeed(text: string, isBareDomain: boolean): Seed {

@@ -78,6 +78,21 @@ export interface Visit {
   /** Null if nothing was asked, as the URL was refused or what is known of it is fresh. */
   outcome: Outcome | null;
   refusal: Cause | null;
+  file?: Pick<FileEntry, "path" | "stamp"> & { date: number | null };
+}
+
+/** A folder's entry for one of its files or folders. */
+export interface FileEntry {
+  url: string;
+  /** Absolute, with no link in it, and with one character for each byte. */
+  path: string;
+  /** Stands for the file as it was when it was read. Null if it has to be read again. */
+  stamp: string | null;
+  held: boolean;
+  /** The sentence with which it was turned away. */
+  refusal: string | null;
+  /** Whether a crawl that did not end took it as gone. */
+  isLost: boolean;
 }
 
 /** What is stored of a URL. */
@@ -128,6 +143,10 @@ export interface CrawlStore {
   heldBeyond(source: number, count: number): Promise<string[]>;
   /** Takes what a source holds, and this crawl has not come to, as gone. */
   loseUnvisited(source: number): Promise<void>;
+  /** A folder's entries whose paths start with `prefix`. */
+  files(source: number, prefix: string): Promise<FileEntry[]>;
+  /** Takes what a folder had at these URLs as gone. */
+  lose(source: number, urls: readonly string[]): Promise<void>;
 
   /** Keeps the pages that were lost by a redirect, if it leads to one of `walls` or if the whole site `isWalled`. */
   spareRedirected(source: number, walls: readonly Wall[], isWalled: boolean): Promise<void>;

@@ -8,7 +8,7 @@ export interface StoredPage {
   document: Uint8Array;
   /** The blocks that belong to its site's template. */
   template: number[];
-  /** A feed's date for it. */
+  /** A feed's date for it, or its file's. */
   listedDate: number | null;
   rank: number;
   fetchedAt: number;
@@ -59,6 +59,8 @@ export interface PageStore {
   /** In the order of their URLs. */
   all(): AsyncIterable<StoredPage[]>;
   response(url: string): Promise<StoredResponse | null>;
+  /** Where the folders that hold a page have read it from. */
+  pathsOf(url: string): Promise<string[]>;
   /** Replaces what was read from a page's stored body. */
   reread(pages: readonly { url: string; version: Version }[]): Promise<void>;
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { counted, grouped } from "../../base/numbers.ts";
-import type { CrawlOptions, CrawlSummary } from "../../engine/crawl-types.ts";
+import type { CrawlOptions, CrawlSummary, WatchedChanges } from "../../engine/crawl-types.ts";
 import { EXIT, examples, Interrupted, interruption, report, withEngine } from "../context.ts";
 import { addCrawlFlags } from "../crawl-flags.ts";
 import { ProgressView } from "../progress.ts";
@@ -10,13 +10,17 @@ export function addCrawl(program: Command): void {
   addCrawlFlags(program.command("crawl"))
     .summary("crawl sources into the database, or resume or refresh them")
     .description("Crawl sources into the database. Run it again to resume or refresh. A source remembers its flags.")
-    .argument("[source...]", "a URL, a domain, a feed, a sitemap or a .jsonl file (default: every known source)")
+    .argument(
+      "[source...]",
+      "a URL, domain, feed, sitemap, folder, file, .warc[.gz] or .jsonl (default: every known source)",
+    )
     .addHelpText(
       "after",
       examples(
         ["itsy crawl https://example.com/docs/", "all under /docs/"],
         ["itsy crawl example.com --exclude '/blog/**'", "a site, less its blog"],
         ["itsy crawl --seeds blogs.opml --max-age 30d", "many feeds"],
+        ["itsy crawl ~/Documents --watch", "a folder, and its changes"],
         ["itsy crawl", "resume or refresh everything"],
       ),
     )
@@ -25,6 +29,7 @@ export function addCrawl(program: Command): void {
 
 async function crawl(sources: string[], flags: CrawlOptions, command: Command): Promise<void> {
   const view = new ProgressView();
+  let isWatching = false;
   const options: CrawlOptions = {
     ...flags,
     signal: interruption(),
@@ -32,20 +37,34 @@ async function crawl(sources: string[], flags: CrawlOptions, command: Command): 
       view.latest = progress;
     },
     onNotice: (message) => view.notice(message),
+    onCrawled: (summary) => {
+      isWatching = true;
+      view.stop();
+      void conclude(command, summary);
+    },
+    onChange: (changes) => say(describeChanges(changes)),
   };
-  let summary: CrawlSummary;
   try {
-    summary = await withEngine(command, (engine) => engine.crawl(sources, options)).finally(() => view.stop());
+    const summary = await withEngine(command, (engine) => engine.crawl(sources, options)).finally(() => view.stop());
+    await conclude(command, summary);
   } catch (error) {
-    if (error instanceof Interrupted)
+    if (error instanceof Interrupted && !isWatching)
       say(`Stopped with ${counted(view.latest?.pages ?? 0, "page")} searchable. Run the same command to carry on.`);
     throw error;
   }
+}
+
+async function conclude(command: Command, summary: CrawlSummary): Promise<void> {
   const failures = summary.sources.filter(({ error }) => error !== null);
   for (const { name, error } of failures) say(`itsy: ${error?.includes(name) ? "" : `${name}: `}${error}`);
   process.exitCode =
     failures.length === 0 ? EXIT.done : failures.length < summary.sources.length ? EXIT.partial : EXIT.failed;
   if (command.optsWithGlobals().json || summary.pages > 0) await report(command, summary, describeCrawl);
+}
+
+function describeChanges(changes: WatchedChanges): string {
+  const made = Object.entries(changes).filter(([, count]) => count > 0);
+  return `${new Date().toTimeString().slice(0, 8)} ${byReason(Object.fromEntries(made))}`;
 }
 
 export function describeCrawl({

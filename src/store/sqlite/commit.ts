@@ -55,9 +55,10 @@ export class Commit {
     return { visits: results, lanes: [...this.#lanes.values()], queueGrowth: this.#queueGrowth };
   }
 
-  #visit({ entry, outcome, refusal }: Visit): Receipt["visits"][number] {
+  #visit({ entry, outcome, refusal, file }: Visit): Receipt["visits"][number] {
     const c = this.#connection;
     const id = this.#rows.idOf(entry.url);
+    this.#setDate(id, file?.date ?? null);
     const change = outcome ? this.#record(id, entry.url, outcome) : null;
     const old = this.#entry(entry.source, id);
     const newlyHeld = !old?.held && !refusal && c.value("SELECT 1 FROM pages WHERE id = ? AND NOT doomed", id) === 1;
@@ -66,7 +67,7 @@ export class Commit {
     if (old?.queuedOn != null && queuedOn === null) this.#queueGrowth--;
     if (queuedOn !== null) this.#noteLane(entry.source, queuedOn, 0);
     c.run(
-      "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
+      "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?)",
       ...[
         entry.source,
         id,
@@ -74,6 +75,7 @@ export class Commit {
         Math.min(entry.depth, old?.depth ?? entry.depth),
       ],
       ...[entry.barrenRun, queuedOn, refusal?.reason, refusal?.detail, newlyHeld ? NEWLY_HELD : (old?.held ?? 0)],
+      ...[file?.path, file?.stamp],
     );
     return { change, newlyHeld };
   }
@@ -165,12 +167,7 @@ export class Commit {
     const c = this.#connection;
     const { source, url, priority, refusal, date } = offer;
     const id = this.#rows.idOf(url, offer.foundOn === null ? null : this.#rows.idOf(offer.foundOn));
-    if (
-      date !== null &&
-      c.run("UPDATE urls SET listed_date = ? WHERE id = ? AND listed_date IS NOT ?", date, id, date).changes > 0
-    ) {
-      if (c.value("SELECT 1 FROM pages WHERE id = ?", id)) this.#rows.noteChange(id);
-    }
+    this.#setDate(id, date);
     const old = this.#entry(source, id);
     const wasAdmitted = old !== undefined && old.refusal === null;
     if (wasAdmitted && refusal) return;
@@ -185,12 +182,19 @@ export class Commit {
     }
     const queuedOn = refusal ? null : hostnameOf(url);
     c.run(
-      "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL)",
       ...[source, id, role, depth, barrenRun, queuedOn, priority, refusal?.reason, refusal?.detail, old?.held ?? 0],
     );
     if (queuedOn === null) return;
     if (old?.queuedOn == null) this.#queueGrowth++;
     this.#noteLane(source, queuedOn, priority);
+  }
+
+  #setDate(id: number, date: number | null): void {
+    const c = this.#connection;
+    if (date === null) return;
+    const { changes } = c.run("UPDATE urls SET listed_date = ? WHERE id = ? AND listed_date IS NOT ?", date, id, date);
+    if (changes > 0 && c.value("SELECT 1 FROM pages WHERE id = ?", id)) this.#rows.noteChange(id);
   }
 
   #noteLane(source: number, host: string, priority: number): void {

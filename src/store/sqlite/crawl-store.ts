@@ -6,6 +6,7 @@ import {
   type Cause,
   type CrawlStore,
   type Damage,
+  type FileEntry,
   type Known,
   type Lane,
   type Offer,
@@ -35,6 +36,8 @@ type KnownRow = Pick<Known, "checkedAt"> &
     barren: number;
     headers: string | null;
   };
+
+type FileRow = Omit<FileEntry, "held" | "isLost"> & { held: number; isLost: number };
 
 const ENTRY_COLUMNS = "entries.url AS key, source, urls.url, role, depth, barren_run AS barrenRun, held, refusal";
 
@@ -153,6 +156,27 @@ export class SqliteCrawlStore implements CrawlStore {
       c.run(`DELETE FROM entries WHERE ${unvisited} AND ${shared}`, { source });
       c.run(`UPDATE pages SET doomed = 1 WHERE id IN (SELECT url FROM entries WHERE ${unvisited})`, { source });
     });
+  }
+
+  async files(source: number, prefix: string): Promise<FileEntry[]> {
+    const c = this.#connection;
+    const sql = `SELECT urls.url, path, stamp, held, iif(refusal IS NULL, NULL, entries.detail) AS refusal,
+                   queued_on IS NOT NULL AS isLost
+                 FROM entries JOIN urls ON id = entries.url
+                 WHERE source = @source AND substr(path, 1, length(@prefix)) = @prefix`;
+    const rows = c.read(() => c.all<FileRow>(sql, { source, prefix }));
+    return rows.map((row) => ({ ...row, held: row.held > 0, isLost: row.isLost === 1 }));
+  }
+
+  async lose(source: number, urls: readonly string[]): Promise<void> {
+    const c = this.#connection;
+    if (urls.length === 0) return;
+    const lost = "source = ? AND url IN (SELECT urls.id FROM json_each(?) JOIN urls ON urls.url = value)";
+    c.write(() => {
+      c.run(`DELETE FROM entries WHERE held = 0 AND ${lost}`, source, JSON.stringify(urls));
+      c.run(`UPDATE entries SET queued_on = '' WHERE ${lost}`, source, JSON.stringify(urls));
+    });
+    await this.loseUnvisited(source);
   }
 
   async spareRedirected(source: number, walls: readonly Wall[], isWalled: boolean): Promise<void> {

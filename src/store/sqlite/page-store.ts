@@ -58,6 +58,13 @@ export class SqlitePageStore implements PageStore {
     });
   }
 
+  async pathsOf(url: string): Promise<string[]> {
+    const c = this.#connection;
+    const sql = `SELECT path FROM searchable JOIN entries ON entries.url = id
+                 WHERE searchable.url = ? AND held > 0 AND path IS NOT NULL`;
+    return c.read(() => c.column<string>(sql, url));
+  }
+
   async reread(pages: readonly { url: string; version: Version }[]): Promise<void> {
     const c = this.#connection;
     const sql = `SELECT searchable.id, version, fetched_at AS fetchedAt, document_hash AS hash

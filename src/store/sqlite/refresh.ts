@@ -60,6 +60,7 @@ export function takeBack(c: Connection, rows: Rows, source: number): void {
     c.run("UPDATE pages SET doomed = 0, previous_version = NULL WHERE id = ?", id);
     // The next crawl must ask again, whatever --max-age says.
     c.run("UPDATE urls SET checked_at = NULL, version = coalesce(?, version) WHERE id = ?", previous, id);
+    c.run("UPDATE entries SET stamp = NULL WHERE url = ? AND held > 0", id);
     if (previous === null) continue;
     c.run("UPDATE pages SET template = x'' WHERE id = ?", id);
     rows.deleteVersion(version);

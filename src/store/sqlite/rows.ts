@@ -104,7 +104,7 @@ export class Rows {
     if (!page) return false;
     this.deleteVersion(page.previous);
     for (const source of c.column("SELECT source FROM entries WHERE url = ? AND held > 0", urlId)) {
-      c.run("UPDATE entries SET held = 0 WHERE source = ? AND url = ?", source, urlId);
+      c.run("UPDATE entries SET held = 0, stamp = NULL WHERE source = ? AND url = ?", source, urlId);
     }
     this.noteChange(urlId);
     return true;

@@ -46,6 +46,8 @@ export const MIGRATIONS: readonly string[] = [
     refusal TEXT,
     detail TEXT,
     held INTEGER NOT NULL DEFAULT 0,
+    path TEXT,
+    stamp TEXT,
     PRIMARY KEY (source, url)
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX entries_queue ON entries (source, queued_on, priority, url) WHERE queued_on IS NOT NULL;

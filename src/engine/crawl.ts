@@ -1,0 +1,15 @@
+import type { Backend } from "./backend.ts";
+import { CrawlJob } from "./crawl-job.ts";
+import type { CrawlRequest } from "./crawl-request.ts";
+import type { CrawlSummary } from "./crawl-types.ts";
+
+/** Crawls under the lock, and then watches the crawl's folders if that is asked for. */
+export async function crawl(backend: Backend, request: CrawlRequest & { signal: AbortSignal }): Promise<CrawlSummary> {
+  const unlock = await backend.store.lock();
+  const job = new CrawlJob(backend, request);
+  const summary = await job.run().finally(unlock);
+  if (!request.watch) return summary;
+  request.onCrawled?.(summary);
+  const { Watch } = await import("./watch.ts");
+  return new Watch(backend, request, job.folders).run();
+}

@@ -1,0 +1,52 @@
+import { isUtf8 } from "node:buffer";
+import { realpathSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { messageOf } from "../../base/errors.ts";
+
+/** A path with one character for each of its bytes, since a file's name need not be valid UTF-8. */
+export type BytePath = string;
+
+export function toBytePath(text: string): BytePath {
+  return Buffer.from(text).toString("latin1");
+}
+
+/** What the file system takes. */
+export function onDisk(path: BytePath): Buffer {
+  return Buffer.from(path, "latin1");
+}
+
+/** Null if it is not UTF-8. */
+export function toText(path: BytePath): string | null {
+  const bytes = onDisk(path);
+  return isUtf8(bytes) ? bytes.toString() : null;
+}
+
+export function realPathOf(path: BytePath): BytePath {
+  return realpathSync.native(onDisk(path), "latin1");
+}
+
+// The rest are for paths within a folder. They have `/` on every system, and the folder itself is "".
+
+export function childOf(folder: BytePath, name: BytePath): BytePath {
+  return folder === "" ? name : `${folder}/${name}`;
+}
+
+export function nameOf(path: BytePath): BytePath {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/** The folders that hold it, the nearest first. */
+export function ancestorsOf(path: BytePath): BytePath[] {
+  const ancestors: BytePath[] = [];
+  for (let at = path; at !== ""; ancestors.push(at)) at = at.slice(0, Math.max(0, at.lastIndexOf("/")));
+  return ancestors;
+}
+
+export function isAtOrUnder(path: BytePath, places: ReadonlySet<BytePath>): boolean {
+  return places.has("") || places.has(path) || ancestorsOf(path).some((folder) => places.has(folder));
+}
+
+/** Such as "permission denied". Node's own message repeats the path. */
+export function causeOf(error: unknown): string {
+  return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+}

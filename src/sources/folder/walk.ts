@@ -1,0 +1,109 @@
+import type { Stats } from "node:fs";
+import { lstat, readdir } from "node:fs/promises";
+import { codeOf } from "../../base/errors.ts";
+import type { Cause } from "../../store/crawl.ts";
+import type { FolderFilter } from "./filter.ts";
+import type { Folder } from "./folder.ts";
+import { IgnoreRules } from "./ignore-rules.ts";
+import { ancestorsOf, type BytePath, causeOf, childOf, isAtOrUnder, onDisk } from "./paths.ts";
+
+const STATS_AT_ONCE = 256;
+
+const LINK: Cause = {
+  reason: "symlink",
+  detail: "it is a symbolic link, and those are not followed; crawl what it leads to as a source",
+};
+const SPECIAL: Cause = { reason: "unsupported-type", detail: "it is a pipe, a socket or a device" };
+
+interface Place {
+  path: BytePath;
+  depth: number;
+}
+
+export type FoundFile = Place & { kind: "file" } & Pick<Stats, "size" | "mtimeMs" | "ctimeMs">;
+export type Found = FoundFile | (Place & { kind: "skipped" | "failed"; isFolder: boolean; cause: Cause });
+
+export interface WalkSetup {
+  folder: Folder;
+  filter: FolderFilter;
+  readsIgnoreFiles: boolean;
+  /** Only what is at or under these paths is looked at. */
+  places: ReadonlySet<BytePath>;
+  /** Takes an absolute path. */
+  isOwnFile(path: BytePath): boolean;
+  /** Hears of each folder among `places` before it is listed. */
+  onFolder?(path: BytePath): void;
+  signal: AbortSignal;
+}
+
+type Waiting = Place & { rules: IgnoreRules };
+
+/** All that a folder holds, the shallowest first and then by name. Nothing under a skipped or failed folder is listed. */
+export async function* walk(setup: WalkSetup): AsyncGenerator<Found> {
+  const { folder, places, signal } = setup;
+  if (folder.soleName !== null) {
+    yield asFile({ path: folder.soleName, depth: 0 }, await lstat(onDisk(folder.realPath)));
+    return;
+  }
+  const onTheWay = new Set([...places].flatMap(ancestorsOf));
+  const isWanted = (path: BytePath): boolean =>
+    (onTheWay.has(path) || isAtOrUnder(path, places)) && !setup.isOwnFile(folder.absolute(path));
+  const queue: Waiting[] = [{ path: "", depth: 0, rules: new IgnoreRules() }];
+  for (const parent of queue) {
+    const listing = await list(setup, parent).catch((error) =>
+      parent.path === "" ? Promise.reject(error) : failure(parent, true, error),
+    );
+    if (listing === null) continue;
+    if ("kind" in listing) {
+      yield listing;
+      continue;
+    }
+    const paths = listing.names.map((name) => childOf(parent.path, name)).filter(isWanted);
+    for (let i = 0; i < paths.length; i += STATS_AT_ONCE) {
+      signal.throwIfAborted();
+      const children = paths
+        .slice(i, i + STATS_AT_ONCE)
+        .map((path) => examine(setup, { path, depth: parent.depth + 1, rules: listing.rules }));
+      for (const child of await Promise.all(children)) {
+        if (child && "kind" in child) yield child;
+        else if (child) queue.push(child);
+      }
+    }
+  }
+}
+
+async function list(setup: WalkSetup, { path, rules }: Waiting): Promise<{ names: BytePath[]; rules: IgnoreRules }> {
+  const absolute = setup.folder.absolute(path);
+  if (isAtOrUnder(path, setup.places)) setup.onFolder?.(path);
+  const entries = await readdir(onDisk(absolute), { encoding: "latin1" });
+  const names = entries.sort();
+  return { names, rules: setup.readsIgnoreFiles ? await rules.inside(path, absolute, names) : rules };
+}
+
+async function examine({ folder, filter }: WalkSetup, child: Waiting): Promise<Found | Waiting | null> {
+  const { path, depth, rules } = child;
+  let stats: Stats;
+  try {
+    stats = await lstat(onDisk(folder.absolute(path)));
+  } catch (error) {
+    return failure(child, false, error);
+  }
+  const isFolder = stats.isDirectory();
+  const cause = filter.refusalOf(path, isFolder, depth, rules);
+  if (cause) return { kind: "skipped", path, depth, isFolder, cause };
+  return isFolder ? child : asFile(child, stats);
+}
+
+function asFile({ path, depth }: Place, stats: Stats): Found {
+  const { size, mtimeMs, ctimeMs } = stats;
+  if (stats.isFile()) return { kind: "file", path, depth, size, mtimeMs, ctimeMs };
+  return { kind: "skipped", path, depth, isFolder: false, cause: stats.isSymbolicLink() ? LINK : SPECIAL };
+}
+
+/** Null if it went while the walk was under way. */
+function failure({ path, depth }: Place, isFolder: boolean, error: unknown): Found | null {
+  if (codeOf(error) === "ENOENT") return null;
+  const what = isFolder ? "the folder, or an ignore file in it," : "it";
+  const cause = { reason: "unreadable", detail: `${what} cannot be read (${causeOf(error)})` };
+  return { kind: "failed", path, depth, isFolder, cause };
+}

@@ -1,0 +1,120 @@
+import { type FSWatcher, watch } from "node:fs";
+import { basename, dirname } from "node:path";
+import { codeOf } from "../../base/errors.ts";
+import { Folder } from "./folder.ts";
+import type { Focus } from "./folder-import.ts";
+import { IGNORE_FILES } from "./ignore-rules.ts";
+import { type BytePath, childOf, isAtOrUnder, onDisk } from "./paths.ts";
+
+/** Past this many changed paths, looking at the whole folder is as quick. */
+const MAX_PLACES = 5000;
+
+export interface WatcherEvents {
+  onChange(): void;
+  /** The system allows no more folders to be watched. */
+  onLimit(): void;
+}
+
+/**
+ * Learns which paths in a folder have changed. It watches just the folders that a walk enters, so nothing that is
+ * ignored costs a watch. An event only says where to look, and the next walk finds out what happened.
+ */
+export class FolderWatcher {
+  readonly #seed: string;
+  readonly #isOwnFile: (path: BytePath) => boolean;
+  readonly #events: WatcherEvents;
+  readonly #watches = new Map<BytePath, FSWatcher>();
+  #changed = new Set<BytePath>([""]);
+  #current: Folder | null;
+  /** The folder in which files were last seen. */
+  #trusted: string | undefined;
+
+  constructor(seed: string, isOwnFile: (path: BytePath) => boolean, events: WatcherEvents) {
+    this.#seed = seed;
+    this.#isOwnFile = isOwnFile;
+    this.#events = events;
+    this.#current = this.#locate();
+  }
+
+  get hasChanges(): boolean {
+    return this.#changed.size > 0;
+  }
+
+  markChanged(path: BytePath): void {
+    if (this.#changed.add(path).size > MAX_PLACES) this.#changed = new Set([""]);
+    this.#events.onChange();
+  }
+
+  /** No event tells that the folder itself has come back, or has had a drive mounted on it. */
+  poll(): void {
+    const before = this.#current;
+    this.#current = this.#locate();
+    if (this.#current?.identity !== before?.identity) this.markChanged("");
+  }
+
+  /** To be called when a walk has found files. */
+  trust(): void {
+    this.#trusted = this.#current?.identity;
+  }
+
+  /** Hands the changes over to a walk. A watch follows its folder through a rename, so that walk sets them anew. */
+  takeFocus(): Focus {
+    this.poll();
+    const folder = this.#current;
+    const mayBeEmpty = folder !== null && folder.identity === this.#trusted;
+    const places = mayBeEmpty ? this.#changed : new Set([""]);
+    this.#changed = new Set();
+    this.#unwatch(places);
+    // An editor saves a file by putting another in its place, which only its folder hears of.
+    if (folder?.soleName) {
+      const name = basename(folder.realPath);
+      this.#watch("", dirname(folder.realPath), (changed) => (changed === name ? "" : null));
+    }
+    return { places, mayBeEmpty, onFolder: (walked, path) => this.#watchFolder(walked, path) };
+  }
+
+  close(): void {
+    this.#unwatch(new Set([""]));
+  }
+
+  #watchFolder(folder: Folder, path: BytePath): void {
+    this.#watch(path, folder.absolute(path), (name) => {
+      if (IGNORE_FILES.includes(name)) return path;
+      return this.#isOwnFile(folder.absolute(childOf(path, name))) ? null : childOf(path, name);
+    });
+  }
+
+  #watch(path: BytePath, absolute: BytePath, placeOf: (name: BytePath) => BytePath | null): void {
+    const onEvent = (_: string, name: BytePath | null): void => {
+      // What happens to the folder itself comes with its own name.
+      const place = name === null || (path === "" && name === basename(absolute)) ? path : placeOf(name);
+      if (place !== null) this.markChanged(place);
+    };
+    try {
+      const watcher = watch(onDisk(absolute), { encoding: "latin1" }, onEvent);
+      this.#watches.set(
+        path,
+        watcher.on("error", () => this.markChanged(path)),
+      );
+    } catch (error) {
+      // The walk reports a folder that has gone or is forbidden.
+      if (codeOf(error) === "ENOSPC" || codeOf(error) === "EMFILE") this.#events.onLimit();
+    }
+  }
+
+  #unwatch(places: ReadonlySet<BytePath>): void {
+    for (const [path, watcher] of this.#watches) {
+      if (!isAtOrUnder(path, places)) continue;
+      watcher.close();
+      this.#watches.delete(path);
+    }
+  }
+
+  #locate(): Folder | null {
+    try {
+      return new Folder(this.#seed, undefined);
+    } catch {
+      return null;
+    }
+  }
+}
