@@ -15,6 +15,7 @@ export function addCrawlFlags(command: Command): Command {
     .option("--max-pages <n>", "the most pages that a source holds (default: 1,000 in web scope)", wholeNumber)
     .option("--max-depth <n>", "the most links away from the seed, or levels into a folder", wholeNumber)
     .option("--max-age <time>", "skip pages fetched more recently than this, such as 7d")
+    .option("--assets", "also keep images, styles, scripts and fonts, for a mirror or an archive")
     .option("--allow-private", "follow links to private addresses that no seed names")
     .option("--ignore-robots", "ignore robots.txt and robots tags, on a site of your own")
     .optionsGroup("How to fetch:")

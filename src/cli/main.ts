@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
 import { addCrawl } from "./commands/crawl.ts";
+import { addExport } from "./commands/export.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addManagement } from "./commands/manage.ts";
 import { addReport } from "./commands/report.ts";
@@ -31,7 +32,7 @@ const program = new Command("itsy")
       ["itsy crawl --help", "each command has its own"],
     ),
   );
-for (const add of [addServe, addCrawl, addSearch, addInspection, addReport, addManagement]) add(program);
+for (const add of [addServe, addCrawl, addSearch, addInspection, addReport, addExport, addManagement]) add(program);
 
 /** The value of a misspelt `--header=…` may be a secret, and is left out. */
 function reworded(message: string): string {

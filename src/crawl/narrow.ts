@@ -1,6 +1,7 @@
 import type { Cause, CrawlStore, Offer } from "../store/crawl.ts";
 import { type Boundary, pageLimit } from "./boundary.ts";
 import { priorityOf } from "./offers.ts";
+import type { Profile } from "./profile.ts";
 
 /** The refusals that a change of options may overturn. */
 const BY_OPTIONS = new Set(["out-of-scope", "excluded", "limit", "private-address"]);
@@ -25,6 +26,16 @@ export async function redraw(
     await store.commit([], inside);
   }
   return removed;
+}
+
+/** A page to which the seed once led is spared by no rule any more. Returns how many such pages went. */
+export async function retireSeeds(store: CrawlStore, profile: Profile, route: readonly string[]): Promise<number> {
+  const { source, boundary } = profile;
+  const outside = (await store.retireSeeds(source.id, route)).flatMap((url) => {
+    const refusal = boundary.refusalOf({ url, role: "page", depth: 0 });
+    return refusal ? { url, refusal } : [];
+  });
+  return outside.length > 0 ? store.release(source.id, outside) : 0;
 }
 
 /** Drops a source's deepest pages until it holds no more than `maxPages`. Returns how many went. */

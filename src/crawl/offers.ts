@@ -1,5 +1,5 @@
 import { RecentMap } from "../base/collections.ts";
-import { ACTION, LISTING, NOFOLLOW, UNSEEN } from "../extract/links.ts";
+import { ACTION, ASSET, isOnlyAsset, LISTING, NOFOLLOW, UNSEEN } from "../extract/links.ts";
 import type { Cause, Entry, Offer, Role } from "../store/crawl.ts";
 import { normalizeUrl } from "../url/normalize.ts";
 import { originOf } from "../url/parts.ts";
@@ -11,6 +11,8 @@ import type { Profile } from "./profile.ts";
 import type { Profiles } from "./profiles.ts";
 
 const MAX_LISTING_DEPTH = 5;
+/** Style sheets may import each other without end. */
+const MAX_IMPORT_DEPTH = 8;
 const REMEMBERED_OFFERS = 100_000;
 const REFUSED_FOR_GOOD = -1;
 const BARREN_RANGE = 1024;
@@ -32,6 +34,7 @@ export class Offers {
   readonly #budget: PageBudget;
   // Most links lead where many have led before. Only an offer that is better than the last is worth storing.
   readonly #best = new RecentMap<string, number>(REMEMBERED_OFFERS);
+  readonly #assets = new RecentMap<string, true>(REMEMBERED_OFFERS);
   readonly #thisYear = new Date().getUTCFullYear();
 
   constructor(profile: Profile, profiles: Profiles, budget: PageBudget) {
@@ -44,7 +47,7 @@ export class Offers {
   ofLinks(from: Entry, { kind, links, linkDates, barren }: Finding, start: number, end: number): Offer[] {
     const { boundary, source, options } = this.#profile;
     const isListing = kind === "sitemap" || kind === "feed";
-    if (boundary.isListedOnly && !isListing) return [];
+    const followsLinks = isListing || !boundary.isListedOnly;
     // Any page may have a feed of its comments. The seed's are the ones that list the site.
     const takesListings = isListing ? from.depth < MAX_LISTING_DEPTH : from.role === "seed" && options.maxDepth > 0;
     const pageDepth =
@@ -53,6 +56,9 @@ export class Offers {
     const offers: Offer[] = [];
     for (let i = start; i < Math.min(end, links.urls.length); i++) {
       const [url, flags] = [links.urls[i], links.flags[i]];
+      const isAsset = flags & ASSET ? options.assets : followsLinks && this.#isDownload(url, flags, pageDepth);
+      if (isAsset) offers.push(...this.#ofAsset(from, url, kind === "asset" ? from.barrenRun + 1 : 0));
+      if (!followsLinks || isOnlyAsset(flags) || (isAsset && looksBinary(url))) continue;
       const role: Role = flags & LISTING && takesListings ? "listing" : "page";
       if (role === "page" && flags & UNSEEN && (flags & LISTING || !boundary.inScope(url))) continue;
       const depth = role === "page" ? pageDepth : isListing ? from.depth + 1 : 0;
@@ -69,6 +75,8 @@ export class Offers {
 
   /** A redirect is no step further from the seed. */
   ofRedirect(from: Entry, url: string): Offer[] {
+    if (from.role === "asset") return this.#ofAsset(from, url, from.barrenRun);
+    if (this.#isDownload(url, 0, from.depth)) return this.#ofAsset(from, url, 0);
     const role = from.role === "seed" ? "page" : from.role;
     const offer = this.#offer(
       { source: from.source, url, role, depth: from.depth, barrenRun: from.barrenRun },
@@ -97,6 +105,22 @@ export class Offers {
         );
       });
     return [...offersAs("listing", announced), ...offersAs("guess", guesses)];
+  }
+
+  /** Whether a link that is plainly to no page is to be kept for a mirror. */
+  #isDownload(url: string, flags: number, depth: number): boolean {
+    const { options, boundary } = this.#profile;
+    if (!options.downloads || !looksBinary(url) || (flags & NOFOLLOW && !options.ignoreRobots)) return false;
+    return boundary.refusalOf({ url, role: "page", depth }) === null;
+  }
+
+  /** An asset may be on any host. It has no text, so its barren run counts the style sheets that led to it. */
+  #ofAsset(from: Entry, url: string, barrenRun: number): Offer[] {
+    if (this.#assets.get(url) || barrenRun > MAX_IMPORT_DEPTH) return [];
+    this.#assets.set(url, true);
+    const entry: Entry = { source: from.source, url, role: "asset", depth: UNLINKED_DEPTH, barrenRun };
+    const refusal = this.#profile.boundary.refusalOf(entry) ?? this.#shapeRefusal(entry, UNSEEN);
+    return [{ ...entry, priority: priorityOf(entry), refusal, foundOn: from.url, date: null }];
   }
 
   #offer(entry: Entry, foundOn: string | null, flags: number, date: number | null): Offer | undefined {

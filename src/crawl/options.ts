@@ -27,6 +27,7 @@ export interface SourceOptions {
   name?: string;
   language?: string;
   render?: boolean;
+  assets?: boolean;
   /** A CSS selector for a page's main content. */
   content?: string;
   /** CSS selectors for what is not content. */
@@ -57,9 +58,11 @@ export const DEFAULT_DELAY_MS = 250;
 export const DEFAULT_CONCURRENCY = 64;
 const WEB_SCOPE_PAGES = 1000;
 
-export type OptionsInForce = SourceOptions & typeof DEFAULTS;
+/** `downloads` holds for one run, and is never remembered. */
+export type GivenOptions = SourceOptions & { downloads?: boolean };
+export type OptionsInForce = GivenOptions & typeof DEFAULTS;
 
-export function withDefaults(options: SourceOptions): OptionsInForce {
+export function withDefaults(options: GivenOptions): OptionsInForce {
   return { ...DEFAULTS, ...(options.scope === "web" && { maxPages: WEB_SCOPE_PAGES }), ...options };
 }
 
@@ -121,6 +124,7 @@ export const SOURCE_RULES: Record<keyof SourceOptions, Rule> = {
   name: text("one line of text", /^(?=.*\S)\P{Cc}+$/u),
   language: text("a language tag such as en or pt-BR", /^[a-z]{2,3}(?:[-_][a-z\d]{1,8})*$/i),
   render: SWITCH,
+  assets: SWITCH,
   content: SELECTOR,
   ignore: listOf(SELECTOR),
   baseUrl: {
@@ -135,6 +139,7 @@ export const RUN_RULES: Record<string, Rule> = {
   force: SWITCH,
   reset: SWITCH,
   watch: SWITCH,
+  downloads: SWITCH,
 };
 
 /** The options that `rules` know, checked. One text may stand for a list. `describe` names an option in a message. */

@@ -6,12 +6,19 @@ import { isLoopback } from "../url/address.ts";
 import { Boundary } from "./boundary.ts";
 import type { Terms } from "./frontier/pace.ts";
 import type { Credentials } from "./net/credentials.ts";
-import { DEFAULT_DELAY_MS, type OptionsInForce, parseDuration, type SourceOptions, withDefaults } from "./options.ts";
+import {
+  DEFAULT_DELAY_MS,
+  type GivenOptions,
+  type OptionsInForce,
+  parseDuration,
+  type SourceOptions,
+  withDefaults,
+} from "./options.ts";
 
 const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
-export function recipeOf({ language, ignoreRobots, content, ignore }: OptionsInForce): Recipe {
-  return { language: languageTag(language), ignoreRobots, content, ignore };
+export function recipeOf({ language, ignoreRobots, content, ignore, assets }: OptionsInForce): Recipe {
+  return { language: languageTag(language), ignoreRobots, content, ignore, assets };
 }
 
 export function recipeHashOf(options: OptionsInForce): string {
@@ -32,7 +39,7 @@ export class Profile {
   readonly #given: SourceOptions;
   readonly #terms = new Map<string, Terms>();
 
-  constructor(source: Source, options: SourceOptions, credentials: Credentials, fault: string | null) {
+  constructor(source: Source, options: GivenOptions, credentials: Credentials, fault: string | null) {
     this.source = source;
     this.#given = options;
     this.options = withDefaults(options);

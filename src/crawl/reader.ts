@@ -3,8 +3,9 @@ import { messageOf } from "../base/errors.ts";
 import type { Digest, DigestRequest, DigestResult } from "../extract/digest.ts";
 import { firstHeader, type Headers } from "../extract/headers.ts";
 import { MAX_LISTING_BYTES } from "../extract/links.ts";
-import { parseMediaType } from "../extract/media-type.ts";
+import { mayBeReadable, parseMediaType } from "../extract/media-type.ts";
 import { digestOf } from "../extract/packed-document.ts";
+import { isAssetType } from "../extract/references/assets.ts";
 import type { Wall } from "../extract/walls.ts";
 import type { CrawlStore, Known, Task } from "../store/crawl.ts";
 import { looksLikeLogin } from "../url/shape.ts";
@@ -26,6 +27,8 @@ const PASSING_WALLS: Partial<Record<Wall, string>> = {
 };
 /** With the body, these decide what is read from a response. */
 const READ_HEADERS = ["content-type", "content-language", "x-robots-tag"];
+/** No option changes how an asset is read. */
+const ASSET_RECIPE = "asset";
 const EMPTY_HASH = digestOf(new Uint8Array());
 /** How long a crawl that is stopping waits for a page to be read. One that takes longer stays queued. */
 const READING_GRACE_MS = 400;
@@ -104,13 +107,17 @@ export class Reader {
         gone: true,
       });
 
+    // What another source has as a page stays one.
+    const asAsset = role === "asset" && (known?.version?.kind ?? "asset") === "asset";
+    const recipeHash = asAsset ? ASSET_RECIPE : profile.recipeHash;
     // A script may draw something new from the same markup.
-    const old = known?.version?.recipeHash === profile.recipeHash && !profile.options.render ? known.version : null;
+    const old =
+      known?.version?.recipeHash === recipeHash && (asAsset || !profile.options.render) ? known.version : null;
     const isListing = role === "listing" || role === "guess";
     const response = await this.#tools.fetcher.get(url, profile, {
       headers: old ? conditionsFor(old.headers) : {},
       maxBytes: isListing ? Math.max(profile.options.maxBytes, MAX_LISTING_BYTES) : profile.options.maxBytes,
-      wants: (headers) => role !== "page" || isReadable(headers),
+      wants: (headers) => role !== "page" || mayBeReadable(url, headers) || isWorthKeeping(headers, profile),
     });
     const { status, body } = response;
     request.onFetched(body?.length ?? 0);
@@ -135,21 +142,25 @@ export class Reader {
     ) {
       return finding({ outcome: { kind: "unchanged", headers } });
     }
-    const result = await this.#digest(
-      { url, headers, body, recipe: profile.recipe, expectListing: role !== "page" },
-      response,
-      profile,
-    );
+    if (asAsset && /^\s*<(?:!doctype html|html)[\s>]/i.test(body.toString("utf8", 0, 200).replace(/^\ufeff/, "")))
+      return refused({ reason: "unsupported-type", detail: "a page uses it as an asset, and it is a web page" });
+    const expectListing = isListing || role === "seed";
+    const wanted = { url, headers, body, recipe: profile.recipe, expectListing, asAsset };
+    let result = await this.#digest(wanted, response, profile);
+    const isNoPage = result.kind === "unsupported" || (result.kind === "failed" && known?.version?.kind !== "page");
+    if (isNoPage && role === "page" && isWorthKeeping(headers, profile))
+      result = await this.#digest({ ...wanted, asAsset: true }, response, profile);
     if (result.kind === "redirect") return redirected(request, result.url, response);
     if (result.kind === "unsupported") return unsupported(result.detail, status);
     if (result.kind === "failed") return missed("failed", result.reason, result.detail, { status });
-    return contentFound(request, known, result, { status, headers, bodyHash });
+    return contentFound(request, known, result, { status, headers, bodyHash, recipeHash });
   }
 
   async #digest(request: DigestRequest, response: HttpResponse, profile: Profile): Promise<DigestResult> {
     const { renderer, workers, signal } = this.#tools;
     if (
       renderer &&
+      !request.asAsset &&
       profile.options.render &&
       parseMediaType(firstHeader(request.headers, "content-type")).format === "html"
     ) {
@@ -169,16 +180,19 @@ export class Reader {
 
 function isFresh({ checkedAt, miss, version }: Known, { task, profile, freshSince }: ReadRequest): boolean {
   if (checkedAt === null || (!miss && !version)) return false;
+  if (task.role !== "asset" && version?.recipeHash === ASSET_RECIPE) return false;
   if (checkedAt >= freshSince) return true;
+  if (task.role === "asset") return !miss && Date.now() - checkedAt < profile.maxAgeMs;
   const isPage = miss
-    ? miss.reason === "redirect" || miss.reason === "unsupported-type"
+    ? miss.reason === "redirect" || (miss.reason === "unsupported-type" && !profile.options.assets)
     : version?.kind === "page" || version?.kind === "noindex";
   const wasReadAlike = !version || version.recipeHash === profile.recipeHash;
   return task.role === "page" && isPage && wasReadAlike && Date.now() - checkedAt < profile.maxAgeMs;
 }
 
-function isReadable(headers: Headers): boolean {
-  return parseMediaType(firstHeader(headers, "content-type")).format !== "other";
+/** For a linked file that is no page. An image may be linked to before a page is met that shows it. */
+function isWorthKeeping(headers: Headers, { options }: Profile): boolean {
+  return options.downloads === true || (options.assets === true && isAssetType(headers));
 }
 
 function conditionsFor(headers: Headers): Record<string, string> {
@@ -215,7 +229,7 @@ function contentFound(
   request: ReadRequest,
   known: Known | null,
   digest: Digest,
-  answer: { status: number; headers: Headers; bodyHash: string },
+  answer: { status: number; headers: Headers; bodyHash: string; recipeHash: string },
 ): Finding {
   const { task, profile, traps, force } = request;
   const { kind, links, linkDates, wall, body, rendered, document, linkTexts } = digest;
@@ -227,7 +241,7 @@ function contentFound(
   if (wall && PASSING_WALLS[wall] && known?.version?.kind === "page" && known.version.wall === null && !force) {
     return { ...missed("failed", "wall", `it now shows ${PASSING_WALLS[wall]}`, { status: answer.status }), wall };
   }
-  const barren = !isListing && traps.isBarren(task.url, digest);
-  const version = { kind, body, rendered, document, links, linkTexts, wall, recipeHash: profile.recipeHash, ...answer };
+  const barren = !isListing && kind !== "asset" && traps.isBarren(task.url, digest);
+  const version = { kind, body, rendered, document, links, linkTexts, wall, ...answer };
   return finding({ outcome: { kind: "changed", version, barren }, kind, links, linkDates, barren, wall });
 }

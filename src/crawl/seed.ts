@@ -1,3 +1,4 @@
+import { withoutAssets } from "../extract/links.ts";
 import type { Wall } from "../extract/walls.ts";
 import type { Task } from "../store/crawl.ts";
 import type { SourceStore } from "../store/sources.ts";
@@ -29,6 +30,7 @@ export async function readSeed(run: SourceRun, tools: SeedTools): Promise<string
   let url = source.seed;
   let freshSince = tools.startedAt;
   for (;;) {
+    run.seedRoute.push(url);
     const task: Task = { source: source.id, url, role: "seed", depth: 0, barrenRun: 0, held: source.root !== null };
     const { found, next } = await tools.visits.visit(run, task, {
       freshSince,
@@ -96,7 +98,7 @@ async function review(
     const detail = `it was a feed or sitemap, and now shows a page${cure}`;
     return { ...refused({ reason: "unsupported-type", detail }), wall: found.wall };
   }
-  const { root, hasMoved } = settleRoot(source.seed, url, isListing ? [] : found.links.urls, profile.options);
+  const { root, hasMoved } = settleRoot(source.seed, url, isListing ? [] : withoutAssets(found.links), profile.options);
   // A page that only stands in for the site says nothing of where the site is, so a later crawl settles that.
   if (isStandIn(found.wall)) {
     if (hasMoved) return walledOff(found.wall);

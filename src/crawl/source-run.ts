@@ -17,6 +17,10 @@ export class SourceRun {
   readonly mappedOrigins = new Set<string>();
   /** Whether its seed has been read. Until then its queue waits, as its scope and session may not be known. */
   isOpen = false;
+  /** How many pages went because the seed no longer leads to them. */
+  removed = 0;
+  /** The URLs that its seed has led through. */
+  readonly seedRoute: string[] = [];
   seedWall: Wall | null = null;
   error: string | null = null;
 

@@ -62,8 +62,9 @@ export class Visits {
     while (this.#unstored.visits >= MAX_UNSTORED.visits || this.#unstored.bytes >= MAX_UNSTORED.bytes)
       await this.#room.wait();
     let refusal = this.#refusalOf(run, task);
-    const isReserved = !refusal && !task.held && (await run.budget.reserve());
-    if (!refusal && !task.held && !isReserved) refusal = pageLimit(run.profile.options.maxPages);
+    const needsRoom = !refusal && !task.held && task.role !== "asset";
+    const isReserved = needsRoom && (await run.budget.reserve());
+    if (needsRoom && !isReserved) refusal = pageLimit(run.profile.options.maxPages);
     let onFetched = (): void => {};
     const fetched = new Promise<void>((resolve) => {
       onFetched = resolve;
@@ -133,7 +134,7 @@ export class Visits {
     // It may have been stored or queued before the crawl had a login.
     if (task.role !== "seed" && this.#tools.profiles.areLoggedInAt(task.url) && looksLikeAction(task.url, ""))
       return ACTION_REFUSAL;
-    return task.held ? null : run.traps.refusalOf(task);
+    return task.held || task.role === "asset" ? null : run.traps.refusalOf(task);
   }
 
   async #store(run: SourceRun, task: Task, found: Finding): Promise<Visited> {

@@ -7,6 +7,7 @@ import { Committer } from "./committer.ts";
 import { SYSTEM_CLOCK } from "./frontier/clock.ts";
 import { Frontier } from "./frontier/frontier.ts";
 import { Turns } from "./frontier/turns.ts";
+import { retireSeeds } from "./narrow.ts";
 import type { FetchFailure } from "./net/failure.ts";
 import { Fetcher } from "./net/fetcher.ts";
 import { PrivateHosts } from "./net/private-hosts.ts";
@@ -112,6 +113,10 @@ export class WebCrawl {
   async #open(run: SourceRun, startedAt: number): Promise<void> {
     const { store, profiles, notify } = this.#setup;
     const landing = await readSeed(run, { visits: this.#visits, sources: store.sources, profiles, startedAt, notify });
+    if (landing !== null) {
+      run.removed = await retireSeeds(store.crawl, run.profile, run.seedRoute);
+      run.budget.held -= run.removed;
+    }
     if (landing !== null && !run.profile.boundary.isListedOnly)
       await this.#committer.add([], await this.#visits.sitemapsOf(run, landing));
     run.isOpen = true;

@@ -103,7 +103,8 @@ export class CrawlJob {
       const isSaved = source.id === undefined || (isChosen && fault === null);
       const profile = new Profile(
         isSaved ? await sources.save(source) : { ...source, id: source.id ?? 0 },
-        options,
+        // A page in a mirror needs its assets, whichever source's options it is fetched with.
+        this.#run.request.downloads ? { ...options, assets: true, downloads: true } : options,
         credentials,
         fault,
       );

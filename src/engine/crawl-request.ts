@@ -19,6 +19,7 @@ export interface CrawlRequest
   force: boolean;
   reset: boolean;
   watch: boolean;
+  downloads: boolean;
 }
 
 const KNOWN_OPTIONS = [
@@ -52,6 +53,7 @@ export async function toCrawlRequest(
     force = false,
     reset = false,
     watch = false,
+    downloads = false,
   } = checkOptions<CrawlOptions>(options, RUN_RULES);
   const listed = (await Promise.all([options.seeds ?? []].flat().map((list) => readSeedList(list, known)))).flat();
   const typed = [sources].flat().map((source) => checkSeed(parseSeed(String(source)), String(source), known));
@@ -64,7 +66,7 @@ export async function toCrawlRequest(
   await checkSelectors([flags, ...configured.map((source) => source.options)]);
   const { signal, onProgress, onNotice, onCrawled, onChange } = options;
   const listeners = { onProgress, onNotice, onCrawled, onChange };
-  return { named, badOutlines, configured, flags, concurrency, force, reset, watch, signal, ...listeners };
+  return { named, badOutlines, configured, flags, concurrency, force, reset, watch, downloads, signal, ...listeners };
 }
 
 function checkFit(named: readonly Seed[], { baseUrl }: SourceOptions, watch: boolean): void {

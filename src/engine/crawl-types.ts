@@ -21,6 +21,8 @@ export interface CrawlOptions extends SourceOptions {
   force?: boolean;
   /** Forget the options that the sources remember. */
   reset?: boolean;
+  /** For this run, keep every linked file in scope, also of types that cannot be read. */
+  downloads?: boolean;
   /** After the crawl, follow changes to its folders until `signal` aborts. */
   watch?: boolean;
   /** Stops the crawl, which then rejects with the signal's reason. What was fetched is searchable, and the same call resumes. */

@@ -13,6 +13,7 @@ import { Workers } from "../workers/workers.ts";
 import type { Backend } from "./backend.ts";
 import type { Config } from "./config.ts";
 import type { CrawlOptions, CrawlSummary } from "./crawl-types.ts";
+import type { Holdings } from "./holdings.ts";
 import type { BrokenLink, Link } from "./links.ts";
 import type { LocalFile } from "./local-files.ts";
 import type { NotablePages, Overview } from "./overview.ts";
@@ -204,6 +205,11 @@ export class Engine {
 
   async *brokenLinks(): AsyncGenerator<BrokenLink> {
     yield* (await import("./links.ts")).brokenLinksOf(this.#existing().store);
+  }
+
+  /** @internal */
+  async holdings(sourceNames?: readonly string[]): Promise<Holdings> {
+    return (await import("./holdings.ts")).Holdings.of(this.#existing(), sourceNames);
   }
 
   /** Verifies the whole file, and describes each piece of damage. */

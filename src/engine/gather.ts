@@ -74,6 +74,7 @@ async function crawlWeb(run: Run, web: readonly Chosen[], profiles: Profiles, on
     run.startedAt,
   );
   for (const [i, { error, seedWall }] of runs.entries()) Object.assign(web[i], { error, seedWall });
+  run.meter.removed += sumOf(runs, ({ removed }) => removed);
 }
 
 /** Returns why the source failed, if it did. */
@@ -91,6 +92,10 @@ async function importOne(run: Run, setup: ImportSetup, focus: Focus | undefined)
       },
       onQueued: (growth) => meter.countQueued(growth),
     });
+  }
+  if (kind === "archive") {
+    const { ArchiveImport } = await import("../sources/warc/archive-import.ts");
+    return new ArchiveImport({ ...setup, pages: backend.store.pages }).run();
   }
   const { error, badLines } = await importRecords(setup);
   run.badLines += badLines;

@@ -24,6 +24,7 @@ const DETAILS: Record<string, string> = {
   blocked: 'it is blocked; "itsy unblock" lets it in',
   noindex: "it asks not to be indexed, by a robots meta tag or header; --ignore-robots is for your own site",
   listing: "it is a feed or sitemap: the pages that it lists are indexed, and it is not",
+  asset: "it is kept for mirrors and archives, and is no page to search",
   removed: "its page was removed",
 };
 

@@ -2,12 +2,12 @@ import type { Engine } from "../engine/engine.ts";
 import { csvLine } from "./csv.ts";
 import { toJson } from "./json.ts";
 
-export const EXPORTS = ["urls", "pages", "links", "broken"] as const;
+export type LineExport = "urls" | "pages" | "links" | "broken";
 
 /** The lines of an export. With `json`, each is a JSON value. */
 export async function* exportLines(
   engine: Engine,
-  what: (typeof EXPORTS)[number],
+  what: LineExport,
   options: { all: boolean; json: boolean },
 ): AsyncGenerator<string> {
   if (what === "urls") {

@@ -1,9 +1,9 @@
 // Turns the bytes of one response into all that the crawl and the store need of it. This runs in a worker.
 import { gunzipSync } from "node:zlib";
-import { decodeBuffer } from "encoding-sniffer";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { hashWords } from "../text/shingles.ts";
 import { compressBody } from "./body.ts";
+import { decode } from "./decode.ts";
 import { readDirectives } from "./directives.ts";
 import { type Document, newDocument, Unreadable } from "./document.ts";
 import { extensionOfName, type FileType } from "./file-types.ts";
@@ -12,18 +12,21 @@ import { type HtmlPage, readHtml } from "./html/page.ts";
 import { LinkCollector } from "./html/page-links.ts";
 import type { Selectors } from "./html/selectors.ts";
 import { languageTag } from "./language.ts";
-import { encodeLinkTexts, LISTING, type Links, MAX_LISTING_BYTES, NOFOLLOW, UNSEEN } from "./links.ts";
+import { encodeLinkTexts, LISTING, type Links, MAX_LISTING_BYTES, NOFOLLOW, UNSEEN, withoutAssets } from "./links.ts";
 import { type Listing, parseListing } from "./listing.ts";
 import { fileNameOf, fileTypeOf, type MediaType, parseMediaType } from "./media-type.ts";
 import { type PackedDocument, packDocument } from "./packed-document.ts";
 import { asTitle } from "./plain-text.ts";
 import { readDocument } from "./readers.ts";
+import { isStyleSheet } from "./references/assets.ts";
 import { type Wall, wallOf } from "./walls.ts";
 
 /** A source's say in how its pages are read. */
 export interface Recipe extends Selectors {
   language: string;
   ignoreRobots: boolean;
+  /** Whether a page's links take in its images, styles, scripts and fonts. */
+  assets?: boolean;
 }
 
 export interface DigestRequest {
@@ -39,10 +42,12 @@ export interface DigestRequest {
   keepBody?: boolean;
   /** Reads nothing of the body, and gives a page with the file's name for a title and its extension for a type. */
   nameOnly?: boolean;
+  /** Keeps the body, and reads no more of it than a style sheet's URLs. */
+  asAsset?: boolean;
 }
 
-/** A `noindex` page is kept for its links alone. */
-export type ContentKind = "page" | "noindex" | "sitemap" | "feed";
+/** A `noindex` page is kept for its links, and an `asset` for mirrors and archives. */
+export type ContentKind = "page" | "noindex" | "asset" | "sitemap" | "feed";
 
 export interface Digest {
   kind: ContentKind;
@@ -87,15 +92,17 @@ async function read(request: DigestRequest): Promise<DigestResult> {
   if (request.nameOnly) return digestPage(namePage(request), request);
   const label = parseMediaType(firstHeader(headers, "content-type"));
   const { charset } = label;
+  if (request.asAsset) return digestAsset(request, body, charset);
   const fileType = fileTypeOf(request);
   const listing = mayBeListing(request, label, fileType) ? parseListing(unzipped(body), url, charset) : null;
   if (listing) return digestListing(listing, body);
   if (!fileType) return { kind: "unsupported", detail: label.essence || "it has no media type" };
 
   if (fileType.format === "html") {
-    const html = rendered ?? decodeBuffer(body, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8" });
+    const html = rendered ?? decode(body, charset);
     const page = await readHtml(html, url, recipe);
     if (url.startsWith("file:")) page.document.title ||= asTitle(fileNameOf(url, headers));
+    if (recipe.assets) (await import("./references/asset-links.ts")).addPageAssets(page.links, html, url);
     return page.redirect === null ? digestPage(page, request) : { kind: "redirect", url: page.redirect };
   }
   const name = fileNameOf(url, headers);
@@ -145,21 +152,33 @@ async function digestPage(page: HtmlPage, request: DigestRequest): Promise<Diges
     linkTexts: encodeLinkTexts(links.texts),
     linkDates: [],
     ...hashesOf(document),
-    wall: document.type === "html" ? wallOf(document, page.hasScripts && links.links.urls.length < 3) : null,
+    wall: document.type === "html" ? wallOf(document, page.hasScripts && withoutAssets(links.links).length < 3) : null,
   };
 }
 
 function digestListing({ kind, items }: Listing, body: Buffer): Digest {
   const dates = new Map(items.map(({ url, date }) => [url, date]));
   const urls = [...dates.keys()];
+  const links = { urls, flags: urls.map(() => (kind === "index" ? UNSEEN | LISTING : UNSEEN)) };
+  return { ...withoutText(kind === "feed" ? "feed" : "sitemap", body, links), linkDates: [...dates.values()] };
+}
+
+async function digestAsset({ url, headers }: DigestRequest, body: Buffer, charset?: string): Promise<Digest> {
+  const used = new LinkCollector();
+  if (isStyleSheet(url, headers))
+    (await import("./references/asset-links.ts")).addStyleAssets(used, body, charset, url);
+  return withoutText("asset", body, used.links);
+}
+
+function withoutText(kind: ContentKind, body: Buffer, links: Links): Digest {
   return {
-    kind: kind === "feed" ? "feed" : "sitemap",
+    kind,
     body: compressBody(body),
     rendered: null,
     document: null,
-    links: { urls, flags: urls.map(() => (kind === "index" ? UNSEEN | LISTING : UNSEEN)) },
+    links,
     linkTexts: encodeLinkTexts([]),
-    linkDates: [...dates.values()],
+    linkDates: [],
     words: new Uint32Array(),
     shingles: new Uint32Array(),
     wall: null,

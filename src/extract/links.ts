@@ -10,6 +10,8 @@ export const ACTION = 4;
 export const LISTING = 8;
 /** The target is named by the markup or by a listing, and no reader sees a link to it. */
 export const UNSEEN = 16;
+/** The target is needed to show the page, as an image or a style sheet is. */
+export const ASSET = 32;
 
 /** Links past this many targets fail their page. */
 export const MAX_LINK_TARGETS = 250_000;
@@ -24,6 +26,14 @@ export type LinkTexts = [text: string, inMenu: boolean][];
 export interface Links {
   urls: string[];
   flags: number[];
+}
+
+export function isOnlyAsset(flags: number): boolean {
+  return (flags & ASSET) !== 0 && (flags & UNSEEN) !== 0;
+}
+
+export function withoutAssets({ urls, flags }: Links): string[] {
+  return urls.filter((_, i) => !isOnlyAsset(flags[i]));
 }
 
 export function encodeLinkTexts(texts: readonly LinkTexts[]): Uint8Array {

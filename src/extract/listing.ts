@@ -1,8 +1,8 @@
 // Sitemaps and feeds: documents that list pages, and are not pages themselves.
-import { decodeBuffer } from "encoding-sniffer";
 import { Parser } from "htmlparser2";
 import { isWebUrl, normalizeUrl } from "../url/normalize.ts";
 import { parseDate } from "./dates.ts";
+import { decode } from "./decode.ts";
 import { Unreadable } from "./document.ts";
 
 export interface ListedUrl {
@@ -30,13 +30,11 @@ const DATE_TAGS = ["published", "pubdate", "date", "issued", "updated", "modifie
 
 /** Goes by the content, since servers label these files in every way. Null if it is no listing. */
 export function parseListing(body: Buffer, url: string, charset?: string): Listing | null {
-  const decode = (bytes: Buffer): string =>
-    decodeBuffer(bytes, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8" });
-  const start = decode(body.subarray(0, 4096)).trimStart();
-  if (!start.startsWith("<")) return isWebUrl(start) ? parseUrlList(decode(body)) : null;
+  const start = decode(body.subarray(0, 4096), charset).trimStart();
+  if (!start.startsWith("<")) return isWebUrl(start) ? parseUrlList(decode(body, charset)) : null;
   const root = /<([a-z][\w:.-]*)/i.exec(start.replace(/<!--.*?-->/gs, ""))?.[1] ?? "";
   const kind = KIND_OF_ROOT.get(localName(root));
-  return kind ? { kind, items: parseItems(decode(body), url) } : null;
+  return kind ? { kind, items: parseItems(decode(body, charset), url) } : null;
 }
 
 function parseUrlList(text: string): Listing | null {

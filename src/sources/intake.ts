@@ -26,10 +26,6 @@ export function miss(kind: Miss["kind"], reason: string, detail: string, more: P
   return missed(kind, reason, detail, more).outcome as Miss;
 }
 
-export function tooLarge(maxBytes: number, more: Partial<Miss> = {}): Outcome {
-  return miss("failed", "too-large", `it is larger than ${maxBytes} bytes; --max-bytes allows more`, more);
-}
-
 /** Takes many documents through the workers to the store at once, in bounded memory. */
 export class Intake {
   readonly #setup: ImportSetup;
@@ -68,6 +64,11 @@ export class Intake {
         this.#room.wake();
         onEnd?.(result);
       });
+  }
+
+  /** Resolves once no visit to `url` is under way. */
+  async stored(url: string): Promise<void> {
+    while (this.#unstored.has(url)) await this.#room.wait();
   }
 
   /** Runs `feed`, which adds visits. However that ends, none is under way when this does. */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { parseDate } from "../extract/dates.ts";
 import { type Document, newDocument } from "../extract/document.ts";
 import { languageTag } from "../extract/language.ts";
@@ -55,7 +56,7 @@ export function readRecord(value: unknown): KeyedDocument {
     throw new Error(`its "language" ${JSON.stringify(rawLanguage.slice(0, 40))} is not a tag such as en or pt-BR`);
   const parts = {
     title: asTitle(textOf("title")),
-    blocks: paragraphsOf(textOf("text")),
+    blocks: paragraphsOf(stripVTControlCharacters(textOf("text"))),
     date,
     language,
     meta: metaOf(fields.get("meta") ?? {}),

@@ -19,6 +19,8 @@ export interface Seed {
 }
 
 const RECORDS = /\.(?:jsonl|ndjson)$/i;
+/** Heritrix adds `.open` to a file that it is still writing, and Common Crawl's texts are `.wet`. */
+const ARCHIVE = /\.(?:warc|wet)(?:\.gz)?(?:\.open)?$/i;
 const BARE_HOST =
   /^(?:localhost|[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)+\.?|[\p{L}\p{N}-]+(?=:\d)|\[[\da-f:]+\])(?::\d+)?(?:[/?#]\S*)?$/iu;
 const THIS_MACHINE = /^(?:localhost|127\.[\d.]+|\[::1\])(?:[:/]|$)/i;
@@ -36,6 +38,7 @@ export function parseSeed(typed: string, folder = "."): Seed {
   const local = { seed: path, name: basename(path) || path, isBareDomain: false };
   const isFolder = existsSync(path) && statSync(path).isDirectory();
   if (!isFolder && RECORDS.test(text)) return { kind: "records", ...local };
+  if (!isFolder && ARCHIVE.test(text)) return { kind: "archive", ...local };
   if (!isFolder && /\.opml$/i.test(text))
     throw new ItsyError("usage", `"${text}" is a list of sources; give it with --seeds`);
   const mayBeHost = BARE_HOST.test(text) && !FILE_NAME.test(text);

@@ -4,7 +4,7 @@ import type { Links } from "../extract/links.ts";
 import type { Wall } from "../extract/walls.ts";
 
 /** Why a source wants a URL, the strongest claim first. A `guess` is a place where a sitemap may be. */
-export const ROLES = ["seed", "listing", "page", "guess"] as const;
+export const ROLES = ["seed", "listing", "page", "asset", "guess"] as const;
 export type Role = (typeof ROLES)[number];
 
 /** A name for scripts, and a sentence for people. */
@@ -78,6 +78,8 @@ export interface Visit {
   /** Null if nothing was asked, as the URL was refused or what is known of it is fresh. */
   outcome: Outcome | null;
   refusal: Cause | null;
+  /** When the answer was given, if that was not just now. */
+  at?: number | null;
   file?: Pick<FileEntry, "path" | "stamp"> & { date: number | null };
 }
 
@@ -101,7 +103,9 @@ export interface Known {
   /** Null if the last answer was its content. */
   miss: Omit<Miss, "gone"> | null;
   barren: boolean;
-  version: (Pick<Version, "headers" | "bodyHash" | "recipeHash" | "wall"> & { kind: ContentKind }) | null;
+  version:
+    | (Pick<Version, "headers" | "bodyHash" | "recipeHash" | "wall"> & { kind: ContentKind; fetchedAt: number })
+    | null;
 }
 
 export interface Receipt {
@@ -139,6 +143,8 @@ export interface CrawlStore {
   entries(source: number): AsyncIterable<StoredEntry[]>;
   /** Turns entries away after all. Returns how many pages went, as no other source holds them. */
   release(source: number, refusals: readonly { url: string; refusal: Cause }[]): Promise<number>;
+  /** Makes ordinary pages of a source's seeds other than `current`, to which its seed once led. Returns their URLs. */
+  retireSeeds(source: number, current: readonly string[]): Promise<string[]>;
   /** The URLs of the pages that a source holds beyond the first `count`, the deepest and latest last. */
   heldBeyond(source: number, count: number): Promise<string[]>;
   /** Takes what a source holds, and this crawl has not come to, as gone. */

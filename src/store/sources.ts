@@ -1,5 +1,5 @@
 /** A `folder` may be a single file. `program` holds what `put` has brought, and is never crawled. */
-export type SourceKind = "web" | "folder" | "records" | "program";
+export type SourceKind = "web" | "folder" | "archive" | "records" | "program";
 
 export interface Source {
   id: number;

@@ -1,3 +1,4 @@
+import type { CaptureStore } from "./captures.ts";
 import type { CrawlStore } from "./crawl.ts";
 import type { PageStore } from "./pages.ts";
 import type { ReportStore } from "./reports.ts";
@@ -8,6 +9,7 @@ export interface Store {
   readonly sources: SourceStore;
   readonly crawl: CrawlStore;
   readonly pages: PageStore;
+  readonly captures: CaptureStore;
   readonly reports: ReportStore;
   /** Keeps other crawls out until the returned function is called, or this process dies. Fails if one is running. */
   lock(): Promise<() => void>;

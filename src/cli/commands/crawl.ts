@@ -1,13 +1,22 @@
 import type { Command } from "commander";
+import { ItsyError } from "../../base/errors.ts";
 import { counted, grouped } from "../../base/numbers.ts";
 import type { CrawlOptions, CrawlSummary, WatchedChanges } from "../../engine/crawl-types.ts";
+import type { Engine } from "../../engine/engine.ts";
+import type { MirrorSummary } from "../../export/mirror/mirror.ts";
 import { EXIT, examples, Interrupted, interruption, report, withEngine } from "../context.ts";
 import { addCrawlFlags } from "../crawl-flags.ts";
 import { ProgressView } from "../progress.ts";
 import { byReason, say } from "../terminal.ts";
+import { describeMirror } from "./export.ts";
+
+type Flags = CrawlOptions & { mirror?: string };
+type Summary = CrawlSummary & { mirror?: MirrorSummary };
 
 export function addCrawl(program: Command): void {
   addCrawlFlags(program.command("crawl"))
+    .optionsGroup("What to take:")
+    .option("--mirror <dir>", "keep assets and every file in scope, and write a copy that browses offline")
     .summary("crawl sources into the database, or resume or refresh them")
     .description("Crawl sources into the database. Run it again to resume or refresh. A source remembers its flags.")
     .argument(
@@ -21,18 +30,20 @@ export function addCrawl(program: Command): void {
         ["itsy crawl example.com --exclude '/blog/**'", "a site, less its blog"],
         ["itsy crawl --seeds blogs.opml --max-age 30d", "many feeds"],
         ["itsy crawl ~/Documents --watch", "a folder, and its changes"],
+        ["itsy crawl https://example.com/ --mirror copy/", "and browse it offline"],
         ["itsy crawl", "resume or refresh everything"],
       ),
     )
     .action(crawl);
 }
 
-async function crawl(sources: string[], flags: CrawlOptions, command: Command): Promise<void> {
+async function crawl(sources: string[], { mirror, ...flags }: Flags, command: Command): Promise<void> {
+  const signal = interruption();
   const view = new ProgressView();
   let isWatching = false;
   const options: CrawlOptions = {
     ...flags,
-    signal: interruption(),
+    signal,
     onProgress: (progress) => {
       view.latest = progress;
     },
@@ -45,7 +56,11 @@ async function crawl(sources: string[], flags: CrawlOptions, command: Command): 
     onChange: (changes) => say(describeChanges(changes)),
   };
   try {
-    const summary = await withEngine(command, (engine) => engine.crawl(sources, options)).finally(() => view.stop());
+    const summary = await withEngine(command, (engine) =>
+      mirror === undefined
+        ? engine.crawl(sources, options)
+        : crawlAndMirror(engine, sources, { ...options, signal }, mirror),
+    ).finally(() => view.stop());
     await conclude(command, summary);
   } catch (error) {
     if (error instanceof Interrupted && !isWatching)
@@ -54,12 +69,35 @@ async function crawl(sources: string[], flags: CrawlOptions, command: Command): 
   }
 }
 
-async function conclude(command: Command, summary: CrawlSummary): Promise<void> {
+async function crawlAndMirror(
+  engine: Engine,
+  sources: string[],
+  options: CrawlOptions & { signal: AbortSignal },
+  folder: string,
+): Promise<Summary> {
+  if (options.watch)
+    throw new ItsyError("usage", "--mirror copies sites and --watch follows folders; give one of them");
+  const { exportMirror } = await import("../../export/mirror/mirror.ts");
+  // A folder that cannot be written is heard of now, and not after the crawl.
+  (await import("../../export/mirror/output-folder.ts")).prepareFolder(folder);
+  const summary = await engine.crawl(sources, { ...options, assets: true, downloads: true });
+  if (summary.sources.every(({ pages, error }) => pages === 0 && error !== null) && !summary.skipped.noindex)
+    return summary;
+  const holdings = await engine.holdings(summary.sources.map(({ name }) => name));
+  return { ...summary, mirror: await exportMirror(holdings, folder, options.signal) };
+}
+
+async function conclude(command: Command, summary: Summary): Promise<void> {
   const failures = summary.sources.filter(({ error }) => error !== null);
   for (const { name, error } of failures) say(`itsy: ${error?.includes(name) ? "" : `${name}: `}${error}`);
   process.exitCode =
     failures.length === 0 ? EXIT.done : failures.length < summary.sources.length ? EXIT.partial : EXIT.failed;
-  if (command.optsWithGlobals().json || summary.pages > 0) await report(command, summary, describeCrawl);
+  if (!command.optsWithGlobals().json && summary.pages === 0 && !summary.mirror) return;
+  await report(
+    command,
+    summary,
+    ({ mirror }) => describeCrawl(summary) + (mirror ? `\n${describeMirror(mirror)}` : ""),
+  );
 }
 
 function describeChanges(changes: WatchedChanges): string {

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
-import { Argument, type Command } from "commander";
+import type { Command } from "commander";
 import { counted } from "../../base/numbers.ts";
-import { EXPORTS, exportLines } from "../../export/lines.ts";
 import { EXIT, examples, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, printJson, safe, say } from "../terminal.ts";
 
@@ -41,21 +40,6 @@ export function addManagement(program: Command): void {
         ),
       );
   }
-  program
-    .command("export")
-    .description("print URLs, pages (JSON Lines), links or broken links (CSV)")
-    .addArgument(new Argument("<what>").choices(EXPORTS))
-    .option("--all", "with urls: every URL that was met")
-    .addHelpText(
-      "after",
-      examples(["itsy export pages > pages.jsonl", "crawl reads this back"], ["itsy export broken", "from,to,status"]),
-    )
-    .action((what, { all = false }, command) =>
-      withEngine(command, async (engine) => {
-        for await (const line of exportLines(engine, what, { all, json: wantsJson(command) }))
-          await print(process.stdout.isTTY ? safe(line) : line);
-      }),
-    );
   addUpkeep(program);
 }
 

@@ -23,6 +23,10 @@ export function privateAddress(hostname: string): FetchFailure {
   );
 }
 
+export function tooLarge(maxBytes: number): FetchFailure {
+  return new FetchFailure("too-large", `it is larger than ${maxBytes} bytes; --max-bytes allows more`);
+}
+
 const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)|UNTRUSTED/;
 
 /** Names the cause of an error from Node's sockets, its TLS or undici. */

@@ -1,14 +1,12 @@
 import { lookup } from "node:dns";
 import type { LookupFunction } from "node:net";
-import { promisify } from "node:util";
-import { brotliDecompress, constants, inflateRaw, unzip } from "node:zlib";
 import { Agent, type Dispatcher, ProxyAgent } from "undici";
 import { entryOf } from "../../base/collections.ts";
-import { codeOf } from "../../base/errors.ts";
 import { firstHeader, type Headers } from "../../extract/headers.ts";
 import { isPrivateAddress } from "../../url/address.ts";
 import { hostnameOf, hostOf, originOf, pathAndQueryOf } from "../../url/parts.ts";
-import { FetchFailure, privateAddress, toFailure } from "./failure.ts";
+import { decodeContent } from "./content-coding.ts";
+import { FetchFailure, privateAddress, toFailure, tooLarge } from "./failure.ts";
 import { resolvesToPrivate } from "./private-hosts.ts";
 import { proxyFor } from "./proxy.ts";
 import type { HttpResponse } from "./response.ts";
@@ -100,7 +98,9 @@ export class HttpClient {
       await body.dump({ limit: MAX_DISCARDED_BYTES }).catch(() => {});
       return { status, headers, body: null, latencyMs };
     }
-    return { status, headers, body: await decode(await download(body, headers, request), headers, request), latencyMs };
+    const raw = await download(body, headers, request);
+    const maxBytes = request.truncate ? 64 * request.maxBytes : request.maxBytes;
+    return { status, headers, body: await decodeContent(raw, headers, maxBytes), latencyMs };
   }
 
   async #dispatcherFor({ url, mayBePrivate }: HttpRequest): Promise<Dispatcher> {
@@ -125,10 +125,6 @@ function describeRoute(url: string): string {
     : hostOf(url);
 }
 
-function tooLarge({ maxBytes }: HttpRequest): FetchFailure {
-  return new FetchFailure("too-large", `it is larger than ${maxBytes} bytes; --max-bytes allows more`);
-}
-
 async function download(
   body: Dispatcher.ResponseData["body"],
   headers: Headers,
@@ -141,34 +137,7 @@ async function download(
     chunks.push(chunk);
     length += chunk.length;
     if (length > request.maxBytes && request.truncate) break;
-    if (!request.truncate && Math.max(length, declared || 0) > request.maxBytes) throw tooLarge(request);
+    if (!request.truncate && Math.max(length, declared || 0) > request.maxBytes) throw tooLarge(request.maxBytes);
   }
   return Buffer.concat(chunks);
-}
-
-/** As in a browser, an encoding that is not known is taken for none. */
-async function decode(raw: Buffer, headers: Headers, request: HttpRequest): Promise<Buffer> {
-  const encodings = String(headers["content-encoding"] ?? "")
-    .toLowerCase()
-    .split(",", 4);
-  const zlibOptions = {
-    maxOutputLength: request.truncate ? 64 * request.maxBytes : request.maxBytes,
-    finishFlush: constants.Z_SYNC_FLUSH,
-  };
-  let body = raw;
-  try {
-    for (const encoding of encodings.map((name) => name.trim()).reverse()) {
-      if (body.length === 0) break;
-      if (encoding === "br")
-        body = await promisify(brotliDecompress)(body, { maxOutputLength: zlibOptions.maxOutputLength });
-      // Some servers send "deflate" without zlib's header, whose low four bits are 8.
-      else if (encoding === "deflate" && (body[0] & 0x0f) !== 8) body = await promisify(inflateRaw)(body, zlibOptions);
-      else if (/^(?:(?:x-)?gzip|deflate)$/.test(encoding)) body = await promisify(unzip)(body, zlibOptions);
-    }
-    return body;
-  } catch (error) {
-    throw codeOf(error) === "ERR_BUFFER_TOO_LARGE"
-      ? tooLarge(request)
-      : new FetchFailure("unreadable", `its body is not valid ${encodings}`);
-  }
 }

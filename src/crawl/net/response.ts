@@ -16,12 +16,12 @@ export function describeStatus(status: number): string {
   return `${status} ${STATUS_CODES[status] ?? ""}`.trim();
 }
 
-export function isRedirect({ status }: HttpResponse): boolean {
+export function isRedirect({ status }: Pick<HttpResponse, "status">): boolean {
   return REDIRECTS.has(status);
 }
 
 /** The web address that a response redirects to, or null. */
-export function redirectOf(response: HttpResponse, url: string): string | null {
+export function redirectOf(response: Pick<HttpResponse, "status" | "headers">, url: string): string | null {
   const location = isRedirect(response) ? firstHeader(response.headers, "location") : undefined;
   if (location === undefined) return null;
   // Each character of a header is one byte. Browsers escape the bytes as they are, whatever their charset.

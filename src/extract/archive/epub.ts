@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
-import { decodeBuffer } from "encoding-sniffer";
 import { entryOf } from "../../base/collections.ts";
 import { BlockList } from "../block-list.ts";
+import { decode } from "../decode.ts";
 import { Unreadable } from "../document.ts";
 import { toBlocks } from "../html/sections.ts";
 import { scanWhole } from "../html/whole-markup.ts";
@@ -26,7 +26,7 @@ export async function readEpub({ body }: DocumentFile): Promise<Reading> {
 
   const list = new BlockList();
   for (const chapter of chapters) {
-    const markup = decodeBuffer(await buffer(zip.chunks(chapter)), { defaultEncoding: "utf-8" });
+    const markup = decode(await buffer(zip.chunks(chapter)), undefined);
     refuseNestedEntities(markup.slice(0, PROLOGUE_LENGTH));
     const { layout, content } = scanWhole(markup);
     const tables = new Map<number, number>();

@@ -1,4 +1,5 @@
-import { decodeBuffer } from "encoding-sniffer";
+import { stripVTControlCharacters } from "node:util";
+import { decode } from "../decode.ts";
 import { Unreadable } from "../document.ts";
 import { checkSize } from "../limits.ts";
 import type { DocumentFile } from "../reading.ts";
@@ -9,9 +10,9 @@ const MAX_CONTROL_SHARE = 0.02;
 /** Latin-1 read as UTF-8 loses its accented letters and is still worth having. Other scripts lose all. */
 const MAX_UNDECODED_SHARE = 0.3;
 
-/** The file's text, with `\n` for every line's end. */
+/** The file's text, with `\n` for every line's end, and without the codes that colour a log. */
 export function decodeText({ body, charset = "utf-8" }: DocumentFile): string {
-  const text = decodeBuffer(body, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8" });
+  const text = decode(body, charset);
   const sample = text.slice(0, SAMPLE_LENGTH);
   const exceeds = (pattern: RegExp, share: number): boolean =>
     (sample.match(pattern)?.length ?? 0) > Math.max(2, share * sample.length);
@@ -21,5 +22,5 @@ export function decodeText({ body, charset = "utf-8" }: DocumentFile): string {
   if (exceeds(/\ufffd/g, MAX_UNDECODED_SHARE))
     throw new Unreadable("unreadable", `its text is not in ${charset}; save it as UTF-8`);
   checkSize(text.length, 0);
-  return text.replace(/\r\n?/g, "\n");
+  return stripVTControlCharacters(text).replace(/\r\n?/g, "\n");
 }

@@ -11,8 +11,6 @@ const MARKED: Record<string, RegExp | undefined> = {
   org: /^(\*{1,9}) (.{1,200})(?:\n|$)/,
   adoc: /^(={1,6}) (.{1,200})(?:\n|$)/,
 };
-// biome-ignore lint/suspicious/noControlCharactersInRegex: the codes that colour a log
-const COLOURS = /\x1b\[[\d;]{0,20}m/g;
 
 export function readProse(file: DocumentFile): Reading {
   const list = new BlockList();
@@ -27,7 +25,7 @@ export function readProse(file: DocumentFile): Reading {
     list.add(heading, { level: rules.indexOf(above + rule[0]) + 1 });
     return whole.length;
   };
-  for (const paragraph of paragraphsOf(decodeText(file).replace(COLOURS, ""))) {
+  for (const paragraph of paragraphsOf(decodeText(file))) {
     let rest = paragraph.text;
     for (let length = takeHeading(rest); length > 0; length = takeHeading(rest)) rest = rest.slice(length);
     for (const text of piecesOf(rest)) if (text.trim() !== "") list.push({ kind: "text", text });

@@ -1,11 +1,12 @@
 import { constants } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
+import { tooLarge } from "../../crawl/net/failure.ts";
 import type { Recipe } from "../../extract/digest.ts";
 import { mediaTypeOfName } from "../../extract/media-type.ts";
 import { digestOf } from "../../extract/packed-document.ts";
 import type { Outcome, Visit } from "../../store/crawl.ts";
-import { type ImportSetup, type Intake, miss, tooLarge } from "../intake.ts";
+import { type ImportSetup, type Intake, miss } from "../intake.ts";
 import type { Folder } from "./folder.ts";
 import { LinkResolver } from "./links.ts";
 import { causeOf, nameOf, onDisk } from "./paths.ts";
@@ -61,7 +62,8 @@ export class FileReader {
   }
 
   async #outcomeOf(file: FoundFile, url: string): Promise<Outcome> {
-    if (this.#isTooLarge(file)) return tooLarge(this.#setup.profile.options.maxBytes, { gone: true });
+    if (this.#isTooLarge(file))
+      return miss("failed", "too-large", tooLarge(this.#setup.profile.options.maxBytes).message, { gone: true });
     const type = mediaTypeOf(file);
     let body: Uint8Array = new Uint8Array();
     try {

@@ -32,6 +32,13 @@ interface ContentRow {
   previousVersion: number | null;
 }
 
+const NO_PAGE = {
+  noindex: "a page that asks not to be indexed",
+  asset: "a file that cannot be read",
+  sitemap: "a sitemap",
+  feed: "a feed",
+};
+
 /** One batch of visits and offers on its way into the file, within one transaction. */
 export class Commit {
   readonly #connection: Connection;
@@ -55,15 +62,18 @@ export class Commit {
     return { visits: results, lanes: [...this.#lanes.values()], queueGrowth: this.#queueGrowth };
   }
 
-  #visit({ entry, outcome, refusal, file }: Visit): Receipt["visits"][number] {
+  #visit({ entry, outcome, refusal, at, file }: Visit): Receipt["visits"][number] {
     const c = this.#connection;
     const id = this.#rows.idOf(entry.url);
     this.#setDate(id, file?.date ?? null);
-    const change = outcome ? this.#record(id, entry.url, outcome) : null;
+    const change = outcome ? this.#record(id, entry.url, outcome, Math.min(at ?? this.#now, this.#now)) : null;
     const old = this.#entry(entry.source, id);
     const newlyHeld = !old?.held && !refusal && c.value("SELECT 1 FROM pages WHERE id = ? AND NOT doomed", id) === 1;
     // If a shorter way here was found during the visit, the URL stays queued, so that its links get the new depth too.
-    const queuedOn = old && old.depth < entry.depth ? old.queuedOn : null;
+    // So does an asset that has meanwhile been linked to as a page.
+    const isOvertaken =
+      old && (old.depth < entry.depth || (entry.role === "asset" && old.role < ROLES.indexOf("asset")));
+    const queuedOn = isOvertaken ? old.queuedOn : null;
     if (old?.queuedOn != null && queuedOn === null) this.#queueGrowth--;
     if (queuedOn !== null) this.#noteLane(entry.source, queuedOn, 0);
     c.run(
@@ -80,23 +90,18 @@ export class Commit {
     return { change, newlyHeld };
   }
 
-  #record(id: number, url: string, outcome: Outcome): Change {
+  #record(id: number, url: string, outcome: Outcome, at: number): Change {
     const c = this.#connection;
     const old = c.get<ContentRow>(
       `SELECT version, document_hash AS documentHash, pages.id IS NOT NULL AS isPage, previous_version AS previousVersion
        FROM urls LEFT JOIN versions ON versions.id = version LEFT JOIN pages ON pages.id = urls.id WHERE urls.id = ?`,
       id,
     ) as ContentRow;
-    if (outcome.kind === "changed") return this.#recordContent(id, url, old, outcome.version, outcome.barren);
+    if (outcome.kind === "changed") return this.#recordContent(id, url, old, outcome.version, outcome.barren, at);
     if (outcome.kind !== "unchanged") return this.#recordMiss(id, old, outcome);
     this.#recordAnswer(id);
     const headers = outcome.headers && JSON.stringify(outcome.headers);
-    c.run(
-      "UPDATE versions SET fetched_at = ?, headers = coalesce(?, headers) WHERE id = ?",
-      this.#now,
-      headers,
-      old.version,
-    );
+    c.run("UPDATE versions SET fetched_at = ?, headers = coalesce(?, headers) WHERE id = ?", at, headers, old.version);
     return old.isPage ? "unchanged" : null;
   }
 
@@ -121,12 +126,12 @@ export class Commit {
     return null;
   }
 
-  #recordContent(id: number, url: string, old: ContentRow, version: Version, barren: boolean): Change {
+  #recordContent(id: number, url: string, old: ContentRow, version: Version, barren: boolean, at: number): Change {
     const c = this.#connection;
     if (old.isPage && version.kind !== "page") {
       // The old version must outlive this refresh, in case it is taken back.
-      const reason = version.kind === "noindex" ? "noindex" : "listing";
-      const detail = `it has turned into a ${version.kind === "noindex" ? "page that asks not to be indexed" : version.kind}`;
+      const reason = version.kind === "noindex" || version.kind === "asset" ? version.kind : "listing";
+      const detail = `it has turned into ${NO_PAGE[version.kind]}`;
       return this.#recordMiss(id, old, {
         kind: "skipped",
         reason,
@@ -138,7 +143,7 @@ export class Commit {
     }
     this.#recordAnswer(id);
     c.run("UPDATE urls SET barren = ? WHERE id = ? AND barren != ?", Number(barren), id, Number(barren));
-    const added = this.#rows.addVersion(id, version, this.#now);
+    const added = this.#rows.addVersion(id, version, at);
     if (!old.isPage) {
       this.#rows.deleteVersion(old.version);
       if (version.kind !== "page") return null;
@@ -171,7 +176,9 @@ export class Commit {
     const old = this.#entry(source, id);
     const wasAdmitted = old !== undefined && old.refusal === null;
     if (wasAdmitted && refusal) return;
-    const role = Math.min(ROLES.indexOf(offer.role), old?.role ?? ROLES.length);
+    // What was turned away as a page, and is wanted as an asset, must not be read as a page after all.
+    const oldRole = offer.role === "asset" && !wasAdmitted ? undefined : old?.role;
+    const role = Math.min(ROLES.indexOf(offer.role), oldRole ?? ROLES.length);
     const depth = Math.min(offer.depth, old?.depth ?? offer.depth);
     const barrenRun = Math.min(offer.barrenRun, old?.barrenRun ?? offer.barrenRun);
     const isCloser = !wasAdmitted || depth < old.depth || role < old.role;

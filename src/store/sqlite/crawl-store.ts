@@ -92,17 +92,18 @@ export class SqliteCrawlStore implements CrawlStore {
   async known(url: string): Promise<Known | null> {
     const c = this.#connection;
     const sql = `SELECT u.checked_at AS checkedAt, u.miss, u.reason, u.detail, u.status, target.url AS redirect, u.barren,
-                   kind, headers, body_hash AS bodyHash, recipe_hash AS recipeHash, wall
+                   kind, headers, body_hash AS bodyHash, recipe_hash AS recipeHash, wall, fetched_at AS fetchedAt
                  FROM urls u LEFT JOIN urls target ON target.id = u.redirect LEFT JOIN versions ON versions.id = u.version
                  WHERE u.url = ?`;
     const row = c.read(() => c.get<KnownRow>(sql, url));
     if (!row) return null;
     const { checkedAt, miss, reason, detail, status, redirect, kind, headers, bodyHash, recipeHash, wall } = row;
+    const { fetchedAt } = row;
     return {
       checkedAt,
       barren: row.barren === 1,
       miss: miss && { kind: miss, reason, detail, status, redirect },
-      version: headers === null ? null : { kind, headers: JSON.parse(headers), bodyHash, recipeHash, wall },
+      version: headers === null ? null : { kind, headers: JSON.parse(headers), bodyHash, recipeHash, wall, fetchedAt },
     };
   }
 
@@ -137,6 +138,15 @@ export class SqliteCrawlStore implements CrawlStore {
         this.#connection.run(sql, refusal.reason, refusal.detail, source, ids[i]);
       return this.#rows.dropUnheld(ids);
     });
+  }
+
+  async retireSeeds(source: number, current: readonly string[]): Promise<string[]> {
+    const c = this.#connection;
+    const sql = `UPDATE entries SET role = ${ROLES.indexOf("page")}
+                 WHERE source = ? AND role = ${ROLES.indexOf("seed")}
+                   AND url NOT IN (SELECT urls.id FROM json_each(?) JOIN urls ON urls.url = value)
+                 RETURNING url`;
+    return c.write(() => this.#rows.urlsOf(c.column<number>(sql, source, JSON.stringify(current))));
   }
 
   async heldBeyond(source: number, count: number): Promise<string[]> {

@@ -15,7 +15,7 @@ function states(condition: string): string {
       CASE WHEN blocked = 0 THEN 'indexed' WHEN blocked THEN 'skipped' WHEN standing = 2 THEN 'queued'
            WHEN standing = 1 AND miss IS NOT NULL THEN miss ELSE 'skipped' END AS state,
       CASE WHEN blocked THEN 'blocked' WHEN blocked = 0 OR miss IS NOT NULL AND standing = 1 THEN lastReason
-           WHEN standing = 2 THEN NULL WHEN standing = 0 THEN refusal WHEN kind = 'noindex' THEN kind
+           WHEN standing = 2 THEN NULL WHEN standing = 0 THEN refusal WHEN kind IN ('noindex', 'asset') THEN kind
            WHEN kind IS NULL THEN 'removed' ELSE 'listing' END AS reason
     FROM (
       SELECT urls.id, urls.url, blocked, held, miss, urls.reason AS lastReason, urls.status, redirect, found_on, kind, refusal,
@@ -63,7 +63,7 @@ export class SqliteReportStore implements ReportStore {
       // A page that is kept through a fault counts as a failure too.
       const rows = c.all<{ outcome: "skipped" | "failed"; reason: string; count: number }>(
         `SELECT iif(state = 'indexed', miss, state) AS outcome, reason, count(*) AS count FROM (${states(IN_SOURCES)})
-         WHERE reason NOT IN ('listing', 'removed') AND (state != 'indexed' OR standing = 1) GROUP BY 1, 2 ORDER BY 3 DESC, 2`,
+         WHERE reason NOT IN ('listing', 'asset', 'removed') AND (state != 'indexed' OR standing = 1) GROUP BY 1, 2 ORDER BY 3 DESC, 2`,
         { sources },
       );
       for (const { outcome, reason, count } of rows) tally[outcome][reason] = count;

@@ -1,5 +1,6 @@
 import type { Store } from "../store.ts";
 import { backUp } from "./backup.ts";
+import { SqliteCaptureStore } from "./capture-store.ts";
 import { Connection, IN_MEMORY } from "./connection.ts";
 import { SqliteCrawlStore } from "./crawl-store.ts";
 import { isLockedForCrawl, lockForCrawl } from "./lock.ts";
@@ -15,6 +16,7 @@ export class SqliteStore implements Store {
   readonly sources: SqliteSourceStore;
   readonly crawl: SqliteCrawlStore;
   readonly pages: SqlitePageStore;
+  readonly captures: SqliteCaptureStore;
   readonly reports: SqliteReportStore;
   readonly segments: SegmentStore;
 
@@ -25,6 +27,7 @@ export class SqliteStore implements Store {
     this.sources = new SqliteSourceStore(connection, rows);
     this.crawl = new SqliteCrawlStore(connection, rows);
     this.pages = new SqlitePageStore(connection, rows);
+    this.captures = new SqliteCaptureStore(connection);
     this.reports = new SqliteReportStore(connection);
     this.segments = new SegmentStore(connection, rows);
   }

@@ -1,0 +1,87 @@
+import type { Command } from "commander";
+import { counted, fileSize } from "../../base/numbers.ts";
+import type { Engine } from "../../engine/engine.ts";
+import { exportLines, type LineExport } from "../../export/lines.ts";
+import type { MirrorSummary } from "../../export/mirror/mirror.ts";
+import { examples, interruption, report, wantsJson, withEngine } from "../context.ts";
+import { print, safe } from "../terminal.ts";
+
+const LINE_EXPORTS: Record<LineExport, string> = {
+  urls: "print the searchable URLs, one a line",
+  pages: "print the pages as JSON Lines, which crawl reads back",
+  links: "print the links as CSV: from,to,text",
+  broken: "print the broken links as CSV: from,to,status",
+};
+const MAX_LISTED = 50;
+
+export function addExport(program: Command): void {
+  const group = program
+    .command("export")
+    .description("print URLs, pages or links, or write an archive, a mirror or plain tables")
+    .helpCommand(false)
+    .addHelpText(
+      "after",
+      examples(
+        ["itsy export pages > pages.jsonl", "crawl reads this back"],
+        ["itsy export warc site.warc.gz", "and this"],
+        ["itsy export mirror copy/", "to browse offline"],
+      ),
+    );
+  for (const [what, description] of Object.entries(LINE_EXPORTS)) {
+    const command = group.command(what).description(description);
+    if (what === "urls") command.option("--all", "every URL that was met");
+    command.action(({ all = false }) =>
+      withEngine(command, async (engine) => {
+        for await (const line of exportLines(engine, what as LineExport, { all, json: wantsJson(command) }))
+          await print(process.stdout.isTTY ? safe(line) : line);
+      }),
+    );
+  }
+  group
+    .command("warc")
+    .description("write a WARC 1.1 archive, packed if the name ends in .gz")
+    .argument("<file>")
+    .action((file, _, command) => withEngine(command, (engine) => writeWarc(engine, file, command)));
+  group
+    .command("mirror")
+    .description("write a copy that browses offline; crawl with --assets first")
+    .argument("<dir>")
+    .action((folder, _, command) =>
+      withEngine(command, async (engine) => {
+        const { exportMirror } = await import("../../export/mirror/mirror.ts");
+        await report(command, await exportMirror(await engine.holdings(), folder, interruption()), describeMirror);
+      }),
+    );
+  group
+    .command("sqlite")
+    .description("write words, their locations, links and PageRank as plain tables")
+    .argument("<file>")
+    .action((file, _, command) => withEngine(command, (engine) => writeTables(engine, file, command)));
+}
+
+async function writeWarc(engine: Engine, file: string, command: Command): Promise<void> {
+  const { exportWarc } = await import("../../export/warc.ts");
+  await report(command, { file, ...(await exportWarc(engine, file, interruption())) }, ({ records, leftOut }) => {
+    const rest = ` Left out: ${counted(leftOut, "page")} with no stored body, which "itsy export pages" has.`;
+    return `Wrote ${counted(records, "record")} to ${safe(file)}.${leftOut > 0 ? rest : ""}`;
+  });
+}
+
+async function writeTables(engine: Engine, file: string, command: Command): Promise<void> {
+  const { exportTables } = await import("../../export/tables.ts");
+  await report(
+    command,
+    { file, ...(await exportTables(engine, file, interruption())) },
+    ({ pages, words, locations, links }) =>
+      `Wrote ${counted(pages, "page")}, ${counted(words, "word")} in ${counted(locations, "location")}, and ${counted(links, "link")} to ${safe(file)}.`,
+  );
+}
+
+export function describeMirror({ files, bytes, start, missing, unfetched }: MirrorSummary): string {
+  const lines = [`Mirrored ${counted(files, "file")} (${fileSize(bytes)}). Open ${start[0]}`];
+  if (unfetched > 0) lines.push(`It lacks ${counted(unfetched, "asset")}; crawl with --assets, and export again.`);
+  if (missing.length > 0) lines.push(`Could not get ${counted(missing.length, "URL")}:`);
+  for (const { url, reason, detail } of missing.slice(0, MAX_LISTED)) lines.push(`  ${url} (${detail || reason})`);
+  if (missing.length > MAX_LISTED) lines.push("  … --json lists them all.");
+  return safe(lines.join("\n"));
+}
