@@ -39,6 +39,13 @@ describe("what is taken", () => {
     expect(await folder.indexed()).toHaveLength(10);
   });
 
+  test("letting in every folder lets in no hidden one", async () => {
+    const files = ["a/b.md", "a/b.txt", ".git/c.md", "node_modules/d.md", ".e.md"].map((path) => [path, "tea"]);
+    const folder = await folderOf({ ".itsyignore": "*\n!*/\n!*.md", ...Object.fromEntries(files) });
+    await folder.crawl();
+    expect(await folder.indexed()).toEqual(["a/b.md"]);
+  });
+
   test("links, pipes and its own database are passed over", async () => {
     const itsy = commandIn(scratch({ "a.txt": "tea", "itsy.searches.db": "", "itsy.searches.db-wal": "" }));
     symlinkSync(itsy.folder, join(itsy.folder, "loop"));
@@ -64,6 +71,7 @@ describe("what is taken", () => {
     expect(await folder.crawl({ maxBytes: 1000 })).toMatchObject({ pages: 1, failed: 1 });
     expect(await folder.finds("lisbon filetype:jpg")).toEqual(["Trips/Lisbon tram.JPG"]);
     expect(await folder.engine.why(folder.at("long.txt"))).toMatchObject({ state: "failed", reason: "too-large" });
+    expect((await folder.engine.status()).failures).toMatchObject([{ url: folder.url("long.txt") }]);
     expect(await folder.crawl({ maxBytes: 10_000 })).toMatchObject({ added: 1, failed: 0 });
   });
 

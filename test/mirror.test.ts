@@ -74,9 +74,9 @@ test("--mirror keeps downloads and noindex pages, and lists what it could not ge
     "thing",
   ]);
   expect(mirror.missing.map(({ url, reason }) => [url, reason])).toEqual([
-    [site.url("/gone"), "http-status"],
     [site.url("/lost.png"), "http-status"],
     [site.url("/private/a.png"), "robots"],
+    [site.url("/gone"), "http-status"],
   ]);
 });
 

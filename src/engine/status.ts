@@ -3,6 +3,7 @@ import { type SourceOptions, withDefaults } from "../crawl/options.ts";
 import type { Tally } from "../store/reports.ts";
 import type { Source } from "../store/sources.ts";
 import type { Store } from "../store/store.ts";
+import { blockTest } from "../url/glob.ts";
 import { standingOptions } from "./remembered.ts";
 
 export interface SourceStatus extends Tally {
@@ -26,16 +27,23 @@ export interface Status extends Tally {
   /** Changes to pages that the index has yet to learn. The next crawl or reindex sees to them. */
   unindexed: number;
   blocked: string[];
+  /** The first URLs that failed, by cause. No link may lead to a file, so it is in no list of broken links. */
+  failures: { url: string; reason: string; detail: string }[];
   sources: SourceStatus[];
 }
 
+const MAX_FAILURES = 1000;
+
 export async function statusOf(store: Store): Promise<Status> {
   const sources = await store.sources.list();
+  const blocked = await store.pages.blockedPatterns();
+  const isBlocked = blockTest(blocked);
   return {
     ...(await store.reports.tally(sources.map(({ id }) => id))),
     bytes: await store.reports.sizeInBytes(),
     unindexed: await store.pages.countChanges(),
-    blocked: await store.pages.blockedPatterns(),
+    blocked,
+    failures: (await store.reports.failed(MAX_FAILURES)).filter(({ url }) => !isBlocked(url)),
     sources: await Promise.all(sources.map((source) => sourceStatus(store, source))),
   };
 }

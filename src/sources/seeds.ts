@@ -45,7 +45,7 @@ export function parseSeed(typed: string, folder = "."): Seed {
   // A server on one's own machine seldom has a certificate.
   if (mayBeHost && !existsSync(path)) return webSeed(`${THIS_MACHINE.test(text) ? "http" : "https"}://${text}`, true);
   // A mirror has a folder for each host.
-  if (mayBeHost && isFolder && !text.endsWith("/") && parse(text).isIcann)
+  if (mayBeHost && isFolder && parse(text).isIcann)
     throw new ItsyError("usage", `"${text}" is both a folder and a domain; write ./${text} or https://${text}`);
   return { kind: "folder", ...local };
 }

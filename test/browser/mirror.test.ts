@@ -14,7 +14,7 @@ const square = (colour) =>
 test("a mirror looks like its site and leads through it, from disk and with the servers stopped", async () => {
   const cdn = await startSite(
     {
-      "/css?family=A|B": typed("text/css", '@import "deep/more"; h1::after { content: "→" }', {
+      "/css?family=A|B": typed("text/css; charset=utf-8", '@import "deep/more"; h1::after { content: "→" }', {
         "access-control-allow-origin": "*",
       }),
       "/deep/more": typed("text/css", "body { background: url(../tile?c=1) } h1 { color: white }"),

@@ -120,7 +120,9 @@ export function describeCrawl({
     `${counted(pages, "page")} searchable: ${byReason(Object.fromEntries(changes)) || "nothing changed"} in ${seconds.toFixed(1)} s.`,
     ...(Object.keys(skipped).length > 0 ? [`Skipped: ${byReason(skipped)}. "itsy why URL" explains any one.`] : []),
     ...(failed > 0
-      ? [`Failed: ${grouped(failed)}. "itsy status" has the causes, and "itsy export broken" the links.`]
+      ? [
+          `Failed: ${grouped(failed)}. "itsy status" says which and why, and "itsy export broken" has the links to them.`,
+        ]
       : []),
   ].join("\n");
 }

@@ -12,7 +12,7 @@ const LINE_EXPORTS: Record<LineExport, string> = {
   links: "print the links as CSV: from,to,text",
   broken: "print the broken links as CSV: from,to,status",
 };
-const MAX_LISTED = 50;
+const MAX_LISTED = 25;
 
 export function addExport(program: Command): void {
   const group = program

@@ -8,6 +8,8 @@ import type { Why } from "../../engine/why.ts";
 import { examples, report, withEngine } from "../context.ts";
 import { byReason, safe, stylesFor } from "../terminal.ts";
 
+const MAX_FAILURES_SHOWN = 10;
+
 export function addInspection(program: Command): void {
   program
     .command("status")
@@ -19,7 +21,7 @@ export function addInspection(program: Command): void {
   program
     .command("why")
     .description("say why a URL is searchable, or is not")
-    .argument("<url>")
+    .argument("<url>", "or a file's path")
     .addHelpText("after", examples(["itsy why https://example.com/docs/old", "and what links to it"]))
     .action((url, _, command) =>
       withEngine(command, async (engine) => report(command, await engine.why(url), describeWhy)),
@@ -27,7 +29,7 @@ export function addInspection(program: Command): void {
   program
     .command("show")
     .description("show a page as it was indexed")
-    .argument("<url>")
+    .argument("<url>", "or a file's path")
     .addOption(new Option("--raw", "the stored body").conflicts(["links", "words"]))
     .addOption(new Option("--links", "the links in and out").conflicts("words"))
     .option("--words", "each word's count")
@@ -62,7 +64,7 @@ function rows(pairs: Record<string, string | false | null>, indent = ""): string
   );
 }
 
-function describeStatus({ pages, bytes, queued, unindexed, blocked, sources }: Status): string {
+function describeStatus({ pages, bytes, queued, unindexed, blocked, failures, sources }: Status): string {
   return [
     `${counted(pages, "page")} from ${counted(sources.length, "source")} in ${fileSize(bytes)}${queued > 0 ? `, ${grouped(queued)} queued` : ""}`,
     ...rows({
@@ -70,7 +72,18 @@ function describeStatus({ pages, bytes, queued, unindexed, blocked, sources }: S
       behind: unindexed > 0 && `${counted(unindexed, "change")} not yet indexed; the next crawl sees to that`,
     }),
     ...sources.flatMap(describeSource),
+    ...describeFailures(failures),
   ].join("\n");
+}
+
+function describeFailures(failures: Status["failures"]): string[] {
+  if (failures.length === 0) return [];
+  return [
+    "",
+    stylesFor(process.stdout).bold("Failed"),
+    ...failures.slice(0, MAX_FAILURES_SHOWN).map(({ url, detail }) => safe(`  ${url}: ${detail}`)),
+    ...(failures.length > MAX_FAILURES_SHOWN ? ["  … --json lists more."] : []),
+  ];
 }
 
 function describeSource({

@@ -16,7 +16,7 @@ export interface MirrorSummary {
   bytes: number;
   /** The file of each source's first page. */
   start: string[];
-  /** What its pages use or link to, and the crawl could not get. */
+  /** What its pages use or link to, and the crawl could not get. What they use comes first. */
   missing: { url: string; reason: string; detail: string }[];
   /** How many assets no crawl has asked for. */
   unfetched: number;
@@ -96,12 +96,13 @@ async function explain(
 ): Promise<Pick<MirrorSummary, "missing" | "unfetched">> {
   const missing: MirrorSummary["missing"] = [];
   let unfetched = 0;
-  for (const [url, isAsset] of lacking) {
+  const assetsFirst = [...lacking].sort((a, b) => Number(b[1]) - Number(a[1]) || compareText(a[0], b[0]));
+  for (const [url, isAsset] of assetsFirst) {
     const report = await holdings.report(url);
     const reason = report?.reason ?? report?.state ?? "";
     if (!report) unfetched += Number(isAsset);
     else if (isAsset || report.state === "failed" || WITHHELD.includes(reason))
       missing.push({ url, reason, detail: report.detail ?? "" });
   }
-  return { missing: missing.sort((a, b) => compareText(a.url, b.url)), unfetched };
+  return { missing, unfetched };
 }

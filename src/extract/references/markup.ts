@@ -60,16 +60,15 @@ export function rewriteMarkup(html: string, url: string, replace: Replace, isIne
     }
     if (name === "script" && isInert) changed.type = "text/plain";
     if (JSON.stringify(changed) !== JSON.stringify(attributes)) put(start, end, tagOf(html.slice(start, end), changed));
-    if (name !== "style" || html[end - 2] === "/") return;
+    if (name !== "style" || html[end - 2] === "/" || end < copied) return;
     const closing = /<\/style|$/gi;
     closing.lastIndex = end;
     const stop = closing.exec(html)?.index ?? end;
-    if (end >= copied)
-      put(
-        end,
-        stop,
-        rewriteCss(html.slice(end, stop), (href) => swap(href, "asset")),
-      );
+    put(
+      end,
+      stop,
+      rewriteCss(html.slice(end, stop), (href) => swap(href, "asset")),
+    );
   };
   const parser: Parser = new Parser({ onopentag });
   parser.end(html);

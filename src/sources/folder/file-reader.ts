@@ -38,7 +38,7 @@ export class FileReader {
     this.#folder = folder;
     this.#links = new LinkResolver(folder);
     // A robots tag speaks to a site's search, and not to someone who has saved the page.
-    this.#recipe = folder.addresses.isPublic ? recipe : { ...recipe, ignoreRobots: true };
+    this.#recipe = { ...recipe, ignoreRobots: recipe.ignoreRobots || !folder.addresses.isPublic, assets: false };
     this.#recipeHash = digestOf("file", JSON.stringify(this.#recipe));
   }
 

@@ -38,9 +38,13 @@ export class FolderFilter {
   #ignoring(path: BytePath, isFolder: boolean, rules: IgnoreRules): Cause | null {
     const verdict = rules.verdictOn(path, isFolder);
     if (verdict?.isIgnored) return ignored(`${verdict.file} names it; --no-ignore reads no ignore files`);
-    // Git lets in `.gitkeep` and `.env.example` for reasons of its own.
-    if (verdict?.isOwn) return null;
     const name = nameOf(path);
+    // Git lets in `.gitkeep` and `.env.example` for reasons of its own.
+    if (verdict?.isOwn) {
+      // `!*/` lets in every folder, and is not meant for `.git`.
+      const isByName = rules.verdictOn(`${path.slice(0, -name.length)}_${name}`, isFolder)?.isIgnored !== false;
+      if (isByName || !(name.startsWith(".") || name === "node_modules")) return null;
+    }
     const cure = 'a line with "!" and its name in .itsyignore lets it in';
     if (name.startsWith(".")) return ignored(`it is hidden; ${cure}`);
     if (name === "node_modules" || LITTER.test(name)) return ignored(`a program keeps it for its own use; ${cure}`);

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { decodeBuffer } from "encoding-sniffer";
 import ignore, { type Ignore } from "ignore";
+import { codeOf } from "../../base/errors.ts";
 import { type BytePath, childOf, onDisk } from "./paths.ts";
 
 const OWN_FILE = ".itsyignore";
@@ -37,8 +38,12 @@ export class IgnoreRules {
   /** The rules inside `folder`, which is at `absolute` and holds `names`. Rejects if an ignore file cannot be read. */
   async inside(folder: BytePath, absolute: BytePath, names: readonly BytePath[]): Promise<IgnoreRules> {
     const layers = this.#nearestFirst.map((layer) => readmitting(layer, folder));
+    const flag = constants.O_RDONLY | constants.O_NONBLOCK;
     for (const name of IGNORE_FILES.filter((file) => names.includes(file))) {
-      const bytes = await readFile(onDisk(join(absolute, name)), { flag: constants.O_RDONLY | constants.O_NONBLOCK });
+      const bytes = await readFile(onDisk(join(absolute, name)), { flag }).catch((error) =>
+        // It is a link that leads nowhere, or is being saved.
+        codeOf(error) === "ENOENT" ? Buffer.alloc(0) : Promise.reject(error),
+      );
       const text = decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" });
       layers.unshift({ folder, name, patterns: ignore(OPTIONS).add(text.normalize().split(/\r\n?|\n/)) });
     }

@@ -1,4 +1,4 @@
-import type { Stats } from "node:fs";
+import { fstatSync, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
 import type { Cause } from "../../store/crawl.ts";
@@ -8,6 +8,8 @@ import { IgnoreRules } from "./ignore-rules.ts";
 import { ancestorsOf, type BytePath, causeOf, childOf, isAtOrUnder, onDisk } from "./paths.ts";
 
 const STATS_AT_ONCE = 256;
+/** A watch that logs into its own folder would report each line of that log as a change, without end. */
+const OUTPUTS = [1, 2].map((descriptor) => fstatSync(descriptor)).filter((stats) => stats.isFile());
 
 const LINK: Cause = {
   reason: "symlink",
@@ -88,6 +90,7 @@ async function examine({ folder, filter }: WalkSetup, child: Waiting): Promise<F
   } catch (error) {
     return failure(child, false, error);
   }
+  if (OUTPUTS.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino)) return null;
   const isFolder = stats.isDirectory();
   const cause = filter.refusalOf(path, isFolder, depth, rules);
   if (cause) return { kind: "skipped", path, depth, isFolder, cause };
