@@ -6,12 +6,17 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const CACHE = fileURLToPath(new URL(".cache/", import.meta.url));
+export const CACHE = fileURLToPath(new URL(".cache/", import.meta.url));
 
 /** Debian 12's packages of the manuals, and where each keeps its pages. */
-export const MANUALS = {
+const MANUALS = {
   postgres: { debianPackage: "postgresql-doc-15", pages: "usr/share/doc/postgresql-doc-15/html" },
   django: { debianPackage: "python-django-doc", pages: "usr/share/doc/python-django-doc/html" },
+  jdk: { debianPackage: "openjdk-17-doc", pages: "usr/share/doc/openjdk-17-jre-headless/api" },
+  linux: { debianPackage: "linux-doc-6.1", pages: "usr/share/doc/linux-doc-6.1/html" },
+  rust: { debianPackage: "rust-doc", pages: "usr/share/doc/rust-doc/html" },
+  qt: { debianPackage: "qtbase5-doc-html", pages: "usr/share/qt5/doc" },
+  scipy: { debianPackage: "python-scipy-doc", pages: "usr/share/doc/python-scipy-doc/html" },
 };
 
 /** The judged queries come from a manual's own index, whose links would give the answers away. */

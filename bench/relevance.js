@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { open } from "../dist/index.js";
 import { TUNING } from "../dist/search/tuning.js";
-import { fetchManual, MANUALS } from "./manuals.js";
+import { fetchManual } from "./manuals.js";
 import { collectionSet, manualSet } from "./test-sets.js";
 
 const DEFAULTS = structuredClone(TUNING);
@@ -45,7 +45,7 @@ const { values } = parseArgs({
 });
 const judgedPath = (name) => fileURLToPath(new URL(`judged/${name}.jsonl`, import.meta.url));
 const sets = [
-  ...Object.keys(MANUALS).map((name) => manualSet(name, fetchManual(name), judgedPath(name))),
+  ...["postgres", "django"].map((name) => manualSet(name, fetchManual(name), judgedPath(name))),
   ...values.collection.map(collectionSet),
 ];
 const folder = mkdtempSync(join(tmpdir(), "itsy-bench-"));

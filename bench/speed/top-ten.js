@@ -1,0 +1,30 @@
+// Times the first stage alone, from a query's text to its ten best documents.
+//   node top-ten.js DATABASE WORDS PHRASES [WARM_UPS]
+import { readFileSync } from "node:fs";
+import { Lexicon } from "../../dist/search/lexicon.js";
+import { planQuery } from "../../dist/search/query/plan.js";
+import { Compiler } from "../../dist/search/scoring/compile.js";
+import { retrieve } from "../../dist/search/scoring/retrieve.js";
+import { Snapshot } from "../../dist/search/snapshot.js";
+import { SqliteStore } from "../../dist/store/sqlite/store.js";
+import { loadStemmers } from "../../dist/text/stem.js";
+import { timeQueries } from "./measure.js";
+
+const [path, wordsFile, phrasesFile, warmUps = 10] = process.argv.slice(2);
+const [words, phrases] = [wordsFile, phrasesFile].map((file) => readFileSync(file, "utf8").split("\n"));
+const { segments } = new SqliteStore(path);
+const snapshot = new Snapshot(segments.list());
+await loadStemmers(snapshot.languages);
+
+function topTen(query, match) {
+  const lexicon = new Lexicon(snapshot);
+  const plan = planQuery(lexicon, { query, match, filter: "", synonyms: [] });
+  return retrieve(new Compiler(lexicon, null, 0), plan, match === "all", { size: 10 }).candidates.length;
+}
+
+const result = {
+  any: await timeQueries(words, Number(warmUps), (query) => topTen(query, "any")),
+  all: await timeQueries(words, Number(warmUps), (query) => topTen(query, "all")),
+  phrase: await timeQueries(phrases, Number(warmUps), (query) => topTen(`"${query}"`, "any")),
+};
+console.log(JSON.stringify(result));
