@@ -16,7 +16,9 @@ export function pagefind() {
 export function lucene() {
   const prefix = join(CACHE, "opensearch");
   if (!existsSync(prefix))
-    execFileSync("micromamba", ["create", "-y", "-p", prefix, "-c", "conda-forge", "opensearch=3.5"], { stdio: "ignore" });
+    execFileSync("micromamba", ["create", "-y", "-p", prefix, "-c", "conda-forge", "opensearch=3.5"], {
+      stdio: "ignore",
+    });
   const lib = join(prefix, "libexec/opensearch/lib");
   const jars = readdirSync(lib).filter((name) => /^lucene-(?:core|analysis-common)/.test(name));
   const classPath = jars.map((name) => join(lib, name)).join(delimiter);

@@ -27,7 +27,8 @@ export class BlockWriter {
   }
 
   write(piece: string, inLink: boolean): void {
-    const isBlank = !/\S/.test(piece);
+    const first = piece.charCodeAt(0);
+    const isBlank = !(first > 0x20 && first < 0x7f) && (piece === "\n" || !/\S/.test(piece));
     if (!isBlank && !this.#hasText) {
       this.#hasText = true;
       this.#idBefore = this.#idSinceText;
@@ -49,7 +50,7 @@ export class BlockWriter {
   }
 
   /** Ends the block, and says whether it had any text. */
-  end({ box, kind, level, id, term }: TextContext): boolean {
+  end({ box, level, id, term }: TextContext, kind: BlockKind): boolean {
     const text = !this.#hasText ? "" : kind === "code" ? manyLines(this.#text) : oneLine(this.#text);
     if (text !== "") {
       const isLabel = kind === "heading" || kind === "definition";

@@ -1,5 +1,5 @@
 import { parseDate } from "../dates.ts";
-import type { Attributes } from "./layout.ts";
+import type { Attributes, OtherAttributes } from "./attributes.ts";
 
 const DATE_NAMES = [
   "article:published_time",
@@ -44,13 +44,13 @@ export class Head {
   #reading: "title" | "json-ld" | null = null;
   #linkedData = "";
 
-  open(name: string, attributes: Attributes, muted: boolean, box: number): void {
-    if (muted) return;
-    if (attributes.itemprop) this.#set(attributes.itemprop, attributes.content ?? attributes.datetime);
+  open(name: string, attributes: Attributes, box: number): void {
+    const { other } = attributes;
+    if (attributes.itemprop) this.#set(attributes.itemprop, other.content ?? other.datetime);
     switch (name) {
       case "html":
       case "body":
-        this.language ||= attributes.lang || attributes["xml:lang"];
+        this.language ||= attributes.lang;
         break;
       case "title":
         if (this.title === undefined) this.#reading = "title";
@@ -60,20 +60,20 @@ export class Head {
         this.base ??= attributes.href;
         break;
       case "meta":
-        this.#meta(attributes, box);
+        this.#meta(other, box);
         break;
       case "link":
         this.#link(attributes);
         break;
       case "script":
-        if (attributes.type === "application/ld+json") this.#reading = "json-ld";
+        if (other.type === "application/ld+json") this.#reading = "json-ld";
         else this.hasScripts = true;
         break;
       case "time":
-        if (attributes.datetime) this.times.push({ value: attributes.datetime, box });
+        if (other.datetime) this.times.push({ value: other.datetime, box });
         break;
       case "input":
-        this.asksPassword ||= attributes.type?.toLowerCase() === "password";
+        this.asksPassword ||= other.type?.toLowerCase() === "password";
     }
   }
 
@@ -116,7 +116,7 @@ export class Head {
     if (value && !this.#values.has(key)) this.#values.set(key, value);
   }
 
-  #meta({ name, property, content = "", "http-equiv": pragma }: Attributes, box: number): void {
+  #meta({ name, property, content = "", "http-equiv": pragma }: OtherAttributes, box: number): void {
     const key = (name ?? property ?? pragma ?? "").trim().toLowerCase();
     if (key === "robots" || key === "itsy") this.robots.push(content);
     else if (key === "refresh") this.refresh ??= { content, box };
@@ -124,7 +124,7 @@ export class Head {
     if (property) this.#set(property, content);
   }
 
-  #link({ rel = "", href, type = "", hreflang }: Attributes): void {
+  #link({ rel = "", href, other: { type = "", hreflang } }: Attributes): void {
     if (!href) return;
     const relations = rel.toLowerCase().split(/\s+/);
     if (relations.includes("canonical")) this.canonical ??= href;

@@ -1,7 +1,6 @@
 // What one pass over a page's markup leaves behind: its blocks of text, and a light tree of the boxes around them.
 import type { BlockKind } from "../document.ts";
-
-export type Attributes = Record<string, string | undefined>;
+import type { Attributes } from "./attributes.ts";
 
 /** A block-level element. */
 export interface Box {
@@ -48,14 +47,3 @@ export interface Layout {
   links: RawLink[];
   images: RawImage[];
 }
-
-/** The part of htmlparser2's events that a page is read from. */
-export interface MarkupHandler {
-  onopentag(name: string, attributes: Attributes): void;
-  ontext(text: string): void;
-  onclosetag(name: string): void;
-}
-
-/** Owners put these on elements, or have selectors put them there. */
-export const IGNORE_ATTRIBUTE = "data-itsy-ignore";
-export const CONTENT_ATTRIBUTE = "data-itsy-content";

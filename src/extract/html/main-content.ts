@@ -1,6 +1,6 @@
 import { around, BlockSums, proseLength, within } from "./box-measures.ts";
 import { type BoxRole, rolesOf } from "./box-roles.ts";
-import { CONTENT_ATTRIBUTE, type Layout } from "./layout.ts";
+import type { Layout } from "./layout.ts";
 import { surroundingsOf } from "./surroundings.ts";
 
 /** A box that holds this share of the page's prose is content, whatever its name or its tag says. */
@@ -13,7 +13,7 @@ const MAIN_SHARE = 0.1;
 /** Whether each box lies in what a reader came for. When unsure, it keeps the text. */
 export function selectContent(layout: Layout, isArticle: boolean): boolean[] {
   const { boxes, blocks } = layout;
-  const chosen = boxes.map(({ attributes }) => attributes[CONTENT_ATTRIBUTE] !== undefined);
+  const chosen = boxes.map(({ attributes }) => attributes.isContent);
   if (chosen.includes(true)) return within(boxes, chosen);
 
   const roles = rolesOf(layout);

@@ -2,7 +2,8 @@ import { isWebUrl } from "../../url/normalize.ts";
 import type { Image } from "../document.ts";
 import { linkTarget } from "../link-target.ts";
 import { oneLine, shorten } from "../plain-text.ts";
-import type { Attributes, Layout, RawImage } from "./layout.ts";
+import type { Attributes, OtherAttributes } from "./attributes.ts";
+import type { Layout, RawImage } from "./layout.ts";
 
 const MAX_IMAGES = 1000;
 const MIN_SIDE_PIXELS = 50;
@@ -18,11 +19,11 @@ export function collectImages(layout: Layout, content: readonly boolean[], base:
   for (const image of layout.images) {
     if (images.size === MAX_IMAGES) break;
     const { attributes } = image;
-    const url = content[image.box] ? sourceOf(attributes, base, pageUrl) : undefined;
+    const url = content[image.box] ? sourceOf(attributes.other, base, pageUrl) : undefined;
     if (url === undefined || images.has(url) || isDecoration(attributes, url)) continue;
     images.set(url, {
       url,
-      alt: shorten(oneLine(attributes.alt || attributes.title || ""), MAX_TEXT_LENGTH),
+      alt: shorten(oneLine(attributes.other.alt || attributes.title || ""), MAX_TEXT_LENGTH),
       caption: shorten(captionOf(layout, image), MAX_TEXT_LENGTH),
       nearby: nearbyText(layout, content, image),
     });
@@ -31,7 +32,7 @@ export function collectImages(layout: Layout, content: readonly boolean[], base:
 }
 
 /** Pages that load images late keep a placeholder in `src`. */
-function sourceOf(attributes: Attributes, base: string, pageUrl: string): string | undefined {
+function sourceOf(attributes: OtherAttributes, base: string, pageUrl: string): string | undefined {
   const { src, srcset = attributes["data-srcset"] } = attributes;
   const candidates = [
     attributes["data-src"],
@@ -50,7 +51,7 @@ function sourceOf(attributes: Attributes, base: string, pageUrl: string): string
 }
 
 function isDecoration(
-  { width, height, role, style = "", class: classes = "", alt = "" }: Attributes,
+  { role, class: classes = "", other: { width, height, style = "", alt = "" } }: Attributes,
   url: string,
 ): boolean {
   const sides = [

@@ -1,11 +1,11 @@
 import { entryOf } from "../../base/collections.ts";
 import { looksLikeAction } from "../../url/shape.ts";
 import { Unreadable } from "../document.ts";
-import { linkTarget } from "../link-target.ts";
 import { ACTION, IN_MENU, LISTING, type Links, type LinkTexts, MAX_LINK_TARGETS, NOFOLLOW, UNSEEN } from "../links.ts";
-import { oneLine, shorten } from "../plain-text.ts";
+import { shorten } from "../plain-text.ts";
 import type { Head } from "./head.ts";
 import type { Layout } from "./layout.ts";
+import { LinkResolver } from "./link-resolver.ts";
 
 const MAX_TEXT_LENGTH = 200;
 const MAX_TEXTS_PER_TARGET = 8;
@@ -45,20 +45,23 @@ export function collectLinks(
   base: string,
 ): LinkCollector {
   const collector = new LinkCollector();
-  const resolved = new Map<string, string | null>();
+  const resolver = new LinkResolver(base, pageUrl);
   const resolve = (href: string): string | null => {
-    const hash = href.indexOf("#");
-    const url = entryOf(resolved, hash < 0 ? href : href.slice(0, hash), (bare) => linkTarget(bare, base, pageUrl));
+    const url = resolver.resolve(href);
     return url === pageUrl ? null : url;
   };
   for (const { href, text, attributes, box, ignored } of layout.links) {
     const url = resolve(href);
     if (url === null) continue;
-    const method = attributes["data-method"] ?? attributes["data-turbo-method"] ?? "get";
+    const method = attributes.other["data-method"] ?? attributes.other["data-turbo-method"];
     let flags = content[box] && !ignored ? 0 : IN_MENU;
     if (attributes.rel && /\bnofollow\b/i.test(attributes.rel)) flags |= NOFOLLOW;
-    if (method.toLowerCase() !== "get" || looksLikeAction(url, text || (attributes.title ?? ""))) flags |= ACTION;
-    collector.add(url, shorten(oneLine(text), MAX_TEXT_LENGTH), flags);
+    if (
+      (method !== undefined && method.toLowerCase() !== "get") ||
+      looksLikeAction(url, text || (attributes.title ?? ""))
+    )
+      flags |= ACTION;
+    collector.add(url, shorten(text, MAX_TEXT_LENGTH), flags);
   }
   const addUnseen = (href: string, flags: number): void => {
     const url = resolve(href);

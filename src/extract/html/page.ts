@@ -1,4 +1,3 @@
-import { Parser } from "htmlparser2";
 import { parseDate } from "../dates.ts";
 import { type Document, newDocument } from "../document.ts";
 import { languageTag } from "../language.ts";
@@ -9,6 +8,7 @@ import { BlockSums, proseLength } from "./box-measures.ts";
 import type { Head } from "./head.ts";
 import type { Layout } from "./layout.ts";
 import { selectContent } from "./main-content.ts";
+import { readMarkup } from "./markup.ts";
 import { collectImages } from "./page-images.ts";
 import { collectLinks, type LinkCollector } from "./page-links.ts";
 import { Scanner } from "./scanner.ts";
@@ -31,7 +31,7 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
   const scanner = new Scanner();
   if (selectors.content || selectors.ignore?.length)
     (await import("./selectors.ts")).replayWithSelectors(html, selectors, scanner);
-  else new Parser(scanner).end(html);
+  else readMarkup(html, scanner);
   scanner.finish();
 
   const { head, layout } = scanner;
@@ -69,12 +69,10 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
 
 /** The language of the innermost box that names one and holds most of the text. */
 function contentLanguage({ boxes, blocks }: Layout): string | undefined {
-  const named = boxes.filter(({ attributes }) => attributes.lang ?? attributes["xml:lang"]);
+  const named = boxes.filter(({ attributes }) => attributes.lang);
   if (named.length === 0) return undefined;
   const prose = new BlockSums(blocks, (block) => (block.kind === "code" ? 0 : proseLength(block)));
-  const { lang, "xml:lang": xmlLang } =
-    named.findLast((box) => prose.in(box) > 0.7 * prose.in(boxes[0]))?.attributes ?? {};
-  return lang ?? xmlLang;
+  return named.findLast((box) => prose.in(box) > 0.7 * prose.in(boxes[0]))?.attributes.lang;
 }
 
 /** The first `time` in the content dates a page, unless there are many, as in a list of other pages. */

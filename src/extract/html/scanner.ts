@@ -1,29 +1,11 @@
-import { Unreadable } from "../document.ts";
 import { oneLine } from "../plain-text.ts";
+import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
 import { BlockWriter, type TextContext } from "./block-writer.ts";
+import { BLOCK, DESCRIBES, type Element, LINKS, MUTE, SPACED } from "./elements.ts";
 import { Head } from "./head.ts";
-import {
-  type Attributes,
-  CONTENT_ATTRIBUTE,
-  IGNORE_ATTRIBUTE,
-  type Layout,
-  type MarkupHandler,
-  type RawLink,
-} from "./layout.ts";
+import type { Layout, RawLink } from "./layout.ts";
+import type { MarkupHandler } from "./nesting.ts";
 
-/** The parser's work for each tag grows with the depth. Sloppy pages that never close their tags reach hundreds. */
-export const MAX_HTML_DEPTH = 5000;
-
-const words = (list: string): Set<string> => new Set(list.split(/\s+/));
-const BLOCK_TAGS = words(`address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
-  figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav noframes noscript ol p pre
-  search section summary table tbody td tfoot th thead tr ul xmp`);
-/** Elements whose text no reader reads as part of the page. */
-const MUTE_TAGS = words(
-  "annotation audio canvas datalist iframe noembed rp rt script select style svg template textarea title video",
-);
-const SPACED_TAGS = words("br button img input label option");
-const PAGE_TAGS = words("html body main");
 const FOR_SCREEN_READERS = /\b(?:sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols))/;
 
 const OPENS_BOX = 1;
@@ -36,7 +18,7 @@ export class Scanner implements MarkupHandler {
   readonly head = new Head();
   readonly #writer = new BlockWriter();
   readonly layout: Layout = {
-    boxes: [{ tag: "", attributes: {}, parent: 0, firstBlock: 0, endBlock: 0 }],
+    boxes: [{ tag: "", attributes: NO_ATTRIBUTES, parent: 0, firstBlock: 0, endBlock: 0 }],
     blocks: this.#writer.blocks,
     links: [],
     images: [],
@@ -55,28 +37,27 @@ export class Scanner implements MarkupHandler {
   #cellsInRow = 0;
   #leadPending = false;
 
-  onopentag(name: string, attributes: Attributes): void {
-    if (this.#open.length >= MAX_HTML_DEPTH)
-      throw new Unreadable("too-large", `it nests deeper than ${MAX_HTML_DEPTH} elements`);
+  open(element: Element, attributes: Attributes): void {
+    const { name, traits } = element;
     let effects = 0;
-    this.head.open(name, attributes, this.#muted > 0, this.#context.box);
     if (this.#muted === 0) {
-      const id = attributes.id ?? (name === "a" ? attributes.name : undefined);
-      if (isBox(name, attributes)) effects |= this.#openBox(name, attributes);
-      else if (SPACED_TAGS.has(name)) this.#writer.write(name === "br" ? "\n" : " ", false);
+      if (traits & DESCRIBES || attributes.itemprop) this.head.open(name, attributes, this.#context.box);
+      const id = attributes.id ?? (name === "a" ? attributes.other.name : undefined);
+      if (traits & BLOCK || attributes.isContent) effects |= this.#openBox(element, attributes);
+      else if (traits & SPACED) this.#writer.write(name === "br" ? "\n" : " ", false);
       else if (name === "span" && attributes.class && FOR_SCREEN_READERS.test(attributes.class)) effects |= MUTES;
-      if (id && !PAGE_TAGS.has(name)) this.#writer.sawId(id);
-      if (attributes[IGNORE_ATTRIBUTE] !== undefined) effects |= IGNORES;
+      if (id && name !== "html" && name !== "body" && name !== "main") this.#writer.sawId(id);
+      if (attributes.isIgnored) effects |= IGNORES;
       if (effects & IGNORES) this.#ignored++;
       if (name === "img") this.#image(attributes);
     }
-    effects |= this.#openLink(name, attributes);
-    if (MUTE_TAGS.has(name)) effects |= MUTES;
+    if (traits & LINKS) effects |= this.#openLink(name, attributes);
+    if (traits & MUTE) effects |= MUTES;
     if (effects & MUTES) this.#muted++;
     this.#open.push(effects);
   }
 
-  ontext(text: string): void {
+  text(text: string): void {
     if (this.#muted > 0) {
       this.head.text(text);
       return;
@@ -86,7 +67,7 @@ export class Scanner implements MarkupHandler {
     this.#justClosedLink = false;
   }
 
-  onclosetag(name: string): void {
+  close({ name }: Element): void {
     const effects = this.#open.pop() ?? 0;
     if (effects & MUTES) {
       this.#muted--;
@@ -99,15 +80,13 @@ export class Scanner implements MarkupHandler {
   }
 
   finish(): void {
-    while (this.#open.length > 0) this.onclosetag("");
     this.#endBlock();
     this.layout.boxes[0].endBlock = this.layout.blocks.length;
   }
 
   #endBlock(): void {
     const context = this.#context;
-    const isLead = this.#leadPending && context.kind === "text";
-    if (this.#writer.end(isLead ? { ...context, kind: "lead" } : context)) {
+    if (this.#writer.end(context, this.#leadPending && context.kind === "text" ? "lead" : context.kind)) {
       if (context.kind === "definition") this.#lastTerm = this.layout.blocks.length - 1;
       this.#leadPending = false;
     }
@@ -115,28 +94,28 @@ export class Scanner implements MarkupHandler {
     this.#linkStart = 0;
   }
 
-  #openBox(tag: string, attributes: Attributes): number {
+  #openBox({ name: tag, level: tagLevel }: Element, attributes: Attributes): number {
     this.#endBlock();
     const { boxes, blocks } = this.layout;
     const outer = this.#context;
-    const context = { ...outer, box: boxes.length };
+    const context = { box: boxes.length, kind: outer.kind, level: outer.level, id: outer.id, term: outer.term };
     boxes.push({ tag, attributes, parent: outer.box, firstBlock: blocks.length, endBlock: blocks.length });
-    const level = /^h[1-6]$/.test(tag)
-      ? Number(tag[1])
-      : attributes.role === "heading"
-        ? Number(attributes["aria-level"]) || 2
-        : 0;
-    const id = attributes.id || undefined;
-    if (level > 0) Object.assign(context, { kind: "heading", level, id });
-    else if (tag === "dt" || tag === "summary") Object.assign(context, { kind: "definition", id });
-    else if (tag === "dd") Object.assign(context, { kind: "text", id: undefined, term: this.#lastTerm });
-    else if (tag === "pre") context.kind = "code";
-    else if (tag === "tr") Object.assign(context, { kind: "text", id });
+    const level = tagLevel || (attributes.role === "heading" ? Number(attributes.other["aria-level"]) || 2 : 0);
+    const isTerm = tag === "dt" || tag === "summary";
+    if (level > 0 || isTerm || tag === "tr") {
+      context.kind = level > 0 ? "heading" : isTerm ? "definition" : "text";
+      context.level = level || outer.level;
+      context.id = attributes.id || undefined;
+    } else if (tag === "dd") {
+      context.kind = "text";
+      context.id = undefined;
+      context.term = this.#lastTerm;
+    } else if (tag === "pre") context.kind = "code";
     // A heading that is never closed must not swallow the paragraphs after it.
     else if (outer.kind === "heading" && tag === "p" && blocks.at(-1)?.box === outer.box) context.kind = "text";
     if (tag === "tr") this.#cellsInRow = 0;
     if (tag === "td" || tag === "th")
-      this.#leadPending = this.#cellsInRow++ === 0 && (tag === "td" || attributes.scope === "row");
+      this.#leadPending = this.#cellsInRow++ === 0 && (tag === "td" || attributes.other.scope === "row");
     this.#outerContexts.push(outer);
     this.#context = context;
     return OPENS_BOX;
@@ -151,22 +130,18 @@ export class Scanner implements MarkupHandler {
   }
 
   #openLink(name: string, attributes: Attributes): number {
-    const isFrame = name === "frame" || name === "iframe";
-    const href = isFrame
-      ? attributes.src
-      : name === "a" || name === "area"
-        ? (attributes.href ?? attributes["xlink:href"])
-        : undefined;
+    const href = name === "a" || name === "area" ? attributes.href : attributes.other.src;
     if (href === undefined) return 0;
     const link = {
       href,
-      text: attributes.alt ?? "",
+      text: name === "area" ? oneLine(attributes.other.alt ?? "") : "",
       attributes,
       box: this.#context.box,
       ignored: this.#ignored > 0,
     };
     this.layout.links.push(link);
     if (name !== "a") return 0;
+    this.#closeLink();
     // Style sheets set links apart that the markup runs together.
     if (this.#justClosedLink && this.#context.kind !== "code") this.#writer.write(" ", false);
     this.#link = link;
@@ -185,12 +160,8 @@ export class Scanner implements MarkupHandler {
   }
 
   #image(attributes: Attributes): void {
-    if (this.#link && attributes.alt) this.#link.text += ` ${attributes.alt} `;
+    if (this.#link && attributes.other.alt) this.#link.text += ` ${attributes.other.alt} `;
     if (this.#ignored === 0)
       this.layout.images.push({ attributes, block: this.layout.blocks.length, box: this.#context.box });
   }
-}
-
-function isBox(name: string, attributes: Attributes): boolean {
-  return BLOCK_TAGS.has(name) || name.includes("-") || attributes[CONTENT_ATTRIBUTE] !== undefined;
 }

@@ -68,7 +68,7 @@ export class Structure {
           break;
         case "td":
         case "th":
-          if (table) place = { ...place, cell: nextCell(table, attributes.rowspan, attributes.colspan) };
+          if (table) place = { ...place, cell: nextCell(table, attributes.other.rowspan, attributes.other.colspan) };
       }
       this.#places.push(place);
     }
