@@ -1,7 +1,7 @@
 // Turns the bytes of one response into all that the crawl and the store need of it. This runs in a worker.
 import { gunzipSync } from "node:zlib";
 import { codeOf, messageOf } from "../base/errors.ts";
-import { hashWords } from "../text/shingles.ts";
+import { hashWords, shinglesOf } from "../text/shingles.ts";
 import { compressBody } from "./body.ts";
 import { decode } from "./decode.ts";
 import { readDirectives } from "./directives.ts";
@@ -186,12 +186,6 @@ function withoutText(kind: ContentKind, body: Buffer, links: Links): Digest {
 }
 
 function hashesOf({ title, blocks }: Document): Pick<Digest, "words" | "shingles"> {
-  const words: number[] = [];
-  const shingles: number[] = [];
-  hashWords([title, ...blocks.map(({ text }) => text)], true, (word, shingle) => {
-    if (words.length === MAX_HASHES) return;
-    words.push(word);
-    shingles.push(shingle);
-  });
-  return { words: Uint32Array.from(words), shingles: Uint32Array.from(shingles) };
+  const words = hashWords([title, ...blocks.map(({ text }) => text)], MAX_HASHES);
+  return { words, shingles: shinglesOf(words) };
 }

@@ -1,5 +1,6 @@
 // A segment is a numbered list of immutable blobs, and that is all that its storage needs to know.
-import { type ByteReader, ByteWriter } from "../base/bytes.ts";
+import { ByteWriter } from "../base/bytes.ts";
+import { READ_AHEAD } from "./bitpack.ts";
 
 /** About how large a blob grows. A reader fetches and caches whole blobs. */
 export const BLOB_BYTES = 16_384;
@@ -12,9 +13,24 @@ export interface Built<Header> {
   blobs: Uint8Array[];
 }
 
-const MAX_INLINE_BYTES = 48;
+/** Where a run of bytes starts. It tells its own end. */
+export interface Span {
+  bytes: DataView;
+  offset: number;
+}
 
-/** Puts runs of bytes where they are cheapest to read back: short ones beside their reference, long ones in blobs. */
+const views = new WeakMap<Uint8Array, DataView>();
+
+export function spanIn(blob: Uint8Array, offset: number): Span {
+  let bytes = views.get(blob);
+  if (bytes === undefined) {
+    bytes = new DataView(blob.buffer, blob.byteOffset, blob.length);
+    views.set(blob, bytes);
+  }
+  return { bytes, offset };
+}
+
+/** Gathers runs of bytes into blobs. A run is never split, so it is read without a copy. */
 export class SpanWriter {
   readonly #blobs: Uint8Array[];
   readonly #open = new ByteWriter(2 * BLOB_BYTES);
@@ -24,15 +40,8 @@ export class SpanWriter {
     this.#blobs = blobs;
   }
 
-  /** Writes a reference to `out`: the length and an "inline" bit, then the bytes or else their blob and offset. */
+  /** Writes the span's blob and offset to `out`. */
   write(out: ByteWriter, span: ByteWriter): void {
-    const inline = span.length <= MAX_INLINE_BYTES;
-    out.varint(span.length * 2 + Number(inline));
-    if (inline) {
-      out.bytes(span.buffer, 0, span.length);
-      return;
-    }
-    // A span is never split, so it is read without a copy.
     if (this.#open.length + span.length > BLOB_BYTES) this.finish();
     if (this.#openBlob < 0) this.#openBlob = this.#blobs.push(new Uint8Array()) - 1;
     out.varint(this.#openBlob);
@@ -41,22 +50,9 @@ export class SpanWriter {
   }
 
   finish(): void {
-    if (this.#openBlob >= 0) this.#blobs[this.#openBlob] = this.#open.take();
+    if (this.#openBlob < 0) return;
+    for (let i = 0; i < READ_AHEAD; i++) this.#open.byte(0);
+    this.#blobs[this.#openBlob] = this.#open.take();
     this.#openBlob = -1;
   }
-}
-
-/** Where a span lies. If `blob` is -1, `offset` is into the buffer that held the reference. */
-export interface Span {
-  blob: number;
-  offset: number;
-  length: number;
-}
-
-export function readSpan(reader: ByteReader): Span {
-  const head = reader.varint();
-  const length = head >>> 1;
-  if ((head & 1) === 0) return { blob: reader.varint(), offset: reader.varint(), length };
-  reader.offset += length;
-  return { blob: -1, offset: reader.offset - length, length };
 }

@@ -1,14 +1,16 @@
-import { compareText, partitionPoint } from "../base/collections.ts";
+import { partitionPoint } from "../base/collections.ts";
 import { IntList } from "../base/int-list.ts";
+import { Sketcher } from "../text/sketch.ts";
 import { tokenize } from "../text/tokenize.ts";
 import type { Built } from "./blobs.ts";
-import { emptyColumns, writeColumns } from "./columns.ts";
-import { FIELD_COUNT, LENGTHS, lengthCode } from "./fields.ts";
+import { type Columns, emptyColumns, measureFields, writeColumns } from "./columns.ts";
+import { FIELD_COUNT, lengthCode, TITLE } from "./fields.ts";
 import { Inverter } from "./inverter.ts";
 import { OutlineWriter } from "./outline.ts";
 import type { ContentHeader } from "./segment.ts";
 import { TableWriter } from "./table-writer.ts";
 import { TermWriter } from "./term-writer.ts";
+import { type FieldWorth, Weigher, weightingOf } from "./weigher.ts";
 
 /** A run of text that no phrase may leave. */
 export interface Passage {
@@ -36,71 +38,98 @@ export interface IndexDocument {
   payload: Uint8Array;
 }
 
-const WORDS_BETWEEN_CHECKPOINTS = 64;
+/** Inverts documents with distinct keys. It holds on to none of them, so they may be made one at a time. */
+export class ContentBuilder {
+  readonly #blobs: Uint8Array[] = [];
+  readonly #table = new TableWriter(this.#blobs);
+  readonly #inverter = new Inverter();
+  readonly #languages = new Set<string>();
+  readonly #wordStarts = new IntList();
+  readonly #columns: Columns;
+  #doc = 0;
 
-/** Inverts documents with distinct keys. */
-export function buildContent(unsorted: readonly IndexDocument[]): Built<ContentHeader> {
-  const documents = unsorted.toSorted((a, b) => compareText(a.key, b.key));
-  const blobs: Uint8Array[] = [];
-  const columns = emptyColumns(documents.length);
-  const table = new TableWriter(blobs);
-  const inverter = new Inverter();
-  for (const [doc, document] of documents.entries()) {
-    inverter.startDocument(doc, document.language);
-    const { outline, lengths } = invertPassages(inverter, document.passages);
-    for (const keyword of document.keywords) inverter.addKeyword(keyword);
-    table.add(document.key, outline.finish(document.payload));
+  constructor(docCount: number) {
+    this.#columns = emptyColumns(docCount);
+  }
+
+  /** Documents must come in the order of their keys. */
+  add(document: IndexDocument): void {
+    const doc = this.#doc++;
+    const columns = this.#columns;
+    this.#languages.add(document.language);
+    this.#inverter.startDocument(doc, document.language);
+    const outline = new OutlineWriter();
+    const sketcher = new Sketcher();
+    const lengths = new Array<number>(FIELD_COUNT).fill(0);
+    let position = 0;
+    for (const passage of document.passages) {
+      const end = this.#addPassage(passage, position, outline, sketcher);
+      lengths[passage.field] += end - position;
+      // The unused position keeps a phrase from running on into the next passage.
+      position = end + 1;
+    }
+    for (const keyword of document.keywords) this.#inverter.addKeyword(keyword);
+    this.#table.add(document.key, outline.finish(sketcher.finish(), document.payload));
     columns.ids[doc] = document.id;
     columns.dates[doc] = document.date ?? Number.NaN;
     columns.qualities[doc] = Math.round(document.quality * 255);
     columns.lengths.set(lengths.map(lengthCode), doc * FIELD_COUNT);
+    columns.extents[doc] = lengthCode(position);
   }
-  const terms = new TermWriter(blobs, columns.lengths);
-  inverter.writeTo(terms, true);
-  const header = {
-    docCount: documents.length,
-    fieldTotals: fieldTotalsOf(columns.lengths),
-    languages: [...new Set(documents.map(({ language }) => language))].sort(),
-    dictionary: terms.finish(),
-    documents: table.finish(),
-    columns: writeColumns(blobs, columns),
-  };
-  return { header, blobs };
-}
 
-export function fieldTotalsOf(lengths: Uint8Array): number[] {
-  const totals = new Array<number>(FIELD_COUNT).fill(0);
-  for (let i = 0; i < lengths.length; i++) totals[i % FIELD_COUNT] += LENGTHS[lengths[i]];
-  return totals;
-}
+  finish(worth: FieldWorth): Built<ContentHeader> {
+    const columns = this.#columns;
+    return writeContent(this.#blobs, { columns, documents: this.#table, languages: this.#languages, worth }, (terms) =>
+      this.#inverter.writeTo(terms, columns.extents),
+    );
+  }
 
-function invertPassages(
-  inverter: Inverter,
-  passages: readonly Passage[],
-): { outline: OutlineWriter; lengths: number[] } {
-  const outline = new OutlineWriter();
-  const lengths = new Array<number>(FIELD_COUNT).fill(0);
-  const wordStarts = new IntList();
-  let first = 0;
-  let nextCheckpoint = 0;
-  for (const { text, field, block, shown, labels = [] } of passages) {
+  /** Returns the position after its last word. */
+  #addPassage(
+    { text, field, block, shown, labels }: Passage,
+    first: number,
+    outline: OutlineWriter,
+    sketcher: Sketcher,
+  ): number {
+    const wordStarts = this.#wordStarts;
     wordStarts.length = 0;
     const end = tokenize(text, first, (start, tokenEnd, position) => {
-      inverter.addToken(text.slice(start, tokenEnd), position, field);
+      const hash = this.#inverter.addToken(text, start, tokenEnd, position, field);
       if (position - first < wordStarts.length) return;
       wordStarts.push(start);
-      if (!shown || position < nextCheckpoint) return;
-      outline.addCheckpoint(position, block, position === first ? 0 : start);
-      nextCheckpoint = position + WORDS_BETWEEN_CHECKPOINTS;
+      if (shown || field === TITLE) sketcher.add(hash);
+      if (shown && position >= outline.checkpointDue)
+        outline.addCheckpoint(position, block, position === first ? 0 : start);
     });
-    for (const label of labels) {
+    for (const label of labels ?? []) {
       const from = partitionPoint(wordStarts.length, (i) => wordStarts.values[i] < label.start);
       const to = partitionPoint(wordStarts.length, (i) => wordStarts.values[i] < label.end);
       if (to > from) outline.addLabel(label.kind, first + from, to - from, block);
     }
-    lengths[field] += end - first;
-    // The unused position keeps a phrase from running on into the next passage.
-    first = end + 1;
+    return end;
   }
-  return { outline, lengths };
+}
+
+/** Finishes a segment whose documents are written. `fill` writes its terms. */
+export function writeContent(
+  blobs: Uint8Array[],
+  parts: { columns: Columns; documents: TableWriter; languages: Iterable<string>; worth: FieldWorth },
+  fill: (terms: TermWriter) => void,
+): Built<ContentHeader> {
+  const { columns, documents, languages, worth } = parts;
+  const docCount = columns.ids.length;
+  const measures = measureFields(columns);
+  const weighting = weightingOf(worth, measures.fieldTotals, docCount);
+  const terms = new TermWriter(blobs, new Weigher(columns.lengths, weighting));
+  fill(terms);
+  const header = {
+    docCount,
+    ...measures,
+    weighting,
+    languages: [...new Set(languages)].sort(),
+    dictionary: terms.finish(),
+    documents: documents.finish(),
+    columns: writeColumns(blobs, columns),
+  };
+  return { header, blobs };
 }

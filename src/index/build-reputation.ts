@@ -4,6 +4,7 @@ import { BODY, FIELD_COUNT } from "./fields.ts";
 import { Inverter } from "./inverter.ts";
 import type { ReputationHeader } from "./segment.ts";
 import { TermWriter } from "./term-writer.ts";
+import { BY_COUNT, Weigher } from "./weigher.ts";
 
 export interface DocumentReputation {
   /** The language of its stemmer, which must be loaded. */
@@ -21,19 +22,18 @@ export function buildReputation(documents: readonly DocumentReputation[]): Built
     inverter.startDocument(doc, language);
     for (const [text, weight] of anchors) {
       tokenize(text, 0, (start, end) => {
-        const token = text.slice(start, end);
-        for (let i = 0; i < weight; i++) inverter.addToken(token, 0, BODY);
+        for (let i = 0; i < weight; i++) inverter.addToken(text, start, end, 0, BODY);
       });
     }
   }
   const popularity = Uint8Array.from(documents, (document) => Math.round(document.popularity * 255));
-  return writeReputation(popularity, (terms) => inverter.writeTo(terms, false));
+  return writeReputation(popularity, (terms) => inverter.writeTo(terms));
 }
 
 export function writeReputation(popularity: Uint8Array, fill: (terms: TermWriter) => void): Built<ReputationHeader> {
   const blobs = [popularity];
-  // Anchor text is not normalised by length, so every length is 0.
-  const terms = new TermWriter(blobs, new Uint8Array(popularity.length * FIELD_COUNT));
+  // Anchor text is not normalised by length.
+  const terms = new TermWriter(blobs, new Weigher(new Uint8Array(popularity.length * FIELD_COUNT), BY_COUNT));
   fill(terms);
   return { header: { dictionary: terms.finish(), popularity: 0 }, blobs };
 }

@@ -3,34 +3,55 @@ import { expect, test } from "vitest";
 import { randomOf } from "../../test/support/site.ts";
 import { ByteWriter } from "../base/bytes.ts";
 import { IntList } from "../base/int-list.ts";
-import { FieldWeigher } from "../search/scoring/bm25f.ts";
+import { TUNING } from "../search/tuning.ts";
 import { pack, unpack } from "./bitpack.ts";
 import { emptyColumns, StoredColumns, writeColumns } from "./columns.ts";
 import { DocSet } from "./doc-set.ts";
-import { FIELD_COUNT, LENGTHS, lengthCode, withOccurrence } from "./fields.ts";
+import { countIn, FIELD_COUNT, LENGTHS, lengthCode, withOccurrence } from "./fields.ts";
 import { Outline, OutlineWriter } from "./outline.ts";
+import { gapWidth } from "./positions.ts";
 import { END } from "./postings-format.ts";
 import { Table } from "./table-reader.ts";
 import { TableWriter } from "./table-writer.ts";
 import { Dictionary } from "./term-reader.ts";
 import { TermWriter } from "./term-writer.ts";
 import { stemTerm } from "./terms.ts";
+import { BY_COUNT, greatestRatio, Weigher } from "./weigher.ts";
 
 const DOC_COUNT = 3000;
 
-test("packed numbers round-trip at every width", () => {
+test("packed numbers round-trip at every width, with any outliers", () => {
+  const below = (width) => fc.integer({ min: 0, max: 2 ** width - 1 });
   const values = fc
-    .integer({ min: 0, max: 31 })
-    .chain((width) => fc.array(fc.integer({ min: 0, max: 2 ** width - 1 }), { maxLength: 128 }));
+    .tuple(fc.nat(31), fc.nat(31))
+    .chain(([usual, rare]) =>
+      fc.array(fc.oneof({ arbitrary: below(usual), weight: 9 }, { arbitrary: below(rare), weight: 1 }), {
+        maxLength: 128,
+        size: "max",
+      }),
+    );
   fc.assert(
     fc.property(values, (list) => {
       const out = new ByteWriter(1);
       pack(out, Int32Array.from(list), list.length);
-      const back = new Int32Array(list.length);
-      expect(unpack(out.view(), 0, back, list.length)).toBe(out.length);
-      expect([...back]).toEqual(list);
+      const back = new Int32Array(1 + list.length);
+      expect(unpack(new DataView(Uint8Array.of(...out.view(), 255, 255, 255).buffer), 0, back, 1, list.length)).toBe(
+        out.length,
+      );
+      expect([...back]).toEqual([0, ...list]);
     }),
     { numRuns: 500 },
+  );
+});
+
+test("marks count up to 15 in each field, and the rest as body", () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(FIELD_COUNT - 1), { maxLength: 120, size: "max" }), (fields) => {
+      const marks = fields.reduce(withOccurrence, 0);
+      const counts = [1, 2, 3, 4].map((field) => Math.min(15, fields.filter((other) => other === field).length));
+      const inBody = counts.reduce((rest, count) => rest - count, fields.length);
+      expect([0, 1, 2, 3, 4].map((field) => countIn(field, fields.length, marks))).toEqual([inBody, ...counts]);
+    }),
   );
 });
 
@@ -57,7 +78,12 @@ test("a table gives its rows back in order, by key and by number", () => {
         const writer = new TableWriter(blobs);
         for (const [row, text] of keys.entries()) writer.add(text, valueFor(row));
         const root = writer.finish();
-        const cursor = new Table((blob) => blobs[blob], root).cursor();
+        const table = new Table((blob) => blobs[blob], root);
+        const cursor = table.cursor();
+        for (const probe of [...probes, ...unsorted.slice(0, 40)]) {
+          const value = keys.includes(probe) ? valueFor(keys.indexOf(probe)) : undefined;
+          expect(table.get(probe)?.bytes(value?.length ?? 0)).toEqual(value);
+        }
         const scanned = [];
         while (cursor.next()) scanned.push(cursor.key);
         expect(scanned).toEqual(keys);
@@ -73,9 +99,12 @@ test("a table gives its rows back in order, by key and by number", () => {
   );
 });
 
+const WRITTEN = { ...TUNING, averages: [300, 8, 20, 10, 5] };
+
 function writePostings(seed, density) {
   const random = randomOf(seed);
-  const lengths = Uint8Array.from({ length: DOC_COUNT * FIELD_COUNT }, () => random() * 160);
+  const lengths = Uint8Array.from({ length: DOC_COUNT * FIELD_COUNT }, () => 1 + random() * 160);
+  const extents = Uint8Array.from({ length: DOC_COUNT }, () => 130 + random() * 120);
   const postings = [];
   for (let doc = 0; doc < DOC_COUNT; doc++) {
     if (random() > density && (postings.length > 0 || doc < DOC_COUNT - 1)) continue;
@@ -88,15 +117,22 @@ function writePostings(seed, density) {
     postings.push({ doc, count, marks, positions });
   }
   const blobs = [];
-  const writer = new TermWriter(blobs, lengths);
+  const writer = new TermWriter(blobs, new Weigher(lengths, WRITTEN));
   for (const { doc, count, marks, positions } of postings) {
     writer.postings.add(doc, count, marks);
-    for (const [i, position] of positions.entries())
-      writer.postings.positions.varint(position - (positions[i - 1] ?? 0));
+    writer.postings.positions.add(Int32Array.from(positions), 0, count, gapWidth(extents[doc], count));
   }
   writer.endTerm("word", []);
   const root = writer.finish();
-  return { postings, lengths, entry: new Dictionary((blob) => blobs[blob], root).get("word") };
+  return {
+    postings,
+    lengths,
+    entry: new Dictionary(
+      (blob) => blobs[blob],
+      root,
+      () => extents,
+    ).get("word"),
+  };
 }
 
 const densities = fc.constantFrom(0.001, 0.043, 0.2, 1);
@@ -136,7 +172,16 @@ test("no posting outweighs its block's bound, whatever the average lengths", () 
   fc.assert(
     fc.property(fc.nat(), densities, averages, (seed, density, average) => {
       const { postings, lengths, entry } = writePostings(seed, density);
-      const weigher = new FieldWeigher(lengths, average);
+      const actual = { ...TUNING, averages: average };
+      const weigher = new Weigher(
+        lengths,
+        actual,
+        greatestRatio(
+          actual,
+          WRITTEN,
+          average.map(() => LENGTHS[161]),
+        ),
+      );
       const cursor = entry.cursor();
       const over = postings.filter(
         ({ doc, count, marks }) =>
@@ -148,13 +193,18 @@ test("no posting outweighs its block's bound, whatever the average lengths", () 
   );
 });
 
-test("a stem keeps its forms", () => {
+test("a stem keeps its forms, and may stand for its only one", () => {
   const blobs = [];
-  const writer = new TermWriter(blobs, new Uint8Array(FIELD_COUNT));
+  const writer = new TermWriter(blobs, new Weigher(new Uint8Array(FIELD_COUNT), BY_COUNT));
   writer.postings.add(0, 2, 0);
   writer.endTerm(stemTerm("en", "die"), ["died", "dying"]);
-  const root = writer.finish();
-  expect(new Dictionary((blob) => blobs[blob], root).get(stemTerm("en", "die")).forms).toEqual(["died", "dying"]);
+  writer.addAlias(stemTerm("en", "fli"), "flies");
+  writer.addAlias(stemTerm("en", "lost"), "lost");
+  writer.postings.add(7, 1, 0);
+  writer.endTerm("flies", []);
+  const dictionary = new Dictionary((blob) => blobs[blob], writer.finish());
+  const [die, fly, lost] = ["die", "fli", "lost"].map((stem) => dictionary.get(stemTerm("en", stem)));
+  expect([die.forms, fly.forms, fly.cursor().next(), lost]).toEqual([["died", "dying"], ["flies"], 7, undefined]);
 });
 
 test("an outline round-trips", () => {
@@ -174,7 +224,7 @@ test("an outline round-trips", () => {
           writer.addLabel(kind, position, length, block);
           writer.addCheckpoint(position, block, length);
         }
-        const outline = new Outline(writer.finish(payload));
+        const outline = new Outline(writer.finish(new Uint8Array(64).fill(7), payload));
         const read = [];
         for (const label = outline.labels(); label.next(); ) read.push({ ...label });
         expect([outline.payload, read]).toEqual([payload, labels]);
@@ -192,8 +242,11 @@ test("columns round-trip", () => {
       const columns = emptyColumns(rows.length);
       for (const [doc, row] of rows.entries()) [columns.ids[doc], columns.dates[doc], columns.qualities[doc]] = row;
       const blobs = [];
-      const { ids, dates, qualities, lengths } = new StoredColumns((blob) => blobs[blob], writeColumns(blobs, columns));
-      expect({ ids, dates, qualities, lengths }).toEqual(columns);
+      const { ids, dates, qualities, lengths, extents } = new StoredColumns(
+        (blob) => blobs[blob],
+        writeColumns(blobs, columns),
+      );
+      expect({ ids, dates, qualities, lengths, extents }).toEqual(columns);
     }),
   );
 });

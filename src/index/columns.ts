@@ -1,6 +1,6 @@
 import { packUint32s, unpackUint32s } from "../base/bytes.ts";
 import type { BlobReader } from "./blobs.ts";
-import { FIELD_COUNT } from "./fields.ts";
+import { FIELD_COUNT, LENGTHS } from "./fields.ts";
 
 /** The values that a search needs of every document that it scores, by document. */
 export interface Columns {
@@ -12,6 +12,8 @@ export interface Columns {
   qualities: Uint8Array;
   /** `FIELD_COUNT` length codes for each document. */
   lengths: Uint8Array;
+  /** The length code of the count of its positions. */
+  extents: Uint8Array;
 }
 
 export type ColumnBlobs = Record<keyof Columns, number>;
@@ -22,6 +24,7 @@ export function emptyColumns(docCount: number): Columns {
     dates: new Float64Array(docCount),
     qualities: new Uint8Array(docCount),
     lengths: new Uint8Array(docCount * FIELD_COUNT),
+    extents: new Uint8Array(docCount),
   };
 }
 
@@ -29,7 +32,19 @@ export function copyRow(from: Columns, fromDoc: number, to: Columns, toDoc: numb
   to.ids[toDoc] = from.ids[fromDoc];
   to.dates[toDoc] = from.dates[fromDoc];
   to.qualities[toDoc] = from.qualities[fromDoc];
+  to.extents[toDoc] = from.extents[fromDoc];
   to.lengths.set(from.lengths.subarray(fromDoc * FIELD_COUNT, (fromDoc + 1) * FIELD_COUNT), toDoc * FIELD_COUNT);
+}
+
+/** By field, the sum of the documents' lengths and the greatest of them. */
+export function measureFields({ lengths }: Columns): { fieldTotals: number[]; fieldMaxima: number[] } {
+  const fieldTotals = new Array<number>(FIELD_COUNT).fill(0);
+  const fieldMaxima = [...fieldTotals];
+  for (let i = 0; i < lengths.length; i++) {
+    fieldTotals[i % FIELD_COUNT] += LENGTHS[lengths[i]];
+    fieldMaxima[i % FIELD_COUNT] = Math.max(fieldMaxima[i % FIELD_COUNT], LENGTHS[lengths[i]]);
+  }
+  return { fieldTotals, fieldMaxima };
 }
 
 export function writeColumns(blobs: Uint8Array[], columns: Columns): ColumnBlobs {
@@ -40,6 +55,7 @@ export function writeColumns(blobs: Uint8Array[], columns: Columns): ColumnBlobs
     dates: blobs.push(new Uint8Array(dates.buffer)) - 1,
     qualities: blobs.push(columns.qualities) - 1,
     lengths: blobs.push(columns.lengths) - 1,
+    extents: blobs.push(columns.extents) - 1,
   };
 }
 
@@ -76,5 +92,10 @@ export class StoredColumns implements Columns {
   get lengths(): Uint8Array {
     this.#loaded.lengths ??= this.#read(this.#blobs.lengths);
     return this.#loaded.lengths;
+  }
+
+  get extents(): Uint8Array {
+    this.#loaded.extents ??= this.#read(this.#blobs.extents);
+    return this.#loaded.extents;
   }
 }

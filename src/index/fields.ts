@@ -6,22 +6,26 @@ export const URL_FIELD = 4;
 export const FIELD_COUNT = 5;
 
 // A posting holds a term's count in all fields together, and its "marks": four bits of count for each field but the
-// body. Most postings have no marks. What exceeds a mark counts as body.
-const MARK_BITS = 4;
-const MAX_MARK = (1 << MARK_BITS) - 1;
+// body. What exceeds a mark counts as body. The fields' bits alternate, so that small counts make a small number.
+const MARKED_FIELDS = FIELD_COUNT - 1;
+const FULL_MARK = 0x1111;
 
 export function markOf(marks: number, field: number): number {
-  return (marks >> ((field - 1) * MARK_BITS)) & MAX_MARK;
+  const spread = (marks >> (field - 1)) & FULL_MARK;
+  return (spread | (spread >> 3) | (spread >> 6) | (spread >> 9)) & 0xf;
 }
 
 export function withOccurrence(marks: number, field: number): number {
-  return field === BODY || markOf(marks, field) === MAX_MARK ? marks : marks + (1 << ((field - 1) * MARK_BITS));
+  if (field === BODY) return marks;
+  const own = FULL_MARK << (field - 1);
+  // With the other fields' bits set, a carry runs through them.
+  return (marks & own) === own ? marks : (marks & ~own) | (((marks | ~own) + 1) & own);
 }
 
 export function countIn(field: number, count: number, marks: number): number {
   if (field !== BODY) return markOf(marks, field);
   let inBody = count;
-  for (let rest = marks; rest !== 0; rest >>= MARK_BITS) inBody -= rest & MAX_MARK;
+  for (let other = 1; other <= MARKED_FIELDS; other++) inBody -= markOf(marks, other);
   return inBody;
 }
 
@@ -29,7 +33,7 @@ const EXACT_LENGTHS = 96;
 const LENGTH_STEP = 1.075;
 
 /** The length that each one-byte code stands for: exact up to 96 words, then in steps of 7.5%. */
-export const LENGTHS: readonly number[] = Array.from({ length: 256 }, (_, code) =>
+export const LENGTHS: Readonly<Int32Array> = Int32Array.from({ length: 256 }, (_, code) =>
   code <= EXACT_LENGTHS ? code : Math.round(EXACT_LENGTHS * LENGTH_STEP ** (code - EXACT_LENGTHS)),
 );
 

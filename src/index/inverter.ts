@@ -1,100 +1,134 @@
 import { entryOf } from "../base/collections.ts";
+import { hashText } from "../base/hash.ts";
 import { groupByKey, IntList } from "../base/int-list.ts";
+import { SliceMap } from "../base/slice-map.ts";
 import { fold } from "../text/fold.ts";
-import { isStemmable, stemOf } from "../text/stem.ts";
+import { stemsOf } from "../text/stem.ts";
 import { withOccurrence } from "./fields.ts";
-import type { PostingsWriter } from "./postings-writer.ts";
+import { gapWidth } from "./positions.ts";
 import type { TermWriter } from "./term-writer.ts";
 import { FIRST_WORD, stemTerm } from "./terms.ts";
 
-const FIELD_BITS = 3;
-const FIELD_MASK = (1 << FIELD_BITS) - 1;
+// A posting is four integers. They are side by side, as they are visited at random.
+const TERM = 0;
+const DOC = 1;
+const COUNT = 2;
+const MARKS = 3;
+const POSTING_SIZE = 4;
 const NO_FORMS: readonly string[] = [];
 
-/** The terms of one spelling of a token. `stem` is -1 if it has none. */
-interface TokenTerms {
+/** The terms of one spelling of a token, each -1 if it has none. */
+interface Spelling {
   word: number;
   stem: number;
+  otherStem: number;
+  hash: number;
 }
 
 /** Gathers occurrences document by document, and writes them term by term. */
 export class Inverter {
   readonly #termIds = new Map<string, number>();
-  readonly #forms = new Map<number, Set<string>>();
+  readonly #forms = new Map<number, string[]>();
   // Each spelling is folded and stemmed once for each language, not once for each occurrence.
-  readonly #spellingsByLanguage = new Map<string, Map<string, TokenTerms>>();
-  #spellings = new Map<string, TokenTerms>();
-  #language = "";
+  readonly #spellingsByLanguage = new Map<string, SliceMap<Spelling>>();
+  #spellings = this.#spellingsIn("en");
   #doc = 0;
-
-  // One entry for each occurrence. A place is a position with the field in its low bits.
-  readonly #terms = new IntList();
-  readonly #docs = new IntList();
-  readonly #places = new IntList();
+  readonly #postings = new IntList();
+  /** Where this document's postings start, and by term where the last one lies. */
+  #firstPosting = 0;
+  readonly #lastPostings = new IntList();
+  // One entry for each occurrence of a word.
+  readonly #words = new IntList();
+  readonly #positions = new IntList();
 
   /** Documents must come in rising order, and the stemmer of `language` must be loaded. */
   startDocument(doc: number, language: string): void {
     this.#doc = doc;
-    this.#language = language;
-    this.#spellings = entryOf(this.#spellingsByLanguage, language, () => new Map());
+    this.#firstPosting = this.#postings.length;
+    this.#spellings = this.#spellingsIn(language);
   }
 
-  addToken(token: string, position: number, field: number): void {
-    const { word, stem } = this.#spellings.get(token) ?? this.#analyse(token);
-    const place = (position << FIELD_BITS) | field;
-    if (word >= 0) this.#add(word, place);
-    if (stem >= 0) this.#add(stem, place);
+  /** Adds the token from `start` up to `end`, and returns a hash of its folded form. */
+  addToken(text: string, start: number, end: number, position: number, field: number): number {
+    const { word, stem, otherStem, hash } = this.#spellings.get(text, start, end);
+    if (word < 0) return hash;
+    this.#count(word, field);
+    if (stem >= 0) this.#count(stem, field);
+    if (otherStem >= 0) this.#count(otherStem, field);
+    this.#words.push(word);
+    this.#positions.push(position);
+    return hash;
   }
 
   addKeyword(term: string): void {
-    this.#add(this.#idOf(term), 0);
+    this.#count(this.#idOf(term), 0);
   }
 
-  writeTo(writer: TermWriter, withPositions: boolean): void {
-    const { starts, order } = groupByKey(this.#terms.view(), this.#termIds.size);
+  /** Positions are written if the documents' `extents` are given. */
+  writeTo(writer: TermWriter, extents?: Uint8Array): void {
+    const postings = this.#postings.values;
+    const terms = new Int32Array(this.#postings.length / POSTING_SIZE);
+    for (let i = 0; i < terms.length; i++) terms[i] = postings[i * POSTING_SIZE + TERM];
+    const { starts, order } = groupByKey(terms, this.#termIds.size);
+    const positions = groupByKey(this.#words.view(), this.#termIds.size, this.#positions.view());
+    const docFrequencyOf = (id: number): number => starts[id + 1] - starts[id];
     for (const term of [...this.#termIds.keys()].sort()) {
       const id = this.#idOf(term);
-      this.#writePostings(writer.postings, order, starts[id], starts[id + 1], withPositions && term >= FIRST_WORD);
-      const forms = this.#forms.get(id);
-      writer.endTerm(term, forms ? [...forms].sort() : NO_FORMS);
-    }
-  }
-
-  #writePostings(out: PostingsWriter, order: Int32Array, start: number, end: number, withPositions: boolean): void {
-    const docs = this.#docs.values;
-    const places = this.#places.values;
-    for (let first = start, last = start; first < end; first = last) {
-      const doc = docs[order[first]];
-      let marks = 0;
-      for (; last < end && docs[order[last]] === doc; last++)
-        marks = withOccurrence(marks, places[order[last]] & FIELD_MASK);
-      out.add(doc, last - first, marks);
-      for (let i = first, previous = 0; withPositions && i < last; i++) {
-        const position = Math.max(previous, places[order[i]] >> FIELD_BITS);
-        out.positions.varint(position - previous);
-        previous = position;
+      const forms = this.#forms.get(id)?.sort() ?? NO_FORMS;
+      if (forms.length === 1 && docFrequencyOf(this.#idOf(forms[0])) === docFrequencyOf(id)) {
+        writer.addAlias(term, forms[0]);
+        continue;
       }
+      const hasPositions = extents !== undefined && term >= FIRST_WORD;
+      for (let i = starts[id], next = positions.starts[id]; i < starts[id + 1]; i++) {
+        const at = order[i] * POSTING_SIZE;
+        const count = postings[at + COUNT];
+        writer.postings.add(postings[at + DOC], count, postings[at + MARKS]);
+        if (hasPositions)
+          writer.postings.positions.add(positions.order, next, count, gapWidth(extents[postings[at + DOC]], count));
+        next += count;
+      }
+      writer.endTerm(term, forms);
     }
   }
 
-  #add(term: number, place: number): void {
-    this.#terms.push(term);
-    this.#docs.push(this.#doc);
-    this.#places.push(place);
+  #count(term: number, field: number): void {
+    let at = this.#lastPostings.values[term];
+    if (at < this.#firstPosting) {
+      at = this.#postings.length;
+      const added = this.#postings.reserve(POSTING_SIZE);
+      added[at + TERM] = term;
+      added[at + DOC] = this.#doc;
+      this.#postings.length += POSTING_SIZE;
+      this.#lastPostings.values[term] = at;
+    }
+    const postings = this.#postings.values;
+    postings[at + COUNT]++;
+    if (field !== 0) postings[at + MARKS] = withOccurrence(postings[at + MARKS], field);
   }
 
-  #analyse(token: string): TokenTerms {
+  #spellingsIn(language: string): SliceMap<Spelling> {
+    return entryOf(this.#spellingsByLanguage, language, () => new SliceMap((token) => this.#analyse(token, language)));
+  }
+
+  #analyse(token: string, language: string): Spelling {
     const form = fold(token);
-    const terms = { word: form >= FIRST_WORD ? this.#idOf(form) : -1, stem: -1 };
-    if (isStemmable(form)) {
-      terms.stem = this.#idOf(stemTerm(this.#language, stemOf(token, this.#language)));
-      entryOf(this.#forms, terms.stem, () => new Set()).add(form);
-    }
-    this.#spellings.set(token, terms);
-    return terms;
+    const [stem = -1, otherStem = -1] = stemsOf(token, form, language).map((text) => {
+      const id = this.#idOf(stemTerm(language, text));
+      const forms = entryOf(this.#forms, id, (): string[] => []);
+      if (!forms.includes(form)) forms.push(form);
+      return id;
+    });
+    return { word: form >= FIRST_WORD ? this.#idOf(form) : -1, stem, otherStem, hash: hashText(form) >> 1 };
   }
 
   #idOf(term: string): number {
-    return entryOf(this.#termIds, term, () => this.#termIds.size);
+    let id = this.#termIds.get(term);
+    if (id === undefined) {
+      id = this.#termIds.size;
+      this.#termIds.set(term, id);
+      this.#lastPostings.push(-1);
+    }
+    return id;
   }
 }

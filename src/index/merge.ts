@@ -1,9 +1,9 @@
 import { sumOf } from "../base/collections.ts";
 import { Heap } from "../base/heap.ts";
 import type { Built } from "./blobs.ts";
-import { fieldTotalsOf } from "./build-content.ts";
+import { writeContent } from "./build-content.ts";
 import { writeReputation } from "./build-reputation.ts";
-import { copyRow, emptyColumns, writeColumns } from "./columns.ts";
+import { copyRow, emptyColumns } from "./columns.ts";
 import { PostingsCursor } from "./postings-cursor.ts";
 import { END } from "./postings-format.ts";
 import type { PostingsWriter } from "./postings-writer.ts";
@@ -11,7 +11,9 @@ import type { ContentHeader, ReputationHeader, Segment } from "./segment.ts";
 import type { Table, TableCursor } from "./table-reader.ts";
 import { TableWriter } from "./table-writer.ts";
 import type { Dictionary } from "./term-reader.ts";
-import { TermWriter } from "./term-writer.ts";
+import type { TermWriter } from "./term-writer.ts";
+import { FIRST_WORD } from "./terms.ts";
+import type { FieldWorth } from "./weigher.ts";
 
 export interface Merged {
   content: Built<ContentHeader>;
@@ -21,7 +23,7 @@ export interface Merged {
 }
 
 /** Writes the live documents of `segments` as one segment. */
-export function mergeSegments(segments: readonly Segment[]): Merged {
+export function mergeSegments(segments: readonly Segment[], worth: FieldWorth): Merged {
   const docCount = sumOf(segments, ({ content, deleted }) => content.header.docCount - deleted.count());
   const docMaps = segments.map(({ content }) => new Int32Array(content.header.docCount).fill(-1));
   const blobs: Uint8Array[] = [];
@@ -36,20 +38,13 @@ export function mergeSegments(segments: readonly Segment[]): Merged {
       docMaps[input][cursor.row] = doc++;
     }
   }
-  const terms = new TermWriter(blobs, columns.lengths);
-  mergeTerms(
-    terms,
-    segments.map(({ content }, i) => ({ dictionary: content.dictionary, docMap: docMaps[i] })),
-  );
-  const header = {
-    docCount,
-    fieldTotals: fieldTotalsOf(columns.lengths),
-    languages: [...new Set(segments.flatMap(({ content }) => content.header.languages))].sort(),
-    dictionary: terms.finish(),
-    documents: documents.finish(),
-    columns: writeColumns(blobs, columns),
+  const languages = segments.flatMap(({ content }) => content.header.languages);
+  const inputs = segments.map(({ content }, i) => ({ dictionary: content.dictionary, docMap: docMaps[i] }));
+  return {
+    content: writeContent(blobs, { columns, documents, languages, worth }, (terms) => mergeTerms(terms, inputs, true)),
+    reputation: mergeReputations(segments, docMaps, docCount),
+    docMaps,
   };
-  return { content: { header, blobs }, reputation: mergeReputations(segments, docMaps, docCount), docMaps };
 }
 
 function mergeReputations(segments: readonly Segment[], docMaps: Int32Array[], docCount: number): Merged["reputation"] {
@@ -61,7 +56,7 @@ function mergeReputations(segments: readonly Segment[], docMaps: Int32Array[], d
     for (const [old, value] of reputation.popularity.entries())
       if (docMaps[i][old] >= 0) popularity[docMaps[i][old]] = value;
   }
-  return inputs.length > 0 ? writeReputation(popularity, (terms) => mergeTerms(terms, inputs)) : null;
+  return inputs.length > 0 ? writeReputation(popularity, (terms) => mergeTerms(terms, inputs, false)) : null;
 }
 
 interface Row {
@@ -109,34 +104,43 @@ class MappedCursor {
   }
 }
 
-function mergeTerms(out: TermWriter, inputs: readonly TermInput[]): void {
+function mergeTerms(out: TermWriter, inputs: readonly TermInput[], withPositions: boolean): void {
   const cursors = inputs.map(({ docMap }) => new MappedCursor(docMap));
+  const docFrequencyOf = (word: string): number =>
+    sumOf(inputs, ({ dictionary }) => dictionary.get(word)?.docFrequency ?? 0);
   for (const rows of rowsByKey(inputs.map(({ dictionary }) => dictionary.table))) {
-    let forms: string[] = [];
-    const open = rows.map(({ input, cursor }) => {
+    const term = rows[0].cursor.key;
+    const forms: string[] = [];
+    const open: MappedCursor[] = [];
+    let docFrequency = 0;
+    for (const { input, cursor } of rows) {
       const entry = inputs[input].dictionary.entryAt(cursor);
-      if (entry.forms.length > 0) forms = forms.concat(entry.forms);
+      if (!entry) continue;
+      for (const form of entry.forms) if (!forms.includes(form)) forms.push(form);
+      docFrequency += entry.docFrequency;
       cursors[input].postings.open(entry);
       cursors[input].next();
-      return cursors[input];
-    });
-    interleave(out.postings, open);
-    out.endTerm(rows[0].cursor.key, forms.length > 1 ? [...new Set(forms)].sort() : forms);
+      open.push(cursors[input]);
+    }
+    if (forms.length === 1 && docFrequencyOf(forms[0]) === docFrequency) {
+      out.addAlias(term, forms[0]);
+    } else {
+      interleave(out.postings, open, withPositions && term >= FIRST_WORD);
+      out.endTerm(term, forms.sort());
+    }
   }
 }
 
-function interleave(out: PostingsWriter, cursors: readonly MappedCursor[]): void {
-  for (;;) {
-    let least = cursors[0];
-    let runnerUp = END;
-    for (let i = 1; i < cursors.length; i++) {
-      runnerUp = Math.min(runnerUp, Math.max(least.doc, cursors[i].doc));
-      if (cursors[i].doc < least.doc) least = cursors[i];
-    }
-    if (least.doc === END) return;
-    for (; least.doc < runnerUp; least.next()) {
-      out.add(least.doc, least.postings.count, least.postings.marks);
-      least.postings.copyPositions(out.positions);
-    }
+/** `cursors` is kept in falling order of their documents, so the next to write is always the last. */
+function interleave(out: PostingsWriter, cursors: MappedCursor[], withPositions: boolean): void {
+  if (cursors.length > 1) cursors.sort((a, b) => b.doc - a.doc);
+  for (const last = cursors.length - 1; last >= 0 && cursors[last].doc !== END; ) {
+    const least = cursors[last];
+    out.add(least.doc, least.postings.count, least.postings.marks);
+    if (withPositions) least.postings.copyPositions(out.positions);
+    least.next();
+    let at = last;
+    for (; at > 0 && cursors[at - 1].doc < least.doc; at--) cursors[at] = cursors[at - 1];
+    cursors[at] = least;
   }
 }

@@ -2,11 +2,12 @@
  * A document's outline says what stands at which position, so that a rerank can judge a match in a heading, and a
  * snippet can find its text, without reading the document.
  *
- *     record    payload length, payload   labels length, label*   checkpoint*
+ *     record    sketch   payload length, payload   labels length, label*   checkpoint*
  *     label     gap in position, length * 8 + kind, gap in block
  *     checkpoint   gap in position, gap in block, offset in the block's text
  */
 import { ByteReader, ByteWriter } from "../base/bytes.ts";
+import { SKETCH_BYTES } from "../text/sketch.ts";
 
 /** Kinds of label: runs of words that name what a document, or a part of it, is about. */
 export const TITLE_LABEL = 0;
@@ -22,6 +23,7 @@ export const NAME_LABEL = 5;
 export const LABEL_KINDS = 6;
 
 const KIND_BITS = 3;
+const WORDS_BETWEEN_CHECKPOINTS = 64;
 
 /** A place in the text where tokenising may start. */
 export interface Checkpoint {
@@ -31,6 +33,8 @@ export interface Checkpoint {
 }
 
 export class OutlineWriter {
+  /** The position from which on the next checkpoint is wanted. */
+  checkpointDue = 0;
   readonly #labels = new ByteWriter();
   readonly #checkpoints = new ByteWriter();
   #label = { position: 0, block: 0 };
@@ -49,11 +53,13 @@ export class OutlineWriter {
     this.#checkpoints.varint(block - this.#checkpoint.block);
     this.#checkpoints.varint(offset);
     this.#checkpoint = { position, block };
+    this.checkpointDue = position + WORDS_BETWEEN_CHECKPOINTS;
   }
 
   /** The whole record. `payload` is the caller's own. */
-  finish(payload: Uint8Array): Uint8Array {
-    const out = new ByteWriter(payload.length + this.#labels.length + this.#checkpoints.length + 10);
+  finish(sketch: Uint8Array, payload: Uint8Array): Uint8Array {
+    const out = new ByteWriter(SKETCH_BYTES + payload.length + this.#labels.length + this.#checkpoints.length + 10);
+    out.bytes(sketch);
     for (const part of [payload, this.#labels.view()]) {
       out.varint(part.length);
       out.bytes(part);
@@ -64,12 +70,15 @@ export class OutlineWriter {
 }
 
 export class Outline {
+  /** For `similarity`. */
+  readonly sketch: Uint8Array;
   readonly payload: Uint8Array;
   readonly #labels: Uint8Array;
   readonly #checkpoints: Uint8Array;
 
   constructor(record: Uint8Array) {
     const reader = new ByteReader(record);
+    this.sketch = reader.bytes(SKETCH_BYTES);
     this.payload = reader.bytes(reader.varint());
     this.#labels = reader.bytes(reader.varint());
     this.#checkpoints = record.subarray(reader.offset);

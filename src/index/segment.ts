@@ -3,6 +3,7 @@ import { type ColumnBlobs, type Columns, StoredColumns } from "./columns.ts";
 import type { DocSet } from "./doc-set.ts";
 import { Table } from "./table-reader.ts";
 import { Dictionary } from "./term-reader.ts";
+import type { Weighting } from "./weigher.ts";
 
 /** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
 export const INDEX_VERSION = 1;
@@ -11,6 +12,10 @@ export interface ContentHeader {
   docCount: number;
   /** The sum of all documents' lengths, by field. */
   fieldTotals: number[];
+  /** The greatest of them. */
+  fieldMaxima: number[];
+  /** What its blocks' bounds were worked out with. */
+  weighting: Weighting;
   /** The languages of its stems. */
   languages: string[];
   dictionary: number;
@@ -28,7 +33,7 @@ export class Content {
 
   constructor(header: ContentHeader, read: BlobReader) {
     this.header = header;
-    this.dictionary = new Dictionary(read, header.dictionary);
+    this.dictionary = new Dictionary(read, header.dictionary, () => this.columns.extents);
     this.documents = new Table(read, header.documents);
     this.columns = new StoredColumns(read, header.columns);
   }

@@ -21,11 +21,57 @@ export class Table {
     this.#rootBlob = rootBlob;
   }
 
+  /** A reader at the start of the value of `key`. It compares keys where they lie, and makes no string of any. */
+  get(key: string): ByteReader | undefined {
+    this.#leaves ??= readRoot(this.#read(this.#rootBlob));
+    const leaves = this.#leaves;
+    const leaf = leaves[partitionPoint(leaves.length, (i) => leaves[i].firstKey <= key) - 1];
+    if (leaf === undefined) return undefined;
+    const reader = new ByteReader(this.#read(leaf.blob));
+    const restarts = Math.ceil((leaf.endRow - leaf.firstRow) / RESTART_INTERVAL);
+    const offsetOf = (restart: number): number =>
+      readUint32(reader.buffer, reader.buffer.length - 4 * (1 + restarts - restart));
+    const after = partitionPoint(restarts, (restart) => {
+      reader.offset = offsetOf(restart) + 1;
+      return matchSuffix(reader, key, 0) !== PAST;
+    });
+    reader.offset = offsetOf(after - 1);
+    const rows = Math.min(RESTART_INTERVAL, leaf.endRow - leaf.firstRow - (after - 1) * RESTART_INTERVAL);
+    for (let row = 0, matched = 0; row < rows; row++) {
+      const shared = reader.varint();
+      // A key that keeps more of the one before than matched is still too low, and one that keeps less is too high.
+      if (shared < matched) return undefined;
+      if (shared === matched) matched = matchSuffix(reader, key, shared);
+      else for (let left = reader.varint(); left > 0; left--) reader.varint();
+      if (matched === PAST) return undefined;
+      const length = reader.varint();
+      if (matched === EQUAL) return reader;
+      reader.offset += length;
+    }
+    return undefined;
+  }
+
   /** A cursor that is on no row until it is moved. */
   cursor(): TableCursor {
     this.#leaves ??= readRoot(this.#read(this.#rootBlob));
     return new TableCursor(this.#read, this.#leaves);
   }
+}
+
+const EQUAL = -1;
+const PAST = -2;
+
+/** Reads the rest of a row's key, whose first `shared` units are those of `key`. If it is below `key`, says how many match. */
+function matchSuffix(reader: ByteReader, key: string, shared: number): number {
+  const end = shared + reader.varint();
+  for (let at = shared; at < end; at++) {
+    const difference = at < key.length ? reader.varint() - key.charCodeAt(at) : 1;
+    if (difference > 0) return PAST;
+    if (difference === 0) continue;
+    for (let rest = at + 1; rest < end; rest++) reader.varint();
+    return at;
+  }
+  return end === key.length ? EQUAL : end;
 }
 
 function readRoot(bytes: Uint8Array): Leaf[] {

@@ -24,3 +24,7 @@ export function isStemTerm(term: string): boolean {
 export function stemIn(term: string): string {
   return term.slice(term.indexOf(":") + 1);
 }
+
+export function languageIn(term: string): string {
+  return term.slice(STEM.length, term.indexOf(":"));
+}

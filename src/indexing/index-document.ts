@@ -1,17 +1,26 @@
 import { hashText } from "../base/hash.ts";
 import { StoredDocument } from "../extract/stored-document.ts";
-import type { IndexDocument } from "../index/build-content.ts";
+import type { Built } from "../index/blobs.ts";
+import { ContentBuilder, type IndexDocument } from "../index/build-content.ts";
+import type { ContentHeader } from "../index/segment.ts";
 import { keywordTerm } from "../index/terms.ts";
 import { encodeLikeness, imageTerm, imageTexts, metaTerm, siteTerm } from "../search/page-facts.ts";
+import { TUNING } from "../search/tuning.ts";
 import type { StoredPage } from "../store/pages.ts";
-import { sketchOf } from "../text/sketch.ts";
 import { loadStemmers, stemLanguage } from "../text/stem.ts";
 import { tokensOf } from "../text/tokens.ts";
 import { hostOf } from "../url/parts.ts";
 import { passagesOf } from "./passages.ts";
 import { qualityOf } from "./quality.ts";
 
-export async function toIndexDocument({ id, url, document, template, listedDate }: StoredPage): Promise<IndexDocument> {
+/** A segment's content, of pages in the order of their URLs. */
+export async function contentOf(pages: readonly StoredPage[]): Promise<Built<ContentHeader>> {
+  const builder = new ContentBuilder(pages.length);
+  for (const page of pages) builder.add(await toIndexDocument(page));
+  return builder.finish(TUNING);
+}
+
+async function toIndexDocument({ id, url, document, template, listedDate }: StoredPage): Promise<IndexDocument> {
   const stored = new StoredDocument(document, template);
   const { head } = stored;
   const entries = [...stored.entries()];
@@ -28,7 +37,6 @@ export async function toIndexDocument({ id, url, document, template, listedDate 
       .flatMap((image) => tokensOf(imageTexts(image).join(" ")).map(({ text }) => imageTerm(text, language))),
   ];
   const likeness = {
-    sketch: sketchOf([head.title, ...blocks.map(({ text }) => text)]),
     titleHash: hashText(head.title),
     canonical: head.canonical ?? "",
   };

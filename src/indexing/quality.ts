@@ -5,6 +5,7 @@ import { hashWords } from "../text/shingles.ts";
 
 const WALL_QUALITY = 0.15;
 const SAMPLE_LENGTH = 6000;
+const SAMPLE_WORDS = 1000;
 const MIN_WORDS = 30;
 const MIN_LISTING_LENGTH = 500;
 
@@ -48,14 +49,13 @@ function stuffingFactor(blocks: readonly Block[]): number {
     texts.push(text.slice(0, SAMPLE_LENGTH));
     length += text.length;
   }
-  const counts = new Map<number, number>();
-  let total = 0;
+  const words = hashWords(texts, SAMPLE_WORDS).sort();
   let commonest = 0;
-  hashWords(texts, true, (word) => {
-    total++;
-    commonest = Math.max(commonest, addTo(counts, word));
-  });
-  return total < MIN_WORDS ? 1 : ramp(commonest / total, 0.18, 0.45, 0.2);
+  for (let i = 0, first = 0; i < words.length; i++) {
+    if (words[i] !== words[first]) first = i;
+    commonest = Math.max(commonest, i - first + 1);
+  }
+  return words.length < MIN_WORDS ? 1 : ramp(commonest / words.length, 0.18, 0.45, 0.2);
 }
 
 function titleFactor(title: string): number {

@@ -1,5 +1,7 @@
 import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
 import type { TermEntry } from "../index/term-reader.ts";
+import { stemTerm } from "../index/terms.ts";
+import { stemsOf } from "../text/stem.ts";
 import type { SegmentView, Snapshot } from "./snapshot.ts";
 
 /** Looks terms up in all segments, once for each search. */
@@ -11,6 +13,14 @@ export class Lexicon {
 
   constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
+  }
+
+  /** The token's stems in each language of the index. */
+  stemTermsOf(token: string, form: string): string[] {
+    const terms: string[] = [];
+    for (const language of this.snapshot.languages)
+      for (const stem of stemsOf(token, form, language)) terms.push(stemTerm(language, stem));
+    return terms;
   }
 
   /** The term's entry in each segment. */
@@ -26,8 +36,8 @@ export class Lexicon {
     );
   }
 
-  entriesIn({ ordinal }: SegmentView, terms: Iterable<string>): TermEntry[] {
-    return Array.from(terms, (term) => this.entries(term)[ordinal]).filter((entry) => entry !== undefined);
+  entriesIn({ ordinal }: SegmentView, terms: readonly string[]): TermEntry[] {
+    return terms.map((term) => this.entries(term)[ordinal]).filter((entry) => entry !== undefined);
   }
 
   docFrequency(term: string): number {

@@ -3,7 +3,6 @@ import { ByteReader, ByteWriter } from "../base/bytes.ts";
 import type { Image } from "../extract/document.ts";
 import { keywordTerm } from "../index/terms.ts";
 import { fold } from "../text/fold.ts";
-import { SKETCH_BYTES } from "../text/sketch.ts";
 import { isStemmable, stemOf } from "../text/stem.ts";
 import { pathOf, unescaped, withoutPort } from "../url/parts.ts";
 
@@ -40,15 +39,13 @@ export function imageTerm(token: string, language: string): string {
 }
 
 export interface Likeness {
-  sketch: Uint8Array;
   titleHash: number;
   /** The URL that the page says it is a copy of, or "". */
   canonical: string;
 }
 
-export function encodeLikeness({ sketch, titleHash, canonical }: Likeness, url: string): Uint8Array {
+export function encodeLikeness({ titleHash, canonical }: Likeness, url: string): Uint8Array {
   const out = new ByteWriter();
-  out.bytes(sketch);
   out.varint(titleHash);
   out.string(canonical, url);
   return out.take();
@@ -56,5 +53,5 @@ export function encodeLikeness({ sketch, titleHash, canonical }: Likeness, url: 
 
 export function decodeLikeness(payload: Uint8Array, url: string): Likeness {
   const reader = new ByteReader(payload);
-  return { sketch: reader.bytes(SKETCH_BYTES), titleHash: reader.varint(), canonical: reader.string(url) };
+  return { titleHash: reader.varint(), canonical: reader.string(url) };
 }

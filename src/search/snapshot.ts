@@ -4,8 +4,11 @@ import { END } from "../index/postings-format.ts";
 import type { Segment } from "../index/segment.ts";
 import type { TermEntry } from "../index/term-reader.ts";
 import { keywordTerm } from "../index/terms.ts";
+import { BY_COUNT, greatestRatio, Weigher, type Weighting, weightingOf } from "../index/weigher.ts";
 import { stemLanguage } from "../text/stem.ts";
-import { FieldWeigher, inverseFrequency, priorOf } from "./scoring/bm25f.ts";
+import { Priors } from "./priors.ts";
+import { inverseFrequency } from "./scoring/bm25f.ts";
+import { TUNING } from "./tuning.ts";
 
 /** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
 const LANGUAGE_SMOOTHING = 50;
@@ -16,35 +19,39 @@ export class SegmentView {
   /** Its place among the snapshot's segments. */
   readonly ordinal: number;
   readonly docCount: number;
-  readonly #averageLengths: readonly number[];
-  #weigher: FieldWeigher | undefined;
-  #priors: { values: Float64Array; greatest: number } | undefined;
+  readonly #weighting: Weighting;
+  #weigher: Weigher | undefined;
+  #anchorWeigher: Weigher | undefined;
+  #priors: Priors | undefined;
 
-  constructor(segment: Segment, ordinal: number, averageLengths: readonly number[]) {
+  constructor(segment: Segment, ordinal: number, weighting: Weighting) {
     this.segment = segment;
     this.ordinal = ordinal;
     this.docCount = segment.content.header.docCount;
-    this.#averageLengths = averageLengths;
+    this.#weighting = weighting;
   }
 
-  get weigher(): FieldWeigher {
-    this.#weigher ??= new FieldWeigher(this.segment.content.columns.lengths, this.#averageLengths);
+  get weigher(): Weigher {
+    const { header, columns } = this.segment.content;
+    this.#weigher ??= new Weigher(
+      columns.lengths,
+      this.#weighting,
+      greatestRatio(this.#weighting, header.weighting, header.fieldMaxima),
+    );
     return this.#weigher;
   }
 
-  /** For each document, what its score is multiplied by, whatever the query. */
-  get priors(): { values: Float64Array; greatest: number } {
-    if (!this.#priors) {
-      const { qualities } = this.segment.content.columns;
-      const popularity = this.segment.reputation?.popularity;
-      const values = new Float64Array(this.docCount);
-      let greatest = 0;
-      for (let doc = 0; doc < values.length; doc++) {
-        values[doc] = priorOf(qualities[doc], popularity?.[doc] ?? 0);
-        greatest = Math.max(greatest, values[doc]);
-      }
-      this.#priors = { values, greatest };
-    }
+  get anchorWeigher(): Weigher {
+    this.#anchorWeigher ??= new Weigher(
+      this.segment.content.columns.lengths,
+      { ...BY_COUNT, fieldWeights: BY_COUNT.fieldWeights.map(() => TUNING.anchorWeight) },
+      TUNING.anchorWeight,
+    );
+    return this.#anchorWeigher;
+  }
+
+  get priors(): Priors {
+    this.#priors ??= new Priors(this.segment);
     return this.#priors;
   }
 
@@ -71,10 +78,11 @@ export class Snapshot {
     const headers = segments.map(({ content }) => content.header);
     this.docCount = sumOf(headers, ({ docCount }) => docCount);
     this.languages = [...new Set(headers.flatMap(({ languages }) => languages))].sort();
-    const averages = Array.from({ length: FIELD_COUNT }, (_, field) => {
-      return Math.max(1, sumOf(headers, ({ fieldTotals }) => fieldTotals[field]) / Math.max(1, this.docCount));
-    });
-    this.views = segments.map((segment, ordinal) => new SegmentView(segment, ordinal, averages));
+    const totals = Array.from({ length: FIELD_COUNT }, (_, field) =>
+      sumOf(headers, ({ fieldTotals }) => fieldTotals[field]),
+    );
+    const weighting = weightingOf(TUNING, totals, this.docCount);
+    this.views = segments.map((segment, ordinal) => new SegmentView(segment, ordinal, weighting));
   }
 
   idf(docFrequency: number): number {

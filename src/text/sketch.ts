@@ -1,17 +1,29 @@
 // A one-permutation MinHash (Li, Owen and Zhang, 2012) of a text's three-word runs, at one byte a bin.
-import { hashWords } from "./shingles.ts";
+import { shingleOf } from "./shingles.ts";
 
 export const SKETCH_BYTES = 64;
+const EMPTY = 2 ** 26;
 
-/** Each byte stands for the least hash that fell in its bin; 0 is an empty bin. */
-export function sketchOf(texts: Iterable<string>): Uint8Array {
-  const least = new Int32Array(SKETCH_BYTES).fill(-1);
-  hashWords(texts, false, (_, shingle) => {
-    const bin = shingle % SKETCH_BYTES;
-    const value = shingle >>> 6;
-    if (least[bin] < 0 || value < least[bin]) least[bin] = value;
-  });
-  return Uint8Array.from(least, (value) => (value < 0 ? 0 : 1 + (value % 255)));
+export class Sketcher {
+  readonly #least = new Int32Array(SKETCH_BYTES).fill(EMPTY);
+  #previous = 0;
+  #beforePrevious = 0;
+
+  /** Takes a hash of each word in turn. */
+  add(word: number): void {
+    const shingle = shingleOf(this.#beforePrevious, this.#previous, word);
+    const bin = shingle & (SKETCH_BYTES - 1);
+    if (shingle >>> 6 < this.#least[bin]) this.#least[bin] = shingle >>> 6;
+    this.#beforePrevious = this.#previous;
+    this.#previous = word;
+  }
+
+  /** Each byte stands for the least hash that fell in its bin; 0 is an empty bin. */
+  finish(): Uint8Array {
+    const sketch = new Uint8Array(SKETCH_BYTES);
+    for (const [bin, value] of this.#least.entries()) sketch[bin] = value === EMPTY ? 0 : 1 + (value % 255);
+    return sketch;
+  }
 }
 
 /** An estimate of the share of three-word runs that two texts have in common. Empty texts have none. */

@@ -79,3 +79,14 @@ export function stemOf(token: string, language: string): string {
   if (!stemmer) throw new Error(`the stemmer for "${language}" is not loaded`);
   return fold(stemmer(lowerCase(token)) || token);
 }
+
+/**
+ * The stems under which a token with this folded `form` is indexed and looked up. One is always that of the form, so a
+ * stem finds every spelling of a word, with accents or without.
+ */
+export function stemsOf(token: string, form: string, language: string): string[] {
+  if (!isStemmable(form)) return [];
+  if (language === "en") return [stemEnglish(form)];
+  const [plain, accented] = [stemOf(form, language), stemOf(token, language)];
+  return plain === accented ? [plain] : [plain, accented];
+}

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { filler } from "../../test/support/site.ts";
+import { hashText } from "../base/hash.ts";
 import { fold } from "./fold.ts";
-import { similarity, sketchOf } from "./sketch.ts";
+import { Sketcher, similarity } from "./sketch.ts";
 import { loadStemmers, stemOf } from "./stem.ts";
 import { formsOf, takesPosition, tokensOf } from "./tokens.ts";
 
@@ -73,6 +74,12 @@ test("stems follow the language", async () => {
   ];
   expect(pairs.filter(([language, a, b]) => stemOf(a, language) !== stemOf(b, language))).toEqual([]);
 });
+
+function sketchOf(texts) {
+  const sketcher = new Sketcher();
+  for (const form of texts.flatMap(formsOf)) sketcher.add(hashText(form));
+  return sketcher.finish();
+}
 
 test("sketches tell near copies from other texts", () => {
   const original = sketchOf([filler(1, 400)]);

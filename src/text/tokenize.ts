@@ -20,6 +20,11 @@ export type TokenSink = (start: number, end: number, position: number, kind: Tok
 /** Longer words are indexed by their start, and longer names and compounds by their words alone. */
 export const MAX_TOKEN_LENGTH = 80;
 
+const SPACE = 0x20;
+const CAPITAL_A = 0x41;
+const CAPITAL_Z = 0x5a;
+const SMALL_A = 0x61;
+const SMALL_Z = 0x7a;
 const HYPHEN = 0x2d;
 const DOT = 0x2e;
 const COLON = 0x3a;
@@ -47,6 +52,16 @@ class Tokenizer {
   run(): void {
     const text = this.#text;
     for (let at = 0; at < text.length; ) {
+      // Most words are plain letters before a space, and need none of the rules below.
+      let end = at;
+      let unit = text.charCodeAt(end);
+      if (unit >= CAPITAL_A && unit <= CAPITAL_Z) unit = SMALL_A;
+      while (unit >= SMALL_A && unit <= SMALL_Z) unit = ++end < text.length ? text.charCodeAt(end) : SPACE;
+      if (unit === SPACE) {
+        if (end > at) this.#sink(at, end, this.position++, "word");
+        at = end + 1;
+        continue;
+      }
       const kind = classAt(text, at);
       if (kind >= DIGIT || kind === UNDERSCORE) at = this.#compound(at);
       else if (kind === UNSPACED) at = this.#unspacedRun(at);

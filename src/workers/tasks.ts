@@ -1,4 +1,5 @@
 // The work that runs in worker threads. Each task imports what it needs, so a thread loads only its own kind of code.
+
 import type { DigestRequest, DigestResult } from "../extract/digest.ts";
 import type { Document } from "../extract/document.ts";
 import type { PackedDocument } from "../extract/packed-document.ts";
@@ -6,6 +7,7 @@ import type { Built } from "../index/blobs.ts";
 import type { DocumentReputation } from "../index/build-reputation.ts";
 import type { Merged } from "../index/merge.ts";
 import type { ContentHeader, ReputationHeader } from "../index/segment.ts";
+import { TUNING } from "../search/tuning.ts";
 import type { StoredPage } from "../store/pages.ts";
 
 let digestModule: Promise<typeof import("../extract/digest.ts")> | undefined;
@@ -23,9 +25,7 @@ export async function packDocuments(job: { documents: Document[]; language: stri
 }
 
 export async function indexPages(pages: StoredPage[]): Promise<Built<ContentHeader>> {
-  const { toIndexDocument } = await import("../indexing/index-document.ts");
-  const { buildContent } = await import("../index/build-content.ts");
-  return buildContent(await Promise.all(pages.map(toIndexDocument)));
+  return (await import("../indexing/index-document.ts")).contentOf(pages);
 }
 
 export async function indexReputation(documents: DocumentReputation[]): Promise<Built<ReputationHeader>> {
@@ -47,7 +47,7 @@ export async function merge(job: {
     return store.segments.read(() => {
       const inputs = job.ids.flatMap((id) => store.segments.list().find((segment) => segment.id === id) ?? []);
       if (inputs.length < job.ids.length) return null;
-      return { merged: mergeSegments(inputs), reputationIds: inputs.map(({ reputationId }) => reputationId) };
+      return { merged: mergeSegments(inputs, TUNING), reputationIds: inputs.map(({ reputationId }) => reputationId) };
     });
   } finally {
     await store.close();

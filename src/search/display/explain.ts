@@ -1,6 +1,4 @@
 import { countIn } from "../../index/fields.ts";
-import { stemTerm } from "../../index/terms.ts";
-import { isStemmable, stemOf } from "../../text/stem.ts";
 import type { Lexicon } from "../lexicon.ts";
 import type { Plan, QueryWord } from "../query/clauses.ts";
 import { wordsOf } from "../ranking/evidence.ts";
@@ -41,9 +39,7 @@ function countsOf(lexicon: Lexicon, { text, form, forms }: QueryWord, { view, do
       if (count > 0) counts[name] = (counts[name] ?? 0) + count;
     }
   }
-  const stems = isStemmable(form)
-    ? lexicon.snapshot.languages.map((language) => stemTerm(language, stemOf(text, language)))
-    : [];
+  const stems = lexicon.stemTermsOf(text, form);
   for (const term of [form, ...stems]) {
     const cursor = lexicon.anchorEntries(term)[view.ordinal]?.cursor();
     if (cursor?.seek(doc) === doc) counts.anchor = Math.max(counts.anchor ?? 0, cursor.count);

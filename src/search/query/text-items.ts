@@ -1,7 +1,6 @@
 // From a piece of the query's text to the clauses that find it.
 import { sumOf } from "../../base/collections.ts";
-import { stemTerm } from "../../index/terms.ts";
-import { isStemmable, stemOf } from "../../text/stem.ts";
+import { languageIn } from "../../index/terms.ts";
 import { type Token, takesPosition, tokensOf } from "../../text/tokens.ts";
 import type { Lexicon } from "../lexicon.ts";
 import type { Clause, Item, PhraseClause, QueryWord, WordClause } from "./clauses.ts";
@@ -102,14 +101,12 @@ export class TextItems {
 
   #stemmed({ text, form }: Token): { clause: WordClause; word: QueryWord } {
     const lexicon = this.#lexicon;
-    const stems = isStemmable(form)
-      ? lexicon.snapshot.languages.map((language) => stemTerm(language, stemOf(text, language)))
-      : [];
+    const stems = lexicon.stemTermsOf(text, form);
     const frequencies = stems.map((stem) => lexicon.docFrequency(stem));
     const greatest = Math.max(0, ...frequencies);
     const weight =
       greatest > 0
-        ? lexicon.snapshot.idfIn(lexicon.snapshot.languages[frequencies.indexOf(greatest)], greatest)
+        ? lexicon.snapshot.idfIn(languageIn(stems[frequencies.indexOf(greatest)]), greatest)
         : this.#idf(lexicon.docFrequency(form));
     const forms = new Set([
       form,

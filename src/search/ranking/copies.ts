@@ -9,6 +9,7 @@ const DECLARED_COPY = 0.65;
 
 interface Group {
   hit: Ranked;
+  sketch: Uint8Array;
   likeness: Likeness;
 }
 
@@ -24,16 +25,17 @@ export class CopyFolder {
 
   /** With `mayReplace`, a page that its copy names as the original takes that copy's place. */
   add(page: Ranked, mayReplace: boolean): void {
-    const likeness = decodeLikeness(page.judgement.evidence.outline.payload, page.url);
+    const { sketch, payload } = page.judgement.evidence.outline;
+    const likeness = decodeLikeness(payload, page.url);
     const sameTitle = entryOf(this.#byTitle, likeness.titleHash, () => []);
     const sameCanonical = entryOf(this.#byCanonical, likeness.canonical || page.url, () => []);
     const isLike =
       (least: number) =>
       (group: Group): boolean =>
-        similarity(group.likeness.sketch, likeness.sketch) >= least;
+        similarity(group.sketch, sketch) >= least;
     const group = sameCanonical.find(isLike(DECLARED_COPY)) ?? sameTitle.find(isLike(NEAR_COPY));
     if (!group) {
-      const own = { hit: page, likeness };
+      const own = { hit: page, sketch, likeness };
       for (const list of [this.#groups, sameTitle, sameCanonical]) list.push(own);
     } else if (mayReplace && group.likeness.canonical === page.url) {
       const { score, key, url, copies } = group.hit;

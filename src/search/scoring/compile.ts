@@ -1,17 +1,17 @@
 import { entryOf } from "../../base/collections.ts";
 import { FIELD_COUNT, LENGTHS, TITLE } from "../../index/fields.ts";
 import type { PostingsCursor } from "../../index/postings-cursor.ts";
-import type { TermEntry } from "../../index/term-reader.ts";
 import type { Catalog } from "../catalog.ts";
 import type { Lexicon } from "../lexicon.ts";
 import type { Clause, FilterClause, PhraseClause, PrefixClause, WordClause } from "../query/clauses.ts";
 import type { SegmentView } from "../snapshot.ts";
+import type { Stake } from "./bm25f.ts";
 import { AllScorer, AnyScorer } from "./boolean-scorers.ts";
 import { compileFilter } from "./filters.ts";
 import { PhraseScorer } from "./phrase-scorer.ts";
 import { NOTHING, type Scorer, TestScorer } from "./scorer.ts";
 import { SetScorer } from "./set-scorer.ts";
-import { type Stake, WordScorer } from "./word-scorer.ts";
+import { WordScorer } from "./word-scorer.ts";
 
 /** Makes scorers of clauses, for one search. */
 export class Compiler {
@@ -60,13 +60,16 @@ export class Compiler {
 
   #word(clause: WordClause, view: SegmentView, withAnchors: boolean): WordScorer {
     const { lexicon } = this;
-    // An English stem follows from the folded form alone, so where all is English it has every document of that form.
-    const stemCoversForm = clause.stems.length > 0 && lexicon.snapshot.languages.every((language) => language === "en");
-    const terms = [...clause.stems, ...clause.exact.slice(stemCoversForm ? 1 : 0)];
-    const open = (entries: (TermEntry | undefined)[]): PostingsCursor[] =>
-      entries.flatMap((entry) => entry?.cursor() ?? []);
-    const anchors = withAnchors ? terms.map((term) => lexicon.anchorEntries(term)[view.ordinal]) : [];
-    return new WordScorer(this.#stake(clause), view.weigher, open(lexicon.entriesIn(view, terms)), open(anchors));
+    // The stems have every document of the word's own form.
+    const terms = clause.stems.concat(clause.exact.slice(clause.stems.length > 0 ? 1 : 0));
+    const [content, anchors]: PostingsCursor[][] = [[], []];
+    for (const term of terms) {
+      const own = lexicon.entries(term)[view.ordinal];
+      const inAnchors = withAnchors ? lexicon.anchorEntries(term)[view.ordinal] : undefined;
+      if (own) content.push(own.cursor());
+      if (inAnchors) anchors.push(inAnchors.cursor());
+    }
+    return new WordScorer(this.#stake(clause), view, content, anchors);
   }
 
   #phrase(clause: PhraseClause, view: SegmentView): PhraseScorer | undefined {

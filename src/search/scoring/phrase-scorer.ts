@@ -1,8 +1,10 @@
 import { IntList } from "../../base/int-list.ts";
-import type { PostingsCursor, Weigher } from "../../index/postings-cursor.ts";
+import type { PostingsCursor } from "../../index/postings-cursor.ts";
 import { END } from "../../index/postings-format.ts";
+import type { Weigher } from "../../index/weigher.ts";
+import { earned, type Stake } from "./bm25f.ts";
 import type { Scorer } from "./scorer.ts";
-import { earned, type Stake } from "./word-scorer.ts";
+import type { Tally } from "./tally.ts";
 
 export class PhraseScorer implements Scorer {
   readonly cost: number;
@@ -28,15 +30,18 @@ export class PhraseScorer implements Scorer {
   }
 
   seek(target: number): number {
-    const cursors = this.#rarestFirst;
-    let doc = cursors[0].seek(target);
-    while (doc !== END) {
-      let next = doc;
-      for (let i = 1; i < cursors.length && next === doc; i++) next = cursors[i].seek(doc);
-      if (next === doc && this.#occursIn(doc)) return doc;
-      doc = cursors[0].seek(Math.max(next, doc + 1));
+    let doc = this.#withAllWords(target, END);
+    while (doc !== END && !this.#occursIn(doc)) doc = this.#withAllWords(doc + 1, END);
+    return doc;
+  }
+
+  /** Positions are read only where the words' counts leave a document a chance. */
+  addTo(tally: Tally): void {
+    const { from, to } = tally;
+    for (let doc = this.#withAllWords(from, to); doc <= to; doc = this.#withAllWords(doc + 1, to)) {
+      const hasChance = tally.threshold === 0 || tally.isCompetitive(doc, this.#scoreOf(doc, this.#mostOccurrences()));
+      if (hasChance && this.#occursIn(doc)) tally.add(doc, this.score(doc));
     }
-    return END;
   }
 
   matches(doc: number): boolean {
@@ -49,18 +54,41 @@ export class PhraseScorer implements Scorer {
     return this.matches(doc) && this.#ends.values[0] < position;
   }
 
-  /** A position does not say which field it is in, so each occurrence is worth the average one of its weakest word. */
   score(doc: number): number {
-    let frequency = Number.POSITIVE_INFINITY;
-    for (const { count, marks } of this.#cursors) {
-      frequency = Math.min(frequency, this.#weigher.weigh(doc, count, marks) * Math.min(1, this.#ends.length / count));
-    }
-    return earned(this.#stake, frequency);
+    return this.#scoreOf(doc, this.#ends.length);
   }
 
   bound(from: number, to: number): number {
     let frequency = Number.POSITIVE_INFINITY;
     for (const cursor of this.#cursors) frequency = Math.min(frequency, cursor.weightBound(from, to, this.#weigher));
+    return earned(this.#stake, frequency);
+  }
+
+  /** The first document from `target` on that has every word. The search is given up at any that is past `last`. */
+  #withAllWords(target: number, last: number): number {
+    const cursors = this.#rarestFirst;
+    let doc = cursors[0].seek(target);
+    for (let i = 1; i < cursors.length && doc <= last && doc !== END; i++) {
+      const next = cursors[i].seek(doc);
+      if (next === doc) continue;
+      doc = cursors[0].seek(next);
+      i = 0;
+    }
+    return doc;
+  }
+
+  /** Parts of one word share a position, so in a loose phrase one may serve many occurrences. */
+  #mostOccurrences(): number {
+    let most = END;
+    if (this.#leastStep > 0) for (const { count } of this.#cursors) most = Math.min(most, count);
+    return most;
+  }
+
+  /** A position does not say which field it is in, so each occurrence is worth the average one of its weakest word. */
+  #scoreOf(doc: number, occurrences: number): number {
+    let frequency = Number.POSITIVE_INFINITY;
+    for (const { count, marks } of this.#cursors)
+      frequency = Math.min(frequency, this.#weigher.weigh(doc, count, marks) * Math.min(1, occurrences / count));
     return earned(this.#stake, frequency);
   }
 
@@ -80,13 +108,16 @@ export class PhraseScorer implements Scorer {
     const next = this.#next;
     next.length = 0;
     cursor.readPositions(next);
-    const [ends, positions] = [previous.values, next.values];
+    const ends = previous.values;
+    const positions = next.values;
     let kept = 0;
     for (let i = 0, j = 0; i < next.length && j < previous.length; ) {
       const step = positions[i] - ends[j];
       if (step > 1) j++;
-      else if (step >= this.#leastStep) positions[kept++] = positions[i++];
-      else i++;
+      else if (step < this.#leastStep) i++;
+      // A word that has one part twice, as "toToken" has, still ends one occurrence.
+      else if (kept > 0 && positions[kept - 1] === positions[i]) i++;
+      else positions[kept++] = positions[i++];
     }
     next.length = kept;
     this.#ends = next;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { randomOf } from "../../../test/support/site.ts";
-import { buildContent } from "../../index/build-content.ts";
+import { ContentBuilder } from "../../index/build-content.ts";
 import { buildReputation } from "../../index/build-reputation.ts";
 import { DocSet } from "../../index/doc-set.ts";
 import { BODY, HEADING, TITLE } from "../../index/fields.ts";
@@ -10,6 +10,7 @@ import { Content, Reputation } from "../../index/segment.ts";
 import { Lexicon } from "../lexicon.ts";
 import { planQuery } from "../query/plan.ts";
 import { Snapshot } from "../snapshot.ts";
+import { TUNING } from "../tuning.ts";
 import { urlOf } from "./collector.ts";
 import { Compiler } from "./compile.ts";
 import { retrieve } from "./retrieve.ts";
@@ -46,12 +47,12 @@ function open(content, reputation) {
 
 function toSegment(unsorted) {
   const documents = unsorted.toSorted((a, b) => (a.key < b.key ? -1 : 1));
-  const content = buildContent(
-    documents.map(({ key, id, texts, quality }) => {
-      const passages = [TITLE, HEADING, BODY].map((field, i) => ({ text: texts[i], field, block: i, shown: i > 0 }));
-      return { key, id, quality, passages, language: "en", date: null, keywords: [], payload: new Uint8Array() };
-    }),
-  );
+  const builder = new ContentBuilder(documents.length);
+  for (const { key, id, texts, quality } of documents) {
+    const passages = [TITLE, HEADING, BODY].map((field, i) => ({ text: texts[i], field, block: i, shown: i > 0 }));
+    builder.add({ key, id, quality, passages, language: "en", date: null, keywords: [], payload: new Uint8Array() });
+  }
+  const content = builder.finish(TUNING);
   const segment = open(
     content,
     buildReputation(
@@ -63,7 +64,7 @@ function toSegment(unsorted) {
 }
 
 function merged(segments) {
-  const { content, reputation } = mergeSegments(segments);
+  const { content, reputation } = mergeSegments(segments, TUNING);
   return open(content, reputation);
 }
 

@@ -1,4 +1,5 @@
 import { END } from "../../index/postings-format.ts";
+import type { Tally } from "./tally.ts";
 
 /** Finds and scores one clause's documents in one segment. The documents that it is asked about must never fall. */
 export interface Scorer {
@@ -12,6 +13,8 @@ export interface Scorer {
   score(doc: number): number;
   /** No match in `[from, to]` scores more. */
   bound(from: number, to: number): number;
+  /** A quicker way than `seek` and `score` to add its matches in the tally's window. It may leave out those that are not competitive. */
+  addTo?(tally: Tally): void;
 }
 
 export const NOTHING: Scorer = { cost: 0, seek: () => END, matches: () => false, score: () => 0, bound: () => 0 };

@@ -4,8 +4,8 @@ import { PostingsCursor } from "../../index/postings-cursor.ts";
 import { END } from "../../index/postings-format.ts";
 import type { TermEntry } from "../../index/term-reader.ts";
 import type { SegmentView } from "../snapshot.ts";
+import { earned, type Stake } from "./bm25f.ts";
 import type { Scorer } from "./scorer.ts";
-import { earned, type Stake } from "./word-scorer.ts";
 
 /** Calls `visit` with a cursor on each posting of each term. */
 export function forEachPosting(

@@ -1,4 +1,5 @@
 import { addTo, compareText } from "../../base/collections.ts";
+import { docFrequencyAt } from "../../index/term-reader.ts";
 import { FIRST_WORD } from "../../index/terms.ts";
 import { type Token, tokensOf } from "../../text/tokens.ts";
 import type { Lexicon } from "../lexicon.ts";
@@ -83,7 +84,7 @@ function candidatesFor(lexicon: Lexicon, typed: string): string[] {
     for (const { segment } of lexicon.snapshot.views) {
       const keys = segment.content.dictionary.table.cursor();
       forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () =>
-        addTo(frequencies, keys.key, keys.value().varint()),
+        addTo(frequencies, keys.key, docFrequencyAt(keys)),
       );
     }
     return [...frequencies].flatMap(([word, frequency]) => {
