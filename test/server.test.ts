@@ -176,6 +176,49 @@ describe("the page", () => {
   });
 });
 
+describe("a folder", () => {
+  const linkIn = ({ text: html }) => `/${/class="open" href="\.\/([^"]*)/.exec(html)[1]}`;
+
+  test("its hits open, with no script of theirs, and no other file does", async () => {
+    const folder = scratch({
+      "a 100% #1.html": page("Sencha", "<p>steamed</p><script>alert(1)</script>"),
+      "guide.md": "# Guide\n\nHello.\n\n## Brewing\n\n| Tea | Water |\n| - | - |\n| Gyokuro | lukewarm |\n",
+      "pot.bin": "\0\x01",
+      ".secret.txt": "hidden",
+    });
+    const { ask, settled, itsy } = await startServer([folder]);
+    await settled();
+    const link = linkIn(await ask("/?q=steamed"));
+    const { text: html, headers } = await ask(link);
+    expect([html.includes("steamed"), headers["content-security-policy"]]).toEqual([
+      true,
+      expect.stringMatching(/^sandbox; /),
+    ]);
+    expect((await ask(linkIn(await ask("/?q=pot")))).headers["content-disposition"]).toBe("attachment");
+    const [copy, fragment] = linkIn(await ask("/?q=lukewarm")).split("#");
+    expect((await ask(copy)).text).toMatch(new RegExp(`id="${fragment}".*<td>.*lukewarm`, "s"));
+
+    const secret = `${folder}/.secret.txt`;
+    await (await newEngine({}, itsy.db)).put([{ url: `file://${secret}`, title: "Claim", text: "mine" }]);
+    for (const path of [`/file${secret}`, `${link}/../.secret.txt`, `/file${itsy.db}`, `/file${folder}/`])
+      expect((await ask(path)).status, path).toBe(404);
+    await itsy.run("block", join(folder, "a 100% #1.html"));
+    expect((await ask(link)).status).toBe(404);
+  });
+
+  test("--watch follows it while the server takes other crawls", async () => {
+    const folder = scratch({ "a.txt": "sencha" });
+    const { search, admin, settled } = await startServer([folder, "--watch"]);
+    await settled();
+    writeFileSync(join(folder, "b.txt"), "hojicha");
+    await until(async () => (await search("hojicha")).total === 1);
+    await admin("sources", { method: "POST", json: { seed: (await startLinkedSite(TEAS)).url() } });
+    await settled();
+    expect((await admin("crawl")).json().last.error).toBeNull();
+    expect((await search("india")).total).toBe(1);
+  });
+});
+
 describe("access", () => {
   test("only known hosts are answered, and only named origins may read", async () => {
     const { ask } = await startServer(["--allow-host", "search.test", "--cors", "https://docs.test"]);

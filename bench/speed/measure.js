@@ -67,7 +67,7 @@ function withSpread(values) {
 export function report(work, unit, ours, { peer, theirs, atMost, atLeast } = {}) {
   const figures = theirs ? ours.map((value, i) => value / theirs[i]) : ours;
   const median = quantile(figures, 0.5);
-  const target = atMost === undefined ? atLeast && `at least ${atLeast}` : `at most ${atMost}`;
+  const target = atMost !== undefined ? `at most ${atMost}` : atLeast !== undefined && `at least ${atLeast}`;
   const parts = [
     `${withSpread(ours)} ${unit}`,
     theirs && `${peer} ${withSpread(theirs)} ${unit}, ratio ${withSpread(figures)}`,

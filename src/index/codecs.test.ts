@@ -22,14 +22,12 @@ const DOC_COUNT = 3000;
 
 test("packed numbers round-trip at every width, with any outliers", () => {
   const below = (width) => fc.integer({ min: 0, max: 2 ** width - 1 });
-  const values = fc
-    .tuple(fc.nat(31), fc.nat(31))
-    .chain(([usual, rare]) =>
-      fc.array(fc.oneof({ arbitrary: below(usual), weight: 9 }, { arbitrary: below(rare), weight: 1 }), {
-        maxLength: 128,
-        size: "max",
-      }),
-    );
+  const values = fc.tuple(fc.nat(31), fc.nat(31)).chain(([usual, rare]) =>
+    fc.array(fc.oneof({ arbitrary: below(usual), weight: 9 }, { arbitrary: below(rare), weight: 1 }), {
+      maxLength: 128,
+      size: "max",
+    }),
+  );
   fc.assert(
     fc.property(values, (list) => {
       const out = new ByteWriter(1);

@@ -43,7 +43,8 @@ export async function serve({ databasePath, config, settings, given, listener, s
   };
   try {
     const { sources } = await engine.overview();
-    const crawlsAtOnce = refresher.hasGivenSources || (sources.length === 0 && (config?.sources.length ?? 0) > 0);
+    const crawlsAtOnce =
+      refresher.hasGivenSources || given.flags.watch || (sources.length === 0 && (config?.sources.length ?? 0) > 0);
     const server = await listen(context);
     const crawled = crawlsAtOnce ? refresher.crawlGiven() : Promise.resolve();
     await listener.onListening(server.url, sources.length === 0 && !crawlsAtOnce);

@@ -14,6 +14,7 @@ import { addAdminPages } from "./routes/admin-pages.ts";
 import { addApi } from "./routes/api.ts";
 import { addAssets } from "./routes/assets.ts";
 import { addDescriptions } from "./routes/descriptions.ts";
+import { addFiles } from "./routes/files.ts";
 import { addMonitoring } from "./routes/monitoring.ts";
 import { addPages } from "./routes/pages.ts";
 import { addSessions } from "./routes/sessions.ts";
@@ -66,7 +67,7 @@ async function build(context: Context): Promise<App> {
   checkAccess(app, settings);
 
   await addDescriptions(app, context);
-  for (const add of [addMonitoring, addAssets, addApi, addPages, addSessions, addAdminApi, addAdminPages])
+  for (const add of [addMonitoring, addAssets, addApi, addPages, addFiles, addSessions, addAdminApi, addAdminPages])
     add(app, context);
   return app;
 }

@@ -1,7 +1,7 @@
 import { ItsyError, messageOf } from "../../base/errors.ts";
 import type { CrawlProgress, CrawlSummary } from "../../engine/crawl-types.ts";
 import type { Jobs } from "./jobs.ts";
-import type { CrawlOrder } from "./tasks.ts";
+import type { CrawlOrder, JobEvent } from "./tasks.ts";
 
 export interface CrawlState {
   running: { sources: string[]; progress: CrawlProgress | null } | null;
@@ -67,18 +67,30 @@ export class Crawls {
       progress: null,
     };
     this.#running = running;
-    const ending = await this.#jobs
-      .run("crawl", order, (event) => {
-        if ("notice" in event) return this.#listener.onNotice(event.notice);
-        running.progress = event.progress;
-        this.#listener.onProgress(event.progress);
-      })
-      .then(
-        (summary) => ({ summary, error: null }),
-        (error) => ({ summary: null, error: messageOf(error) }),
-      );
+    const ending = await this.#crawl(order, running).then(
+      (summary) => ({ summary, error: null }),
+      (error) => ({ summary: null, error: messageOf(error) }),
+    );
     this.#running = null;
     this.#last = { endedAt: new Date().toISOString(), ...ending };
     if (!this.#isClosed) this.#listener.onEnd(this.#last);
+  }
+
+  /** With `watch` the job goes on after its crawl, and takes turns with later crawls. */
+  #crawl(order: CrawlOrder, running: NonNullable<CrawlState["running"]>): Promise<CrawlSummary> {
+    return new Promise((resolve, reject) => {
+      const onEvent = (event: JobEvent): void => {
+        if ("crawled" in event) resolve(event.crawled);
+        else if ("notice" in event) this.#listener.onNotice(event.notice);
+        else if (this.#running === running) {
+          running.progress = event.progress;
+          this.#listener.onProgress(event.progress);
+        }
+      };
+      this.#jobs.run("crawl", order, onEvent).then(resolve, (error) => {
+        if (this.#running === running) reject(error);
+        else if (!this.#isClosed) this.#listener.onNotice(`itsy: the watching has ended: ${messageOf(error)}`);
+      });
+    });
   }
 }

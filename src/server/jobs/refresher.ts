@@ -39,7 +39,7 @@ export class Refresher {
   /** The given sources go first and alone, as their flags may hold secrets that no other source must get. */
   async refreshAll(): Promise<void> {
     const began = Date.now();
-    const flags = { ...this.#given.flags, force: false, reset: false };
+    const flags = { ...this.#given.flags, force: false, reset: false, watch: false };
     await this.#crawls.add({ ...this.#given, flags });
     if (!this.hasGivenSources) return;
     const { sources } = await this.#engine.overview();

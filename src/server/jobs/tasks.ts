@@ -1,11 +1,13 @@
 // What a server has done in a process of its own: all that writes, or reads much.
+import { setTimeout as sleep } from "node:timers/promises";
 import { type ReportOptions, readReport } from "../../analytics/report.ts";
+import { ItsyError } from "../../base/errors.ts";
 import type { CrawlOptions, CrawlProgress, CrawlSummary } from "../../engine/crawl-types.ts";
 import type { Engine } from "../../engine/engine.ts";
 import type { BrokenLink } from "../../engine/links.ts";
 import type { NotablePages } from "../../engine/overview.ts";
 
-export type JobEvent = { progress: CrawlProgress } | { notice: string };
+export type JobEvent = { progress: CrawlProgress } | { notice: string } | { crawled: CrawlSummary };
 
 export interface TaskContext {
   engine: Engine;
@@ -16,19 +18,32 @@ export interface TaskContext {
 
 export interface CrawlOrder {
   sources: string[];
-  flags: Omit<CrawlOptions, "signal" | "onProgress" | "onNotice">;
+  flags: Omit<CrawlOptions, "signal" | `on${string}`>;
 }
 
 export type SiteHealth = NotablePages & { brokenLinks: BrokenLink[] };
 
+const RETRY_MS = 1000;
+
 export const TASKS = {
-  crawl: ({ engine, signal, emit }: TaskContext, { sources, flags }: CrawlOrder): Promise<CrawlSummary> =>
-    engine.crawl(sources, {
-      ...flags,
-      signal,
-      onProgress: (progress) => emit({ progress }),
-      onNotice: (notice) => emit({ notice }),
-    }),
+  /** It waits for another process's crawl to end. */
+  async crawl({ engine, signal, emit }: TaskContext, { sources, flags }: CrawlOrder): Promise<CrawlSummary> {
+    for (let tries = 0; ; tries++) {
+      try {
+        return await engine.crawl(sources, {
+          ...flags,
+          signal,
+          onProgress: (progress) => emit({ progress }),
+          onNotice: (notice) => emit({ notice }),
+          onCrawled: (crawled) => emit({ crawled }),
+        });
+      } catch (error) {
+        if (signal.aborted || !(error instanceof ItsyError && error.code === "busy")) throw error;
+        if (tries === 0) emit({ notice: "Waiting for another crawl of this database to end." });
+        await sleep(RETRY_MS);
+      }
+    }
+  },
   remove: ({ engine }: TaskContext, source: string) => engine.remove(source),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),

@@ -2,7 +2,7 @@ import { counted } from "../../base/numbers.ts";
 import type { Hit } from "../../search/types.ts";
 import { type Content, type Html, html, queryString } from "./html.ts";
 import type { Frame } from "./layout.ts";
-import { copyLink, pageLink, readable } from "./links.ts";
+import { copyLink, originalLink, pageLink, readable } from "./links.ts";
 
 const MAX_COPIES_SHOWN = 20;
 const DAY = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeZone: "UTC" });
@@ -24,8 +24,8 @@ export function hitList(frame: Frame, hits: readonly Hit[], searchId: string | u
 function pageHit(frame: Frame, hit: Hit, ping: Content): Html {
   const { url, title, section, language, type, date, missing } = hit;
   return html`<li class="hit"><div dir="auto" lang="${language}">
-<h2><a class="open" href="${pageLink(frame, section?.url ?? url)}"${ping}>${title}${section && html` <span class="section">${section.title}</span>`}</a></h2>
-<p class="path"><a dir="ltr" href="${pageLink(frame, url)}"${ping}>${readable(url)}</a></p>
+<h2><a class="open" href="${pageLink(frame, section?.url ?? url, type)}"${ping}>${title}${section && html` <span class="section">${section.title}</span>`}</a></h2>
+<p class="path"><a dir="ltr" href="${pageLink(frame, url, type)}"${ping}>${readable(url)}</a></p>
 ${hit.snippet && html`<p class="snippet" dir="auto">${marked(hit)}</p>`}
 <div class="notes" lang="en">
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
@@ -44,8 +44,8 @@ function copiesOf(frame: Frame, { copies }: Hit): Html {
 }
 
 function imageHit(frame: Frame, hit: Hit, ping: Content): Html {
-  return html`<li lang="${hit.language}"><a class="open" href="${pageLink(frame, hit.pageUrl ?? "")}"${ping}>
-<img src="${hit.url}" alt="" loading="lazy">
+  return html`<li lang="${hit.language}"><a class="open" href="${pageLink(frame, hit.pageUrl ?? "", hit.type)}"${ping}>
+<img src="${originalLink(frame, hit.url)}" alt="" loading="lazy">
 <span class="snippet" dir="auto">${marked(hit)}</span><span class="path" dir="auto">${hit.title}</span></a></li>`;
 }
 

@@ -7,9 +7,18 @@ export function copyLink({ root }: Frame, url: string): string {
   return `${root}copy${queryString({ url })}`;
 }
 
-/** Where a page is opened. A record's key may be anything, `javascript:` too, and leads to its stored copy. */
-export function pageLink(frame: Frame, url: string): string {
-  return isWebUrl(url) ? url : copyLink(frame, url.replace(/#.*/s, ""));
+/** Where a browser gets the thing itself. A record's key may be anything, `javascript:` too, and leads nowhere. */
+export function originalLink({ root }: Frame, url: string): string | null {
+  if (url.startsWith("file:///")) return `${root}file${url.slice("file://".length)}`;
+  return isWebUrl(url) ? url : null;
+}
+
+/** Where a page is opened. A record, and Markdown on disk, are best read as their stored copies. */
+export function pageLink(frame: Frame, url: string, type = ""): string {
+  const [, page, fragment] = /^([^#]*)(.*)$/s.exec(url) ?? [];
+  if (isWebUrl(url)) return url;
+  if (type === "record") return copyLink(frame, url);
+  return (type !== "md" && originalLink(frame, url)) || copyLink(frame, page) + fragment;
 }
 
 /** A URL for a person to read. Characters that could reorder or hide a part of it stay escaped. */

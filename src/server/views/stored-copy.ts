@@ -1,21 +1,52 @@
+import { entryOf } from "../../base/collections.ts";
 import type { Page } from "../../engine/pages.ts";
 import type { Block } from "../../extract/document.ts";
+import { unescaped } from "../../url/parts.ts";
 import { dayOf } from "./hits.ts";
-import { type Html, html } from "./html.ts";
+import { type Content, type Html, html } from "./html.ts";
 import { type Frame, layout } from "./layout.ts";
-import { copyLink, pageLink, readable } from "./links.ts";
+import { originalLink, readable } from "./links.ts";
+
+const MAX_COLUMNS = 100;
 
 /** A page's main content as it was indexed. None of its own markup, scripts or pictures is there. */
 export function storedCopy(frame: Frame, { url, title, language, fetchedAt }: Page, blocks: readonly Block[]): Html {
-  const original = pageLink(frame, url);
-  const name = original === copyLink(frame, url) ? readable(url) : html`<a href="${original}">${readable(url)}</a>`;
+  const original = originalLink(frame, url);
+  const name = original === null ? readable(url) : html`<a href="${original}">${readable(url)}</a>`;
   const text = blocks[0]?.kind === "heading" && title.startsWith(blocks[0].text) ? blocks.slice(1) : blocks;
   const main = html`<p class="banner"><span>The text of <bdi>${name}</bdi>, as it was stored on ${dayOf(fetchedAt)}.</span></p>
-<article class="copy" lang="${language}"><h1 dir="auto">${title || readable(url)}</h1>${text.map(blockOf)}</article>`;
+<article class="copy" lang="${language}"><h1 dir="auto">${title || readable(url)}</h1>${contentOf(text)}</article>`;
   return layout(frame, { title: title || readable(url), main });
 }
 
-function blockOf({ kind, text }: Block): Html {
-  if (kind === "heading") return html`<h2 dir="auto">${text}</h2>`;
-  return kind === "code" ? html`<pre>${text}</pre>` : html`<p class="${kind}" dir="auto">${text}</p>`;
+function contentOf(blocks: readonly Block[]): Html[] {
+  const parts: Html[] = [];
+  for (let start = 0, end = 1; start < blocks.length; start = end++) {
+    const table = blocks[start].cell?.table;
+    while (table !== undefined && blocks[end]?.cell?.table === table) end++;
+    parts.push(end - start > 1 ? tableOf(blocks.slice(start, end)) : blockOf(blocks[start]));
+  }
+  return parts;
+}
+
+function blockOf({ kind, text, anchor, item }: Block): Html {
+  const id = anchor !== undefined && html` id="${unescaped(anchor)}"`;
+  if (kind === "heading") return html`<h2${id} dir="auto">${text}</h2>`;
+  if (kind === "code") return html`<pre>${text}</pre>`;
+  return html`<p${id} class="${kind}${item && (item.continued ? " in-item" : " item")}" dir="auto">${text}</p>`;
+}
+
+function tableOf(blocks: readonly Block[]): Html {
+  const rows = new Map<number, Content[][]>();
+  for (const block of blocks) {
+    const cells = entryOf(rows, block.cell?.row ?? 0, () => []);
+    // A sheet's row is one block, in which a tab starts the next cell.
+    for (const [i, text] of (block.kind === "code" ? [block.text] : block.text.split("\t")).entries()) {
+      const column = Math.min(MAX_COLUMNS, (block.cell?.column ?? 0) + i);
+      while (cells.length <= column) cells.push([]);
+      cells[column].push(blockOf({ ...block, text }));
+    }
+  }
+  const lines = [...rows.values()].map((cells) => html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`);
+  return html`<table tabindex="0">${lines}</table>`;
 }

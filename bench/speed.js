@@ -1,0 +1,44 @@
+// Runs itsy and its peers in turn, and prints each ratio with its spread. docs/speed.md has the results and the method.
+//   npm run bench -- [--runs N] [PART]...
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir, totalmem } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { benchCrawl } from "./speed/crawl.js";
+import { benchExtremes } from "./speed/extremes.js";
+import { benchFrontier } from "./speed/frontier.js";
+import { benchHosts } from "./speed/hosts.js";
+import { benchScale } from "./speed/scale.js";
+import { benchSearch, benchTopTen } from "./speed/search.js";
+import { benchServer } from "./speed/server.js";
+
+const PARTS = {
+  crawl: benchCrawl,
+  "top-ten": benchTopTen,
+  search: benchSearch,
+  hosts: benchHosts,
+  frontier: benchFrontier,
+  extremes: benchExtremes,
+  server: benchServer,
+  scale: benchScale,
+};
+
+const { values, positionals } = parseArgs({
+  options: { runs: { type: "string", default: "3" } },
+  allowPositionals: true,
+});
+const unknown = positionals.find((name) => !(name in PARTS));
+if (unknown) throw new Error(`there is no part "${unknown}"; choose from ${Object.keys(PARTS).join(", ")}`);
+
+console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+const scratch = mkdtempSync(join(tmpdir(), "itsy-bench-"));
+try {
+  for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+    const folder = join(scratch, name);
+    mkdirSync(folder);
+    await PARTS[name](folder, Number(values.runs));
+    rmSync(folder, { recursive: true });
+  }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

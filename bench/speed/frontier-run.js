@@ -1,0 +1,62 @@
+// Queues URLs on 1,000 hosts, and then times the frontier's steady work: to hand one out, store it and queue another.
+//   node frontier-run.js DATABASE SIZE
+import { Committer } from "../../dist/crawl/committer.js";
+import { Frontier } from "../../dist/crawl/frontier/frontier.js";
+import { SqliteStore } from "../../dist/store/sqlite/store.js";
+import { randomOf } from "./measure.js";
+
+const HOSTS = 1000;
+const BATCH = 10_000;
+const [WARM_UP, TIMED] = [50_000, 100_000];
+const MAX_UNSTORED = 300;
+
+const store = new SqliteStore(process.argv[2]);
+const blank = { options: {}, root: null, isListing: false, startedAt: null, finishedAt: null, error: null };
+const { id: source } = await store.sources.save({ kind: "web", seed: "http://h0.test/", name: "bench", ...blank });
+const random = randomOf(1);
+let made = 0;
+
+function newOffer(host) {
+  const url = `http://${host}/section-${Math.floor(random() * 100)}/page-${made++}.html`;
+  return { source, url, role: "page", depth: 1, barrenRun: 0, priority: 4, refusal: null, foundOn: null, date: null };
+}
+
+// A page's links lie mostly on its own host.
+while (made < Number(process.argv[3]))
+  await store.crawl.commit(
+    [],
+    Array.from({ length: BATCH }, () => newOffer(`h${Math.floor(made / 50) % HOSTS}.test`)),
+  );
+
+const stop = new AbortController();
+const outcome = { kind: "failed", reason: "http-status", detail: "", status: 404, redirect: null, gone: false };
+const unstored = new Set();
+const committer = new Committer(
+  store.crawl,
+  () => unstored.size,
+  async (_, { lanes }) => {
+    for (const lane of lanes) frontier.add(lane);
+  },
+);
+let handedOut = 0;
+let started = 0;
+
+async function start(task) {
+  while (unstored.size >= MAX_UNSTORED) await unstored.values().next().value;
+  if (++handedOut === WARM_UP) started = performance.now();
+  if (handedOut === WARM_UP + TIMED) {
+    console.log(JSON.stringify({ microseconds: ((performance.now() - started) * 1000) / TIMED }));
+    process.exit();
+  }
+  const stored = committer
+    .add([{ entry: task, outcome, refusal: null }], [newOffer(new URL(task.url).host)])
+    .then(() => void unstored.delete(stored));
+  unstored.add(stored);
+  return { fetched: stored, stored };
+}
+
+const frontier = new Frontier(store.crawl, { start, widthOf: () => 2 }, 2048, stop.signal, (error) => {
+  throw error;
+});
+for (const lane of await store.crawl.lanes(source)) frontier.add(lane);
+await frontier.drained();

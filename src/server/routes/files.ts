@@ -1,0 +1,36 @@
+import { open } from "node:fs/promises";
+import { extensionOf } from "../../url/parts.ts";
+import { type App, type Context, Refusal } from "../context.ts";
+
+/** A file's own scripts never run, and it can load nothing but other indexed files. */
+const POLICY = "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
+const PICTURES = new Map(
+  Object.entries({ avif: "avif", gif: "gif", jpeg: "jpeg", jpg: "jpeg", png: "png", svg: "svg+xml", webp: "webp" }),
+);
+
+/** The type under which a browser can show a file safely, or null if it is to be downloaded. */
+function shownAs(url: string, mediaType: string): string | null {
+  if (PICTURES.has(extensionOf(url))) return `image/${PICTURES.get(extensionOf(url))}`;
+  if (extensionOf(url) === "css") return "text/css";
+  if (mediaType === "application/pdf" || mediaType === "text/html") return mediaType;
+  return mediaType.startsWith("text/") ? "text/plain; charset=utf-8" : null;
+}
+
+/** A browser follows no link from a web page to `file:`. The path is the file's own, so its relative links work. */
+export function addFiles(app: App, { engine }: Context): void {
+  app.get("/file/*", { config: { isPage: true } }, async (request, reply) => {
+    const url = `file://${request.url.slice("/file".length).split("?", 1)[0]}`;
+    const file = await engine.fileOf(url);
+    const handle = file && (await open(file.path).catch(() => null));
+    if (!file || !handle) throw new Refusal(404, "that file is not in the index, or is no longer there");
+    const type = shownAs(url, file.mediaType);
+    return reply
+      .type(type ?? "application/octet-stream")
+      .headers({
+        "content-disposition": type ? "inline" : "attachment",
+        // Browsers show no PDF in a sandbox, and keep its scripts from the page in any case.
+        "content-security-policy": type === "application/pdf" ? "frame-ancestors 'none'" : `sandbox; ${POLICY}`,
+      })
+      .send(handle.createReadStream());
+  });
+}
