@@ -4,7 +4,7 @@ import { rmSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
-export const ITSY = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const ITSY = fileURLToPath(new URL("../../dist/bin/itsy.cjs", import.meta.url));
 
 /** Runs a program to its end under GNU time, which reports its peak memory. `allowed` lists the good exit statuses. */
 export async function timed(command, args, { allowed = [0], ...options } = {}) {

@@ -1,4 +1,5 @@
 import { Piscina } from "piscina";
+import { packageFile } from "../base/built-files.ts";
 import type { LoggedSearch } from "../store/search-log.ts";
 import type { LogBatch } from "./log-thread.ts";
 
@@ -12,7 +13,7 @@ export class LogWriter {
   readonly #target: Omit<LogBatch, "searches">;
   readonly #onError: (error: unknown) => void;
   readonly #thread = new Piscina({
-    filename: new URL("log-thread.js", import.meta.url).href,
+    filename: packageFile("dist/analytics/log-thread.js"),
     minThreads: 1,
     maxThreads: 1,
     recordTiming: false,

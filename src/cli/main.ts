@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
+import { packageVersion } from "../base/built-files.ts";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
 import { addCrawl } from "./commands/crawl.ts";
 import { addExport } from "./commands/export.ts";
@@ -14,7 +14,7 @@ import { say } from "./terminal.ts";
 
 const program = new Command("itsy")
   .description("Crawl a site into one file, then search it.")
-  .version(createRequire(import.meta.url)("../../package.json").version)
+  .version(packageVersion())
   .option("--db <path>", "the database (default: $ITSY_DB, or itsy.db)")
   .option("--config <path>", "the configuration (default: itsy.toml, if it exists)")
   .option("--json", "print the result as JSON")
@@ -65,10 +65,8 @@ function exitCodeOf(error: unknown): number {
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? EXIT.done : exitCodeOf(error)));
 process.stderr.on("error", () => {});
 
-try {
-  await program.parseAsync(shieldExclusions(process.argv.slice(2)), { from: "user" });
-} catch (error) {
+program.parseAsync(shieldExclusions(process.argv.slice(2)), { from: "user" }).catch((error) => {
   process.exitCode = exitCodeOf(error);
   // A name lookup cannot be called off, and must not keep a stopped crawl waiting.
   if (error instanceof Interrupted) process.exit();
-}
+});

@@ -1,11 +1,11 @@
 import { createWriteStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { STATUS_CODES } from "node:http";
-import { createRequire } from "node:module";
 import { basename } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
 import { WARC_1_1, WARCRecord, WARCSerializer } from "warcio";
+import { packageVersion } from "../base/built-files.ts";
 import { ItsyError } from "../base/errors.ts";
 import { DEFAULTS } from "../crawl/options.ts";
 import type { Engine } from "../engine/engine.ts";
@@ -34,7 +34,7 @@ export async function exportWarc(engine: Engine, path: string, signal: AbortSign
     return /\.gz$/i.test(path) ? gzipSync(bytes) : bytes;
   };
   async function* bytes(): AsyncGenerator<Uint8Array> {
-    const { version } = createRequire(import.meta.url)("../../package.json");
+    const version = packageVersion();
     const info = { software: `itsy/${version}`, format: "WARC File Format 1.1" };
     const filename = basename(path).replace(/\p{Cc}/gu, "_");
     yield pack(WARCRecord.createWARCInfo({ filename, warcVersion: WARC_1_1 }, info));

@@ -2,7 +2,7 @@
  * All that finding a site's template needs of a document: two uint32 for each block, and then for the description.
  * The first is a hash of the text. The second holds, from its top bit down, the flow (12 bits), length (18) and flags (2).
  */
-import { packUint32s, unpackUint32s } from "../base/bytes.ts";
+import { packUint32s, readUint32, unpackUint32s } from "../base/bytes.ts";
 import { hashText } from "../base/hash.ts";
 import type { Block, Document } from "./document.ts";
 
@@ -14,7 +14,6 @@ const FLOW_SHIFT = 20;
 const MAX_FLOW = 2 ** 12 - 1;
 
 export interface BlockSummary {
-  hash: number;
   length: number;
   /** Paragraphs of one container share this number. It is 0 for other blocks. */
   flow: number;
@@ -44,7 +43,6 @@ export function decodeBlockSummaries(bytes: Uint8Array): BlockSummary[] {
     const packed = values[i + 1];
     const length = (packed >>> LENGTH_SHIFT) & MAX_LENGTH;
     summaries.push({
-      hash: values[i],
       length,
       flow: packed >>> FLOW_SHIFT,
       isLabel: (packed & LABEL) !== 0,
@@ -52,4 +50,11 @@ export function decodeBlockSummaries(bytes: Uint8Array): BlockSummary[] {
     });
   }
   return summaries;
+}
+
+/** They lose a bit, and so are small integers to V8. */
+export function blockHashesOf(bytes: Uint8Array): number[] {
+  const hashes: number[] = [];
+  for (let at = 0; at < bytes.length; at += 8) hashes.push(readUint32(bytes, at) >> 1);
+  return hashes;
 }

@@ -6,6 +6,11 @@ const SHORT_SAMPLE_LENGTH = 100;
 /** A few words, such as a product's name, must beat the expected language by this much. */
 const SHORT_SAMPLE_MARGIN = 0.25;
 
+/** English prose has one of these in about 30 characters. Other languages share two or three of them at most. */
+const ENGLISH_GLUE = /\b(?:the|of|and|to|for|that|with|this|from|is|are|by|be|or|if)\b/g;
+const CHARACTERS_PER_GLUE = 80;
+const MIN_KINDS_OF_GLUE = 4;
+
 /** `raw` as a lower-case tag such as `pt-br`, or "" if it names no language. */
 export function languageTag(raw: string | undefined): string {
   const tag = (raw ?? "").split(",", 1)[0].trim().toLowerCase().replaceAll("_", "-");
@@ -15,6 +20,7 @@ export function languageTag(raw: string | undefined): string {
 /** The language that a document's prose is in, or `expected` if it does not tell. */
 export async function detectLanguage(document: Document, expected: string): Promise<string> {
   const sample = sampleOf(document);
+  if (expected.startsWith("en") && isPlainlyEnglish(sample)) return expected;
   const { eld } = await import("eld/extrasmall");
   const result = eld.detect(sample);
   const scores = result.getScores();
@@ -24,6 +30,16 @@ export async function detectLanguage(document: Document, expected: string): Prom
   const isOtherScript = primary === "en" && result.language !== "" && !/[a-z]/i.test(sample);
   const isClear = result.isReliable() && (sample.length >= SHORT_SAMPLE_LENGTH || margin >= SHORT_SAMPLE_MARGIN);
   return (isClear || isOtherScript) && result.language !== primary ? result.language : expected;
+}
+
+/** The detector takes as long as all the rest of reading a page, and 80 MB in each thread that loads it. */
+function isPlainlyEnglish(sample: string): boolean {
+  const glue = sample.match(ENGLISH_GLUE) ?? [];
+  return (
+    new Set(glue).size >= MIN_KINDS_OF_GLUE &&
+    glue.length * CHARACTERS_PER_GLUE >= sample.length &&
+    !/[^\P{L}a-zA-Z]/u.test(sample)
+  );
 }
 
 function sampleOf({ title, blocks }: Document): string {

@@ -19,6 +19,9 @@ export const MAX_LINK_TARGETS = 250_000;
 /** For a sitemap or feed, unpacked. The sitemap protocol allows 50 MiB. */
 export const MAX_LISTING_BYTES = 64 * 2 ** 20;
 
+const TAB = 0x09;
+const NEW_LINE = 0x0a;
+
 /** Each distinct text of a page's links to one target. */
 export type LinkTexts = [text: string, inMenu: boolean][];
 
@@ -48,4 +51,20 @@ export function decodeLinkTexts(bytes: Uint8Array): LinkTexts[] {
     .toString()
     .split("\n")
     .map((line) => (line === "" ? [] : line.split("\t").map(decodeText)));
+}
+
+/** Visits each text where it stands in `all`, with the number of its link, and makes no string of any. */
+export function forEachLinkText(
+  bytes: Uint8Array,
+  visit: (link: number, inMenu: boolean, all: string, start: number, end: number) => void,
+): void {
+  const all = `${inflateSync(bytes).toString()}\n`;
+  for (let link = 0, start = 0, end = 0; end < all.length; end++) {
+    const unit = all.charCodeAt(end);
+    if (unit !== TAB && unit !== NEW_LINE) continue;
+    const inMenu = all[start] === " ";
+    if (end > start) visit(link, inMenu, all, start + Number(inMenu), end);
+    start = end + 1;
+    if (unit === NEW_LINE) link++;
+  }
 }

@@ -30,6 +30,7 @@ const DATE_TAGS = ["published", "pubdate", "date", "issued", "updated", "modifie
 
 /** Goes by the content, since servers label these files in every way. Null if it is no listing. */
 export function parseListing(body: Buffer, url: string, charset?: string): Listing | null {
+  if (/^\s*<(?:!doctype )?html/i.test(body.toString("latin1", 0, 64))) return null;
   const start = decode(body.subarray(0, 4096), charset).trimStart();
   if (!start.startsWith("<")) return isWebUrl(start) ? parseUrlList(decode(body, charset)) : null;
   const root = /<([a-z][\w:.-]*)/i.exec(start.replace(/<!--.*?-->/gs, ""))?.[1] ?? "";

@@ -1,6 +1,7 @@
+import { ByteWriter } from "../base/bytes.ts";
 import { entryOf } from "../base/collections.ts";
 import { IntList } from "../base/int-list.ts";
-import { decodeLinkTexts, IN_MENU, NOFOLLOW, UNSEEN } from "../extract/links.ts";
+import { forEachLinkText, IN_MENU, NOFOLLOW, UNSEEN } from "../extract/links.ts";
 import type { PageStore } from "../store/pages.ts";
 import { hostOf } from "../url/parts.ts";
 import { Anchors, MENU_WEIGHT } from "./anchors.ts";
@@ -40,26 +41,29 @@ export async function readLinkGraph(pages: PageStore, signal?: AbortSignal): Pro
   const nodeById = new Int32Array((ids.at(-1) ?? 0) + 1).fill(-1);
   for (const [node, id] of ids.entries()) nodeById[id] = node;
   const nodeOf = (id: number): number => (id < nodeById.length ? nodeById[id] : -1);
+  const isPage = (id: number): boolean => nodeOf(id) >= 0;
   const redirects = await pages.redirects();
 
   const anchors = new Anchors(hosts);
   const starts = new Int32Array(ids.length + 1);
   const targets = new IntList();
-  const weights = new IntList();
+  const weights = new ByteWriter();
   for await (const batch of pages.links()) {
     signal?.throwIfAborted();
     for (const page of batch) {
       const from = nodeOf(page.id);
       if (from < 0) continue;
-      const texts = page.targets.length > 0 ? decodeLinkTexts(page.texts) : [];
-      for (const [i, target] of page.targets.entries()) {
-        const to =
-          nodeOf(target) >= 0 ? nodeOf(target) : nodeOf(followRedirects(target, redirects, (id) => nodeOf(id) >= 0));
-        if (to < 0 || to === from || page.flags[i] & (NOFOLLOW | UNSEEN)) continue;
+      const arrivals = page.targets.map((target, i) => {
+        const to = nodeOf(isPage(target) ? target : followRedirects(target, redirects, isPage));
+        if (to < 0 || to === from || page.flags[i] & (NOFOLLOW | UNSEEN)) return -1;
         targets.push(to);
-        weights.push(page.flags[i] & IN_MENU ? 1 : 1 / MENU_WEIGHT);
-        for (const [text, inMenu] of texts[i]) anchors.add(from, to, text, inMenu);
-      }
+        weights.byte(page.flags[i] & IN_MENU ? 1 : 1 / MENU_WEIGHT);
+        return to;
+      });
+      if (targets.length > starts[from])
+        forEachLinkText(page.texts, (link, inMenu, all, start, end) => {
+          if (arrivals[link] >= 0) anchors.add(from, arrivals[link], inMenu, all, start, end);
+        });
       starts[from + 1] = targets.length;
     }
   }

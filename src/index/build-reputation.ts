@@ -1,6 +1,6 @@
 import { tokenize } from "../text/tokenize.ts";
 import type { Built } from "./blobs.ts";
-import { BODY, FIELD_COUNT } from "./fields.ts";
+import { FIELD_COUNT } from "./fields.ts";
 import { Inverter } from "./inverter.ts";
 import type { ReputationHeader } from "./segment.ts";
 import { TermWriter } from "./term-writer.ts";
@@ -21,9 +21,7 @@ export function buildReputation(documents: readonly DocumentReputation[]): Built
   for (const [doc, { language, anchors }] of documents.entries()) {
     inverter.startDocument(doc, language);
     for (const [text, weight] of anchors) {
-      tokenize(text, 0, (start, end) => {
-        for (let i = 0; i < weight; i++) inverter.addToken(text, start, end, 0, BODY);
-      });
+      tokenize(text, 0, (start, end) => inverter.addWeighted(text, start, end, weight));
     }
   }
   const popularity = Uint8Array.from(documents, (document) => Math.round(document.popularity * 255));

@@ -4,7 +4,7 @@ import { groupByKey, IntList } from "../base/int-list.ts";
 import { SliceMap } from "../base/slice-map.ts";
 import { fold } from "../text/fold.ts";
 import { stemsOf } from "../text/stem.ts";
-import { withOccurrence } from "./fields.ts";
+import { BODY, withOccurrence } from "./fields.ts";
 import { gapWidth } from "./positions.ts";
 import type { TermWriter } from "./term-writer.ts";
 import { FIRST_WORD, stemTerm } from "./terms.ts";
@@ -52,16 +52,22 @@ export class Inverter {
   addToken(text: string, start: number, end: number, position: number, field: number): number {
     const { word, stem, otherStem, hash } = this.#spellings.get(text, start, end);
     if (word < 0) return hash;
-    this.#count(word, field);
-    if (stem >= 0) this.#count(stem, field);
-    if (otherStem >= 0) this.#count(otherStem, field);
+    this.#count(word, field, 1);
+    if (stem >= 0) this.#count(stem, field, 1);
+    if (otherStem >= 0) this.#count(otherStem, field, 1);
     this.#words.push(word);
     this.#positions.push(position);
     return hash;
   }
 
+  /** Adds a token `weight` times, without a position. */
+  addWeighted(text: string, start: number, end: number, weight: number): void {
+    const { word, stem, otherStem } = this.#spellings.get(text, start, end);
+    for (const term of [word, stem, otherStem]) if (term >= 0) this.#count(term, BODY, weight);
+  }
+
   addKeyword(term: string): void {
-    this.#count(this.#idOf(term), 0);
+    this.#count(this.#idOf(term), BODY, 1);
   }
 
   /** Positions are written if the documents' `extents` are given. */
@@ -92,7 +98,7 @@ export class Inverter {
     }
   }
 
-  #count(term: number, field: number): void {
+  #count(term: number, field: number, times: number): void {
     let at = this.#lastPostings.values[term];
     if (at < this.#firstPosting) {
       at = this.#postings.length;
@@ -103,8 +109,8 @@ export class Inverter {
       this.#lastPostings.values[term] = at;
     }
     const postings = this.#postings.values;
-    postings[at + COUNT]++;
-    if (field !== 0) postings[at + MARKS] = withOccurrence(postings[at + MARKS], field);
+    postings[at + COUNT] += times;
+    if (field !== BODY) postings[at + MARKS] = withOccurrence(postings[at + MARKS], field);
   }
 
   #spellingsIn(language: string): SliceMap<Spelling> {

@@ -32,12 +32,12 @@ export class EmbeddedIndex implements SearchIndex {
     this.#workers = workers;
     this.#catalog = {
       text(id) {
-        const page = store.page(id);
-        return page && new StoredDocument(page.document, page.template);
+        const page = store.document(id);
+        return page ? new StoredDocument(page.document, page.template) : null;
       },
-      sourcesOf: (id) => store.sourcesOf(id),
+      sourcesOf: (id) => store.memberships.of(id),
       sources: () => store.sourceNames(),
-      pagesOfSource: (name) => store.pagesOfSource(name),
+      memberships: () => store.memberships.lookup(),
     };
   }
 

@@ -4,7 +4,7 @@ import type { PageChange, PageStore } from "../store/pages.ts";
 import type { SearchIndex } from "./search-index.ts";
 
 /** Of stored, compressed documents. It bounds a worker's memory, and how long Ctrl-C waits. */
-const BATCH_BYTES = 1.5 * 2 ** 20;
+const BATCH_BYTES = 4 * 2 ** 20;
 
 /** Brings the index up to date with the pages. Each step can be repeated, so a crash between two loses nothing. */
 export class Indexer {
@@ -46,7 +46,7 @@ export class Indexer {
   async analyse(thorough: boolean, signal?: AbortSignal): Promise<void> {
     const pages = this.#pages;
     const { current, analysed } = await pages.editions();
-    if (current !== analysed) await this.#learnTemplates(signal);
+    if (current !== analysed) await this.#learnTemplates(thorough, signal);
     const edition = (await pages.editions()).current;
     await this.catchUp(signal);
     // A merge runs in a worker while this thread reads the graph.
@@ -62,12 +62,14 @@ export class Indexer {
     if (thorough) await pages.markAnalysed(edition);
   }
 
-  async #learnTemplates(signal?: AbortSignal): Promise<void> {
-    const templates = await Templates.learn(this.#pages.blocks());
+  /** One that is not final leaves alone the pages that have a template, which may be from a whole crawl. */
+  async #learnTemplates(isFinal: boolean, signal?: AbortSignal): Promise<void> {
+    const templates = await Templates.learn(this.#pages.blocks(), isFinal);
     this.#templates = templates;
     for await (const batch of this.#pages.blocks()) {
       signal?.throwIfAborted();
-      await this.#pages.saveTemplates(retemplate(batch, templates), true);
+      const open = batch.filter(({ template }) => isFinal || template.length === 0);
+      await this.#pages.saveTemplates(retemplate(open, templates), true);
     }
   }
 

@@ -4,9 +4,11 @@ import type { SearchIndex } from "./search-index.ts";
 
 const FLUSH_INTERVAL_MS = 1500;
 /** Of stored, compressed documents. Twice this holds the crawl back, so that Ctrl-C has little left to do. */
-const FLUSH_BYTES = 1.5 * 2 ** 20;
+const FLUSH_BYTES = 3 * 2 ** 20;
 const FIRST_ANALYSIS_PAGES = 30;
 const ANALYSIS_GROWTH = 2;
+/** The passes rest for so many times as long as they took. Only a crawl that nothing holds back doubles sooner. */
+const ANALYSIS_REST = 15;
 
 /** Keeps the index close behind a running crawl, and runs the passes over all pages each time that they have doubled. */
 export class LiveIndexer {
@@ -22,6 +24,7 @@ export class LiveIndexer {
   #bytes = 0;
   #pageCount: number;
   #nextAnalysis: number;
+  #restsUntil = 0;
   #stopping = false;
 
   /** `signal` stops the upkeep, and never the indexing of new pages. */
@@ -75,12 +78,16 @@ export class LiveIndexer {
       if (this.#bytes < FLUSH_BYTES) await this.#due.wait(FLUSH_INTERVAL_MS);
       await this.#indexer.indexUrls(this.#take());
       if (this.#upkeep || this.#stopping) continue;
-      const hasDoubled = this.#pageCount >= this.#nextAnalysis;
-      if (hasDoubled) this.#nextAnalysis = ANALYSIS_GROWTH * this.#pageCount;
-      this.#startUpkeep(() =>
-        hasDoubled ? this.#indexer.analyse(false, this.#signal) : this.#index.tidy(false, this.#signal),
-      );
+      const isDue = this.#pageCount >= this.#nextAnalysis && performance.now() >= this.#restsUntil;
+      this.#startUpkeep(() => (isDue ? this.#analyse() : this.#index.tidy(false, this.#signal)));
     }
+  }
+
+  async #analyse(): Promise<void> {
+    const started = performance.now();
+    this.#nextAnalysis = ANALYSIS_GROWTH * this.#pageCount;
+    await this.#indexer.analyse(false, this.#signal);
+    this.#restsUntil = performance.now() + ANALYSIS_REST * (performance.now() - started);
   }
 
   #startUpkeep(work: () => Promise<void>): void {

@@ -14,5 +14,6 @@ export interface Catalog {
   text(id: number): PageText | null;
   sourcesOf(id: number): string[];
   sources(): { name: string; seed: string }[];
-  pagesOfSource(name: string): number[];
+  /** A quicker way to the sources of many pages. It gives one same array for all pages with the same sources. */
+  memberships(): (id: number) => readonly string[];
 }

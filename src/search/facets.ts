@@ -1,6 +1,7 @@
-import { addTo, compareText } from "../base/collections.ts";
+import { addTo, compareText, entryOf } from "../base/collections.ts";
 import type { DocSet } from "../index/doc-set.ts";
 import { END } from "../index/postings-format.ts";
+import type { Content } from "../index/segment.ts";
 import { keywordTerm } from "../index/terms.ts";
 import type { Catalog } from "./catalog.ts";
 import { hostIn } from "./page-facts.ts";
@@ -10,32 +11,66 @@ import type { Facets } from "./types.ts";
 
 const MAX_VALUES = 100;
 
+/** A keyword that no document has twice. `ordinals` gives each document's value, counted from 1. */
+interface KeywordColumn {
+  values: string[];
+  ordinals: Int32Array;
+}
+
+const keywordColumns = new WeakMap<Content, Map<string, KeywordColumn>>();
+
+function columnOf(content: Content, name: string): KeywordColumn {
+  const columns = keywordColumns.get(content) ?? new Map();
+  keywordColumns.set(content, columns);
+  return entryOf(columns, name, () => {
+    const prefix = keywordTerm(name, "");
+    const terms: string[] = [];
+    const ordinals = new Int32Array(content.header.docCount);
+    forEachPosting(content.dictionary.startingWith(prefix), ({ doc }, { term }) => {
+      if (terms.at(-1) !== term) terms.push(term);
+      ordinals[doc] = terms.length;
+    });
+    return { values: terms.map((term) => term.slice(prefix.length)), ordinals };
+  });
+}
+
 /** `matches` has the matching documents of each segment that has any. */
 export function countFacets({ views }: Snapshot, catalog: Catalog, matches: readonly (DocSet | undefined)[]): Facets {
+  const matching = views.flatMap(({ segment: { content }, ordinal }) => {
+    const docs = matches[ordinal];
+    return docs ? { content, docs } : [];
+  });
   const byKeyword = (name: string, show = (value: string): string => value): Record<string, number> => {
-    const prefix = keywordTerm(name, "");
     const counts = new Map<string, number>();
-    for (const { segment, ordinal } of views) {
-      const docs = matches[ordinal];
-      if (!docs) continue;
-      forEachPosting(segment.content.dictionary.startingWith(prefix), ({ doc }, { term }) => {
-        if (docs.has(doc)) addTo(counts, term);
-      });
+    for (const { content, docs } of matching) {
+      const { values, ordinals } = columnOf(content, name);
+      const byOrdinal = new Int32Array(values.length + 1);
+      for (let doc = docs.firstFrom(0); doc !== END; doc = docs.firstFrom(doc + 1)) byOrdinal[ordinals[doc]]++;
+      for (const [i, value] of values.entries()) if (byOrdinal[i + 1] > 0) addTo(counts, show(value), byOrdinal[i + 1]);
     }
-    return commonestFirst([...counts].map(([term, count]) => [show(term.slice(prefix.length)), count]));
+    return commonestFirst([...counts]);
   };
 
-  const ids = new Set<number>();
-  for (const { segment, ordinal } of views) {
-    const docs = matches[ordinal];
-    for (let doc = docs?.firstFrom(0) ?? END; docs && doc !== END; doc = docs.firstFrom(doc + 1))
-      ids.add(segment.content.columns.ids[doc]);
+  const sourcesOf = catalog.memberships();
+  const byMembership = new Map<readonly string[], number>();
+  for (const { content, docs } of matching) {
+    const { ids } = content.columns;
+    // Neighbours mostly have the same sources, so runs of them are counted at once.
+    for (let doc = docs.firstFrom(0); doc !== END; ) {
+      const sources = sourcesOf(ids[doc]);
+      let run = 0;
+      for (; doc !== END && sourcesOf(ids[doc]) === sources; doc = docs.firstFrom(doc + 1)) run++;
+      addTo(byMembership, sources, run);
+    }
   }
-  const names = [...new Set(catalog.sources().map(({ name }) => name))];
-  const source = commonestFirst(
-    names.map((name) => [name, new Set(catalog.pagesOfSource(name).filter((id) => ids.has(id))).size]),
-  );
-  return { site: byKeyword("site", hostIn), source, type: byKeyword("type"), language: byKeyword("language") };
+  const bySource = new Map<string, number>();
+  for (const [sources, count] of byMembership) for (const name of sources) addTo(bySource, name, count);
+  return {
+    site: byKeyword("site", hostIn),
+    source: commonestFirst([...bySource]),
+    type: byKeyword("type"),
+    language: byKeyword("language"),
+  };
 }
 
 function commonestFirst(counts: [string, number][]): Record<string, number> {

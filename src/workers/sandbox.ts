@@ -2,11 +2,11 @@
  * Processes that read one document at a time, and end when it costs too much. Threads would not do: their limits leave
  * out buffers, which is what a compressed stream expands into, and one that runs out of heap can abort its whole process.
  */
+
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
-import { dirname, join } from "node:path";
+import { packageFile } from "../base/built-files.ts";
 import type { DigestRequest, DigestResult } from "../extract/digest.ts";
 import { type Allowance, allowanceFor } from "../extract/limits.ts";
 
@@ -108,8 +108,7 @@ export class Sandbox {
 }
 
 function start(): ChildProcess {
-  const built = dirname(createRequire(import.meta.url).resolve("#worker"));
-  const child = fork(join(built, "sandbox-process.js"), {
+  const child = fork(packageFile("dist/workers/sandbox-process.js"), {
     serialization: "advanced",
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     execArgv: [],

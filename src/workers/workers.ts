@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import type { Piscina } from "piscina";
+import { packageFile } from "../base/built-files.ts";
 import type { DigestRequest } from "../extract/digest.ts";
 import { needsSandbox } from "./needs-sandbox.ts";
 import { Sandbox } from "./sandbox.ts";
@@ -65,7 +65,7 @@ export class Workers {
         };
         // Flags of the host program, such as --input-type, may not be valid for a worker.
         const shared = {
-          filename: createRequire(import.meta.url).resolve("#worker"),
+          filename: packageFile("dist/workers/tasks.js"),
           idleTimeout: IDLE_MS,
           execArgv: [],
           recordTiming: false,

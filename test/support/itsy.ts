@@ -8,7 +8,7 @@ import { onTestFinished } from "vitest";
 import { open } from "../../src/index.ts";
 import { startLinkedSite } from "./site.ts";
 
-export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const MAIN = fileURLToPath(new URL("../../dist/bin/itsy.cjs", import.meta.url));
 
 /** A folder that lasts until the test ends. */
 export function scratch(files = {}) {

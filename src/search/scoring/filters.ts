@@ -26,8 +26,12 @@ export function compileFilter({ name, value }: FilterClause, catalog: Catalog): 
       const sources = catalog
         .sources()
         .filter((source) => [source.name, source.seed].some((text) => isSameName(text, lower)));
-      const pages = new Set(sources.flatMap((source) => catalog.pagesOfSource(source.name)));
-      return (view) => new TestScorer(view.docCount, (doc) => pages.has(view.segment.content.columns.ids[doc]));
+      const names = new Set(sources.map((source) => source.name));
+      const sourcesOf = catalog.memberships();
+      return (view) => {
+        const { ids } = view.segment.content.columns;
+        return new TestScorer(view.docCount, (doc) => sourcesOf(ids[doc]).some((source) => names.has(source)));
+      };
     }
     case "inurl":
       return (view) => urlTest(view, (url) => unescaped(url).toLowerCase().includes(unescaped(lower).toLowerCase()));

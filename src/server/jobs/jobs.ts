@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { constants, setPriority } from "node:os";
+import { packageFile } from "../../base/built-files.ts";
 import { type ErrorCode, ItsyError } from "../../base/errors.ts";
 import type { Config } from "../../engine/config.ts";
 import type { JobEvent, TaskInput, TaskName, TaskOutput } from "./tasks.ts";
@@ -36,7 +37,7 @@ export class Jobs {
     input: TaskInput<Name>,
     onEvent?: (event: JobEvent) => void,
   ): Promise<TaskOutput<Name>> {
-    const child = fork(new URL("child.js", import.meta.url), {
+    const child = fork(packageFile("dist/server/jobs/child.js"), {
       execArgv: [],
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });

@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { packageFile } from "../../base/built-files.ts";
 import { digestOf } from "../../extract/packed-document.ts";
 import type { App, Context } from "../context.ts";
 import { iconOf } from "../views/icons.ts";
 
-const read = (path: string): string => readFileSync(new URL(path, import.meta.url), "utf8");
-const style = (name: string): string => read(`../../../assets/${name}.css`);
-const script = (name: string): string => read(`../../browser/${name}.js`);
+const read = (path: string): string => readFileSync(packageFile(path), "utf8");
+const style = (name: string): string => read(`assets/${name}.css`);
+const script = (name: string): string => read(`dist/browser/${name}.js`);
 
 export function addAssets(app: App, { settings }: Context): void {
   const widgetStyles = `:host { --brand: ${settings.color}; }\n${style("colors")}${style("widget")}`;

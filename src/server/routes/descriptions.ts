@@ -1,7 +1,8 @@
 // What the server says of itself, to programs, browsers and robots.
-import { createRequire } from "node:module";
+
 import swagger from "@fastify/swagger";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
+import { packageVersion } from "../../base/built-files.ts";
 import { shorten } from "../../extract/plain-text.ts";
 import { type App, baseUrlOf, type Context } from "../context.ts";
 import { html } from "../views/html.ts";
@@ -14,7 +15,7 @@ export async function addDescriptions(app: App, { settings }: Context): Promise<
   await app.register(swagger, {
     openapi: {
       openapi: "3.1.0",
-      info: { title: settings.title, version: createRequire(import.meta.url)("../../../package.json").version },
+      info: { title: settings.title, version: packageVersion() },
       components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
       security: settings.accessToken === null ? [] : [{ token: [] }],
     },

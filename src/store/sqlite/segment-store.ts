@@ -1,13 +1,13 @@
 import { crc32 } from "node:zlib";
-import { LRUCache } from "lru-cache";
+import { unpackVarints } from "../../base/bytes.ts";
 import { sumOf } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
 import type { BlobReader, Built } from "../../index/blobs.ts";
 import { DocSet } from "../../index/doc-set.ts";
 import { Content, INDEX_VERSION, Reputation, type Segment } from "../../index/segment.ts";
-import type { StoredPage } from "../pages.ts";
+import { BlobCache } from "./blob-cache.ts";
 import type { Connection } from "./connection.ts";
-import { pageById } from "./page-store.ts";
+import { Memberships } from "./memberships.ts";
 import type { Rows } from "./rows.ts";
 
 const CACHE_BYTES = 128 * 2 ** 20;
@@ -35,18 +35,17 @@ function randomId(): number {
 
 /** The index's segments, and what a search needs of their pages. Calls are made inside `read` or `write`. */
 export class SegmentStore {
+  readonly memberships: Memberships;
   readonly #connection: Connection;
   readonly #rows: Rows;
-  readonly #cache = new LRUCache<string, Uint8Array>({
-    maxSize: CACHE_BYTES,
-    sizeCalculation: (blob) => blob.length + 200,
-  });
+  readonly #cache = new BlobCache(CACHE_BYTES);
   #generation = -1;
   #segments: StoredSegment[] = [];
 
   constructor(connection: Connection, rows: Rows) {
     this.#connection = connection;
     this.#rows = rows;
+    this.memberships = new Memberships(connection);
   }
 
   get path(): string {
@@ -128,8 +127,11 @@ export class SegmentStore {
     return this.#connection.value("SELECT 1 FROM changes WHERE revision = ?", revision) === 1;
   }
 
-  page(id: number): StoredPage | null {
-    return pageById(this.#connection, id);
+  /** A searchable page's stored document, and the blocks of it that are template. */
+  document(id: number): { document: Uint8Array; template: number[] } | undefined {
+    const sql = "SELECT document, template FROM searchable JOIN documents USING (version) WHERE id = ?";
+    const row = this.#connection.get<{ document: Uint8Array; template: Uint8Array }>(sql, id);
+    return row && { document: row.document, template: unpackVarints(row.template) };
   }
 
   isSearchable(id: number): boolean {
@@ -143,22 +145,8 @@ export class SegmentStore {
     );
   }
 
-  sourcesOf(id: number): string[] {
-    return this.#connection.column(
-      "SELECT DISTINCT name FROM entries JOIN sources ON id = source WHERE url = ? AND held > 0 ORDER BY name",
-      id,
-    );
-  }
-
   sourceNames(): { name: string; seed: string }[] {
     return this.#connection.all("SELECT name, seed FROM sources");
-  }
-
-  pagesOfSource(name: string): number[] {
-    return this.#connection.column(
-      "SELECT url FROM sources JOIN entries ON source = id WHERE name = ? AND held > 0",
-      name,
-    );
   }
 
   /** The URLs of the pages that the index should have as they are, and of those that it is known to be behind on. */
@@ -200,18 +188,13 @@ export class SegmentStore {
   }
 
   #reader(part: number): BlobReader {
-    const prefix = `${part}:`;
-    return (number) => {
-      const cached = this.#cache.get(prefix + number);
-      if (cached) return cached;
+    return this.#cache.reader((number) => {
       const sql = "SELECT checksum, bytes FROM blobs WHERE part = ? AND number = ?";
       const row = this.#connection.get<{ checksum: number; bytes: Buffer }>(sql, part, number);
       if (!row || crc32(row.bytes) !== row.checksum)
         throw new ItsyError("database", `the index in ${this.path} is damaged; mend it with "itsy reindex"`);
       // A plain view, as the decoders are fastest when they meet one kind of array.
-      const blob = new Uint8Array(row.bytes.buffer, row.bytes.byteOffset, row.bytes.length);
-      this.#cache.set(prefix + number, blob);
-      return blob;
-    };
+      return new Uint8Array(row.bytes.buffer, row.bytes.byteOffset, row.bytes.length);
+    });
   }
 }

@@ -1,0 +1,13 @@
+// The command is also built into a few joined files, so no module can find another file from its own place.
+import { createRequire } from "node:module";
+
+const require = createRequire(import.meta.url);
+
+/** The path of a file of this package, from the package's root. */
+export function packageFile(path: string): string {
+  return require.resolve("#package").replace(/package\.json$/, () => path);
+}
+
+export function packageVersion(): string {
+  return require("#package").version;
+}
