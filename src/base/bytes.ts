@@ -135,3 +135,14 @@ export function unpackVarints(bytes: Uint8Array): number[] {
   for (const reader = new ByteReader(bytes); !reader.done; ) values.push(reader.varint());
   return values;
 }
+
+/** More arguments than this could overflow the stack. */
+const MAX_ARGUMENTS = 8192;
+
+/** The string of the first `count` UTF-16 units. Unlike one that is joined up unit by unit, it is quick to compare. */
+export function stringOf(units: readonly number[], count: number): string {
+  let text = "";
+  for (let at = 0; at < count; at += MAX_ARGUMENTS)
+    text += String.fromCharCode.apply(null, units.slice(at, Math.min(count, at + MAX_ARGUMENTS)));
+  return text;
+}

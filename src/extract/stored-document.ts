@@ -3,29 +3,35 @@
  *
  *     length, JSON of the head   length, images   (count of blocks, length, blocks)*
  *
- * Counts and lengths are varints. Images and blocks are JSON in zlib's format.
+ * Counts and lengths are varints. Images are JSON in zlib's format. A chunk is, also in that format,
+ *
+ *     length of the rows   row*   each block's text and then its anchor, in UTF-8
+ *     row   UTF-16 length of the text, bits, section   (length of the anchor) (page) (table, row, column)
+ *
+ * A section is 0 for none, else one more than the distance back to its block.
  */
 import { deflateSync, inflateSync } from "node:zlib";
-import { ByteReader, ByteWriter } from "../base/bytes.ts";
+import { ByteReader, ByteWriter, packVarints } from "../base/bytes.ts";
 import { partitionPoint } from "../base/collections.ts";
 import type { Block, BlockKind, Document, DocumentHead, Image } from "./document.ts";
 
-const CHUNK_CHARACTERS = 8192;
+const CHUNK_CHARACTERS = 4096;
+/** zlib clears its tables for each chunk, so they are no larger than a chunk needs. */
+const PACKING = { level: 1, windowBits: 13, memLevel: 6, chunkSize: 4000 };
+const UTF8 = new TextDecoder();
 const KINDS: readonly BlockKind[] = ["text", "heading", "definition", "lead", "code"];
 
-// A block's bits, from the lowest: kind (3), linked, heading level (3), numbered, continued, list depth (the rest).
+// A block's bits, from the lowest: kind (3), linked, which of three things follow, heading level (3), numbered,
+// continued, list depth (the rest).
 const THREE_BITS = 7;
 const LINKED = 1 << 3;
-const LEVEL_SHIFT = 4;
-const NUMBERED = 1 << 7;
-const CONTINUED = 1 << 8;
-const DEPTH_SHIFT = 9;
-
-/** What only some blocks have is told apart by its type: an anchor, a page, a cell. */
-type Extra = string | number | [table: number, row: number, column: number];
-
-/** `sectionBack` is 0 for no section, else one more than the distance back to its block. */
-type BlockRow = [text: string, bits: number, sectionBack: number, ...extras: Extra[]];
+const HAS_ANCHOR = 1 << 4;
+const HAS_PAGE = 1 << 5;
+const HAS_CELL = 1 << 6;
+const LEVEL_SHIFT = 7;
+const NUMBERED = 1 << 10;
+const CONTINUED = 1 << 11;
+const DEPTH_SHIFT = 12;
 
 export function encodeDocument({ blocks, images, ...head }: Document): Uint8Array {
   const out = new ByteWriter(4096);
@@ -35,53 +41,70 @@ export function encodeDocument({ blocks, images, ...head }: Document): Uint8Arra
   };
   write(Buffer.from(JSON.stringify(head)));
   write(images.length > 0 ? deflateSync(JSON.stringify(images)) : new Uint8Array());
+  const rows = new ByteWriter();
   for (let index = 0; index < blocks.length; ) {
-    const rows: BlockRow[] = [];
-    for (let size = 0; index < blocks.length && size < CHUNK_CHARACTERS; index++) {
-      rows.push(toRow(blocks[index], index));
-      size += blocks[index].text.length + 8;
+    const first = index;
+    let text = "";
+    rows.length = 0;
+    for (; index < blocks.length && text.length + rows.length < CHUNK_CHARACTERS; index++) {
+      writeRow(rows, blocks[index], index);
+      text += blocks[index].text + (blocks[index].anchor ?? "");
     }
-    out.varint(rows.length);
-    write(deflateSync(JSON.stringify(rows), { level: 1 }));
+    out.varint(index - first);
+    write(deflateSync(Buffer.concat([packVarints([rows.length]), rows.view(), Buffer.from(text)]), PACKING));
   }
   return out.take();
 }
 
-function toRow({ kind, text, anchor, section, linked, level = 0, item, cell, page }: Block, index: number): BlockRow {
+function writeRow(
+  out: ByteWriter,
+  { kind, text, anchor, section, linked, level = 0, item, cell, page }: Block,
+  index: number,
+): void {
   let bits = KINDS.indexOf(kind) | (linked ? LINKED : 0) | (level << LEVEL_SHIFT);
+  bits |= (anchor === undefined ? 0 : HAS_ANCHOR) | (page === undefined ? 0 : HAS_PAGE) | (cell ? HAS_CELL : 0);
   if (item) bits |= (item.numbered ? NUMBERED : 0) | (item.continued ? CONTINUED : 0) | (item.depth << DEPTH_SHIFT);
-  const row: BlockRow = [text, bits, section === undefined ? 0 : index - section + 1];
-  if (anchor !== undefined) row.push(anchor);
-  if (page !== undefined) row.push(page);
-  if (cell) row.push([cell.table, cell.row, cell.column]);
-  return row;
+  out.varint(text.length);
+  out.varint(bits);
+  out.varint(section === undefined ? 0 : index - section + 1);
+  if (anchor !== undefined) out.varint(anchor.length);
+  if (page !== undefined) out.varint(page);
+  if (cell) for (const value of [cell.table, cell.row, cell.column]) out.varint(value);
 }
 
-function fromRow([text, bits, sectionBack, ...extras]: BlockRow, index: number): Block {
-  const section = sectionBack === 0 ? undefined : index - sectionBack + 1;
-  const block: Block = {
-    kind: KINDS[bits & THREE_BITS],
-    text,
-    anchor: undefined,
-    section,
-    linked: (bits & LINKED) !== 0,
-  };
-  const level = (bits >> LEVEL_SHIFT) & THREE_BITS;
-  const depth = bits >> DEPTH_SHIFT;
-  if (level > 0) block.level = level;
-  if (depth > 0) block.item = { depth, numbered: (bits & NUMBERED) !== 0, continued: (bits & CONTINUED) !== 0 };
-  for (const extra of extras) {
-    if (typeof extra === "string") block.anchor = extra;
-    else if (typeof extra === "number") block.page = extra;
-    else block.cell = { table: extra[0], row: extra[1], column: extra[2] };
+function readChunk({ firstBlock, bytes }: Chunk): Block[] {
+  const unpacked = inflateSync(bytes, { chunkSize: 2 * CHUNK_CHARACTERS });
+  const rows = new ByteReader(new Uint8Array(unpacked.buffer, unpacked.byteOffset, unpacked.length));
+  const end = rows.varint() + rows.offset;
+  const all = unpacked.toString("utf8", end);
+  const blocks: Block[] = [];
+  for (let at = 0; rows.offset < end; ) {
+    const text = all.slice(at, at + rows.varint());
+    const bits = rows.varint();
+    const sectionBack = rows.varint();
+    at += text.length;
+    const anchor = bits & HAS_ANCHOR ? all.slice(at, at + rows.varint()) : undefined;
+    at += anchor?.length ?? 0;
+    const depth = bits >> DEPTH_SHIFT;
+    blocks.push({
+      kind: KINDS[bits & THREE_BITS],
+      text,
+      anchor,
+      section: sectionBack === 0 ? undefined : firstBlock + blocks.length - sectionBack + 1,
+      linked: (bits & LINKED) !== 0,
+      level: (bits >> LEVEL_SHIFT) & THREE_BITS || undefined,
+      item: depth > 0 ? { depth, numbered: (bits & NUMBERED) !== 0, continued: (bits & CONTINUED) !== 0 } : undefined,
+      page: bits & HAS_PAGE ? rows.varint() : undefined,
+      cell: bits & HAS_CELL ? { table: rows.varint(), row: rows.varint(), column: rows.varint() } : undefined,
+    });
   }
-  return block;
+  return blocks;
 }
 
 interface Chunk {
   firstBlock: number;
   bytes: Uint8Array;
-  rows?: BlockRow[];
+  blocks: Block[] | undefined;
 }
 
 /** Decodes each part of a stored document when it is first asked for. */
@@ -94,14 +117,14 @@ export class StoredDocument {
 
   /** `template` lists the blocks that are the site's and not this document's own. One past the last is the description. */
   constructor(bytes: Uint8Array, template: readonly number[] = []) {
-    const reader = new ByteReader(bytes);
-    this.head = JSON.parse(new TextDecoder().decode(reader.bytes(reader.varint())));
+    const reader = new ByteReader(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
+    this.head = JSON.parse(UTF8.decode(reader.bytes(reader.varint())));
     this.#images = reader.bytes(reader.varint());
     this.#template = new Set(template);
     while (!reader.done) {
       const firstBlock = this.blockCount;
       this.blockCount += reader.varint();
-      this.#chunks.push({ firstBlock, bytes: reader.bytes(reader.varint()) });
+      this.#chunks.push({ firstBlock, bytes: reader.bytes(reader.varint()), blocks: undefined });
     }
     if (this.#template.has(this.blockCount)) this.head.description = "";
   }
@@ -115,8 +138,8 @@ export class StoredDocument {
     if (index >= this.blockCount || this.#template.has(index)) return undefined;
     const chunks = this.#chunks;
     const chunk = chunks[partitionPoint(chunks.length, (i) => chunks[i].firstBlock <= index) - 1];
-    chunk.rows ??= JSON.parse(inflateSync(chunk.bytes).toString()) as BlockRow[];
-    return fromRow(chunk.rows[index - chunk.firstBlock], index);
+    chunk.blocks ??= readChunk(chunk);
+    return chunk.blocks[index - chunk.firstBlock];
   }
 
   /** The blocks from `first` on that are not template, with their indexes. */

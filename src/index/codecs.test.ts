@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { randomOf } from "../../test/support/site.ts";
-import { ByteWriter } from "../base/bytes.ts";
+import { ByteReader, ByteWriter } from "../base/bytes.ts";
 import { IntList } from "../base/int-list.ts";
 import { TUNING } from "../search/tuning.ts";
 import { pack, unpack } from "./bitpack.ts";
@@ -222,13 +222,16 @@ test("an outline round-trips", () => {
           writer.addLabel(kind, position, length, block);
           writer.addCheckpoint(position, block, length);
         }
-        const outline = new Outline(writer.finish(new Uint8Array(64).fill(7), payload));
+        const record = writer.finish(new Uint8Array(64).fill(7), payload);
+        const outline = new Outline(new ByteReader(Uint8Array.of(9, ...record, 9), 1), 1 + record.length);
         const read = [];
         for (const label = outline.labels(); label.next(); ) read.push({ ...label });
-        expect([outline.payload, read]).toEqual([payload, labels]);
-        expect(outline.checkpoints()).toEqual(
-          labels.map(({ position, block, length }) => ({ position, block, offset: length })),
-        );
+        expect([outline.payload().bytes(payload.length), read]).toEqual([payload, labels]);
+        expect(outline.firstShown).toBe(labels[0]?.position ?? Number.POSITIVE_INFINITY);
+        for (const { position } of labels) {
+          const { block, length } = labels.findLast((label) => label.position === position);
+          expect(outline.checkpointBefore(position)).toEqual({ position, block, offset: length });
+        }
       },
     ),
   );

@@ -69,33 +69,59 @@ export class OutlineWriter {
   }
 }
 
+/** It reads the record where it lies, as a search opens a hundred and looks at little of most. */
 export class Outline {
-  /** For `similarity`. */
-  readonly sketch: Uint8Array;
-  readonly payload: Uint8Array;
-  readonly #labels: Uint8Array;
-  readonly #checkpoints: Uint8Array;
+  readonly #bytes: Uint8Array;
+  readonly #start: number;
+  readonly #labels: number;
+  readonly #checkpoints: number;
+  readonly #end: number;
 
-  constructor(record: Uint8Array) {
-    const reader = new ByteReader(record);
-    this.sketch = reader.bytes(SKETCH_BYTES);
-    this.payload = reader.bytes(reader.varint());
-    this.#labels = reader.bytes(reader.varint());
-    this.#checkpoints = record.subarray(reader.offset);
+  /** `reader` is at the record's start. */
+  constructor(reader: ByteReader, end: number) {
+    this.#bytes = reader.buffer;
+    this.#start = reader.offset;
+    this.#end = end;
+    reader.offset += SKETCH_BYTES;
+    const payloadLength = reader.varint();
+    reader.offset += payloadLength;
+    const labelsLength = reader.varint();
+    this.#labels = reader.offset;
+    this.#checkpoints = reader.offset + labelsLength;
+  }
+
+  /** For `similarity`. */
+  get sketch(): Uint8Array {
+    return this.#bytes.subarray(this.#start, this.#start + SKETCH_BYTES);
+  }
+
+  /** A reader at its start. */
+  payload(): ByteReader {
+    const reader = new ByteReader(this.#bytes, this.#start + SKETCH_BYTES);
+    reader.varint();
+    return reader;
   }
 
   labels(): LabelCursor {
-    return new LabelCursor(this.#labels);
+    return new LabelCursor(new ByteReader(this.#bytes, this.#labels), this.#checkpoints);
   }
 
-  checkpoints(): Checkpoint[] {
-    const found: Checkpoint[] = [];
-    let position = 0;
-    let block = 0;
-    for (const reader = new ByteReader(this.#checkpoints); !reader.done; ) {
-      position += reader.varint();
-      block += reader.varint();
-      found.push({ position, block, offset: reader.varint() });
+  /** The position of the first word that a snippet can show, or infinity. */
+  get firstShown(): number {
+    return this.#checkpoints < this.#end
+      ? new ByteReader(this.#bytes, this.#checkpoints).varint()
+      : Number.POSITIVE_INFINITY;
+  }
+
+  /** The last one that is not after `position`, which must not be before `firstShown`. */
+  checkpointBefore(position: number): Checkpoint {
+    const found = { position: 0, block: 0, offset: 0 };
+    for (const reader = new ByteReader(this.#bytes, this.#checkpoints); reader.offset < this.#end; ) {
+      const next = found.position + reader.varint();
+      if (next > position) break;
+      found.position = next;
+      found.block += reader.varint();
+      found.offset = reader.varint();
     }
     return found;
   }
@@ -107,14 +133,16 @@ export class LabelCursor {
   length = 0;
   block = 0;
   readonly #reader: ByteReader;
+  readonly #end: number;
 
-  constructor(bytes: Uint8Array) {
-    this.#reader = new ByteReader(bytes);
+  constructor(reader: ByteReader, end: number) {
+    this.#reader = reader;
+    this.#end = end;
   }
 
   next(): boolean {
     const reader = this.#reader;
-    if (reader.done) return false;
+    if (reader.offset >= this.#end) return false;
     this.position += reader.varint();
     const packed = reader.varint();
     this.kind = packed & ((1 << KIND_BITS) - 1);

@@ -1,4 +1,4 @@
-import { ByteReader, readUint32 } from "../base/bytes.ts";
+import { ByteReader, readUint32, stringOf } from "../base/bytes.ts";
 import { partitionPoint } from "../base/collections.ts";
 import type { BlobReader } from "./blobs.ts";
 import { RESTART_INTERVAL } from "./table-writer.ts";
@@ -86,8 +86,11 @@ function readRoot(bytes: Uint8Array): Leaf[] {
 }
 
 export class TableCursor {
-  key = "";
   row = -1;
+  /** The key as UTF-16 units. Most rows are only passed over, so it is made a string when it is asked for. */
+  readonly #units: number[] = [];
+  #keyLength = 0;
+  #key: string | undefined = "";
   readonly #read: BlobReader;
   readonly #leaves: readonly Leaf[];
   readonly #reader = new ByteReader(new Uint8Array());
@@ -97,6 +100,16 @@ export class TableCursor {
   constructor(read: BlobReader, leaves: readonly Leaf[]) {
     this.#read = read;
     this.#leaves = leaves;
+  }
+
+  get key(): string {
+    this.#key ??= stringOf(this.#units, this.#keyLength);
+    return this.#key;
+  }
+
+  /** The offset after this row's value. */
+  get valueEnd(): number {
+    return this.#reader.offset;
   }
 
   /** A reader at the start of this row's value. */
@@ -166,7 +179,14 @@ export class TableCursor {
 
   #readRow(): void {
     const reader = this.#reader;
-    this.key = reader.string(this.key);
+    const units = this.#units;
+    let at = reader.varint();
+    const end = at + reader.varint();
+    if (at > units.length || end - at > reader.buffer.length)
+      throw new RangeError("a key runs past the end of its leaf");
+    for (; at < end; at++) units[at] = reader.varint();
+    this.#keyLength = end;
+    this.#key = undefined;
     const length = reader.varint();
     this.#valueOffset = reader.offset;
     reader.offset += length;

@@ -150,8 +150,10 @@ export class EmbeddedIndex implements SearchIndex {
   #deleteFrom(segment: StoredSegment, urls: Iterable<string>): void {
     const { docCount } = segment.content.header;
     const deleted = new DocSet(docCount, segment.deleted.bits);
-    const rows = segment.content.documents.cursor();
-    for (const url of urls) if (rows.find(url)) deleted.add(rows.row);
+    const { documents } = segment.content;
+    const rows = documents.cursor();
+    // Most pages are new, and `get` is the quicker to say so.
+    for (const url of urls) if (documents.get(url) && rows.find(url)) deleted.add(rows.row);
     if (deleted.count() === docCount) this.#store.remove(segment);
     else if (deleted.count() > segment.deleted.count()) this.#store.setDeleted(segment, deleted);
   }

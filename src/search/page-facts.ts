@@ -1,5 +1,5 @@
 // What the index holds of a page besides its words: keywords to filter by, and what is needed to fold its copies.
-import { ByteReader, ByteWriter } from "../base/bytes.ts";
+import { type ByteReader, ByteWriter } from "../base/bytes.ts";
 import type { Image } from "../extract/document.ts";
 import { keywordTerm } from "../index/terms.ts";
 import { fold } from "../text/fold.ts";
@@ -51,7 +51,6 @@ export function encodeLikeness({ titleHash, canonical }: Likeness, url: string):
   return out.take();
 }
 
-export function decodeLikeness(payload: Uint8Array, url: string): Likeness {
-  const reader = new ByteReader(payload);
+export function decodeLikeness(reader: ByteReader, url: string): Likeness {
   return { titleHash: reader.varint(), canonical: reader.string(url) };
 }

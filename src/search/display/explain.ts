@@ -2,7 +2,7 @@ import { countIn } from "../../index/fields.ts";
 import type { Lexicon } from "../lexicon.ts";
 import type { Plan, QueryWord } from "../query/clauses.ts";
 import { wordsOf } from "../ranking/evidence.ts";
-import type { Ranked } from "../ranking/rerank.ts";
+import { BONUS_NAMES, type Ranked } from "../ranking/rerank.ts";
 import { popularityFactor, qualityFactor } from "../scoring/bm25f.ts";
 import type { Explanation } from "../types.ts";
 
@@ -10,7 +10,9 @@ const FIELD_NAMES = ["body", "title", "heading", "definition", "url"];
 
 export function explain(lexicon: Lexicon, plan: Plan, hit: Ranked): Explanation {
   const { view, doc, judgement } = hit;
-  const bonuses = hit.isReranked ? Object.entries(judgement.bonuses).filter(([, value]) => value > 0) : [];
+  const bonuses = judgement.bonuses.flatMap((value, i) =>
+    hit.isReranked && value > 0 ? [[BONUS_NAMES[i], value]] : [],
+  );
   return {
     ...(hit.isPinned && { pinned: true }),
     parts: { bm25f: hit.firstScore / view.priors.values[doc], ...Object.fromEntries(bonuses) },
@@ -24,7 +26,7 @@ export function explain(lexicon: Lexicon, plan: Plan, hit: Ranked): Explanation 
         word: word.text,
         weight: word.weight,
         fields: countsOf(lexicon, word, hit),
-        positions: judgement.evidence.positions[i],
+        positions: [...judgement.evidence.positions[i]],
       };
     }),
   };

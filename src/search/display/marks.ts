@@ -4,23 +4,34 @@ import { isFunctionWord } from "../../text/function-words.ts";
 import { tokenize } from "../../text/tokenize.ts";
 import type { QueryWord } from "../query/clauses.ts";
 
+const ASCII = 0x80;
+/** The bit that tells small letters from capitals. */
+const SMALL = 0x20;
+
 /** An occurrence of a query word in some text. */
 export interface Mark {
   start: number;
   end: number;
-  word: QueryWord;
+  /** An index into the query's words. */
+  word: number;
 }
 
 /** Finds a query's words in text, with the analyser that indexed it. */
 export class Marker {
-  readonly #byForm = new Map<string, QueryWord>();
-  readonly #prefixes: QueryWord[];
-  readonly #bySpelling = new Map<string, QueryWord | null>();
+  readonly #words: readonly QueryWord[];
+  readonly #byForm = new Map<string, number>();
+  /** By ASCII character, whether any form starts with it. Most tokens need no more look than that. */
+  readonly #initials = new Array<boolean>(ASCII).fill(false);
+  readonly #bySpelling = new Map<string, number>();
   readonly #onlyGlue: boolean;
 
   constructor(words: readonly QueryWord[]) {
-    for (const word of words.toReversed()) for (const form of word.forms) this.#byForm.set(form, word);
-    this.#prefixes = words.filter(({ isPrefix }) => isPrefix);
+    this.#words = words;
+    for (const [i, { form, forms }] of words.entries()) {
+      for (const other of forms) if (!this.#byForm.has(other)) this.#byForm.set(other, i);
+      for (const other of [form, ...forms])
+        if (other.charCodeAt(0) < ASCII) this.#initials[other.charCodeAt(0) | SMALL] = true;
+    }
     this.#onlyGlue = words.every(({ form }) => isFunctionWord(form));
   }
 
@@ -28,9 +39,13 @@ export class Marker {
   marksIn(text: string): Mark[] {
     const marks: Mark[] = [];
     tokenize(text, 0, (start, end, _position, kind) => {
-      const word = entryOf(this.#bySpelling, text.slice(start, end), (token) => this.#wordOf(fold(token)));
+      const initial = text.charCodeAt(start);
+      if (initial < ASCII && !this.#initials[initial | SMALL]) return;
+      const word = this.#wordOf(text.slice(start, end));
+      if (word < 0) return;
+      const { isPrefix, form } = this.#words[word];
       // `repl*` marks `replica`, and not all of `replica.conf`.
-      if (word && !(word.isPrefix && (kind === "compound" || (kind === "name" && !word.form.includes("_")))))
+      if (!(isPrefix && (kind === "compound" || (kind === "name" && !form.includes("_")))))
         marks.push({ start, end, word });
     });
     return marks.sort((a, b) => a.start - b.start);
@@ -40,7 +55,7 @@ export class Marker {
   highlightsIn(text: string): [number, number][] {
     const runs: { start: number; end: number; matters: boolean }[] = [];
     for (const { start, end, word } of this.marksIn(text)) {
-      const matters = this.#onlyGlue || !isFunctionWord(word.form);
+      const matters = this.#onlyGlue || !isFunctionWord(this.#words[word].form);
       const last = runs.at(-1);
       if (last && /^(?:[ _.-]|::)?$/.test(text.slice(last.end, Math.max(last.end, start)))) {
         last.end = Math.max(last.end, end);
@@ -52,7 +67,10 @@ export class Marker {
     return runs.filter(({ matters }) => matters).map(({ start, end }) => [start, end]);
   }
 
-  #wordOf(form: string): QueryWord | null {
-    return this.#byForm.get(form) ?? this.#prefixes.find((word) => form.startsWith(word.form)) ?? null;
+  #wordOf(token: string): number {
+    return entryOf(this.#bySpelling, token, () => {
+      const form = fold(token);
+      return this.#byForm.get(form) ?? this.#words.findIndex((word) => word.isPrefix && form.startsWith(word.form));
+    });
   }
 }

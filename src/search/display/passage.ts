@@ -1,10 +1,9 @@
 // Which part of a page answers the query, and the snippet that is cut from it.
-import { partitionPoint } from "../../base/collections.ts";
 import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL, LEAD_LABEL, TITLE_LABEL } from "../../index/outline.ts";
 import type { PageText } from "../catalog.ts";
 import type { QueryWord } from "../query/clauses.ts";
 import type { Judgement } from "../ranking/rerank.ts";
-import { densestStart } from "./densest.ts";
+import { densestStart, mergePositions } from "./densest.ts";
 import type { Marker } from "./marks.ts";
 
 const SNIPPET_LENGTH = 220;
@@ -12,8 +11,8 @@ const SNIPPET_LENGTH = 220;
 const MAX_LEAD_IN = 80;
 const SHORT_LEAD_IN = 40;
 const WINDOW_WORDS = 24;
-/** Enough text to reach from one checkpoint to a snippet's end past the next. */
-const EXCERPT_LENGTH = 1400;
+/** More than a word takes on average, also in code. The text from a checkpoint to a match is reckoned by it. */
+const WORD_LENGTH = 15;
 const CONVINCING_FIT = 0.4;
 
 export interface Passage {
@@ -48,26 +47,23 @@ export function findPassage(
       snippetBlock: label.block,
     };
 
-  const checkpoints = evidence.outline.checkpoints();
-  const firstShown = checkpoints[0]?.position ?? Number.POSITIVE_INFINITY;
-  const occurrences = evidence.positions
-    .flatMap((positions, i) => positions.filter((at) => at >= firstShown).map((at) => ({ at, word: words[i] })))
-    .sort((a, b) => a.at - b.at);
-  if (occurrences.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
-
+  const { outline, positions } = evidence;
   const isAboutIt = titleFit >= CONVINCING_FIT;
-  const { at } =
-    occurrences[
-      isAboutIt ? 0 : densestStart(occurrences, WINDOW_WORDS, (i) => occurrences[i].at - occurrences[i - 1].at <= 1)
-    ];
-  const from = checkpoints[partitionPoint(checkpoints.length, (i) => checkpoints[i].position <= at) - 1];
-  const excerpt = readExcerpt(page, from.block, from.offset, EXCERPT_LENGTH);
-  const marks = marker.marksIn(excerpt.text).map((mark) => ({ ...mark, at: mark.start }));
+  const weights = words.map(({ weight }) => weight);
+  const occurrences = mergePositions(positions, outline.firstShown);
+  if (occurrences.at.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
+
+  const at = occurrences.at[isAboutIt ? 0 : densestStart(occurrences, weights, WINDOW_WORDS)];
+  const from = outline.checkpointBefore(at);
+  const excerpt = readExcerpt(page, from.block, from.offset, (at - from.position) * WORD_LENGTH + 2 * SNIPPET_LENGTH);
+  const marks = marker.marksIn(excerpt.text);
   if (marks.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
-  const best =
-    marks[
-      isAboutIt ? 0 : densestStart(marks, SNIPPET_LENGTH - MAX_LEAD_IN, (i) => marks[i].start - marks[i - 1].end <= 2)
-    ];
+  const inText = {
+    at: marks.map(({ start }) => start),
+    words: marks.map(({ word }) => word),
+    isAdjacent: (i: number): boolean => marks[i].start - marks[i - 1].end <= 2,
+  };
+  const best = marks[isAboutIt ? 0 : densestStart(inText, weights, SNIPPET_LENGTH - MAX_LEAD_IN)];
   const block = excerpt.blocks.findLast(({ start }) => start <= best.start);
   return {
     snippet: cut(excerpt, leadInStart(excerpt, block?.start ?? 0, best.start)),
@@ -91,7 +87,7 @@ function readExcerpt(page: PageText, firstBlock: number, offset: number, length:
     excerpt.blocks.push({ index, start: excerpt.text.length });
     excerpt.text += text
       .slice(start, start + 2 * length)
-      .replace(/\s+/g, " ")
+      .replace(/\s{2,}|[^\S ]/g, " ")
       .trim();
     if (excerpt.text.length >= length || text.length > start + 2 * length) break;
   }

@@ -1,4 +1,5 @@
 import { entryOf } from "../../base/collections.ts";
+import type { Outline } from "../../index/outline.ts";
 import { similarity } from "../../text/sketch.ts";
 import { decodeLikeness, type Likeness } from "../page-facts.ts";
 import type { Ranked } from "./rerank.ts";
@@ -9,7 +10,7 @@ const DECLARED_COPY = 0.65;
 
 interface Group {
   hit: Ranked;
-  sketch: Uint8Array;
+  outline: Outline;
   likeness: Likeness;
 }
 
@@ -25,17 +26,17 @@ export class CopyFolder {
 
   /** With `mayReplace`, a page that its copy names as the original takes that copy's place. */
   add(page: Ranked, mayReplace: boolean): void {
-    const { sketch, payload } = page.judgement.evidence.outline;
-    const likeness = decodeLikeness(payload, page.url);
+    const { outline } = page.judgement.evidence;
+    const likeness = decodeLikeness(outline.payload(), page.url);
     const sameTitle = entryOf(this.#byTitle, likeness.titleHash, () => []);
     const sameCanonical = entryOf(this.#byCanonical, likeness.canonical || page.url, () => []);
     const isLike =
       (least: number) =>
       (group: Group): boolean =>
-        similarity(group.sketch, sketch) >= least;
+        similarity(group.outline.sketch, outline.sketch) >= least;
     const group = sameCanonical.find(isLike(DECLARED_COPY)) ?? sameTitle.find(isLike(NEAR_COPY));
     if (!group) {
-      const own = { hit: page, sketch, likeness };
+      const own = { hit: page, outline, likeness };
       for (const list of [this.#groups, sameTitle, sameCanonical]) list.push(own);
     } else if (mayReplace && group.likeness.canonical === page.url) {
       const { score, key, url, copies } = group.hit;

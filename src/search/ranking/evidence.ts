@@ -14,10 +14,12 @@ export interface Evidence {
   hasItem: boolean[];
   hasExact: boolean[];
   /** By word of the plan, in rising order. */
-  positions: number[][];
+  positions: Int32Array[];
   /** Those of them at which it stands as it was typed. */
-  exactPositions: number[][];
+  exactPositions: Int32Array[];
 }
+
+const NO_POSITIONS = new Int32Array();
 
 export function wordsOf({ items }: Plan): QueryWord[] {
   return items.flatMap(({ words }) => words);
@@ -28,7 +30,8 @@ export function gatherEvidence(compiler: Compiler, plan: Plan, candidates: reado
   const evidence = new Array<Evidence>(candidates.length);
   const readers = new Map<SegmentView, (candidate: Candidate) => Evidence>();
   // Cursors only move forward.
-  for (const [i, candidate] of [...candidates.entries()].sort((a, b) => a[1].doc - b[1].doc)) {
+  for (const i of candidates.map((_, index) => index).sort((a, b) => candidates[a].doc - candidates[b].doc)) {
+    const candidate = candidates[i];
     evidence[i] = entryOf(readers, candidate.view, (view) => evidenceReader(compiler, plan, view))(candidate);
   }
   return evidence;
@@ -50,15 +53,17 @@ function evidenceReader(compiler: Compiler, plan: Plan, view: SegmentView): (can
     others: isPrefix ? [] : cursorsOf(forms.filter((other) => other !== form)),
   }));
   const rows = view.segment.content.documents.cursor();
+  // All positions go in one list, as an array of its own for each would cost more than reading them.
   const scratch = new IntList();
+  scratch.reserve(8192);
 
   return (candidate) => {
     const { doc } = candidate;
     candidate.url = rows.moveTo(doc).key;
     const hasItem = scorers.map((scorer) => scorer.matches(doc));
-    const exactPositions = words.map((word) => positionsIn(doc, word.exact, [], scratch));
+    const exactPositions = words.map((word) => positionsIn(doc, word.exact, NO_POSITIONS, scratch));
     return {
-      outline: new Outline(rows.valueBytes()),
+      outline: new Outline(rows.value(), rows.valueEnd),
       hasItem,
       hasExact: exact.map((forms, i) => forms?.some((cursor) => cursor.seek(doc) === doc) ?? hasItem[i]),
       positions: words.map(({ others }, i) => positionsIn(doc, others, exactPositions[i], scratch)),
@@ -68,19 +73,26 @@ function evidenceReader(compiler: Compiler, plan: Plan, view: SegmentView): (can
 }
 
 /** The positions of the cursors' terms in `doc`, together with those that are `known`. */
-function positionsIn(doc: number, cursors: readonly PostingsCursor[], known: number[], scratch: IntList): number[] {
-  scratch.length = 0;
-  let lists = 0;
+function positionsIn(doc: number, cursors: readonly PostingsCursor[], known: Int32Array, all: IntList): Int32Array {
+  let positions = known;
   for (const cursor of cursors) {
     if (cursor.seek(doc) !== doc) continue;
-    cursor.readPositions(scratch);
-    lists++;
+    const start = all.length;
+    cursor.readPositions(all);
+    positions = unionOf(positions, all.values.subarray(start, all.length), all);
   }
-  if (lists === 0) return known;
-  for (const position of known) scratch.push(position);
-  if (lists > 1 || known.length > 0) scratch.view().sort();
-  const positions: number[] = [];
-  for (let i = 0; i < scratch.length; i++)
-    if (i === 0 || scratch.values[i] !== scratch.values[i - 1]) positions.push(scratch.values[i]);
   return positions;
+}
+
+function unionOf(a: Int32Array, b: Int32Array, all: IntList): Int32Array {
+  if (a.length === 0) return b;
+  const start = all.length;
+  const values = all.reserve(a.length + b.length);
+  let end = start;
+  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+    const position = j === b.length || (i < a.length && a[i] <= b[j]) ? a[i++] : b[j++];
+    if (end === start || values[end - 1] !== position) values[end++] = position;
+  }
+  all.length = end;
+  return values.subarray(start, end);
 }

@@ -1,5 +1,6 @@
 import { sumOf } from "../../base/collections.ts";
 import { DEFINITION_LABEL, ID_LABEL, LABEL_KINDS, LEAD_LABEL } from "../../index/outline.ts";
+import { END } from "../../index/postings-format.ts";
 import type { Item } from "../query/clauses.ts";
 import { TUNING } from "../tuning.ts";
 import type { Evidence } from "./evidence.ts";
@@ -9,6 +10,8 @@ export interface LabelMatch {
   fit: number;
   block: number;
 }
+
+const NO_MATCHES: readonly LabelMatch[] = Array.from({ length: LABEL_KINDS }, () => ({ fit: 0, block: 0 }));
 
 /**
  * How much of the query each of its words is, to a label. In running text rarity is all that counts. In a name every
@@ -25,15 +28,15 @@ export function sharesOf(items: readonly Item[]): number[] {
 
 /** The label of each kind that fits the query best. */
 export function matchLabels(shares: readonly number[], { outline, positions, exactPositions }: Evidence): LabelMatch[] {
-  const best = Array.from({ length: LABEL_KINDS }, () => ({ fit: 0, block: 0 }));
+  const best = NO_MATCHES.slice();
   // For each word, the index of its first position that is not before the label.
-  const next = new Array<number>(shares.length).fill(0);
-  const nextExact = new Array<number>(shares.length).fill(0);
+  const next = shares.map(() => 0);
+  const nextExact = shares.map(() => 0);
   let nearest = -1;
-  for (const label = outline.labels(); label.next(); ) {
+  for (const label = outline.labels(); nearest !== END && label.next(); ) {
     const end = label.position + label.length;
     if (end <= nearest) continue;
-    nearest = Number.POSITIVE_INFINITY;
+    nearest = END;
     let share = 0;
     let covered = 0;
     let first = end;
@@ -56,10 +59,10 @@ export function matchLabels(shares: readonly number[], { outline, positions, exa
   return best;
 }
 
-/** The first of `positions` that is not before `start`, or infinity. It moves `indexes[word]` up to there. */
-function firstFrom(start: number, positions: readonly number[], indexes: number[], word: number): number {
+/** The first of `positions` that is not before `start`, or `END`. It moves `indexes[word]` up to there. */
+function firstFrom(start: number, positions: Int32Array, indexes: number[], word: number): number {
   while (indexes[word] < positions.length && positions[indexes[word]] < start) indexes[word]++;
-  return indexes[word] < positions.length ? positions[indexes[word]] : Number.POSITIVE_INFINITY;
+  return indexes[word] < positions.length ? positions[indexes[word]] : END;
 }
 
 /**

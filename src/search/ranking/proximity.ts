@@ -33,7 +33,7 @@ export function pairsOf(items: readonly Item[]): Pair[] {
 }
 
 /** From 0 to 1: how often, and how closely, the query's neighbouring words are neighbours in the page. */
-export function proximityOf(pairs: readonly Pair[], positions: readonly number[][]): number {
+export function proximityOf(pairs: readonly Pair[], positions: readonly Int32Array[]): number {
   let earned = 0;
   let possible = 0;
   for (const { firsts, seconds, weight } of pairs) {
@@ -49,12 +49,13 @@ export function proximityOf(pairs: readonly Pair[], positions: readonly number[]
 }
 
 /** Adds up 1 / distance² between each `second` and the nearest `first`. The wrong order counts as one step further. */
-function closenessOf(first: readonly number[], second: readonly number[]): number {
+function closenessOf(first: Int32Array, second: Int32Array): number {
   let closeness = 0;
   let after = 0;
-  for (const position of second) {
+  for (let i = 0; i < second.length; i++) {
+    const position = second[i];
     while (after < first.length && first[after] <= position) after++;
-    let distance = after > 0 ? Math.max(1, position - first[after - 1]) : Number.POSITIVE_INFINITY;
+    let distance = after > 0 ? Math.max(1, position - first[after - 1]) : MAX_DISTANCE + 1;
     if (after < first.length) distance = Math.min(distance, first[after] - position + 1);
     if (distance <= MAX_DISTANCE) closeness += 1 / (distance * distance);
   }

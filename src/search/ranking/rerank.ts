@@ -6,7 +6,18 @@ import type { Evidence } from "./evidence.ts";
 import { type LabelMatch, matchLabels, sharesOf } from "./labels.ts";
 import { type Pair, pairsOf, proximityOf } from "./proximity.ts";
 
-const LABEL_NAMES = ["title", "heading", "definition", "id", "lead", "urlName"];
+/** The last six go by the kinds of label. */
+export const BONUS_NAMES = [
+  "completeness",
+  "exactness",
+  "proximity",
+  "title",
+  "heading",
+  "definition",
+  "id",
+  "lead",
+  "urlName",
+];
 /** A name is often a title, a heading and an id at once. The best of them counts in full, and the others by this. */
 const LESSER_LABEL = 0.3;
 
@@ -14,7 +25,7 @@ export interface Judgement {
   evidence: Evidence;
   labels: LabelMatch[];
   /** What each signal adds to the page's BM25F score. None is negative, so a reranked page never falls below the rest. */
-  bonuses: Record<string, number>;
+  bonuses: number[];
 }
 
 /** A candidate on its way to being a hit. */
@@ -49,23 +60,23 @@ export class Judge {
   judge(evidence: Evidence): Judgement {
     const { items } = this.#plan;
     const labels = matchLabels(this.#shares, evidence);
-    const weightOf = (has: readonly boolean[]): number => sumOf(items.keys(), (i) => (has[i] ? items[i].weight : 0));
     const isComplete = this.#favoursFuller && items.length > 1 && !evidence.hasItem.includes(false);
-    const bonuses: Record<string, number> = {
-      completeness: isComplete ? TUNING.completeness * this.#weight : 0,
-      exactness: TUNING.exactness * weightOf(evidence.hasExact),
-      proximity: TUNING.proximity * this.#weight * proximityOf(this.#pairs, evidence.positions),
-    };
-    const worths = labels.map(({ fit }, kind) => TUNING.labels[kind] * fit * this.#weight);
-    const bestKind = worths.indexOf(Math.max(...worths));
-    for (const [kind, name] of LABEL_NAMES.entries())
-      bonuses[name] = worths[kind] * (kind === bestKind ? 1 : LESSER_LABEL);
+    const exactWeight = items.reduce((sum, { weight }, i) => sum + (evidence.hasExact[i] ? weight : 0), 0);
+    const bonuses = [
+      isComplete ? TUNING.completeness * this.#weight : 0,
+      TUNING.exactness * exactWeight,
+      TUNING.proximity * this.#weight * proximityOf(this.#pairs, evidence.positions),
+    ];
+    const worthOf = (kind: number): number => TUNING.labels[kind] * labels[kind].fit * this.#weight;
+    const bestKind = labels.reduce((best, _, kind) => (worthOf(kind) > worthOf(best) ? kind : best), 0);
+    for (let kind = 0; kind < labels.length; kind++)
+      bonuses.push(worthOf(kind) * (kind === bestKind ? 1 : LESSER_LABEL));
     return { evidence, labels, bonuses };
   }
 }
 
 export function rescore(ranked: Ranked): void {
-  const bonus = sumOf(Object.values(ranked.judgement.bonuses), (value) => value);
+  const bonus = ranked.judgement.bonuses.reduce((sum, value) => sum + value, 0);
   ranked.score = ranked.key = ranked.firstScore + bonus * ranked.view.priors.values[ranked.doc];
   ranked.isReranked = true;
 }

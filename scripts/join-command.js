@@ -1,19 +1,21 @@
 // Node takes about a millisecond to load a module, and a search needs over a hundred. So the command is joined into a
 // few files. The library, the workers and all dependencies stay as they are.
 import { isAbsolute } from "node:path";
+import { build } from "rolldown";
 
-export default {
-  input: { itsy: "dist/cli/main.js" },
+await build({
+  input: { itsy: "./dist/cli/main.js" },
   platform: "node",
-  logLevel: "warn",
+  external: (id) => !id.startsWith(".") && !isAbsolute(id),
   checks: { ineffectiveDynamicImport: false },
-  external: (id) => !id.startsWith(".") && !id.startsWith("dist/") && !isAbsolute(id),
   output: {
     dir: "dist/bin",
     cleanDir: true,
-    // The loader of ES modules takes longer to start than the rest of a search.
+    // The loader of ES modules takes as long to start as Node does.
     format: "cjs",
+    strict: true,
+    comments: false,
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name]-[hash].cjs",
   },
-};
+});
