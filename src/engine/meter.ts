@@ -20,6 +20,7 @@ export class Meter {
   readonly #started = performance.now();
   readonly #onProgress: ((progress: CrawlProgress) => void) | undefined;
   #reportedAt = Number.NEGATIVE_INFINITY;
+  #later: NodeJS.Timeout | undefined;
 
   constructor(onProgress: ((progress: CrawlProgress) => void) | undefined) {
     this.#onProgress = onProgress;
@@ -54,6 +55,8 @@ export class Meter {
     }
     progress.queued += receipt.queueGrowth;
     if (performance.now() - this.#reportedAt >= REPORT_INTERVAL_MS || progress.fetched <= 1) this.#report();
+    // The next visit may be long in coming.
+    else this.#later ??= setTimeout(() => this.#report(), REPORT_INTERVAL_MS);
   }
 
   /** For pages that are known to be unchanged without a visit. */
@@ -76,6 +79,8 @@ export class Meter {
   }
 
   #report(): void {
+    clearTimeout(this.#later);
+    this.#later = undefined;
     this.#reportedAt = performance.now();
     this.#onProgress?.({ ...this.#progress, seconds: this.seconds });
   }

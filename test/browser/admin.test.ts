@@ -22,7 +22,7 @@ test("an owner signs in, follows a crawl, blocks a page, reads the searches and 
   await press("Sign in");
   await tab.getByLabel("Address").fill(site.url());
   await press("Add and crawl");
-  await expectText(tab, "[data-running]", " fetched · ");
+  await expectText(tab, "[data-running]", "3 fetched");
   await expectAccessible(tab);
   release(note("slow"));
   await expectText(tab, ".rows li", "finished");

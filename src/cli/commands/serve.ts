@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { messageOf } from "../../base/errors.ts";
+import { Engine } from "../../engine/engine.ts";
 import type { ServeOptions } from "../../engine/serve-options.ts";
 import type { CrawlOrder } from "../../server/jobs/tasks.ts";
 import type { ServeSetup } from "../../server/serve.ts";
@@ -72,7 +73,14 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
     flags: Object.fromEntries(Object.entries(flags).filter(([name]) => !(name in SERVE_RULES))),
   };
   // A mistake in a source is heard of now, and not once the server is up.
-  await toCrawlRequest(sources, given.flags, config);
+  const engine = new Engine(path, config, false);
+  const known = await engine.overview().finally(() => engine.close());
+  await toCrawlRequest(
+    sources,
+    given.flags,
+    config,
+    known.sources.map(({ seed }) => seed),
+  );
   const listener = listenerFor(command, settings.publicUrl?.href);
   await serve({ databasePath: path, config, settings, given, listener, signal }).finally(listener.stop);
 }
