@@ -58,9 +58,10 @@ export function forEachLinkText(
   bytes: Uint8Array,
   visit: (link: number, inMenu: boolean, all: string, start: number, end: number) => void,
 ): void {
-  const all = `${inflateSync(bytes).toString()}\n`;
-  for (let link = 0, start = 0, end = 0; end < all.length; end++) {
-    const unit = all.charCodeAt(end);
+  // No last line end is appended: V8's optimiser would move that into the loop, and copy the text for each character.
+  const all = inflateSync(bytes).toString();
+  for (let link = 0, start = 0, end = 0; end <= all.length; end++) {
+    const unit = end < all.length ? all.charCodeAt(end) : NEW_LINE;
     if (unit !== TAB && unit !== NEW_LINE) continue;
     const inMenu = all[start] === " ";
     if (end > start) visit(link, inMenu, all, start + Number(inMenu), end);
