@@ -11,9 +11,9 @@ import type { Collector } from "./collector.ts";
 import type { Scorer } from "./scorer.ts";
 import { MAX_WINDOW, SLACK, Tally } from "./tally.ts";
 
-const MIN_WINDOW = Number(process.env.MINW ?? 256);
+const MIN_WINDOW = 256;
 /** A window holds about this many postings. Smaller ones have tighter bounds, and cost more to arrange. */
-const POSTINGS_PER_WINDOW = Number(process.env.PPW ?? 512);
+const POSTINGS_PER_WINDOW = 512;
 
 export interface SegmentQuery {
   /** A match has all of these or, if `needsAll` is false, at least one. With none, every document matches. */
