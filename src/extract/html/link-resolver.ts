@@ -18,7 +18,8 @@ export class LinkResolver {
 
   resolve(href: string): string | null {
     const hash = href.indexOf("#");
-    const bare = hash < 0 ? href : href.slice(0, hash);
+    // A space before the fragment is part of the URL, and one at the end would not be.
+    const bare = hash < 0 || href[hash - 1] <= " " ? href : href.slice(0, hash);
     let url = this.#known.get(bare);
     if (url === undefined) {
       url = bare !== "" && PLAIN_PATH.test(bare) ? this.#plain(bare) : linkTarget(bare, this.#base, this.#pageUrl);

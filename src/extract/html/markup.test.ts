@@ -1,0 +1,106 @@
+import fc from "fast-check";
+import { Parser } from "htmlparser2";
+import { expect, test } from "vitest";
+import { readMarkup } from "./markup.ts";
+
+const NAMES = ["href", "class", "data-x"];
+
+/** Writes what it hears as tidy markup. */
+function heard(html, isXhtml = false) {
+  let out = "";
+  const handler = {
+    open: ({ name }, attributes) => {
+      out += tagOf(name, (key) => attributes[key] ?? attributes.other[key]);
+    },
+    text: (text) => {
+      out += text;
+    },
+    close: ({ name }) => {
+      out += `[/${name}]`;
+    },
+  };
+  readMarkup(html, handler, isXhtml);
+  return out;
+}
+
+function tagOf(name, read) {
+  return `[${name}${NAMES.map((key) => (read(key) === undefined ? "" : ` ${key}=${read(key)}`)).join("")}]`;
+}
+
+function heardByHtmlparser2(html) {
+  const out = [];
+  new Parser({
+    onopentag: (name, attributes) => out.push(tagOf(name, (key) => attributes[key])),
+    ontext: (text) => out.push(text),
+    onclosetag: (name) => out.push(`[/${name}]`),
+  }).end(html);
+  return out.join("");
+}
+
+const joined = (pieces, maxLength) => fc.array(pieces, { maxLength, size: "max" }).map((all) => all.join(""));
+
+test("it reads tags, attributes, references and comments as another parser does", () => {
+  const value = fc.constantFrom("", "=a", '="a b"', "='a\"'", ' = "x&amp;y"', '="?a=1&copy=2"', '="a>b"', "=/a/");
+  const attribute = fc.tuple(fc.constantFrom(" ", "\n"), fc.constantFrom(...NAMES, "HREF"), value);
+  const attributes = joined(
+    attribute.map((parts) => parts.join("")),
+    3,
+  );
+  const name = fc.constantFrom("div", "SPAN", "em", "img", "ul", "li", "x-tag");
+  const piece = fc.oneof(
+    fc.tuple(name, attributes).map(([tag, rest]) => `<${tag}${rest}>`),
+    name.map((tag) => `</${tag}>`),
+    fc.constantFrom(
+      "tea ",
+      "1 < 2 ",
+      "&lt;b&gt;",
+      "&copy ",
+      "&#x1F375;",
+      "&nothing; ",
+      "<!-- <b> -->",
+      "<!doctype html>",
+    ),
+    fc.constantFrom("<script>a<b && '</div>'</script>", "<title>a &amp; <b></TITLE>"),
+  );
+  fc.assert(
+    fc.property(joined(piece, 20), (html) => {
+      expect(heard(html)).toBe(heardByHtmlparser2(html));
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test("whatever the input, each element that opens closes, the innermost first", () => {
+  const signs = fc.constantFrom(
+    ..."<>/!-=\"' &;?".split(""),
+    "<p",
+    "<svg",
+    "</",
+    "td",
+    "a",
+    "script",
+    "<![CDATA[",
+    "]]>",
+  );
+  fc.assert(
+    fc.property(joined(signs, 40), fc.boolean(), (html, isXhtml) => {
+      const open = [];
+      const close = (element) => expect(element).toBe(open.pop());
+      readMarkup(html, { open: (element) => open.push(element), text: () => {}, close }, isXhtml);
+      expect(open).toEqual([]);
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+test.each([
+  ["<p>a<p>b", "[p]a[/p][p]b[/p]"],
+  ["a<!-->b<!--->c<!-- --!>d", "abcd"],
+  ["a<b class='cut short", "a"],
+  ["<svg><path/><title>t</title></svg><i/>a", "[svg][path][/path][title]t[/title][/svg][i]a[/i]"],
+  ["<svg><![CDATA[a<b]]></svg><![CDATA[c]]>", "[svg]a<b[/svg]"],
+])("%s is read as the HTML standard has it", (html, expected) => expect(heard(html)).toBe(expected));
+
+test("in XHTML a script may close itself", () => {
+  expect(heard("<script/><p>a</p>", true)).toBe("[script][/script][p]a[/p]");
+});
