@@ -6,7 +6,8 @@ import { build } from "rolldown";
 await build({
   input: { itsy: "./dist/cli/main.js" },
   platform: "node",
-  external: (id) => !id.startsWith(".") && !isAbsolute(id),
+  // The bundler's own helpers are no dependency of ours, so they are joined in too.
+  external: (id) => !id.startsWith(".") && !isAbsolute(id) && !id.startsWith("@oxc-project/runtime/"),
   checks: { ineffectiveDynamicImport: false },
   output: {
     dir: "dist/bin",
