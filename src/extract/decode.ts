@@ -2,7 +2,7 @@ import { decodeBuffer } from "encoding-sniffer";
 import { Unreadable } from "./document.ts";
 
 /** The standard stops looking for `<meta charset>` after 1,024 bytes. Browsers look on, and pages rely on it. */
-const CHARSET_SEARCH_BYTES = 4096;
+const CHARSET_SEARCH_BYTES = 16_384;
 
 /** Bytes as text. With no `charset`, they are taken for HTML, which may name its own. */
 export function decode(body: Buffer, charset: string | undefined): string {
