@@ -1,3 +1,4 @@
+export type { Answer, AskOptions, Citation } from "./answer/types.ts";
 export { ItsyError } from "./base/errors.ts";
 export type { CrawlOptions, CrawlProgress, CrawlSummary } from "./engine/crawl-types.ts";
 export type { Engine, OpenOptions } from "./engine/engine.ts";

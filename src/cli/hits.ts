@@ -34,7 +34,7 @@ export function styledHits({ hits, total, totalIsExact, tookMs, facets }: Search
 }
 
 /** A file is shown by its path, which can be read and pasted. The line above it names the section. */
-function placeOf(url: string): string {
+export function placeOf(url: string): string {
   try {
     return url.startsWith("file:///") ? fileURLToPath(url).replace(/[\n\t]/g, "\ufffd") : url;
   } catch {

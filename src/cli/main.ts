@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { packageVersion } from "../base/built-files.ts";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
+import { addAsk } from "./commands/ask.ts";
 import { addCrawl } from "./commands/crawl.ts";
 import { addExport } from "./commands/export.ts";
 import { addInspection } from "./commands/inspect.ts";
@@ -28,11 +29,13 @@ const program = new Command("itsy")
       ["itsy serve https://docs.example.com/", "crawl it, and serve a search page"],
       ["itsy crawl https://docs.example.com/", "into ./itsy.db"],
       ["itsy search green tea", "the best pages first"],
+      ['itsy ask "How is it brewed?"', "the passage that answers"],
       ["itsy why https://docs.example.com/old", "why a page is missing"],
       ["itsy crawl --help", "each command has its own"],
     ),
   );
-for (const add of [addServe, addCrawl, addSearch, addInspection, addReport, addExport, addManagement]) add(program);
+for (const add of [addServe, addCrawl, addSearch, addAsk, addInspection, addReport, addExport, addManagement])
+  add(program);
 
 /** The value of a misspelt `--header=…` may be a secret, and is left out. */
 function reworded(message: string): string {

@@ -2,9 +2,11 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { decodeBuffer } from "encoding-sniffer";
 import { parse, TomlError } from "smol-toml";
+import { MODEL_RULES } from "../answer/options.ts";
+import type { ModelOptions } from "../answer/types.ts";
 import { nearest } from "../base/edit-distance.ts";
 import { ItsyError, messageOf } from "../base/errors.ts";
-import { checkOptions, flagOf, RUN_RULES, SOURCE_RULES } from "../crawl/options.ts";
+import { checkOptions, flagOf, RUN_RULES, type Rule, SOURCE_RULES } from "../crawl/options.ts";
 import type { SearchOptions, SearchSettings } from "../search/types.ts";
 import { normalizeUrl } from "../url/normalize.ts";
 import { SERVE_RULES, type ServeOptions } from "./serve-options.ts";
@@ -20,13 +22,13 @@ export interface Config {
   /** Their options are by their names in the library, and may still hold `${VARIABLE}`. */
   sources: { seed: string; options: Table }[];
   search: SearchSettings & Pick<SearchOptions, "limit" | "match">;
+  ask: ModelOptions;
   serve: ServeOptions;
 }
 
 const SOURCE_KEYS = new Map(Object.keys(SOURCE_RULES).map((name) => [flagOf(name), name]));
 /** What belongs to one source would do harm as a default for all. */
 const SHARED_KEYS = [...SOURCE_KEYS.keys()].filter((key) => !["name", "header", "cookies"].includes(key));
-const SERVE_KEYS = new Map(Object.keys(SERVE_RULES).map((name) => [flagOf(name), name]));
 
 const isTable = (value: unknown): value is Table =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -48,11 +50,12 @@ export async function loadConfig(path: string): Promise<Config> {
 }
 
 function readConfig(top: Table, path: string): Config {
-  checkKeys(top, ["source", "search", "serve", "db", "concurrency", ...SHARED_KEYS], "");
-  const { source = [], search = {}, serve = {}, db, concurrency, ...shared } = top;
+  checkKeys(top, ["source", "search", "ask", "serve", "db", "concurrency", ...SHARED_KEYS], "");
+  const { source = [], search = {}, ask = {}, serve = {}, db, concurrency, ...shared } = top;
   if (!Array.isArray(source) || !source.every(isTable))
     throw new Error("each source must be a [[source]] table, with two brackets");
-  if (!isTable(search) || !isTable(serve)) throw new Error("search and serve must be tables: [search] and [serve]");
+  if (!isTable(search) || !isTable(ask) || !isTable(serve))
+    throw new Error("search, ask and serve must be tables: [search], [ask] and [serve]");
   if (db !== undefined && typeof db !== "string") throw new Error("db must be a path in quotes");
   const folder = resolve(dirname(path));
   return {
@@ -62,7 +65,8 @@ function readConfig(top: Table, path: string): Config {
     ...checkOptions<{ concurrency?: number }>({ concurrency }, RUN_RULES, flagOf),
     sources: source.map((table, i) => readSource({ ...shared, ...table }, ` in [[source]] number ${i + 1}`)),
     search: readSearch(search),
-    serve: readServe(serve),
+    ask: readFlags(ask, MODEL_RULES, " in [ask]"),
+    serve: readFlags(serve, SERVE_RULES, " in [serve]"),
   };
 }
 
@@ -85,10 +89,11 @@ function readSearch(table: Table): Config["search"] {
   return { ...defaults, synonyms, pins: Object.fromEntries(urls) };
 }
 
-function readServe(table: Table): ServeOptions {
-  checkKeys(table, [...SERVE_KEYS.keys()], " in [serve]");
-  const options = Object.fromEntries(Object.entries(table).map(([key, value]) => [SERVE_KEYS.get(key), value]));
-  return checkOptions(options, SERVE_RULES, (name) => `${flagOf(name)} in [serve]`);
+function readFlags<Options>(table: Table, rules: Record<string, Rule>, where: string): Options {
+  const names = new Map(Object.keys(rules).map((name) => [flagOf(name), name]));
+  checkKeys(table, [...names.keys()], where);
+  const options = Object.fromEntries(Object.entries(table).map(([key, value]) => [names.get(key), value]));
+  return checkOptions(options, rules, (name) => `${flagOf(name)}${where}`);
 }
 
 function checkKeys(table: Table, known: readonly string[], where: string): void {

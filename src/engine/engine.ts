@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Answer, AskOptions } from "../answer/types.ts";
 import { ItsyError } from "../base/errors.ts";
 import type { Block } from "../extract/document.ts";
 import { EmbeddedIndex } from "../indexing/embedded-index.ts";
@@ -92,6 +93,14 @@ export class Engine {
   ): Promise<string[]> {
     const request = toRequest(prefix, { limit, filter }, this.#config?.search ?? {});
     return (await this.#searchable()).suggest(request);
+  }
+
+  /** Answers from the passages of the pages: with a quote, or with a model's words if one is named. */
+  ask(question: string, options: AskOptions = {}): Promise<Answer> {
+    return this.#track(async () => {
+      const { ask } = await import("../answer/ask.ts");
+      return ask(this, question, { ...options, signal: this.#orClosing(options.signal) }, this.#config?.ask);
+    });
   }
 
   /** Adds records, or replaces those with the same `url`. Once it resolves, they are durable and searches see them. */

@@ -1,0 +1,58 @@
+import { ItsyError } from "../base/errors.ts";
+import { counted } from "../base/numbers.ts";
+import { toRequest } from "../search/request.ts";
+import { CitationChecker } from "./checker.ts";
+import { DEFAULT_BUDGET, type Model, toModel } from "./options.ts";
+import { promptOf, withinBudget } from "./prompt.ts";
+import { retrieve } from "./retrieve.ts";
+import type { Answer, AskOptions, Citation, Collection, ModelOptions } from "./types.ts";
+
+const NO_ANSWER = "Nothing in the indexed pages answers that.";
+
+export async function ask(
+  collection: Collection,
+  question: string,
+  options: AskOptions,
+  defaults?: ModelOptions,
+): Promise<Answer> {
+  if (typeof question !== "string" || question.trim() === "")
+    throw new ItsyError("usage", 'give a question, such as "How do I make a backup?"');
+  const { filter } = toRequest(question, { filter: options.filter }, {});
+  const model = toModel(options, defaults);
+  const found = await retrieve(collection, question, filter, options.signal);
+  const passages = withinBudget(found, model?.budget ?? DEFAULT_BUDGET);
+  return model === null || passages.length === 0 ? quoted(passages, null) : written(model, question, passages, options);
+}
+
+function quoted(passages: Citation[], notice: string | null): Answer {
+  return { answer: passages[0]?.quote ?? NO_ANSWER, citations: passages.slice(0, 1), model: null, notice, passages };
+}
+
+async function written(
+  model: Model,
+  question: string,
+  passages: Citation[],
+  { onText, signal }: AskOptions,
+): Promise<Answer> {
+  const { complete, ModelFailure } = await import("./model.ts");
+  const checker = new CitationChecker(passages, [model.key ?? "", ...model.url.searchParams.values()]);
+  const show = (text: string): void => void (text !== "" && onText?.(text));
+  try {
+    for await (const piece of complete(model, promptOf(question, passages), signal)) show(checker.push(piece));
+  } catch (error) {
+    if (!(error instanceof ModelFailure)) throw error;
+    return quoted(passages, error.message);
+  }
+  show(checker.end());
+  const answer = checker.text.trimEnd();
+  if (answer === "") return quoted(passages, "the model's answer was empty");
+  return { answer, citations: checker.cited, model: model.name, notice: doubtOf(checker), passages };
+}
+
+function doubtOf({ cited, invented }: CitationChecker): string | null {
+  const doubts = [
+    invented > 0 && `the model made up ${counted(invented, "citation")}, now dropped`,
+    cited.length === 0 && "the answer cites no passage, so nothing backs it",
+  ];
+  return doubts.filter(Boolean).join("; ") || null;
+}

@@ -1,0 +1,77 @@
+// A page as the stretches of text that can stand alone as an answer.
+import type { Block } from "../extract/document.ts";
+import { shorten } from "../extract/plain-text.ts";
+
+/** Blocks are joined up to this length, and a longer one is cut. */
+export const MAX_PASSAGE_LENGTH = 1200;
+const PIECE_LENGTH = 600;
+/** A block shorter than this says little without the next. */
+const SHORT_BLOCK = 60;
+const SENTENCE_END = /\n|[.!?](?=\s)|[。！？]/g;
+
+export interface Passage {
+  /** Verbatim, with a blank line between two blocks. */
+  text: string;
+  /** Its first block, and the one after its last. */
+  start: number;
+  end: number;
+  /** The headings and the term that it stands under, the nearest last. */
+  context: readonly Block[];
+  /** Whether it is the first thing said under the last of these. */
+  isLead: boolean;
+}
+
+export function* passagesOf(blocks: readonly Block[]): Generator<Passage> {
+  let headings: Block[] = [];
+  let context: Block[] = [];
+  let isLead = true;
+  for (let start = 0, end = 1; start < blocks.length; start = end++) {
+    const first = blocks[start];
+    if (first.kind === "heading") {
+      headings = [...headings.filter(({ level = 1 }) => level < (first.level ?? 1)), first];
+      [context, isLead] = [headings, true];
+      continue;
+    }
+    if (first.kind === "definition") [context, isLead] = [[...headings, first], true];
+    // The list of terms has ended.
+    else if (context !== headings && first.section !== blocks[start - 1].section) context = headings;
+    let { length } = first.text;
+    for (; end < blocks.length && belongsWith(blocks, start, end); end++) {
+      length += blocks[end].text.length + 2;
+      // A term is nothing without its description, however long that is.
+      if (length > MAX_PASSAGE_LENGTH && (blocks[end - 1].kind !== "definition" || end - start > 8)) break;
+    }
+    const whole = blocks.slice(start, end).map(({ text }) => text);
+    for (const text of piecesOf(whole.join("\n\n"))) {
+      yield { text, start, end, context, isLead };
+      isLead = false;
+    }
+  }
+}
+
+/** Whether the block at `at` goes on from those since `start`. */
+function belongsWith(blocks: readonly Block[], start: number, at: number): boolean {
+  const [first, last, next] = [blocks[start], blocks[at - 1], blocks[at]];
+  if (next.kind === "heading" || next.page !== first.page) return false;
+  if (last.kind === "definition") return true;
+  if (first.cell && next.cell) return first.cell.table === next.cell.table && first.cell.row === next.cell.row;
+  if (next.kind === "definition" || next.section !== last.section || first.cell || next.cell) return false;
+  if (next.kind === "code" || /[:：?？]$/.test(last.text)) return true;
+  // A list stays with the sentence that announces it, and a sentence that a sample breaks goes on after it.
+  if (last.item && next.item && !first.item) return true;
+  if (last.kind === "code") return /^\p{Ll}/u.test(next.text);
+  return at === start + 1 && first.text.length < SHORT_BLOCK && !/[.!。！]$/.test(first.text);
+}
+
+function* piecesOf(text: string): Generator<string> {
+  let at = 0;
+  while (text.length - at > MAX_PASSAGE_LENGTH) {
+    const window = shorten(text.slice(at, at + MAX_PASSAGE_LENGTH + 1), MAX_PASSAGE_LENGTH);
+    SENTENCE_END.lastIndex = PIECE_LENGTH;
+    const stop = SENTENCE_END.exec(window)?.index ?? window.lastIndexOf(" ");
+    const length = stop >= PIECE_LENGTH ? stop + 1 : window.length;
+    yield window.slice(0, length).trim();
+    at += length;
+  }
+  yield at === 0 ? text : text.slice(at).trim();
+}

@@ -1,0 +1,109 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { addTo, entryOf } from "../base/collections.ts";
+import { ItsyError } from "../base/errors.ts";
+import type { Block } from "../extract/document.ts";
+import { shorten } from "../extract/plain-text.ts";
+import type { Hit } from "../search/types.ts";
+import { loadStemmers, stemLanguage } from "../text/stem.ts";
+import { Matcher, type WeightedTerm } from "./matcher.ts";
+import type { Passage } from "./passages.ts";
+import { parseQuestion, type Question } from "./question.ts";
+import { PageScorer } from "./scoring.ts";
+import type { Citation, Collection } from "./types.ts";
+import { queryOf, respelt, weigh } from "./weigh.ts";
+
+const MAX_PAGES = 24;
+/** Once this much text has been read, the pages that rank lower are left. */
+const MAX_CHARACTERS_READ = 4_000_000;
+const MAX_PASSAGES_OF_PAGE = 3;
+/** Each further passage of one page counts for this much of the last, so that other pages are heard. */
+const SAME_PAGE_FACTOR = 0.85;
+/** The power of a page's own score in that of its passages. */
+const PAGE_INFLUENCE = 0.5;
+/** A question is answered only by a passage that speaks of this much of it. */
+const LEAST_COVERAGE = 0.55;
+const LEAST_SHARE_OF_BEST = 0.35;
+const MAX_LABEL_LENGTH = 120;
+
+interface Candidate {
+  citation: Citation;
+  score: number;
+  coverage: number;
+}
+
+/** The passages that may answer, the best first. There are none unless the first does. */
+export async function retrieve(
+  collection: Collection,
+  text: string,
+  givenFilter: string,
+  signal: AbortSignal | undefined,
+): Promise<Citation[]> {
+  const question = parseQuestion(text);
+  const filter = `${question.filter} ${givenFilter}`.trim();
+  if (question.terms.length === 0) return [];
+  const terms = await weigh(collection, await respelt(collection, question.terms, filter));
+  const { hits } = await collection.search(queryOf(terms), { limit: MAX_PAGES, filter, match: "auto", correct: false });
+  const candidates = await candidatesIn(collection, hits, terms, question, signal);
+  const ranked = candidates.sort((a, b) => b.score - a.score);
+  const best = ranked.find(({ coverage }) => coverage >= LEAST_COVERAGE);
+  if (best === undefined) return [];
+  const seen = new Map<string, number>();
+  return [best, ...ranked]
+    .filter(({ score, citation }) => score >= LEAST_SHARE_OF_BEST * best.score && addTo(seen, citation.quote) === 1)
+    .map(({ citation }) => citation);
+}
+
+async function candidatesIn(
+  collection: Collection,
+  hits: readonly Hit[],
+  terms: readonly WeightedTerm[],
+  { wants }: Question,
+  signal: AbortSignal | undefined,
+): Promise<Candidate[]> {
+  await loadStemmers(hits.map(({ language }) => stemLanguage(language)));
+  const topScore = Math.max(...hits.map(({ score }) => score));
+  const matchers = new Map<string, Matcher>();
+  const candidates: Candidate[] = [];
+  let charactersRead = 0;
+  for (const hit of hits) {
+    await yieldToOthers();
+    signal?.throwIfAborted();
+    if (charactersRead > MAX_CHARACTERS_READ) break;
+    const blocks = await blocksOf(collection, hit.url);
+    for (const block of blocks) charactersRead += block.text.length;
+    const matcher = entryOf(matchers, stemLanguage(hit.language), (language) => new Matcher(terms, language));
+    const scored = new PageScorer(terms, wants, matcher, { title: hit.title, blocks }).score();
+    const prior = (hit.score / topScore || 1) ** PAGE_INFLUENCE;
+    const best = scored.sort((a, b) => b.score - a.score).slice(0, MAX_PASSAGES_OF_PAGE);
+    for (const [i, { passage, score, coverage }] of best.entries())
+      candidates.push({ citation: cite(hit, blocks, passage), score: score * prior * SAME_PAGE_FACTOR ** i, coverage });
+  }
+  return candidates;
+}
+
+/** A page may have been blocked or removed since the search. */
+async function blocksOf(collection: Collection, url: string): Promise<Block[]> {
+  try {
+    return (await collection.read(url)).blocks;
+  } catch (error) {
+    if (error instanceof ItsyError && error.code === "not-found") return [];
+    throw error;
+  }
+}
+
+function cite({ url, title, type }: Hit, blocks: readonly Block[], { start, text: quote }: Passage): Citation {
+  const { page, section = -1 } = blocks[start];
+  const citation = { url, title, section: null, quote };
+  if (type === "pdf" && page !== undefined) return { ...citation, url: `${url}#page=${page}`, section: `Page ${page}` };
+  const heading: Block | undefined = blocks[section];
+  if (heading === undefined || heading.text === title) return citation;
+  return {
+    ...citation,
+    url: (heading.anchor && URL.parse(`#${heading.anchor}`, url)?.href) || url,
+    section: heading.kind === "heading" || heading.kind === "definition" ? labelOf(heading.text) : null,
+  };
+}
+
+function labelOf(text: string): string {
+  return text.length > MAX_LABEL_LENGTH ? `${shorten(text, MAX_LABEL_LENGTH)}…` : text;
+}

@@ -1,0 +1,55 @@
+import type { Block } from "../extract/document.ts";
+import type { SearchOptions, SearchResult } from "../search/types.ts";
+
+/** All that answers need of an engine, whatever its backend. */
+export interface Collection {
+  search(query: string, options: SearchOptions): Promise<SearchResult>;
+  read(url: string): Promise<{ blocks: Block[] }>;
+}
+
+export interface Citation {
+  /** It leads to the section, where the page has a link to it. */
+  url: string;
+  /** The page's. */
+  title: string;
+  /** The heading or term that the quote stands under. */
+  section: string | null;
+  /** Plain text, just as the page has it. */
+  quote: string;
+}
+
+export interface Answer {
+  /** Plain text. In a model's answer, `[1]` stands for the first citation. */
+  answer: string;
+  /** Empty if nothing answers. */
+  citations: Citation[];
+  /** The model that wrote the answer. Null if it is a quote. */
+  model: string | null;
+  /** Why the model's answer is not given, or should be doubted. */
+  notice: string | null;
+  /** All that was retrieved, the best first. */
+  passages: Citation[];
+}
+
+/** Each is a flag of `ask` and `serve`, and a key of `[ask]`. docs/answers.md describes them. */
+export interface ModelOptions {
+  /** The base URL of an OpenAI-compatible server, such as `http://localhost:11434/v1`. */
+  llmUrl?: string;
+  llmModel?: string;
+  /** The most characters of passages that the model is sent. Default 6,000. */
+  llmBudget?: number;
+  /** Milliseconds to wait for the model's first token, and for each next one. Default 30,000. */
+  llmTimeout?: number;
+}
+
+export interface AskOptions extends ModelOptions {
+  /** A query that the pages must match. */
+  filter?: string;
+  /** False to quote, even if a model is named. */
+  llm?: boolean;
+  /** Default `ITSY_LLM_KEY`. */
+  llmKey?: string;
+  /** Hears the model's text as it comes, with its citations checked. If the model then fails, the answer is a quote. */
+  onText?: (text: string) => void;
+  signal?: AbortSignal;
+}

@@ -1,0 +1,63 @@
+// What the index knows of a question's words.
+import { sumOf } from "../base/collections.ts";
+import type { Hit } from "../search/types.ts";
+import { fold } from "../text/fold.ts";
+import { isFunctionWord } from "../text/function-words.ts";
+import type { WeightedTerm } from "./matcher.ts";
+import type { Term } from "./question.ts";
+import type { Collection } from "./types.ts";
+
+const LEAST_WEIGHT = 0.05;
+
+export function queryOf(terms: readonly Term[]): string {
+  return terms.flatMap(({ text, isVague }) => (isVague ? [] : text === "OR" ? "or" : text)).join(" ");
+}
+
+/** The terms with their spelling mended, if a page then has them all. A word that a site lacks is more often no slip. */
+export async function respelt(collection: Collection, terms: readonly Term[], filter: string): Promise<Term[]> {
+  const { correction, corrected, hits } = await collection.search(queryOf(terms), { limit: 3, filter, match: "auto" });
+  const asked = terms.filter(({ isVague }) => !isVague);
+  const words = correction?.split(" ") ?? [];
+  if (!corrected || words.length !== asked.length || hits.every(({ missing }) => missing.length > 0)) return [...terms];
+  return terms.map((term) => {
+    const text = words[asked.indexOf(term)];
+    // Alone, or as a name, a word has nothing to say that it was meant as another.
+    return text === undefined || term.isName || asked.length === 1 ? term : { ...term, text, form: fold(text) };
+  });
+}
+
+export async function weigh(collection: Collection, terms: readonly Term[]): Promise<WeightedTerm[]> {
+  const weighted: WeightedTerm[] = [];
+  for (const term of terms) weighted.push(await weighOne(collection, term));
+  const unknown = weighted.filter(({ isKnown }) => !isKnown);
+  const known = weighted.find(({ isKnown }) => isKnown);
+  if (known && unknown.length > 0) {
+    // Only a hit has weights, so a word that is on no page is weighed beside one that is.
+    const words = await explained(collection, `${known.form} ${unknown[0].form}`);
+    const rarest = Math.max(...[...words, ...weighted].map(({ weight }) => weight));
+    for (const term of unknown) term.weight = rarest;
+  }
+  return weighted;
+}
+
+async function weighOne(collection: Collection, term: Term): Promise<WeightedTerm> {
+  const words = await explained(collection, term.text === "OR" ? term.form : term.text);
+  // Korean has more endings than a list could hold.
+  if (words.length === 0 && /^\p{sc=Hang}{3,8}$/u.test(term.text))
+    return weighOne(collection, { ...term, text: term.text.slice(0, -1), form: term.form.slice(0, -1) });
+  const isOwn = ({ word }: { word: string }): boolean => term.form.includes(fold(word));
+  return {
+    ...term,
+    weight: Math.max(
+      LEAST_WEIGHT,
+      sumOf(words.filter(isOwn), ({ weight }) => weight),
+    ),
+    isKnown: words.length > 0,
+    aliases: words.flatMap((other) => (isOwn(other) || isFunctionWord(fold(other.word)) ? [] : other.word)),
+  };
+}
+
+async function explained(collection: Collection, query: string): Promise<NonNullable<Hit["explain"]>["words"]> {
+  const { hits } = await collection.search(query, { limit: 1, match: "any", correct: false, explain: true });
+  return hits[0]?.explain?.words ?? [];
+}
