@@ -1,6 +1,6 @@
 import { ItsyError } from "../base/errors.ts";
 import { counted } from "../base/numbers.ts";
-import { toRequest } from "../search/request.ts";
+import { checkText } from "../search/request.ts";
 import { CitationChecker } from "./checker.ts";
 import { DEFAULT_BUDGET, type Model, toModel } from "./options.ts";
 import { promptOf, withinBudget } from "./prompt.ts";
@@ -17,7 +17,9 @@ export async function ask(
 ): Promise<Answer> {
   if (typeof question !== "string" || question.trim() === "")
     throw new ItsyError("usage", 'give a question, such as "How do I make a backup?"');
-  const { filter } = toRequest(question, { filter: options.filter }, {});
+  const { filter = "" } = options;
+  checkText(question, "question");
+  checkText(filter, "filter");
   const model = toModel(options, defaults);
   const found = await retrieve(collection, question, filter, options.signal);
   const passages = withinBudget(found, model?.budget ?? DEFAULT_BUDGET);

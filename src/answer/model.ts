@@ -1,5 +1,5 @@
 // One streamed chat completion, and each way in which it can fail.
-import OpenAI from "openai";
+import { APIConnectionError, APIError, OpenAI } from "openai";
 import { codeOf } from "../base/errors.ts";
 import { grouped } from "../base/numbers.ts";
 import { MAX_ANSWER_MS, type Model } from "./options.ts";
@@ -9,6 +9,8 @@ const MAX_ANSWER_LENGTH = 8000;
 /** Room for a model that reasons at length, at some 250 bytes for each token. */
 const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
 const [THINK, END_THINK] = ["<think>", "</think>"];
+const CUT_OFF = "the model's answer was cut off";
+const NO_STREAM = "the model's server sent something other than a stream of chat completions; check --llm-url";
 
 /** Its message is for anyone who asks. It has none of the server's own words, as servers repeat keys in their errors. */
 export class ModelFailure extends Error {}
@@ -21,6 +23,7 @@ export async function* complete(model: Model, messages: Message[], signal?: Abor
   const silence = setTimeout(fail, model.timeoutMs, `the model sent nothing for ${model.timeoutMs / 1000} s`);
   const deadline = setTimeout(fail, MAX_ANSWER_MS, `the model had not finished after ${MAX_ANSWER_MS / 1000} s`);
   const reply = new Reply();
+  let hasBegun = false;
   let hasEnded = false;
   try {
     const client = clientOf(model, fail, () => (hasEnded = true));
@@ -29,6 +32,7 @@ export async function* complete(model: Model, messages: Message[], signal?: Abor
       { signal: stopped },
     );
     for await (const { choices } of chunks) {
+      hasBegun = true;
       const { delta, finish_reason: reason } = choices?.[0] ?? {};
       // Reasoning comes under names that differ by server, and shows that the model is at work.
       if (Object.entries(delta ?? {}).some(([name, value]) => name !== "role" && value)) silence.refresh();
@@ -39,7 +43,7 @@ export async function* complete(model: Model, messages: Message[], signal?: Abor
     }
     // The library ends a stream that was aborted or cut short as if all were well.
     stopped.throwIfAborted();
-    if (!hasEnded) throw new ModelFailure("the model's answer was cut off");
+    if (!hasEnded) throw new ModelFailure(hasBegun ? CUT_OFF : NO_STREAM);
   } catch (error) {
     stopped.throwIfAborted();
     throw error instanceof ModelFailure ? error : new ModelFailure(causeOf(error));
@@ -107,12 +111,12 @@ function watch(fail: (message: string) => void, onDone: () => void): TransformSt
 }
 
 function causeOf(error: unknown): string {
-  if (error instanceof OpenAI.APIConnectionError) {
+  if (error instanceof APIConnectionError) {
     const code = codeOf((error.cause as Error | undefined)?.cause);
     return `the model's server cannot be reached${code && ` (${code})`}`;
   }
-  if (error instanceof SyntaxError) return "the model's server sent something other than a chat completion";
-  if (!(error instanceof OpenAI.APIError)) return "the model's answer was cut off";
+  if (error instanceof SyntaxError) return NO_STREAM;
+  if (!(error instanceof APIError)) return CUT_OFF;
   const { status, headers } = error;
   if (status === undefined) return "the model's server broke off with an error";
   const wait = Number(headers?.get("retry-after"));

@@ -1,5 +1,5 @@
 // A page as the stretches of text that can stand alone as an answer.
-import type { Block } from "../extract/document.ts";
+import { type Block, textOf } from "../extract/document.ts";
 import { shorten } from "../extract/plain-text.ts";
 
 /** Blocks are joined up to this length, and a longer one is cut. */
@@ -15,6 +15,8 @@ export interface Passage {
   /** Its first block, and the one after its last. */
   start: number;
   end: number;
+  /** Where `text` starts in those blocks, if they were too long and were cut. */
+  offset: number;
   /** The headings and the term that it stands under, the nearest last. */
   context: readonly Block[];
   /** Whether it is the first thing said under the last of these. */
@@ -23,7 +25,7 @@ export interface Passage {
 
 export function* passagesOf(blocks: readonly Block[]): Generator<Passage> {
   let headings: Block[] = [];
-  let context: Block[] = [];
+  let context = headings;
   let isLead = true;
   for (let start = 0, end = 1; start < blocks.length; start = end++) {
     const first = blocks[start];
@@ -41,9 +43,8 @@ export function* passagesOf(blocks: readonly Block[]): Generator<Passage> {
       // A term is nothing without its description, however long that is.
       if (length > MAX_PASSAGE_LENGTH && (blocks[end - 1].kind !== "definition" || end - start > 8)) break;
     }
-    const whole = blocks.slice(start, end).map(({ text }) => text);
-    for (const text of piecesOf(whole.join("\n\n"))) {
-      yield { text, start, end, context, isLead };
+    for (const piece of piecesOf(textOf(blocks.slice(start, end)))) {
+      yield { ...piece, start, end, context, isLead };
       isLead = false;
     }
   }
@@ -63,15 +64,16 @@ function belongsWith(blocks: readonly Block[], start: number, at: number): boole
   return at === start + 1 && first.text.length < SHORT_BLOCK && !/[.!。！]$/.test(first.text);
 }
 
-function* piecesOf(text: string): Generator<string> {
+function* piecesOf(text: string): Generator<Pick<Passage, "text" | "offset">> {
   let at = 0;
   while (text.length - at > MAX_PASSAGE_LENGTH) {
     const window = shorten(text.slice(at, at + MAX_PASSAGE_LENGTH + 1), MAX_PASSAGE_LENGTH);
     SENTENCE_END.lastIndex = PIECE_LENGTH;
     const stop = SENTENCE_END.exec(window)?.index ?? window.lastIndexOf(" ");
     const length = stop >= PIECE_LENGTH ? stop + 1 : window.length;
-    yield window.slice(0, length).trim();
+    yield { text: window.slice(0, length).trimEnd(), offset: at };
     at += length;
+    while (text[at] === "\n" || (text[at] === " " && text[at - 1] !== "\n")) at++;
   }
-  yield at === 0 ? text : text.slice(at).trim();
+  yield { text: text.slice(at), offset: at };
 }

@@ -40,7 +40,7 @@ export function isQuestion(query: string): boolean {
 
 export function parseQuestion(question: string): Question {
   const nodes = parseQuery(question.normalize("NFKC"));
-  const filters = nodes.flatMap((node) => (node.kind === "filter" ? `${node.name}:"${node.value}"` : []));
+  const filters = nodes.flatMap((node) => filterOf(node) ?? []);
   const text = nodes.map(proseOf).join(" ");
   const all = termsOf(text);
   const distinct = all.filter((term, i) => all.findIndex(({ form }) => form === term.form) === i);
@@ -48,6 +48,11 @@ export function parseQuestion(question: string): Question {
   const terms = distinct.filter(({ isVague }) => !isVague || distinct.length <= MAX_TERMS).slice(-MAX_TERMS);
   if (terms.every(({ isVague }) => isVague)) for (const term of terms) term.isVague = false;
   return { terms, filter: filters.join(" "), wants: WANTS.find(([, pattern]) => pattern.test(text))?.[0] ?? null };
+}
+
+function filterOf(node: Node): string | null {
+  const inner = node.kind === "not" ? node.node : node;
+  return inner.kind === "filter" ? `${inner === node ? "" : "-"}${inner.name}:"${inner.value}"` : null;
 }
 
 /** In a question `-r` is a flag and OR is a word. Only its filters are syntax. */

@@ -2,11 +2,10 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { addTo, entryOf } from "../base/collections.ts";
 import { ItsyError } from "../base/errors.ts";
 import type { Block } from "../extract/document.ts";
-import { shorten } from "../extract/plain-text.ts";
 import type { Hit } from "../search/types.ts";
 import { loadStemmers, stemLanguage } from "../text/stem.ts";
+import { cite } from "./cite.ts";
 import { Matcher, type WeightedTerm } from "./matcher.ts";
-import type { Passage } from "./passages.ts";
 import { parseQuestion, type Question } from "./question.ts";
 import { PageScorer } from "./scoring.ts";
 import type { Citation, Collection } from "./types.ts";
@@ -23,7 +22,6 @@ const PAGE_INFLUENCE = 0.5;
 /** A question is answered only by a passage that speaks of this much of it. */
 const LEAST_COVERAGE = 0.55;
 const LEAST_SHARE_OF_BEST = 0.35;
-const MAX_LABEL_LENGTH = 120;
 
 interface Candidate {
   citation: Citation;
@@ -89,21 +87,4 @@ async function blocksOf(collection: Collection, url: string): Promise<Block[]> {
     if (error instanceof ItsyError && error.code === "not-found") return [];
     throw error;
   }
-}
-
-function cite({ url, title, type }: Hit, blocks: readonly Block[], { start, text: quote }: Passage): Citation {
-  const { page, section = -1 } = blocks[start];
-  const citation = { url, title, section: null, quote };
-  if (type === "pdf" && page !== undefined) return { ...citation, url: `${url}#page=${page}`, section: `Page ${page}` };
-  const heading: Block | undefined = blocks[section];
-  if (heading === undefined || heading.text === title) return citation;
-  return {
-    ...citation,
-    url: (heading.anchor && URL.parse(`#${heading.anchor}`, url)?.href) || url,
-    section: heading.kind === "heading" || heading.kind === "definition" ? labelOf(heading.text) : null,
-  };
-}
-
-function labelOf(text: string): string {
-  return text.length > MAX_LABEL_LENGTH ? `${shorten(text, MAX_LABEL_LENGTH)}…` : text;
 }

@@ -12,10 +12,14 @@ export interface Citation {
   url: string;
   /** The page's. */
   title: string;
+  /** The page's, as in a hit. */
+  type: string;
   /** The heading or term that the quote stands under. */
   section: string | null;
   /** Plain text, just as the page has it. */
   quote: string;
+  /** The UTF-16 ranges of `quote` that are samples of code. */
+  code: [start: number, end: number][];
 }
 
 export interface Answer {

@@ -40,13 +40,17 @@ async function show(search: string, isTyping: boolean): Promise<boolean> {
     if (!fresh) throw new Error(page.querySelector("[role=alert]")?.textContent ?? "");
     results().replaceWith(fresh);
     document.title = fresh.dataset.title ?? "";
-    announce(Array.from(fresh.querySelectorAll("[data-announce]"), ({ textContent }) => textContent).join(". "));
+    announce(newsIn(fresh));
     followCrawl(isTyping);
     return true;
   } catch (error) {
     if (!signal.aborted) showProblem(error instanceof TypeError ? "" : (error as Error).message);
     return false;
   }
+}
+
+function newsIn(element: Element): string {
+  return Array.from(element.querySelectorAll("[data-announce]"), ({ textContent }) => textContent).join(". ");
 }
 
 function announce(text: string): void {
@@ -62,11 +66,11 @@ function showProblem(message: string): void {
   announce(problem.textContent ?? "");
 }
 
-/** While a crawl brings more pages the results are renewed, but never under a reader's pointer or focus. */
+/** While a crawl brings more pages the results are renewed, but never under a reader's pointer, focus or answer. */
 function followCrawl(isTyping: boolean): void {
   if (results().dataset.crawling === undefined) return;
   timer = setTimeout(() => {
-    if (document.hidden || results().querySelector(":focus, a:hover, [open]")) followCrawl(isTyping);
+    if (document.hidden || results().querySelector(":focus, a:hover, [open], .answer")) followCrawl(isTyping);
     else void show(location.search, isTyping);
   }, CRAWL_POLL_MS);
 }
@@ -99,6 +103,55 @@ form.addEventListener("submit", (event) => {
   if (matchMedia("(pointer: coarse)").matches) input.blur();
 });
 
+/** Each server-sent event's data. EventSource cannot POST. */
+async function* eventsOf({ body }: Response): AsyncGenerator<{ text?: string; html?: string }> {
+  const reader = (body as ReadableStream).pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) if (line.startsWith("data: ")) yield JSON.parse(line.slice("data: ".length));
+  }
+}
+
+/** Shows the model's words as they come, and then the box that the server has made of them. */
+async function askModel(asking: HTMLFormElement): Promise<void> {
+  const box = asking.closest(".answer") as HTMLElement;
+  const draft = box.querySelector(".draft") as HTMLElement;
+  const problem = box.querySelector(".failure") as HTMLElement;
+  const { signal } = request;
+  draft.replaceChildren();
+  problem.hidden = true;
+  box.ariaBusy = "true";
+  box.focus({ preventScroll: true });
+  announce("Writing an answer");
+  try {
+    const response = await fetch(asking.action, { method: "POST", headers: { accept: "text/event-stream" }, signal });
+    if (response.status === 401) location.reload();
+    for await (const { text = "", html } of eventsOf(response)) {
+      draft.append(text);
+      const fresh = html && new DOMParser().parseFromString(html, "text/html").querySelector<HTMLElement>(".answer");
+      if (!fresh) continue;
+      const hadFocus = document.activeElement === box;
+      box.replaceWith(fresh);
+      if (hadFocus) fresh.focus({ preventScroll: true });
+      return announce(newsIn(fresh));
+    }
+  } catch {
+    // A lost connection and a stream that ends early come to the same.
+  }
+  box.ariaBusy = null;
+  problem.hidden = signal.aborted;
+  if (!signal.aborted) announce(problem.textContent ?? "");
+}
+
+document.addEventListener("submit", (event) => {
+  const asking = (event.target as Element).closest<HTMLFormElement>(".answer form");
+  if (!asking) return;
+  event.preventDefault();
+  void askModel(asking);
+});
+
 addEventListener("popstate", () => {
   isDraft = false;
   syncInput();
@@ -116,7 +169,7 @@ document.addEventListener("click", async (event) => {
   reportClick(event);
   const target = event.target as Element;
   for (const menu of document.querySelectorAll<HTMLDetailsElement>(".menu[open]")) menu.open = menu.contains(target);
-  const link = target.closest<HTMLAnchorElement>("#results a:not(.hit a, .open)");
+  const link = target.closest<HTMLAnchorElement>("#results a:not(.hit a, .answer a, .open)");
   if (!link || link.href.split("?", 1)[0] !== form.action || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const isSuggestion = link.closest(".suggestions") !== null;

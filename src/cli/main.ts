@@ -7,6 +7,7 @@ import { addCrawl } from "./commands/crawl.ts";
 import { addExport } from "./commands/export.ts";
 import { addInspection } from "./commands/inspect.ts";
 import { addManagement } from "./commands/manage.ts";
+import { addMcp } from "./commands/mcp.ts";
 import { addReport } from "./commands/report.ts";
 import { addSearch } from "./commands/search.ts";
 import { addServe } from "./commands/serve.ts";
@@ -34,7 +35,7 @@ const program = new Command("itsy")
       ["itsy crawl --help", "each command has its own"],
     ),
   );
-for (const add of [addServe, addCrawl, addSearch, addAsk, addInspection, addReport, addExport, addManagement])
+for (const add of [addServe, addCrawl, addSearch, addAsk, addMcp, addInspection, addReport, addExport, addManagement])
   add(program);
 
 /** The value of a misspelt `--header=…` may be a secret, and is left out. */

@@ -13,6 +13,7 @@ export interface ServeOptions {
   trustProxy?: string[];
   cors?: string[];
   rateLimit?: number;
+  askLimit?: number;
   refresh?: string;
   analytics?: boolean;
   keepSearches?: string;
@@ -52,6 +53,7 @@ export const SERVE_RULES: Record<keyof ServeOptions, Rule> = {
     textThat("an origin such as https://docs.example.com, or *", (value) => value === "*" || isWebUrl(value, /^\/$/)),
   ),
   rateLimit: wholeNumber(0),
+  askLimit: wholeNumber(0),
   refresh: TIME,
   analytics: SWITCH,
   keepSearches: TIME,

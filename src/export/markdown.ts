@@ -4,19 +4,31 @@ import type { Block, ListItem } from "../extract/document.ts";
 /** A table with more empty cells than this for each filled one is scattered notes, and would be nearly all bars. */
 const MAX_EMPTY_PER_FILLED = 20;
 
+/** One block, or one table. */
+export interface Rendered {
+  /** It starts with the gap that parts it from the one before. */
+  markdown: string;
+  /** Null for a table. */
+  block: Block | null;
+}
+
 /** Renders blocks as GitHub-flavoured Markdown, in which their text reads back as it is. */
 export function toMarkdown(blocks: readonly Block[]): string {
-  const parts: string[] = [];
+  const whole = Array.from(renderEach(blocks), ({ markdown }) => markdown).join("");
+  return blocks.length === 0 ? "" : `${whole.trimStart()}\n`;
+}
+
+export function* renderEach(blocks: readonly Block[]): Generator<Rendered> {
   const list = new ListWriter();
   for (let i = 0; i < blocks.length; ) {
     const end = endOfTable(blocks, i);
     const table = end > i ? renderTable(blocks.slice(i, end)) : null;
     const last = Math.max(end, i + 1);
-    if (table !== null) parts.push(list.place(table, itemAround(blocks[i], blocks[end - 1])));
-    else for (const block of blocks.slice(i, last)) parts.push(list.place(renderBlock(block), block.item));
+    if (table !== null) yield { markdown: list.place(table, itemAround(blocks[i], blocks[end - 1])), block: null };
+    else
+      for (const block of blocks.slice(i, last)) yield { markdown: list.place(renderBlock(block), block.item), block };
     i = last;
   }
-  return parts.length === 0 ? "" : `${parts.join("").trimStart()}\n`;
 }
 
 function renderBlock({ kind, text, level = 2 }: Block): string {

@@ -14,7 +14,7 @@ function refuse(message: string): never {
   throw new ItsyError("usage", message);
 }
 
-function checkText(text: string, what: string): void {
+export function checkText(text: string, what: string): void {
   if (typeof text !== "string") refuse(`the ${what} must be a string`);
   if (text.length > MAX_QUERY_LENGTH)
     refuse(`the ${what} is longer than the limit of ${MAX_QUERY_LENGTH} characters; shorten it`);

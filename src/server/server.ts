@@ -9,12 +9,15 @@ import { checkAccess } from "./guards/access.ts";
 import { allowOrigins, setSafeHeaders } from "./guards/headers.ts";
 import { checkHost } from "./guards/host.ts";
 import { limitRate } from "./guards/rate.ts";
+import { Questions } from "./questions.ts";
 import { addAdminApi } from "./routes/admin-api.ts";
 import { addAdminPages } from "./routes/admin-pages.ts";
 import { addApi } from "./routes/api.ts";
+import { addAskApi } from "./routes/ask-api.ts";
 import { addAssets } from "./routes/assets.ts";
 import { addDescriptions } from "./routes/descriptions.ts";
 import { addFiles } from "./routes/files.ts";
+import { addMcp } from "./routes/mcp.ts";
 import { addMonitoring } from "./routes/monitoring.ts";
 import { addPages } from "./routes/pages.ts";
 import { addSessions } from "./routes/sessions.ts";
@@ -67,8 +70,11 @@ async function build(context: Context): Promise<App> {
   checkAccess(app, settings);
 
   await addDescriptions(app, context);
-  for (const add of [addMonitoring, addAssets, addApi, addPages, addFiles, addSessions, addAdminApi, addAdminPages])
+  for (const add of [addMonitoring, addAssets, addApi, addMcp, addFiles, addSessions, addAdminApi, addAdminPages])
     add(app, context);
+  const questions = new Questions(app, context);
+  addAskApi(app, context, questions);
+  addPages(app, context, questions);
   return app;
 }
 

@@ -4,4 +4,5 @@ import fc from "fast-check";
 fc.configureGlobal({ seed: Number(process.env.FC_SEED ?? 1) });
 
 // A developer's own settings must not reach the code under test.
-for (const name of Object.keys(process.env)) if (/^(?:\w+_proxy|itsy_db)$/i.test(name)) delete process.env[name];
+for (const name of Object.keys(process.env))
+  if (/^(?:\w+_proxy|itsy_db|itsy_llm_key)$/i.test(name)) delete process.env[name];

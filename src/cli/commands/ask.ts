@@ -41,15 +41,17 @@ async function ask(words: string[], options: AskOptions, command: Command): Prom
   const isFallback = answer.notice !== null && answer.model === null;
   if (answer.notice !== null) say(`itsy: ${answer.notice}${isFallback ? ". The best passage is quoted instead." : ""}`);
   if (wantsJson(command)) return printJson(answer);
-  if (answer.model === null) await print(`${streamed && "\n"}${wrapped(safe(answer.answer))}`);
+  if (answer.model === null) await print(`${streamed && "\n"}${safe(wrapped(answer))}`);
   if (answer.citations.length > 0) await print(`\n${sourcesOf(answer)}`);
 }
 
-/** A terminal would break a paragraph inside its words. */
-function wrapped(text: string): string {
-  if (!process.stdout.isTTY) return text;
+/** A terminal would break a paragraph inside its words. Code keeps its lines, so that it can be copied. */
+function wrapped({ answer, citations: [citation] }: Answer): string {
+  if (!process.stdout.isTTY) return answer;
+  const isCode = (at: number): boolean => citation?.code.some(([start, end]) => start <= at && at < end);
   const width = Math.min(process.stdout.columns || 80, MAX_WIDTH);
-  return text.replace(new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, "g"), "$1\n");
+  const longLine = new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, "g");
+  return answer.replace(longLine, (whole, line: string, at: number) => (isCode(at) ? whole : `${line}\n`));
 }
 
 function sourcesOf({ citations }: Answer): string {

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { ModelOptions } from "../../answer/types.ts";
 import { messageOf } from "../../base/errors.ts";
 import { Engine } from "../../engine/engine.ts";
 import type { ServeOptions } from "../../engine/serve-options.ts";
@@ -15,6 +16,7 @@ import {
   wholeNumber,
 } from "../context.ts";
 import { addCrawlFlags } from "../crawl-flags.ts";
+import { addModelFlags } from "../model-flags.ts";
 import { ProgressView } from "../progress.ts";
 import { print, printJson, say, stylesFor } from "../terminal.ts";
 import { describeCrawl } from "./crawl.ts";
@@ -41,7 +43,9 @@ export function addServe(program: Command): void {
     .option("--color <colour>", "the page's colour, such as '#0f766e'")
     .option("--no-analytics", "record no searches")
     .option("--keep-searches <time>", "how long searches are kept (default: 396d, which is 13 months)")
-    .optionsGroup("What to crawl:");
+    .optionsGroup("How to answer questions:")
+    .option("--ask-limit <n>", "questions a minute for each client; 0 is off (default: 20)", wholeNumber);
+  addModelFlags(command).optionsGroup("What to crawl:");
   addCrawlFlags(command)
     .addHelpText(
       "after",
@@ -58,19 +62,22 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
   const signal = interruption();
   // SIGTERM is how a service is meant to be stopped, and is no failure.
   process.once("SIGINT", () => (process.exitCode = EXIT.interrupted));
-  const [{ serve }, { toSettings }, { toCrawlRequest }, { checkOptions }, { SERVE_RULES }] = await Promise.all([
-    import("../../server/serve.ts"),
-    import("../../server/settings.ts"),
-    import("../../engine/crawl-request.ts"),
-    import("../../crawl/options.ts"),
-    import("../../engine/serve-options.ts"),
-  ]);
+  const [{ serve }, { toSettings }, { toCrawlRequest }, { checkOptions }, { SERVE_RULES }, { MODEL_RULES }] =
+    await Promise.all([
+      import("../../server/serve.ts"),
+      import("../../server/settings.ts"),
+      import("../../engine/crawl-request.ts"),
+      import("../../crawl/options.ts"),
+      import("../../engine/serve-options.ts"),
+      import("../../answer/options.ts"),
+    ]);
   const { path, config } = await settingsOf(command);
   const own = checkOptions<ServeOptions>({ ...flags, analytics: flags.analytics ? undefined : false }, SERVE_RULES);
-  const settings = toSettings({ ...config?.serve, ...own }, process.env);
+  const model = { ...config?.ask, ...checkOptions<ModelOptions>(flags, MODEL_RULES) };
+  const settings = toSettings({ ...config?.serve, ...own }, model, process.env);
   const given = {
     sources,
-    flags: Object.fromEntries(Object.entries(flags).filter(([name]) => !(name in SERVE_RULES))),
+    flags: Object.fromEntries(Object.entries(flags).filter(([name]) => !(name in SERVE_RULES || name in MODEL_RULES))),
   };
   // A mistake in a source is heard of now, and not once the server is up.
   const engine = new Engine(path, config, false);

@@ -61,6 +61,12 @@ export function checkSameOrigin(settings: Settings, request: FastifyRequest): vo
   if (!isOwn) throw new Refusal(403, "that request came from another site; use this server's own pages");
 }
 
+/** For a route that costs something, or that programs call: of other sites, only those of `--cors` may. */
+export function checkKnownOrigin(settings: Settings, request: FastifyRequest): void {
+  const { cors } = settings;
+  if (!cors.includes("*") && !cors.includes(request.headers.origin ?? "")) checkSameOrigin(settings, request);
+}
+
 export function checkAccess(app: App, settings: Settings): void {
   app.addHook("onRequest", async (request, reply) => {
     const { audience = "visitor" } = request.routeOptions.config;

@@ -44,7 +44,7 @@ export async function allowOrigins(app: App, { cors: origins }: Settings): Promi
     maxAge: 3600,
   };
   const isShared = ({ url }: FastifyRequest): boolean =>
-    /^\/(?:api\/(?:search|suggest|click)|openapi\.json|widget\.js)(?:\?|$)/.test(url);
+    /^\/(?:api\/(?:search|suggest|click|ask)|mcp|openapi\.json|widget\.js)(?:\?|$)/.test(url);
   await app.register(cors, {
     delegator: async (request: FastifyRequest) => (isShared(request) ? options : { origin: false }),
   });

@@ -1,30 +1,69 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
+import type { Answer } from "../../answer/types.ts";
 import { ItsyError } from "../../base/errors.ts";
+import { EVENT_STREAM, streamAnswer } from "../answer-stream.ts";
 import { type App, type Context, Refusal, rootOf } from "../context.ts";
+import { checkSameOrigin } from "../guards/access.ts";
+import type { Questions } from "../questions.ts";
+import { answerBox, type Outcome } from "../views/answer-box.ts";
 import { type Frame, sendPage } from "../views/layout.ts";
-import { results, type SearchView, searchPage } from "../views/search-page.ts";
+import { hasAnswerBox, results, type SearchView, searchPage } from "../views/search-page.ts";
 import { isFiltered, optionsOf, type SearchState, searchState } from "../views/search-state.ts";
 import { storedCopy } from "../views/stored-copy.ts";
 import { flag, text } from "./schemas.ts";
 
 const SUGGESTIONS = 6;
 
-export function addPages(app: App, context: Context): void {
+export function addPages(app: App, context: Context, questions: Questions): void {
   const { settings, engine } = context;
   const config = { isPage: true };
   const frameOf = (request: FastifyRequest): Frame => ({ settings, root: rootOf(settings, request) });
 
+  /** A refusal of the question leaves the hits standing. */
+  const outcomeOf = (asking: Promise<Answer>): Promise<Outcome> =>
+    asking.catch((error) => {
+      if (error instanceof Refusal || (error instanceof ItsyError && error.code === "usage"))
+        return { refusal: error.message };
+      throw error;
+    });
+
+  const answeredViewOf = async (
+    request: FastifyRequest,
+    reply: FastifyReply,
+    state: SearchState,
+  ): Promise<SearchView> => {
+    const view = await viewOf(context, request, reply, state, false);
+    if (!hasAnswerBox(view)) return view;
+    const options = { filter: optionsOf(state).filter, llm: request.method === "POST" };
+    return { ...view, outcome: await outcomeOf(questions.ask(request, reply, state.q, options)) };
+  };
+
   app.get("/", { config, schema: { querystring: searchState } }, async (request, reply) =>
-    sendPage(reply, searchPage(frameOf(request), await viewOf(context, request, reply, request.query, false))),
+    sendPage(reply, searchPage(frameOf(request), await answeredViewOf(request, reply, request.query))),
   );
+
+  // Only a POST calls the model, so that no link, prefetch or robot does.
+  app.post("/", { config, schema: { querystring: searchState } }, async (request, reply) => {
+    checkSameOrigin(settings, request);
+    const state = request.query;
+    if (request.headers.accept !== EVENT_STREAM)
+      return sendPage(reply, searchPage(frameOf(request), await answeredViewOf(request, reply, state)));
+    return streamAnswer(reply, async (onText) => {
+      const outcome = await outcomeOf(
+        questions.ask(request, reply, state.q, { filter: optionsOf(state).filter, onText }),
+      );
+      return { html: answerBox(frameOf(request), state, outcome).toString() };
+    });
+  });
 
   app.get(
     "/results",
     { config, schema: { querystring: searchState.extend({ typing: flag.default(false) }) } },
     async (request, reply) => {
       const { typing, ...state } = request.query;
-      return sendPage(reply, results(frameOf(request), await viewOf(context, request, reply, state, typing)));
+      const view = typing ? viewOf(context, request, reply, state, true) : answeredViewOf(request, reply, state);
+      return sendPage(reply, results(frameOf(request), await view));
     },
   );
 
@@ -60,7 +99,7 @@ async function viewOf(
     const isRefined = isFiltered(state) || [tab, sort, page, correct].some(Boolean);
     const intent = isTyping
       ? "keystroke"
-      : isRefined || request.routeOptions.url === "/results"
+      : isRefined || request.method === "POST" || request.routeOptions.url === "/results"
         ? "refinement"
         : "search";
     const { result, id } = await searches.run(request, intent, q, options);

@@ -1,5 +1,6 @@
 // The API's parameters, which are checked, and its answers, which are published.
 import { z } from "zod";
+import type { Answer } from "../../answer/types.ts";
 import { MAX_HITS, MAX_QUERY_LENGTH, MAX_QUERY_WORDS } from "../../search/request.ts";
 import type { SearchResult } from "../../search/types.ts";
 
@@ -12,6 +13,7 @@ export const flag = z.stringbool({
   falsy: ["false", "0", "off", "no"],
   error: "it must be true or false",
 });
+const jsonFlag = z.boolean({ error: "it must be true or false" });
 export const count = (least: number, most: number): z.ZodType<number, unknown> => {
   const error = `it must be a whole number from ${least} to the limit of ${most}`;
   return z.coerce.number({ error }).int({ error }).min(least, { error }).max(most, { error });
@@ -87,6 +89,35 @@ export const searchResult = z.object({
   ),
   facets: z.object({ site: counts, source: counts, type: counts, language: counts }).optional(),
 }) satisfies z.ZodType<SearchResult>;
+
+export const askBody = z.object(
+  {
+    question: text.describe(`At most ${MAX_QUERY_LENGTH} characters and ${MAX_QUERY_WORDS} words.`),
+    filter: text.optional().describe("A query that the pages must match."),
+    llm: jsonFlag.optional().describe("False to quote, even if the server has a model."),
+    stream: jsonFlag.optional().describe("Answer in server-sent events: any number of `text`, then one `answer`."),
+  },
+  { error: 'it must be JSON such as {"question": "How is tea brewed?"}' },
+);
+
+const citations = z.array(
+  z.object({
+    url: z.string().describe("It leads to the section, where the page has a link to it."),
+    title: z.string(),
+    type: z.string(),
+    section: z.string().nullable(),
+    quote: z.string().describe("Plain text, as the page has it."),
+    code: z.array(z.tuple([z.number(), z.number()])).describe("UTF-16 ranges of the quote that are code."),
+  }),
+);
+
+export const answerResult = z.object({
+  answer: z.string().describe("Plain text. In a model's answer, [1] stands for the first citation."),
+  citations: citations.describe("Empty if nothing answers."),
+  model: z.string().nullable().describe("The model that wrote the answer, or null if it is a quote."),
+  notice: z.string().nullable().describe("Why the model's answer is not given, or should be doubted."),
+  passages: citations.describe("All that was retrieved, the best first."),
+}) satisfies z.ZodType<Answer>;
 
 export const refusals = {
   "4xx": z.object({ error: z.string() }).describe("The request is refused, and the error says why."),

@@ -1,5 +1,7 @@
+import { isQuestion } from "../../answer/question.ts";
 import { counted, milliseconds } from "../../base/numbers.ts";
 import type { SearchResult } from "../../search/types.ts";
+import { answerBox, answerOffer, type Outcome } from "./answer-box.ts";
 import { hitList } from "./hits.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { LENS } from "./icons.ts";
@@ -17,6 +19,8 @@ export interface SearchView {
   refusal?: string;
   /** Only while the query is being typed. */
   suggestions?: string[];
+  /** Of a question, once it has been sent. */
+  outcome?: Outcome;
 }
 
 const TIPS = [
@@ -61,6 +65,10 @@ ${body(frame, view)}
 </div>`;
 }
 
+export function hasAnswerBox({ state: { q, tab, page = 1 }, result }: SearchView): boolean {
+  return !tab && page === 1 && Boolean(result?.hits.length) && isQuestion(q);
+}
+
 function body(frame: Frame, view: SearchView): Content {
   const { state, result, refusal, pages } = view;
   if (refusal !== undefined) return stateOf("That search was refused", html`<p>${sentence(refusal)}</p>`);
@@ -75,6 +83,7 @@ function body(frame: Frame, view: SearchView): Content {
     toolbar(frame, state, result),
     html`<p class="summary"><span data-announce>${count}</span> in ${milliseconds(result.tookMs)}</p>`,
     spelling(frame, state, result),
+    hasAnswerBox(view) && (view.outcome ? answerBox(frame, state, view.outcome) : answerOffer(frame, state)),
     hitList(frame, hits, view.searchId, state.tab === "images"),
     pager(frame, state, result.hits.length > size),
   ];
@@ -88,7 +97,7 @@ function welcome(pages: number): Html {
   const tips = TIPS.map(([example, meaning]) => html`<div><dt><code>${example}</code></dt><dd>${meaning}</dd></div>`);
   return stateOf(
     `Search ${counted(pages, "page")}`,
-    html`<p>Type a few words or a name. To be more exact:</p><dl class="tips">${tips}</dl>`,
+    html`<p>Type a few words, a name or a question. To be more exact:</p><dl class="tips">${tips}</dl>`,
   );
 }
 

@@ -1,0 +1,42 @@
+import type { Block } from "../extract/document.ts";
+import { shorten } from "../extract/plain-text.ts";
+import type { Hit } from "../search/types.ts";
+import type { Passage } from "./passages.ts";
+import type { Citation } from "./types.ts";
+
+const MAX_LABEL_LENGTH = 120;
+
+export function cite(hit: Hit, blocks: readonly Block[], passage: Passage): Citation {
+  const { url, section } = placeOf(hit, blocks, blocks[passage.start]);
+  return { url, title: hit.title, type: hit.type, section, quote: passage.text, code: codeIn(blocks, passage) };
+}
+
+function placeOf(
+  { url, title, type }: Hit,
+  blocks: readonly Block[],
+  { page, section = -1 }: Block,
+): Pick<Citation, "url" | "section"> {
+  if (type === "pdf" && page !== undefined) return { url: `${url}#page=${page}`, section: `Page ${page}` };
+  const heading: Block | undefined = blocks[section];
+  if (heading === undefined || heading.text === title) return { url, section: null };
+  const isNamed = heading.kind === "heading" || heading.kind === "definition";
+  return {
+    url: (heading.anchor && URL.parse(`#${heading.anchor}`, url)?.href) || url,
+    section: isNamed ? labelOf(heading.text) : null,
+  };
+}
+
+function labelOf(text: string): string {
+  return text.length > MAX_LABEL_LENGTH ? `${shorten(text, MAX_LABEL_LENGTH)}…` : text;
+}
+
+function codeIn(blocks: readonly Block[], { start, end, offset, text: quote }: Passage): Citation["code"] {
+  const ranges: Citation["code"] = [];
+  let at = -offset;
+  for (const { kind, text } of blocks.slice(start, end)) {
+    const [from, to] = [Math.max(0, at), Math.min(quote.length, at + text.length)];
+    if (kind === "code" && from < to) ranges.push([from, to]);
+    at += text.length + "\n\n".length;
+  }
+  return ranges;
+}

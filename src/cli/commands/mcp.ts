@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+import { examples, withEngine } from "../context.ts";
+import { say } from "../terminal.ts";
+
+export function addMcp(program: Command): void {
+  program
+    .command("mcp")
+    .summary("let an AI assistant search and read the pages")
+    .description(
+      "Run a Model Context Protocol server on stdin and stdout, with the tools search and read. An assistant starts it in a folder of its own, so give --db a whole path.",
+    )
+    .addHelpText("after", examples(["itsy mcp --db /srv/docs/itsy.db", "as the command in an assistant's settings"]))
+    .action(run);
+}
+
+async function run(_: unknown, command: Command): Promise<void> {
+  await withEngine(command, async (engine) => {
+    // A database that is missing is heard of at once, and not at the first search.
+    const overview = await engine.overview();
+    const { serveStdio } = await import("../../mcp/stdio.ts");
+    if (process.stdin.isTTY) say("itsy: waiting for an MCP client's messages on stdin; Ctrl-C stops");
+    await serveStdio(engine, overview, (message) => say(`itsy: ${message}`));
+  });
+}

@@ -1,0 +1,43 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import type { Answer, AskOptions } from "../answer/types.ts";
+import { ItsyError } from "../base/errors.ts";
+import { type App, type Context, Refusal } from "./context.ts";
+import { type RateCheck, rateCheck } from "./guards/rate.ts";
+
+/** The status that nginx logs for it. Nobody is left to receive it. */
+const CLIENT_LEFT = 499;
+
+/** Visitors' questions. Each costs many searches and maybe a model's time, so they have a rate limit of their own. */
+export class Questions {
+  readonly #context: Context;
+  readonly #checkRate: RateCheck | null;
+
+  constructor(app: App, context: Context) {
+    const { askLimit } = context.settings;
+    this.#context = context;
+    this.#checkRate = askLimit === 0 ? null : rateCheck(app, askLimit, "questions");
+  }
+
+  /** It stops when the client leaves. */
+  async ask(
+    request: FastifyRequest,
+    reply: FastifyReply,
+    question: string,
+    { filter, llm, onText }: Pick<AskOptions, "filter" | "llm" | "onText">,
+  ): Promise<Answer> {
+    const { engine, settings, onError } = this.#context;
+    await this.#checkRate?.(request, reply);
+    const answer = await engine.ask(question, { ...settings.model, filter, llm, onText, signal: departureOf(reply) });
+    // Only the owner can mend a model that fails.
+    if (answer.model === null && answer.notice !== null) onError(new ItsyError("input", answer.notice));
+    return answer;
+  }
+}
+
+function departureOf({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  const leave = (): void => controller.abort(new Refusal(CLIENT_LEFT, "the client has left"));
+  if (raw.destroyed) leave();
+  else raw.once("close", leave);
+  return controller.signal;
+}

@@ -1,0 +1,35 @@
+import { type App, type Context, Refusal } from "../context.ts";
+import { describeError } from "../errors.ts";
+import { checkKnownOrigin } from "../guards/access.ts";
+
+/** The headers that the protocol reads. The guards have dealt with the rest. */
+const PROTOCOL_HEADERS = ["accept", "content-type", "mcp-protocol-version"];
+
+export function addMcp(app: App, { settings, engine, overview, onError }: Context): void {
+  const explain = (error: unknown): string => {
+    const { status, message } = describeError(error, false);
+    if (status >= 500) onError(error);
+    return message;
+  };
+
+  app.route({
+    method: ["POST", "GET", "DELETE"],
+    url: "/mcp",
+    async onRequest(request, reply) {
+      checkKnownOrigin(settings, request);
+      if (request.method === "POST") return;
+      // The protocol's way to say that there is no stream of the server's own messages, and no session to end.
+      reply.header("allow", "POST");
+      throw new Refusal(405, "this address is for an MCP client, which sends its messages by POST");
+    },
+    async handler({ headers, body = null }, reply) {
+      // One request would else be a hundred searches to the rate limit. The protocol dropped batches in 2025-06-18.
+      if (Array.isArray(body)) throw new Refusal(400, "batches are not taken; send one message in each request");
+      const { answerMessage } = await import("../../mcp/http.ts");
+      const given = new Headers(
+        PROTOCOL_HEADERS.flatMap((name): [string, string][] => (headers[name] ? [[name, String(headers[name])]] : [])),
+      );
+      return reply.send(await answerMessage({ engine, overview: await overview(), explain }, given, body));
+    },
+  });
+}
