@@ -4,8 +4,8 @@ import { basename, join } from "node:path";
 import { serveManual } from "./manuals.js";
 
 const linesOf = (path) => readFileSync(path, "utf8").split("\n").filter(Boolean);
-const jsonLinesOf = (path) => linesOf(path).map((line) => JSON.parse(line));
-const pageOf = (url) => new URL(url, "http://localhost/").pathname.replace(/\/$/, "/index.html");
+export const jsonLinesOf = (path) => linesOf(path).map((line) => JSON.parse(line));
+export const pageOf = (url) => new URL(url, "http://localhost/").pathname.replace(/\/$/, "/index.html");
 
 /** A manual, crawled over loopback, and scored by the reciprocal rank of the first right page. */
 export function manualSet(name, folder, judgedPath) {

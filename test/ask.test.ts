@@ -46,6 +46,12 @@ describe("without a model", () => {
     expect((await (await newEngine()).ask(QUESTION)).citations).toEqual([]);
   });
 
+  test("an everyday word finds its paraphrase, and a paragraph comes with the one that it leans on", async () => {
+    const text = "Drop the order with the red button.\n\nThis cannot be taken back.";
+    const engine = await withRecords({ "/orders": `Cups are packed in straw.\n\n${text}`, "/cups": "Cups are white." });
+    expect((await engine.ask("How do I delete an order?")).answer).toBe(text);
+  });
+
   test("a passage is found deep in one long paragraph, and is the page's own text", async () => {
     const sentences = Array.from({ length: 400 }, (_, i) => (i === 333 ? QUOTE : `${filler(i, 12)}.`));
     const engine = await withRecords({ "/long": sentences.join(" ") });

@@ -7,6 +7,10 @@ export const MAX_PASSAGE_LENGTH = 1200;
 const PIECE_LENGTH = 600;
 /** A block shorter than this says little without the next. */
 const SHORT_BLOCK = 60;
+/** A paragraph that starts so leans on the one before it, and joins it unless the two would pass this length. */
+const REFERS_BACK =
+  /^(?:This|These|That|It|They|Here|However|Otherwise|For (?:example|instance)|To do (?:this|that|so))\b/;
+const MAX_JOINED_LENGTH = 700;
 const SENTENCE_END = /\n|[.!?](?=\s)|[。！？]/g;
 
 export interface Passage {
@@ -38,7 +42,7 @@ export function* passagesOf(blocks: readonly Block[]): Generator<Passage> {
     // The list of terms has ended.
     else if (context !== headings && first.section !== blocks[start - 1].section) context = headings;
     let { length } = first.text;
-    for (; end < blocks.length && belongsWith(blocks, start, end); end++) {
+    for (; end < blocks.length && belongsWith(blocks, start, end, length); end++) {
       length += blocks[end].text.length + 2;
       // A term is nothing without its description, however long that is.
       if (length > MAX_PASSAGE_LENGTH && (blocks[end - 1].kind !== "definition" || end - start > 8)) break;
@@ -50,14 +54,15 @@ export function* passagesOf(blocks: readonly Block[]): Generator<Passage> {
   }
 }
 
-/** Whether the block at `at` goes on from those since `start`. */
-function belongsWith(blocks: readonly Block[], start: number, at: number): boolean {
+/** Whether the block at `at` goes on from those since `start`, which have `length` characters. */
+function belongsWith(blocks: readonly Block[], start: number, at: number, length: number): boolean {
   const [first, last, next] = [blocks[start], blocks[at - 1], blocks[at]];
   if (next.kind === "heading" || next.page !== first.page) return false;
   if (last.kind === "definition") return true;
   if (first.cell && next.cell) return first.cell.table === next.cell.table && first.cell.row === next.cell.row;
   if (next.kind === "definition" || next.section !== last.section || first.cell || next.cell) return false;
   if (next.kind === "code" || /[:：?？]$/.test(last.text)) return true;
+  if (length + next.text.length <= MAX_JOINED_LENGTH && REFERS_BACK.test(next.text)) return true;
   // A list stays with the sentence that announces it, and a sentence that a sample breaks goes on after it.
   if (last.item && next.item && !first.item) return true;
   if (last.kind === "code") return /^\p{Ll}/u.test(next.text);

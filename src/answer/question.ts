@@ -2,6 +2,7 @@ import { type Node, parseQuery } from "../search/query/syntax.ts";
 import { fold } from "../text/fold.ts";
 import { formsOf, type Token, tokensOf } from "../text/tokens.ts";
 import { fillerFor, isGlue, UNSPACED_ENDING, UNSPACED_GLUE } from "./filler.ts";
+import { paraphrasesOf } from "./paraphrases.ts";
 
 /** A set of terms is the bits of one number. */
 export const MAX_TERMS = 30;
@@ -16,6 +17,8 @@ export interface Term {
   isVague: boolean;
   /** A name, which no other word can stand for. */
   isName: boolean;
+  /** Other words for it, which count for less. */
+  paraphrases: string[];
 }
 
 export interface Question {
@@ -90,6 +93,7 @@ function termsOf(text: string): Term[] {
       isUnspaced: false,
       isVague: !isLiteral && filler.vague.has(token.form),
       isName: name?.kind === "name" || (hasNames && !startsSentence && /^\p{Lu}/u.test(token.text)),
+      paraphrases: isLiteral ? [] : paraphrasesOf(token.form),
     });
   }
   return terms;
@@ -106,5 +110,5 @@ function unspacedTerms(run: string): Term[] {
   return Array.from(new Intl.Segmenter(undefined, { granularity: "word" }).segment(run), ({ segment }) => segment)
     .filter((word) => !UNSPACED_GLUE.test(word))
     .map((word) => word.replace(UNSPACED_ENDING, ""))
-    .map((text) => ({ text, form: fold(text), isUnspaced: true, isVague: false, isName: false }));
+    .map((text) => ({ text, form: fold(text), isUnspaced: true, isVague: false, isName: false, paraphrases: [] }));
 }

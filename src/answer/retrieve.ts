@@ -6,22 +6,20 @@ import type { Hit } from "../search/types.ts";
 import { loadStemmers, stemLanguage } from "../text/stem.ts";
 import { cite } from "./cite.ts";
 import { Matcher, type WeightedTerm } from "./matcher.ts";
+import { likelyPages } from "./pages.ts";
 import { parseQuestion, type Question } from "./question.ts";
 import { PageScorer } from "./scoring.ts";
 import type { Citation, Collection } from "./types.ts";
-import { queryOf, respelt, weigh } from "./weigh.ts";
+import { respelt, weigh } from "./weigh.ts";
 
-const MAX_PAGES = 24;
 /** Once this much text has been read, the pages that rank lower are left. */
 const MAX_CHARACTERS_READ = 4_000_000;
-const MAX_PASSAGES_OF_PAGE = 3;
+const MAX_PASSAGES_OF_PAGE = 5;
 /** Each further passage of one page counts for this much of the last, so that other pages are heard. */
-const SAME_PAGE_FACTOR = 0.85;
-/** The power of a page's own score in that of its passages. */
-const PAGE_INFLUENCE = 0.5;
+const SAME_PAGE_FACTOR = 0.7;
 /** A question is answered only by a passage that speaks of this much of it. */
 const LEAST_COVERAGE = 0.55;
-const LEAST_SHARE_OF_BEST = 0.35;
+const LEAST_SHARE_OF_BEST = 0.1;
 
 interface Candidate {
   citation: Citation;
@@ -40,7 +38,7 @@ export async function retrieve(
   const filter = `${question.filter} ${givenFilter}`.trim();
   if (question.terms.length === 0) return [];
   const terms = await weigh(collection, await respelt(collection, question.terms, filter));
-  const { hits } = await collection.search(queryOf(terms), { limit: MAX_PAGES, filter, match: "auto", correct: false });
+  const hits = await likelyPages(collection, terms, filter);
   const candidates = await candidatesIn(collection, hits, terms, question, signal);
   const ranked = candidates.sort((a, b) => b.score - a.score);
   const best = ranked.find(({ coverage }) => coverage >= LEAST_COVERAGE);
@@ -59,7 +57,6 @@ async function candidatesIn(
   signal: AbortSignal | undefined,
 ): Promise<Candidate[]> {
   await loadStemmers(hits.map(({ language }) => stemLanguage(language)));
-  const topScore = Math.max(...hits.map(({ score }) => score));
   const matchers = new Map<string, Matcher>();
   const candidates: Candidate[] = [];
   let charactersRead = 0;
@@ -71,10 +68,13 @@ async function candidatesIn(
     for (const block of blocks) charactersRead += block.text.length;
     const matcher = entryOf(matchers, stemLanguage(hit.language), (language) => new Matcher(terms, language));
     const scored = new PageScorer(terms, wants, matcher, { title: hit.title, blocks }).score();
-    const prior = (hit.score / topScore || 1) ** PAGE_INFLUENCE;
     const best = scored.sort((a, b) => b.score - a.score).slice(0, MAX_PASSAGES_OF_PAGE);
     for (const [i, { passage, score, coverage }] of best.entries())
-      candidates.push({ citation: cite(hit, blocks, passage), score: score * prior * SAME_PAGE_FACTOR ** i, coverage });
+      candidates.push({
+        citation: cite(hit, blocks, passage),
+        score: score * hit.score * SAME_PAGE_FACTOR ** i,
+        coverage,
+      });
   }
   return candidates;
 }

@@ -9,7 +9,10 @@ const CREDIT = { nearestHeading: 0.9, outerHeading: 0.55, title: 0.65, neighbour
 /** These add to a sum in which a passage with every term has about 1. */
 const BONUS = { proximity: 0.35, headingFit: 0.35 };
 const FACTOR = { lead: 1.08, wanted: 1.15, links: 0.4, bareCode: 0.75, fragment: 0.6 };
+/** A passage counts this much more on a page whose title has the whole question. */
+const TITLE_FAVOUR = 0.5;
 const VAGUE_WEIGHT = 0.3;
+const PARAPHRASE_WORTH = 0.65;
 const SATURATION = 0.6;
 const LENGTH_EFFECT = 0.4;
 const USUAL_WORDS = 50;
@@ -78,11 +81,11 @@ export class PageScorer {
       SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * Math.max(own.length, USUAL_WORDS / 2)) / USUAL_WORDS);
     const credits = this.#terms.map((_, term) => {
       const count = own.positions?.[term].length ?? 0;
-      const inText = (count * (1 + SATURATION)) / (count + norm);
+      const inText = (worthOf(own, term) * (count * (1 + SATURATION))) / (count + norm);
       const inHeading = Math.max(
-        has(nearest, term) ? CREDIT.nearestHeading : 0,
-        has(this.#title, term) ? CREDIT.title : 0,
-        context.some((heading) => has(heading, term)) ? CREDIT.outerHeading : 0,
+        worthOf(nearest, term) * CREDIT.nearestHeading,
+        worthOf(this.#title, term) * CREDIT.title,
+        ...context.map((heading) => worthOf(heading, term) * CREDIT.outerHeading),
       );
       if (inText + inHeading === 0) return neighbours.some((other) => has(other, term)) ? CREDIT.neighbour : 0;
       return Math.max(inText, inHeading) + CREDIT.secondPlace * Math.min(inText, inHeading);
@@ -92,7 +95,8 @@ export class PageScorer {
       this.#sum((term) => credits[term]) +
       BONUS.proximity * Math.max(this.#proximityOf(own), this.#proximityOf(nearest)) +
       BONUS.headingFit * this.#fitOf(nearest) * (passage.isLead ? 1 : 0.5);
-    return { passage, coverage, score: sum * (0.5 + coverage) * this.#factorOf(passage, own) };
+    const subject = 1 + TITLE_FAVOUR * this.#sum((term) => worthOf(this.#title, term));
+    return { passage, coverage, score: sum * (0.5 + coverage) * subject * this.#factorOf(passage, own) };
   }
 
   #sum(shareOf: (term: number) => number): number {
@@ -158,6 +162,10 @@ export class PageScorer {
 
 function has({ positions }: Matches, term: number): boolean {
   return positions !== null && positions[term].length > 0;
+}
+
+function worthOf(matches: Matches, term: number): number {
+  return matches.literal & (1 << term) ? 1 : has(matches, term) ? PARAPHRASE_WORTH : 0;
 }
 
 function leastGap(a: readonly number[], b: readonly number[]): number {

@@ -4,14 +4,11 @@ import type { Hit } from "../search/types.ts";
 import { fold } from "../text/fold.ts";
 import { isFunctionWord } from "../text/function-words.ts";
 import type { WeightedTerm } from "./matcher.ts";
+import { queryOf } from "./pages.ts";
 import type { Term } from "./question.ts";
 import type { Collection } from "./types.ts";
 
 const LEAST_WEIGHT = 0.05;
-
-export function queryOf(terms: readonly Term[]): string {
-  return terms.flatMap(({ text, isVague }) => (isVague ? [] : text === "OR" ? "or" : text)).join(" ");
-}
 
 /** The terms with their spelling mended, if a page then has them all. A word that a site lacks is more often no slip. */
 export async function respelt(collection: Collection, terms: readonly Term[], filter: string): Promise<Term[]> {

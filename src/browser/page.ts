@@ -10,6 +10,7 @@ const announcer = document.querySelector("#announcer") as HTMLElement;
 const results = (): HTMLElement => document.querySelector("#results") as HTMLElement;
 
 let request = new AbortController();
+let writing = new AbortController();
 let timer: number | undefined;
 /** Whether the history's current entry was made by typing, and so is replaced by more typing. */
 let isDraft = false;
@@ -23,6 +24,7 @@ function formState(): string {
 function callOff(): void {
   clearTimeout(timer);
   request.abort();
+  writing.abort();
   request = new AbortController();
 }
 
@@ -38,6 +40,7 @@ async function show(search: string, isTyping: boolean): Promise<boolean> {
     if (response.status === 401) location.reload();
     const fresh = page.querySelector<HTMLElement>("#results");
     if (!fresh) throw new Error(page.querySelector("[role=alert]")?.textContent ?? "");
+    writing.abort();
     results().replaceWith(fresh);
     document.title = fresh.dataset.title ?? "";
     announce(newsIn(fresh));
@@ -119,7 +122,8 @@ async function askModel(asking: HTMLFormElement): Promise<void> {
   const box = asking.closest(".answer") as HTMLElement;
   const draft = box.querySelector(".draft") as HTMLElement;
   const problem = box.querySelector(".failure") as HTMLElement;
-  const { signal } = request;
+  writing = new AbortController();
+  const { signal } = writing;
   draft.replaceChildren();
   problem.hidden = true;
   box.ariaBusy = "true";

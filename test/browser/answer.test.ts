@@ -69,11 +69,10 @@ test("a failure brings the quote back, and typing on stops the model", async () 
   model.script = (reply) => reply.say("Two");
   await askButton(tab).click();
   await expectText(tab, ".draft", "Two");
-  await tab.getByRole("searchbox").press("Backspace");
+  await tab.getByRole("searchbox").fill("How is green tea brewed?");
   await until(() => model.calls[1].isClosed);
 
-  await tab.keyboard.press("Enter");
-  await expect.poll(() => tab.locator(".answer:not([aria-busy])").count(), { timeout: 20_000 }).toBe(1);
+  await tab.getByRole("link", { name: "Answer this question" }).click();
   await askButton(tab).click();
   await expectText(tab, ".draft", "Two");
   child.kill("SIGKILL");
