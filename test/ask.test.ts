@@ -35,6 +35,7 @@ describe("without a model", () => {
       "Who composed Nabucco?",
       "How is tea taxed in Portugal?",
       "How do I do it?",
+      "Are greed and sea brewed?",
       "???",
       "site:example.org",
     ])
@@ -273,7 +274,7 @@ describe("the command", () => {
   test("prints the quote or the model's text, and then the sources", async () => {
     const [{ site, itsy }, model] = [await crawled(), await startModel(says("Two \x1b[31mminutes", " [1]."))];
     const sources = `\n[1] Green tea › Brewing\n    ${site.url("/green#brewing")}\n`;
-    expect(await itsy.run("ask", ...QUESTION.split(" "))).toEqual({
+    expect(await itsy.run("ask", "-how", ...QUESTION.split(" "))).toEqual({
       status: 0,
       stdout: `${QUOTE}\n${sources}`,
       stderr: "",

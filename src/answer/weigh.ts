@@ -1,5 +1,6 @@
 // What the index knows of a question's words.
 import { sumOf } from "../base/collections.ts";
+import { editDistance } from "../base/edit-distance.ts";
 import type { Hit } from "../search/types.ts";
 import { fold } from "../text/fold.ts";
 import { isFunctionWord } from "../text/function-words.ts";
@@ -9,18 +10,22 @@ import type { Term } from "./question.ts";
 import type { Collection } from "./types.ts";
 
 const LEAST_WEIGHT = 0.05;
+/** Two edits make a shorter word into too many others. */
+const LONG_WORD = 9;
 
-/** The terms with their spelling mended, if a page then has them all. A word that a site lacks is more often no slip. */
+/** The terms with one slip mended, if a page then has them all. A word that a site lacks is more often no slip. */
 export async function respelt(collection: Collection, terms: readonly Term[], filter: string): Promise<Term[]> {
   const { correction, corrected, hits } = await collection.search(queryOf(terms), { limit: 3, filter, match: "auto" });
   const asked = terms.filter(({ isVague }) => !isVague);
   const words = correction?.split(" ") ?? [];
   if (!corrected || words.length !== asked.length || hits.every(({ missing }) => missing.length > 0)) return [...terms];
-  return terms.map((term) => {
-    const text = words[asked.indexOf(term)];
-    // Alone, or as a name, a word has nothing to say that it was meant as another.
-    return text === undefined || term.isName || asked.length === 1 ? term : { ...term, text, form: fold(text) };
-  });
+  const changed = asked.filter(({ form }, i) => fold(words[i]) !== form);
+  // Alone, or as a name, a word has nothing to say that it was meant as another.
+  if (changed.length !== 1 || changed[0].isName || asked.length === 1) return [...terms];
+  const [slip] = changed;
+  const text = words[asked.indexOf(slip)];
+  const isNear = slip.form.length >= LONG_WORD || editDistance(slip.form, fold(text)) === 1;
+  return terms.map((term) => (term === slip && isNear ? { ...term, text, form: fold(text) } : term));
 }
 
 export async function weigh(collection: Collection, terms: readonly Term[]): Promise<WeightedTerm[]> {

@@ -46,11 +46,11 @@ function reworded(message: string): string {
     .trim();
 }
 
-/** In a search `-word` is part of the query. A space in front keeps it from being read as flags. */
+/** In a search or a question `-word` is part of the text. A space in front keeps it from being read as flags. */
 function shieldExclusions(args: readonly string[]): string[] {
   const command = args.findIndex((arg, i) => !arg.startsWith("-") && !["--db", "--config"].includes(args[i - 1]));
   return args.map((arg, i) =>
-    args[command] === "search" && i > command && /^-[^-]/.test(arg) && arg !== "-h" ? ` ${arg}` : arg,
+    ["search", "ask"].includes(args[command]) && i > command && /^-[^-]/.test(arg) && arg !== "-h" ? ` ${arg}` : arg,
   );
 }
 

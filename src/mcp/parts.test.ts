@@ -48,6 +48,18 @@ test("no part is too long or empty, and no text is lost", () => {
   );
 });
 
+test("a section goes on past a note's heading", () => {
+  const blocks = [
+    { kind: "heading", text: "Water", level: 3, anchor: "water", section: 0 },
+    { kind: "definition", text: "heat", anchor: "heat", section: 1 },
+    { kind: "heading", text: "Note", level: 3, section: 0 },
+    { kind: "text", text: "Not boiling.", section: 1 },
+    { kind: "heading", text: "Leaves", level: 3, anchor: "leaves", section: 4 },
+  ];
+  expect(sectionAt(blocks, "water")).toEqual(blocks.slice(0, 4));
+  expect(sectionAt(blocks, "heat")).toEqual(blocks.slice(1, 4));
+});
+
 test("a fragment names a PDF's page, or an anchor however it is escaped", () => {
   const pages = [1, 2, 2, 3].map((page) => ({ kind: "text", text: "Tea", page }));
   expect(sectionAt(pages, "page=2")).toEqual(pages.slice(1, 3));

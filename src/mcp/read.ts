@@ -40,6 +40,7 @@ function contentsOf(parts: readonly Part[]): string[] {
   let entries = parts.flatMap(({ headings }, i) =>
     i === 0 ? [] : headings.map((heading) => ({ ...heading, part: i + 1 })),
   );
+  if (entries.some(({ anchor }) => anchor)) entries = entries.filter(({ anchor }) => anchor);
   for (let deepest = MAX_HEADING_LEVEL - 1; entries.length > MAX_CONTENTS_LINES && deepest > 0; deepest--) {
     const fewer = entries.filter(({ level = 1 }) => level <= deepest);
     if (fewer.length > 0) entries = fewer;

@@ -22,7 +22,7 @@ export function addAsk(program: Command): void {
       "after",
       examples(
         ['itsy ask "How is green tea brewed?"', "a quote and its section"],
-        ['itsy ask "Why?" --llm-url http://localhost:11434/v1 --llm-model llama3.2', "by Ollama"],
+        ['itsy ask "Why?" --llm-url URL --llm-model NAME', "written by a model"],
       ),
     )
     .action(ask);
