@@ -28,12 +28,14 @@ async function score(name, path) {
   const [engine, site] = [await open(path), await serveManual(fetchManual(name))];
   try {
     await engine.crawl([site.url]);
-    const answerable = (await askAll(engine, name)).filter(({ hasAnswer }) => hasAnswer);
+    const all = [...(await askAll(engine, name)), ...(await askAll(engine, "off-topic"))];
+    const answerable = all.filter(({ hasAnswer }) => hasAnswer);
+    const offTopic = all.filter(({ hasAnswer }) => !hasAnswer);
     const share = (results, test) => `${results.filter(test).length} of ${results.length}`;
     return {
       "a right page is retrieved": share(answerable, ({ place }) => place >= 0),
       "the quote is from one": share(answerable, ({ place }) => place === 0),
-      "off topic, cites nothing": share(await askAll(engine, "off-topic"), ({ isAnswered }) => !isAnswered),
+      "off topic, cites nothing": share(offTopic, ({ isAnswered }) => !isAnswered),
       "median ms": Math.round(answerable.map(({ ms }) => ms).sort((a, b) => a - b)[answerable.length >> 1]),
     };
   } finally {
