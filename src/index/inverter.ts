@@ -2,6 +2,7 @@ import { entryOf } from "../base/collections.ts";
 import { hashText } from "../base/hash.ts";
 import { groupByKey, IntList } from "../base/int-list.ts";
 import { SliceMap } from "../base/slice-map.ts";
+import { sortedOrder } from "../base/string-sort.ts";
 import { fold } from "../text/fold.ts";
 import { stemsOf } from "../text/stem.ts";
 import { BODY, withOccurrence } from "./fields.ts";
@@ -27,8 +28,10 @@ interface Spelling {
 
 /** Gathers occurrences document by document, and writes them term by term. */
 export class Inverter {
-  readonly #termIds = new Map<string, number>();
-  readonly #forms = new Map<number, string[]>();
+  readonly #terms: string[] = [];
+  readonly #termIds = new SliceMap((term) => this.#newTerm(term));
+  /** By a stem's id, the ids of the words that have it. */
+  readonly #forms: (number[] | undefined)[] = [];
   // Each spelling is folded and stemmed once for each language, not once for each occurrence.
   readonly #spellingsByLanguage = new Map<string, SliceMap<Spelling>>();
   #spellings = this.#spellingsIn("en");
@@ -73,16 +76,17 @@ export class Inverter {
   /** Positions are written if the documents' `extents` are given. */
   writeTo(writer: TermWriter, extents?: Uint8Array): void {
     const postings = this.#postings.values;
-    const terms = new Int32Array(this.#postings.length / POSTING_SIZE);
-    for (let i = 0; i < terms.length; i++) terms[i] = postings[i * POSTING_SIZE + TERM];
-    const { starts, order } = groupByKey(terms, this.#termIds.size);
-    const positions = groupByKey(this.#words.view(), this.#termIds.size, this.#positions.view());
+    const terms = this.#terms;
+    const termIds = new Int32Array(this.#postings.length / POSTING_SIZE);
+    for (let i = 0; i < termIds.length; i++) termIds[i] = postings[i * POSTING_SIZE + TERM];
+    const { starts, order } = groupByKey(termIds, terms.length);
+    const positions = groupByKey(this.#words.view(), terms.length, this.#positions.view());
     const docFrequencyOf = (id: number): number => starts[id + 1] - starts[id];
-    for (const term of [...this.#termIds.keys()].sort()) {
-      const id = this.#idOf(term);
-      const forms = this.#forms.get(id)?.sort() ?? NO_FORMS;
-      if (forms.length === 1 && docFrequencyOf(this.#idOf(forms[0])) === docFrequencyOf(id)) {
-        writer.addAlias(term, forms[0]);
+    for (const id of sortedOrder(terms)) {
+      const term = terms[id];
+      const forms = this.#forms[id];
+      if (forms?.length === 1 && docFrequencyOf(forms[0]) === docFrequencyOf(id)) {
+        writer.addAlias(term, terms[forms[0]]);
         continue;
       }
       const hasPositions = extents !== undefined && term >= FIRST_WORD;
@@ -94,7 +98,7 @@ export class Inverter {
           writer.postings.positions.add(positions.order, next, count, gapWidth(extents[postings[at + DOC]], count));
         next += count;
       }
-      writer.endTerm(term, forms);
+      writer.endTerm(term, forms?.map((form) => terms[form]).sort() ?? NO_FORMS);
     }
   }
 
@@ -119,22 +123,31 @@ export class Inverter {
 
   #analyse(token: string, language: string): Spelling {
     const form = fold(token);
-    const [stem = -1, otherStem = -1] = stemsOf(token, form, language).map((text) => {
-      const id = this.#idOf(stemTerm(language, text));
-      const forms = entryOf(this.#forms, id, (): string[] => []);
-      if (!forms.includes(form)) forms.push(form);
-      return id;
-    });
-    return { word: form >= FIRST_WORD ? this.#idOf(form) : -1, stem, otherStem, hash: hashText(form) >> 1 };
+    const word = form >= FIRST_WORD ? this.#idOf(form) : -1;
+    const stems = stemsOf(token, form, language);
+    return {
+      word,
+      stem: stems.length > 0 ? this.#stemOf(word, stemTerm(language, stems[0])) : -1,
+      otherStem: stems.length > 1 ? this.#stemOf(word, stemTerm(language, stems[1])) : -1,
+      hash: hashText(form) >> 1,
+    };
+  }
+
+  #stemOf(word: number, term: string): number {
+    const id = this.#idOf(term);
+    const forms = this.#forms[id];
+    if (forms === undefined) this.#forms[id] = [word];
+    else if (!forms.includes(word)) forms.push(word);
+    return id;
   }
 
   #idOf(term: string): number {
-    let id = this.#termIds.get(term);
-    if (id === undefined) {
-      id = this.#termIds.size;
-      this.#termIds.set(term, id);
-      this.#lastPostings.push(-1);
-    }
-    return id;
+    return this.#termIds.get(term, 0, term.length);
+  }
+
+  #newTerm(term: string): number {
+    this.#lastPostings.push(-1);
+    this.#forms.push(undefined);
+    return this.#terms.push(term) - 1;
   }
 }

@@ -10,7 +10,7 @@ import type { PostingsWriter } from "./postings-writer.ts";
 import type { ContentHeader, ReputationHeader, Segment } from "./segment.ts";
 import type { Table, TableCursor } from "./table-reader.ts";
 import { TableWriter } from "./table-writer.ts";
-import type { Dictionary } from "./term-reader.ts";
+import { aliasAt, type Dictionary } from "./term-reader.ts";
 import type { TermWriter } from "./term-writer.ts";
 import { FIRST_WORD } from "./terms.ts";
 import type { FieldWorth } from "./weigher.ts";
@@ -39,15 +39,25 @@ export function mergeSegments(segments: readonly Segment[], worth: FieldWorth): 
     }
   }
   const languages = segments.flatMap(({ content }) => content.header.languages);
+  // An English word has one stem, so an input that lacks a stem lacks its words. A deletion may leave an alias dead.
+  const keepsAliases =
+    languages.every((language) => language === "en") && segments.every(({ deleted }) => deleted.count() === 0);
   const inputs = segments.map(({ content }, i) => ({ dictionary: content.dictionary, docMap: docMaps[i] }));
   return {
-    content: writeContent(blobs, { columns, documents, languages, worth }, (terms) => mergeTerms(terms, inputs, true)),
-    reputation: mergeReputations(segments, docMaps, docCount),
+    content: writeContent(blobs, { columns, documents, languages, worth }, (terms) =>
+      mergeTerms(terms, inputs, true, keepsAliases),
+    ),
+    reputation: mergeReputations(segments, docMaps, docCount, keepsAliases),
     docMaps,
   };
 }
 
-function mergeReputations(segments: readonly Segment[], docMaps: Int32Array[], docCount: number): Merged["reputation"] {
+function mergeReputations(
+  segments: readonly Segment[],
+  docMaps: Int32Array[],
+  docCount: number,
+  keepsAliases: boolean,
+): Merged["reputation"] {
   const popularity = new Uint8Array(docCount);
   const inputs: TermInput[] = [];
   for (const [i, { reputation }] of segments.entries()) {
@@ -56,7 +66,9 @@ function mergeReputations(segments: readonly Segment[], docMaps: Int32Array[], d
     for (const [old, value] of reputation.popularity.entries())
       if (docMaps[i][old] >= 0) popularity[docMaps[i][old]] = value;
   }
-  return inputs.length > 0 ? writeReputation(popularity, (terms) => mergeTerms(terms, inputs, false)) : null;
+  return inputs.length > 0
+    ? writeReputation(popularity, (terms) => mergeTerms(terms, inputs, false, keepsAliases))
+    : null;
 }
 
 interface Row {
@@ -104,12 +116,30 @@ class MappedCursor {
   }
 }
 
-function mergeTerms(out: TermWriter, inputs: readonly TermInput[], withPositions: boolean): void {
+/** The word that a stem stands for in all these rows, if there is one. */
+function sharedAlias(rows: readonly Row[]): string | undefined {
+  const word = aliasAt(rows[0].cursor);
+  for (let i = 1; i < rows.length && word !== undefined; i++) if (aliasAt(rows[i].cursor) !== word) return undefined;
+  return word;
+}
+
+/** With `keepsAliases`, a stem that stands for one word wherever it is found does so still, and no word is looked up. */
+function mergeTerms(
+  out: TermWriter,
+  inputs: readonly TermInput[],
+  withPositions: boolean,
+  keepsAliases: boolean,
+): void {
   const cursors = inputs.map(({ docMap }) => new MappedCursor(docMap));
   const docFrequencyOf = (word: string): number =>
     sumOf(inputs, ({ dictionary }) => dictionary.get(word)?.docFrequency ?? 0);
   for (const rows of rowsByKey(inputs.map(({ dictionary }) => dictionary.table))) {
     const term = rows[0].cursor.key;
+    const alias = keepsAliases ? sharedAlias(rows) : undefined;
+    if (alias !== undefined) {
+      out.addAlias(term, alias);
+      continue;
+    }
     const forms: string[] = [];
     const open: MappedCursor[] = [];
     let docFrequency = 0;

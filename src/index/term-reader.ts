@@ -63,6 +63,14 @@ export function docFrequencyAt(row: TableCursor): number {
   return row.value().varint() >>> 1;
 }
 
+/** The word that the cursor's stem stands for, if it has no postings of its own. */
+export function aliasAt(row: TableCursor): string | undefined {
+  const value = row.value();
+  if (value.varint() > 0) return undefined;
+  value.varint();
+  return value.string(stemIn(row.key));
+}
+
 /** Reads what a `TermWriter` wrote. */
 export class Dictionary {
   readonly table: Table;

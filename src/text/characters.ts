@@ -13,7 +13,6 @@ export const UPPER = 7;
 export const LETTER = 8;
 
 const RULES: readonly [RegExp, number][] = [
-  [/_/, UNDERSCORE],
   [/[\p{M}\u00ad\u2060\uff9e\uff9f\u1160-\u11ff]|\u200c|\u200d/u, MARK],
   [/\p{Nd}/u, DIGIT],
   [
@@ -27,6 +26,9 @@ const RULES: readonly [RegExp, number][] = [
 
 // Filled as characters are met: classing all of Unicode would slow every start.
 const classes = new Uint8Array(0x110000);
+// Compiling the rules takes milliseconds, so ASCII does without them.
+classes.fill(SEPARATOR, 0, 0x80).fill(DIGIT, 0x30, 0x3a).fill(UPPER, 0x41, 0x5b).fill(LETTER, 0x61, 0x7b);
+classes[0x5f] = UNDERSCORE;
 
 function classify(point: number): number {
   const character = String.fromCodePoint(point);

@@ -33,6 +33,7 @@ export function lowerCase(token: string): string {
 
 /** The form under which a token is indexed and looked up: `lowerCase`, less accents. */
 export function fold(token: string): string {
+  if (token.length <= MAX_TOKEN_LENGTH && PLAIN.test(token)) return token.toLowerCase();
   const lower = lowerCase(token);
   if (PLAIN.test(lower)) return lower.slice(0, MAX_TOKEN_LENGTH);
   return lower

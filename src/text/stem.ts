@@ -69,6 +69,8 @@ export function hasStemmers(languages: readonly string[]): boolean {
 
 /** Numbers, names from code, single letters and scripts without spaces have no stems. */
 export function isStemmable(form: string): boolean {
+  // The first test spares most words, and most starts of the command, the compiling of the second.
+  if (/^[!-~]*$/.test(form)) return /^[a-z]{2,}$/i.test(form);
   return /^\p{L}[\p{L}\p{M}]+$/u.test(form) && classAt(form, 0) !== UNSPACED;
 }
 
