@@ -331,3 +331,21 @@ describe("the command", () => {
     expect(await loaded("mcp")).toEqual(["@modelcontextprotocol"]);
   });
 });
+
+test("a question about a limit finds the words in which limits are stated", async () => {
+  const engine = await withRecords([
+    { url: "shop:1", title: "Notes", text: "A parcel is wrapped in paper." },
+    { url: "shop:2", title: "Rules", text: "The maximum length of a parcel that we send is two metres." },
+  ]);
+  expect((await engine.ask("How long can a parcel be?")).citations[0].url).toBe("shop:2");
+});
+
+test("a note keeps the heading of the section that it stands in", async () => {
+  const { engine } = await crawlSite({
+    "/care": page(
+      "Care",
+      `<h2 id="descaling">Descaling the kettle</h2><div><h2>Note</h2><p>Vinegar leaves a smell, so rinse twice.</p></div>`,
+    ),
+  });
+  expect((await engine.ask("Which smell does descaling the kettle leave?")).answer).toContain("Vinegar");
+});

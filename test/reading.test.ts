@@ -33,3 +33,10 @@ test("a page that the seed once led to can be excluded", async () => {
   expect((await engine.crawl([site.url()], { exclude: ["/v*"] })).removed).toBe(1);
   expect(await pathsIn(engine)).toEqual(["/v2"]);
 });
+
+test("an icon font's characters are no part of a text", async () => {
+  const { site, engine } = await crawlSite({
+    "/tabs": page("Tabs", "<div><label>&#xf17c;/&#xf179;</label></div><p><i>&#xf0f4;</i> Brew it</p>"),
+  });
+  expect((await engine.show(site.url("/tabs"))).text).toBe("Brew it");
+});

@@ -10,7 +10,7 @@ const HITS_OF_EACH = 60;
 
 export function queryOf(terms: readonly Term[], hasParaphrases = false): string {
   return terms
-    .filter(({ isVague }) => !isVague)
+    .filter(({ isVague, paraphrases }) => !isVague || (hasParaphrases && paraphrases.length > 0))
     .map(({ text, paraphrases }) => [text === "OR" ? "or" : text, ...(hasParaphrases ? paraphrases : [])].join(" OR "))
     .join(" ");
 }

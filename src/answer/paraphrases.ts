@@ -23,7 +23,8 @@ const GROUPS = `delete remove drop erase wipe
   increase raise increment
   decrease reduce lower
   fast faster quick quickly speed performance
-  big large
+  big large size
+  long length
   biggest largest maximum
   smallest minimum
   several multiple

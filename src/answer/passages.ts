@@ -31,9 +31,11 @@ export function* passagesOf(blocks: readonly Block[]): Generator<Passage> {
   let headings: Block[] = [];
   let context = headings;
   let isLead = true;
+  const isBoxLabel = boxLabelTest(blocks);
   for (let start = 0, end = 1; start < blocks.length; start = end++) {
     const first = blocks[start];
     if (first.kind === "heading") {
+      if (isBoxLabel(first)) continue;
       headings = [...headings.filter(({ level = 1 }) => level < (first.level ?? 1)), first];
       [context, isLead] = [headings, true];
       continue;
@@ -52,6 +54,12 @@ export function* passagesOf(blocks: readonly Block[]): Generator<Passage> {
       isLead = false;
     }
   }
+}
+
+/** Where sections can be linked to, a one-word heading that cannot, such as "Note", labels a box inside a section. */
+function boxLabelTest(blocks: readonly Block[]): (heading: Block) => boolean {
+  const hasAnchors = blocks.some(({ kind, anchor }) => kind === "heading" && anchor !== undefined);
+  return ({ anchor, text }) => hasAnchors && anchor === undefined && !text.includes(" ");
 }
 
 /** Whether the block at `at` goes on from those since `start`, which have `length` characters. */

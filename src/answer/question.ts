@@ -34,6 +34,10 @@ const WANTS = [
   ["steps", /\bhow (?:to|(?:do|can|should|would) (?:i|we|you|one))\b/i],
 ] as const;
 
+/** "How long can it be?" asks for a limit, which an answer states in words that the question lacks. */
+const ASKS_LIMIT = /\bhow (?:long|many|much|big|large)\b.*\b(?:can|may)\b|\b(?:biggest|largest|longest)\b/i;
+const LIMIT_WORDS = ["maximum", "limit"];
+
 /** Whether a query reads as a question. A question mark among a few signs, as in `a ?? b`, is a thing to search for. */
 export function isQuestion(query: string): boolean {
   const forms = formsOf(query);
@@ -45,12 +49,16 @@ export function parseQuestion(question: string): Question {
   const nodes = parseQuery(question.normalize("NFKC"));
   const filters = nodes.flatMap((node) => filterOf(node) ?? []);
   const text = nodes.map(proseOf).join(" ");
-  const all = termsOf(text);
+  const all = [...termsOf(text), ...(ASKS_LIMIT.test(text) ? [impliedTerm(LIMIT_WORDS)] : [])];
   const distinct = all.filter((term, i) => all.findIndex(({ form }) => form === term.form) === i);
   // A long question mostly tells its story first, and asks last.
   const terms = distinct.filter(({ isVague }) => !isVague || distinct.length <= MAX_TERMS).slice(-MAX_TERMS);
   if (terms.every(({ isVague }) => isVague)) for (const term of terms) term.isVague = false;
   return { terms, filter: filters.join(" "), wants: WANTS.find(([, pattern]) => pattern.test(text))?.[0] ?? null };
+}
+
+function impliedTerm([text, ...paraphrases]: readonly string[]): Term {
+  return { text, form: text, isUnspaced: false, isVague: true, isName: false, paraphrases };
 }
 
 function filterOf(node: Node): string | null {

@@ -171,7 +171,7 @@ export class Engine {
     return readPage(await findPage(this.#existing().store, url));
   }
 
-  /** The file on disk from which a folder read this searchable page, or null. Nothing else ever gives a path. */
+  /** @internal The file from which a folder read this searchable page, or null. Nothing else ever gives a path. */
   async fileOf(url: string): Promise<LocalFile | null> {
     return (await import("./local-files.ts")).localFileOf(this.#existing().store, url);
   }

@@ -2,6 +2,10 @@ import type { BlockKind } from "../document.ts";
 import { manyLines, oneLine } from "../plain-text.ts";
 import type { TextBlock } from "./layout.ts";
 
+const FIRST_PRIVATE_USE = 0xe000;
+/** An icon font draws its pictures for private-use characters, which are boxes in any other font. */
+const ICONS = /^\p{Co}[\p{Co}\p{P} ]*$/u;
+
 /** What the elements around a piece of text make of it. */
 export interface TextContext {
   box: number;
@@ -28,6 +32,7 @@ export class BlockWriter {
 
   write(piece: string, inLink: boolean): void {
     const first = piece.charCodeAt(0);
+    if (first >= FIRST_PRIVATE_USE && ICONS.test(piece)) return;
     const isBlank = !(first > 0x20 && first < 0x7f) && (piece === "\n" || !/\S/.test(piece));
     if (!isBlank && !this.#hasText) {
       this.#hasText = true;
