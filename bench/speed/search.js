@@ -64,9 +64,10 @@ function fts5Over(texts, path) {
   return (query) => select.all(query.replace(/\w+/g, '"$&"').replaceAll(" ", " OR ")).length;
 }
 
+/** The environment is empty, since a variable such as NODE_EXTRA_CA_CERTS can treble the time of `node -e 0`. */
 function timeStart(args) {
   const started = performance.now();
-  execFileSync(process.execPath, args, { stdio: "ignore" });
+  execFileSync(process.execPath, args, { stdio: "ignore", env: {} });
   return performance.now() - started;
 }
 
