@@ -13,8 +13,8 @@ import type { Reader } from "./reader.ts";
 import type { RobotsGate } from "./robots/gate.ts";
 import type { SourceRun } from "./source-run.ts";
 
-/** No visit starts while this much is fetched and not yet stored. */
-const MAX_UNSTORED = { visits: 300, bytes: 48 * 2 ** 20 };
+/** No visit starts while this much is fetched and not yet stored. Ctrl-C waits for it to be indexed. */
+const MAX_UNSTORED = { visits: 300, bytes: 8 * 2 ** 20 };
 /** Nothing else runs during a commit, Ctrl-C included. */
 const LINKS_PER_COMMIT = 10_000;
 /** As a `freshSince`: nothing that is stored is fresh enough. */

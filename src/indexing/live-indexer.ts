@@ -3,8 +3,10 @@ import type { Indexer } from "./indexer.ts";
 import type { SearchIndex } from "./search-index.ts";
 
 const FLUSH_INTERVAL_MS = 1500;
-/** Of stored, compressed documents. Twice this holds the crawl back, so that Ctrl-C has little left to do. */
-const FLUSH_BYTES = 3 * 2 ** 20;
+/** A batch is what this machine indexes in so long. More holds the crawl back, so that Ctrl-C has little left to do. */
+const BATCH_MS = 1000;
+/** Of stored, compressed documents. */
+const BATCH_BYTES = { least: 2 ** 19, most: 4 * 2 ** 20 };
 const FIRST_ANALYSIS_PAGES = 30;
 const ANALYSIS_GROWTH = 2;
 /** The passes rest for so many times as long as they took. Only a crawl that nothing holds back doubles sooner. */
@@ -22,6 +24,7 @@ export class LiveIndexer {
   #upkeep: Promise<void> | null = null;
   #urls: string[] = [];
   #bytes = 0;
+  #batchBytes = BATCH_BYTES.least;
   #pageCount: number;
   #nextAnalysis: number;
   #restsUntil = 0;
@@ -56,8 +59,8 @@ export class LiveIndexer {
       this.#bytes += bytes;
       this.#pageCount += Number(isNew);
     }
-    if (this.#bytes >= FLUSH_BYTES) this.#due.wake();
-    while (this.#bytes >= 2 * FLUSH_BYTES && !this.#stopping) await this.#taken.wait();
+    if (this.#bytes >= this.#batchBytes) this.#due.wake();
+    while (this.#bytes >= this.#batchBytes && !this.#stopping) await this.#taken.wait();
   }
 
   /** Resolves once all that it has heard of is searchable. */
@@ -75,12 +78,21 @@ export class LiveIndexer {
 
   async #flush(): Promise<void> {
     while (!this.#stopping) {
-      if (this.#bytes < FLUSH_BYTES) await this.#due.wait(FLUSH_INTERVAL_MS);
-      await this.#indexer.indexUrls(this.#take());
+      if (this.#bytes < this.#batchBytes) await this.#due.wait(FLUSH_INTERVAL_MS);
+      await this.#indexBatch();
       if (this.#upkeep || this.#stopping) continue;
       const isDue = this.#pageCount >= this.#nextAnalysis && performance.now() >= this.#restsUntil;
       this.#startUpkeep(() => (isDue ? this.#analyse() : this.#index.tidy(false, this.#signal)));
     }
+  }
+
+  async #indexBatch(): Promise<void> {
+    const [bytes, started] = [this.#bytes, performance.now()];
+    await this.#indexer.indexUrls(this.#take());
+    // A small batch tells little of the pace.
+    if (bytes < BATCH_BYTES.least) return;
+    const fitting = (bytes * BATCH_MS) / (performance.now() - started);
+    this.#batchBytes = Math.min(BATCH_BYTES.most, Math.max(BATCH_BYTES.least, (this.#batchBytes + fitting) / 2));
   }
 
   async #analyse(): Promise<void> {
