@@ -44,7 +44,7 @@ export async function benchServer(folder) {
     console.log(`${work}: ${Math.round(rate)} searches a second, p99 ${Math.round(p99)} ms, ${bad} failed`);
 
   await withServer(db, [], async (url, memory) => {
-    await load(url, 20);
+    await load(url, 60);
     const warm = memory("VmRSS");
     describe("64 connections for 60 s", await load(url, 60));
     report("Memory afterwards", "MB", [memory("VmRSS")], { peer: "after warm-up", theirs: [warm], atMost: 1.1 });

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FastifyRequest } from "fastify";
 import { LogWriter } from "../analytics/log-writer.ts";
 import { type Intent, Recorder } from "../analytics/recorder.ts";
@@ -12,6 +13,7 @@ export class Searches {
   readonly #engine: Engine;
   readonly #log: LogWriter;
   readonly #recorder: Recorder | null;
+  #lastTurn = Promise.resolve();
 
   constructor(
     engine: Engine,
@@ -34,6 +36,9 @@ export class Searches {
     query: string,
     options: SearchOptions,
   ): Promise<{ result: SearchResult; id: string | undefined }> {
+    // Node accepts one connection in each turn of its loop, so a turn of many searches would shut newcomers out.
+    this.#lastTurn = this.#lastTurn.then(() => nextTurn());
+    await this.#lastTurn;
     const result = await this.#engine.search(query, options);
     const isSeen = request.method !== "HEAD" && request.headers["sec-purpose"] === undefined;
     const client = `${request.ip} ${request.headers["user-agent"]?.slice(0, 200)}`;
