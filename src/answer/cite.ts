@@ -1,5 +1,6 @@
 import type { Block } from "../extract/document.ts";
 import { shorten } from "../extract/plain-text.ts";
+import { linkToAnchor, pdfPageOf } from "../search/display/section-links.ts";
 import type { Hit } from "../search/types.ts";
 import type { Passage } from "./passages.ts";
 import type { Citation } from "./types.ts";
@@ -16,12 +17,15 @@ function placeOf(
   blocks: readonly Block[],
   { page, section = -1 }: Block,
 ): Pick<Citation, "url" | "section"> {
-  if (type === "pdf" && page !== undefined) return { url: `${url}#page=${page}`, section: `Page ${page}` };
+  if (type === "pdf" && page !== undefined) {
+    const place = pdfPageOf(url, page);
+    return { url: place.url, section: place.title };
+  }
   const heading: Block | undefined = blocks[section];
   if (heading === undefined || heading.text === title) return { url, section: null };
   const isNamed = heading.kind === "heading" || heading.kind === "definition";
   return {
-    url: (heading.anchor && URL.parse(`#${heading.anchor}`, url)?.href) || url,
+    url: linkToAnchor(url, heading.anchor),
     section: isNamed ? labelOf(heading.text) : null,
   };
 }

@@ -6,6 +6,7 @@ import { type Candidate, urlOf } from "../scoring/collector.ts";
 import type { Hit } from "../types.ts";
 import type { Marker } from "./marks.ts";
 import { findPassage } from "./passage.ts";
+import { linkToAnchor, pdfPageOf } from "./section-links.ts";
 
 const MAX_SECTION_TITLE = 120;
 
@@ -52,7 +53,7 @@ export function toHit(catalog: Catalog, plan: Plan, marker: Marker, ranked: Rank
 /** A PDF's hit names the page of its snippet, even if the answer is the document as a whole. */
 function pageOf(text: PageText, block: number, url: string): Hit["section"] {
   const page = text.head.type === "pdf" ? text.block(block)?.page : undefined;
-  return page === undefined ? null : { title: `Page ${page}`, url: `${url}#page=${page}` };
+  return page === undefined ? null : pdfPageOf(url, page);
 }
 
 function sectionOf(page: PageText, block: number | null, url: string): Hit["section"] {
@@ -64,5 +65,5 @@ function sectionOf(page: PageText, block: number | null, url: string): Hit["sect
       ? `${[...heading.text].slice(0, MAX_SECTION_TITLE).join("")}…`
       : heading.text;
   // No fragment leads to a slide, a sheet or a chapter, but its name still tells the reader where to look.
-  return { title, url: (heading.anchor && URL.parse(`#${heading.anchor}`, url)?.href) || url };
+  return { title, url: linkToAnchor(url, heading.anchor) };
 }
