@@ -7,7 +7,7 @@ await build({
   input: { itsy: "./dist/cli/main.js" },
   platform: "node",
   // The bundler's own helpers are no dependency of ours, so they are joined in too.
-  external: (id) => !id.startsWith(".") && !isAbsolute(id) && !id.startsWith("@oxc-project/runtime/"),
+  external: (id) => !/^(?:\.|#kernels$|@oxc-project\/runtime\/)/.test(id) && !isAbsolute(id),
   checks: { ineffectiveDynamicImport: false },
   output: {
     dir: "dist/bin",

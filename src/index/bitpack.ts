@@ -1,11 +1,15 @@
 /**
- * Patched frame of reference (Zukowski and others, 2006), for up to 256 non-negative values:
+ * Patched frame of reference (Zukowski and others, 2006), for up to 128 non-negative values. kernels/blocks.ts reads it.
  *
- *     width + 32 * min(exceptions, 7): one byte   (exceptions: one byte, if there are 7 or more)
- *     the low `width` bits of each value, least significant first
- *     (index: one byte, the higher bits: varint) for each exception
+ *     width + 32 * min(exceptions, 7): one byte      the low `width` bits of each value, least significant first
+ *
+ * and if any values are wider than that,
+ *
+ *     the width of their higher bits: one byte
+ *     the index of each as a byte or, if they are 7 or more, a bit for every value      their higher bits
  */
 import type { ByteWriter } from "../base/bytes.ts";
+import { BLOCK_SIZE } from "./postings-format.ts";
 
 /** A value and the part of a byte before it must fit 32 bits. */
 export const MAX_WIDTH = 24;
@@ -15,19 +19,41 @@ const WIDTH_BITS = 5;
 const MANY_EXCEPTIONS = 7;
 
 const countsByWidth = new Int32Array(33);
+const indexes = new Uint8Array(BLOCK_SIZE);
+const highBits = new Int32Array(BLOCK_SIZE);
 
-/** The width at which `values` take the least room. */
-function bestWidth(values: Int32Array, count: number): number {
+const bytesFor = (count: number, width: number): number => (count * width + 7) >> 3;
+
+export function pack(out: ByteWriter, values: Int32Array, count: number): void {
   let all = 0;
   for (let i = 0; i < count; i++) all |= values[i];
   const widest = 32 - Math.clz32(all);
-  if (widest === 0 || (count === 1 && widest <= MAX_WIDTH)) return widest;
+  const width = widest === 0 ? 0 : bestWidth(values, count, widest);
+  let exceptions = 0;
+  for (let i = 0; i < count && width < widest; i++) {
+    indexes[exceptions] = i;
+    highBits[exceptions] = values[i] >> width;
+    if (values[i] >> width !== 0) exceptions++;
+  }
+  out.byte(width | (Math.min(exceptions, MANY_EXCEPTIONS) << WIDTH_BITS));
+  writeBits(out, values, count, width);
+  if (exceptions === 0) return;
+  out.byte(widest - width);
+  if (exceptions < MANY_EXCEPTIONS) out.bytes(indexes, 0, exceptions);
+  else writeBitmap(out, count, exceptions);
+  writeBits(out, highBits, exceptions, widest - width);
+}
+
+/** The width at which `values` take the least room. */
+function bestWidth(values: Int32Array, count: number, widest: number): number {
   for (let width = 0; width <= widest; width++) countsByWidth[width] = 0;
   for (let i = 0; i < count; i++) countsByWidth[32 - Math.clz32(values[i])]++;
   let best = MAX_WIDTH;
   let leastBytes = Number.POSITIVE_INFINITY;
-  for (let width = widest, exceptions = 0; width >= 0; exceptions += countsByWidth[width--]) {
-    const bytes = ((count * width + 7) >> 3) + exceptions * (widest - width > 7 ? 3 : 2);
+  const narrowest = Math.max(0, widest - MAX_WIDTH);
+  for (let width = widest, exceptions = 0; width >= narrowest; exceptions += countsByWidth[width--]) {
+    const places = exceptions < MANY_EXCEPTIONS ? exceptions : bytesFor(count, 1);
+    const bytes = bytesFor(count, width) + (exceptions > 0 ? 1 + places + bytesFor(exceptions, widest - width) : 0);
     if (bytes >= leastBytes || width > MAX_WIDTH) continue;
     best = width;
     leastBytes = bytes;
@@ -35,19 +61,14 @@ function bestWidth(values: Int32Array, count: number): number {
   return best;
 }
 
-export function pack(out: ByteWriter, values: Int32Array, count: number): void {
-  const width = bestWidth(values, count);
-  const mask = (1 << width) - 1;
-  let exceptions = 0;
-  for (let i = 0; i < count; i++) if (values[i] > mask) exceptions++;
-  out.reserve(3 + ((count * width) >> 3));
+function writeBits(out: ByteWriter, values: Int32Array, count: number, width: number): void {
+  out.reserve(bytesFor(count, width));
   const { buffer } = out;
+  const mask = (1 << width) - 1;
   let at = out.length;
-  buffer[at++] = width | (Math.min(exceptions, MANY_EXCEPTIONS) << WIDTH_BITS);
-  if (exceptions >= MANY_EXCEPTIONS) buffer[at++] = exceptions;
   let pending = 0;
   let pendingBits = 0;
-  for (let i = 0; i < count; i++) {
+  for (let i = 0; i < count && width > 0; i++) {
     pending |= (values[i] & mask) << pendingBits;
     for (pendingBits += width; pendingBits >= 8; pendingBits -= 8) {
       buffer[at++] = pending;
@@ -56,41 +77,10 @@ export function pack(out: ByteWriter, values: Int32Array, count: number): void {
   }
   if (pendingBits > 0) buffer[at++] = pending;
   out.length = at;
-  for (let i = 0; exceptions > 0; i++) {
-    if (values[i] <= mask) continue;
-    out.byte(i);
-    out.varint(values[i] >> width);
-    exceptions--;
-  }
 }
 
-/** Reads `count` values into `values` from index `first` on, and returns the offset after them. */
-export function unpack(bytes: DataView, offset: number, values: Int32Array, first: number, count: number): number {
-  let at = offset;
-  const head = bytes.getUint8(at++);
-  const width = head & ((1 << WIDTH_BITS) - 1);
-  let exceptions = head >> WIDTH_BITS;
-  if (exceptions === MANY_EXCEPTIONS) exceptions = bytes.getUint8(at++);
-  const mask = (1 << width) - 1;
-  const end = first + count;
-  let i = first;
-  let bit = 0;
-  // Four narrow values come with one load. Postings are mostly so.
-  for (; width <= 6 && i + 4 <= end; i += 4, bit += 4 * width) {
-    const four = width === 0 ? 0 : bytes.getInt32(at + (bit >> 3), true) >> (bit & 7);
-    values[i] = four & mask;
-    values[i + 1] = (four >> width) & mask;
-    values[i + 2] = (four >> (2 * width)) & mask;
-    values[i + 3] = (four >> (3 * width)) & mask;
-  }
-  for (; i < end; i++, bit += width)
-    values[i] = width === 0 ? 0 : (bytes.getInt32(at + (bit >> 3), true) >> (bit & 7)) & mask;
-  for (at += (bit + 7) >> 3; exceptions > 0; exceptions--) {
-    const index = first + bytes.getUint8(at++);
-    for (let shift = width, byte = 0x80; byte >= 0x80; shift += 7) {
-      byte = bytes.getUint8(at++);
-      values[index] |= (byte & 0x7f) << shift;
-    }
-  }
-  return at;
+function writeBitmap(out: ByteWriter, count: number, exceptions: number): void {
+  const start = out.length;
+  for (let i = 0; i < count; i += 8) out.byte(0);
+  for (let i = 0; i < exceptions; i++) out.buffer[start + (indexes[i] >> 3)] |= 1 << (indexes[i] & 7);
 }

@@ -1,13 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { randomOf } from "../../test/support/site.ts";
-import { ByteReader, ByteWriter } from "../base/bytes.ts";
+import { ByteReader } from "../base/bytes.ts";
 import { IntList } from "../base/int-list.ts";
 import { TUNING } from "../search/tuning.ts";
-import { pack, unpack } from "./bitpack.ts";
 import { emptyColumns, StoredColumns, writeColumns } from "./columns.ts";
 import { DocSet } from "./doc-set.ts";
-import { countIn, FIELD_COUNT, LENGTHS, lengthCode, withOccurrence } from "./fields.ts";
+import { countIn, FIELD_COUNT, LENGTHS, lengthCode, sumOfMarks, withOccurrence } from "./fields.ts";
 import { Outline, OutlineWriter } from "./outline.ts";
 import { gapWidth } from "./positions.ts";
 import { END } from "./postings-format.ts";
@@ -16,29 +15,54 @@ import { TableWriter } from "./table-writer.ts";
 import { Dictionary } from "./term-reader.ts";
 import { TermWriter } from "./term-writer.ts";
 import { stemTerm } from "./terms.ts";
+import { WeightBounds } from "./weight-bounds.ts";
 import { BY_COUNT, greatestRatio, Weigher } from "./weigher.ts";
 
 const DOC_COUNT = 3000;
 
-test("packed numbers round-trip at every width, with any outliers", () => {
-  const below = (width) => fc.integer({ min: 0, max: 2 ** width - 1 });
-  const values = fc.tuple(fc.nat(31), fc.nat(31)).chain(([usual, rare]) =>
-    fc.array(fc.oneof({ arbitrary: below(usual), weight: 9 }, { arbitrary: below(rare), weight: 1 }), {
-      maxLength: 128,
-      size: "max",
-    }),
+function dictionaryOf(fill, lengths = new Uint8Array(FIELD_COUNT), weighting = BY_COUNT, extents = undefined) {
+  const blobs = [];
+  const writer = new TermWriter(blobs, new Weigher(lengths, weighting));
+  fill(writer);
+  return new Dictionary(
+    (blob) => blobs[blob],
+    writer.finish(),
+    () => extents,
   );
+}
+
+test("postings round-trip at every width and length, with any outliers", () => {
+  const below = (width) => fc.integer({ min: 0, max: 2 ** width - 1 });
+  const numbers = (widest, weight) =>
+    fc
+      .tuple(fc.nat(widest), fc.nat(widest))
+      .map(([usual, rare]) => fc.oneof({ arbitrary: below(usual), weight }, { arbitrary: below(rare), weight: 1 }));
+  const lists = fc
+    .constantFrom(3, 40)
+    .chain((weight) => fc.tuple(numbers(21, weight), numbers(30, weight), numbers(16, weight)))
+    .chain((columns) =>
+      fc.oneof(
+        ...[9, 300].map((maxLength) => fc.array(fc.tuple(...columns), { minLength: 1, maxLength, size: "max" })),
+      ),
+    );
   fc.assert(
-    fc.property(values, (list) => {
-      const out = new ByteWriter(1);
-      pack(out, Int32Array.from(list), list.length);
-      const back = new Int32Array(1 + list.length);
-      expect(unpack(new DataView(Uint8Array.of(...out.view(), 255, 255, 255).buffer), 0, back, 1, list.length)).toBe(
-        out.length,
-      );
-      expect([...back]).toEqual([0, ...list]);
+    fc.property(lists, (list) => {
+      let doc = -1;
+      const postings = list.map(([gap, count, marks]) => {
+        doc += gap + 1;
+        return [doc, count + 1, marks];
+      });
+      const cursor = dictionaryOf((writer) => {
+        for (const posting of postings) writer.postings.add(...posting);
+        writer.endKey("word");
+      })
+        .get("word")
+        .cursor();
+      const read = [];
+      while (cursor.next() !== END) read.push([cursor.doc, cursor.count, cursor.marks]);
+      expect(read).toEqual(postings);
     }),
-    { numRuns: 500 },
+    { numRuns: 300 },
   );
 });
 
@@ -49,6 +73,8 @@ test("marks count up to 15 in each field, and the rest as body", () => {
       const counts = [1, 2, 3, 4].map((field) => Math.min(15, fields.filter((other) => other === field).length));
       const inBody = counts.reduce((rest, count) => rest - count, fields.length);
       expect([0, 1, 2, 3, 4].map((field) => countIn(field, fields.length, marks))).toEqual([inBody, ...counts]);
+      const [first, second] = [0, 1].map((half) => fields.filter((_, i) => i % 2 === half).reduce(withOccurrence, 0));
+      expect(sumOfMarks(first, second)).toBe(marks);
     }),
   );
 });
@@ -63,7 +89,7 @@ test("a length's code never stands for more, nor for much less", () => {
 });
 
 test("a table gives its rows back in order, by key and by number", () => {
-  const key = fc.string({ unit: fc.constantFrom("a", "b", "é", "\u0001", "😀"), maxLength: 6 });
+  const key = fc.string({ unit: fc.constantFrom("a", "b", "é", "\u0001", "😀", "a".repeat(14)), maxLength: 6 });
   fc.assert(
     fc.property(
       fc.uniqueArray(key, { maxLength: 400, size: "max" }),
@@ -114,26 +140,17 @@ function writePostings(seed, density) {
     );
     postings.push({ doc, count, marks, positions });
   }
-  const blobs = [];
-  const writer = new TermWriter(blobs, new Weigher(lengths, WRITTEN));
-  for (const { doc, count, marks, positions } of postings) {
-    writer.postings.add(doc, count, marks);
-    writer.postings.positions.add(Int32Array.from(positions), 0, count, gapWidth(extents[doc], count));
-  }
-  writer.endTerm("word", []);
-  const root = writer.finish();
-  return {
-    postings,
-    lengths,
-    entry: new Dictionary(
-      (blob) => blobs[blob],
-      root,
-      () => extents,
-    ).get("word"),
+  const fill = (writer) => {
+    for (const { doc, count, marks, positions } of postings) {
+      writer.postings.add(doc, count, marks);
+      writer.postings.positions.add(Int32Array.from(positions), 0, count, gapWidth(extents[doc], count));
+    }
+    writer.endKey("word");
   };
+  return { postings, lengths, entry: dictionaryOf(fill, lengths, WRITTEN, extents).get("word") };
 }
 
-const densities = fc.constantFrom(0.001, 0.043, 0.2, 1);
+const densities = fc.constantFrom(0.001, 0.01, 0.043, 0.2, 1);
 
 test("postings and positions round-trip under any mix of next and seek", () => {
   fc.assert(
@@ -150,6 +167,8 @@ test("postings and positions round-trip under any mix of next and seek", () => {
           const expected = postings.find(({ doc }) => doc >= target);
           expect(step === 0 ? cursor.next() : cursor.seek(target)).toBe(expected?.doc ?? END);
           if (!expected) break;
+          for (const least of [0, step * 60, 49_000])
+            expect(cursor.positions().seek(least)).toBe(expected.positions.find((at) => at >= least) ?? END);
           const positions = new IntList();
           cursor.readPositions(positions);
           expect({
@@ -180,10 +199,9 @@ test("no posting outweighs its block's bound, whatever the average lengths", () 
           average.map(() => LENGTHS[161]),
         ),
       );
-      const cursor = entry.cursor();
+      const bounds = new WeightBounds(entry.list(), weigher);
       const over = postings.filter(
-        ({ doc, count, marks }) =>
-          weigher.weigh(doc, count, marks) > cursor.weightBound(doc, doc, weigher) * (1 + 1e-9),
+        ({ doc, count, marks }) => weigher.weigh(doc, count, marks) > bounds.measure(doc, doc) * (1 + 1e-9),
       );
       expect(over).toEqual([]);
     }),
@@ -191,18 +209,33 @@ test("no posting outweighs its block's bound, whatever the average lengths", () 
   );
 });
 
-test("a stem keeps its forms, and may stand for its only one", () => {
-  const blobs = [];
-  const writer = new TermWriter(blobs, new Weigher(new Uint8Array(FIELD_COUNT), BY_COUNT));
-  writer.postings.add(0, 2, 0);
-  writer.endTerm(stemTerm("en", "die"), ["died", "dying"]);
-  writer.addAlias(stemTerm("en", "fli"), "flies");
-  writer.addAlias(stemTerm("en", "lost"), "lost");
-  writer.postings.add(7, 1, 0);
-  writer.endTerm("flies", []);
-  const dictionary = new Dictionary((blob) => blobs[blob], writer.finish());
-  const [die, fly, lost] = ["die", "fli", "lost"].map((stem) => dictionary.get(stemTerm("en", stem)));
-  expect([die.forms, fly.forms, fly.cursor().next(), lost]).toEqual([["died", "dying"], ["flies"], 7, undefined]);
+test("a stem keeps its forms, may stand for its only one, and shares a row with the word that is spelt like it", () => {
+  const dictionary = dictionaryOf((writer) => {
+    writer.postings.add(0, 2, 0);
+    writer.endStem("die", "en", ["died", "dying"]);
+    writer.addAlias("die", "de", "die");
+    writer.postings.add(3, 1, 0);
+    writer.endKey("die");
+    writer.addAlias("fli", "en", "flies");
+    writer.endKey("fli");
+    writer.postings.add(7, 1, 0);
+    writer.endKey("flies");
+    writer.addAlias("lose", "en", "losing");
+    writer.endKey("lose");
+    writer.addAlias("tea", "en", "tea");
+    writer.postings.add(9, 1, 0);
+    writer.endKey("tea");
+  });
+  const found = (term) => dictionary.get(term) && [dictionary.get(term).forms, dictionary.get(term).cursor().next()];
+  expect(["die", "fli", "lose", "tea"].map((stem) => found(stemTerm("en", stem)))).toEqual([
+    [["died", "dying"], 0],
+    [["flies"], 7],
+    undefined,
+    [["tea"], 9],
+  ]);
+  expect(["die", "tea"].map((stem) => found(stemTerm("de", stem)))).toEqual([[["die"], 3], undefined]);
+  expect([found("die"), found("fli")]).toEqual([[[], 3], undefined]);
+  expect(Array.from(dictionary.startingWith("f"), ({ term }) => term)).toEqual(["flies"]);
 });
 
 test("an outline round-trips", () => {

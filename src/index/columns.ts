@@ -48,8 +48,10 @@ export function measureFields({ lengths }: Columns): { fieldTotals: number[]; fi
 }
 
 export function writeColumns(blobs: Uint8Array[], columns: Columns): ColumnBlobs {
-  const dates = new DataView(new ArrayBuffer(columns.dates.byteLength));
-  for (const [doc, date] of columns.dates.entries()) dates.setFloat64(doc * 8, date, true);
+  // Many sites date no page, so the column ends at the last date.
+  const dated = columns.dates.subarray(0, columns.dates.findLastIndex((date) => !Number.isNaN(date)) + 1);
+  const dates = new DataView(new ArrayBuffer(dated.byteLength));
+  for (const [doc, date] of dated.entries()) dates.setFloat64(doc * 8, date, true);
   return {
     ids: blobs.push(packUint32s(columns.ids)) - 1,
     dates: blobs.push(new Uint8Array(dates.buffer)) - 1,
@@ -79,7 +81,9 @@ export class StoredColumns implements Columns {
     if (!this.#loaded.dates) {
       const bytes = this.#read(this.#blobs.dates);
       const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-      this.#loaded.dates = Float64Array.from({ length: bytes.length / 8 }, (_, doc) => view.getFloat64(doc * 8, true));
+      const dates = new Float64Array(this.qualities.length).fill(Number.NaN);
+      for (let doc = 0; doc < bytes.length / 8; doc++) dates[doc] = view.getFloat64(doc * 8, true);
+      this.#loaded.dates = dates;
     }
     return this.#loaded.dates;
   }

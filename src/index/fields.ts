@@ -22,6 +22,14 @@ export function withOccurrence(marks: number, field: number): number {
   return (marks & own) === own ? marks : (marks & ~own) | (((marks | ~own) + 1) & own);
 }
 
+export function sumOfMarks(first: number, second: number): number {
+  if (first === 0) return second;
+  let sum = first;
+  for (let field = BODY + 1; field < FIELD_COUNT && second !== 0; field++)
+    for (let left = markOf(second, field); left > 0; left--) sum = withOccurrence(sum, field);
+  return sum;
+}
+
 export function countIn(field: number, count: number, marks: number): number {
   if (field !== BODY) return markOf(marks, field);
   let inBody = count;

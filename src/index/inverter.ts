@@ -1,153 +1,143 @@
 import { entryOf } from "../base/collections.ts";
 import { hashText } from "../base/hash.ts";
-import { groupByKey, IntList } from "../base/int-list.ts";
+import { type Grouping, groupByKey, IntList } from "../base/int-list.ts";
 import { SliceMap } from "../base/slice-map.ts";
 import { sortedOrder } from "../base/string-sort.ts";
 import { fold } from "../text/fold.ts";
 import { stemsOf } from "../text/stem.ts";
-import { BODY, withOccurrence } from "./fields.ts";
-import { gapWidth } from "./positions.ts";
+import { BODY } from "./fields.ts";
+import { GatheredPostings, type Owner } from "./gathered-postings.ts";
 import type { TermWriter } from "./term-writer.ts";
-import { FIRST_WORD, stemTerm } from "./terms.ts";
+import { FIRST_WORD, hasPositions } from "./terms.ts";
 
-// A posting is four integers. They are side by side, as they are visited at random.
-const TERM = 0;
-const DOC = 1;
-const COUNT = 2;
-const MARKS = 3;
-const POSTING_SIZE = 4;
-const NO_FORMS: readonly string[] = [];
-
-/** The terms of one spelling of a token, each -1 if it has none. */
-interface Spelling {
+/**
+ * A word as one language stems it. Postings are gathered by variant, so a token is counted once, and a word's or a
+ * stem's are then those of its variants together.
+ */
+interface Variant extends Owner {
+  /** The number of its word among the keys, or -1 for a token that folds to nothing. */
   word: number;
-  stem: number;
-  otherStem: number;
+  language: string;
   hash: number;
 }
 
 /** Gathers occurrences document by document, and writes them term by term. */
 export class Inverter {
-  readonly #terms: string[] = [];
-  readonly #termIds = new SliceMap((term) => this.#newTerm(term));
-  /** By a stem's id, the ids of the words that have it. */
-  readonly #forms: (number[] | undefined)[] = [];
+  /** The words, stems and keywords. */
+  readonly #keys: string[] = [];
+  readonly #keyNumbers = new SliceMap((key) => this.#newKey(key));
+  readonly #variants: Variant[] = [];
+  /** By key. An English stem follows from the folded word, so all spellings share a variant, as a keyword's uses do. */
+  readonly #sharedVariants: (Variant | undefined)[] = [];
+  // One entry for each stem of each variant.
+  readonly #stemKeys = new IntList();
+  readonly #stemVariants = new IntList();
   // Each spelling is folded and stemmed once for each language, not once for each occurrence.
-  readonly #spellingsByLanguage = new Map<string, SliceMap<Spelling>>();
+  readonly #spellingsByLanguage = new Map<string, SliceMap<Variant>>();
   #spellings = this.#spellingsIn("en");
-  #doc = 0;
-  readonly #postings = new IntList();
-  /** Where this document's postings start, and by term where the last one lies. */
-  #firstPosting = 0;
-  readonly #lastPostings = new IntList();
+  readonly #postings = new GatheredPostings();
   // One entry for each occurrence of a word.
   readonly #words = new IntList();
   readonly #positions = new IntList();
 
   /** Documents must come in rising order, and the stemmer of `language` must be loaded. */
   startDocument(doc: number, language: string): void {
-    this.#doc = doc;
-    this.#firstPosting = this.#postings.length;
+    this.#postings.startDocument(doc);
     this.#spellings = this.#spellingsIn(language);
   }
 
   /** Adds the token from `start` up to `end`, and returns a hash of its folded form. */
   addToken(text: string, start: number, end: number, position: number, field: number): number {
-    const { word, stem, otherStem, hash } = this.#spellings.get(text, start, end);
-    if (word < 0) return hash;
-    this.#count(word, field, 1);
-    if (stem >= 0) this.#count(stem, field, 1);
-    if (otherStem >= 0) this.#count(otherStem, field, 1);
-    this.#words.push(word);
+    const variant = this.#spellings.get(text, start, end);
+    if (variant.word < 0) return variant.hash;
+    this.#postings.count(variant, field, 1);
+    this.#words.push(variant.word);
     this.#positions.push(position);
-    return hash;
+    return variant.hash;
   }
 
   /** Adds a token `weight` times, without a position. */
   addWeighted(text: string, start: number, end: number, weight: number): void {
-    const { word, stem, otherStem } = this.#spellings.get(text, start, end);
-    for (const term of [word, stem, otherStem]) if (term >= 0) this.#count(term, BODY, weight);
+    const variant = this.#spellings.get(text, start, end);
+    if (variant.word >= 0) this.#postings.count(variant, BODY, weight);
   }
 
   addKeyword(term: string): void {
-    this.#count(this.#idOf(term), BODY, 1);
+    const key = this.#numberOf(term);
+    this.#sharedVariants[key] ??= this.#newVariant(key, "", 0);
+    this.#postings.count(this.#sharedVariants[key], BODY, 1);
   }
 
   /** Positions are written if the documents' `extents` are given. */
   writeTo(writer: TermWriter, extents?: Uint8Array): void {
-    const postings = this.#postings.values;
-    const terms = this.#terms;
-    const termIds = new Int32Array(this.#postings.length / POSTING_SIZE);
-    for (let i = 0; i < termIds.length; i++) termIds[i] = postings[i * POSTING_SIZE + TERM];
-    const { starts, order } = groupByKey(termIds, terms.length);
-    const positions = groupByKey(this.#words.view(), terms.length, this.#positions.view());
-    const docFrequencyOf = (id: number): number => starts[id + 1] - starts[id];
-    for (const id of sortedOrder(terms)) {
-      const term = terms[id];
-      const forms = this.#forms[id];
-      if (forms?.length === 1 && docFrequencyOf(forms[0]) === docFrequencyOf(id)) {
-        writer.addAlias(term, terms[forms[0]]);
-        continue;
-      }
-      const hasPositions = extents !== undefined && term >= FIRST_WORD;
-      for (let i = starts[id], next = positions.starts[id]; i < starts[id + 1]; i++) {
-        const at = order[i] * POSTING_SIZE;
-        const count = postings[at + COUNT];
-        writer.postings.add(postings[at + DOC], count, postings[at + MARKS]);
-        if (hasPositions)
-          writer.postings.positions.add(positions.order, next, count, gapWidth(extents[postings[at + DOC]], count));
-        next += count;
-      }
-      writer.endTerm(term, forms?.map((form) => terms[form]).sort() ?? NO_FORMS);
+    const keys = this.#keys;
+    const positions = groupByKey(this.#words.view(), keys.length, this.#positions.view());
+    const ofWords = groupByKey(new Int32Array(this.#variants.map(({ word }) => word)), keys.length);
+    const ofStems = groupByKey(this.#stemKeys.view(), keys.length, this.#stemVariants.view());
+    this.#postings.group(this.#variants.length);
+    for (const number of sortedOrder(keys)) {
+      const key = keys[number];
+      for (const variants of this.#byLanguage(ofStems, number)) this.#writeStem(writer, key, variants, ofWords);
+      const own = extents && hasPositions(key) ? { extents, all: positions.order, first: positions.starts[number] } : null;
+      this.#postings.write(writer.postings, ofWords.order, ofWords.starts[number], ofWords.starts[number + 1], own);
+      writer.endKey(key);
     }
   }
 
-  #count(term: number, field: number, times: number): void {
-    let at = this.#lastPostings.values[term];
-    if (at < this.#firstPosting) {
-      at = this.#postings.length;
-      const added = this.#postings.reserve(POSTING_SIZE);
-      added[at + TERM] = term;
-      added[at + DOC] = this.#doc;
-      this.#postings.length += POSTING_SIZE;
-      this.#lastPostings.values[term] = at;
+  #writeStem(writer: TermWriter, key: string, variants: readonly Variant[], { starts }: Grouping): void {
+    const keys = this.#keys;
+    const { word, language } = variants[0];
+    if (variants.length === starts[word + 1] - starts[word] && variants.every((variant) => variant.word === word)) {
+      writer.addAlias(key, language, keys[word]);
+      return;
     }
-    const postings = this.#postings.values;
-    postings[at + COUNT] += times;
-    if (field !== BODY) postings[at + MARKS] = withOccurrence(postings[at + MARKS], field);
+    this.#postings.write(writer.postings, new Int32Array(variants.map(({ id }) => id)), 0, variants.length, null);
+    writer.endStem(key, language, [...new Set(variants.map((variant) => keys[variant.word]))].sort());
   }
 
-  #spellingsIn(language: string): SliceMap<Spelling> {
+  #byLanguage({ starts, order }: Grouping, key: number): Variant[][] {
+    const groups: Variant[][] = [];
+    for (let i = starts[key]; i < starts[key + 1]; i++) {
+      const variant = this.#variants[order[i]];
+      const group = groups.find(([{ language }]) => language === variant.language);
+      if (group) group.push(variant);
+      else groups.push([variant]);
+    }
+    return groups;
+  }
+
+  #spellingsIn(language: string): SliceMap<Variant> {
     return entryOf(this.#spellingsByLanguage, language, () => new SliceMap((token) => this.#analyse(token, language)));
   }
 
-  #analyse(token: string, language: string): Spelling {
+  #analyse(token: string, language: string): Variant {
     const form = fold(token);
-    const word = form >= FIRST_WORD ? this.#idOf(form) : -1;
-    const stems = stemsOf(token, form, language);
-    return {
-      word,
-      stem: stems.length > 0 ? this.#stemOf(word, stemTerm(language, stems[0])) : -1,
-      otherStem: stems.length > 1 ? this.#stemOf(word, stemTerm(language, stems[1])) : -1,
-      hash: hashText(form) >> 1,
-    };
+    const hash = hashText(form) >> 1;
+    if (form < FIRST_WORD) return { id: -1, word: -1, language, hash, lastPosting: -1 };
+    const word = this.#numberOf(form);
+    const shared = language === "en" ? this.#sharedVariants[word] : undefined;
+    if (shared) return shared;
+    const variant = this.#newVariant(word, language, hash);
+    if (language === "en") this.#sharedVariants[word] = variant;
+    for (const stem of stemsOf(token, form, language)) {
+      this.#stemKeys.push(stem === form ? word : this.#numberOf(stem));
+      this.#stemVariants.push(variant.id);
+    }
+    return variant;
   }
 
-  #stemOf(word: number, term: string): number {
-    const id = this.#idOf(term);
-    const forms = this.#forms[id];
-    if (forms === undefined) this.#forms[id] = [word];
-    else if (!forms.includes(word)) forms.push(word);
-    return id;
+  #newVariant(word: number, language: string, hash: number): Variant {
+    const variant = { id: this.#variants.length, word, language, hash, lastPosting: -1 };
+    this.#variants.push(variant);
+    return variant;
   }
 
-  #idOf(term: string): number {
-    return this.#termIds.get(term, 0, term.length);
+  #numberOf(key: string): number {
+    return this.#keyNumbers.get(key, 0, key.length);
   }
 
-  #newTerm(term: string): number {
-    this.#lastPostings.push(-1);
-    this.#forms.push(undefined);
-    return this.#terms.push(term) - 1;
+  #newKey(key: string): number {
+    this.#sharedVariants.push(undefined);
+    return this.#keys.push(key) - 1;
   }
 }

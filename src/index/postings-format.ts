@@ -1,17 +1,26 @@
 /**
- * One term's postings:
+ * One term's postings take one of three forms, by how many they are:
  *
- *     skip entry*    one for each block, if there is more than one block
- *     block*         packed (gap to the document before, less 1)   packed (count, less 1)   packed (marks)
+ *     a few        (gap * 4, plus 2 if a count follows, plus 1 if marks follow)  (count)  (marks)    for each
+ *     one block    length    block
+ *     more         skip entry*    block*
  *
- *     skip entry     last document, offset of the block, offset of its positions: three uint32
- *                    the greatest weighted frequency in the block: float32
+ *     block        packed gaps   packed (count, less 1)   packed marks
+ *     skip entry   last document, offset of the block's end, offset of its positions: three uint32
+ *                  the greatest weighted frequency in the block: float32
  *
- * That bound is for the weighting in the segment's header. A search scales it to its own, so it is safe across segments.
- * The positions of a single block follow it. Those of several lie in a span of their own, and each block's start a byte.
+ * A gap is how many documents lie between this one and the one before. A skip entry's bound is for the weighting in
+ * the segment's header. A search scales it to its own, so it is safe across segments. The positions of up to one block
+ * follow it. Those of several lie in a span of their own, and each block's start a byte.
  */
+export const FEW_POSTINGS = 6;
+export const HAS_COUNT = 2;
+export const HAS_MARKS = 1;
+export const GAP_SHIFT = 2;
+
 export const BLOCK_SIZE = 128;
-export const SKIP_BLOCK_OFFSET = 4;
+export const SKIP_LAST_DOC = 0;
+export const SKIP_BLOCK_END = 4;
 export const SKIP_POSITIONS_OFFSET = 8;
 export const SKIP_BOUND = 12;
 export const SKIP_BYTES = 16;

@@ -1,7 +1,7 @@
 import { ByteWriter } from "../base/bytes.ts";
 import { pack } from "./bitpack.ts";
 import { PositionsWriter } from "./positions.ts";
-import { BLOCK_SIZE } from "./postings-format.ts";
+import { BLOCK_SIZE, FEW_POSTINGS, GAP_SHIFT, HAS_COUNT, HAS_MARKS } from "./postings-format.ts";
 import type { Weigher } from "./weigher.ts";
 
 const FLOAT = new Float32Array(1);
@@ -13,7 +13,8 @@ export class PostingsWriter {
   readonly positions = new PositionsWriter();
   docFrequency = 0;
   readonly #weigher: Weigher;
-  readonly #skips = new ByteWriter();
+  /** All that comes before the blocks. */
+  readonly #head = new ByteWriter();
   readonly #blocks = new ByteWriter();
   readonly #gaps = new Int32Array(BLOCK_SIZE);
   readonly #counts = new Int32Array(BLOCK_SIZE);
@@ -28,7 +29,7 @@ export class PostingsWriter {
 
   /** Documents must come in rising order. */
   add(doc: number, count: number, marks: number): void {
-    if (this.#size === BLOCK_SIZE) this.#writeBlock(true);
+    if (this.#size === BLOCK_SIZE) this.#writeBlock();
     this.#gaps[this.#size] = doc - this.#lastDoc - 1;
     this.#counts[this.#size] = count - 1;
     this.#marks[this.#size++] = marks;
@@ -38,37 +39,57 @@ export class PostingsWriter {
 
   /** The term's encoded postings, with the positions if it has one block. They are valid until `reset`. */
   finish(): ByteWriter {
-    const hasSkips = this.docFrequency > BLOCK_SIZE;
-    this.#writeBlock(hasSkips);
-    const [first, second] = hasSkips ? [this.#skips, this.#blocks] : [this.#blocks, this.positions.bytes];
-    first.bytes(second.buffer, 0, second.length);
-    return first;
+    const head = this.#head;
+    const { positions } = this;
+    if (this.docFrequency > BLOCK_SIZE) this.#writeBlock();
+    else if (this.docFrequency > FEW_POSTINGS) head.varint(this.#pack());
+    else this.#writeFew();
+    head.bytes(this.#blocks.buffer, 0, this.#blocks.length);
+    positions.align();
+    if (this.docFrequency <= BLOCK_SIZE) head.bytes(positions.bytes.buffer, 0, positions.bytes.length);
+    return head;
   }
 
   reset(): void {
-    this.positions.bytes.length = this.#skips.length = this.#blocks.length = 0;
+    this.positions.bytes.length = this.#head.length = this.#blocks.length = 0;
     this.docFrequency = this.#size = this.#blockPositions = 0;
     this.#lastDoc = -1;
   }
 
-  #writeBlock(withSkip: boolean): void {
-    if (withSkip) this.#writeSkip();
-    pack(this.#blocks, this.#gaps, this.#size);
-    pack(this.#blocks, this.#counts, this.#size);
-    pack(this.#blocks, this.#marks, this.#size);
+  #writeFew(): void {
+    const out = this.#head;
+    for (let i = 0; i < this.#size; i++) {
+      const count = this.#counts[i];
+      const marks = this.#marks[i];
+      out.varint((this.#gaps[i] << GAP_SHIFT) | (count > 0 ? HAS_COUNT : 0) | (marks > 0 ? HAS_MARKS : 0));
+      if (count > 0) out.varint(count);
+      if (marks > 0) out.varint(marks);
+    }
+  }
+
+  #writeBlock(): void {
+    this.#writeSkip(this.#pack());
     this.#size = 0;
     this.positions.align();
     this.#blockPositions = this.positions.bytes.length;
   }
 
-  #writeSkip(): void {
+  /** Returns where the block ends. */
+  #pack(): number {
+    pack(this.#blocks, this.#gaps, this.#size);
+    pack(this.#blocks, this.#counts, this.#size);
+    pack(this.#blocks, this.#marks, this.#size);
+    return this.#blocks.length;
+  }
+
+  #writeSkip(blockEnd: number): void {
     let bound = 0;
     for (let i = this.#size - 1, doc = this.#lastDoc; i >= 0; doc -= this.#gaps[i--] + 1)
       bound = Math.max(bound, this.#weigher.weigh(doc, this.#counts[i] + 1, this.#marks[i]));
     FLOAT[0] = bound;
-    const out = this.#skips;
+    const out = this.#head;
     out.uint32(this.#lastDoc);
-    out.uint32(this.#blocks.length);
+    out.uint32(blockEnd);
     out.uint32(this.#blockPositions);
     // The next float up, in case it was rounded down.
     out.uint32(FLOAT_BITS[0] + 1);

@@ -6,7 +6,7 @@ import { Dictionary } from "./term-reader.ts";
 import type { Weighting } from "./weigher.ts";
 
 /** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
 
 export interface ContentHeader {
   docCount: number;

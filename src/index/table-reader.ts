@@ -1,7 +1,7 @@
 import { ByteReader, readUint32, stringOf } from "../base/bytes.ts";
 import { partitionPoint } from "../base/collections.ts";
 import type { BlobReader } from "./blobs.ts";
-import { RESTART_INTERVAL } from "./table-writer.ts";
+import { LONG_LENGTH, RESTART_INTERVAL } from "./table-writer.ts";
 
 interface Leaf {
   firstKey: string;
@@ -24,25 +24,28 @@ export class Table {
   /** A reader at the start of the value of `key`. It compares keys where they lie, and makes no string of any. */
   get(key: string): ByteReader | undefined {
     this.#leaves ??= readRoot(this.#read(this.#rootBlob));
-    const leaves = this.#leaves;
-    const leaf = leaves[partitionPoint(leaves.length, (i) => leaves[i].firstKey <= key) - 1];
+    const leaf = this.#leaves[leafOf(this.#leaves, key)];
     if (leaf === undefined) return undefined;
     const reader = new ByteReader(this.#read(leaf.blob));
     const restarts = Math.ceil((leaf.endRow - leaf.firstRow) / RESTART_INTERVAL);
-    const offsetOf = (restart: number): number =>
-      readUint32(reader.buffer, reader.buffer.length - 4 * (1 + restarts - restart));
-    const after = partitionPoint(restarts, (restart) => {
-      reader.offset = offsetOf(restart) + 1;
-      return matchSuffix(reader, key, 0) !== PAST;
-    });
-    reader.offset = offsetOf(after - 1);
-    const rows = Math.min(RESTART_INTERVAL, leaf.endRow - leaf.firstRow - (after - 1) * RESTART_INTERVAL);
+    const offsets = reader.buffer.length - 4 * (1 + restarts);
+    let restart = 0;
+    for (let past = restarts; restart + 1 < past; ) {
+      const middle = (restart + past) >> 1;
+      reader.offset = readUint32(reader.buffer, offsets + 4 * middle);
+      if (matchSuffix(reader, key, 0, readLength(reader, reader.byte())) === PAST) past = middle;
+      else restart = middle;
+    }
+    reader.offset = readUint32(reader.buffer, offsets + 4 * restart);
+    const rows = Math.min(RESTART_INTERVAL, leaf.endRow - leaf.firstRow - restart * RESTART_INTERVAL);
     for (let row = 0, matched = 0; row < rows; row++) {
-      const shared = reader.varint();
+      const lengths = reader.byte();
+      const shared = readLength(reader, lengths >> 4);
+      const end = shared + readLength(reader, lengths & 15);
       // A key that keeps more of the one before than matched is still too low, and one that keeps less is too high.
       if (shared < matched) return undefined;
-      if (shared === matched) matched = matchSuffix(reader, key, shared);
-      else for (let left = reader.varint(); left > 0; left--) reader.varint();
+      if (shared === matched) matched = matchSuffix(reader, key, shared, end);
+      else skipUnits(reader, end - shared);
       if (matched === PAST) return undefined;
       const length = reader.varint();
       if (matched === EQUAL) return reader;
@@ -61,14 +64,27 @@ export class Table {
 const EQUAL = -1;
 const PAST = -2;
 
-/** Reads the rest of a row's key, whose first `shared` units are those of `key`. If it is below `key`, says how many match. */
-function matchSuffix(reader: ByteReader, key: string, shared: number): number {
-  const end = shared + reader.varint();
+/** The last leaf that does not start past `key`, or -1. */
+function leafOf(leaves: readonly Leaf[], key: string): number {
+  return partitionPoint(leaves.length, (i) => leaves[i].firstKey <= key) - 1;
+}
+
+/** `start` is the half of a key's first byte that begins this length. */
+function readLength(reader: ByteReader, start: number): number {
+  return start < LONG_LENGTH ? start : start + reader.varint();
+}
+
+function skipUnits(reader: ByteReader, count: number): void {
+  for (let left = count; left > 0; ) if (!(reader.byte() >= 0x80)) left--;
+}
+
+/** Reads a row's key from unit `shared`, before which it is as `key`. If it is below `key`, says how many units match. */
+function matchSuffix(reader: ByteReader, key: string, shared: number, end: number): number {
   for (let at = shared; at < end; at++) {
     const difference = at < key.length ? reader.varint() - key.charCodeAt(at) : 1;
     if (difference > 0) return PAST;
     if (difference === 0) continue;
-    for (let rest = at + 1; rest < end; rest++) reader.varint();
+    skipUnits(reader, end - at - 1);
     return at;
   }
   return end === key.length ? EQUAL : end;
@@ -107,6 +123,15 @@ export class TableCursor {
     return this.#key;
   }
 
+  /** Below 0 if this key comes before the other's, and 0 if they are equal. It makes no string of either. */
+  compare(other: TableCursor): number {
+    const units = this.#units;
+    const others = other.#units;
+    for (let at = 0, end = Math.min(this.#keyLength, other.#keyLength); at < end; at++)
+      if (units[at] !== others[at]) return units[at] - others[at];
+    return this.#keyLength - other.#keyLength;
+  }
+
   /** The offset after this row's value. */
   get valueEnd(): number {
     return this.#reader.offset;
@@ -135,7 +160,7 @@ export class TableCursor {
   seek(key: string): boolean {
     const leaves = this.#leaves;
     if (leaves.length === 0) return false;
-    this.#enter(Math.max(0, partitionPoint(leaves.length, (i) => leaves[i].firstKey <= key) - 1));
+    this.#enter(Math.max(0, leafOf(leaves, key)));
     const after = partitionPoint(this.#restartCount(), (restart) => {
       this.#restartAt(restart);
       return this.key <= key;
@@ -180,8 +205,9 @@ export class TableCursor {
   #readRow(): void {
     const reader = this.#reader;
     const units = this.#units;
-    let at = reader.varint();
-    const end = at + reader.varint();
+    const lengths = reader.byte();
+    let at = readLength(reader, lengths >> 4);
+    const end = at + readLength(reader, lengths & 15);
     if (at > units.length || end - at > reader.buffer.length)
       throw new RangeError("a key runs past the end of its leaf");
     for (; at < end; at++) units[at] = reader.varint();

@@ -1,10 +1,13 @@
 import { ByteReader } from "../base/bytes.ts";
 import { type BlobReader, type Span, spanIn } from "./blobs.ts";
-import { PostingsCursor, type PostingsSource } from "./postings-cursor.ts";
+import { PostingList, type PostingsSource } from "./posting-list.ts";
+import { PostingsCursor } from "./postings-cursor.ts";
 import { Table, type TableCursor } from "./table-reader.ts";
-import { isStemTerm, stemIn } from "./terms.ts";
+import { FREQUENCY_SHIFT, HAS_STEMS, IS_INLINE, IS_OWN_STEM, USUAL_LANGUAGE } from "./term-format.ts";
+import { isStemTerm, languageIn, stemIn } from "./terms.ts";
 
 const NO_FORMS: readonly string[] = [];
+const NO_STEMS: readonly Stem[] = [];
 
 /** What a dictionary needs of its segment. */
 interface Storage {
@@ -14,28 +17,32 @@ interface Storage {
 
 /** What the dictionary says of one term. */
 export class TermEntry implements PostingsSource {
+  /** The word, keyword or stem. */
   readonly term: string;
   readonly docFrequency: number;
   /** For a stem, the words that have it. */
-  readonly forms: readonly string[];
+  forms = NO_FORMS;
   readonly #storage: Storage;
   readonly #leaf: Uint8Array;
   readonly #offset: number;
   readonly #isInline: boolean;
 
-  /** `head` and `forms` have been read from `value`. */
-  constructor(storage: Storage, term: string, head: number, forms: readonly string[], value: ByteReader) {
+  /** `value` is at the postings. */
+  constructor(storage: Storage, term: string, docFrequency: number, isInline: boolean, value: ByteReader) {
     this.term = term;
-    this.docFrequency = head >>> 1;
-    this.forms = forms;
+    this.docFrequency = docFrequency;
     this.#storage = storage;
     this.#leaf = value.buffer;
     this.#offset = value.offset;
-    this.#isInline = (head & 1) === 1;
+    this.#isInline = isInline;
+  }
+
+  list(): PostingList {
+    return new PostingList(this);
   }
 
   cursor(): PostingsCursor {
-    return new PostingsCursor().open(this);
+    return new PostingsCursor().open(this.list());
   }
 
   postings(): Span {
@@ -58,23 +65,67 @@ export class TermEntry implements PostingsSource {
   }
 }
 
-/** The document frequency of the word that a dictionary's cursor is on. */
-export function docFrequencyAt(row: TableCursor): number {
-  return row.value().varint() >>> 1;
+export interface Stem {
+  language: string;
+  forms: readonly string[];
+  /** None if it has the postings of its one form. */
+  entry: TermEntry | undefined;
 }
 
-/** The word that the cursor's stem stands for, if it has no postings of its own. */
-export function aliasAt(row: TableCursor): string | undefined {
-  const value = row.value();
-  if (value.varint() > 0) return undefined;
-  value.varint();
-  return value.string(stemIn(row.key));
+/** One key of a dictionary. */
+export class TermRow {
+  /** None if the key is only a stem. */
+  readonly word: TermEntry | undefined;
+  /** Whether the word is its own English stem, and the only form of it. */
+  readonly isOwnStem: boolean;
+  /** The other stems that are spelt like the key. */
+  readonly stems: readonly Stem[];
+
+  constructor(storage: Storage, key: string, value: ByteReader) {
+    const head = value.varint();
+    const docFrequency = head >>> FREQUENCY_SHIFT;
+    this.isOwnStem = (head & IS_OWN_STEM) !== 0;
+    this.stems = head & HAS_STEMS ? readStems(storage, key, value) : NO_STEMS;
+    this.word = docFrequency > 0 ? new TermEntry(storage, key, docFrequency, (head & IS_INLINE) !== 0, value) : undefined;
+  }
+
+  stemIn(language: string): Stem | undefined {
+    if (this.word && this.isOwnStem && language === USUAL_LANGUAGE)
+      return { language, forms: [this.word.term], entry: undefined };
+    return this.stems.find((stem) => stem.language === language);
+  }
+}
+
+function readStems(storage: Storage, key: string, value: ByteReader): Stem[] {
+  const stems: Stem[] = [];
+  for (const end = value.varint() + value.offset; value.offset < end; ) {
+    const formsHead = value.varint();
+    const language = formsHead & 1 ? value.string() : USUAL_LANGUAGE;
+    const forms: string[] = [];
+    while (forms.length < formsHead >> 1) forms.push(value.string(key));
+    const head = value.varint();
+    const inlineLength = head & 1 ? value.varint() : 0;
+    const entry = head > 0 ? new TermEntry(storage, key, head >>> 1, inlineLength > 0, value) : undefined;
+    if (entry) entry.forms = forms;
+    value.offset += inlineLength;
+    if (entry && inlineLength === 0) for (let reference = 0; reference < 2; reference++) value.varint();
+    stems.push({ language, forms, entry });
+  }
+  return stems;
+}
+
+/** The document frequency of the word that a dictionary's cursor is on. It is 0 for a key that is only a stem. */
+export function docFrequencyAt(row: TableCursor): number {
+  return row.value().varint() >>> FREQUENCY_SHIFT;
 }
 
 /** Reads what a `TermWriter` wrote. */
 export class Dictionary {
   readonly table: Table;
   readonly #storage: Storage;
+  // A word and its stems in each language are looked up in a row, and are often one key.
+  #lastKey: string | undefined;
+  #lastRow: TermRow | undefined;
 
   /** Only a dictionary that has positions needs `extents`. */
   constructor(read: BlobReader, rootBlob: number, extents = (): Uint8Array => new Uint8Array()) {
@@ -83,31 +134,39 @@ export class Dictionary {
   }
 
   get(term: string): TermEntry | undefined {
-    const value = this.table.get(term);
-    return value && this.#entry(term, value);
+    if (!isStemTerm(term)) return this.#row(term)?.word;
+    const stem = this.#row(stemIn(term))?.stemIn(languageIn(term));
+    return stem && this.entryOf(stem);
   }
 
   /** There is none for a stem that stands for a word which a merge has since dropped. */
-  entryAt(row: TableCursor): TermEntry | undefined {
-    return this.#entry(row.key, row.value());
+  entryOf({ entry, forms }: Stem): TermEntry | undefined {
+    if (entry) return entry;
+    const value = this.table.get(forms[0]);
+    const word = value && new TermRow(this.#storage, forms[0], value).word;
+    if (word) word.forms = forms;
+    return word;
   }
 
+  /** `key` is the cursor's. */
+  rowAt(cursor: TableCursor, key: string): TermRow {
+    return new TermRow(this.#storage, key, cursor.value());
+  }
+
+  /** The words or keywords that start with `prefix`. */
   *startingWith(prefix: string): Generator<TermEntry> {
-    const row = this.table.cursor();
-    for (let more = row.seek(prefix); more && row.key.startsWith(prefix); more = row.next()) {
-      const entry = this.entryAt(row);
-      if (entry) yield entry;
+    const cursor = this.table.cursor();
+    for (let more = cursor.seek(prefix); more && cursor.key.startsWith(prefix); more = cursor.next()) {
+      const { word } = this.rowAt(cursor, cursor.key);
+      if (word) yield word;
     }
   }
 
-  #entry(term: string, value: ByteReader): TermEntry | undefined {
-    const head = value.varint();
-    if (!isStemTerm(term)) return new TermEntry(this.#storage, term, head, NO_FORMS, value);
-    const stem = stemIn(term);
-    const forms: string[] = [];
-    for (let left = value.varint(); left > 0; left--) forms.push(value.string(stem));
-    if (head > 0) return new TermEntry(this.#storage, term, head, forms, value);
-    const word = this.table.get(forms[0]);
-    return word && new TermEntry(this.#storage, term, word.varint(), forms, word);
+  #row(key: string): TermRow | undefined {
+    if (key === this.#lastKey) return this.#lastRow;
+    const value = this.table.get(key);
+    this.#lastRow = value && new TermRow(this.#storage, key, value);
+    this.#lastKey = key;
+    return this.#lastRow;
   }
 }

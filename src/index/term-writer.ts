@@ -3,27 +3,22 @@ import { SpanWriter } from "./blobs.ts";
 import { BLOCK_SIZE } from "./postings-format.ts";
 import { PostingsWriter } from "./postings-writer.ts";
 import { TableWriter } from "./table-writer.ts";
-import { isStemTerm, stemIn } from "./terms.ts";
+import { FREQUENCY_SHIFT, HAS_STEMS, IS_INLINE, IS_OWN_STEM, USUAL_LANGUAGE } from "./term-format.ts";
 import type { Weigher } from "./weigher.ts";
 
 const MAX_INLINE_BYTES = 48;
 
-/**
- * Writes a dictionary with its postings. A term's value is
- *
- *     document frequency * 2, plus 1 if the postings are inline    (count of forms, form*) for a stem
- *     the postings, or else their blob and offset, and those of any positions that lie apart
- *
- * A stem with the very postings of its one form has a frequency of 0, and nothing after that form.
- */
+/** Writes a dictionary with its postings, a key at a time: first the key's stems, and then the word or keyword itself. */
 export class TermWriter {
-  /** Fill this with a term's postings, then call `endTerm`. */
+  /** Fill this with a term's postings, then call `endStem` or `endKey`. */
   readonly postings: PostingsWriter;
   readonly #table: TableWriter;
   // A common word's positions get blobs of their own, so that a query that needs none reads none.
   readonly #postingSpans: SpanWriter;
   readonly #positionSpans: SpanWriter;
   readonly #value = new ByteWriter();
+  readonly #stems = new ByteWriter();
+  #isOwnStem = false;
 
   constructor(blobs: Uint8Array[], weigher: Weigher) {
     this.postings = new PostingsWriter(weigher);
@@ -32,25 +27,38 @@ export class TermWriter {
     this.#positionSpans = new SpanWriter(blobs);
   }
 
-  /** Terms must come in rising order. One without postings is left out. */
-  endTerm(term: string, forms: readonly string[]): void {
+  /** One without postings is left out. */
+  endStem(key: string, language: string, forms: readonly string[]): void {
     const { postings } = this;
     if (postings.docFrequency === 0) return;
     const encoded = postings.finish();
-    const isInline = encoded.length <= MAX_INLINE_BYTES && postings.docFrequency <= BLOCK_SIZE;
-    const value = this.#startValue(term, postings.docFrequency * 2 + Number(isInline), forms);
-    if (isInline) value.bytes(encoded.buffer, 0, encoded.length);
-    else this.#postingSpans.write(value, encoded);
-    const positions = postings.positions.bytes;
-    if (postings.docFrequency > BLOCK_SIZE && positions.length > 0) this.#positionSpans.write(value, positions);
-    this.#table.add(term, value.buffer, value.length);
-    postings.reset();
+    const isInline = this.#fitsInline(encoded);
+    this.#startStem(key, language, forms, postings.docFrequency * 2 + Number(isInline));
+    if (isInline) this.#stems.varint(encoded.length);
+    this.#place(this.#stems, encoded, isInline);
   }
 
-  /** In place of `endTerm`, for a stem whose postings are those of `form`. */
-  addAlias(stem: string, form: string): void {
-    const value = this.#startValue(stem, 0, [form]);
-    this.#table.add(stem, value.buffer, value.length);
+  /** In place of `endStem`, for a stem whose postings are those of `form`. */
+  addAlias(key: string, language: string, form: string): void {
+    if (language === USUAL_LANGUAGE && form === key) this.#isOwnStem = true;
+    else this.#startStem(key, language, [form], 0);
+  }
+
+  /** Keys must come in rising order. One with neither postings nor stems is left out. */
+  endKey(key: string): void {
+    const { docFrequency } = this.postings;
+    const value = this.#value;
+    const stems = this.#stems;
+    const encoded = docFrequency > 0 ? this.postings.finish() : null;
+    const isInline = encoded !== null && this.#fitsInline(encoded);
+    const flags = (isInline ? IS_INLINE : 0) | (stems.length > 0 ? HAS_STEMS : 0) | (this.#isOwnStem ? IS_OWN_STEM : 0);
+    value.varint((docFrequency << FREQUENCY_SHIFT) | flags);
+    if (stems.length > 0) value.varint(stems.length);
+    value.bytes(stems.buffer, 0, stems.length);
+    if (encoded) this.#place(value, encoded, isInline);
+    if (encoded || stems.length > 0) this.#table.add(key, value.buffer, value.length);
+    value.length = stems.length = 0;
+    this.#isOwnStem = false;
   }
 
   /** Returns the dictionary's root blob. */
@@ -60,13 +68,24 @@ export class TermWriter {
     return this.#table.finish();
   }
 
-  #startValue(term: string, head: number, forms: readonly string[]): ByteWriter {
-    const value = this.#value;
-    value.length = 0;
-    value.varint(head);
-    if (!isStemTerm(term)) return value;
-    value.varint(forms.length);
-    for (const form of forms) value.string(form, stemIn(term));
-    return value;
+  #fitsInline(encoded: ByteWriter): boolean {
+    return encoded.length <= MAX_INLINE_BYTES && this.postings.docFrequency <= BLOCK_SIZE;
+  }
+
+  #startStem(key: string, language: string, forms: readonly string[], head: number): void {
+    const stems = this.#stems;
+    stems.varint(forms.length * 2 + Number(language !== USUAL_LANGUAGE));
+    if (language !== USUAL_LANGUAGE) stems.string(language);
+    for (const form of forms) stems.string(form, key);
+    stems.varint(head);
+  }
+
+  #place(out: ByteWriter, encoded: ByteWriter, isInline: boolean): void {
+    const { postings } = this;
+    if (isInline) out.bytes(encoded.buffer, 0, encoded.length);
+    else this.#postingSpans.write(out, encoded);
+    const positions = postings.positions.bytes;
+    if (postings.docFrequency > BLOCK_SIZE && positions.length > 0) this.#positionSpans.write(out, positions);
+    postings.reset();
   }
 }

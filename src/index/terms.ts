@@ -3,7 +3,7 @@
 const STEM = "\u0001";
 const KEYWORD = "\u0002";
 
-/** The least key that is a word. A word is a folded token, and the only kind of term that has positions. */
+/** The least key that is a word, which is a folded token. */
 export const FIRST_WORD = "!";
 
 /** A stem term counts every word that has this stem in this language, and lists those words as its forms. */
@@ -16,11 +16,15 @@ export function keywordTerm(name: string, value: string): string {
   return `${KEYWORD}${name}\u0000${value}`;
 }
 
+/** Only words have them. A compound such as `std::string` stands where its first word does, and needs none. */
+export function hasPositions(term: string): boolean {
+  return term >= FIRST_WORD && !term.includes(".") && !term.includes(":");
+}
+
 export function isStemTerm(term: string): boolean {
   return term.startsWith(STEM);
 }
 
-/** The stem of a stem term. Its forms are stored as what they add to this. */
 export function stemIn(term: string): string {
   return term.slice(term.indexOf(":") + 1);
 }

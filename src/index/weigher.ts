@@ -48,19 +48,19 @@ export function greatestRatio(actual: Weighting, written: Weighting, longest: re
 export class Weigher {
   /** A block's stored bound times this is safe for this weigher. */
   readonly boundFactor: number;
-  readonly #lengths: Uint8Array;
+  /** The length code of each field of each document. */
+  readonly lengths: Uint8Array;
   /** The worth of one occurrence, by field and then by length code. */
-  readonly #worth = new Float64Array(FIELD_COUNT * 256);
+  readonly worth = new Float64Array(FIELD_COUNT * 256);
 
-  /** `lengths` holds the length code of each field of each document. */
   constructor(lengths: Uint8Array, weighting: Weighting, boundFactor = 1) {
-    this.#lengths = lengths;
+    this.lengths = lengths;
     this.boundFactor = boundFactor;
-    for (let i = 0; i < this.#worth.length; i++) this.#worth[i] = worthOf(weighting, i >> 8, LENGTHS[i & 0xff]);
+    for (let i = 0; i < this.worth.length; i++) this.worth[i] = worthOf(weighting, i >> 8, LENGTHS[i & 0xff]);
   }
 
   weigh(doc: number, count: number, marks: number): number {
-    return marks === 0 ? count * this.#worth[this.#lengths[doc * FIELD_COUNT]] : this.#weighFields(doc, count, marks);
+    return marks === 0 ? count * this.worth[this.lengths[doc * FIELD_COUNT]] : this.#weighFields(doc, count, marks);
   }
 
   #weighFields(doc: number, count: number, marks: number): number {
@@ -69,9 +69,9 @@ export class Weigher {
     let inBody = count;
     for (let field = BODY + 1; field < FIELD_COUNT; field++) {
       const inField = markOf(marks, field);
-      frequency += inField * this.#worth[(field << 8) | this.#lengths[row + field]];
+      frequency += inField * this.worth[(field << 8) | this.lengths[row + field]];
       inBody -= inField;
     }
-    return frequency + inBody * this.#worth[this.#lengths[row]];
+    return frequency + inBody * this.worth[this.lengths[row]];
   }
 }

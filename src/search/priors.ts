@@ -5,15 +5,15 @@ const RUN_BITS = 7;
 
 /** For each document of a segment, what its score is multiplied by, whatever the query. */
 export class Priors {
-  readonly values: Float64Array;
+  readonly values: Float32Array;
   /** The greatest of each run of documents. */
-  readonly #ceilings: Float64Array;
+  readonly #ceilings: Float32Array;
 
   constructor({ content, reputation }: Segment) {
     const { qualities } = content.columns;
     const popularity = reputation?.popularity ?? new Uint8Array(qualities.length);
-    const values = new Float64Array(qualities.length);
-    const ceilings = new Float64Array((values.length >> RUN_BITS) + 1);
+    const values = new Float32Array(qualities.length);
+    const ceilings = new Float32Array((values.length >> RUN_BITS) + 1);
     for (let doc = 0; doc < values.length; doc++) {
       values[doc] = priorOf(qualities[doc], popularity[doc]);
       if (values[doc] > ceilings[doc >> RUN_BITS]) ceilings[doc >> RUN_BITS] = values[doc];

@@ -2,6 +2,7 @@ import { entryOf } from "../../base/collections.ts";
 import { IntList } from "../../base/int-list.ts";
 import { Outline } from "../../index/outline.ts";
 import type { PostingsCursor } from "../../index/postings-cursor.ts";
+import { hasPositions } from "../../index/terms.ts";
 import type { Plan, QueryWord } from "../query/clauses.ts";
 import type { Candidate } from "../scoring/collector.ts";
 import type { Compiler } from "../scoring/compile.ts";
@@ -49,8 +50,8 @@ function evidenceReader(compiler: Compiler, plan: Plan, view: SegmentView): (can
     return cursorsOf([exactForm]).concat(compiler.lexicon.anchorEntries(exactForm)[view.ordinal]?.cursor() ?? []);
   });
   const words = wordsOf(plan).map(({ form, forms, isPrefix }) => ({
-    exact: cursorsOf(isPrefix ? forms : [form]),
-    others: isPrefix ? [] : cursorsOf(forms.filter((other) => other !== form)),
+    exact: cursorsOf((isPrefix ? forms : [form]).filter(hasPositions)),
+    others: isPrefix ? [] : cursorsOf(forms.filter((other) => other !== form && hasPositions(other))),
   }));
   const rows = view.segment.content.documents.cursor();
   // All positions go in one list, as an array of its own for each would cost more than reading them.

@@ -18,6 +18,12 @@ export function earned({ weight, floor }: Stake, frequency: number): number {
   return frequency > 0 ? floor + (weight * frequency) / (frequency + TUNING.saturation) + ROUNDER - ROUNDER : 0;
 }
 
+/** No lower frequency earns `score`. */
+export function frequencyToEarn({ weight, floor }: Stake, score: number): number {
+  const rest = score - floor;
+  return rest <= 0 ? 0 : rest >= weight ? Number.POSITIVE_INFINITY : (TUNING.saturation * rest) / (weight - rest);
+}
+
 export function qualityFactor(quality: number): number {
   return quality / 255;
 }

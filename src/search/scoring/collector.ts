@@ -36,8 +36,8 @@ export interface CollectorOptions {
 
 /** Keeps the best matches, and counts them all until it may stop. */
 export class Collector {
-  /** A document that scores less than this cannot be among the best, and need not be counted. */
-  threshold = 0;
+  /** A document that scores less than this cannot be among the best. */
+  bar = 0;
   total = 0;
   /** By segment. */
   readonly matches: DocSet[] = [];
@@ -48,17 +48,32 @@ export class Collector {
     this.#options = { size, byDate, keepAll, countUpTo: byDate || keepAll ? Number.POSITIVE_INFINITY : countUpTo };
   }
 
+  /** A document that scores less than this need not be counted either. */
+  get threshold(): number {
+    return this.total > this.#options.countUpTo ? this.bar : 0;
+  }
+
   get totalIsExact(): boolean {
     return this.threshold === 0;
   }
 
   collect(view: SegmentView, doc: number, score: number): void {
-    const { size, byDate, keepAll, countUpTo } = this.#options;
-    const heap = this.#worstFirst;
-    if (keepAll) {
+    this.total++;
+    if (this.#options.keepAll) {
       this.matches[view.ordinal] ??= new DocSet(view.docCount);
       this.matches[view.ordinal].add(doc);
     }
+    if (score >= this.bar) this.#offer(view, doc, score);
+  }
+
+  /** The best first. */
+  finish(): Candidate[] {
+    return this.#worstFirst.drain().reverse();
+  }
+
+  #offer(view: SegmentView, doc: number, score: number): void {
+    const { size, byDate } = this.#options;
+    const heap = this.#worstFirst;
     const key = byDate ? dateKey(view, doc) : score;
     const worst = heap.peek();
     if (heap.size < size) {
@@ -67,12 +82,7 @@ export class Collector {
       const candidate = { view, doc, score, key, url: undefined };
       if (precedes(candidate, worst)) heap.replaceFirst(candidate);
     }
-    if (++this.total > countUpTo && heap.size === size) this.threshold = heap.peek()?.score ?? 0;
-  }
-
-  /** The best first. */
-  finish(): Candidate[] {
-    return this.#worstFirst.drain().reverse();
+    if (heap.size === size && !byDate) this.bar = heap.peek()?.score ?? 0;
   }
 }
 

@@ -1,6 +1,6 @@
 import { entryOf } from "../../base/collections.ts";
 import { FIELD_COUNT, LENGTHS, TITLE } from "../../index/fields.ts";
-import type { PostingsCursor } from "../../index/postings-cursor.ts";
+import type { PostingList } from "../../index/posting-list.ts";
 import type { Catalog } from "../catalog.ts";
 import type { Lexicon } from "../lexicon.ts";
 import type { Clause, FilterClause, PhraseClause, PrefixClause, WordClause } from "../query/clauses.ts";
@@ -62,12 +62,12 @@ export class Compiler {
     const { lexicon } = this;
     // The stems have every document of the word's own form.
     const terms = clause.stems.concat(clause.exact.slice(clause.stems.length > 0 ? 1 : 0));
-    const [content, anchors]: PostingsCursor[][] = [[], []];
+    const [content, anchors]: PostingList[][] = [[], []];
     for (const term of terms) {
       const own = lexicon.entries(term)[view.ordinal];
       const inAnchors = withAnchors ? lexicon.anchorEntries(term)[view.ordinal] : undefined;
-      if (own) content.push(own.cursor());
-      if (inAnchors) anchors.push(inAnchors.cursor());
+      if (own) content.push(own.list());
+      if (inAnchors) anchors.push(inAnchors.list());
     }
     return new WordScorer(this.#stake(clause), view, content, anchors);
   }

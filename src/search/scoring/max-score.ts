@@ -1,19 +1,18 @@
 /**
  * Block-max MaxScore (Turtle and Flood, 1995; Ding and Suel, 2011). The segment is searched a window of documents at a
  * time. In each, the clauses' bounds tell which are essential, in that no competitive document can lack them all, and
- * which are required, in that none can lack any. Only these lead, each scoring its whole window in one loop. The others
- * are asked about the documents that are still competitive.
+ * which are required, in that none can lack any. Only these lead, and find the candidates. The others follow, one at a
+ * time, on the candidates that are still competitive.
  */
-import { lowestOne } from "../../base/bits.ts";
 import { END } from "../../index/postings-format.ts";
 import type { SegmentView } from "../snapshot.ts";
 import type { Collector } from "./collector.ts";
 import type { Scorer } from "./scorer.ts";
-import { MAX_WINDOW, SLACK, Tally } from "./tally.ts";
+import { MAX_WINDOW, Tally } from "./tally.ts";
 
-const MIN_WINDOW = 256;
+const MIN_WINDOW = 512;
 /** A window holds about this many postings. Smaller ones have tighter bounds, and cost more to arrange. */
-const POSTINGS_PER_WINDOW = 512;
+const POSTINGS_PER_WINDOW = 2048;
 
 export interface SegmentQuery {
   /** A match has all of these or, if `needsAll` is false, at least one. With none, every document matches. */
@@ -31,8 +30,6 @@ class Slot {
   isRequired = false;
   leads = false;
   bound = 0.5;
-  /** The sum of the bounds of this slot and of those that are asked after it. */
-  boundFromHere = 0.5;
 
   constructor(scorer: Scorer, role: Slot["role"]) {
     this.scorer = scorer;
@@ -40,14 +37,12 @@ class Slot {
   }
 }
 
-// Searches never interleave, and one that ends leaves it empty.
-let tally = new Tally();
-
 export function searchSegment(view: SegmentView, query: SegmentQuery, collector: Collector): void {
+  const tally = new Tally(view, collector);
   try {
-    new SegmentSearch(view, query, collector).run();
+    new SegmentSearch(view, query, collector, tally).run();
   } catch (error) {
-    tally = new Tally();
+    tally.abandon();
     throw error;
   }
 }
@@ -55,14 +50,15 @@ export function searchSegment(view: SegmentView, query: SegmentQuery, collector:
 class SegmentSearch {
   readonly #view: SegmentView;
   readonly #collector: Collector;
+  readonly #tally: Tally;
   readonly #needsAll: boolean;
   /** The greatest bound first. Conditions have none, and so stay last, the cheapest first. */
   readonly #slots: Slot[];
-  readonly #followers: Slot[] = [];
 
-  constructor(view: SegmentView, { items, needsAll, extras, conditions }: SegmentQuery, collector: Collector) {
+  constructor(view: SegmentView, { items, needsAll, extras, conditions }: SegmentQuery, collector: Collector, tally: Tally) {
     this.#view = view;
     this.#collector = collector;
+    this.#tally = tally;
     this.#needsAll = needsAll;
     this.#slots = items.map((scorer) => new Slot(scorer, "item"));
     for (const scorer of extras) this.#slots.push(new Slot(scorer, "extra"));
@@ -71,23 +67,23 @@ class SegmentSearch {
   }
 
   run(): void {
-    const { docCount, priors } = this.#view;
     if (this.#slots[0]?.role !== "item") {
       this.#searchByConditions();
       return;
     }
+    const tally = this.#tally;
+    const { docCount } = this.#view;
     const size = this.#windowSize();
-    tally.priors = priors.values;
-    for (let from = 0; from < docCount; from += size) {
-      tally.from = from;
-      tally.to = Math.min(docCount, from + size) - 1;
-      tally.threshold = this.#collector.threshold;
+    for (let from = 0; from < docCount; from = tally.to + 1) {
+      // Nothing is pruned until there is a threshold, so the first windows are small.
+      const length = this.#collector.totalIsExact ? Math.min(size, Math.max(MIN_WINDOW, from)) : size;
+      tally.open(from, Math.min(docCount, from + length) - 1);
       const total = this.#measure();
-      const needed = tally.threshold / priors.greatestIn(from, tally.to);
+      const { needed } = tally;
       if (total < needed) continue;
       this.#arrange(total, needed);
-      this.#lead(total);
-      this.#follow();
+      this.#follow(this.#lead(total));
+      tally.collect();
     }
   }
 
@@ -107,14 +103,13 @@ class SegmentSearch {
     }
   }
 
-  /** Gives each slot its bound for the window, sorts them by it, and returns the sum. Without a threshold all are 0. */
+  /** Gives each slot its bound for the window, sorts them by it, and returns the sum. */
   #measure(): number {
     const slots = this.#slots;
     let total = 0;
     for (let i = 0; i < slots.length; i++) {
       const slot = slots[i];
-      slot.bound =
-        tally.threshold > 0 && slot.role !== "condition" ? slot.scorer.bound(tally.from, tally.to) * SLACK : 0;
+      slot.bound = slot.role === "condition" ? 0 : slot.scorer.bound(this.#tally.from, this.#tally.to);
       total += slot.bound;
       let at = i;
       for (; at > 0 && slots[at - 1].bound < slot.bound; at--) slots[at] = slots[at - 1];
@@ -135,64 +130,42 @@ class SegmentSearch {
       slot.leads = slot.role !== "condition" && rest >= needed;
       if (slot.leads) essentialCost += slot.scorer.cost;
       slot.isRequired =
-        slot.role === "condition" || (this.#needsAll && slot.role === "item") || (total - slot.bound) * SLACK < needed;
+        slot.role === "condition" || (this.#needsAll && slot.role === "item") || total - slot.bound < needed;
       if (slot.isRequired && slot.scorer.cost <= (cheapest?.scorer.cost ?? END)) cheapest = slot;
     }
-    const followers = this.#followers;
-    followers.length = 0;
-    for (const slot of slots) {
-      if (cheapest && cheapest.scorer.cost <= essentialCost) slot.leads = slot === cheapest;
-      if (!slot.leads) followers.push(slot);
-    }
-    rest = 0;
-    for (let i = followers.length - 1; i >= 0; i--) {
-      rest += followers[i].bound;
-      followers[i].boundFromHere = rest;
-    }
+    if (cheapest && cheapest.scorer.cost <= essentialCost) for (const slot of slots) slot.leads = slot === cheapest;
   }
 
-  #lead(total: number): void {
+  /** Returns the sum of the followers' bounds. */
+  #lead(total: number): number {
+    const tally = this.#tally;
+    let rest = total;
     for (const { scorer, role, leads, bound } of this.#slots) {
       if (!leads) continue;
-      tally.others = total * SLACK - bound;
+      rest -= bound;
+      tally.others = total - bound;
       tally.isItem = role === "item";
-      if (scorer.addTo && role !== "condition") {
-        scorer.addTo(tally);
+      if (scorer.lead && role !== "condition") {
+        scorer.lead(tally);
         continue;
       }
       for (let doc = scorer.seek(tally.from); doc <= tally.to; doc = scorer.seek(doc + 1))
         tally.add(doc, role === "condition" ? 0 : scorer.score(doc));
     }
+    return rest;
   }
 
-  #follow(): void {
-    const { from, to, scores, present, hasItem } = tally;
-    for (let word = 0; word <= (to - from) >> 5; word++) {
-      for (let bits = present[word]; bits !== 0; bits &= bits - 1) {
-        const bit = lowestOne(bits);
-        const slot = word * 32 + bit;
-        this.#consider(from + slot, scores[slot], ((hasItem[word] >> bit) & 1) === 1);
-        scores[slot] = 0;
-      }
-      present[word] = hasItem[word] = 0;
+  #follow(bounds: number): void {
+    const tally = this.#tally;
+    tally.others = bounds;
+    for (const { scorer, role, leads, bound, isRequired } of this.#slots) {
+      if (leads) continue;
+      if (!tally.sift()) return;
+      tally.others -= bound;
+      tally.isItem = role === "item";
+      if (scorer.follow && role !== "condition") scorer.follow(tally, isRequired);
+      else tally.ask(scorer, role !== "condition", isRequired);
     }
-  }
-
-  #consider(doc: number, led: number, ledByItem: boolean): void {
-    const followers = this.#followers;
-    const prior = tally.priors[doc];
-    // Where the window began without a threshold it has no bounds, and none may be relied on.
-    const threshold = tally.threshold > 0 ? this.#collector.threshold : 0;
-    let sum = led;
-    let hasItem = ledByItem;
-    for (let i = 0; i < followers.length; i++) {
-      const { scorer, role, isRequired, boundFromHere } = followers[i];
-      if ((sum * SLACK + boundFromHere) * prior < threshold) return;
-      if (scorer.matches(doc)) {
-        if (role !== "condition") sum += scorer.score(doc);
-        hasItem ||= role === "item";
-      } else if (isRequired) return;
-    }
-    if (hasItem && !this.#view.segment.deleted.has(doc)) this.#collector.collect(this.#view, doc, sum * prior);
+    if (tally.threshold > 0) tally.sift();
   }
 }

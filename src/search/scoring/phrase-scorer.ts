@@ -1,8 +1,9 @@
-import { IntList } from "../../base/int-list.ts";
 import type { PostingsCursor } from "../../index/postings-cursor.ts";
 import { END } from "../../index/postings-format.ts";
 import type { Weigher } from "../../index/weigher.ts";
-import { earned, type Stake } from "./bm25f.ts";
+import { WeightBounds } from "../../index/weight-bounds.ts";
+import { earned, frequencyToEarn, type Stake } from "./bm25f.ts";
+import { ExactFinder, LooseFinder, type PhraseFinder } from "./phrase-finders.ts";
 import type { Scorer } from "./scorer.ts";
 import type { Tally } from "./tally.ts";
 
@@ -10,23 +11,23 @@ export class PhraseScorer implements Scorer {
   readonly cost: number;
   readonly #stake: Stake;
   readonly #weigher: Weigher;
-  /** One for each word, in the phrase's order. */
+  /** One for each word, the rarest first. */
   readonly #cursors: readonly PostingsCursor[];
-  readonly #rarestFirst: readonly PostingsCursor[];
-  readonly #leastStep: number;
-  /** The positions at which the words so far end an occurrence. */
-  #ends = new IntList();
-  #next = new IntList();
-  /** No match lies between the last target and this document, which is a match if `#ends` has any. */
+  readonly #bounds: readonly WeightBounds[];
+  readonly #isLoose: boolean;
+  readonly #finder: PhraseFinder;
+  /** The document that the finder is on. */
   #checked = -1;
 
-  constructor(stake: Stake, weigher: Weigher, cursors: readonly PostingsCursor[], loose: boolean) {
+  /** `cursors` are in the phrase's order. */
+  constructor(stake: Stake, weigher: Weigher, cursors: readonly PostingsCursor[], isLoose: boolean) {
     this.#stake = stake;
     this.#weigher = weigher;
-    this.#cursors = cursors;
-    this.#rarestFirst = cursors.toSorted((a, b) => a.docFrequency - b.docFrequency);
-    this.#leastStep = loose ? 0 : 1;
-    this.cost = this.#rarestFirst[0].docFrequency;
+    this.#cursors = cursors.toSorted((a, b) => a.list.docFrequency - b.list.docFrequency);
+    this.#bounds = cursors.map(({ list }) => new WeightBounds(list, weigher));
+    this.#isLoose = isLoose;
+    this.#finder = isLoose ? new LooseFinder(cursors) : new ExactFinder(cursors, this.#cursors);
+    this.cost = this.#cursors[0].list.docFrequency;
   }
 
   seek(target: number): number {
@@ -35,38 +36,48 @@ export class PhraseScorer implements Scorer {
     return doc;
   }
 
-  /** Positions are read only where the words' counts leave a document a chance. */
-  addTo(tally: Tally): void {
+  /**
+   * Positions are read only for as long as a document could be among the best. One that cannot is left with too low a
+   * score, or is left out if matches are no longer counted.
+   */
+  lead(tally: Tally): void {
     const { from, to } = tally;
+    const finder = this.#finder;
+    const isCounting = tally.threshold === 0;
     for (let doc = this.#withAllWords(from, to); doc <= to; doc = this.#withAllWords(doc + 1, to)) {
-      const hasChance = tally.threshold === 0 || tally.isCompetitive(doc, this.#scoreOf(doc, this.#mostOccurrences()));
-      if (hasChance && this.#occursIn(doc)) tally.add(doc, this.score(doc));
+      const needed = this.#occurrencesFor(doc, frequencyToEarn(this.#stake, tally.neededBy(doc)));
+      if (needed === END && !isCounting) continue;
+      finder.findFirst(isCounting ? 0 : needed);
+      if (finder.count === 0) continue;
+      if (needed !== END) finder.findRest(needed);
+      tally.add(doc, this.#scoreOf(doc, finder.count));
     }
   }
 
   matches(doc: number): boolean {
-    for (const cursor of this.#rarestFirst) if (cursor.seek(doc) !== doc) return false;
+    for (const cursor of this.#cursors) if (cursor.seek(doc) !== doc) return false;
     return this.#occursIn(doc);
   }
 
   /** Whether the phrase occurs in `doc` before `position`. */
   endsBefore(doc: number, position: number): boolean {
-    return this.matches(doc) && this.#ends.values[0] < position;
+    return this.matches(doc) && this.#finder.firstEnd < position;
   }
 
   score(doc: number): number {
-    return this.#scoreOf(doc, this.#ends.length);
+    this.#finder.findRest(0);
+    return this.#scoreOf(doc, this.#finder.count);
   }
 
   bound(from: number, to: number): number {
     let frequency = Number.POSITIVE_INFINITY;
-    for (const cursor of this.#cursors) frequency = Math.min(frequency, cursor.weightBound(from, to, this.#weigher));
+    for (const bounds of this.#bounds) frequency = Math.min(frequency, bounds.measure(from, to));
     return earned(this.#stake, frequency);
   }
 
   /** The first document from `target` on that has every word. The search is given up at any that is past `last`. */
   #withAllWords(target: number, last: number): number {
-    const cursors = this.#rarestFirst;
+    const cursors = this.#cursors;
     let doc = cursors[0].seek(target);
     for (let i = 1; i < cursors.length && doc <= last && doc !== END; i++) {
       const next = cursors[i].seek(doc);
@@ -77,13 +88,6 @@ export class PhraseScorer implements Scorer {
     return doc;
   }
 
-  /** Parts of one word share a position, so in a loose phrase one may serve many occurrences. */
-  #mostOccurrences(): number {
-    let most = END;
-    if (this.#leastStep > 0) for (const { count } of this.#cursors) most = Math.min(most, count);
-    return most;
-  }
-
   /** A position does not say which field it is in, so each occurrence is worth the average one of its weakest word. */
   #scoreOf(doc: number, occurrences: number): number {
     let frequency = Number.POSITIVE_INFINITY;
@@ -92,35 +96,26 @@ export class PhraseScorer implements Scorer {
     return earned(this.#stake, frequency);
   }
 
-  /** All cursors must be on `doc`. */
-  #occursIn(doc: number): boolean {
-    if (doc !== this.#checked) {
-      this.#checked = doc;
-      this.#ends.length = 0;
-      this.#cursors[0].readPositions(this.#ends);
-      for (let i = 1; i < this.#cursors.length && this.#ends.length > 0; i++) this.#extend(this.#cursors[i]);
+  /** How many occurrences it takes for `frequency`, or `END` if the words' counts rule that out. */
+  #occurrencesFor(doc: number, frequency: number): number {
+    const cursors = this.#cursors;
+    let needed = 0;
+    let most = END;
+    for (let i = 0; i < cursors.length; i++) {
+      const { count, marks } = cursors[i];
+      const share = frequency / this.#weigher.weigh(doc, count, marks);
+      if (share > 1) return END;
+      needed = Math.max(needed, Math.ceil(share * count) | 0);
+      most = Math.min(most, count);
     }
-    return this.#ends.length > 0;
+    // Parts of one word share a position, so in a loose phrase one may serve many occurrences.
+    return needed > most && !this.#isLoose ? END : needed;
   }
 
-  #extend(cursor: PostingsCursor): void {
-    const previous = this.#ends;
-    const next = this.#next;
-    next.length = 0;
-    cursor.readPositions(next);
-    const ends = previous.values;
-    const positions = next.values;
-    let kept = 0;
-    for (let i = 0, j = 0; i < next.length && j < previous.length; ) {
-      const step = positions[i] - ends[j];
-      if (step > 1) j++;
-      else if (step < this.#leastStep) i++;
-      // A word that has one part twice, as "toToken" has, still ends one occurrence.
-      else if (kept > 0 && positions[kept - 1] === positions[i]) i++;
-      else positions[kept++] = positions[i++];
-    }
-    next.length = kept;
-    this.#ends = next;
-    this.#next = previous;
+  /** All cursors must be on `doc`. */
+  #occursIn(doc: number): boolean {
+    if (doc !== this.#checked) this.#finder.findFirst(0);
+    this.#checked = doc;
+    return this.#finder.count > 0;
   }
 }

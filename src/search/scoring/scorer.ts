@@ -11,10 +11,12 @@ export interface Scorer {
   matches(doc: number): boolean;
   /** `doc` must be the match that was last found. */
   score(doc: number): number;
-  /** No match in `[from, to]` scores more. */
+  /** No match in `[from, to]` scores more. It is asked about each window before the two below. */
   bound(from: number, to: number): number;
-  /** A quicker way than `seek` and `score` to add its matches in the tally's window. It may leave out those that are not competitive. */
-  addTo?(tally: Tally): void;
+  /** A quicker way than `seek` and `score` to add its matches in the tally's window. It may leave out the hopeless. */
+  lead?(tally: Tally): void;
+  /** A quicker way than `matches` and `score` to add to the tally's candidates. */
+  follow?(tally: Tally, isRequired: boolean): void;
 }
 
 export const NOTHING: Scorer = { cost: 0, seek: () => END, matches: () => false, score: () => 0, bound: () => 0 };

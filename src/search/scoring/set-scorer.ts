@@ -14,7 +14,7 @@ export function forEachPosting(
 ): void {
   const cursor = new PostingsCursor();
   for (const entry of entries) {
-    for (cursor.open(entry); cursor.next() !== END; ) visit(cursor, entry);
+    for (cursor.open(entry.list()); cursor.next() !== END; ) visit(cursor, entry);
   }
 }
 

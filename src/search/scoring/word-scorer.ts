@@ -1,38 +1,35 @@
-import { lowestOne } from "../../base/bits.ts";
 import { markOf, TITLE } from "../../index/fields.ts";
-import type { Frequencies, PostingsCursor } from "../../index/postings-cursor.ts";
+import type { PostingList } from "../../index/posting-list.ts";
+import { PostingsCursor } from "../../index/postings-cursor.ts";
 import { END } from "../../index/postings-format.ts";
-import type { Weigher } from "../../index/weigher.ts";
+import { WeightBounds } from "../../index/weight-bounds.ts";
 import type { SegmentView } from "../snapshot.ts";
-import { earned, type Stake } from "./bm25f.ts";
+import { earned, frequencyToEarn, type Stake } from "./bm25f.ts";
 import type { Scorer } from "./scorer.ts";
-import { MAX_WINDOW, type Tally } from "./tally.ts";
-
-const present = new Int32Array(MAX_WINDOW / 32);
-const IN_CONTENT: Frequencies = { values: new Float64Array(MAX_WINDOW), present };
-const IN_ANCHORS: Frequencies = { values: new Float64Array(MAX_WINDOW), present };
+import type { Tally } from "./tally.ts";
 
 /** A word's terms may overlap, as two stems of it do, so the greatest of their frequencies counts and not the sum. */
 export class WordScorer implements Scorer {
   readonly cost: number;
   readonly #stake: Stake;
-  readonly #weigher: Weigher;
-  readonly #anchorWeigher: Weigher;
-  /** Those over the content come first, and those over anchor text from `#firstAnchor` on. */
-  readonly #cursors: PostingsCursor[];
-  readonly #firstAnchor: number;
+  readonly #view: SegmentView;
+  /** Those over anchor text come first, and those over the content from `#firstInContent` on. */
+  readonly #terms: WeightBounds[] = [];
+  readonly #firstInContent: number;
+  /** One for each term. A word that is scored a window at a time needs none. */
+  #cursors: PostingsCursor[] | undefined;
 
-  constructor(stake: Stake, view: SegmentView, content: PostingsCursor[], anchors: PostingsCursor[]) {
+  constructor(stake: Stake, view: SegmentView, content: readonly PostingList[], anchors: readonly PostingList[]) {
     this.#stake = stake;
-    this.#weigher = view.weigher;
-    this.#anchorWeigher = view.anchorWeigher;
-    this.#cursors = content.concat(anchors);
-    this.#firstAnchor = content.length;
-    this.cost = this.#cursors.reduce((sum, { docFrequency }) => sum + docFrequency, 0);
+    this.#view = view;
+    this.#firstInContent = anchors.length;
+    for (const list of anchors) this.#terms.push(new WeightBounds(list, view.anchorWeigher));
+    for (const list of content) this.#terms.push(new WeightBounds(list, view.weigher));
+    this.cost = this.#terms.reduce((sum, { list }) => sum + list.docFrequency, 0);
   }
 
   seek(target: number): number {
-    const cursors = this.#cursors;
+    const cursors = this.#opened();
     let least = END;
     for (let i = 0; i < cursors.length; i++) {
       const doc = cursors[i].seek(target);
@@ -46,50 +43,51 @@ export class WordScorer implements Scorer {
   }
 
   isInTitle(doc: number): boolean {
-    return this.matches(doc) && this.#cursors.some((cursor) => cursor.doc === doc && markOf(cursor.marks, TITLE) > 0);
+    return this.matches(doc) && this.#opened().some((cursor) => cursor.doc === doc && markOf(cursor.marks, TITLE) > 0);
   }
 
   score(doc: number): number {
-    const cursors = this.#cursors;
+    const cursors = this.#opened();
     let content = 0;
     let anchors = 0;
     for (let i = 0; i < cursors.length; i++) {
       const cursor = cursors[i];
       if (cursor.doc !== doc) continue;
-      if (i < this.#firstAnchor) content = Math.max(content, this.#weigher.weigh(doc, cursor.count, cursor.marks));
-      else anchors = Math.max(anchors, this.#anchorWeigher.weigh(doc, cursor.count, 0));
+      if (i < this.#firstInContent) anchors = Math.max(anchors, this.#view.anchorWeigher.weigh(doc, cursor.count, 0));
+      else content = Math.max(content, this.#view.weigher.weigh(doc, cursor.count, cursor.marks));
     }
     return earned(this.#stake, content + anchors);
   }
 
   bound(from: number, to: number): number {
-    const cursors = this.#cursors;
+    const terms = this.#terms;
     let content = 0;
     let anchors = 0;
-    for (let i = 0; i < cursors.length; i++) {
-      if (i < this.#firstAnchor) content = Math.max(content, cursors[i].weightBound(from, to, this.#weigher));
-      else anchors = Math.max(anchors, cursors[i].weightBound(from, to, this.#anchorWeigher));
+    for (let i = 0; i < terms.length; i++) {
+      if (i < this.#firstInContent) anchors = Math.max(anchors, terms[i].measure(from, to));
+      else content = Math.max(content, terms[i].measure(from, to));
     }
     return earned(this.#stake, content + anchors);
   }
 
-  addTo(tally: Tally): void {
-    const { from, to } = tally;
-    const cursors = this.#cursors;
-    const inContent = IN_CONTENT.values;
-    const inAnchors = IN_ANCHORS.values;
-    for (let i = 0; i < cursors.length; i++) {
-      if (i < this.#firstAnchor) cursors[i].weighAll(from, to, this.#weigher, IN_CONTENT);
-      else cursors[i].weighAll(from, to, this.#anchorWeigher, IN_ANCHORS);
-    }
-    for (let word = 0; word <= (to - from) >> 5; word++) {
-      for (let bits = present[word]; bits !== 0; bits &= bits - 1) {
-        const slot = word * 32 + lowestOne(bits);
-        const score = earned(this.#stake, inContent[slot] + inAnchors[slot]);
-        inContent[slot] = inAnchors[slot] = 0;
-        if (tally.isCompetitive(from + slot, score)) tally.add(from + slot, score);
-      }
-      present[word] = 0;
-    }
+  /** A document with the word in its anchor text is looked at, however little its content has. */
+  lead(tally: Tally): void {
+    const terms = this.#terms;
+    const least = frequencyToEarn(this.#stake, tally.needed - tally.others);
+    for (let i = 0; i < terms.length; i++)
+      tally.weigh(terms[i], i < this.#firstInContent, i < this.#firstInContent ? 0 : least);
+    tally.addWord(this.#stake, tally.others, false);
+  }
+
+  follow(tally: Tally, isRequired: boolean): void {
+    const terms = this.#terms;
+    tally.lookAtCandidates();
+    for (let i = 0; i < terms.length; i++) tally.weigh(terms[i], i < this.#firstInContent, Number.POSITIVE_INFINITY);
+    tally.addWord(this.#stake, Number.MAX_VALUE, isRequired);
+  }
+
+  #opened(): PostingsCursor[] {
+    this.#cursors ??= this.#terms.map(({ list }) => new PostingsCursor().open(list));
+    return this.#cursors;
   }
 }

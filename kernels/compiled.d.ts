@@ -1,0 +1,40 @@
+// What the build makes of main.ts, and the source imports as "#kernels". Its memory never grows.
+interface Constant {
+  readonly value: number;
+}
+
+type Bit = 0 | 1;
+
+export declare const kernels: {
+  readonly memory: { readonly buffer: ArrayBuffer };
+
+  readonly ENCODED: Constant;
+  readonly ENCODED_BYTES: Constant;
+  readonly DECODED: Constant;
+  decodeBlock(size: number, previous: number): void;
+
+  readonly WINDOW_SIZE: Constant;
+  readonly LENGTHS: Constant;
+  readonly PRIORS: Constant;
+  readonly WORTH: Constant;
+  readonly FOUND: Constant;
+  readonly CANDIDATES: Constant;
+  readonly WITH_ITEM: Constant;
+  readonly SCORES: Constant;
+  openWindow(from: number, count: number): void;
+  isAnyFound(first: number, last: number): Bit;
+  findInContent(size: number, least: number): void;
+  findInAnchors(size: number, worth: number, takesNew: number): void;
+  addFound(
+    weight: number,
+    floor: number,
+    saturation: number,
+    others: number,
+    threshold: number,
+    isItem: number,
+    isRequired: number,
+  ): void;
+  sift(others: number, threshold: number): Bit;
+  clear(): void;
+  forgetFound(): void;
+};

@@ -1,0 +1,20 @@
+// The innermost loops of a search, in AssemblyScript. The build compiles them to WebAssembly with SIMD.
+export { DECODED, decodeBlock, ENCODED, ENCODED_BYTES } from "./blocks";
+export {
+  addFound,
+  CANDIDATES,
+  clear,
+  FOUND,
+  findInAnchors,
+  findInContent,
+  forgetFound,
+  isAnyFound,
+  LENGTHS,
+  openWindow,
+  PRIORS,
+  SCORES,
+  sift,
+  WINDOW_SIZE,
+  WITH_ITEM,
+  WORTH,
+} from "./window";

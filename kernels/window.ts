@@ -1,0 +1,152 @@
+// Scores a window of documents. Slot `i` of each array is for the window's document `i`, and a set has a bit a slot.
+// The arithmetic is that of src/index/weigher.ts and src/search/scoring/bm25f.ts, step for step, so that a score does
+// not depend on which side worked it out.
+import { COUNTS, DECODED, MARKS } from "./blocks";
+
+export const WINDOW_SIZE = 4096;
+const SET_BYTES = WINDOW_SIZE / 8;
+const FIELD_COUNT = 5;
+const WORTH_BYTES = 8 * FIELD_COUNT * 256;
+const ROUNDER: f64 = 65536;
+
+/** A length code for each field of each slot, and a float32 for each slot. */
+export const LENGTHS = memory.data(FIELD_COUNT * WINDOW_SIZE, 16);
+export const PRIORS = memory.data(4 * WINDOW_SIZE, 16);
+/** By field and length code, a float64 for what an occurrence in the content is worth. */
+export const WORTH = memory.data(WORTH_BYTES, 16);
+
+/** The slots of the word in hand, and for each two float64: its frequency in the content, and in anchor text. */
+export const FOUND = memory.data(SET_BYTES, 16);
+const FREQUENCIES = memory.data(16 * WINDOW_SIZE, 16);
+
+/** The slots that are still in the running, those of them that are matches, and a float64 for each. */
+export const CANDIDATES = memory.data(SET_BYTES, 16);
+export const WITH_ITEM = memory.data(SET_BYTES, 16);
+export const SCORES = memory.data(8 * WINDOW_SIZE, 16);
+
+let firstDoc = 0;
+let slotCount: u32 = 0;
+
+export function openWindow(from: i32, count: i32): void {
+  firstDoc = from;
+  slotCount = count;
+}
+
+/** Whether a slot from `first` to `last` is among those found. */
+export function isAnyFound(first: i32, last: i32): bool {
+  let bits = load<u64>(FOUND + 8 * (first >> 6)) & ((<u64>-1) << first);
+  for (let word = (first >> 6) + 1; word <= last >> 6; word++) {
+    if (bits !== 0) return true;
+    bits = load<u64>(FOUND + 8 * word);
+  }
+  return bits << (63 - last) !== 0;
+}
+
+/** Takes from the decoded block the postings of slots already found, and those with a frequency of at least `least`. */
+export function findInContent(size: i32, least: f64): void {
+  const takesNew = least < Number.POSITIVE_INFINITY;
+  for (let at: usize = 0; at < <usize>(4 * size); at += 4) {
+    const slot: u32 = load<i32>(DECODED + at) - firstDoc;
+    if (slot >= slotCount) continue;
+    const wasFound = has(FOUND, slot);
+    if (!takesNew && !wasFound) continue;
+    const count = load<i32>(COUNTS + at) + 1;
+    const marks = load<i32>(MARKS + at);
+    const frequency = marks === 0 ? count * worthOf(slot, 0) : weighFields(slot, count, marks);
+    if (frequency >= least || wasFound) raise(slot, FREQUENCIES + 16 * slot, frequency);
+  }
+}
+
+/** Takes from the decoded block the postings of slots already found, and with `takesNew` all. */
+export function findInAnchors(size: i32, worth: f64, takesNew: bool): void {
+  for (let at: usize = 0; at < <usize>(4 * size); at += 4) {
+    const slot: u32 = load<i32>(DECODED + at) - firstDoc;
+    if (slot < slotCount && (takesNew || has(FOUND, slot)))
+      raise(slot, FREQUENCIES + 16 * slot + 8, (load<i32>(COUNTS + at) + 1) * worth);
+  }
+}
+
+/**
+ * Adds what the word earns to each found slot that could reach `threshold` with `others` more, and forgets the word.
+ * If it `isRequired`, a slot that lacks it is out of the running.
+ */
+export function addFound(
+  weight: f64,
+  floor: f64,
+  saturation: f64,
+  others: f64,
+  threshold: f64,
+  isItem: bool,
+  isRequired: bool,
+): void {
+  for (let word: u32 = 0; word < (slotCount + 63) >> 6; word++) {
+    let added: u64 = 0;
+    for (let bits = load<u64>(FOUND + 8 * word); bits !== 0; bits &= bits - 1) {
+      const slot = 64 * word + <u32>ctz(bits);
+      const frequency = load<f64>(FREQUENCIES + 16 * slot) + load<f64>(FREQUENCIES + 16 * slot, 8);
+      v128.store(FREQUENCIES + 16 * slot, f64x2.splat(0));
+      const score = floor + (weight * frequency) / (frequency + saturation) + ROUNDER - ROUNDER;
+      const isKept = <i32>(frequency > 0) & <i32>((score + others) * load<f32>(PRIORS + 4 * slot) >= threshold);
+      // A branch here would be mispredicted half the time.
+      store<f64>(SCORES + 8 * slot, load<f64>(SCORES + 8 * slot) + score * isKept);
+      added |= (<u64>isKept) << slot;
+    }
+    store<u64>(FOUND + 8 * word, 0);
+    store<u64>(CANDIDATES + 8 * word, isRequired ? added : added | load<u64>(CANDIDATES + 8 * word));
+    if (isItem) store<u64>(WITH_ITEM + 8 * word, added | load<u64>(WITH_ITEM + 8 * word));
+  }
+}
+
+/** Keeps the candidates that could reach `threshold` with `others` more. Says whether there are any. */
+export function sift(others: f64, threshold: f64): bool {
+  let all: u64 = 0;
+  for (let word: u32 = 0; word < (slotCount + 63) >> 6; word++) {
+    let kept: u64 = 0;
+    for (let bits = load<u64>(CANDIDATES + 8 * word); bits !== 0; bits &= bits - 1) {
+      const slot = 64 * word + <u32>ctz(bits);
+      kept |= (<u64>((load<f64>(SCORES + 8 * slot) + others) * load<f32>(PRIORS + 4 * slot) >= threshold)) << slot;
+    }
+    store<u64>(CANDIDATES + 8 * word, kept);
+    all |= kept;
+  }
+  return all !== 0;
+}
+
+/** Empties the window. */
+export function clear(): void {
+  memory.fill(CANDIDATES, 0, SET_BYTES);
+  memory.fill(WITH_ITEM, 0, SET_BYTES);
+  memory.fill(SCORES, 0, 8 * slotCount);
+}
+
+/** Forgets a word that an error has left half found. */
+export function forgetFound(): void {
+  memory.fill(FOUND, 0, SET_BYTES);
+  memory.fill(FREQUENCIES, 0, 16 * WINDOW_SIZE);
+}
+
+function has(set: usize, slot: u32): bool {
+  return ((load<u32>(set + 4 * (slot >> 5)) >> slot) & 1) !== 0;
+}
+
+/** Frequencies are never negative, so their bits compare as they do, and sooner. */
+function raise(slot: u32, held: usize, frequency: f64): void {
+  store<i64>(held, max(load<i64>(held), reinterpret<i64>(frequency)));
+  store<u32>(FOUND + 4 * (slot >> 5), load<u32>(FOUND + 4 * (slot >> 5)) | (1 << slot));
+}
+
+function worthOf(slot: u32, field: i32): f64 {
+  return load<f64>(WORTH + 8 * (256 * field + <i32>load<u8>(LENGTHS + FIELD_COUNT * slot + field)));
+}
+
+function weighFields(slot: u32, count: i32, marks: i32): f64 {
+  let frequency: f64 = 0;
+  let inBody = count;
+  for (let field = 1; field < FIELD_COUNT; field++) {
+    const spread = (marks >> (field - 1)) & 0x1111;
+    const inField = (spread | (spread >> 3) | (spread >> 6) | (spread >> 9)) & 0xf;
+    frequency += inField * worthOf(slot, field);
+    inBody -= inField;
+  }
+  return frequency + inBody * worthOf(slot, 0);
+}
