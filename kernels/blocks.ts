@@ -11,7 +11,20 @@ export const MARKS = COUNTS + 4 * BLOCK_SIZE;
 const HIGH_BITS = memory.data(4 * BLOCK_SIZE, 16);
 
 const WIDTH_BITS = 5;
-const LISTED_EXCEPTIONS = 7;
+const MAX_WIDTH = 24;
+const MANY_EXCEPTIONS = 7;
+
+/** By width, and for each half of eight values: which bytes each lane takes, and what it multiplies them by. */
+const RECIPE_BYTES = 64;
+const RECIPES = memory.data(RECIPE_BYTES * (MAX_WIDTH + 1), 16);
+for (let width = 1; width <= MAX_WIDTH; width++) {
+  for (let value = 0; value < 8; value++) {
+    const lane = RECIPES + RECIPE_BYTES * width + 32 * (value >> 2) + 4 * (value & 3);
+    const bit = value * width - (value < 4 ? 0 : 8 * (width >> 1));
+    store<i32>(lane, (bit >> 3) * 0x01010101 + 0x03020100);
+    store<i32>(lane, 0x80 >> (bit & 7), 16);
+  }
+}
 
 /** `previous` is the document before the block's first, or -1. */
 export function decodeBlock(size: i32, previous: i32): void {
@@ -37,7 +50,7 @@ function unpack(start: usize, count: i32, values: usize): usize {
   const afterLowBits = unpackBits(start + 1, count, width, values);
   if (listed === 0) return afterLowBits;
   const highWidth: i32 = load<u8>(afterLowBits);
-  return listed < LISTED_EXCEPTIONS
+  return listed < MANY_EXCEPTIONS
     ? patchListed(afterLowBits + 1, listed, width, highWidth, values)
     : patchMapped(afterLowBits + 1, count, width, highWidth, values);
 }
@@ -71,14 +84,18 @@ function lowBits(count: i32): u64 {
  * value. Lanes cannot be shifted by different amounts, so a product first puts every value at bit 7.
  */
 function unpackBits(start: usize, count: i32, width: i32, values: usize): usize {
-  const firstBits = i32x4.mul(i32x4(0, 1, 2, 3), i32x4.splat(width));
-  const secondBits = i32x4.add(firstBits, i32x4.splat((4 * width) & 7));
-  const firstBytes = bytesFrom(firstBits);
-  const secondBytes = bytesFrom(secondBits);
-  const firstFactors = factorsFor(firstBits);
-  const secondFactors = factorsFor(secondBits);
+  const end = values + 4 * count;
+  if (width === 0) {
+    for (let to = values; to < end; to += 16) v128.store(to, i32x4.splat(0));
+    return start;
+  }
+  const recipe = RECIPES + RECIPE_BYTES * width;
+  const firstBytes = v128.load(recipe);
+  const firstFactors = v128.load(recipe, 16);
+  const secondBytes = v128.load(recipe, 32);
+  const secondFactors = v128.load(recipe, 48);
   const mask = i32x4.splat((1 << width) - 1);
-  for (let from = start, to = values; to < values + 4 * count; from += width, to += 32) {
+  for (let from = start, to = values; to < end; from += width, to += 32) {
     const first = i32x4.mul(i8x16.swizzle(v128.load(from), firstBytes), firstFactors);
     const second = i32x4.mul(i8x16.swizzle(v128.load(from + (width >> 1)), secondBytes), secondFactors);
     v128.store(to, v128.and(i32x4.shr_u(first, 7), mask));
@@ -87,13 +104,3 @@ function unpackBits(start: usize, count: i32, width: i32, values: usize): usize 
   return start + ((count * width + 7) >> 3);
 }
 
-/** For each lane, the indexes of the four bytes from the one that holds its bit. */
-function bytesFrom(bits: v128): v128 {
-  return i32x4.add(i32x4.mul(i32x4.shr_u(bits, 3), i32x4.splat(0x01010101)), i32x4.splat(0x03020100));
-}
-
-/** For each lane, the power of two that moves its bit to bit 7 of its byte. An index past 15 picks 0. */
-function factorsFor(bits: v128): v128 {
-  const indexes = v128.or(v128.and(bits, i32x4.splat(7)), i32x4.splat(0x10101000));
-  return i8x16.swizzle(i8x16(-128, 64, 32, 16, 8, 4, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0), indexes);
-}

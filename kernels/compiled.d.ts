@@ -16,6 +16,7 @@ export declare const kernels: {
   readonly WINDOW_SIZE: Constant;
   readonly LENGTHS: Constant;
   readonly PRIORS: Constant;
+  readonly DELETED: Constant;
   readonly WORTH: Constant;
   readonly FOUND: Constant;
   readonly CANDIDATES: Constant;
@@ -35,6 +36,7 @@ export declare const kernels: {
     isRequired: number,
   ): void;
   sift(others: number, threshold: number): Bit;
+  keepMatches(): number;
   clear(): void;
   forgetFound(): void;
 };

@@ -12,7 +12,7 @@ import type { ByteWriter } from "../base/bytes.ts";
 import { BLOCK_SIZE } from "./postings-format.ts";
 
 /** A value and the part of a byte before it must fit 32 bits. */
-export const MAX_WIDTH = 24;
+const MAX_WIDTH = 24;
 /** Readers load 32 bits at a time, so this many bytes must follow the last that they need. */
 export const READ_AHEAD = 3;
 const WIDTH_BITS = 5;

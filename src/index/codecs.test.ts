@@ -255,7 +255,7 @@ test("an outline round-trips", () => {
           writer.addLabel(kind, position, length, block);
           writer.addCheckpoint(position, block, length);
         }
-        const record = writer.finish(new Uint8Array(64).fill(7), payload);
+        const record = writer.finish(new Uint8Array(32).fill(7), payload);
         const outline = new Outline(new ByteReader(Uint8Array.of(9, ...record, 9), 1), 1 + record.length);
         const read = [];
         for (const label = outline.labels(); label.next(); ) read.push({ ...label });

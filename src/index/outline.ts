@@ -3,7 +3,7 @@
  * snippet can find its text, without reading the document.
  *
  *     record    sketch   payload length, payload   labels length, label*   checkpoint*
- *     label     gap in position, length * 8 + kind, gap in block
+ *     label     gap in position * 8 + kind, length * 8 + gap in block up to 7   (the rest of that gap, from 7 on)
  *     checkpoint   gap in position, gap in block, offset in the block's text
  */
 import { ByteReader, ByteWriter } from "../base/bytes.ts";
@@ -23,7 +23,9 @@ export const NAME_LABEL = 5;
 export const LABEL_KINDS = 6;
 
 const KIND_BITS = 3;
-const WORDS_BETWEEN_CHECKPOINTS = 64;
+const BLOCK_BITS = 3;
+const LONG_GAP = 7;
+const WORDS_BETWEEN_CHECKPOINTS = 128;
 
 /** A place in the text where tokenising may start. */
 export interface Checkpoint {
@@ -42,9 +44,10 @@ export class OutlineWriter {
 
   /** Positions and blocks must not fall from one label to the next. */
   addLabel(kind: number, position: number, length: number, block: number): void {
-    this.#labels.varint(position - this.#label.position);
-    this.#labels.varint((length << KIND_BITS) | kind);
-    this.#labels.varint(block - this.#label.block);
+    const blocks = block - this.#label.block;
+    this.#labels.varint(((position - this.#label.position) << KIND_BITS) | kind);
+    this.#labels.varint((length << BLOCK_BITS) | Math.min(blocks, LONG_GAP));
+    if (blocks >= LONG_GAP) this.#labels.varint(blocks - LONG_GAP);
     this.#label = { position, block };
   }
 
@@ -143,11 +146,13 @@ export class LabelCursor {
   next(): boolean {
     const reader = this.#reader;
     if (reader.offset >= this.#end) return false;
-    this.position += reader.varint();
-    const packed = reader.varint();
-    this.kind = packed & ((1 << KIND_BITS) - 1);
-    this.length = packed >> KIND_BITS;
-    this.block += reader.varint();
+    const start = reader.varint();
+    const extent = reader.varint();
+    const blocks = extent & LONG_GAP;
+    this.position += start >>> KIND_BITS;
+    this.kind = start & ((1 << KIND_BITS) - 1);
+    this.length = extent >> BLOCK_BITS;
+    this.block += blocks < LONG_GAP ? blocks : blocks + reader.varint();
     return true;
   }
 }

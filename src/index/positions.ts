@@ -9,16 +9,17 @@
 import { countOnes, lowestOne } from "../base/bits.ts";
 import { ByteWriter } from "../base/bytes.ts";
 import type { IntList } from "../base/int-list.ts";
-import { MAX_WIDTH } from "./bitpack.ts";
 import { LENGTHS } from "./fields.ts";
 import { END } from "./postings-format.ts";
 
 const CHUNK_BITS = 24;
 const CHUNK_MASK = (1 << CHUNK_BITS) - 1;
 
-/** `extent` is the length code of the count of the document's positions. */
-export function gapWidth(extent: number, count: number): number {
-  return Math.min(MAX_WIDTH, 31 - Math.clz32((LENGTHS[extent] / (count + 1)) | 1));
+/** The whole part of log2(extent / (count + 1)), without a division. `extentCode` is a length code. */
+export function gapWidth(extentCode: number, count: number): number {
+  const extent = LENGTHS[extentCode];
+  const most = Math.clz32(count + 1) - Math.clz32(extent);
+  return most <= 0 ? 0 : most - Number((count + 1) << most > extent);
 }
 
 /** The 24 bits from `bit` on. */

@@ -2,7 +2,7 @@ import { ByteWriter } from "../base/bytes.ts";
 import { BLOB_BYTES } from "./blobs.ts";
 
 /** Every so many rows a key is written whole, so that a search can start there. */
-export const RESTART_INTERVAL = 16;
+export const RESTART_INTERVAL = 32;
 
 /** A length of this or more goes on in a varint. */
 export const LONG_LENGTH = 15;

@@ -1,4 +1,5 @@
-import { BODY, FIELD_COUNT, LENGTHS, markOf } from "./fields.ts";
+import { lowestOne } from "../base/bits.ts";
+import { BODY, FIELD_COUNT, LENGTHS } from "./fields.ts";
 
 /** By field, what an occurrence is worth, and BM25's b: how much a long field dilutes it. */
 export interface FieldWorth {
@@ -59,19 +60,18 @@ export class Weigher {
     for (let i = 0; i < this.worth.length; i++) this.worth[i] = worthOf(weighting, i >> 8, LENGTHS[i & 0xff]);
   }
 
+  /** Each bit of the marks moves some occurrences from the body to its field. Most marks have one bit, or none. */
   weigh(doc: number, count: number, marks: number): number {
-    return marks === 0 ? count * this.worth[this.lengths[doc * FIELD_COUNT]] : this.#weighFields(doc, count, marks);
-  }
-
-  #weighFields(doc: number, count: number, marks: number): number {
     const row = doc * FIELD_COUNT;
-    let frequency = 0;
+    let inFields = 0;
     let inBody = count;
-    for (let field = BODY + 1; field < FIELD_COUNT; field++) {
-      const inField = markOf(marks, field);
-      frequency += inField * this.worth[(field << 8) | this.lengths[row + field]];
-      inBody -= inField;
+    for (let bits = marks; bits !== 0; bits &= bits - 1) {
+      const bit = lowestOne(bits);
+      const field = 1 + (bit & 3);
+      const moved = 1 << (bit >> 2);
+      inFields += moved * this.worth[(field << 8) | this.lengths[row + field]];
+      inBody -= moved;
     }
-    return frequency + inBody * this.worth[this.lengths[row]];
+    return inFields + inBody * this.worth[this.lengths[row]];
   }
 }

@@ -1,7 +1,7 @@
 import { COUNTS, DECODED, MARKS, type PostingList } from "./posting-list.ts";
 import type { Weigher } from "./weigher.ts";
 
-/** How much a term can weigh in each of a rising series of ranges of documents. */
+/** How much a term can weigh in a range of documents. Ranges that rise are the cheapest to ask about. */
 export class WeightBounds {
   readonly list: PostingList;
   /** Of the last range: the first block that may reach into it, and its bound, which is 0 only if it has no posting. */
@@ -11,6 +11,7 @@ export class WeightBounds {
   /** A single block has no stored bound, so these are its documents and their weights, side by side. */
   #postings: number[] | undefined;
   #next = 0;
+  #from = 0;
 
   constructor(list: PostingList, weigher: Weigher) {
     this.list = list;
@@ -19,6 +20,8 @@ export class WeightBounds {
 
   /** No document in `[from, to]` weighs more. */
   measure(from: number, to: number): number {
+    if (from < this.#from) this.firstBlock = this.#next = 0;
+    this.#from = from;
     this.bound = this.list.blockCount > 1 ? this.#ofBlocks(from, to) : this.#ofPostings(from, to);
     return this.bound;
   }

@@ -1,7 +1,5 @@
 import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
 import type { TermEntry } from "../index/term-reader.ts";
-import { stemTerm } from "../index/terms.ts";
-import { stemsOf } from "../text/stem.ts";
 import type { SegmentView, Snapshot } from "./snapshot.ts";
 
 /** Looks terms up in all segments, once for each search. */
@@ -13,14 +11,6 @@ export class Lexicon {
 
   constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
-  }
-
-  /** The token's stems in each language of the index. */
-  stemTermsOf(token: string, form: string): string[] {
-    const terms: string[] = [];
-    for (const language of this.snapshot.languages)
-      for (const stem of stemsOf(token, form, language)) terms.push(stemTerm(language, stem));
-    return terms;
   }
 
   /** The term's entry in each segment. */

@@ -25,7 +25,8 @@ export class Priors {
   /** No document in `[from, to]` has a greater one. It is never 0. */
   greatestIn(from: number, to: number): number {
     let greatest = Number.MIN_VALUE;
-    for (let run = from >> RUN_BITS; run <= to >> RUN_BITS; run++) greatest = Math.max(greatest, this.#ceilings[run]);
+    for (let run = from >> RUN_BITS; run <= to >> RUN_BITS; run++)
+      if (this.#ceilings[run] > greatest) greatest = this.#ceilings[run];
     return greatest;
   }
 }

@@ -1,17 +1,20 @@
-import { addTo, sumOf } from "../base/collections.ts";
+import { addTo, RecentMap, sumOf } from "../base/collections.ts";
 import { FIELD_COUNT } from "../index/fields.ts";
 import { END } from "../index/postings-format.ts";
 import type { Segment } from "../index/segment.ts";
 import type { TermEntry } from "../index/term-reader.ts";
-import { keywordTerm } from "../index/terms.ts";
+import { keywordTerm, stemTerm } from "../index/terms.ts";
 import { BY_COUNT, greatestRatio, Weigher, type Weighting, weightingOf } from "../index/weigher.ts";
-import { stemLanguage } from "../text/stem.ts";
+import { stemLanguage, stemsOf } from "../text/stem.ts";
 import { Priors } from "./priors.ts";
 import { inverseFrequency } from "./scoring/bm25f.ts";
 import { TUNING } from "./tuning.ts";
 
 /** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
 const LANGUAGE_SMOOTHING = 50;
+const REMEMBERED_TOKENS = 5000;
+/** A longer token may be a slice, which would keep its whole query in memory. */
+const MAX_REMEMBERED_LENGTH = 12;
 
 /** One segment, as the searches of one snapshot see it. */
 export class SegmentView {
@@ -72,6 +75,7 @@ export class Snapshot {
   readonly views: readonly SegmentView[];
   readonly docCount: number;
   readonly languages: readonly string[];
+  readonly #stemTerms = new RecentMap<string, readonly string[]>(REMEMBERED_TOKENS);
   #docCountsByLanguage: Map<string, number> | undefined;
 
   constructor(segments: readonly Segment[]) {
@@ -83,6 +87,15 @@ export class Snapshot {
     );
     const weighting = weightingOf(TUNING, totals, this.docCount);
     this.views = segments.map((segment, ordinal) => new SegmentView(segment, ordinal, weighting));
+  }
+
+  /** The token's stems in each language of the index. `form` is the token folded. */
+  stemTermsOf(token: string, form: string): readonly string[] {
+    const terms =
+      this.#stemTerms.get(token) ??
+      this.languages.flatMap((language) => stemsOf(token, form, language).map((stem) => stemTerm(language, stem)));
+    if (token.length <= MAX_REMEMBERED_LENGTH) this.#stemTerms.set(token, terms);
+    return terms;
   }
 
   idf(docFrequency: number): number {

@@ -1,27 +1,31 @@
-// A one-permutation MinHash (Li, Owen and Zhang, 2012) of a text's three-word runs, at one byte a bin.
+// A one-permutation MinHash (Li, Owen and Zhang, 2012) of a text's three-word runs, at four bits a bin.
 import { shingleOf } from "./shingles.ts";
 
-export const SKETCH_BYTES = 64;
+const BINS = 64;
+export const SKETCH_BYTES = BINS / 2;
 const EMPTY = 2 ** 26;
+/** A bin that is not empty has one of so many values. */
+const VALUES = 15;
 
 export class Sketcher {
-  readonly #least = new Int32Array(SKETCH_BYTES).fill(EMPTY);
+  readonly #least = new Int32Array(BINS).fill(EMPTY);
   #previous = 0;
   #beforePrevious = 0;
 
   /** Takes a hash of each word in turn. */
   add(word: number): void {
     const shingle = shingleOf(this.#beforePrevious, this.#previous, word);
-    const bin = shingle & (SKETCH_BYTES - 1);
+    const bin = shingle & (BINS - 1);
     if (shingle >>> 6 < this.#least[bin]) this.#least[bin] = shingle >>> 6;
     this.#beforePrevious = this.#previous;
     this.#previous = word;
   }
 
-  /** Each byte stands for the least hash that fell in its bin; 0 is an empty bin. */
+  /** Each half of a byte stands for the least hash that fell in its bin; 0 is an empty bin. */
   finish(): Uint8Array {
     const sketch = new Uint8Array(SKETCH_BYTES);
-    for (const [bin, value] of this.#least.entries()) sketch[bin] = value === EMPTY ? 0 : 1 + (value % 255);
+    for (let bin = 0; bin < BINS; bin++)
+      if (this.#least[bin] !== EMPTY) sketch[bin >> 1] |= (1 + (this.#least[bin] % VALUES)) << (4 * (bin & 1));
     return sketch;
   }
 }
@@ -30,10 +34,13 @@ export class Sketcher {
 export function similarity(a: Uint8Array, b: Uint8Array): number {
   let used = 0;
   let same = 0;
-  for (let bin = 0; bin < SKETCH_BYTES; bin++) {
-    if (a[bin] === 0 && b[bin] === 0) continue;
+  for (let bin = 0; bin < BINS; bin++) {
+    const first = (a[bin >> 1] >> (4 * (bin & 1))) & VALUES;
+    const second = (b[bin >> 1] >> (4 * (bin & 1))) & VALUES;
+    if (first === 0 && second === 0) continue;
     used++;
-    if (a[bin] === b[bin]) same++;
+    // For so many bins that differ, one more agrees by chance.
+    if (first !== 0 && second !== 0) same += first === second ? 1 : -1 / (VALUES - 1);
   }
-  return used === 0 ? 0 : same / used;
+  return used === 0 ? 0 : Math.max(0, same / used);
 }

@@ -41,7 +41,7 @@ function countsOf(lexicon: Lexicon, { text, form, forms }: QueryWord, { view, do
       if (count > 0) counts[name] = (counts[name] ?? 0) + count;
     }
   }
-  const stems = lexicon.stemTermsOf(text, form);
+  const stems = lexicon.snapshot.stemTermsOf(text, form);
   for (const term of [form, ...stems]) {
     const cursor = lexicon.anchorEntries(term)[view.ordinal]?.cursor();
     if (cursor?.seek(doc) === doc) counts.anchor = Math.max(counts.anchor ?? 0, cursor.count);

@@ -7,7 +7,7 @@ export interface WordClause {
   /** Words and keywords, matched as they are. */
   exact: string[];
   /** Its stem in each language of the index. */
-  stems: string[];
+  stems: readonly string[];
 }
 
 /** Exact forms at successive positions. A `loose` phrase may also be parts of one word, which share a position. */

@@ -101,7 +101,7 @@ export class TextItems {
 
   #stemmed({ text, form }: Token): { clause: WordClause; word: QueryWord } {
     const lexicon = this.#lexicon;
-    const stems = lexicon.stemTermsOf(text, form);
+    const stems = lexicon.snapshot.stemTermsOf(text, form);
     const frequencies = stems.map((stem) => lexicon.docFrequency(stem));
     const greatest = Math.max(0, ...frequencies);
     const weight =

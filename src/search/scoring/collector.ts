@@ -57,13 +57,17 @@ export class Collector {
     return this.threshold === 0;
   }
 
+  /** Where to note a segment's matches, if all are wanted. */
+  matchesIn(view: SegmentView): DocSet | undefined {
+    if (this.#options.keepAll) this.matches[view.ordinal] ??= new DocSet(view.docCount);
+    return this.matches[view.ordinal];
+  }
+
+  /** Counts, notes and offers one match. */
   collect(view: SegmentView, doc: number, score: number): void {
     this.total++;
-    if (this.#options.keepAll) {
-      this.matches[view.ordinal] ??= new DocSet(view.docCount);
-      this.matches[view.ordinal].add(doc);
-    }
-    if (score >= this.bar) this.#offer(view, doc, score);
+    this.matchesIn(view)?.add(doc);
+    if (score >= this.bar) this.offer(view, doc, score);
   }
 
   /** The best first. */
@@ -71,7 +75,7 @@ export class Collector {
     return this.#worstFirst.drain().reverse();
   }
 
-  #offer(view: SegmentView, doc: number, score: number): void {
+  offer(view: SegmentView, doc: number, score: number): void {
     const { size, byDate } = this.#options;
     const heap = this.#worstFirst;
     const key = byDate ? dateKey(view, doc) : score;

@@ -72,19 +72,29 @@ class SegmentSearch {
       return;
     }
     const tally = this.#tally;
-    const { docCount } = this.#view;
     const size = this.#windowSize();
-    for (let from = 0; from < docCount; from = tally.to + 1) {
-      // Nothing is pruned until there is a threshold, so the first windows are small.
-      const length = this.#collector.totalIsExact ? Math.min(size, Math.max(MIN_WINDOW, from)) : size;
-      tally.open(from, Math.min(docCount, from + length) - 1);
-      const total = this.#measure();
-      const { needed } = tally;
+    for (const from of this.#windowStarts(size)) {
+      tally.open(from, Math.min(this.#view.docCount, from + size) - 1);
+      const total = this.#measure(from, tally.to);
+      const needed = tally.neededIn(from, tally.to);
       if (total < needed) continue;
       this.#arrange(total, needed);
       this.#follow(this.#lead(total));
       tally.collect();
     }
+  }
+
+  /** The most promising window comes first, and raises the threshold early, unless a scorer can only go forward. */
+  #windowStarts(size: number): number[] {
+    const { docCount, priors } = this.#view;
+    const starts: number[] = [];
+    for (let from = 0; from < docCount; from += size) starts.push(from);
+    if (starts.length < 3 || !this.#slots.every(({ scorer, role }) => scorer.follow && role !== "condition")) return starts;
+    const ceilings = starts.map((from) => {
+      const to = Math.min(docCount, from + size) - 1;
+      return this.#measure(from, to) * priors.greatestIn(from, to);
+    });
+    return starts.sort((a, b) => ceilings[b / size] - ceilings[a / size]);
   }
 
   #windowSize(): number {
@@ -104,12 +114,12 @@ class SegmentSearch {
   }
 
   /** Gives each slot its bound for the window, sorts them by it, and returns the sum. */
-  #measure(): number {
+  #measure(from: number, to: number): number {
     const slots = this.#slots;
     let total = 0;
     for (let i = 0; i < slots.length; i++) {
       const slot = slots[i];
-      slot.bound = slot.role === "condition" ? 0 : slot.scorer.bound(this.#tally.from, this.#tally.to);
+      slot.bound = slot.role === "condition" ? 0 : slot.scorer.bound(from, to);
       total += slot.bound;
       let at = i;
       for (; at > 0 && slots[at - 1].bound < slot.bound; at--) slots[at] = slots[at - 1];
@@ -166,6 +176,5 @@ class SegmentSearch {
       if (scorer.follow && role !== "condition") scorer.follow(tally, isRequired);
       else tally.ask(scorer, role !== "condition", isRequired);
     }
-    if (tally.threshold > 0) tally.sift();
   }
 }

@@ -15,7 +15,7 @@ export interface Scorer {
   bound(from: number, to: number): number;
   /** A quicker way than `seek` and `score` to add its matches in the tally's window. It may leave out the hopeless. */
   lead?(tally: Tally): void;
-  /** A quicker way than `matches` and `score` to add to the tally's candidates. */
+  /** A quicker way than `matches` and `score` to add to the candidates. With both, it can take windows in any order. */
   follow?(tally: Tally, isRequired: boolean): void;
 }
 

@@ -1,17 +1,19 @@
 import { kernels } from "#kernels";
 import { lowestOne } from "../../base/bits.ts";
 import { FIELD_COUNT } from "../../index/fields.ts";
-import { DECODED } from "../../index/posting-list.ts";
+import { DECODED, type PostingList } from "../../index/posting-list.ts";
 import type { WeightBounds } from "../../index/weight-bounds.ts";
 import type { SegmentView } from "../snapshot.ts";
 import { TUNING } from "../tuning.ts";
-import type { Stake } from "./bm25f.ts";
+import { frequencyToEarn, type Stake } from "./bm25f.ts";
 import type { Collector } from "./collector.ts";
 import type { Scorer } from "./scorer.ts";
 
 export const MAX_WINDOW = kernels.WINDOW_SIZE.value;
 /** Bounds and scores are rounded differently, so what a document needs is lowered by this factor. */
 const SLACK = 1 - 1e-6;
+/** As the least frequency of a document that is not looked at yet. */
+const NONE_NEW = Number.POSITIVE_INFINITY;
 
 // kernels/window.ts says what each of these holds. Searches never interleave, so they all share them.
 const { buffer } = kernels.memory;
@@ -19,10 +21,12 @@ const LENGTHS = new Uint8Array(buffer, kernels.LENGTHS.value, FIELD_COUNT * MAX_
 const PRIORS = new Float32Array(buffer, kernels.PRIORS.value, MAX_WINDOW);
 const WORTH = new Float64Array(buffer, kernels.WORTH.value, FIELD_COUNT * 256);
 const SCORES = new Float64Array(buffer, kernels.SCORES.value, MAX_WINDOW);
+const DELETED = new Uint8Array(buffer, kernels.DELETED.value, MAX_WINDOW / 8);
+const CANDIDATE_BYTES = new Uint8Array(buffer, kernels.CANDIDATES.value, MAX_WINDOW / 8);
 const [FOUND, CANDIDATES, WITH_ITEM] = [kernels.FOUND, kernels.CANDIDATES, kernels.WITH_ITEM].map(
   ({ value }) => new Int32Array(buffer, value, MAX_WINDOW / 32),
 );
-const { openWindow, isAnyFound, findInContent, findInAnchors, addFound, sift, clear, forgetFound } = kernels;
+const { openWindow, isAnyFound, findInContent, findInAnchors, addFound, sift, keepMatches, clear, forgetFound } = kernels;
 
 /** The documents of one window that are in the running, with what the clauses have given them so far. */
 export class Tally {
@@ -48,6 +52,7 @@ export class Tally {
     this.#collector = collector;
   }
 
+  /** `from` is a multiple of 8. */
   open(from: number, to: number): void {
     this.from = from;
     this.to = to;
@@ -57,9 +62,9 @@ export class Tally {
     openWindow(from, to - from + 1);
   }
 
-  /** What the clauses must give together for any document of the window to be of interest. */
-  get needed(): number {
-    return this.threshold / this.#view.priors.greatestIn(this.from, this.to);
+  /** What the clauses must give together for any document of `[from, to]` to be of interest. */
+  neededIn(from: number, to: number): number {
+    return this.threshold / this.#view.priors.greatestIn(from, to);
   }
 
   /** What the clause now adding must give `doc` for it to be among the best. */
@@ -99,20 +104,26 @@ export class Tally {
     FOUND.set(CANDIDATES);
   }
 
-  /** Weighs a term in the documents that are looked at, and looks at any other in which it weighs `least` or more. */
-  weigh(term: WeightBounds, isAnchorText: boolean, least: number): void {
-    if (term.bound === 0) return;
+  /** Weighs a term in the documents that are looked at. With a `stake`, it also looks at those in which it earns enough. */
+  weighContent(term: WeightBounds, stake: Stake | null): void {
     const { from, to } = this;
     const { list } = term;
-    for (let block = term.firstBlock; block < list.blockCount; block++) {
-      const first = Math.max(from, list.lastDocOf(block - 1) + 1);
-      if (first > to) return;
+    for (let block = term.firstBlock, first = from; first <= to && block < list.blockCount && term.bound > 0; block++) {
+      const last = Math.min(to, list.lastDocOf(block));
+      const least = stake ? frequencyToEarn(stake, this.neededIn(first, last) - this.others) : NONE_NEW;
       const takesNew = term.ofBlock(block) >= least;
-      if (!takesNew && isAnyFound(first - from, Math.min(to, list.lastDocOf(block)) - from) === 0) continue;
-      this.#handColumns();
-      const size = list.decode(block, DECODED);
-      if (isAnchorText) findInAnchors(size, TUNING.anchorWeight, Number(takesNew));
-      else findInContent(size, takesNew ? least : Number.POSITIVE_INFINITY);
+      if (takesNew || isAnyFound(first - from, last - from) === 1)
+        findInContent(this.#decode(list, block), takesNew ? least : NONE_NEW);
+      first = last + 1;
+    }
+  }
+
+  /** The same for anchor text, where `takesNew` looks at every document that has the term. */
+  weighAnchors(term: WeightBounds, takesNew: boolean): void {
+    const { list } = term;
+    for (let block = term.firstBlock; block < list.blockCount && term.bound > 0; block++) {
+      findInAnchors(this.#decode(list, block), TUNING.anchorWeight, Number(takesNew));
+      if (list.lastDocOf(block) >= this.to) return;
     }
   }
 
@@ -126,14 +137,18 @@ export class Tally {
   /** Hands the matches among the candidates to the collector. */
   collect(): void {
     if (!this.#isDirty) return;
+    const { from, to } = this;
     const view = this.#view;
-    const { deleted } = view.segment;
-    const priors = view.priors.values;
-    for (let word = 0; word <= (this.to - this.from) >> 5; word++) {
-      for (let bits = CANDIDATES[word] & WITH_ITEM[word]; bits !== 0; bits &= bits - 1) {
+    const collector = this.#collector;
+    this.#handColumns();
+    DELETED.set(view.segment.deleted.bits.subarray(from >> 3, (to >> 3) + 1));
+    collector.total += keepMatches();
+    collector.matchesIn(view)?.bits.set(CANDIDATE_BYTES.subarray(0, ((to - from) >> 3) + 1), from >> 3);
+    for (let word = sift(0, this.bar) === 1 ? (to - from) >> 5 : -1; word >= 0; word--) {
+      for (let bits = CANDIDATES[word]; bits !== 0; bits &= bits - 1) {
         const slot = word * 32 + lowestOne(bits);
-        const doc = this.from + slot;
-        if (!deleted.has(doc)) this.#collector.collect(view, doc, SCORES[slot] * priors[doc]);
+        const score = SCORES[slot] * PRIORS[slot];
+        if (score >= collector.bar) collector.offer(view, from + slot, score);
       }
     }
     clear();
@@ -144,6 +159,11 @@ export class Tally {
   abandon(): void {
     clear();
     forgetFound();
+  }
+
+  #decode(list: PostingList, block: number): number {
+    this.#handColumns();
+    return list.decode(block, DECODED);
   }
 
   #handColumns(): void {

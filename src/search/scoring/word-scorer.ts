@@ -4,7 +4,7 @@ import { PostingsCursor } from "../../index/postings-cursor.ts";
 import { END } from "../../index/postings-format.ts";
 import { WeightBounds } from "../../index/weight-bounds.ts";
 import type { SegmentView } from "../snapshot.ts";
-import { earned, frequencyToEarn, type Stake } from "./bm25f.ts";
+import { earned, type Stake } from "./bm25f.ts";
 import type { Scorer } from "./scorer.ts";
 import type { Tally } from "./tally.ts";
 
@@ -72,18 +72,20 @@ export class WordScorer implements Scorer {
 
   /** A document with the word in its anchor text is looked at, however little its content has. */
   lead(tally: Tally): void {
-    const terms = this.#terms;
-    const least = frequencyToEarn(this.#stake, tally.needed - tally.others);
-    for (let i = 0; i < terms.length; i++)
-      tally.weigh(terms[i], i < this.#firstInContent, i < this.#firstInContent ? 0 : least);
+    this.#weigh(tally, this.#stake);
     tally.addWord(this.#stake, tally.others, false);
   }
 
   follow(tally: Tally, isRequired: boolean): void {
-    const terms = this.#terms;
     tally.lookAtCandidates();
-    for (let i = 0; i < terms.length; i++) tally.weigh(terms[i], i < this.#firstInContent, Number.POSITIVE_INFINITY);
+    this.#weigh(tally, null);
     tally.addWord(this.#stake, Number.MAX_VALUE, isRequired);
+  }
+
+  #weigh(tally: Tally, stake: Stake | null): void {
+    const terms = this.#terms;
+    for (let i = 0; i < this.#firstInContent; i++) tally.weighAnchors(terms[i], stake !== null);
+    for (let i = this.#firstInContent; i < terms.length; i++) tally.weighContent(terms[i], stake);
   }
 
   #opened(): PostingsCursor[] {
