@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { packageVersion } from "../base/built-files.ts";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
+import { limitHeapGrowth } from "../base/heap-growth.ts";
 import { addAsk } from "./commands/ask.ts";
 import { addCrawl } from "./commands/crawl.ts";
 import { addExport } from "./commands/export.ts";
@@ -14,6 +15,8 @@ import { addServe } from "./commands/serve.ts";
 import { EXIT, examples, type GlobalFlags, Interrupted } from "./context.ts";
 import { say } from "./terminal.ts";
 
+const LONG_COMMANDS = ["crawl", "reindex", "serve"];
+
 const program = new Command("itsy")
   .description("Crawl a site into one file, then search it.")
   .version(packageVersion())
@@ -24,6 +27,7 @@ const program = new Command("itsy")
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: (message) => say(`itsy: ${reworded(message)} (see --help)`) })
   .exitOverride()
+  .hook("preAction", (_, command) => (LONG_COMMANDS.includes(command.name()) ? limitHeapGrowth() : undefined))
   .addHelpText(
     "after",
     examples(

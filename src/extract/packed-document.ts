@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { encodeBlockSummaries } from "./block-summary.ts";
-import type { Document } from "./document.ts";
+import type { Block, Document } from "./document.ts";
 import { detectLanguage } from "./language.ts";
 import { encodeDocument } from "./stored-document.ts";
 
@@ -36,6 +36,7 @@ const MAX_NOTICE_BLOCKS = 30;
 // A notice that stands in for every page of a site often differs from one to the next by a time, an id or the path.
 function textHashOf({ title, blocks }: Document, blockSummaries: Uint8Array): string {
   if (blocks.length > MAX_NOTICE_BLOCKS) return digestOf(title, blockSummaries);
-  const words = blocks.flatMap(({ text }) => text.split(/\s+/));
-  return digestOf(title, words.filter((word) => !/[\d/]/.test(word)).join(" "));
+  const wordsOf = ({ text }: Block): string[] =>
+    /[\d/]|\s\s|[^\S ]/.test(text) ? text.split(/\s+/).filter((word) => !/[\d/]/.test(word)) : [text];
+  return digestOf(title, blocks.flatMap(wordsOf).join(" "));
 }

@@ -49,17 +49,22 @@ function stuffingFactor(blocks: readonly Block[]): number {
     texts.push(text.slice(0, SAMPLE_LENGTH));
     length += text.length;
   }
-  const words = hashWords(texts, SAMPLE_WORDS).sort();
-  let commonest = 0;
-  for (let i = 0, first = 0; i < words.length; i++) {
-    if (words[i] !== words[first]) first = i;
-    commonest = Math.max(commonest, i - first + 1);
-  }
-  return words.length < MIN_WORDS ? 1 : ramp(commonest / words.length, 0.18, 0.45, 0.2);
+  const words = hashWords(texts, SAMPLE_WORDS);
+  return words.length < MIN_WORDS ? 1 : ramp(commonestCount(words) / words.length, 0.18, 0.45, 0.2);
+}
+
+const counts = new Uint16Array(2 ** 16);
+
+/** Two words share a counter too seldom to matter. */
+function commonestCount(hashes: Uint32Array): number {
+  let most = 0;
+  for (let i = 0; i < hashes.length; i++) most = Math.max(most, ++counts[hashes[i] >>> 16]);
+  for (let i = 0; i < hashes.length; i++) counts[hashes[i] >>> 16] = 0;
+  return most;
 }
 
 function titleFactor(title: string): number {
-  const counts = new Map<string, number>();
-  const repeats = Math.max(0, ...(title.toLowerCase().match(/\p{L}{4,}/gu) ?? []).map((word) => addTo(counts, word)));
+  const uses = new Map<string, number>();
+  const repeats = Math.max(0, ...(title.toLowerCase().match(/\p{L}{4,}/gu) ?? []).map((word) => addTo(uses, word)));
   return ramp(repeats, 3, 5, 0.5);
 }

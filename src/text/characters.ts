@@ -26,14 +26,19 @@ const RULES: readonly [RegExp, number][] = [
 
 // Filled as characters are met: classing all of Unicode would slow every start.
 const classes = new Uint8Array(0x110000);
-// Compiling the rules takes milliseconds, so ASCII does without them.
+// Compiling the rules takes milliseconds, so ASCII and the commonest signs, such as curly quotes, do without them.
 classes.fill(SEPARATOR, 0, 0x80).fill(DIGIT, 0x30, 0x3a).fill(UPPER, 0x41, 0x5b).fill(LETTER, 0x61, 0x7b);
+classes.fill(SEPARATOR, 0xa0, 0xaa).fill(SEPARATOR, 0x2010, 0x2060).fill(SEPARATOR, 0x2500, 0x25fd);
 classes[0x5f] = UNDERSCORE;
 
 function classify(point: number): number {
   const character = String.fromCodePoint(point);
   classes[point] = RULES.find(([pattern]) => pattern.test(character))?.[1] ?? SEPARATOR;
   return classes[point];
+}
+
+export function classOfAscii(unit: number): number {
+  return classes[unit];
 }
 
 /** The class of the character that starts at `index`. The second half of a surrogate pair counts as a mark. */

@@ -1,36 +1,41 @@
 import { HASH_SEED, hashStep, scramble } from "../base/hash.ts";
-import { classAt, DIGIT, MARK, UNSPACED } from "./characters.ts";
+import { classAt, classOfAscii, DIGIT, MARK, SEPARATOR, UNSPACED } from "./characters.ts";
 
 /** A hash of three words in a row, from a hash of each. */
 export function shingleOf(first: number, second: number, third: number): number {
   return scramble(hashStep(hashStep(hashStep(HASH_SEED, first), second), third)) | 0;
 }
 
+let words = new Uint32Array();
+
 /** A hash of each of the first `limit` words of `texts` that hold no digit. It makes no strings. */
-export function hashWords(texts: Iterable<string>, limit: number): Uint32Array {
-  const words = new Uint32Array(limit);
+export function hashWords(texts: readonly string[], limit: number): Uint32Array {
+  if (words.length < limit) words = new Uint32Array(limit);
   let count = 0;
-  for (const text of texts) {
-    for (let at = 0; at < text.length; ) {
-      let kind = classAt(text, at);
-      if (kind < UNSPACED) {
-        at++;
-        continue;
-      }
-      let word = HASH_SEED;
-      let hasDigit = false;
-      const standsAlone = kind === UNSPACED;
-      do {
-        hasDigit ||= kind === DIGIT;
-        // This bit is all that tells ASCII capitals from small letters.
-        word = hashStep(word, text.charCodeAt(at++) | 0x20);
-        kind = classAt(text, at);
-      } while (kind >= MARK && !standsAlone);
-      if (!hasDigit) words[count++] = scramble(word);
-      if (count === limit) return words;
-    }
-  }
+  for (let i = 0; i < texts.length && count < limit; i++) count = addWords(texts[i], words, count, limit);
   return words.slice(0, count);
+}
+
+/** Returns how many `hashes` there are then. */
+function addWords(text: string, hashes: Uint32Array, first: number, limit: number): number {
+  let count = first;
+  let hash = HASH_SEED;
+  // The class of the first character of the word in hand, or of a digit in it.
+  let word = SEPARATOR;
+  for (let at = 0; at <= text.length && count < limit; at++) {
+    const unit = at < text.length ? text.charCodeAt(at) : 0;
+    const kind = unit < 0x80 ? classOfAscii(unit) : classAt(text, at);
+    if (word >= UNSPACED && (kind < MARK || word === UNSPACED)) {
+      if (word !== DIGIT) hashes[count++] = scramble(hash);
+      hash = HASH_SEED;
+      word = SEPARATOR;
+    }
+    if (kind < UNSPACED) continue;
+    if (word === SEPARATOR || kind === DIGIT) word = kind;
+    // This bit is all that tells ASCII capitals from small letters.
+    hash = hashStep(hash, unit | 0x20);
+  }
+  return count;
 }
 
 /** A hash of the run of three words that each word ends. */

@@ -1,7 +1,7 @@
 import { lookup } from "node:dns";
 import type { LookupFunction } from "node:net";
 import { Agent, type Dispatcher, ProxyAgent } from "undici";
-import { entryOf } from "../../base/collections.ts";
+import { entryOf, RecentMap } from "../../base/collections.ts";
 import { firstHeader, type Headers } from "../../extract/headers.ts";
 import { isPrivateAddress } from "../../url/address.ts";
 import { hostnameOf, hostOf, originOf, pathAndQueryOf } from "../../url/parts.ts";
@@ -27,6 +27,7 @@ export interface HttpRequest {
 
 /** Reading a short unwanted body keeps its connection for the next request. */
 const MAX_DISCARDED_BYTES = 64 * 1024;
+const REMEMBERED_ORIGINS = 10_000;
 const AGENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, maxHeaderSize: 256 * 1024 };
 
 /** Refuses when the connection is made, so that a name cannot give one address to a check and another to the socket. */
@@ -40,6 +41,8 @@ const publicLookup: LookupFunction = (hostname, options, callback) => {
 /** Makes single GET requests. It follows no redirect, and knows nothing of politeness. */
 export class HttpClient {
   readonly #dispatchers = new Map<string, Dispatcher>();
+  /** By origin. Reading the environment for each request would cost as much as sending it. */
+  readonly #proxies = new RecentMap<string, string>(REMEMBERED_ORIGINS);
   readonly #inFlight = new Set<AbortController>();
 
   /** Throws a `FetchFailure`, or what `abort` was given. */
@@ -105,7 +108,8 @@ export class HttpClient {
 
   async #dispatcherFor({ url, mayBePrivate }: HttpRequest): Promise<Dispatcher> {
     const hostname = hostnameOf(url);
-    const proxy = proxyFor(url);
+    const proxy = this.#proxies.get(originOf(url)) ?? proxyFor(url);
+    this.#proxies.set(originOf(url), proxy);
     // No lookup is made for an address that is written out, and behind a proxy none is made by us.
     if (!mayBePrivate && (isPrivateAddress(hostname) || (proxy && (await resolvesToPrivate(hostname)))))
       throw privateAddress(hostname);

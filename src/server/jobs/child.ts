@@ -1,10 +1,12 @@
 // The process that does one job for a server, and ends.
 import { once } from "node:events";
 import { ItsyError, messageOf } from "../../base/errors.ts";
+import { limitHeapGrowth } from "../../base/heap-growth.ts";
 import { Engine } from "../../engine/engine.ts";
 import type { JobMessage, JobOrder } from "./jobs.ts";
 import { TASKS, type TaskContext } from "./tasks.ts";
 
+await limitHeapGrowth();
 const stop = new AbortController();
 // Ctrl-C reaches the whole group of processes. A server that was killed is heard of by its channel closing.
 for (const event of ["SIGINT", "SIGTERM", "disconnect"])

@@ -82,6 +82,11 @@ export class Connection {
     return this.#explained(() => this.#transaction.deferred(work) as Result);
   }
 
+  /** For `work` of one statement, which needs no transaction to see one state. */
+  glance<Result>(work: () => Result): Result {
+    return this.#explained(work);
+  }
+
   /** Makes all of `work`'s changes, or none. */
   write<Result>(work: () => Result): Result {
     return this.#explained(() => this.#transaction.immediate(work) as Result);

@@ -86,7 +86,7 @@ export class SqliteCrawlStore implements CrawlStore {
     const c = this.#connection;
     const sql = `SELECT ${ENTRY_COLUMNS} FROM entries INDEXED BY entries_queue JOIN urls ON id = entries.url
                  WHERE source = ? AND queued_on = ? ORDER BY priority, entries.url LIMIT ?`;
-    return c.read(() => c.all<EntryRow>(sql, source, host, limit)).map(toEntry);
+    return c.glance(() => c.all<EntryRow>(sql, source, host, limit)).map(toEntry);
   }
 
   async known(url: string): Promise<Known | null> {
@@ -95,7 +95,7 @@ export class SqliteCrawlStore implements CrawlStore {
                    kind, headers, body_hash AS bodyHash, recipe_hash AS recipeHash, wall, fetched_at AS fetchedAt
                  FROM urls u LEFT JOIN urls target ON target.id = u.redirect LEFT JOIN versions ON versions.id = u.version
                  WHERE u.url = ?`;
-    const row = c.read(() => c.get<KnownRow>(sql, url));
+    const row = c.glance(() => c.get<KnownRow>(sql, url));
     if (!row) return null;
     const { checkedAt, miss, reason, detail, status, redirect, kind, headers, bodyHash, recipeHash, wall } = row;
     const { fetchedAt } = row;
