@@ -103,4 +103,3 @@ function unpackBits(start: usize, count: i32, width: i32, values: usize): usize 
   }
   return start + ((count * width + 7) >> 3);
 }
-

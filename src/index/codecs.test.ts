@@ -15,8 +15,8 @@ import { TableWriter } from "./table-writer.ts";
 import { Dictionary } from "./term-reader.ts";
 import { TermWriter } from "./term-writer.ts";
 import { stemTerm } from "./terms.ts";
-import { WeightBounds } from "./weight-bounds.ts";
 import { BY_COUNT, greatestRatio, Weigher } from "./weigher.ts";
+import { WeightBounds } from "./weight-bounds.ts";
 
 const DOC_COUNT = 3000;
 

@@ -78,7 +78,8 @@ export class Inverter {
     for (const number of sortedOrder(keys)) {
       const key = keys[number];
       for (const variants of this.#byLanguage(ofStems, number)) this.#writeStem(writer, key, variants, ofWords);
-      const own = extents && hasPositions(key) ? { extents, all: positions.order, first: positions.starts[number] } : null;
+      const own =
+        extents && hasPositions(key) ? { extents, all: positions.order, first: positions.starts[number] } : null;
       this.#postings.write(writer.postings, ofWords.order, ofWords.starts[number], ofWords.starts[number + 1], own);
       writer.endKey(key);
     }

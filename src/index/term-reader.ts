@@ -86,7 +86,8 @@ export class TermRow {
     const docFrequency = head >>> FREQUENCY_SHIFT;
     this.isOwnStem = (head & IS_OWN_STEM) !== 0;
     this.stems = head & HAS_STEMS ? readStems(storage, key, value) : NO_STEMS;
-    this.word = docFrequency > 0 ? new TermEntry(storage, key, docFrequency, (head & IS_INLINE) !== 0, value) : undefined;
+    this.word =
+      docFrequency > 0 ? new TermEntry(storage, key, docFrequency, (head & IS_INLINE) !== 0, value) : undefined;
   }
 
   stemIn(language: string): Stem | undefined {

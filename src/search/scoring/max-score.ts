@@ -55,7 +55,12 @@ class SegmentSearch {
   /** The greatest bound first. Conditions have none, and so stay last, the cheapest first. */
   readonly #slots: Slot[];
 
-  constructor(view: SegmentView, { items, needsAll, extras, conditions }: SegmentQuery, collector: Collector, tally: Tally) {
+  constructor(
+    view: SegmentView,
+    { items, needsAll, extras, conditions }: SegmentQuery,
+    collector: Collector,
+    tally: Tally,
+  ) {
     this.#view = view;
     this.#collector = collector;
     this.#tally = tally;
@@ -89,7 +94,8 @@ class SegmentSearch {
     const { docCount, priors } = this.#view;
     const starts: number[] = [];
     for (let from = 0; from < docCount; from += size) starts.push(from);
-    if (starts.length < 3 || !this.#slots.every(({ scorer, role }) => scorer.follow && role !== "condition")) return starts;
+    if (starts.length < 3 || !this.#slots.every(({ scorer, role }) => scorer.follow && role !== "condition"))
+      return starts;
     const ceilings = starts.map((from) => {
       const to = Math.min(docCount, from + size) - 1;
       return this.#measure(from, to) * priors.greatestIn(from, to);

@@ -26,7 +26,8 @@ const CANDIDATE_BYTES = new Uint8Array(buffer, kernels.CANDIDATES.value, MAX_WIN
 const [FOUND, CANDIDATES, WITH_ITEM] = [kernels.FOUND, kernels.CANDIDATES, kernels.WITH_ITEM].map(
   ({ value }) => new Int32Array(buffer, value, MAX_WINDOW / 32),
 );
-const { openWindow, isAnyFound, findInContent, findInAnchors, addFound, sift, keepMatches, clear, forgetFound } = kernels;
+const { openWindow, isAnyFound, findInContent, findInAnchors, addFound, sift, keepMatches, clear, forgetFound } =
+  kernels;
 
 /** The documents of one window that are in the running, with what the clauses have given them so far. */
 export class Tally {
