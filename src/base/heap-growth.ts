@@ -3,5 +3,5 @@
  * whole process, so it is for commands to call, and never for the library.
  */
 export async function limitHeapGrowth(): Promise<void> {
-  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=30");
+  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
 }

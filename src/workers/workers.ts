@@ -13,8 +13,6 @@ type Output<Name extends keyof Tasks> = Awaited<ReturnType<Tasks[Name]>>;
 const MAX_INLINE_BYTES = 20_000;
 const MAX_READING_THREADS = 8;
 const IDLE_MS = 10_000;
-/** Half of V8's own choice. Less than this costs time. */
-const YOUNG_GENERATION_MB = 24;
 
 /** Threads for the work that would hold up the network and searches. They start when first needed. */
 export class Workers {
@@ -59,7 +57,8 @@ export class Workers {
     const pool =
       this.#pools.get(kind) ??
       import("piscina").then(({ Piscina }) => {
-        const cores = availableParallelism();
+        // The network and the index need a core between them, and each thread costs memory and compiles its code anew.
+        const cores = Math.max(1, availableParallelism() - 1);
         const reading = {
           minThreads: 1,
           maxThreads: Math.min(cores, MAX_READING_THREADS),
@@ -71,7 +70,6 @@ export class Workers {
           idleTimeout: IDLE_MS,
           execArgv: [],
           recordTiming: false,
-          resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
         };
         return new Piscina({ ...shared, ...(kind === "reading" ? reading : { minThreads: 0, maxThreads: 3 }) });
       });
