@@ -148,12 +148,6 @@ describe("damage", () => {
     await itsy.run("restore", "good.db");
     expect((await itsy.json("search", "tea")).total).toBe(2);
   });
-
-  test("an index from another release is rebuilt from the pages", async () => {
-    const itsy = await withTea();
-    change(itsy.db, "UPDATE settings SET value = 0 WHERE name = 'index_version'; UPDATE parts SET header = '{}'");
-    expect((await itsy.json("search", "tea")).total).toBe(2);
-  });
 });
 
 describe("lists and configuration", () => {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Config } from "../engine/config.ts";
 import { Engine } from "../engine/engine.ts";
-import { print, printJson } from "./terminal.ts";
+import { print, printJson, say } from "./terminal.ts";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, interrupted: 130 };
 
@@ -24,7 +24,7 @@ export async function settingsOf(command: Command): Promise<{ path: string; conf
 
 export async function withEngine<Result>(command: Command, work: (engine: Engine) => Promise<Result>): Promise<Result> {
   const { path, config } = await settingsOf(command);
-  const engine = new Engine(path, config, true);
+  const engine = new Engine(path, config, true, say);
   return work(engine).finally(() => engine.close());
 }
 

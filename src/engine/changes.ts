@@ -23,7 +23,7 @@ async function programSource({ store }: Backend): Promise<Source> {
 /** Makes changes to pages searchable and durable. It needs no crawl lock. */
 async function publish({ store, index }: Backend, urls: readonly string[]): Promise<void> {
   const indexer = new Indexer(store.pages, index);
-  if (await index.resetIfUnusable(false)) await indexer.catchUp();
+  if (await index.resetIfUnusable(false)) await indexer.analyse(true);
   for (let i = 0; i < urls.length; i += PUT_BATCH) await indexer.indexUrls(urls.slice(i, i + PUT_BATCH));
   await index.tidy(false);
   await store.sync();

@@ -39,6 +39,7 @@ export class Engine {
   readonly #path: string;
   readonly #config: Config | undefined;
   readonly #mustExist: boolean;
+  readonly #notify: ((message: string) => void) | undefined;
   readonly #workers = new Workers();
   readonly #closing = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
@@ -47,13 +48,14 @@ export class Engine {
   #rebuilding: Promise<void> | undefined;
 
   /** @internal */
-  constructor(path: string, config: Config | undefined, mustExist: boolean) {
+  constructor(path: string, config: Config | undefined, mustExist: boolean, notify?: (message: string) => void) {
     if (typeof path !== "string" || path === "")
       throw new ItsyError("usage", "the path of a database is needed, such as itsy.db");
     if (/^[a-z]+:\/\//i.test(path)) throw new ItsyError("usage", "the database must be a file's path, and not a URL");
     this.#path = resolve(path);
     this.#config = config;
     this.#mustExist = mustExist;
+    this.#notify = notify;
     if (hasContent(this.#path)) this.#created();
   }
 
@@ -272,6 +274,7 @@ export class Engine {
     const { store, index } = this.#existing();
     const rebuild = async (): Promise<void> => {
       if (!(await index.resetIfUnusable(false))) return;
+      this.#notify?.(`building the index of ${await store.pages.count()} pages anew for this release; it is done once`);
       const { Indexer } = await import("../indexing/indexer.ts");
       await new Indexer(store.pages, index).analyse(true, this.#closing.signal);
     };

@@ -77,7 +77,7 @@ export class EmbeddedIndex implements SearchIndex {
         };
         return segment && { id: segment.id, documents: Array.from(segment.content.columns.ids, describe) };
       });
-      if (!next) return;
+      if (!next) break;
       done.add(next.id);
       const size = sumOf(next.documents, ({ anchors }) => 10 * anchors.length);
       const reputation = await this.#workers.run("indexReputation", next.documents, size, signal);
@@ -86,6 +86,7 @@ export class EmbeddedIndex implements SearchIndex {
         if (segment) store.setReputation(segment, reputation);
       });
     }
+    if (store.read(() => store.isRebuilding())) store.write(() => store.setRebuilding(false));
   }
 
   async tidy(thorough: boolean, signal?: AbortSignal): Promise<void> {
@@ -111,7 +112,8 @@ export class EmbeddedIndex implements SearchIndex {
 
   async resetIfUnusable(verify: boolean): Promise<boolean> {
     const store = this.#store;
-    if (store.read(() => store.isCurrent()) && !(verify && (await this.check()).length > 0)) return false;
+    const [isCurrent, isRebuilding] = store.read(() => [store.isCurrent(), store.isRebuilding()]);
+    if (isCurrent && !(verify && (await this.check()).length > 0)) return isRebuilding;
     store.write(() => store.clear());
     return true;
   }

@@ -11,7 +11,10 @@ export interface SearchIndex {
   setStandings(standingOf: (id: number) => Standing, signal?: AbortSignal): Promise<void>;
   /** Does the upkeep that keeps searches quick. With `thorough`, no more changes are expected soon. */
   tidy(thorough: boolean, signal?: AbortSignal): Promise<void>;
-  /** Empties the index if it cannot be used as it is, and has the store list every page as changed. Says whether it did. */
+  /**
+   * Empties the index if it cannot be used as it is, and has the store list every page as changed. Says whether it is
+   * still to be rebuilt, which it is until it has been given standings.
+   */
   resetIfUnusable(verify: boolean): Promise<boolean>;
   search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">>;
   /** Completions of the last word of the query. */

@@ -25,7 +25,7 @@ export interface ServeSetup extends Database {
 
 /** Serves, crawls and refreshes until the signal stops it. */
 export async function serve({ databasePath, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
-  const engine = new Engine(databasePath, config, false);
+  const engine = new Engine(databasePath, config, false, listener.onNotice);
   const jobs = new Jobs({ databasePath, config });
   const crawls = new Crawls(jobs, listener);
   const refresher = new Refresher(engine, crawls, given);

@@ -120,6 +120,16 @@ export class SegmentStore {
   clear(): void {
     for (const table of ["segments", "parts"]) this.#connection.run(`DELETE FROM ${table}`);
     this.#rows.noteAllChanged();
+    this.setRebuilding(true);
+  }
+
+  /** Whether the index was cleared, and has not been made whole since. */
+  isRebuilding(): boolean {
+    return this.#connection.setting("rebuilding") === 1;
+  }
+
+  setRebuilding(isRebuilding: boolean): void {
+    this.#connection.setSetting("rebuilding", Number(isRebuilding));
   }
 
   /** Whether a change is still the latest to its URL, and nobody has indexed it. */
