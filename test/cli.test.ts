@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { commandIn, scratch } from "./support/itsy.ts";
+import { commandIn, newEngine, scratch } from "./support/itsy.ts";
 import { note, page, startLinkedSite, startSite } from "./support/site.ts";
 
 const record = (id, text) => JSON.stringify({ url: `https://example.com/${id}`, title: id, text });
@@ -134,6 +134,18 @@ describe("damage", () => {
     expect(await itsy.run("search", "tea")).toMatchObject({ status: 1, stderr: oneLine("reindex") });
     await itsy.run("reindex");
     expect([(await itsy.run("check")).status, (await itsy.json("search", "tea")).total]).toEqual([0, 2]);
+  });
+
+  test("by deleting the file under a writer ends in an error, and makes no new file", async () => {
+    const path = join(scratch(), "itsy.db");
+    const engine = await newEngine({}, path);
+    await engine.put([{ url: "tea:0", text: "tea" }]);
+    rmSync(path);
+    const putMany = async () => {
+      for (let i = 1; i < 10; i++) await engine.put([{ url: `tea:${i}`, text: "tea" }]);
+    };
+    await expect(putMany()).rejects.toThrow("deleted or moved");
+    expect(existsSync(path)).toBe(false);
   });
 
   test("to the file is mended by restore, which refuses a damaged backup", async () => {

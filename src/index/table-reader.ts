@@ -75,7 +75,7 @@ function readLength(reader: ByteReader, start: number): number {
 }
 
 function skipUnits(reader: ByteReader, count: number): void {
-  for (let left = count; left > 0; ) if (!(reader.byte() >= 0x80)) left--;
+  for (let left = count; left > 0; left--) reader.varint();
 }
 
 /** Reads a row's key from unit `shared`, before which it is as `key`. If it is below `key`, says how many units match. */

@@ -6,7 +6,7 @@ import { TableWriter } from "./table-writer.ts";
 import { FREQUENCY_SHIFT, HAS_STEMS, IS_INLINE, IS_OWN_STEM, USUAL_LANGUAGE } from "./term-format.ts";
 import type { Weigher } from "./weigher.ts";
 
-const MAX_INLINE_BYTES = 48;
+const MAX_INLINE_BYTES = 120;
 
 /** Writes a dictionary with its postings, a key at a time: first the key's stems, and then the word or keyword itself. */
 export class TermWriter {

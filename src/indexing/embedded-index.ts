@@ -107,6 +107,12 @@ export class EmbeddedIndex implements SearchIndex {
         signal,
       );
       if (result) store.write(() => this.#replace(job.ids, result.reputationIds, result.merged));
+      // A merge reads the file by its path. If it misses what this connection still has, trying again would never end.
+      else if (store.read(() => job.ids.every((id) => store.list().some((segment) => segment.id === id))))
+        throw new ItsyError(
+          "database",
+          `${store.path} was deleted or moved while it was in use; run the command again`,
+        );
     }
   }
 

@@ -1,5 +1,6 @@
 // The work that runs in worker threads. Each task imports what it needs, so a thread loads only its own kind of code.
 
+import { existsSync } from "node:fs";
 import type { DigestRequest, DigestResult } from "../extract/digest.ts";
 import type { Document } from "../extract/document.ts";
 import type { PackedDocument } from "../extract/packed-document.ts";
@@ -35,13 +36,14 @@ export async function indexReputation(documents: DocumentReputation[]): Promise<
   return buildReputation(documents);
 }
 
-/** Reads the segments through a connection of its own. Null if one of them has gone. */
+/** Reads the segments through a connection of its own. Null if one of them has gone, or the file has. */
 export async function merge(job: {
   path: string;
   ids: number[];
 }): Promise<{ merged: Merged; reputationIds: (number | null)[] } | null> {
   const { SqliteStore } = await import("../store/sqlite/store.ts");
   const { mergeSegments } = await import("../index/merge.ts");
+  if (!existsSync(job.path)) return null;
   const store = new SqliteStore(job.path);
   try {
     return store.segments.read(() => {

@@ -140,18 +140,11 @@ export class Tally {
     if (!this.#isDirty) return;
     const { from, to } = this;
     const view = this.#view;
-    const collector = this.#collector;
     this.#handColumns();
     DELETED.set(view.segment.deleted.bits.subarray(from >> 3, (to >> 3) + 1));
-    collector.total += keepMatches();
-    collector.matchesIn(view)?.bits.set(CANDIDATE_BYTES.subarray(0, ((to - from) >> 3) + 1), from >> 3);
-    for (let word = sift(0, this.bar) === 1 ? (to - from) >> 5 : -1; word >= 0; word--) {
-      for (let bits = CANDIDATES[word]; bits !== 0; bits &= bits - 1) {
-        const slot = word * 32 + lowestOne(bits);
-        const score = SCORES[slot] * PRIORS[slot];
-        if (score >= collector.bar) collector.offer(view, from + slot, score);
-      }
-    }
+    this.#collector.total += keepMatches();
+    this.#collector.matchesIn(view)?.bits.set(CANDIDATE_BYTES.subarray(0, ((to - from) >> 3) + 1), from >> 3);
+    if (sift(0, this.bar) === 1) this.#offerCandidates();
     clear();
     this.#isDirty = false;
   }
@@ -160,6 +153,17 @@ export class Tally {
   abandon(): void {
     clear();
     forgetFound();
+  }
+
+  #offerCandidates(): void {
+    const collector = this.#collector;
+    for (let word = (this.to - this.from) >> 5; word >= 0; word--) {
+      for (let bits = CANDIDATES[word]; bits !== 0; bits &= bits - 1) {
+        const slot = word * 32 + lowestOne(bits);
+        const score = SCORES[slot] * PRIORS[slot];
+        if (score >= collector.bar) collector.offer(this.#view, this.from + slot, score);
+      }
+    }
   }
 
   #decode(list: PostingList, block: number): number {
