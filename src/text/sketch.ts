@@ -30,7 +30,10 @@ export class Sketcher {
   }
 }
 
-/** An estimate of the share of three-word runs that two texts have in common. Empty texts have none. */
+/**
+ * An estimate of the share of three-word runs that two texts have in common. Empty texts have none. Bins that differ
+ * agree by chance one time in 15, which adds about 0.01 for near copies.
+ */
 export function similarity(a: Uint8Array, b: Uint8Array): number {
   let used = 0;
   let same = 0;
@@ -39,8 +42,7 @@ export function similarity(a: Uint8Array, b: Uint8Array): number {
     const second = (b[bin >> 1] >> (4 * (bin & 1))) & VALUES;
     if (first === 0 && second === 0) continue;
     used++;
-    // For so many bins that differ, one more agrees by chance.
-    if (first !== 0 && second !== 0) same += first === second ? 1 : -1 / (VALUES - 1);
+    if (first === second) same++;
   }
-  return used === 0 ? 0 : Math.max(0, same / used);
+  return used === 0 ? 0 : same / used;
 }
