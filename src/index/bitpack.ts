@@ -13,8 +13,6 @@ import { BLOCK_SIZE } from "./postings-format.ts";
 
 /** A value and the part of a byte before it must fit 32 bits. */
 const MAX_WIDTH = 24;
-/** Readers load 32 bits at a time, so this many bytes must follow the last that they need. */
-export const READ_AHEAD = 3;
 const WIDTH_BITS = 5;
 const MANY_EXCEPTIONS = 7;
 

@@ -1,9 +1,11 @@
 // A segment is a numbered list of immutable blobs, and that is all that its storage needs to know.
 import { ByteWriter } from "../base/bytes.ts";
-import { READ_AHEAD } from "./bitpack.ts";
 
 /** About how large a blob grows. A reader fetches and caches whole blobs. */
 export const BLOB_BYTES = 16_384;
+
+/** Readers load 32 bits at a time, so this many bytes must follow the last that they need. */
+const READ_AHEAD = 3;
 
 export type BlobReader = (blob: number) => Uint8Array;
 

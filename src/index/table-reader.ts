@@ -28,15 +28,14 @@ export class Table {
     if (leaf === undefined) return undefined;
     const reader = new ByteReader(this.#read(leaf.blob));
     const restarts = Math.ceil((leaf.endRow - leaf.firstRow) / RESTART_INTERVAL);
-    const offsets = reader.buffer.length - 4 * (1 + restarts);
-    let restart = 0;
-    for (let past = restarts; restart + 1 < past; ) {
-      const middle = (restart + past) >> 1;
-      reader.offset = readUint32(reader.buffer, offsets + 4 * middle);
-      if (matchSuffix(reader, key, 0, readLength(reader, reader.byte())) === PAST) past = middle;
-      else restart = middle;
-    }
-    reader.offset = readUint32(reader.buffer, offsets + 4 * restart);
+    const offsetOf = (restart: number): number =>
+      readUint32(reader.buffer, reader.buffer.length - 4 * (1 + restarts - restart));
+    const isNotPast = (restart: number): boolean => {
+      reader.offset = offsetOf(restart);
+      return matchSuffix(reader, key, 0, readLength(reader, reader.byte())) !== PAST;
+    };
+    const restart = partitionPoint(restarts, isNotPast) - 1;
+    reader.offset = offsetOf(restart);
     const rows = Math.min(RESTART_INTERVAL, leaf.endRow - leaf.firstRow - restart * RESTART_INTERVAL);
     for (let row = 0, matched = 0; row < rows; row++) {
       const lengths = reader.byte();
