@@ -86,6 +86,10 @@ export class EmbeddedIndex implements SearchIndex {
         if (segment) store.setReputation(segment, reputation);
       });
     }
+  }
+
+  async markWhole(): Promise<void> {
+    const store = this.#store;
     if (store.read(() => store.isRebuilding())) store.write(() => store.setRebuilding(false));
   }
 

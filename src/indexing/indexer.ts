@@ -59,6 +59,7 @@ export class Indexer {
     if (!graph.value) return;
     await pages.saveRanks(graph.value.ids, graph.value.ranks);
     await this.#index.setStandings(graph.value.standingOf, signal);
+    await this.#index.markWhole();
     if (thorough) await pages.markAnalysed(edition);
   }
 

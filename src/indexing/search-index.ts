@@ -12,10 +12,12 @@ export interface SearchIndex {
   /** Does the upkeep that keeps searches quick. With `thorough`, no more changes are expected soon. */
   tidy(thorough: boolean, signal?: AbortSignal): Promise<void>;
   /**
-   * Empties the index if it cannot be used as it is, and has the store list every page as changed. Says whether it is
-   * still to be rebuilt, which it is until it has been given standings.
+   * Starts a rebuild if the index cannot be used as it is, and has the store list every page as changed. Says whether a
+   * rebuild is under way.
    */
   resetIfUnusable(verify: boolean): Promise<boolean>;
+  /** Ends any rebuild. Every page has been indexed, and has its standing. */
+  markWhole(): Promise<void>;
   search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">>;
   /** Completions of the last word of the query. */
   suggest(request: SearchRequest): Promise<string[]>;

@@ -61,8 +61,10 @@ export function matchLabels(shares: readonly number[], { outline, positions, exa
 
 /** The first of `positions` that is not before `start`, or `END`. It moves `indexes[word]` up to there. */
 function firstFrom(start: number, positions: Int32Array, indexes: number[], word: number): number {
-  while (indexes[word] < positions.length && positions[indexes[word]] < start) indexes[word]++;
-  return indexes[word] < positions.length ? positions[indexes[word]] : END;
+  let index = indexes[word];
+  while (index < positions.length && positions[index] < start) index++;
+  indexes[word] = index;
+  return index < positions.length ? positions[index] : END;
 }
 
 /**

@@ -17,10 +17,9 @@ export class Memberships {
 
   /** The names of the sources that hold a page, as they are now. */
   of(id: number): string[] {
-    return this.#connection.column(
-      "SELECT DISTINCT name FROM entries JOIN sources ON id = source WHERE url = ? AND held > 0 ORDER BY name",
-      id,
-    );
+    // SQLite would make a temporary table to sort these few, and another to drop repeats.
+    const sql = "SELECT name FROM entries JOIN sources ON id = source WHERE url = ? AND held > 0";
+    return [...new Set(this.#connection.column<string>(sql, id))].sort();
   }
 
   /** As `of`, for many pages of one search. */

@@ -10,7 +10,7 @@ import type { Connection } from "./connection.ts";
 import { Memberships } from "./memberships.ts";
 import type { Rows } from "./rows.ts";
 
-const CACHE_BYTES = 128 * 2 ** 20;
+const CACHE_BYTES = { index: 128 * 2 ** 20, documents: 24 * 2 ** 20 };
 
 export interface StoredSegment extends Segment {
   /** The id of its content. */
@@ -38,7 +38,9 @@ export class SegmentStore {
   readonly memberships: Memberships;
   readonly #connection: Connection;
   readonly #rows: Rows;
-  readonly #cache = new BlobCache(CACHE_BYTES);
+  readonly #cache = new BlobCache(CACHE_BYTES.index);
+  /** By version. It is made anew with each generation, as a restore gives a version another meaning. */
+  #readDocument = this.#documentReader();
   #generation = -1;
   #segments: StoredSegment[] = [];
 
@@ -88,6 +90,7 @@ export class SegmentStore {
       return { id, reputationId, bytes, content, reputation, deleted: new DocSet(content.header.docCount, deleted) };
     });
     this.#generation = generation;
+    this.#readDocument = this.#documentReader();
     return this.#segments;
   }
 
@@ -139,9 +142,9 @@ export class SegmentStore {
 
   /** A searchable page's stored document, and the blocks of it that are template. */
   document(id: number): { document: Uint8Array; template: number[] } | undefined {
-    const sql = "SELECT document, template FROM searchable JOIN documents USING (version) WHERE id = ?";
-    const row = this.#connection.get<{ document: Uint8Array; template: Uint8Array }>(sql, id);
-    return row && { document: row.document, template: unpackVarints(row.template) };
+    const sql = "SELECT version, template FROM searchable WHERE id = ?";
+    const row = this.#connection.get<{ version: number; template: Uint8Array }>(sql, id);
+    return row && { document: this.#readDocument(row.version), template: unpackVarints(row.template) };
   }
 
   isSearchable(id: number): boolean {
@@ -195,6 +198,15 @@ export class SegmentStore {
     for (const [number, blob] of blobs.entries())
       c.run("INSERT INTO blobs VALUES (?, ?, ?, ?)", id, number, crc32(blob), blob);
     return id;
+  }
+
+  /** SQLite gives a blob only whole, and the long pages are those that are most often hits. */
+  #documentReader(): BlobReader {
+    return new BlobCache(CACHE_BYTES.documents).reader((version) => {
+      const document = this.#connection.value<Uint8Array>("SELECT document FROM documents WHERE version = ?", version);
+      if (document) return document;
+      throw new ItsyError("database", `${this.path} has lost the text of a page; "itsy check" says more`);
+    });
   }
 
   #reader(part: number): BlobReader {
