@@ -1,12 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { lucene } from "../peers/install.js";
 import { buildCorpus } from "./corpus.js";
-import { ITSY, quantile, repeat, report, script, timed, timeQueries } from "./measure.js";
+import { repeat, report, script, timed, timeQueries } from "./measure.js";
 
-const STARTS = 30;
 const linesOf = (path) => readFileSync(path, "utf8").trimEnd().split("\n");
 
 function reportTimes(work, peer, pairs, atMost) {
@@ -64,13 +62,6 @@ function fts5Over(texts, path) {
   return (query) => select.all(query.replace(/\w+/g, '"$&"').replaceAll(" ", " OR ")).length;
 }
 
-/** The environment is empty, since a variable such as NODE_EXTRA_CA_CERTS can treble the time of `node -e 0`. */
-function timeStart(args) {
-  const started = performance.now();
-  execFileSync(process.execPath, args, { stdio: "ignore", env: {} });
-  return performance.now() - started;
-}
-
 export async function benchSearch(folder, runs) {
   const { db, texts, pages, words } = await buildCorpus(["linux"], folder);
   const queries = linesOf(words);
@@ -81,17 +72,7 @@ export async function benchSearch(folder, runs) {
   ]);
   reportTimes(`A whole search of ${pages} pages`, "FTS5", pairs, 0.2);
 
-  const starts = await repeat(runs, () => {
-    const times = queries
-      .slice(0, STARTS)
-      .map((query) => [timeStart([ITSY, "search", "--db", db, query]), timeStart(["-e", "0"])]);
-    return [0, 1].map((side) =>
-      quantile(
-        times.map((pair) => pair[side]),
-        0.5,
-      ),
-    );
-  });
+  const starts = await repeat(runs, async () => (await script("start.js", db, words)).result);
   const [ours, theirs] = [0, 1].map((side) => starts.map((pair) => pair[side]));
   report("itsy search from start to exit", "ms", ours, { peer: "node -e 0", theirs, atMost: 4 });
 }
