@@ -14,7 +14,7 @@ const [path, wordsFile, phrasesFile, warmUps = 10] = process.argv.slice(2);
 const [words, phrases] = [wordsFile, phrasesFile].map((file) => readFileSync(file, "utf8").split("\n"));
 const { segments } = new SqliteStore(path);
 const snapshot = new Snapshot(segments.list());
-await loadStemmers(snapshot.languages);
+await loadStemmers(snapshot.statistics.languages);
 
 function topTen(query, match) {
   const lexicon = new Lexicon(snapshot);

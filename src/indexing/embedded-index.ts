@@ -8,7 +8,9 @@ import { pickMerge } from "../index/merge-policy.ts";
 import type { Catalog } from "../search/catalog.ts";
 import type { SearchRequest } from "../search/request.ts";
 import { search } from "../search/search.ts";
+import { SegmentSearcher } from "../search/segment-searcher.ts";
 import { Snapshot } from "../search/snapshot.ts";
+import { TUNING } from "../search/tuning.ts";
 import type { SearchResult } from "../search/types.ts";
 import { suggest } from "../search/words/suggest.ts";
 import type { PageChange } from "../store/pages.ts";
@@ -129,11 +131,12 @@ export class EmbeddedIndex implements SearchIndex {
   }
 
   async search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">> {
-    return this.#withSnapshot((snapshot) => search(snapshot, this.#catalog, request));
+    const presence = request.match === "auto" ? TUNING.presence : 0;
+    return this.#withSnapshot((snapshot) => search(new SegmentSearcher(snapshot, this.#catalog, presence), request));
   }
 
   async suggest(request: SearchRequest): Promise<string[]> {
-    return this.#withSnapshot((snapshot) => suggest(snapshot, this.#catalog, request));
+    return this.#withSnapshot((snapshot) => suggest(new SegmentSearcher(snapshot, this.#catalog, 0), request));
   }
 
   async check(): Promise<string[]> {
@@ -152,7 +155,8 @@ export class EmbeddedIndex implements SearchIndex {
           snapshot = new Snapshot(segments);
           this.#snapshots.set(segments, snapshot);
         }
-        return hasStemmers(snapshot.languages) ? { result: work(snapshot) } : { languages: snapshot.languages };
+        const { languages } = snapshot.statistics;
+        return hasStemmers(languages) ? { result: work(snapshot) } : { languages };
       });
       if (!attempt.languages) return attempt.result;
       await loadStemmers(attempt.languages);

@@ -1,7 +1,8 @@
 import { hashText } from "../base/hash.ts";
 import { StoredDocument } from "../extract/stored-document.ts";
 import type { Built } from "../index/blobs.ts";
-import { ContentBuilder, type IndexDocument } from "../index/build-content.ts";
+import { ContentBuilder } from "../index/build-content.ts";
+import type { IndexDocument } from "../index/layout.ts";
 import type { ContentHeader } from "../index/segment.ts";
 import { keywordTerm } from "../index/terms.ts";
 import { encodeLikeness, imageTerm, imageTexts, metaTerm, siteTerm } from "../search/page-facts.ts";
@@ -20,7 +21,7 @@ export async function contentOf(pages: readonly StoredPage[]): Promise<Built<Con
   return builder.finish(TUNING);
 }
 
-async function toIndexDocument({ id, url, document, template, listedDate }: StoredPage): Promise<IndexDocument> {
+export async function toIndexDocument({ id, url, document, template, listedDate }: StoredPage): Promise<IndexDocument> {
   const stored = new StoredDocument(document, template);
   const { head } = stored;
   const entries = [...stored.entries()];

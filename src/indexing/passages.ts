@@ -1,7 +1,7 @@
 // How a page is laid out in the index: its title, its URL, its description and then its blocks.
 import type { Block, DocumentHead } from "../extract/document.ts";
-import type { Passage } from "../index/build-content.ts";
 import { BODY, DEFINITION, HEADING, TITLE, URL_FIELD } from "../index/fields.ts";
+import type { Passage } from "../index/layout.ts";
 import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL, LEAD_LABEL, NAME_LABEL, TITLE_LABEL } from "../index/outline.ts";
 import { hostnameOf, pathAndQueryOf, unescaped } from "../url/parts.ts";
 

@@ -9,7 +9,7 @@ import { forEachPosting } from "./scoring/set-scorer.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Facets } from "./types.ts";
 
-const MAX_VALUES = 100;
+export const MAX_FACET_VALUES = 100;
 
 /** A keyword that no document has twice. `ordinals` gives each document's value, counted from 1. */
 interface KeywordColumn {
@@ -73,7 +73,7 @@ export function countFacets({ views }: Snapshot, catalog: Catalog, matches: read
   };
 }
 
-function commonestFirst(counts: [string, number][]): Record<string, number> {
+export function commonestFirst(counts: [string, number][]): Record<string, number> {
   const sorted = counts.filter(([, count]) => count > 0).sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
-  return Object.fromEntries(sorted.slice(0, MAX_VALUES));
+  return Object.fromEntries(sorted.slice(0, MAX_FACET_VALUES));
 }

@@ -2,17 +2,12 @@ import { compareText, sumOf } from "../base/collections.ts";
 import type { Image } from "../extract/document.ts";
 import { stemLanguage } from "../text/stem.ts";
 import { tokensOf } from "../text/tokens.ts";
-import type { Catalog } from "./catalog.ts";
-import { idOf, plainHit } from "./display/hit.ts";
+import { plainHit } from "./display/hit.ts";
 import { Marker } from "./display/marks.ts";
-import { countFacets } from "./facets.ts";
 import { imageTerm, imageTexts } from "./page-facts.ts";
-import type { Item, Plan } from "./query/clauses.ts";
-import { wordsOf } from "./ranking/evidence.ts";
+import { type Item, type Plan, wordsOf } from "./query/clauses.ts";
 import { MAX_HITS, type SearchRequest } from "./request.ts";
-import type { Candidate } from "./scoring/collector.ts";
-import type { Compiler } from "./scoring/compile.ts";
-import { retrieve } from "./scoring/retrieve.ts";
+import type { PageFacts, Searcher } from "./searcher.ts";
 import type { Found, Hit } from "./types.ts";
 
 /** What a word is worth in each of an image's texts: alt, caption, file name, nearby. */
@@ -20,18 +15,18 @@ const TEXT_WEIGHTS = [1, 0.9, 0.6, 0.25];
 const FULL_MATCH_FACTOR = 1.5;
 
 interface Match {
-  page: Candidate;
+  page: PageFacts;
   image: Image;
   score: number;
   missing: string[];
 }
 
 /** Finds the pages whose images have the query's words, and then ranks those images one by one. */
-export function findImages(compiler: Compiler, catalog: Catalog, plan: Plan, request: SearchRequest): Found {
-  const { snapshot } = compiler.lexicon;
+export function findImages(searcher: Searcher, plan: Plan, request: SearchRequest): Found {
+  const { languages } = searcher.vocabulary.statistics;
   const toImageItem = (item: Item): Item => {
     const exact = item.words.flatMap(({ text, forms }) =>
-      [text, ...forms].flatMap((token) => snapshot.languages.map((language) => imageTerm(token, language))),
+      [text, ...forms].flatMap((token) => languages.map((language) => imageTerm(token, language))),
     );
     return { ...item, clause: { kind: "word", weight: item.weight, exact: [...new Set(exact)], stems: [] } };
   };
@@ -40,19 +35,22 @@ export function findImages(compiler: Compiler, catalog: Catalog, plan: Plan, req
     extras: [],
     conditions: plan.conditions.filter((clause) => plan.items.length === 0 || !isWordExclusion(clause)),
   };
-  const pages = retrieve(compiler, pagePlan, request.match === "all", { size: MAX_HITS, keepAll: request.facets });
+  const pages = searcher.retrieve(pagePlan, {
+    size: MAX_HITS,
+    needsAll: request.match === "all",
+    facets: request.facets,
+  });
 
   const best = new Map<string, Match>();
   const excluded = plan.conditions.flatMap((clause) => (isWordExclusion(clause) ? clause.clause.exact : []));
-  for (const page of pages.candidates) {
-    const text = catalog.text(idOf(page));
+  for (const page of pages.matches.map((match) => searcher.factsOf(match))) {
+    const text = searcher.textOf(page.id);
     for (const image of text?.images() ?? []) {
       const match = judge(page, image, plan.items, excluded, stemLanguage(text?.head.language ?? ""), request);
       if (match && match.score > (best.get(image.url)?.score ?? -1)) best.set(image.url, match);
     }
   }
-  const dateOf = ({ page }: Match): number =>
-    request.sort === "date" ? page.view.segment.content.columns.dates[page.doc] || -1e18 : 0;
+  const dateOf = ({ page }: Match): number => (request.sort === "date" ? (page.date ?? -1e18) : 0);
   const matches = [...best.values()].sort(
     (a, b) => dateOf(b) - dateOf(a) || b.score - a.score || compareText(a.image.url, b.image.url),
   );
@@ -62,8 +60,8 @@ export function findImages(compiler: Compiler, catalog: Catalog, plan: Plan, req
     totalIsExact: pages.total <= MAX_HITS,
     hits: matches
       .slice(request.offset, request.offset + request.limit)
-      .flatMap((match) => toImageHit(catalog, marker, match) ?? []),
-    ...(request.facets && { facets: countFacets(snapshot, catalog, pages.matches) }),
+      .flatMap((match) => toImageHit(searcher, marker, match) ?? []),
+    facets: pages.facets,
   };
 }
 
@@ -75,7 +73,7 @@ function isWordExclusion(
 }
 
 function judge(
-  page: Candidate,
+  page: PageFacts,
   image: Image,
   items: readonly Item[],
   excluded: readonly string[],
@@ -102,21 +100,20 @@ function judge(
     page,
     image,
     missing,
-    score: sum * (match === "auto" && missing.length === 0 ? FULL_MATCH_FACTOR : 1) * page.view.priors.values[page.doc],
+    score: sum * (match === "auto" && missing.length === 0 ? FULL_MATCH_FACTOR : 1) * page.prior,
   };
 }
 
-function toImageHit(catalog: Catalog, marker: Marker, { page, image, score, missing }: Match): Hit | null {
-  const text = catalog.text(idOf(page));
+function toImageHit(searcher: Searcher, marker: Marker, { page, image, score, missing }: Match): Hit | null {
+  const text = searcher.textOf(page.id);
   if (!text) return null;
-  const hit = plainHit(catalog, page, text);
+  const hit = plainHit(searcher, page, text, score);
   const snippet = [...new Set([image.alt, image.caption])].filter(Boolean).join(" — ") || image.nearby;
   return {
     ...hit,
     url: image.url,
     pageUrl: hit.url,
     alt: image.alt,
-    score,
     snippet,
     highlights: marker.highlightsIn(snippet),
     missing,

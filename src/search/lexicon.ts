@@ -1,16 +1,22 @@
 import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
-import type { TermEntry } from "../index/term-reader.ts";
+import { docFrequencyAt, type TermEntry } from "../index/term-reader.ts";
+import { FIRST_WORD } from "../index/terms.ts";
+import type { Vocabulary } from "./searcher.ts";
 import type { SegmentView, Snapshot } from "./snapshot.ts";
+import type { Statistics } from "./statistics.ts";
+import { forEachNearKey } from "./words/near-words.ts";
 
 /** Looks terms up in all segments, once for each search. */
-export class Lexicon {
+export class Lexicon implements Vocabulary {
   readonly snapshot: Snapshot;
+  readonly statistics: Statistics;
   readonly #content = new Map<string, (TermEntry | undefined)[]>();
   readonly #completions = new Map<string, [string, number][]>();
   readonly #anchors = new Map<string, (TermEntry | undefined)[]>();
 
   constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
+    this.statistics = snapshot.statistics;
   }
 
   /** The term's entry in each segment. */
@@ -34,7 +40,10 @@ export class Lexicon {
     return sumOf(this.entries(term), (entry) => entry?.docFrequency ?? 0);
   }
 
-  /** The words that start with `prefix`, each with its document frequency, the commonest first. */
+  formsOf(stem: string): string[] {
+    return this.entries(stem).flatMap((entry) => entry?.forms ?? []);
+  }
+
   completionsOf(prefix: string): [word: string, docFrequency: number][] {
     return entryOf(this.#completions, prefix, () => {
       const frequencies = new Map<string, number>();
@@ -46,7 +55,17 @@ export class Lexicon {
     });
   }
 
-  /** Whether a searchable page has this very word, or is linked to by it. */
+  nearWords(typed: string, edits: number, prefix: string): Map<string, number> {
+    const frequencies = new Map<string, number>();
+    for (const { segment } of this.snapshot.views) {
+      const keys = segment.content.dictionary.table.cursor();
+      forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () =>
+        addTo(frequencies, keys.key, docFrequencyAt(keys)),
+      );
+    }
+    return frequencies;
+  }
+
   isOnAnyPage(form: string): boolean {
     const isLive = (entry: TermEntry | undefined, i: number): boolean =>
       entry !== undefined && this.snapshot.views[i].isLive(entry);

@@ -6,6 +6,7 @@ const RUN_BITS = 7;
 /** For each document of a segment, what its score is multiplied by, whatever the query. */
 export class Priors {
   readonly values: Float32Array;
+  readonly popularity: Uint8Array;
   /** The greatest of each run of documents. */
   readonly #ceilings: Float32Array;
 
@@ -19,6 +20,7 @@ export class Priors {
       if (values[doc] > ceilings[doc >> RUN_BITS]) ceilings[doc >> RUN_BITS] = values[doc];
     }
     this.values = values;
+    this.popularity = popularity;
     this.#ceilings = ceilings;
   }
 

@@ -1,8 +1,7 @@
-import type { Catalog, PageText } from "../catalog.ts";
-import type { Plan } from "../query/clauses.ts";
-import { wordsOf } from "../ranking/evidence.ts";
+import type { PageText } from "../catalog.ts";
+import { type Plan, wordsOf } from "../query/clauses.ts";
 import type { Ranked } from "../ranking/rerank.ts";
-import { type Candidate, urlOf } from "../scoring/collector.ts";
+import type { PageFacts, Searcher } from "../searcher.ts";
 import type { Hit } from "../types.ts";
 import type { Marker } from "./marks.ts";
 import { findPassage } from "./passage.ts";
@@ -10,22 +9,16 @@ import { linkToAnchor, pdfPageOf } from "./section-links.ts";
 
 const MAX_SECTION_TITLE = 120;
 
-export function idOf({ view, doc }: Candidate): number {
-  return view.segment.content.columns.ids[doc];
-}
-
 /** A hit with all that does not depend on the query. */
-export function plainHit(catalog: Catalog, candidate: Candidate, { head }: PageText): Hit {
-  const url = urlOf(candidate);
-  const date = candidate.view.segment.content.columns.dates[candidate.doc];
+export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { head }: PageText, score: number): Hit {
   return {
     url,
     title: head.title || url,
-    score: candidate.score,
+    score,
     type: head.type,
     language: head.language,
-    date: Number.isNaN(date) ? null : new Date(date).toISOString(),
-    sources: catalog.sourcesOf(idOf(candidate)),
+    date: date === null ? null : new Date(date).toISOString(),
+    sources: searcher.sourcesOf(id),
     meta: head.meta,
     copies: [],
     snippet: "",
@@ -36,17 +29,17 @@ export function plainHit(catalog: Catalog, candidate: Candidate, { head }: PageT
 }
 
 /** Null if the page has gone since it was indexed. */
-export function toHit(catalog: Catalog, plan: Plan, marker: Marker, ranked: Ranked): Hit | null {
-  const page = catalog.text(idOf(ranked));
+export function toHit(searcher: Searcher, plan: Plan, marker: Marker, ranked: Ranked): Hit | null {
+  const page = searcher.textOf(ranked.page.id);
   if (!page) return null;
   const { snippet, block, snippetBlock } = findPassage(page, wordsOf(plan), marker, ranked.judgement);
   return {
-    ...plainHit(catalog, ranked, page),
+    ...plainHit(searcher, ranked.page, page, ranked.score),
     copies: ranked.copies.toSorted(),
     snippet,
     highlights: marker.highlightsIn(snippet),
     missing: [...new Set(plan.items.filter((_, i) => !ranked.judgement.evidence.hasItem[i]).map(({ text }) => text))],
-    section: pageOf(page, block ?? snippetBlock, ranked.url) ?? sectionOf(page, block, ranked.url),
+    section: pageOf(page, block ?? snippetBlock, ranked.page.url) ?? sectionOf(page, block, ranked.page.url),
   };
 }
 

@@ -70,3 +70,7 @@ export interface Plan {
   /** Every hit must match each of these. */
   conditions: Clause[];
 }
+
+export function wordsOf({ items }: Plan): QueryWord[] {
+  return items.flatMap(({ words }) => words);
+}

@@ -1,7 +1,7 @@
 import { sumOf } from "../../base/collections.ts";
 import { isFunctionWord } from "../../text/function-words.ts";
-import type { Lexicon } from "../lexicon.ts";
 import type { SearchRequest } from "../request.ts";
+import type { Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import type { Clause, Item, Plan } from "./clauses.ts";
 import { Synonyms } from "./synonyms.ts";
@@ -12,10 +12,10 @@ type Parts = Pick<Plan, "items" | "conditions">;
 
 /** Works out what a query asks of the index. */
 export function planQuery(
-  lexicon: Lexicon,
+  vocabulary: Vocabulary,
   { query, filter, match, synonyms }: Pick<SearchRequest, "query" | "filter" | "match" | "synonyms">,
 ): Plan {
-  const texts = new TextItems(lexicon);
+  const texts = new TextItems(vocabulary);
   const planner = new Planner(texts, new Synonyms(synonyms));
   const { items, conditions } = planner.sequence(parseQuery(query), match !== "all");
   const extras = [...texts.extras];

@@ -2,7 +2,7 @@
 import { sumOf } from "../../base/collections.ts";
 import { languageIn } from "../../index/terms.ts";
 import { type Token, takesPosition, tokensOf } from "../../text/tokens.ts";
-import type { Lexicon } from "../lexicon.ts";
+import type { Vocabulary } from "../searcher.ts";
 import type { Clause, Item, PhraseClause, QueryWord, WordClause } from "./clauses.ts";
 
 /** What the parts of a name are worth, found apart, against the name itself. */
@@ -18,10 +18,10 @@ const isWithin = (inner: Token, outer: Token): boolean => inner.start >= outer.s
 
 export class TextItems {
   readonly extras: WordClause[] = [];
-  readonly #lexicon: Lexicon;
+  readonly #vocabulary: Vocabulary;
 
-  constructor(lexicon: Lexicon) {
-    this.#lexicon = lexicon;
+  constructor(vocabulary: Vocabulary) {
+    this.#vocabulary = vocabulary;
   }
 
   /** With `partial`, a long unspaced run becomes an item for each pair of its characters. */
@@ -52,7 +52,7 @@ export class TextItems {
       i = end;
     }
     for (const { form } of compounds) {
-      const docFrequency = this.#lexicon.docFrequency(form);
+      const docFrequency = this.#vocabulary.docFrequency(form);
       if (docFrequency > 0)
         this.extras.push({ kind: "word", weight: COMPOUND_BONUS * this.#idf(docFrequency), exact: [form], stems: [] });
     }
@@ -68,7 +68,7 @@ export class TextItems {
   ofPrefix(text: string, partial: boolean): Item[] {
     const last = tokensOf(text).findLast(({ kind }) => kind === "word" || kind === "name" || kind === "character");
     if (last === undefined || last.kind === "character") return this.ofText(text, partial);
-    const commonest = this.#lexicon.completionsOf(last.form).slice(0, MAX_PREFIX_FORMS);
+    const commonest = this.#vocabulary.completionsOf(last.form).slice(0, MAX_PREFIX_FORMS);
     const weight = this.#idf(commonest[0]?.[1] ?? 0);
     const word = {
       text: `${last.text}*`,
@@ -90,7 +90,7 @@ export class TextItems {
 
   #word(token: Token, tokens: readonly Token[], joined: Token | undefined): Item {
     const { clause, word } = this.#stemmed(token);
-    if (joined && this.#lexicon.docFrequency(joined.form) > 0) {
+    if (joined && this.#vocabulary.docFrequency(joined.form) > 0) {
       clause.exact.push(joined.form);
       word.forms.push(joined.form);
     }
@@ -100,18 +100,15 @@ export class TextItems {
   }
 
   #stemmed({ text, form }: Token): { clause: WordClause; word: QueryWord } {
-    const lexicon = this.#lexicon;
-    const stems = lexicon.snapshot.stemTermsOf(text, form);
-    const frequencies = stems.map((stem) => lexicon.docFrequency(stem));
+    const vocabulary = this.#vocabulary;
+    const stems = vocabulary.statistics.stemTermsOf(text, form);
+    const frequencies = stems.map((stem) => vocabulary.docFrequency(stem));
     const greatest = Math.max(0, ...frequencies);
     const weight =
       greatest > 0
-        ? lexicon.snapshot.idfIn(languageIn(stems[frequencies.indexOf(greatest)]), greatest)
-        : this.#idf(lexicon.docFrequency(form));
-    const forms = new Set([
-      form,
-      ...stems.flatMap((stem) => lexicon.entries(stem).flatMap((entry) => entry?.forms ?? [])),
-    ]);
+        ? vocabulary.statistics.idfIn(languageIn(stems[frequencies.indexOf(greatest)]), greatest)
+        : this.#idf(vocabulary.docFrequency(form));
+    const forms = new Set([form, ...stems.flatMap((stem) => vocabulary.formsOf(stem))]);
     return {
       clause: { kind: "word", weight, exact: [form], stems },
       word: { text, form, weight, forms: [...forms], isPrefix: false, follows: true },
@@ -121,7 +118,7 @@ export class TextItems {
   #name(name: Token, words: readonly Token[], tokens: readonly Token[]): Item {
     const clause: WordClause = {
       kind: "word",
-      weight: this.#idf(this.#lexicon.docFrequency(name.form)),
+      weight: this.#idf(this.#vocabulary.docFrequency(name.form)),
       exact: [name.form],
       stems: [],
     };
@@ -179,7 +176,7 @@ export class TextItems {
   #phrase(forms: string[], loose: boolean): PhraseClause {
     return {
       kind: "phrase",
-      weight: sumOf(forms, (form) => this.#idf(this.#lexicon.docFrequency(form))),
+      weight: sumOf(forms, (form) => this.#idf(this.#vocabulary.docFrequency(form))),
       forms,
       loose,
     };
@@ -190,7 +187,7 @@ export class TextItems {
       return {
         text,
         form,
-        weight: this.#idf(this.#lexicon.docFrequency(form)),
+        weight: this.#idf(this.#vocabulary.docFrequency(form)),
         forms: [form],
         isPrefix: false,
         follows: true,
@@ -200,6 +197,6 @@ export class TextItems {
 
   /** A word that is on no page weighs as much as the rarest that is, and not more. */
   #idf(docFrequency: number): number {
-    return this.#lexicon.snapshot.idf(Math.max(1, docFrequency));
+    return this.#vocabulary.statistics.idf(Math.max(1, docFrequency));
   }
 }

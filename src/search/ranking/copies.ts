@@ -25,24 +25,25 @@ export class CopyFolder {
   }
 
   /** With `mayReplace`, a page that its copy names as the original takes that copy's place. */
-  add(page: Ranked, mayReplace: boolean): void {
-    const { outline } = page.judgement.evidence;
-    const likeness = decodeLikeness(outline.payload(), page.url);
+  add(hit: Ranked, mayReplace: boolean): void {
+    const { url } = hit.page;
+    const { outline } = hit.judgement.evidence;
+    const likeness = decodeLikeness(outline.payload(), url);
     const sameTitle = entryOf(this.#byTitle, likeness.titleHash, () => []);
-    const sameCanonical = entryOf(this.#byCanonical, likeness.canonical || page.url, () => []);
+    const sameCanonical = entryOf(this.#byCanonical, likeness.canonical || url, () => []);
     const isLike =
       (least: number) =>
       (group: Group): boolean =>
         similarity(group.outline.sketch, outline.sketch) >= least;
     const group = sameCanonical.find(isLike(DECLARED_COPY)) ?? sameTitle.find(isLike(NEAR_COPY));
     if (!group) {
-      const own = { hit: page, outline, likeness };
+      const own = { hit, outline, likeness };
       for (const list of [this.#groups, sameTitle, sameCanonical]) list.push(own);
-    } else if (mayReplace && group.likeness.canonical === page.url) {
-      const { score, key, url, copies } = group.hit;
-      group.hit = { ...page, score, key, copies: [url, ...copies] };
+    } else if (mayReplace && group.likeness.canonical === url) {
+      const { score, key, page, copies } = group.hit;
+      group.hit = { ...hit, score, key, copies: [page.url, ...copies] };
     } else {
-      group.hit.copies.push(page.url);
+      group.hit.copies.push(url);
     }
   }
 }

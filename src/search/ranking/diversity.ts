@@ -1,7 +1,6 @@
 import { addTo } from "../../base/collections.ts";
 import { hostOf } from "../../url/parts.ts";
-import { precedes } from "../scoring/collector.ts";
-import type { Ranked } from "./rerank.ts";
+import { bestFirst, type Ranked } from "./rerank.ts";
 
 const FREE_HITS = 2;
 const DECAY = 0.8;
@@ -11,11 +10,11 @@ const LEAST_FACTOR = 0.45;
 /** Lowers the score of each host's further hits, so that one host does not fill the page. `hits` are the best first. */
 export function diversify(hits: readonly Ranked[]): Ranked[] {
   const counts = new Map<string, number>();
-  const ordinals = hits.map(({ url }) => addTo(counts, hostOf(url)));
+  const ordinals = hits.map(({ page }) => addTo(counts, hostOf(page.url)));
   if (counts.size < 2) return [...hits];
   for (const [i, hit] of hits.entries()) {
     hit.diversity = Math.max(LEAST_FACTOR, DECAY ** Math.max(0, ordinals[i] - FREE_HITS));
     hit.score = hit.key = hit.score * hit.diversity;
   }
-  return hits.toSorted((a, b) => (precedes(a, b) ? -1 : 1));
+  return hits.toSorted(bestFirst);
 }

@@ -2,8 +2,8 @@ import { sumOf } from "../../base/collections.ts";
 import { DEFINITION_LABEL, ID_LABEL, LABEL_KINDS, LEAD_LABEL } from "../../index/outline.ts";
 import { END } from "../../index/postings-format.ts";
 import type { Item } from "../query/clauses.ts";
+import type { Evidence } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import type { Evidence } from "./evidence.ts";
 
 export interface LabelMatch {
   /** From 0 to 1, which is a label that says the query and nothing else. */

@@ -1,8 +1,7 @@
-import { sumOf } from "../../base/collections.ts";
+import { compareText, sumOf } from "../../base/collections.ts";
 import type { Plan } from "../query/clauses.ts";
-import type { Candidate } from "../scoring/collector.ts";
+import type { Evidence, Match, PageFacts } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import type { Evidence } from "./evidence.ts";
 import { type LabelMatch, matchLabels, sharesOf } from "./labels.ts";
 import { type Pair, pairsOf, proximityOf } from "./proximity.ts";
 
@@ -28,12 +27,12 @@ export interface Judgement {
   bonuses: number[];
 }
 
-/** A candidate on its way to being a hit. */
-export interface Ranked extends Candidate {
-  url: string;
+/** A page on its way to being a hit. */
+export interface Ranked extends Match {
+  /** What the first stage made of it. */
+  match: Match;
+  page: PageFacts;
   judgement: Judgement;
-  /** Its score from the first stage. */
-  firstScore: number;
   isReranked: boolean;
   isPinned?: boolean;
   copies: string[];
@@ -77,6 +76,11 @@ export class Judge {
 
 export function rescore(ranked: Ranked): void {
   const bonus = ranked.judgement.bonuses.reduce((sum, value) => sum + value, 0);
-  ranked.score = ranked.key = ranked.firstScore + bonus * ranked.view.priors.values[ranked.doc];
+  ranked.score = ranked.key = ranked.match.score + bonus * ranked.page.prior;
   ranked.isReranked = true;
+}
+
+/** Ties go by URL. */
+export function bestFirst(a: Ranked, b: Ranked): number {
+  return a.key === b.key ? compareText(a.page.url, b.page.url) : b.key - a.key;
 }

@@ -1,16 +1,11 @@
 import { Heap } from "../../base/heap.ts";
 import { DocSet } from "../../index/doc-set.ts";
+import { EXACT_TOTAL, type Match } from "../searcher.ts";
 import type { SegmentView } from "../snapshot.ts";
 
-/** Up to here every match is counted, so nothing is pruned. */
-export const EXACT_TOTAL = 1000;
-
-export interface Candidate {
+export interface Candidate extends Match {
   view: SegmentView;
   doc: number;
-  score: number;
-  /** What it is sorted by, greatest first: its score or its date. */
-  key: number;
   url?: string;
 }
 
@@ -20,7 +15,7 @@ export function urlOf(candidate: Candidate): string {
 }
 
 /** Whether `a` comes before `b`. Ties go by URL, which within a segment is the order of the documents. */
-export function precedes(a: Candidate, b: Candidate): boolean {
+function precedes(a: Candidate, b: Candidate): boolean {
   if (a.key !== b.key) return a.key > b.key;
   return a.view === b.view ? a.doc < b.doc : urlOf(a) < urlOf(b);
 }

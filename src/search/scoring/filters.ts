@@ -1,31 +1,28 @@
-import { keywordTerm } from "../../index/terms.ts";
-import { lowerCase } from "../../text/fold.ts";
-import { hostOf, pathAndQueryOf, unescaped } from "../../url/parts.ts";
+import { pathAndQueryOf, unescaped } from "../../url/parts.ts";
 import type { Catalog } from "../catalog.ts";
-import { metaTerm, siteTerm } from "../page-facts.ts";
 import type { FilterClause } from "../query/clauses.ts";
-import { startOfPeriod } from "../query/syntax.ts";
+import { addressOf, type Condition, conditionsOf } from "../query/conditions.ts";
 import type { SegmentView } from "../snapshot.ts";
 import { AllScorer } from "./boolean-scorers.ts";
-import { NOTHING, type Scorer, TestScorer } from "./scorer.ts";
+import { type Scorer, TestScorer } from "./scorer.ts";
 import { SetScorer } from "./set-scorer.ts";
 
-const TYPE_ALIASES = new Map([
-  ["htm", "html"],
-  ["markdown", "md"],
-  ["text", "txt"],
-]);
-
 /** Prepares a filter once for a search. The result gives its scorer in any segment. */
-export function compileFilter({ name, value }: FilterClause, catalog: Catalog): (view: SegmentView) => Scorer {
-  const lower = value.trim().toLowerCase();
-  switch (name) {
-    case "site":
-      return siteFilter(value.trim());
+export function compileFilter(filter: FilterClause, catalog: Catalog): (view: SegmentView) => Scorer {
+  const all = conditionsOf(filter).map((condition) => compileCondition(condition, catalog));
+  return all.length === 1 ? all[0] : (view) => new AllScorer(all.map((scorerIn) => scorerIn(view)));
+}
+
+function compileCondition(condition: Condition, catalog: Catalog): (view: SegmentView) => Scorer {
+  switch (condition.kind) {
+    case "keyword":
+      return (view) => keywords(view, condition);
+    case "path":
+      return (view) => urlTest(view, (url) => isUnder(condition.path, unescaped(pathAndQueryOf(url))));
+    case "address":
+      return (view) => urlTest(view, (url) => addressOf(url).includes(condition.text));
     case "source": {
-      const sources = catalog
-        .sources()
-        .filter((source) => [source.name, source.seed].some((text) => isSameName(text, lower)));
+      const sources = catalog.sources().filter(condition.isNamed);
       const names = new Set(sources.map((source) => source.name));
       const sourcesOf = catalog.memberships();
       return (view) => {
@@ -33,39 +30,23 @@ export function compileFilter({ name, value }: FilterClause, catalog: Catalog): 
         return new TestScorer(view.docCount, (doc) => sourcesOf(ids[doc]).some((source) => names.has(source)));
       };
     }
-    case "inurl":
-      return (view) => urlTest(view, (url) => unescaped(url).toLowerCase().includes(unescaped(lower).toLowerCase()));
-    case "filetype": {
-      const type = lowerCase(lower).replace(/^\./, "");
-      return (view) => keywords(view, keywordTerm("type", TYPE_ALIASES.get(type) ?? type), "");
-    }
-    case "lang":
-      return (view) => keywords(view, keywordTerm("language", lower.replaceAll("_", "-")), "-");
-    case "before":
-    case "after": {
-      const start = startOfPeriod(value) ?? 0;
+    default:
       return (view) => {
         const { dates } = view.segment.content.columns;
+        const { kind, start } = condition;
         return new TestScorer(
           view.docCount,
-          name === "before" ? (doc) => dates[doc] < start : (doc) => dates[doc] >= start,
+          kind === "before" ? (doc) => dates[doc] < start : (doc) => dates[doc] >= start,
         );
       };
-    }
-    default:
-      return (view) => keywords(view, metaTerm(name.slice("meta.".length), value), "");
   }
 }
 
-function isSameName(name: string, typed: string): boolean {
-  return name.toLowerCase().replace(/\/$/, "") === typed.replace(/\/$/, "");
-}
-
-/** The documents with `term`, or with a longer one that goes on with `separator`. */
-function keywords(view: SegmentView, term: string, separator: string): Scorer {
+function keywords(view: SegmentView, { term, prefix }: { term?: string; prefix?: string }): Scorer {
   const { dictionary } = view.segment.content;
-  const longer = separator === "" ? [] : dictionary.startingWith(term + separator);
-  return new SetScorer({ weight: 0, floor: 0 }, view, [dictionary.get(term) ?? [], ...longer].flat(), false);
+  const exact = term === undefined ? undefined : dictionary.get(term);
+  const longer = prefix === undefined ? [] : dictionary.startingWith(prefix);
+  return new SetScorer({ weight: 0, floor: 0 }, view, [exact ?? [], ...longer].flat(), false);
 }
 
 function urlTest(view: SegmentView, test: (url: string) => boolean): Scorer {
@@ -73,26 +54,9 @@ function urlTest(view: SegmentView, test: (url: string) => boolean): Scorer {
   return new TestScorer(view.docCount, (doc) => test(rows.moveTo(doc).key));
 }
 
-/** `site:example.com` takes in its subdomains and ports. `/v1` takes in `/v1/a`, and not `/v10`. */
-function siteFilter(value: string): (view: SegmentView) => Scorer {
-  const bare = value.replace(/^https?:\/\//i, "").replace(/^\*?\./, "");
-  const url = URL.parse(bare.startsWith("/") ? `http://any${bare}` : `http://${bare}`)?.href;
-  if (url === undefined) return () => NOTHING;
-  const host = hostOf(url);
-  const path = unescaped(pathAndQueryOf(url));
-  const isUnderPath = (page: string): boolean => {
-    const own = unescaped(pathAndQueryOf(page));
-    return (
-      `${own}/` === path ||
-      (own.startsWith(path) && (path.endsWith("/") || /^(?:$|[/?]|\.[a-z]+$)/.test(own.slice(path.length))))
-    );
-  };
-  return (view) => {
-    const entries = view.segment.content.dictionary.startingWith(siteTerm(host));
-    const onHost = /:\d+$/.test(host)
-      ? keywords(view, siteTerm(host), "")
-      : new SetScorer({ weight: 0, floor: 0 }, view, entries, false);
-    if (bare.startsWith("/")) return urlTest(view, isUnderPath);
-    return path === "/" ? onHost : new AllScorer([onHost, urlTest(view, isUnderPath)]);
-  };
+function isUnder(path: string, own: string): boolean {
+  return (
+    `${own}/` === path ||
+    (own.startsWith(path) && (path.endsWith("/") || /^(?:$|[/?]|\.[a-z]+$)/.test(own.slice(path.length))))
+  );
 }

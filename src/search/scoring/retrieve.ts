@@ -6,12 +6,12 @@ import type { Compiler } from "./compile.ts";
 import { searchSegment } from "./max-score.ts";
 import type { Scorer } from "./scorer.ts";
 
-export interface Retrieved extends Pick<Collector, "total" | "totalIsExact" | "matches"> {
+interface Collected extends Pick<Collector, "total" | "totalIsExact" | "matches"> {
   candidates: Candidate[];
 }
 
 /** The first stage: the best pages of all segments by BM25F and their priors. */
-export function retrieve(compiler: Compiler, plan: Plan, needsAll: boolean, options: CollectorOptions): Retrieved {
+export function retrieve(compiler: Compiler, plan: Plan, needsAll: boolean, options: CollectorOptions): Collected {
   const collector = new Collector(options);
   for (const view of compiler.lexicon.snapshot.views) {
     const compile = (clauses: readonly Clause[], withAnchors: boolean): Scorer[] =>

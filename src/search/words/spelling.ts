@@ -1,10 +1,7 @@
-import { addTo, compareText } from "../../base/collections.ts";
-import { docFrequencyAt } from "../../index/term-reader.ts";
-import { FIRST_WORD } from "../../index/terms.ts";
+import { compareText } from "../../base/collections.ts";
 import { type Token, tokensOf } from "../../text/tokens.ts";
-import type { Lexicon } from "../lexicon.ts";
 import type { Node } from "../query/syntax.ts";
-import { forEachNearKey } from "./near-words.ts";
+import type { Vocabulary } from "../searcher.ts";
 import { slipCost } from "./slips.ts";
 
 /** A query with more unknown words than this is in another language, or is pasted noise. */
@@ -41,7 +38,7 @@ function typedWords(nodes: readonly Node[]): Token[] {
 }
 
 export interface SpellingContext {
-  lexicon: Lexicon;
+  vocabulary: Vocabulary;
   /** Whether the owner has given this word a meaning, as a synonym. */
   isDefined(form: string): boolean;
   /** Whether one page has all of these words. */
@@ -52,10 +49,10 @@ export interface SpellingContext {
 export function correctionOf(
   query: string,
   nodes: readonly Node[],
-  { lexicon, isDefined, occurTogether }: SpellingContext,
+  { vocabulary, isDefined, occurTogether }: SpellingContext,
 ): string | null {
   const words = typedWords(nodes).sort((a, b) => a.start - b.start);
-  const known = new Set(words.map(({ form }) => form).filter((form) => lexicon.isOnAnyPage(form)));
+  const known = new Set(words.map(({ form }) => form).filter((form) => vocabulary.isOnAnyPage(form)));
   // A number that is on no page is another number, and not a slip.
   const isWordlike = (form: string): boolean => form.length <= MAX_WORD_LENGTH && /\p{L}.*\p{L}.*\p{L}/u.test(form);
   const unknown = words.filter(({ form }) => !known.has(form) && isWordlike(form) && !isDefined(form));
@@ -63,7 +60,7 @@ export function correctionOf(
   let corrected = "";
   let copied = 0;
   for (const { form, start, end } of unknown) {
-    const candidates = candidatesFor(lexicon, form);
+    const candidates = candidatesFor(vocabulary, form);
     const fitting =
       candidates.length > 1 && known.size > 0 ? candidates.find((word) => occurTogether([...known, word])) : undefined;
     const choice = fitting ?? candidates[0];
@@ -76,21 +73,17 @@ export function correctionOf(
 }
 
 /** The index's likeliest words for `typed`, the best first. */
-function candidatesFor(lexicon: Lexicon, typed: string): string[] {
+function candidatesFor(vocabulary: Vocabulary, typed: string): string[] {
   const tolerance = toleranceFor(typed);
   const digitsOf = (word: string): string => word.replace(/\D/g, "");
   const search = (edits: number, prefix: string): { word: string; unlikeliness: number }[] => {
-    const frequencies = new Map<string, number>();
-    for (const { segment } of lexicon.snapshot.views) {
-      const keys = segment.content.dictionary.table.cursor();
-      forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () =>
-        addTo(frequencies, keys.key, docFrequencyAt(keys)),
-      );
-    }
-    return [...frequencies].flatMap(([word, frequency]) => {
+    return [...vocabulary.nearWords(typed, edits, prefix)].flatMap(([word, frequency]) => {
       const cost = slipCost(typed, word);
       const isPlausible =
-        cost <= tolerance.cost && digitsOf(word) === digitsOf(typed) && !/[.:]/.test(word) && lexicon.isOnAnyPage(word);
+        cost <= tolerance.cost &&
+        digitsOf(word) === digitsOf(typed) &&
+        !/[.:]/.test(word) &&
+        vocabulary.isOnAnyPage(word);
       return isPlausible ? { word, unlikeliness: cost - FREQUENCY_WORTH * Math.log10(frequency) } : [];
     });
   };

@@ -1,13 +1,9 @@
 import { formsOf, type Token, tokensOf } from "../../text/tokens.ts";
-import type { Catalog } from "../catalog.ts";
-import { Lexicon } from "../lexicon.ts";
 import { planQuery } from "../query/plan.ts";
 import type { Synonyms } from "../query/synonyms.ts";
 import { parseQuery } from "../query/syntax.ts";
 import type { SearchRequest } from "../request.ts";
-import { Compiler } from "../scoring/compile.ts";
-import { hasFullMatch } from "../scoring/retrieve.ts";
-import type { Snapshot } from "../snapshot.ts";
+import type { Searcher } from "../searcher.ts";
 
 /** How many of the commonest completions are tried for each suggestion that is wanted. */
 const TRIES_PER_SUGGESTION = 8;
@@ -23,23 +19,23 @@ function lastWordOf(query: string): Token | undefined {
 }
 
 /** Whether a page has all of the request's query, and this phrase as it stands. */
-function hasHit(compiler: Compiler, request: SearchRequest, phrase: string): boolean {
+function hasHit(searcher: Searcher, request: SearchRequest, phrase: string): boolean {
   const filter = `${request.filter} "${phrase}"`;
-  return hasFullMatch(compiler, planQuery(compiler.lexicon, { ...request, filter, match: "all" }));
+  return searcher.hasFullMatch(planQuery(searcher.vocabulary, { ...request, filter, match: "all" }));
 }
 
 /** Whether the query's last word is likelier to be the start of a word than a whole one. */
-export function endsMidWord(compiler: Compiler, request: SearchRequest, synonyms: Synonyms): boolean {
-  const { lexicon } = compiler;
+export function endsMidWord(searcher: Searcher, request: SearchRequest, synonyms: Synonyms): boolean {
+  const { vocabulary } = searcher;
   const { query } = request;
   const last = lastWordOf(query);
   if (last === undefined || parseQuery(query).at(-1)?.kind !== "text" || synonyms.has(last.form)) return false;
-  const [commonest] = lexicon.completionsOf(last.form);
+  const [commonest] = vocabulary.completionsOf(last.form);
   if (commonest === undefined) return false;
-  const rarity = commonest[1] / lexicon.docFrequency(last.form);
-  if (rarity >= RARITY_OF_A_START.alone || !lexicon.isOnAnyPage(last.form)) return true;
+  const rarity = commonest[1] / vocabulary.docFrequency(last.form);
+  if (rarity >= RARITY_OF_A_START.alone || !vocabulary.isOnAnyPage(last.form)) return true;
   const before = formsOf(query.slice(0, last.start)).at(-1);
-  const follows = (word: string): boolean => hasHit(compiler, { ...request, query: "" }, `${before} ${word}`);
+  const follows = (word: string): boolean => hasHit(searcher, { ...request, query: "" }, `${before} ${word}`);
   return before !== undefined && rarity >= RARITY_OF_A_START.inPhrase && follows(commonest[0]) && !follows(last.form);
 }
 
@@ -47,12 +43,11 @@ export function endsMidWord(compiler: Compiler, request: SearchRequest, synonyms
  * The query with its last word completed in each of the commonest ways, and first in those that make a phrase with the
  * word before it. Every suggestion has a hit with all its words.
  */
-export function suggest(snapshot: Snapshot, catalog: Catalog, request: SearchRequest): string[] {
+export function suggest(searcher: Searcher, request: SearchRequest): string[] {
   const { query, limit } = request;
   const last = lastWordOf(query);
   if (last === undefined) return [];
-  const compiler = new Compiler(new Lexicon(snapshot), catalog, 0);
-  const words = compiler.lexicon
+  const words = searcher.vocabulary
     .completionsOf(last.form)
     .filter(([word]) => !/[.:]/.test(word))
     .slice(0, TRIES_PER_SUGGESTION * limit);
@@ -61,7 +56,7 @@ export function suggest(snapshot: Snapshot, catalog: Catalog, request: SearchReq
   const chosen = new Set<string>();
   for (const before of new Set([formsOf(head).at(-1) ?? "", ""])) {
     for (const [word] of words)
-      if (chosen.size < limit && !chosen.has(word) && hasHit(compiler, headRequest, `${before} ${word}`))
+      if (chosen.size < limit && !chosen.has(word) && hasHit(searcher, headRequest, `${before} ${word}`))
         chosen.add(word);
   }
   return Array.from(chosen, (word) => head + word);

@@ -3,28 +3,13 @@ import { IntList } from "../../base/int-list.ts";
 import { Outline } from "../../index/outline.ts";
 import type { PostingsCursor } from "../../index/postings-cursor.ts";
 import { hasPositions } from "../../index/terms.ts";
-import type { Plan, QueryWord } from "../query/clauses.ts";
-import type { Candidate } from "../scoring/collector.ts";
-import type { Compiler } from "../scoring/compile.ts";
+import { type Plan, wordsOf } from "../query/clauses.ts";
+import type { Evidence } from "../searcher.ts";
 import type { SegmentView } from "../snapshot.ts";
-
-/** Where the query's words are in one page. */
-export interface Evidence {
-  outline: Outline;
-  /** By item of the plan: whether the page has it, and whether exactly as typed. */
-  hasItem: boolean[];
-  hasExact: boolean[];
-  /** By word of the plan, in rising order. */
-  positions: Int32Array[];
-  /** Those of them at which it stands as it was typed. */
-  exactPositions: Int32Array[];
-}
+import type { Candidate } from "./collector.ts";
+import type { Compiler } from "./compile.ts";
 
 const NO_POSITIONS = new Int32Array();
-
-export function wordsOf({ items }: Plan): QueryWord[] {
-  return items.flatMap(({ words }) => words);
-}
 
 /** The evidence for each candidate, in their order. It also gives each its URL. */
 export function gatherEvidence(compiler: Compiler, plan: Plan, candidates: readonly Candidate[]): Evidence[] {

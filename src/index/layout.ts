@@ -1,0 +1,88 @@
+// Gives each word of a document its position, and notes what stands where.
+import { partitionPoint } from "../base/collections.ts";
+import { IntList } from "../base/int-list.ts";
+import { Sketcher } from "../text/sketch.ts";
+import { tokenize } from "../text/tokenize.ts";
+import { FIELD_COUNT, TITLE } from "./fields.ts";
+import { OutlineWriter } from "./outline.ts";
+
+/** A run of text that no phrase may leave. */
+export interface Passage {
+  text: string;
+  field: number;
+  /** The caller's number for the block that it belongs to. It never falls from one passage to the next. */
+  block: number;
+  /** Whether `text` is that block's text, from which a snippet may be cut. */
+  shown: boolean;
+  /** In rising order, as ranges of `text`. */
+  labels?: { kind: number; start: number; end: number }[];
+}
+
+export interface IndexDocument {
+  key: string;
+  id: number;
+  /** The language of its stemmer, which must be loaded. */
+  language: string;
+  date: number | null;
+  /** From 0 to 1. */
+  quality: number;
+  /** The title comes first. */
+  passages: Passage[];
+  keywords: string[];
+  payload: Uint8Array;
+}
+
+export interface TokenTaker {
+  /** Takes the token from `start` up to `end`, and returns a hash of its folded form. */
+  addToken(text: string, start: number, end: number, position: number, field: number): number;
+}
+
+export interface Layout {
+  /** For `Outline`. */
+  outline: Uint8Array;
+  /** By field, how many words it has. */
+  lengths: number[];
+  /** How many positions it takes. */
+  extent: number;
+}
+
+const wordStarts = new IntList();
+
+export function layOut({ passages, payload }: IndexDocument, taker: TokenTaker): Layout {
+  const outline = new OutlineWriter();
+  const sketcher = new Sketcher();
+  const lengths = new Array<number>(FIELD_COUNT).fill(0);
+  let position = 0;
+  for (const passage of passages) {
+    const end = addPassage(passage, position, taker, outline, sketcher);
+    lengths[passage.field] += end - position;
+    // The unused position keeps a phrase from running on into the next passage.
+    position = end + 1;
+  }
+  return { outline: outline.finish(sketcher.finish(), payload), lengths, extent: position };
+}
+
+/** Returns the position after its last word. */
+function addPassage(
+  { text, field, block, shown, labels }: Passage,
+  first: number,
+  taker: TokenTaker,
+  outline: OutlineWriter,
+  sketcher: Sketcher,
+): number {
+  wordStarts.length = 0;
+  const end = tokenize(text, first, (start, tokenEnd, position) => {
+    const hash = taker.addToken(text, start, tokenEnd, position, field);
+    if (position - first < wordStarts.length) return;
+    wordStarts.push(start);
+    if (shown || field === TITLE) sketcher.add(hash);
+    if (shown && position >= outline.checkpointDue)
+      outline.addCheckpoint(position, block, position === first ? 0 : start);
+  });
+  for (const label of labels ?? []) {
+    const from = partitionPoint(wordStarts.length, (i) => wordStarts.values[i] < label.start);
+    const to = partitionPoint(wordStarts.length, (i) => wordStarts.values[i] < label.end);
+    if (to > from) outline.addLabel(label.kind, first + from, to - from, block);
+  }
+  return end;
+}

@@ -1,0 +1,95 @@
+// What a search asks of an index. All that decides the order and the look of hits is written against this.
+import type { Outline } from "../index/outline.ts";
+import type { PageText } from "./catalog.ts";
+import type { Plan, QueryWord } from "./query/clauses.ts";
+import type { Statistics } from "./statistics.ts";
+import type { Facets } from "./types.ts";
+
+/** Up to here every match is counted, so nothing is pruned. */
+export const EXACT_TOTAL = 1000;
+
+/** The words of an index. */
+export interface Vocabulary {
+  readonly statistics: Statistics;
+  docFrequency(term: string): number;
+  /** The words that have this stem term. */
+  formsOf(stem: string): readonly string[];
+  /** The words that start with `prefix`, each with its document frequency, the commonest first. */
+  completionsOf(prefix: string): [word: string, docFrequency: number][];
+  /** The words that start with `prefix` and are within `edits` of `typed`, with their document frequencies. */
+  nearWords(typed: string, edits: number, prefix: string): ReadonlyMap<string, number>;
+  /** Whether a searchable page has this very word, or is linked to by it. */
+  isOnAnyPage(form: string): boolean;
+}
+
+/** A page that the first stage found. Only the searcher that found it can say more. */
+export interface Match {
+  score: number;
+  /** What it is sorted by, greatest first: its score or its date. */
+  key: number;
+}
+
+export interface PageFacts {
+  id: number;
+  url: string;
+  date: number | null;
+  /** Each from 0 to 255. */
+  quality: number;
+  popularity: number;
+  /** What those two multiply its score by. */
+  prior: number;
+}
+
+/** Where the query's words are in one page. */
+export interface Evidence {
+  outline: Outline;
+  /** By item of the plan: whether the page has it, and whether exactly as typed. */
+  hasItem: boolean[];
+  hasExact: boolean[];
+  /** By word of the plan, in rising order. */
+  positions: Int32Array[];
+  /** Those of them at which it stands as it was typed. */
+  exactPositions: Int32Array[];
+}
+
+/** How often one form of a word is in a page: in all fields, and as `markOf` reads it. */
+export interface Occurrence {
+  count: number;
+  marks: number;
+}
+
+export interface Retrieval {
+  size: number;
+  needsAll: boolean;
+  byDate?: boolean;
+  facets?: boolean;
+  /** How many matches to count at least. */
+  countUpTo?: number;
+}
+
+export interface Retrieved {
+  /** The best first. Ties go by URL. */
+  matches: Match[];
+  total: number;
+  totalIsExact: boolean;
+  facets?: Facets;
+}
+
+/** One search's view of an index. */
+export interface Searcher {
+  readonly vocabulary: Vocabulary;
+  /** The first stage: the best pages by BM25F and their priors. */
+  retrieve(plan: Plan, retrieval: Retrieval): Retrieved;
+  /** Whether any page has all of the plan's items. */
+  hasFullMatch(plan: Plan): boolean;
+  /** The page at `url`, if it passes the plan's conditions. It need not have the plan's words. */
+  pageAt(url: string, plan: Plan): Match | undefined;
+  hasManyHosts(): boolean;
+
+  factsOf(match: Match): PageFacts;
+  evidenceOf(plan: Plan, matches: readonly Match[]): Evidence[];
+  occurrencesOf(word: QueryWord, match: Match): { inContent: Occurrence[]; inAnchors: number };
+  /** Null if the page has gone since it was indexed. */
+  textOf(id: number): PageText | null;
+  sourcesOf(id: number): string[];
+}

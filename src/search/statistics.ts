@@ -1,0 +1,50 @@
+import { RecentMap } from "../base/collections.ts";
+import { stemTerm } from "../index/terms.ts";
+import { stemsOf } from "../text/stem.ts";
+import { inverseFrequency } from "./scoring/bm25f.ts";
+
+/** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
+const LANGUAGE_SMOOTHING = 50;
+const REMEMBERED_TOKENS = 5000;
+/** A longer token may be a slice, which would keep its whole query in memory. */
+const MAX_REMEMBERED_LENGTH = 12;
+
+/** What follows from how many pages an index has, and in which languages. */
+export class Statistics {
+  readonly docCount: number;
+  /** Those of its stems. */
+  readonly languages: readonly string[];
+  readonly #countLanguages: () => ReadonlyMap<string, number>;
+  readonly #stemTerms = new RecentMap<string, readonly string[]>(REMEMBERED_TOKENS);
+  #docCountsByLanguage: ReadonlyMap<string, number> | undefined;
+
+  constructor(docCount: number, languages: readonly string[], countLanguages: () => ReadonlyMap<string, number>) {
+    this.docCount = docCount;
+    this.languages = languages;
+    this.#countLanguages = countLanguages;
+  }
+
+  /** The token's stems in each language of the index. `form` is the token folded. */
+  stemTermsOf(token: string, form: string): readonly string[] {
+    const terms =
+      this.#stemTerms.get(token) ??
+      this.languages.flatMap((language) => stemsOf(token, form, language).map((stem) => stemTerm(language, stem)));
+    if (token.length <= MAX_REMEMBERED_LENGTH) this.#stemTerms.set(token, terms);
+    return terms;
+  }
+
+  idf(docFrequency: number): number {
+    return inverseFrequency(Math.min(docFrequency, this.docCount), this.docCount);
+  }
+
+  /**
+   * A word's rarity among the pages of its own language. Against all pages of an index in many languages, "und" would
+   * look as telling as a name.
+   */
+  idfIn(language: string, docFrequency: number): number {
+    if (this.languages.length === 1) return this.idf(docFrequency);
+    this.#docCountsByLanguage ??= this.#countLanguages();
+    const docCount = Math.min(this.docCount, (this.#docCountsByLanguage.get(language) ?? 0) + LANGUAGE_SMOOTHING);
+    return inverseFrequency(Math.min(docFrequency, docCount), docCount);
+  }
+}
