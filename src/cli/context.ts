@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Config } from "../engine/config.ts";
 import { Engine } from "../engine/engine.ts";
+import { type Location, locate } from "../engine/home.ts";
 import { print, printJson, say } from "./terminal.ts";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, interrupted: 130 };
@@ -10,21 +11,27 @@ const DEFAULT_CONFIG = "itsy.toml";
 
 export interface GlobalFlags {
   db?: string;
+  opensearch?: string;
   config?: string;
   json?: boolean;
   verbose?: boolean;
 }
 
-export async function settingsOf(command: Command): Promise<{ path: string; config: Config | undefined }> {
+/** With `isIndexElsewhere`, --opensearch is not for this database. */
+export async function settingsOf(
+  command: Command,
+  isIndexElsewhere = false,
+): Promise<{ location: Location; config: Config | undefined }> {
   const flags = command.optsWithGlobals<GlobalFlags>();
   const file = flags.config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
   const config = file === undefined ? undefined : await (await import("../engine/config.ts")).loadConfig(file);
-  return { path: flags.db ?? (process.env.ITSY_DB || config?.db || "itsy.db"), config };
+  const db = flags.db ?? (process.env.ITSY_DB || config?.db || "itsy.db");
+  return { location: locate(db, isIndexElsewhere ? undefined : flags.opensearch, config), config };
 }
 
 export async function withEngine<Result>(command: Command, work: (engine: Engine) => Promise<Result>): Promise<Result> {
-  const { path, config } = await settingsOf(command);
-  const engine = new Engine(path, config, true, say);
+  const { location, config } = await settingsOf(command);
+  const engine = new Engine(location, config, true, say);
   return work(engine).finally(() => engine.close());
 }
 

@@ -20,7 +20,8 @@ const LONG_COMMANDS = ["crawl", "reindex", "serve"];
 const program = new Command("itsy")
   .description("Crawl a site into one file, then search it.")
   .version(packageVersion())
-  .option("--db <path>", "the database (default: $ITSY_DB, or itsy.db)")
+  .option("--db <path>", "the database: a file or a postgres:// URL (default: $ITSY_DB, or itsy.db)")
+  .option("--opensearch <url>", "the index of a database in PostgreSQL (default: $ITSY_OPENSEARCH)")
   .option("--config <path>", "the configuration (default: itsy.toml, if it exists)")
   .option("--json", "print the result as JSON")
   .option("--verbose", "print a stack trace with an error")
@@ -52,7 +53,9 @@ function reworded(message: string): string {
 
 /** In a search or a question `-word` is part of the text. A space in front keeps it from being read as flags. */
 function shieldExclusions(args: readonly string[]): string[] {
-  const command = args.findIndex((arg, i) => !arg.startsWith("-") && !["--db", "--config"].includes(args[i - 1]));
+  const command = args.findIndex(
+    (arg, i) => !arg.startsWith("-") && !["--db", "--opensearch", "--config"].includes(args[i - 1]),
+  );
   return args.map((arg, i) =>
     ["search", "ask"].includes(args[command]) && i > command && /^-[^-]/.test(arg) && arg !== "-h" ? ` ${arg}` : arg,
   );

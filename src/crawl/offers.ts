@@ -6,7 +6,7 @@ import { originOf } from "../url/parts.ts";
 import { looksBinary, looksLikeAction, namesFarFuture, trapShape } from "../url/shape.ts";
 import { pageLimit, UNLINKED_DEPTH } from "./boundary.ts";
 import type { Finding } from "./finding.ts";
-import type { PageBudget } from "./frontier/budget.ts";
+import type { Budget } from "./frontier/budget.ts";
 import type { Profile } from "./profile.ts";
 import type { Profiles } from "./profiles.ts";
 
@@ -31,13 +31,13 @@ export function priorityOf({ url, role, depth, barrenRun }: Entry): number {
 export class Offers {
   readonly #profile: Profile;
   readonly #profiles: Profiles;
-  readonly #budget: PageBudget;
+  readonly #budget: Budget;
   // Most links lead where many have led before. Only an offer that is better than the last is worth storing.
   readonly #best = new RecentMap<string, number>(REMEMBERED_OFFERS);
   readonly #assets = new RecentMap<string, true>(REMEMBERED_OFFERS);
   readonly #thisYear = new Date().getUTCFullYear();
 
-  constructor(profile: Profile, profiles: Profiles, budget: PageBudget) {
+  constructor(profile: Profile, profiles: Profiles, budget: Budget) {
     this.#profile = profile;
     this.#profiles = profiles;
     this.#budget = budget;

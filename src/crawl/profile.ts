@@ -6,14 +6,7 @@ import { isLoopback } from "../url/address.ts";
 import { Boundary } from "./boundary.ts";
 import type { Terms } from "./frontier/pace.ts";
 import type { Credentials } from "./net/credentials.ts";
-import {
-  DEFAULT_DELAY_MS,
-  type GivenOptions,
-  type OptionsInForce,
-  parseDuration,
-  type SourceOptions,
-  withDefaults,
-} from "./options.ts";
+import { DEFAULT_DELAY_MS, type GivenOptions, type OptionsInForce, parseDuration, withDefaults } from "./options.ts";
 
 const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
@@ -36,12 +29,13 @@ export class Profile {
   readonly recipe: Recipe;
   readonly recipeHash: string;
   readonly maxAgeMs: number;
-  readonly #given: SourceOptions;
+  /** The options without their defaults. */
+  readonly given: GivenOptions;
   readonly #terms = new Map<string, Terms>();
 
   constructor(source: Source, options: GivenOptions, credentials: Credentials, fault: string | null) {
     this.source = source;
-    this.#given = options;
+    this.given = options;
     this.options = withDefaults(options);
     this.credentials = credentials;
     this.fault = fault;
@@ -53,7 +47,7 @@ export class Profile {
 
   update(source: Source): void {
     this.source = source;
-    this.boundary = new Boundary(source, this.#given);
+    this.boundary = new Boundary(source, this.given);
   }
 
   termsFor(hostname: string): Terms {

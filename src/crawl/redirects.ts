@@ -20,8 +20,10 @@ export class Redirects {
   readonly #arrivals = new RecentMap<string, { start: Entry; count: number }>(20_000);
   readonly #retried = new RecentMap<string, true>(20_000);
 
-  judge(entry: Entry, target: string, setsCookie: boolean): RedirectVerdict {
-    const { start, count } = this.#arrivals.get(entry.url) ?? { start: entry, count: 0 };
+  /** At least `hopsBefore` redirects have led to the entry, though this process may not have seen them. */
+  judge(entry: Entry, target: string, setsCookie: boolean, hopsBefore: number): RedirectVerdict {
+    const { start = entry, count: seen = 0 } = this.#arrivals.get(entry.url) ?? {};
+    const count = Math.max(seen, hopsBefore);
     this.#hops.set(entry.url, { target, setsCookie });
     const loop = this.#loopFrom(entry.url);
     if (loop?.some((hop) => hop.setsCookie) && !this.#retried.get(target)) {

@@ -1,5 +1,5 @@
 import type { Wall } from "../extract/walls.ts";
-import { PageBudget } from "./frontier/budget.ts";
+import type { Budget } from "./frontier/budget.ts";
 import { Offers } from "./offers.ts";
 import type { Profile } from "./profile.ts";
 import type { Profiles } from "./profiles.ts";
@@ -9,7 +9,7 @@ import { type SeenText, Traps } from "./traps.ts";
 /** What one crawl keeps in memory for one web source. */
 export class SourceRun {
   readonly profile: Profile;
-  readonly budget: PageBudget;
+  readonly budget: Budget;
   readonly offers: Offers;
   readonly traps: Traps;
   readonly redirects = new Redirects();
@@ -24,9 +24,9 @@ export class SourceRun {
   seedWall: Wall | null = null;
   error: string | null = null;
 
-  constructor(profile: Profile, profiles: Profiles, held: number, seen: SeenText) {
+  constructor(profile: Profile, profiles: Profiles, budget: Budget, seen: SeenText) {
     this.profile = profile;
-    this.budget = new PageBudget(held, profile.options.maxPages);
+    this.budget = budget;
     this.offers = new Offers(profile, profiles, this.budget);
     this.traps = new Traps(seen, profile.source.seed);
   }

@@ -1,7 +1,7 @@
 import { Wakeup } from "../base/wakeup.ts";
 import type { Cause, Offer, Task, Visit } from "../store/crawl.ts";
 import type { UrlTest } from "../url/glob.ts";
-import { originOf } from "../url/parts.ts";
+import { hostnameOf, originOf } from "../url/parts.ts";
 import { looksLikeAction } from "../url/shape.ts";
 import { pageLimit } from "./boundary.ts";
 import type { Committer } from "./committer.ts";
@@ -27,6 +27,7 @@ export interface VisitTools {
   robots: RobotsGate;
   force: boolean;
   isBlocked: UrlTest;
+  hopsTo(url: string): Promise<number>;
   signal: AbortSignal;
   onError(error: unknown): void;
 }
@@ -146,7 +147,9 @@ export class Visits {
       offers = offers.concat(await this.#sitemapsOfNewHost(run, task.url));
 
     const target = found.miss?.redirect;
-    const verdict = target ? run.redirects.judge(task, target, found.setsCookie) : null;
+    // Only a chain that changes hosts can have passed through other processes.
+    const hops = target && hostnameOf(target) !== hostnameOf(task.url) ? await this.#tools.hopsTo(task.url) : 0;
+    const verdict = target ? run.redirects.judge(task, target, found.setsCookie, hops) : null;
     if (verdict?.kind === "fail") {
       visited.found = missed("failed", "redirect-loop", verdict.detail);
       visits.push({ entry: verdict.start, outcome: visited.found.outcome, refusal: null });

@@ -5,7 +5,7 @@ import { hostnameOf, originOf } from "../url/parts.ts";
 import type { Workers } from "../workers/workers.ts";
 import { Committer } from "./committer.ts";
 import { SYSTEM_CLOCK } from "./frontier/clock.ts";
-import { Frontier } from "./frontier/frontier.ts";
+import { BACK_QUEUES_PER_CONNECTION, Frontier } from "./frontier/frontier.ts";
 import { Turns } from "./frontier/turns.ts";
 import { retireSeeds } from "./narrow.ts";
 import type { FetchFailure } from "./net/failure.ts";
@@ -19,11 +19,10 @@ import { Resources } from "./render/resources.ts";
 import { RobotsGate } from "./robots/gate.ts";
 import { readSeed } from "./seed.ts";
 import { SourceRun } from "./source-run.ts";
+import type { Territory } from "./territory.ts";
 import { SeenText } from "./traps.ts";
 import { Visits } from "./visits.ts";
 
-/** Most open back queues are waiting out a delay, so it takes many to keep each connection busy. */
-const BACK_QUEUES_PER_CONNECTION = 32;
 /** With a delay only one request is in flight, and one more is ready to follow it. */
 const DELAYED_LANE_WIDTH = 2;
 
@@ -31,6 +30,7 @@ export interface WebCrawlSetup {
   store: Store;
   workers: Workers;
   profiles: Profiles;
+  territory: Territory;
   concurrency: number;
   force: boolean;
   signal: AbortSignal;
@@ -44,6 +44,7 @@ export interface WebCrawlSetup {
 export class WebCrawl {
   readonly #setup: WebCrawlSetup;
   readonly #runs = new Map<number, SourceRun>();
+  readonly #turns: Turns;
   readonly #fetcher: Fetcher;
   readonly #renderer: Renderer;
   readonly #committer: Committer;
@@ -52,10 +53,11 @@ export class WebCrawl {
   #isBlocked = blockTest([]);
 
   constructor(setup: WebCrawlSetup) {
-    const { store, workers, profiles, concurrency, force, signal, onError, notify } = setup;
+    const { store, workers, profiles, territory, concurrency, force, signal, onError, notify } = setup;
     this.#setup = setup;
     const privateHosts = new PrivateHosts(profiles.all.map(({ source }) => hostnameOf(source.seed)));
-    const fetcher = new Fetcher(new Turns(SYSTEM_CLOCK, concurrency), privateHosts, signal, {
+    this.#turns = new Turns(SYSTEM_CLOCK, concurrency, (hostname) => territory.mayAsk(hostname));
+    const fetcher = new Fetcher(this.#turns, privateHosts, signal, {
       onHostLeft: (...args) => this.#onHostLeft(...args),
       notify,
     });
@@ -75,12 +77,14 @@ export class WebCrawl {
       robots,
       force,
       isBlocked: (url) => this.#isBlocked(url),
+      hopsTo: (url) => territory.hopsTo(url),
       signal,
       onError,
     });
-    const widthOf = ({ source, host }: Lane): number => {
-      const { delayMs, perHost } = this.#runOf(source).profile.termsFor(host);
-      return delayMs > 0 ? DELAYED_LANE_WIDTH : 2 * perHost;
+    const widthOf = (lane: Lane): number => {
+      if (!territory.mayServe(lane)) return 0;
+      const { delayMs, perHost } = this.#runOf(lane.source).profile.termsFor(lane.host);
+      return Math.min(territory.maxWidth(), delayMs > 0 ? DELAYED_LANE_WIDTH : 2 * perHost);
     };
     this.#frontier = new Frontier(
       store.crawl,
@@ -93,34 +97,35 @@ export class WebCrawl {
 
   /** Each source's crawl must have been begun in the store. */
   async run(chosen: readonly Profile[], startedAt: number): Promise<SourceRun[]> {
-    const { store, profiles, onError } = this.#setup;
+    const { store, profiles, territory } = this.#setup;
     const seen = new SeenText();
     try {
-      for (const profile of chosen) {
-        const { held } = await store.crawl.counts(profile.source.id);
-        this.#runs.set(profile.source.id, new SourceRun(profile, profiles, held, seen));
-      }
+      for (const profile of chosen)
+        this.#runs.set(profile.source.id, new SourceRun(profile, profiles, await territory.budgetOf(profile), seen));
       this.#isBlocked = blockTest(await store.pages.blockedPatterns());
       for (const [host, until] of await store.crawl.pauses(Date.now())) this.#fetcher.pause(host, until - Date.now());
-      await Promise.all([...this.#runs.values()].map((run) => this.#open(run, startedAt).catch(onError)));
-      await this.#frontier.drained();
+      await territory.work({
+        runs: this.#runs,
+        frontier: this.#frontier,
+        turns: this.#turns,
+        fetcher: this.#fetcher,
+        readSeed: (run) => this.#readSeed(run, startedAt),
+      });
     } finally {
       await Promise.all([this.#fetcher.close(), this.#renderer.close()]);
     }
     return [...this.#runs.values()];
   }
 
-  async #open(run: SourceRun, startedAt: number): Promise<void> {
+  async #readSeed(run: SourceRun, startedAt: number): Promise<void> {
     const { store, profiles, notify } = this.#setup;
     const landing = await readSeed(run, { visits: this.#visits, sources: store.sources, profiles, startedAt, notify });
     if (landing !== null) {
       run.removed = await retireSeeds(store.crawl, run.profile, run.seedRoute);
-      run.budget.held -= run.removed;
+      run.budget.giveBack(run.removed);
     }
     if (landing !== null && !run.profile.boundary.isListedOnly)
       await this.#committer.add([], await this.#visits.sitemapsOf(run, landing));
-    run.isOpen = true;
-    for (const lane of await store.crawl.lanes(run.profile.source.id)) this.#frontier.add(lane);
   }
 
   async #onStored(visits: readonly Visit[], receipt: Receipt): Promise<void> {

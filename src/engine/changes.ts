@@ -30,7 +30,7 @@ async function publish({ store, index }: Backend, urls: readonly string[]): Prom
 }
 
 /** Every record is checked before `connect` is called, so a bad one changes nothing. */
-export async function putRecords(records: readonly PageRecord[], connect: () => Backend): Promise<void> {
+export async function putRecords(records: readonly PageRecord[], connect: () => Promise<Backend>): Promise<void> {
   const documents = [records].flat().map((record, i) => {
     try {
       return readRecord(record);
@@ -38,7 +38,7 @@ export async function putRecords(records: readonly PageRecord[], connect: () => 
       throw new ItsyError("input", `record ${i} was refused, and none was stored: ${messageOf(error)}`);
     }
   });
-  const backend = connect();
+  const backend = await connect();
   const { id } = await programSource(backend);
   for (let i = 0; i < documents.length; i += PUT_BATCH) {
     await backend.store.crawl.commit(

@@ -9,6 +9,7 @@ import { ItsyError, messageOf } from "../base/errors.ts";
 import { checkOptions, flagOf, RUN_RULES, type Rule, SOURCE_RULES } from "../crawl/options.ts";
 import type { SearchOptions, SearchSettings } from "../search/types.ts";
 import { normalizeUrl } from "../url/normalize.ts";
+import { isCluster } from "./home.ts";
 import { SERVE_RULES, type ServeOptions } from "./serve-options.ts";
 
 type Table = Record<string, unknown>;
@@ -18,6 +19,7 @@ export interface Config {
   /** Relative paths in the file start here. */
   folder: string;
   db?: string;
+  opensearch?: string;
   concurrency?: number;
   /** Their options are by their names in the library, and may still hold `${VARIABLE}`. */
   sources: { seed: string; options: Table }[];
@@ -50,24 +52,43 @@ export async function loadConfig(path: string): Promise<Config> {
 }
 
 function readConfig(top: Table, path: string): Config {
-  checkKeys(top, ["source", "search", "ask", "serve", "db", "concurrency", ...SHARED_KEYS], "");
-  const { source = [], search = {}, ask = {}, serve = {}, db, concurrency, ...shared } = top;
+  checkKeys(top, ["source", "search", "ask", "serve", "db", "opensearch", "concurrency", ...SHARED_KEYS], "");
+  const {
+    source = [],
+    search = {},
+    ask = {},
+    serve = {},
+    db: givenDb,
+    opensearch: givenIndex,
+    concurrency,
+    ...shared
+  } = top;
   if (!Array.isArray(source) || !source.every(isTable))
     throw new Error("each source must be a [[source]] table, with two brackets");
   if (!isTable(search) || !isTable(ask) || !isTable(serve))
     throw new Error("search, ask and serve must be tables: [search], [ask] and [serve]");
-  if (db !== undefined && typeof db !== "string") throw new Error("db must be a path in quotes");
+  const db = readPlace(givenDb, "db must be a path or a postgres:// URL, in quotes");
   const folder = resolve(dirname(path));
   return {
     path,
     folder,
-    db: db && resolve(folder, db),
+    db: db && !db.includes("://") && !isCluster(db) ? resolve(folder, db) : db,
+    opensearch: readPlace(givenIndex, "opensearch must be a URL in quotes"),
     ...checkOptions<{ concurrency?: number }>({ concurrency }, RUN_RULES, flagOf),
     sources: source.map((table, i) => readSource({ ...shared, ...table }, ` in [[source]] number ${i + 1}`)),
     search: readSearch(search),
     ask: readFlags(ask, MODEL_RULES, " in [ask]"),
     serve: readFlags(serve, SERVE_RULES, " in [serve]"),
   };
+}
+
+/** A URL may take its password from the environment. */
+function readPlace(value: unknown, complaint: string): string | undefined {
+  if (value !== undefined && typeof value !== "string") throw new Error(complaint);
+  const unset = new Set<string>();
+  const place = value && (value.includes("://") || value.startsWith("${") ? withVariables(value, unset) : value);
+  if (unset.size > 0) throw new Error(`it needs the environment variable ${[...unset].join(", ")}, which is not set`);
+  return place;
 }
 
 function readSource(table: Table, where: string): Config["sources"][number] {

@@ -3,10 +3,13 @@ import { CrawlJob } from "./crawl-job.ts";
 import type { CrawlRequest } from "./crawl-request.ts";
 import type { CrawlSummary } from "./crawl-types.ts";
 
-/** Crawls under the lock, and then watches the crawl's folders if that is asked for. */
+/** Crawls, alone under the lock or with other processes, and then watches the crawl's folders if that is asked for. */
 export async function crawl(backend: Backend, request: CrawlRequest & { signal: AbortSignal }): Promise<CrawlSummary> {
-  const unlock = await backend.store.lock();
-  const job = new CrawlJob(backend, request);
+  const { join } = backend;
+  const unlock = join ? undefined : await backend.store.lock();
+  const job = join
+    ? new (await import("./shared/shared-job.ts")).SharedJob(join, request)
+    : new CrawlJob(backend, request);
   const summary = await job.run().finally(unlock);
   if (!request.watch) return summary;
   request.onCrawled?.(summary);

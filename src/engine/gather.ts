@@ -1,5 +1,6 @@
 import { sumOf } from "../base/collections.ts";
 import type { Profiles } from "../crawl/profiles.ts";
+import { type Territory, wholeTerritory } from "../crawl/territory.ts";
 import { LiveIndexer } from "../indexing/live-indexer.ts";
 import { type Focus, importFolder } from "../sources/folder/folder-import.ts";
 import type { ImportSetup } from "../sources/intake.ts";
@@ -36,21 +37,17 @@ export async function gather(
     run.mayIndexSlowly ||= changed.some(({ bytes }) => bytes > HUGE_DOCUMENT_BYTES);
     return live.notice(changed);
   };
-  // Only the web's queue is in the store.
-  const onImported: OnStored = (visits, receipt) => onStored(visits, { ...receipt, queueGrowth: 0 });
-  const importAll = async (): Promise<void> => {
-    for (const local of able.filter((chosen) => !web.includes(chosen))) {
-      const setup = { store: store.crawl, workers: backend.workers, profile: local.profile, signal };
-      local.error = await importOne(run, { ...setup, onStored: onImported }, focuses?.get(local.profile.source.seed));
-    }
-  };
+  const local = able.filter((chosen) => !web.includes(chosen));
   // When the crawl is stopped, the index works off what it has while the last visits are stored.
   let indexing: Promise<void> | undefined;
   const hurry = (): void => {
     indexing = live.stop().catch(onError);
   };
   signal.addEventListener("abort", hurry);
-  await Promise.all([crawlWeb(run, web, profiles, onStored).catch(onError), importAll().catch(onError)]);
+  await Promise.all([
+    crawlWeb(run, web, profiles, onStored).catch(onError),
+    importAll(run, local, onStored, focuses).catch(onError),
+  ]);
   signal.removeEventListener("abort", hurry);
   // The rest goes after it, as starting another thread takes longer than waiting for that one.
   await indexing;
@@ -59,8 +56,14 @@ export async function gather(
   signal.throwIfAborted();
 }
 
-async function crawlWeb(run: Run, web: readonly Chosen[], profiles: Profiles, onStored: OnStored): Promise<void> {
-  if (web.length === 0) return;
+export async function crawlWeb(
+  run: Run,
+  web: readonly Chosen[],
+  profiles: Profiles,
+  onStored: OnStored,
+  territory?: Territory,
+): Promise<void> {
+  if (web.length === 0 && !territory) return;
   const { store, workers } = run.backend;
   workers.warmUp();
   const { WebCrawl } = await import("../crawl/web-crawl.ts");
@@ -68,13 +71,30 @@ async function crawlWeb(run: Run, web: readonly Chosen[], profiles: Profiles, on
   const { signal } = run.stop;
   signal.throwIfAborted();
   const onError = (error: unknown): void => run.stop.abort(error);
-  const crawl = new WebCrawl({ store, workers, profiles, concurrency, force, signal, onError, onStored, notify });
+  const setup = { store, workers, profiles, concurrency, force, signal, onError, onStored, notify };
+  const crawl = new WebCrawl({ ...setup, territory: territory ?? wholeTerritory(store.crawl, onError) });
   const runs = await crawl.run(
     web.map(({ profile }) => profile),
     run.startedAt,
   );
   for (const [i, { error, seedWall }] of runs.entries()) Object.assign(web[i], { error, seedWall });
   run.meter.removed += sumOf(runs, ({ removed }) => removed);
+}
+
+export async function importAll(
+  run: Run,
+  local: readonly Chosen[],
+  onStored: OnStored,
+  focuses?: ReadonlyMap<string, Focus>,
+): Promise<void> {
+  const { store, workers } = run.backend;
+  // Only the web's queue is in the store.
+  const onImported: OnStored = (visits, receipt) => onStored(visits, { ...receipt, queueGrowth: 0 });
+  for (const chosen of local) {
+    const { profile } = chosen;
+    const setup = { store: store.crawl, workers, profile, signal: run.stop.signal, onStored: onImported };
+    chosen.error = await importOne(run, setup, focuses?.get(profile.source.seed));
+  }
 }
 
 /** Returns why the source failed, if it did. */

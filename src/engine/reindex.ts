@@ -41,6 +41,14 @@ export async function reindex(
   return { pages: await store.pages.count() };
 }
 
+/** The caller holds the crawl lock. */
+export async function catchUp({ store, index }: Backend, signal: AbortSignal): Promise<{ pages: number }> {
+  await index.resetIfUnusable(false);
+  const pages = await store.pages.countChanges();
+  await new Indexer(store.pages, index).analyse(true, signal);
+  return { pages };
+}
+
 /** Null for a record, and for a body that no longer reads as a page. Those keep the text that they have. */
 async function reread(
   { store, workers }: Backend,

@@ -11,6 +11,8 @@ export interface Chosen {
   profile: Profile;
   error: string | null;
   seedWall: Wall | null;
+  /** Whether its refresh may remove or overwrite much of it. */
+  force: boolean;
 }
 
 /** What the steps of one crawl share. */
@@ -20,15 +22,17 @@ export class Run {
   readonly meter: Meter;
   readonly indexer: Indexer;
   readonly stop = new AbortController();
-  readonly startedAt = Date.now();
+  readonly startedAt: number;
   badLines = 0;
   /** Whether a page is waiting that may take seconds to index. */
   mayIndexSlowly = false;
 
-  constructor(backend: Backend, request: CrawlRequest) {
+  /** The runs of one command share a meter. */
+  constructor(backend: Backend, request: CrawlRequest, startedAt = Date.now(), meter = new Meter(request.onProgress)) {
     this.backend = backend;
     this.request = request;
-    this.meter = new Meter(request.onProgress);
+    this.startedAt = startedAt;
+    this.meter = meter;
     this.indexer = new Indexer(backend.store.pages, backend.index);
     // Each visit that is under way listens to it.
     setMaxListeners(0, this.stop.signal);

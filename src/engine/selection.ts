@@ -143,7 +143,7 @@ function forOneOfMany(
   };
 }
 
-function lackOfSecrets({ header = [] }: SourceOptions): string | null {
+export function lackOfSecrets({ header = [] }: SourceOptions): string | null {
   const lacking = header.filter((line) => !line.includes(":"));
   if (lacking.length === 0) return null;
   return `it was crawled with a header whose value is never stored; give ${lacking.map((name) => `--header '${name}: …'`).join(" ")} again, or --reset`;

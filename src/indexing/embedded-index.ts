@@ -24,6 +24,7 @@ const MERGE_INPUTS = { busy: 8, thorough: 2 };
 
 /** Our own index, in the same file as the pages. Segments are built and merged outside any transaction. */
 export class EmbeddedIndex implements SearchIndex {
+  readonly needsStandingsFirst = false;
   readonly #store: SegmentStore;
   readonly #workers: Workers;
   readonly #catalog: Catalog;

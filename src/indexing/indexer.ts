@@ -1,4 +1,4 @@
-import { readLinkGraph } from "../graph/link-graph.ts";
+import { type LinkGraph, readLinkGraph } from "../graph/link-graph.ts";
 import { Templates } from "../graph/templates.ts";
 import type { PageChange, PageStore } from "../store/pages.ts";
 import type { SearchIndex } from "./search-index.ts";
@@ -44,23 +44,33 @@ export class Indexer {
 
   /** The passes over all pages: templates, then PageRank and anchor text. They are skipped if nothing has changed. */
   async analyse(thorough: boolean, signal?: AbortSignal): Promise<void> {
-    const pages = this.#pages;
+    const [pages, index] = [this.#pages, this.#index];
     const { current, analysed } = await pages.editions();
     if (current !== analysed) await this.#learnTemplates(thorough, signal);
     const edition = (await pages.editions()).current;
+    const readGraph = async (): Promise<LinkGraph | null> =>
+      current === analysed ? null : readLinkGraph(pages, signal);
+    if (index.needsStandingsFirst) {
+      await this.#rank(await readGraph(), signal);
+      if (thorough) await pages.markAnalysed(edition);
+      await this.catchUp(signal);
+      await index.tidy(thorough, signal);
+      return index.markWhole();
+    }
     await this.catchUp(signal);
     // A merge runs in a worker while this thread reads the graph.
-    const [graph, merges] = await Promise.allSettled([
-      current === analysed ? null : readLinkGraph(pages, signal),
-      this.#index.tidy(thorough, signal),
-    ]);
+    const [graph, merges] = await Promise.allSettled([readGraph(), index.tidy(thorough, signal)]);
     if (graph.status === "rejected") throw graph.reason;
     if (merges.status === "rejected") throw merges.reason;
-    if (!graph.value) return;
-    await pages.saveRanks(graph.value.ids, graph.value.ranks);
-    await this.#index.setStandings(graph.value.standingOf, signal);
-    await this.#index.markWhole();
-    if (thorough) await pages.markAnalysed(edition);
+    await this.#rank(graph.value, signal);
+    await index.markWhole();
+    if (thorough && graph.value) await pages.markAnalysed(edition);
+  }
+
+  async #rank(graph: LinkGraph | null, signal?: AbortSignal): Promise<void> {
+    if (!graph) return;
+    await this.#pages.saveRanks(graph.ids, graph.ranks);
+    await this.#index.setStandings(graph.standingOf, signal);
   }
 
   /** One that is not final leaves alone the pages that have a template, which may be from a whole crawl. */

@@ -39,6 +39,7 @@ export function findImages(searcher: Searcher, plan: Plan, request: SearchReques
     size: MAX_HITS,
     needsAll: request.match === "all",
     facets: request.facets,
+    isJudged: false,
   });
 
   const best = new Map<string, Match>();

@@ -38,6 +38,16 @@ export function imageTerm(token: string, language: string): string {
   return keywordTerm("image", isStemmable(form) ? stemOf(token, language) : form);
 }
 
+export function isImageTerm(term: string): boolean {
+  return term.startsWith(keywordTerm("image", ""));
+}
+
+/** The value of the first of `keywords` that has this name. */
+export function factIn(keywords: readonly string[], name: string): string | undefined {
+  const start = keywordTerm(name, "");
+  return keywords.find((term) => term.startsWith(start))?.slice(start.length);
+}
+
 export interface Likeness {
   titleHash: number;
   /** The URL that the page says it is a copy of, or "". */

@@ -65,6 +65,8 @@ export interface Retrieval {
   facets?: boolean;
   /** How many matches to count at least. */
   countUpTo?: number;
+  /** False if no evidence will be asked for. */
+  isJudged?: boolean;
 }
 
 export interface Retrieved {

@@ -1,9 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { Engine } from "../engine/engine.ts";
+import { isCluster, logBaseOf } from "../engine/home.ts";
 import type { Overview } from "../engine/overview.ts";
 import type { Context } from "./context.ts";
 import { type CrawlListener, Crawls } from "./jobs/crawls.ts";
 import { type Database, Jobs } from "./jobs/jobs.ts";
+import { mendIndex } from "./jobs/mender.ts";
 import { Refresher } from "./jobs/refresher.ts";
 import type { CrawlOrder } from "./jobs/tasks.ts";
 import { Searches } from "./searches.ts";
@@ -24,12 +26,12 @@ export interface ServeSetup extends Database {
 }
 
 /** Serves, crawls and refreshes until the signal stops it. */
-export async function serve({ databasePath, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
-  const engine = new Engine(databasePath, config, false, listener.onNotice);
-  const jobs = new Jobs({ databasePath, config });
+export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
+  const engine = new Engine(location, config, false, listener.onNotice);
+  const jobs = new Jobs({ location, config });
   const crawls = new Crawls(jobs, listener);
   const refresher = new Refresher(engine, crawls, given);
-  const searches = new Searches(engine, databasePath, settings, listener.onNotice);
+  const searches = new Searches(engine, logBaseOf(location), settings, listener.onNotice);
   const overviews = new LRUCache<0, Overview>({ max: 1, ttl: OVERVIEW_LIFE_MS, fetchMethod: () => engine.overview() });
   const context: Context = {
     settings,
@@ -50,6 +52,7 @@ export async function serve({ databasePath, config, settings, given, listener, s
     await listener.onListening(server.url, sources.length === 0 && !crawlsAtOnce);
     const { refreshMs } = settings;
     if (refreshMs !== null) void crawled.then(() => refresher.refreshEvery(refreshMs, signal, listener.onError));
+    if (isCluster(location.db)) void mendIndex(engine, jobs, signal);
     if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
     crawls.close();
     await server.close();

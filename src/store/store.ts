@@ -12,13 +12,12 @@ export interface Store {
   readonly captures: CaptureStore;
   readonly reports: ReportStore;
   /** Keeps other crawls out until the returned function is called, or this process dies. Fails if one is running. */
-  lock(): Promise<() => void>;
+  lock(): Promise<() => void | Promise<void>>;
   /** Whether a crawl is running, in any process. */
   isLocked(): Promise<boolean>;
   /** Resolves once all that was written would survive a power cut. */
   sync(): Promise<void>;
   /** Describes each piece of damage found. */
   check(): Promise<string[]>;
-  backup(path: string): Promise<void>;
   close(): Promise<void>;
 }

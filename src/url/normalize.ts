@@ -1,5 +1,7 @@
 /** Longer URLs are not followed. Common servers refuse a request line past 8 KB. */
 export const MAX_URL_LENGTH = 8192;
+/** DNS has no longer name (RFC 1035, 2.3.4). */
+const MAX_HOSTNAME_LENGTH = 255;
 
 const TRACKING_PARAMETER =
   /^(?:utm_\w+|[dg]clid|gclsrc|[gw]braid|fbclid|msclkid|yclid|twclid|ttclid|igshid|srsltid|mc_[ce]id|mkt_tok|_ga|_gl|_hsenc|_hsmi|(?:pk|mtm)_(?:campaign|source|medium|content|keyword))(?:=|$)/i;
@@ -13,6 +15,7 @@ const UNRESERVED = /[\w.~-]/;
 export function normalizeUrl(href: string, base?: string): string | null {
   const url = URL.parse(href, base);
   if (url === null || (url.protocol !== "http:" && url.protocol !== "https:")) return null;
+  if (url.hostname.length > MAX_HOSTNAME_LENGTH) return null;
   const [pathname, search] = [normalizeEscapes(url.pathname), normalizeEscapes(url.search)];
   const path = pathname.includes(";") || pathname.includes("(") ? pathname.replace(PATH_SESSION, "") : pathname;
   return `${url.protocol}//${url.host}${path || "/"}${search && cleanQuery(search)}`;

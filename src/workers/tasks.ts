@@ -1,6 +1,7 @@
 // The work that runs in worker threads. Each task imports what it needs, so a thread loads only its own kind of code.
 
 import { existsSync } from "node:fs";
+import type { DocumentsJob } from "../cluster/opensearch/documents.ts";
 import type { DigestRequest, DigestResult } from "../extract/digest.ts";
 import type { Document } from "../extract/document.ts";
 import type { PackedDocument } from "../extract/packed-document.ts";
@@ -34,6 +35,14 @@ export async function indexReputation(documents: DocumentReputation[]): Promise<
   const { buildReputation } = await import("../index/build-reputation.ts");
   await loadStemmers(new Set(documents.map(({ language }) => language)));
   return buildReputation(documents);
+}
+
+export async function bulkDocuments(job: DocumentsJob): Promise<string[]> {
+  return (await import("../cluster/opensearch/documents.ts")).documentsOf(job);
+}
+
+export async function averageLengths(pages: StoredPage[]): Promise<number[]> {
+  return (await import("../cluster/opensearch/documents.ts")).averageLengthsOf(pages);
 }
 
 /** Reads the segments through a connection of its own. Null if one of them has gone, or the file has. */

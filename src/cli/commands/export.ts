@@ -1,10 +1,12 @@
 import type { Command } from "commander";
+import { ItsyError } from "../../base/errors.ts";
 import { counted, fileSize } from "../../base/numbers.ts";
-import type { Engine } from "../../engine/engine.ts";
+import { Engine } from "../../engine/engine.ts";
+import { isCluster, locate } from "../../engine/home.ts";
 import { exportLines, type LineExport } from "../../export/lines.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
-import { examples, interruption, report, wantsJson, withEngine } from "../context.ts";
-import { print, safe } from "../terminal.ts";
+import { examples, type GlobalFlags, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
+import { print, safe, say } from "../terminal.ts";
 
 const LINE_EXPORTS: Record<LineExport, string> = {
   urls: "print the searchable URLs, one a line",
@@ -17,7 +19,7 @@ const MAX_LISTED = 25;
 export function addExport(program: Command): void {
   const group = program
     .command("export")
-    .description("print URLs, pages or links, or write an archive, a mirror or plain tables")
+    .description("print URLs, pages or links, write an archive, a mirror or plain tables, or fill a cluster")
     .helpCommand(false)
     .addHelpText(
       "after",
@@ -57,6 +59,24 @@ export function addExport(program: Command): void {
     .description("write words, their locations, links and PageRank as plain tables")
     .argument("<file>")
     .action((file, _, command) => withEngine(command, (engine) => writeTables(engine, file, command)));
+  group
+    .command("cluster")
+    .description("copy everything to PostgreSQL, and index it in OpenSearch, without a new crawl")
+    .requiredOption("--to <url>", "an empty database, as in postgres://user@host/itsy")
+    .action(moveToCluster);
+}
+
+async function moveToCluster({ to }: { to: string }, command: Command): Promise<void> {
+  const { location, config } = await settingsOf(command, true);
+  if (!isCluster(to)) throw new ItsyError("usage", "--to takes a postgres:// URL");
+  const target = locate(to, command.optsWithGlobals<GlobalFlags>().opensearch, config);
+  const engine = new Engine(location, config, true, say);
+  const moved = await engine.moveTo(target, interruption()).finally(() => engine.close());
+  await report(
+    command,
+    moved,
+    ({ pages }) => `${counted(pages, "page")} searchable on the cluster. The file is as it was.`,
+  );
 }
 
 async function writeWarc(engine: Engine, file: string, command: Command): Promise<void> {

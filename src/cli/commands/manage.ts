@@ -1,6 +1,9 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { ItsyError } from "../../base/errors.ts";
 import { counted } from "../../base/numbers.ts";
+import { NO_BACKUPS } from "../../engine/cluster-home.ts";
+import { isCluster } from "../../engine/home.ts";
 import { EXIT, examples, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, printJson, safe, say } from "../terminal.ts";
 
@@ -47,12 +50,13 @@ function addUpkeep(program: Command): void {
   program
     .command("reindex")
     .description("rebuild the index from the stored pages, without the network")
+    .option("--missed", "index only the changes that the index has missed")
     .addHelpText("after", examples(["itsy reindex", "after changing content or ignore in itsy.toml"]))
-    .action((_, command) =>
+    .action(({ missed }, command) =>
       withEngine(command, async (engine) =>
         report(
           command,
-          await engine.reindex({ signal: interruption() }),
+          await engine[missed ? "catchUp" : "reindex"]({ signal: interruption() }),
           ({ pages }) => `Indexed ${counted(pages, "page")}.`,
         ),
       ),
@@ -87,7 +91,9 @@ function addUpkeep(program: Command): void {
     .addHelpText("after", examples(["itsy restore backups/monday.db", "it is verified first"]))
     .action(async (file, _, command) => {
       const { restoreFile } = await import("../../engine/restore.ts");
-      await restoreFile(resolve(file), resolve((await settingsOf(command)).path));
+      const { db } = (await settingsOf(command)).location;
+      if (isCluster(db)) throw new ItsyError("usage", NO_BACKUPS);
+      await restoreFile(resolve(file), resolve(db));
       await report(command, { file }, () => `Restored ${safe(file)}.`);
     });
 }

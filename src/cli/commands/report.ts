@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Report, ReportOptions, TableName } from "../../analytics/report.ts";
 import { counted, grouped, milliseconds, percent } from "../../base/numbers.ts";
+import { isCluster, logBaseOf } from "../../engine/home.ts";
 import type { QueryCount } from "../../store/search-log.ts";
 import { hasContent } from "../../store/sqlite/connection.ts";
 import { missingFile } from "../../store/sqlite/errors.ts";
@@ -23,9 +24,9 @@ export function addReport(program: Command): void {
     )
     .action(async ({ csv, ...options }: ReportOptions & { csv?: TableName }, command) => {
       const { csvOf, MAX_ROWS, readReport } = await import("../../analytics/report.ts");
-      const { path } = await settingsOf(command);
-      const found = readReport(path, { limit: csv && MAX_ROWS, ...options });
-      if (found.searches === 0 && !hasContent(path)) throw missingFile(path);
+      const { location } = await settingsOf(command);
+      const found = readReport(logBaseOf(location), { limit: csv && MAX_ROWS, ...options });
+      if (found.searches === 0 && !isCluster(location.db) && !hasContent(location.db)) throw missingFile(location.db);
       await (csv ? print(csvOf(found, csv).join("\n")) : report(command, found, describeReport));
     });
 }

@@ -71,7 +71,7 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
       import("../../engine/serve-options.ts"),
       import("../../answer/options.ts"),
     ]);
-  const { path, config } = await settingsOf(command);
+  const { location, config } = await settingsOf(command);
   const own = checkOptions<ServeOptions>({ ...flags, analytics: flags.analytics ? undefined : false }, SERVE_RULES);
   const model = { ...config?.ask, ...checkOptions<ModelOptions>(flags, MODEL_RULES) };
   const settings = toSettings({ ...config?.serve, ...own }, model, process.env);
@@ -80,7 +80,7 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
     flags: Object.fromEntries(Object.entries(flags).filter(([name]) => !(name in SERVE_RULES || name in MODEL_RULES))),
   };
   // A mistake in a source is heard of now, and not once the server is up.
-  const engine = new Engine(path, config, false);
+  const engine = new Engine(location, config, false);
   const known = await engine.overview().finally(() => engine.close());
   await toCrawlRequest(
     sources,
@@ -89,7 +89,7 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
     known.sources.map(({ seed }) => seed),
   );
   const listener = listenerFor(command, settings.publicUrl?.href);
-  await serve({ databasePath: path, config, settings, given, listener, signal }).finally(listener.stop);
+  await serve({ location, config, settings, given, listener, signal }).finally(listener.stop);
 }
 
 function listenerFor(command: Command, publicUrl: string | undefined): ServeSetup["listener"] & { stop(): void } {

@@ -4,6 +4,8 @@ import { Wakeup } from "../../base/wakeup.ts";
 import type { CrawlStore, Lane, Task } from "../../store/crawl.ts";
 
 const HEAD_SIZE = 64;
+/** Most open back queues are waiting out a delay, so it takes many to keep each connection busy. */
+export const BACK_QUEUES_PER_CONNECTION = 32;
 
 /** A visit under way. */
 export interface Started {
@@ -16,7 +18,7 @@ export interface Started {
 export interface Visitor {
   /** It may take its time, to hold the frontier back. */
   start(task: Task): Promise<Started>;
-  /** How many of a lane's visits may be waiting for its host at once. */
+  /** How many of a lane's visits may be waiting for its host at once. With none, it is no longer served. */
   widthOf(lane: Lane): number;
 }
 
@@ -73,6 +75,11 @@ export class Frontier {
     this.#openMore();
   }
 
+  /** The lanes that are being served, or have a visit that is not yet stored. */
+  busyLanes(): Lane[] {
+    return Array.from(this.#queues.values(), ({ lane }) => lane);
+  }
+
   /** Resolves when there is nothing left to hand out and every visit is stored. */
   async drained(): Promise<void> {
     while (this.#open > 0 || this.#leased > 0) await this.#calmer.wait();
@@ -90,7 +97,7 @@ export class Frontier {
 
   async #serve(queue: BackQueue): Promise<void> {
     try {
-      while (queue.isStale && !this.#signal.aborted) {
+      while (queue.isStale && this.#isServed(queue)) {
         queue.isStale = false;
         const leased = new Set(queue.leased);
         const head = await this.#store.tasks(queue.lane, HEAD_SIZE + leased.size);
@@ -108,8 +115,8 @@ export class Frontier {
   }
 
   async #handOut(queue: BackQueue, task: Task): Promise<void> {
-    while (queue.fetching >= this.#visitor.widthOf(queue.lane)) await queue.room.wait();
-    if (this.#signal.aborted) return;
+    while (this.#isServed(queue) && queue.fetching >= this.#visitor.widthOf(queue.lane)) await queue.room.wait();
+    if (!this.#isServed(queue)) return;
     const { fetched, stored } = await this.#visitor.start(task);
     queue.leased.add(task.url);
     queue.fetching++;
@@ -125,6 +132,10 @@ export class Frontier {
       this.#leased--;
       this.#calmer.wake();
     });
+  }
+
+  #isServed({ lane }: BackQueue): boolean {
+    return !this.#signal.aborted && this.#visitor.widthOf(lane) > 0;
   }
 
   #forgetIfEmpty(queue: BackQueue): void {

@@ -50,6 +50,11 @@ export class Pace {
     return this.gapMs(terms) > 0 ? 1 : Math.min(terms.perHost, 1 + this.#answers);
   }
 
+  /** Hears when the host last answered another process. */
+  inherit(lastEnd: number): void {
+    this.#lastEnd = Math.max(this.#lastEnd, lastEnd);
+  }
+
   record({ status, latencyMs, retryAfterMs }: Report, { delayMs }: Terms, now: number): void {
     this.#lastEnd = now;
     if (status === null) return;

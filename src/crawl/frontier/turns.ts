@@ -13,9 +13,11 @@ interface Waiter {
 }
 
 interface Host {
+  hostname: string;
   pace: Pace;
   waiters: Waiter[];
   inFlight: number;
+  turns: number;
   isInHeap: boolean;
 }
 
@@ -23,12 +25,15 @@ interface Host {
 export class Turns {
   readonly #clock: Clock;
   readonly #concurrency: number;
+  readonly #mayAsk: (hostname: string) => boolean;
   readonly #hosts = new Map<string, Host>();
   readonly #heap = new Heap<{ host: Host; at: number }>((a, b) => a.at < b.at);
   #inFlight = 0;
   #cancelTimer: (() => void) | undefined;
 
-  constructor(clock: Clock, concurrency: number) {
+  /** A host that `mayAsk` has held back waits until it is reconsidered. */
+  constructor(clock: Clock, concurrency: number, mayAsk = (_hostname: string): boolean => true) {
+    this.#mayAsk = mayAsk;
     this.#clock = clock;
     this.#concurrency = concurrency;
   }
@@ -47,6 +52,16 @@ export class Turns {
     });
   }
 
+  reconsider(hostname: string): void {
+    this.#schedule(this.#host(hostname));
+    this.#pump();
+  }
+
+  activityOf(hostname: string): { waiting: number; inFlight: number; turns: number } {
+    const { waiters, inFlight, turns } = this.#host(hostname);
+    return { waiting: waiters.length, inFlight, turns };
+  }
+
   /** Rejects those who wait for one host, or for any. */
   turnAway(reason: unknown, hostname?: string): void {
     for (const host of hostname === undefined ? this.#hosts.values() : [this.#host(hostname)]) {
@@ -56,13 +71,20 @@ export class Turns {
   }
 
   #host(hostname: string): Host {
-    return entryOf(this.#hosts, hostname, () => ({ pace: new Pace(), waiters: [], inFlight: 0, isInHeap: false }));
+    return entryOf(this.#hosts, hostname, () => ({
+      hostname,
+      pace: new Pace(),
+      waiters: [],
+      inFlight: 0,
+      turns: 0,
+      isInHeap: false,
+    }));
   }
 
-  /** When the host's first waiter may go. Undefined if there is none, or if a request must end first. */
-  #readyAt({ pace, waiters, inFlight }: Host): number | undefined {
+  /** When the host's first waiter may go. Undefined if there is none, or if it must wait for more than time. */
+  #readyAt({ hostname, pace, waiters, inFlight }: Host): number | undefined {
     const terms = waiters[0]?.terms;
-    return terms && inFlight < pace.maxInFlight(terms) ? pace.readyAt(terms) : undefined;
+    return terms && inFlight < pace.maxInFlight(terms) && this.#mayAsk(hostname) ? pace.readyAt(terms) : undefined;
   }
 
   #schedule(host: Host): void {
@@ -94,6 +116,7 @@ export class Turns {
   #grant(host: Host): void {
     const [{ terms, grant }] = host.waiters.splice(0, 1);
     host.inFlight++;
+    host.turns++;
     this.#inFlight++;
     grant((report) => {
       host.inFlight--;

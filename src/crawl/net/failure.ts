@@ -27,7 +27,10 @@ export function tooLarge(maxBytes: number): FetchFailure {
   return new FetchFailure("too-large", `it is larger than ${maxBytes} bytes; --max-bytes allows more`);
 }
 
-const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)|UNTRUSTED/;
+/** Whether an error's code says that no trusted authority has signed a certificate. */
+export function isUntrusted(code: string): boolean {
+  return /SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)|UNTRUSTED/.test(code);
+}
 
 /** Names the cause of an error from Node's sockets, its TLS or undici. */
 export function toFailure(thrown: unknown, host: string): FetchFailure {
@@ -51,7 +54,7 @@ export function toFailure(thrown: unknown, host: string): FetchFailure {
     );
   if (code === "UND_ERR_CONNECT_TIMEOUT" || code === "ETIMEDOUT")
     return new FetchFailure("timeout", `connecting to ${host} timed out`, true);
-  if (UNTRUSTED.test(code)) {
+  if (isUntrusted(code)) {
     return new FetchFailure(
       "tls",
       `the certificate of ${host} is not trusted (${message}); name a private authority's file in NODE_EXTRA_CA_CERTS`,

@@ -6,20 +6,19 @@ import { Engine } from "../../engine/engine.ts";
 import type { JobMessage, JobOrder } from "./jobs.ts";
 import { TASKS, type TaskContext } from "./tasks.ts";
 
-await limitHeapGrowth();
 const stop = new AbortController();
 // Ctrl-C reaches the whole group of processes. A server that was killed is heard of by its channel closing.
 for (const event of ["SIGINT", "SIGTERM", "disconnect"])
   process.on(event, () => stop.abort(new ItsyError("busy", "it was stopped")));
 
+const order = once(process, "message") as Promise<[JobOrder]>;
+await limitHeapGrowth();
 const send = (message: JobMessage): Promise<unknown> => new Promise((resolve) => process.send?.(message, resolve));
-const [{ name, input, databasePath, config }] = (await once(process, "message")) as [JobOrder];
+const [{ name, input, location, config }] = await order;
 try {
-  const engine = new Engine(databasePath, config, false);
+  const engine = new Engine(location, config, false);
   const task = TASKS[name] as (context: TaskContext, input: unknown) => Promise<unknown>;
-  const output = await task({ engine, databasePath, signal: stop.signal, emit: send }, input).finally(() =>
-    engine.close(),
-  );
+  const output = await task({ engine, location, signal: stop.signal, emit: send }, input).finally(() => engine.close());
   await send({ output });
 } catch (error) {
   await send({ error: messageOf(error), code: error instanceof ItsyError ? error.code : null });

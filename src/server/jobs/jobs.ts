@@ -4,10 +4,11 @@ import { constants, setPriority } from "node:os";
 import { packageFile } from "../../base/built-files.ts";
 import { type ErrorCode, ItsyError } from "../../base/errors.ts";
 import type { Config } from "../../engine/config.ts";
+import type { Location } from "../../engine/home.ts";
 import type { JobEvent, TaskInput, TaskName, TaskOutput } from "./tasks.ts";
 
 export interface Database {
-  databasePath: string;
+  location: Location;
   config: Config | undefined;
 }
 

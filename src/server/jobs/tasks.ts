@@ -4,6 +4,7 @@ import { type ReportOptions, readReport } from "../../analytics/report.ts";
 import { ItsyError } from "../../base/errors.ts";
 import type { CrawlOptions, CrawlProgress, CrawlSummary } from "../../engine/crawl-types.ts";
 import type { Engine } from "../../engine/engine.ts";
+import { type Location, logBaseOf } from "../../engine/home.ts";
 import type { BrokenLink } from "../../engine/links.ts";
 import type { NotablePages } from "../../engine/overview.ts";
 
@@ -11,7 +12,7 @@ export type JobEvent = { progress: CrawlProgress } | { notice: string } | { craw
 
 export interface TaskContext {
   engine: Engine;
-  databasePath: string;
+  location: Location;
   signal: AbortSignal;
   emit(event: JobEvent): void;
 }
@@ -44,12 +45,13 @@ export const TASKS = {
       }
     }
   },
+  catchUp: ({ engine, signal }: TaskContext, _: null) => engine.catchUp({ signal }),
   remove: ({ engine }: TaskContext, source: string) => engine.remove(source),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
   why: ({ engine }: TaskContext, url: string) => engine.why(url),
   status: ({ engine }: TaskContext, _: null) => engine.status(),
-  report: async ({ databasePath }: TaskContext, options: ReportOptions) => readReport(databasePath, options),
+  report: async ({ location }: TaskContext, options: ReportOptions) => readReport(logBaseOf(location), options),
   async siteHealth({ engine }: TaskContext, limit: number): Promise<SiteHealth> {
     const brokenLinks: BrokenLink[] = [];
     for await (const link of engine.brokenLinks()) if (brokenLinks.push(link) >= limit) break;

@@ -111,6 +111,18 @@ export class Connection {
     }
   }
 
+  /** Lets `work` read whole tables of one state of the file, over time. Nothing else may use the connection meanwhile. */
+  async scan(work: (rowsOf: (table: string) => Iterable<Record<string, unknown>>) => Promise<void>): Promise<void> {
+    this.db.exec("BEGIN");
+    try {
+      await work((table) => this.db.prepare<[], Record<string, unknown>>(`SELECT * FROM ${table}`).iterate());
+    } catch (error) {
+      throw explain(error, this.path);
+    } finally {
+      this.db.exec("ROLLBACK");
+    }
+  }
+
   close(): void {
     this.db.close();
   }

@@ -2,6 +2,7 @@ import type { Links } from "../../extract/links.ts";
 import type { Wall } from "../../extract/walls.ts";
 import { blockTest } from "../../url/glob.ts";
 import { hostnameOf } from "../../url/parts.ts";
+import { Commit } from "../commit.ts";
 import {
   type Cause,
   type CrawlStore,
@@ -16,11 +17,12 @@ import {
   type Task,
   type Visit,
 } from "../crawl.ts";
-import { Commit } from "./commit.ts";
+import { HELD } from "../ledger.ts";
+import { decodeTargets } from "../link-targets.ts";
 import type { Connection } from "./connection.ts";
+import { SqliteLedger } from "./ledger.ts";
 import { damageOf, finish, spareRedirected, takeBack } from "./refresh.ts";
-import { decodeTargets, type Rows } from "./rows.ts";
-import { HELD } from "./schema.ts";
+import type { Rows } from "./rows.ts";
 import { sweep } from "./sweep.ts";
 
 interface EntryRow extends Omit<StoredEntry, "role" | "held"> {
@@ -121,7 +123,7 @@ export class SqliteCrawlStore implements CrawlStore {
     return this.#rows.write(() => {
       // Read here, so that a page which was in flight when it was blocked never shows.
       const isBlocked = blockTest(c.column<string>("SELECT pattern FROM blocked_patterns"));
-      return new Commit(c, this.#rows, isBlocked, final).apply(visits, offers);
+      return new Commit(new SqliteLedger(c, this.#rows), isBlocked, final).apply(visits, offers);
     });
   }
 

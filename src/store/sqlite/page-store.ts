@@ -1,9 +1,10 @@
 import { packVarints, unpackVarints } from "../../base/bytes.ts";
 import { blockTest } from "../../url/glob.ts";
 import type { Version } from "../crawl.ts";
+import { decodeTargets } from "../link-targets.ts";
 import type { PageBlocks, PageChange, PageLinks, PageStore, StoredPage, StoredResponse } from "../pages.ts";
 import type { Connection } from "./connection.ts";
-import { decodeTargets, type Rows } from "./rows.ts";
+import type { Rows } from "./rows.ts";
 
 type Packed<Row> = Omit<Row, "template"> & { template: Uint8Array };
 type PageRow = Packed<StoredPage>;

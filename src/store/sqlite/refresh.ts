@@ -1,9 +1,9 @@
 // The end of a source's crawl: its changes are weighed, and then kept or taken back.
 import type { Wall } from "../../extract/walls.ts";
 import type { Damage } from "../crawl.ts";
+import { HELD, NEWLY_HELD } from "../ledger.ts";
 import type { Connection } from "./connection.ts";
 import type { Rows } from "./rows.ts";
-import { HELD, NEWLY_HELD } from "./schema.ts";
 
 const HELD_PAGES = "entries JOIN pages ON pages.id = entries.url JOIN urls ON urls.id = entries.url";
 

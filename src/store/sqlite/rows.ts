@@ -1,6 +1,6 @@
-import { packVarints, unpackVarints } from "../../base/bytes.ts";
 import { RecentMap } from "../../base/collections.ts";
 import type { Version } from "../crawl.ts";
+import { encodeTargets } from "../link-targets.ts";
 import type { Connection } from "./connection.ts";
 
 const CACHED_IDS = 100_000;
@@ -56,7 +56,7 @@ export class Rows {
     return this.#connection.column<string>(sql, JSON.stringify(ids));
   }
 
-  addVersion(urlId: number, version: Version, fetchedAt: number): number {
+  addVersion(urlId: number, version: Version, fetchedAt: number): void {
     const c = this.#connection;
     const { kind, status, headers, bodyHash, recipeHash, document, body, rendered, wall } = version;
     const { lastInsertRowid: id } = c.run(
@@ -67,10 +67,9 @@ export class Rows {
     );
     if (body) c.run("INSERT INTO bodies VALUES (?, ?, ?)", id, body, rendered);
     if (document) c.run("INSERT INTO documents VALUES (?, ?, ?)", id, document.blockSummaries, document.bytes);
-    const targets = version.links.urls.flatMap((url, i) => [this.idOf(url, urlId), version.links.flags[i]]);
-    c.run("INSERT INTO links VALUES (?, ?, ?)", id, packVarints(targets), version.linkTexts);
+    const targets = encodeTargets(version.links, (url) => this.idOf(url, urlId));
+    c.run("INSERT INTO links VALUES (?, ?, ?)", id, targets, version.linkTexts);
     c.run("UPDATE urls SET version = ? WHERE id = ?", id, urlId);
-    return Number(id);
   }
 
   deleteVersion(version: number | null): void {
@@ -116,10 +115,4 @@ export class Rows {
       this.#connection.value("SELECT 1 FROM entries WHERE url = ? AND held > 0", id) === 1;
     return urlIds.filter((id) => !isHeld(id) && this.dropContent(id)).length;
   }
-}
-
-/** Reads `links.targets`: for each link, the id of its target and its flags, as varints. */
-export function decodeTargets(bytes: Uint8Array): { targets: number[]; flags: number[] } {
-  const values = unpackVarints(bytes);
-  return { targets: values.filter((_, i) => i % 2 === 0), flags: values.filter((_, i) => i % 2 === 1) };
 }

@@ -111,7 +111,3 @@ export const MIGRATIONS: readonly string[] = [
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
-
-/** Values of `entries.held`. */
-export const HELD = 1;
-export const NEWLY_HELD = 2;

@@ -1,5 +1,4 @@
 import type { Store } from "../store.ts";
-import { backUp } from "./backup.ts";
 import { SqliteCaptureStore } from "./capture-store.ts";
 import { Connection, IN_MEMORY } from "./connection.ts";
 import { SqliteCrawlStore } from "./crawl-store.ts";
@@ -53,10 +52,6 @@ export class SqliteStore implements Store {
 
   async check(): Promise<string[]> {
     return (await import("./check.ts")).checkFile(this.connection);
-  }
-
-  async backup(path: string): Promise<void> {
-    backUp(this.connection, path);
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
+import { decodeTargets } from "../link-targets.ts";
 import type { Connection } from "./connection.ts";
-import { decodeTargets, type Rows } from "./rows.ts";
+import type { Rows } from "./rows.ts";
 
 export function sweep(c: Connection, rows: Rows): void {
   const orphans = new Set<number>();

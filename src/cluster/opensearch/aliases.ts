@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { INDEX_VERSION } from "../../index/segment.ts";
+import type { IndexRecords, IndexState } from "../postgres/index-records.ts";
+import type { Connection } from "./connection.ts";
+import { INDEX_BODY, MAPPING_VERSION } from "./mapping.ts";
+
+/** The searches that were on their way to the old index have ended by then. */
+const DELETION_DELAY_MS = 1000;
+
+export interface Targets {
+  state: IndexState;
+  /** The aliases that each change is written to. */
+  written: string[];
+  /** Whether the searched alias leads to an index of this release that has been whole. */
+  isSearchable: boolean;
+}
+
+/**
+ * Searches go to the alias `itsy-NAME`. While a new index is filled it has the alias `itsy-NAME-next`, and changes go
+ * to both. Then it takes the first alias, in one step.
+ */
+export class Aliases {
+  readonly #connection: Connection;
+  readonly #records: IndexRecords;
+
+  constructor(connection: Connection, records: IndexRecords) {
+    this.#connection = connection;
+    this.#records = records;
+  }
+
+  /** Starts a new index if that is asked for, or if the one that the database expects is not there. */
+  async targets(startsAnew = false): Promise<Targets> {
+    const state = await this.#records.state();
+    const { live, next } = await this.#look(state);
+    if (startsAnew || ![live, next].includes(indexName(state))) {
+      const serial = randomBytes(4).toString("hex");
+      await this.#records.startRebuild(state, serial, () => this.#create({ ...state, serial }));
+      return this.targets();
+    }
+    if (live === indexName(state)) return { state, written: [state.name], isSearchable: !state.isRebuilding };
+    const isSearchable = live?.startsWith(releasePrefix(state)) ?? false;
+    return { state, written: [...(isSearchable ? [state.name] : []), nextAlias(state)], isSearchable };
+  }
+
+  /** Has searches go to the new index, if every page has been written to it. */
+  async swap(): Promise<void> {
+    const { state, written } = await this.targets();
+    const isBeside = written.includes(nextAlias(state));
+    if (!(isBeside || state.isRebuilding) || (await this.#records.hasRebuildBacklog())) return;
+    const index = indexName(state);
+    await this.#connection.call((client) => client.indices.refresh({ index }));
+    if (isBeside) {
+      const { live } = await this.#look(state);
+      const actions = [
+        ...(live ? [{ remove: { index: live, alias: state.name } }] : []),
+        { add: { index, alias: state.name } },
+        { remove: { index, alias: nextAlias(state) } },
+      ];
+      await this.#connection.call((client) => client.indices.updateAliases({ body: { actions } }));
+      await sleep(DELETION_DELAY_MS);
+    }
+    await this.#records.endRebuild(state.serial);
+    await this.#delete((await this.#look(state)).unused);
+  }
+
+  async #create(state: IndexState): Promise<void> {
+    const { live, next, unused } = await this.#look(state);
+    await this.#delete(next ? [next, ...unused] : unused);
+    // An index that was never whole is not worth serving from meanwhile.
+    if (live && state.isRebuilding && !next) await this.#delete([live]);
+    const alias = live && (next || !state.isRebuilding) ? nextAlias(state) : state.name;
+    const body = { ...INDEX_BODY, aliases: { [alias]: {} } };
+    await this.#connection.call((client) => client.indices.create({ index: indexName(state), body: body as never }));
+  }
+
+  async #look(state: IndexState): Promise<{ live?: string; next?: string; unused: string[] }> {
+    const found = await this.#connection.call<Record<string, { aliases: object }>>((client) =>
+      client.indices.getAlias({ index: `${state.name}-*` }),
+    );
+    const names = Object.keys(found);
+    const [live, next] = [state.name, nextAlias(state)].map((alias) =>
+      names.find((name) => alias in found[name].aliases),
+    );
+    return { live, next, unused: names.filter((name) => name !== live && name !== next) };
+  }
+
+  async #delete(indexes: readonly string[]): Promise<void> {
+    for (const index of indexes)
+      await this.#connection.call((client) => client.indices.delete({ index, ignore_unavailable: true }));
+  }
+}
+
+function releasePrefix({ name }: IndexState): string {
+  return `${name}-v${INDEX_VERSION}.${MAPPING_VERSION}-`;
+}
+
+function indexName(state: IndexState): string {
+  return releasePrefix(state) + state.serial;
+}
+
+function nextAlias({ name }: IndexState): string {
+  return `${name}-next`;
+}

@@ -1,0 +1,104 @@
+// From stored pages to the documents that OpenSearch is sent. It runs in a worker thread.
+import { entryOf } from "../../base/collections.ts";
+import { FIELD_COUNT, lengthCode } from "../../index/fields.ts";
+import { layOut } from "../../index/layout.ts";
+import { Weigher, weightingOf } from "../../index/weigher.ts";
+import { toIndexDocument } from "../../indexing/index-document.ts";
+import { factIn, isImageTerm } from "../../search/page-facts.ts";
+import { addressOf } from "../../search/query/conditions.ts";
+import { earned, priorOf } from "../../search/scoring/bm25f.ts";
+import { TUNING } from "../../search/tuning.ts";
+import type { StoredPage } from "../../store/pages.ts";
+import { hostOf, pathAndQueryOf, unescaped } from "../../url/parts.ts";
+import type { Surroundings } from "../postgres/index-records.ts";
+import { ConcordanceWriter } from "./concordance.ts";
+import { type Facts, featureOf, wellFormed } from "./mapping.ts";
+import { PageTerms, spellingsIn } from "./page-terms.ts";
+
+/** Lucene takes a term of up to 32,766 bytes. */
+const MAX_TERM_LENGTH = 10_000;
+const UNIT_STAKE = { weight: 1, floor: TUNING.presence };
+
+export interface DocumentsJob {
+  pages: (StoredPage & Surroundings)[];
+  /** The average length of each field. */
+  averages: number[];
+}
+
+export async function averageLengthsOf(pages: readonly StoredPage[]): Promise<number[]> {
+  const totals = new Array<number>(FIELD_COUNT).fill(0);
+  for (const page of pages) {
+    const { lengths } = layOut(await toIndexDocument(page), { addToken: () => 0 });
+    for (const [field, length] of lengths.entries()) totals[field] += length;
+  }
+  return [...weightingOf(TUNING, totals, pages.length).averages];
+}
+
+/** Each page as a line of JSON. */
+export async function documentsOf({ pages, averages }: DocumentsJob): Promise<string[]> {
+  const lengthCodes = new Uint8Array(FIELD_COUNT);
+  const weigher = new Weigher(lengthCodes, { ...TUNING, averages });
+  const spellings = new Map<string, ReturnType<typeof spellingsIn>>();
+  const lines: string[] = [];
+  for (const page of pages) {
+    const document = await toIndexDocument(page);
+    const terms = new PageTerms(entryOf(spellings, document.language, spellingsIn));
+    const { outline, lengths } = layOut(document, terms);
+    for (const [text, weight] of page.anchors) terms.addAnchor(text, weight);
+    lengthCodes.set(lengths.map(lengthCode));
+
+    const { id, url, popularity, sources } = page;
+    const { date } = document;
+    const keywords = document.keywords.map(termOf);
+    const quality = Math.round(document.quality * 255);
+    const prior = priorOf(quality, popularity);
+    const facts: Facts = [id, url, date, quality, popularity, Buffer.from(outline).toString("base64")];
+    const ownStems = [...terms.stems].filter(([, { count }]) => count > 0).map(([stem]) => stem);
+    lines.push(
+      JSON.stringify({
+        impacts: impactsOf(terms, keywords, weigher, prior),
+        ...terms.fields(),
+        terms: [...new Set([...ownStems, ...keywords])],
+        url: termOf(url),
+        address: termOf(addressOf(url)),
+        path: termOf(unescaped(pathAndQueryOf(url))),
+        site: termOf(hostOf(url)) || undefined,
+        type: factIn(keywords, "type"),
+        language: factIn(keywords, "language"),
+        sources,
+        date,
+        prior,
+        facts: JSON.stringify(facts),
+        words: concordanceOf(terms),
+      }),
+    );
+  }
+  return lines;
+}
+
+function termOf(text: string): string {
+  return wellFormed(text.slice(0, MAX_TERM_LENGTH));
+}
+
+/** BM25F is worked out here, prior and all, so that a search only adds up, and can skip as it does for any term. */
+function impactsOf(
+  terms: PageTerms,
+  keywords: readonly string[],
+  weigher: Weigher,
+  prior: number,
+): Record<string, number> {
+  const impactOf = (frequency: number): number => Number((prior * earned(UNIT_STAKE, frequency)).toPrecision(4));
+  const ofWords = [...terms.words, ...terms.stems].map(([term, { count, marks, inAnchors }]) => [
+    featureOf(term),
+    impactOf(weigher.weigh(0, count, marks) + TUNING.anchorWeight * inAnchors),
+  ]);
+  const ofImages = keywords.filter(isImageTerm).map((term) => [featureOf(term), impactOf(1)]);
+  return Object.fromEntries([...ofWords, ...ofImages]);
+}
+
+function concordanceOf({ words, stems }: PageTerms): Record<number, string> {
+  const concordance = new ConcordanceWriter();
+  for (const [form, word] of words) concordance.addWord(form, word, word.relatives);
+  for (const [stem, { relatives }] of stems) if (relatives.size > 0) concordance.addStem(stem, relatives);
+  return concordance.shelves;
+}

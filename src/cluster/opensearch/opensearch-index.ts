@@ -1,0 +1,165 @@
+import { sumOf } from "../../base/collections.ts";
+import type { Standing } from "../../graph/link-graph.ts";
+import { IndexUnavailable, type SearchIndex } from "../../indexing/search-index.ts";
+import type { SearchRequest } from "../../search/request.ts";
+import { search } from "../../search/search.ts";
+import type { Searcher } from "../../search/searcher.ts";
+import type { SearchResult } from "../../search/types.ts";
+import { suggest } from "../../search/words/suggest.ts";
+import type { PageChange } from "../../store/pages.ts";
+import type { Store } from "../../store/store.ts";
+import type { Workers } from "../../workers/workers.ts";
+import type { IndexRecords } from "../postgres/index-records.ts";
+import { Aliases } from "./aliases.ts";
+import { Averages } from "./averages.ts";
+import { sendAll } from "./bulk.ts";
+import { type Connection, OpenSearchFailure } from "./connection.ts";
+import { RemoteSearcher } from "./searcher.ts";
+import { type Answer, requestOf, searchAll } from "./searches.ts";
+import { NO_SUMMARY, SUMMARY_REQUEST, type Summary, summaryIn } from "./summary.ts";
+
+export const NO_OPENSEARCH =
+  "no OpenSearch is named, so the pages are not indexed; give --opensearch URL, or set ITSY_OPENSEARCH";
+
+export interface IndexSetup {
+  /** Without one, all that can be done in the database alone is done, and the changes wait there. */
+  connection: Connection | undefined;
+  store: Pick<Store, "pages" | "sources">;
+  records: IndexRecords;
+  workers: Workers;
+  notify(message: string): void;
+}
+
+/** The index on OpenSearch, which finds the best hundred pages. The rerank and the snippets are itsy's own. */
+export class OpenSearchIndex implements SearchIndex {
+  readonly needsStandingsFirst = true;
+  readonly #setup: IndexSetup;
+  readonly #averages: Averages;
+  /** The alias to search, once it has been seen to lead to a whole index. */
+  #searchable: string | undefined;
+  #summary = NO_SUMMARY;
+
+  constructor(setup: IndexSetup) {
+    this.#setup = setup;
+    this.#averages = new Averages(setup.records, setup.workers);
+  }
+
+  async update(changes: readonly PageChange[]): Promise<void> {
+    const { store, records, workers, notify } = this.#setup;
+    // The aliases are read after the changes, so a new index gets every change that its first list of pages lacks.
+    const { state, written } = await this.#aliases.targets();
+    const stored = changes.flatMap(({ page }) => page ?? []);
+    const surroundings = await records.surroundingsOf(stored.map(({ id }) => id));
+    const pages = stored.map((page, i) => ({ ...page, ...surroundings[i] }));
+    const averages = await this.#averages.current(state, await store.pages.count());
+    const lines = await workers.run(
+      "bulkDocuments",
+      { pages, averages },
+      sumOf(pages, ({ document }) => document.length),
+    );
+    const documents = new Map(pages.map(({ url }, i) => [url, lines[i]]));
+    const sendTo = (targets: readonly string[]): Promise<void> =>
+      sendAll(
+        this.#connection,
+        targets.flatMap((target) =>
+          changes.map(({ url, revision }) => ({ target, url, revision, document: documents.get(url) ?? null })),
+        ),
+        (url, cause) => notify(`${url} cannot be indexed: ${cause}`),
+      );
+    await orIfMissing(sendTo(written), async () => sendTo((await this.#aliases.targets()).written));
+  }
+
+  async setStandings(standingOf: (id: number) => Standing, signal?: AbortSignal): Promise<void> {
+    for await (const pages of this.#setup.store.pages.ids()) {
+      signal?.throwIfAborted();
+      const standings = pages.map(({ id }) => {
+        const { popularity, anchors } = standingOf(id);
+        return { id, anchors, popularity: Math.round(popularity * 255) };
+      });
+      await this.#setup.records.saveStandings(standings);
+    }
+    await this.#averages.settle();
+  }
+
+  /** OpenSearch merges by itself, and only needs telling to show what it has been sent. */
+  async tidy(): Promise<void> {
+    const { written } = await this.#aliases.targets();
+    await this.#connection.call((client) => client.indices.refresh({ index: written, ignore_unavailable: true }));
+  }
+
+  /** An index that is to be verified is built anew instead, beside the one that is searched meanwhile. */
+  async resetIfUnusable(verify: boolean): Promise<boolean> {
+    if (this.#searchable !== undefined && !verify) return false;
+    const { state, isSearchable } = await this.#aliases.targets(verify);
+    this.#searchable = isSearchable ? state.name : undefined;
+    return !isSearchable;
+  }
+
+  markWhole(): Promise<void> {
+    return this.#aliases.swap();
+  }
+
+  search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">> {
+    return this.#withSearcher((searcher) => search(searcher, request));
+  }
+
+  suggest(request: SearchRequest): Promise<string[]> {
+    return this.#withSearcher((searcher) => suggest(searcher, request));
+  }
+
+  async check(): Promise<string[]> {
+    await this.tidy();
+    const { settled, pending } = await this.#setup.records.expectedCount();
+    const [{ hits }] = await this.#ask([requestOf({ size: 0, track_total_hits: true })]);
+    const surplus = hits.total.value - settled;
+    if (surplus >= 0 && surplus <= pending) return [];
+    const problem =
+      surplus < 0
+        ? `${-surplus} pages are missing from the index`
+        : `the index has ${surplus - pending} entries too many`;
+    return [`${problem}; mend it with "itsy reindex"`];
+  }
+
+  get #connection(): Connection {
+    if (this.#setup.connection) return this.#setup.connection;
+    throw new IndexUnavailable(NO_OPENSEARCH, true);
+  }
+
+  get #aliases(): Aliases {
+    return new Aliases(this.#connection, this.#setup.records);
+  }
+
+  #withSearcher<Result>(work: (searcher: Searcher) => Result): Promise<Result> {
+    const { store, records } = this.#setup;
+    return new RemoteSearcher({
+      search: (requests) => this.#ask(requests),
+      lastSummary: this.#summary,
+      summary: () => this.#freshSummary(),
+      sources: () => store.sources.list(),
+      pages: (ids) => records.pagesForHits(ids),
+    }).run(work);
+  }
+
+  async #freshSummary(): Promise<Summary> {
+    if (performance.now() >= this.#summary.staleAt)
+      this.#summary = await summaryIn((await this.#ask([SUMMARY_REQUEST]))[0]);
+    return this.#summary;
+  }
+
+  async #ask(requests: readonly string[]): Promise<Answer[]> {
+    const alias = this.#searchable ?? (await this.#setup.records.state()).name;
+    return orIfMissing(searchAll(this.#connection, alias, requests), () => {
+      this.#searchable = undefined;
+      throw new IndexUnavailable(
+        `${this.#connection.label} has lost the index; the next search or "itsy reindex" builds it anew`,
+      );
+    });
+  }
+}
+
+/** An alias goes when its index is deleted, and when a new index has taken the old one's place. */
+function orIfMissing<Result>(work: Promise<Result>, otherwise: () => Promise<Result>): Promise<Result> {
+  return work.catch((error) =>
+    error instanceof OpenSearchFailure && error.status === 404 ? otherwise() : Promise.reject(error),
+  );
+}

@@ -1,0 +1,145 @@
+// From a plan's clauses to OpenSearch's query language.
+import { sumOf } from "../../base/collections.ts";
+import { FIRST_WORD } from "../../index/terms.ts";
+import type { Clause, PhraseClause, Plan, PrefixClause, WordClause } from "../../search/query/clauses.ts";
+import { type Condition, conditionsOf } from "../../search/query/conditions.ts";
+import type { Vocabulary } from "../../search/searcher.ts";
+import type { Source } from "../../store/sources.ts";
+import { featureOf, NEXT_POSITION } from "./mapping.ts";
+
+/** How many of the words that a prefix stands for are scored. Any other earns what a rare occurrence would. */
+const SCORED_COMPLETIONS = 24;
+/** The share of its weight that a match earns when its frequency is not known. */
+const UNCOUNTED_SHARE = 0.4;
+
+export function termQuery(term: string): object {
+  return { term: { [term < FIRST_WORD ? "terms" : "text"]: term } };
+}
+
+export function impactQuery(term: string, boost: number): object {
+  return { rank_feature: { field: `impacts.${featureOf(term)}`, linear: {}, boost } };
+}
+
+function best(queries: readonly object[]): object {
+  return queries.length === 1 ? queries[0] : queries.length === 0 ? { match_none: {} } : { dis_max: { queries } };
+}
+
+function timesPrior(query: object, boost: number): object {
+  return { function_score: { query, field_value_factor: { field: "prior" }, boost } };
+}
+
+function constant(filter: object): object {
+  return { constant_score: { filter } };
+}
+
+export class Translator {
+  readonly #vocabulary: Vocabulary;
+  readonly #sources: () => readonly Source[];
+
+  constructor(vocabulary: Vocabulary, sources: () => readonly Source[]) {
+    this.#vocabulary = vocabulary;
+    this.#sources = sources;
+  }
+
+  /** Each item is named by its index, so that a hit says which it has. `least` of them must match. */
+  query({ items, extras, conditions }: Plan, least: number, ...filters: object[]): object {
+    const filter = [...conditions.map((clause) => this.#clause(clause, false)), ...filters];
+    if (items.length === 0) return timesPrior(constant({ bool: { filter } }), 1);
+    const should = items.map(({ clause }, i) => ({ bool: { must: this.#clause(clause, true), _name: String(i) } }));
+    const query = { bool: { should, minimum_should_match: least, filter } };
+    return extras.length === 0
+      ? query
+      : { bool: { must: query, should: extras.map((extra) => this.#word(extra, true)) } };
+  }
+
+  /** One that `scores` also matches by anchor text. */
+  #clause(clause: Clause, scores: boolean): object {
+    switch (clause.kind) {
+      case "word":
+        return this.#word(clause, scores);
+      case "phrase":
+        return this.#phrase(clause, scores);
+      case "prefix":
+        return this.#prefix(clause, scores);
+      case "filter":
+        return { bool: { filter: conditionsOf(clause).map((condition) => this.#condition(condition)) } };
+      case "title":
+        return { bool: { filter: this.#inTitle(clause.clause) } };
+      case "not":
+        return { bool: { must_not: this.#clause(clause.clause, false) } };
+      default: {
+        const queries = clause.clauses.map((inner) => this.#clause(inner, scores));
+        return clause.kind === "best"
+          ? best(queries)
+          : { bool: { [clause.kind === "all" ? "must" : "should"]: queries } };
+      }
+    }
+  }
+
+  #word(clause: WordClause, scores: boolean): object {
+    return best(this.#termsOf(clause).map((term) => (scores ? impactQuery(term, clause.weight) : termQuery(term))));
+  }
+
+  /** The stems have every page of the word's own form. Those that no page has would only use up clauses. */
+  #termsOf({ stems, exact }: WordClause): string[] {
+    const used = stems.filter((stem) => this.#vocabulary.docFrequency(stem) > 0);
+    return [...used, ...exact.slice(used.length > 0 ? 1 : 0)];
+  }
+
+  #phrase({ forms, weight, loose }: PhraseClause, scores: boolean): object {
+    const [inText, inParts] = ["text", "parts"].map((field) => phraseIn(field, forms));
+    if (!scores) return best(loose ? [inText, inParts] : [inText]);
+    const { statistics } = this.#vocabulary;
+    // OpenSearch multiplies by the sum of the words' IDFs itself.
+    const idf = sumOf(forms, (form) => statistics.idf(Math.max(1, this.#vocabulary.docFrequency(form))));
+    const apart = timesPrior(inText, weight / idf);
+    return loose ? best([apart, timesPrior(constant(inParts), UNCOUNTED_SHARE * weight)]) : apart;
+  }
+
+  #prefix({ prefix, weight }: PrefixClause, scores: boolean): object {
+    const any = { prefix: { text: prefix } };
+    if (!scores) return any;
+    const commonest = this.#vocabulary.completionsOf(prefix).slice(0, SCORED_COMPLETIONS);
+    return best([
+      timesPrior(constant(any), (UNCOUNTED_SHARE * weight) / 2),
+      ...commonest.map(([form]) => impactQuery(form, weight)),
+    ]);
+  }
+
+  #inTitle(clause: WordClause | PhraseClause | PrefixClause): object {
+    if (clause.kind === "word") return { terms: { title: this.#termsOf(clause) } };
+    return clause.kind === "phrase" ? phraseIn("title", clause.forms) : { prefix: { title: clause.prefix } };
+  }
+
+  #condition(condition: Condition): object {
+    switch (condition.kind) {
+      case "keyword": {
+        const { term, prefix } = condition;
+        return best([...(term ? [termQuery(term)] : []), ...(prefix ? [{ prefix: { terms: prefix } }] : [])]);
+      }
+      case "path":
+        return pathQuery(condition.path);
+      case "address":
+        return { wildcard: { address: `*${condition.text.replace(/[*?\\]/g, "\\$&")}*` } };
+      case "source":
+        return {
+          terms: {
+            sources: this.#sources()
+              .filter(condition.isNamed)
+              .map(({ id }) => id),
+          },
+        };
+      default:
+        return { range: { date: { [condition.kind === "before" ? "lt" : "gte"]: condition.start } } };
+    }
+  }
+}
+
+function phraseIn(field: string, forms: readonly string[]): object {
+  return { match_phrase: { [field]: forms.join(NEXT_POSITION) } };
+}
+
+function pathQuery(path: string): object {
+  if (path.endsWith("/")) return best([{ term: { path: path.slice(0, -1) } }, { prefix: { path } }]);
+  return { regexp: { path: `${path.replace(/[^\w\u0080-\uffff]/g, "\\$&")}([/?].*|\\.[a-z]+)?` } };
+}

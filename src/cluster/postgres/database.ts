@@ -1,0 +1,134 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { LeaseLost } from "../../store/crew.ts";
+import type { Address } from "../address.ts";
+import { PostgresFailure } from "./errors.ts";
+import { Queries, Session } from "./session.ts";
+import { raw, type Sql } from "./sql.ts";
+
+/** "itsy" in ASCII. */
+const WRITE_LOCK = 0x69747379;
+const LOCKS = {
+  /** For work on many rows, which then needs to lock none of them. */
+  alone: `SELECT pg_advisory_xact_lock(${WRITE_LOCK});`,
+  /** For work that locks the rows of the URLs that it is about. */
+  beside: `SELECT pg_advisory_xact_lock_shared(${WRITE_LOCK});`,
+  /** For work on other things than URLs. */
+  apart: "",
+};
+const CONNECT_MS = 10_000;
+const RETRY_MS = { first: 50, most: 2000 };
+/** Long enough to replace the connections that a restart has left behind. */
+const USUAL_PATIENCE_MS = 1000;
+
+/** Ids, times and counts are all far below 2^53. */
+const TYPES: pg.CustomTypesConfig = {
+  getTypeParser: ((oid: number) =>
+    oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid)) as typeof pg.types.getTypeParser,
+};
+
+export interface DatabaseOptions {
+  connections?: number;
+  /** Statements that set each connection up. */
+  settings?: string;
+  /** The worker without whose row no write succeeds. */
+  fence?: number;
+  /** How long to wait out an outage, unless `signal` aborts. */
+  patience?: { ms: number; signal: AbortSignal; onWaiting(failure: PostgresFailure): void };
+}
+
+/** A pool of connections. It repeats work that a conflict or an outage cut short, so all work must bear repeating. */
+export class Database extends Queries {
+  readonly address: Address;
+  readonly #options: DatabaseOptions;
+  readonly #pool: pg.Pool;
+  readonly #prepared = new WeakSet<pg.PoolClient>();
+
+  constructor(address: Address, options: DatabaseOptions = {}) {
+    super();
+    this.address = address;
+    this.#options = options;
+    const url = new URL(address.url);
+    // So that sslmode means what it does to psql.
+    if (!url.searchParams.has("uselibpqcompat")) url.search += `${url.search ? "&" : ""}uselibpqcompat=true`;
+    this.#pool = new pg.Pool({
+      connectionString: url.href,
+      fallback_application_name: "itsy",
+      max: options.connections ?? 6,
+      connectionTimeoutMillis: CONNECT_MS,
+      keepAlive: true,
+      keepAliveInitialDelayMillis: CONNECT_MS,
+      types: TYPES,
+    });
+    // A connection that breaks fails its next statement, and is heard of there.
+    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  }
+
+  all<Row>(statement: Sql): Promise<Row[]> {
+    return this.#persistently((session) => session.all<Row>(statement));
+  }
+
+  /** Makes all of `work`'s changes, or none. */
+  write<Result>(lock: keyof typeof LOCKS, work: (session: Session) => Promise<Result>): Promise<Result> {
+    const { fence } = this.#options;
+    // The worker's row cannot be deleted, and so its hosts cannot be taken, until this transaction has ended.
+    const check = fence === undefined ? "SELECT 1" : `SELECT 1 FROM workers WHERE id = ${fence} FOR KEY SHARE`;
+    return this.#persistently(async (session) => {
+      if (!(await session.get(raw(`BEGIN ISOLATION LEVEL READ COMMITTED; ${LOCKS[lock]} ${check}`))))
+        throw new LeaseLost();
+      const result = await work(session);
+      await session.run(raw("COMMIT"));
+      return result;
+    });
+  }
+
+  /** A transaction of one statement. */
+  change<Row>(lock: keyof typeof LOCKS, statement: Sql): Promise<Row[]> {
+    return this.write(lock, (session) => session.all<Row>(statement));
+  }
+
+  async close(): Promise<void> {
+    if (!this.#pool.ending) await this.#pool.end();
+  }
+
+  async #persistently<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    const { patience } = this.#options;
+    let failingSince: number | undefined;
+    for (let waitMs = RETRY_MS.first; ; waitMs = Math.min(2 * waitMs, RETRY_MS.most)) {
+      try {
+        return await this.#once(work);
+      } catch (error) {
+        if (!(error instanceof PostgresFailure) || error.kind === "lasting" || this.#pool.ending) throw error;
+        failingSince ??= performance.now();
+        if (error.kind === "outage" && performance.now() - failingSince > USUAL_PATIENCE_MS) {
+          if (!patience || patience.signal.aborted || performance.now() - failingSince > patience.ms) throw error;
+          patience.onWaiting(error);
+        }
+        await sleep(waitMs * (0.5 + Math.random()));
+      }
+    }
+  }
+
+  async #once<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    const { label } = this.address;
+    let client: pg.PoolClient;
+    try {
+      client = await this.#pool.connect();
+    } catch (error) {
+      throw new PostgresFailure(error, label);
+    }
+    const session = new Session(client, label);
+    try {
+      if (!this.#prepared.has(client))
+        await session.run(raw(`SET search_path = itsy; SET jit = off; ${this.#options.settings ?? ""}`));
+      this.#prepared.add(client);
+      const result = await work(session);
+      client.release();
+      return result;
+    } catch (error) {
+      // Closing the connection takes back whatever it had begun.
+      client.release(true);
+      throw error;
+    }
+  }
+}

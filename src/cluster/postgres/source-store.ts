@@ -1,0 +1,44 @@
+import type { Source, SourceStore } from "../../store/sources.ts";
+import type { Database } from "./database.ts";
+import { dropUnheld } from "./rows.ts";
+import { sql } from "./sql.ts";
+import { sweep } from "./sweep.ts";
+
+export class PostgresSourceStore implements SourceStore {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  async list(): Promise<Source[]> {
+    const rows = await this.#db.all<Omit<Source, "options"> & { options: string }>(sql`
+      SELECT id, kind, seed, name, options, root, is_listing AS "isListing", started_at AS "startedAt",
+        finished_at AS "finishedAt", error FROM sources ORDER BY id`);
+    return rows.map((row) => ({ ...row, options: JSON.parse(row.options) }));
+  }
+
+  async save(source: Omit<Source, "id">): Promise<Source> {
+    const { kind, seed, name, options, root, isListing, startedAt, finishedAt, error } = source;
+    const columns = sql`kind, seed, name, options, root, is_listing, started_at, finished_at, error`;
+    const values = sql`${kind}, ${seed}, ${name}, ${JSON.stringify(options)}, ${root}, ${isListing}, ${startedAt}, ${finishedAt}, ${error}`;
+    const [{ id }] = await this.#db.change<{ id: number }>(
+      "apart",
+      sql`
+      INSERT INTO sources (${columns}) VALUES (${values})
+      ON CONFLICT (key_of(seed)) DO UPDATE SET (${columns}) = (${values}) RETURNING id`,
+    );
+    return { ...source, id };
+  }
+
+  remove(id: number): Promise<number> {
+    return this.#db.write("alone", async (session) => {
+      const held = await session.column<number>(sql`SELECT url FROM entries WHERE source = ${id} AND held > 0`);
+      await session.run(sql`DELETE FROM entries WHERE source = ${id}`);
+      await session.run(sql`DELETE FROM sources WHERE id = ${id}`);
+      const removed = await dropUnheld(session, held);
+      await sweep(session);
+      return removed;
+    });
+  }
+}

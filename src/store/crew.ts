@@ -1,0 +1,115 @@
+// How several processes share one crawl. docs/cluster.md tells the whole protocol.
+import type { Wall } from "../extract/walls.ts";
+import type { Lane } from "./crawl.ts";
+
+/** The member went unheard for too long, and its hosts are now free to others. None of its writes can succeed. */
+export class LeaseLost extends Error {}
+
+/** A source's part in the shared crawl. */
+export interface Assignment {
+  source: number;
+  /** The options in force, less the values of headers. The store does not look inside. */
+  options: Record<string, unknown>;
+  force: boolean;
+  /** The host whose holder reads the seed. Null for a source that is not on the web, and has been read already. */
+  seedHost: string | null;
+  error: string | null;
+  seedWall: Wall | null;
+}
+
+export interface Agenda {
+  /** Rises when a crawl ends. */
+  number: number;
+  assignments: (Assignment & { isDone: boolean })[];
+  /** Whether no other living member has taken part. */
+  isDeserted: boolean;
+  /** What the last crawl was ended with. */
+  lastEnding: unknown;
+}
+
+/** How long a host wants to be left alone: after each answer, and from now. */
+export interface HostPace {
+  host: string;
+  gapMs: number;
+  pausedMs: number;
+}
+
+/** What a member tells the others, several times a second. */
+export interface Dispatch {
+  errors: { source: number; error: string }[];
+  /** The lanes of its hosts that it has no visit under way in. Those that are empty are closed. */
+  idleLanes: Lane[];
+  handedBack: string[];
+  /** How many more hosts it wants. */
+  claim: number;
+  paces: HostPace[];
+  /** The hosts that it will ask no more, and those that it is waiting to ask. */
+  silenced: string[];
+  wishes: string[];
+}
+
+/** A host that a member is the only one to ask. */
+export interface Voice {
+  host: string;
+  /** Whether another member is waiting to ask it. */
+  isWanted: boolean;
+  /** Since the last answer to whoever asked it before. Null if nobody did. */
+  sinceMs: number | null;
+  /** How much longer it wants to be left alone. */
+  waitMs: number;
+}
+
+export interface News {
+  /** Whether the member is to end its shift: no lane is left, or the agenda is about to change. */
+  isOver: boolean;
+  /** The sources whose seeds have been read. */
+  openSources: number[];
+  /** The hosts whose queues it holds, and their lanes. */
+  hosts: string[];
+  lanes: Lane[];
+  voices: Voice[];
+  /** How many hosts with work each member that takes the same sources holds, this one too. */
+  loads: { isOwn: boolean; load: number }[];
+  /** How many hosts with work nobody holds. It may be cut off at a few thousand. */
+  freeHosts: number;
+  pages: number;
+  queued: number;
+}
+
+/** One process's place in the crew, for as long as its lease lasts. */
+export interface Member {
+  /** By the database's clock. */
+  readonly joinedAt: number;
+  /** Aborts with `LeaseLost`. */
+  readonly lost: AbortSignal;
+  /** Whether its lease is certain to last for some seconds more. */
+  isSure(): boolean;
+  leave(): Promise<void>;
+
+  agenda(): Promise<Agenda>;
+  /** One member at a time has the turn, and only that one changes the agenda. */
+  takeTurn(): Promise<boolean>;
+  endTurn(): Promise<void>;
+  /** Asks the others to end their shifts, and says whether they all have. */
+  recallOthers(): Promise<boolean>;
+  clearAgenda(): Promise<void>;
+  assign(assignments: readonly Assignment[]): Promise<void>;
+  /** Lengthens the lease, for work that may leave no time to renew it. */
+  allowPauses(ms: number): void;
+  endCrawl(ending: unknown): Promise<void>;
+
+  /** Offers to crawl these sources. False if no living member has anything left to crawl. */
+  startShift(sources: readonly number[]): Promise<boolean>;
+  exchange(dispatch: Dispatch): Promise<News>;
+  /** Lets all members at a source's queues, now that its seed has been read. */
+  openSource(source: number, error: string | null, seedWall: Wall | null): Promise<void>;
+  /** Sets aside room for `inUse` pages of a source, and for as many of `wanted` more as `limit` leaves. */
+  reserve(source: number, limit: number, inUse: number, wanted: number): Promise<{ granted: number; held: number }>;
+  /** How many redirects in a row led to `url`, up to `most`. */
+  hopsTo(url: string, most: number): Promise<number>;
+  /** Gives up all its hosts and room. */
+  endShift(paces: readonly HostPace[]): Promise<void>;
+
+  /** Some URLs whose changes the index has yet to learn. No other member is given them for a while. */
+  claimChanges(count: number): Promise<string[]>;
+}
