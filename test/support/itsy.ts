@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { open } from "../../src/index.ts";
+import { engines, newCluster } from "./cluster.ts";
 import { startLinkedSite } from "./site.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/bin/itsy.cjs", import.meta.url));
@@ -18,8 +19,14 @@ export function scratch(files = {}) {
   return folder;
 }
 
-export async function newEngine(options = {}, path = join(scratch(), "itsy.db")) {
-  const engine = await open(path, options);
+/** Where a new database is: on the cluster, in the project that has one, and otherwise in a file. */
+export async function newLocation() {
+  return engines ? newCluster() : { db: join(scratch(), "itsy.db") };
+}
+
+export async function newEngine(options = {}, path = undefined) {
+  const { db, opensearch } = path ? { db: path } : await newLocation();
+  const engine = await open(db, { opensearch, ...options });
   onTestFinished(() => engine.close());
   return engine;
 }

@@ -27,6 +27,7 @@ export class OpenSearchFailure extends IndexUnavailable {
 export class Connection {
   readonly label: string;
   readonly #client: Client;
+  #closing: Promise<void> | undefined;
 
   constructor({ url, label }: Address) {
     this.label = label;
@@ -62,8 +63,10 @@ export class Connection {
       : new OpenSearchFailure(this.label, status, fault);
   }
 
+  /** The client never answers a second request to close. */
   async close(): Promise<void> {
-    await this.#client.close();
+    this.#closing ??= this.#client.close();
+    await this.#closing;
   }
 
   #unreachable(cause: string): ItsyError {

@@ -10,7 +10,7 @@ import type { PageChange } from "../../store/pages.ts";
 import type { Store } from "../../store/store.ts";
 import type { Workers } from "../../workers/workers.ts";
 import type { IndexRecords } from "../postgres/index-records.ts";
-import { Aliases } from "./aliases.ts";
+import { Aliases, type Targets } from "./aliases.ts";
 import { Averages } from "./averages.ts";
 import { sendAll } from "./bulk.ts";
 import { type Connection, OpenSearchFailure } from "./connection.ts";
@@ -18,7 +18,8 @@ import { RemoteSearcher } from "./searcher.ts";
 import { type Answer, requestOf, searchAll } from "./searches.ts";
 import { NO_SUMMARY, SUMMARY_REQUEST, type Summary, summaryIn } from "./summary.ts";
 
-export const NO_OPENSEARCH =
+const TRUST_MS = 2000;
+const NO_OPENSEARCH =
   "no OpenSearch is named, so the pages are not indexed; give --opensearch URL, or set ITSY_OPENSEARCH";
 
 export interface IndexSetup {
@@ -35,8 +36,9 @@ export class OpenSearchIndex implements SearchIndex {
   readonly needsStandingsFirst = true;
   readonly #setup: IndexSetup;
   readonly #averages: Averages;
-  /** The alias to search, once it has been seen to lead to a whole index. */
-  #searchable: string | undefined;
+  #alias: string | undefined;
+  /** Until when searches take it that the alias leads to a whole index. */
+  #trustedUntil = 0;
   #summary = NO_SUMMARY;
 
   constructor(setup: IndexSetup) {
@@ -47,7 +49,7 @@ export class OpenSearchIndex implements SearchIndex {
   async update(changes: readonly PageChange[]): Promise<void> {
     const { store, records, workers, notify } = this.#setup;
     // The aliases are read after the changes, so a new index gets every change that its first list of pages lacks.
-    const { state, written } = await this.#aliases.targets();
+    const { state, written } = await this.#targets();
     const stored = changes.flatMap(({ page }) => page ?? []);
     const surroundings = await records.surroundingsOf(stored.map(({ id }) => id));
     const pages = stored.map((page, i) => ({ ...page, ...surroundings[i] }));
@@ -66,7 +68,7 @@ export class OpenSearchIndex implements SearchIndex {
         ),
         (url, cause) => notify(`${url} cannot be indexed: ${cause}`),
       );
-    await orIfMissing(sendTo(written), async () => sendTo((await this.#aliases.targets()).written));
+    await orIfMissing(sendTo(written), async () => sendTo((await this.#targets()).written));
   }
 
   async setStandings(standingOf: (id: number) => Standing, signal?: AbortSignal): Promise<void> {
@@ -83,16 +85,13 @@ export class OpenSearchIndex implements SearchIndex {
 
   /** OpenSearch merges by itself, and only needs telling to show what it has been sent. */
   async tidy(): Promise<void> {
-    const { written } = await this.#aliases.targets();
+    const { written } = await this.#targets();
     await this.#connection.call((client) => client.indices.refresh({ index: written, ignore_unavailable: true }));
   }
 
   /** An index that is to be verified is built anew instead, beside the one that is searched meanwhile. */
   async resetIfUnusable(verify: boolean): Promise<boolean> {
-    if (this.#searchable !== undefined && !verify) return false;
-    const { state, isSearchable } = await this.#aliases.targets(verify);
-    this.#searchable = isSearchable ? state.name : undefined;
-    return !isSearchable;
+    return (verify || performance.now() >= this.#trustedUntil) && !(await this.#targets(verify)).isSearchable;
   }
 
   markWhole(): Promise<void> {
@@ -129,6 +128,13 @@ export class OpenSearchIndex implements SearchIndex {
     return new Aliases(this.#connection, this.#setup.records);
   }
 
+  async #targets(startsAnew = false): Promise<Targets> {
+    const targets = await this.#aliases.targets(startsAnew);
+    this.#alias = targets.state.name;
+    this.#trustedUntil = targets.isSearchable ? performance.now() + TRUST_MS : 0;
+    return targets;
+  }
+
   #withSearcher<Result>(work: (searcher: Searcher) => Result): Promise<Result> {
     const { store, records } = this.#setup;
     return new RemoteSearcher({
@@ -147,9 +153,9 @@ export class OpenSearchIndex implements SearchIndex {
   }
 
   async #ask(requests: readonly string[]): Promise<Answer[]> {
-    const alias = this.#searchable ?? (await this.#setup.records.state()).name;
+    const alias = this.#alias ?? (await this.#setup.records.state()).name;
     return orIfMissing(searchAll(this.#connection, alias, requests), () => {
-      this.#searchable = undefined;
+      this.#trustedUntil = 0;
       throw new IndexUnavailable(
         `${this.#connection.label} has lost the index; the next search or "itsy reindex" builds it anew`,
       );

@@ -80,10 +80,10 @@ export class Translator {
     return best(this.#termsOf(clause).map((term) => (scores ? impactQuery(term, clause.weight) : termQuery(term))));
   }
 
-  /** The stems have every page of the word's own form. Those that no page has would only use up clauses. */
+  /** The stems have every page of the word's own form. Beside one that pages have, the others only use up clauses. */
   #termsOf({ stems, exact }: WordClause): string[] {
     const used = stems.filter((stem) => this.#vocabulary.docFrequency(stem) > 0);
-    return [...used, ...exact.slice(used.length > 0 ? 1 : 0)];
+    return [...(used.length > 0 ? used : stems), ...exact.slice(stems.length > 0 ? 1 : 0)];
   }
 
   #phrase({ forms, weight, loose }: PhraseClause, scores: boolean): object {

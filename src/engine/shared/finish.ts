@@ -17,6 +17,7 @@ const UNSERVED = "it is unfinished, as no worker that is left can crawl it";
 /** What all members report. */
 export interface Ending {
   conclusion: Conclusion;
+  /** The ids of the conclusion's sources, in its order. */
   sources: number[];
   takenBack: number[];
   isIndexed: boolean;

@@ -9,7 +9,7 @@ import { IndexUnavailable } from "../../indexing/search-index.ts";
 import type { Receipt, Visit } from "../../store/crawl.ts";
 import { type Agenda, LeaseLost, type Member } from "../../store/crew.ts";
 import type { Backend } from "../backend.ts";
-import { summarise } from "../conclude.ts";
+import { type Conclusion, summarise } from "../conclude.ts";
 import type { CrawlRequest } from "../crawl-request.ts";
 import type { CrawlSummary } from "../crawl-types.ts";
 import { crawlWeb, importAll } from "../gather.ts";
@@ -38,8 +38,8 @@ export class SharedJob {
   readonly #request: Request;
   readonly #meter: Meter;
   readonly #notices = new Set<string>();
-  /** The sources of this command that it could not bring in. */
-  readonly #refused = new Map<string, string>();
+  /** By id, why this command could not bring a source in. */
+  readonly #refused = new Map<number, string>();
   /** The crawl that was under way when this one came, and whether it has added its sources to that. */
   #number: number | undefined;
   #isEnrolled = false;
@@ -144,7 +144,7 @@ export class SharedJob {
       const selected = await select(run);
       this.folders = foldersIn(selected, this.#request.watch);
       const added = newcomers(selected, agenda, this.#request, !this.#isEnrolled);
-      return added.filter(({ source }) => (source.kind === "web") === isWeb && !this.#refused.has(source.name));
+      return added.filter(({ source }) => (source.kind === "web") === isWeb && !this.#refused.has(source.id ?? 0));
     };
     const agenda = await member.agenda();
     await this.#assign(run, member, await pick(false));
@@ -159,7 +159,7 @@ export class SharedJob {
   /** A source that is not on the web is read here and now, as only this machine may have it. */
   async #assign(run: Run, member: Member, selected: readonly Selected[]): Promise<void> {
     const { chosen } = await choose(run, selected);
-    for (const { profile, error } of chosen) if (error !== null) this.#refused.set(profile.source.name, error);
+    for (const { profile, error } of chosen) if (error !== null) this.#refused.set(profile.source.id, error);
     const able = chosen.filter(({ error }) => error === null);
     if (able.length === 0) return;
     for (const { profile } of able) await begin(run, profile);
@@ -192,14 +192,26 @@ export class SharedJob {
     run.stop.signal.throwIfAborted();
   }
 
-  async #report(run: Run, { conclusion, takenBack, isIndexed }: Ending): Promise<CrawlSummary> {
+  async #report(run: Run, { conclusion, sources, takenBack, isIndexed }: Ending): Promise<CrawlSummary> {
     for (const source of takenBack) this.#meter.discount(source);
     // The worker that ended the crawl may have lacked an index that this one has.
     if (!isIndexed)
       await run.indexer.analyse(true, run.stop.signal).catch((error) => this.#explainUnindexed(run, error));
-    const refused = [...this.#refused].filter(([name]) => !conclusion.sources.some((source) => source.name === name));
-    const sources = [...conclusion.sources, ...refused.map(([name, error]) => ({ name, pages: 0, error }))];
-    return summarise(run, { ...conclusion, sources, failed: conclusion.failed + this.#badLines });
+    const { reports } = run.backend.store;
+    const others = new Map(conclusion.sources.map((result, i) => [sources[i], result]));
+    // This command's sources come first, in its own order.
+    const own: Conclusion["sources"] = [];
+    for (const { id = 0, name } of (await select(run)).flatMap(({ source, isChosen }) => (isChosen ? source : []))) {
+      const error = this.#refused.get(id);
+      const result = others.get(id) ?? (error && { name, pages: (await reports.tally([id])).pages, error });
+      if (result) own.push(result);
+      others.delete(id);
+    }
+    return summarise(run, {
+      ...conclusion,
+      sources: [...own, ...others.values()],
+      failed: conclusion.failed + this.#badLines,
+    });
   }
 
   async #explainUnindexed({ backend }: Run, error: unknown): Promise<void> {

@@ -1,0 +1,7 @@
+import { Engines } from "../support/engines.js";
+
+export default async function setup(project) {
+  const engines = await Engines.start();
+  project.provide("engines", engines.folder);
+  return () => engines.remove();
+}

@@ -1,0 +1,106 @@
+import { expect, test } from "vitest";
+import { Indexer } from "../../src/indexing/indexer.ts";
+import { toRequest } from "../../src/search/request.ts";
+import { pathOf } from "../support/itsy.ts";
+import { at, newSeams } from "../support/seams.ts";
+
+async function indexed(pages) {
+  const seams = await newSeams();
+  const source = await seams.addSource("one");
+  const indexer = new Indexer(seams.store.pages, seams.index);
+  await seams.index.resetIfUnusable(false);
+  await seams.put(source, pages);
+  await indexer.analyse(true);
+  const search = (query, options = {}) => seams.index.search(toRequest(query, { correct: false, ...options }, {}));
+  const paths = async (query) => (await search(query)).hits.map(({ url }) => pathOf(url));
+  const publish = () => indexer.catchUp().then(() => seams.index.tidy(false));
+  return { ...seams, source, indexer, search, paths, publish };
+}
+
+test("pages are added, replaced and removed", async () => {
+  const { store, index, source, put, paths, publish } = await indexed({ "/a": "green tea", "/b": "green beans" });
+  expect((await paths("green")).sort()).toEqual(["/a", "/b"]);
+  await put(source, { "/a": "black tea" });
+  await store.pages.forget([at("/b")]);
+  await publish();
+  expect([await paths("green"), await paths("black"), await index.check()]).toEqual([[], ["/a"], []]);
+});
+
+test("a change that comes twice, or after a later one, does no harm", async () => {
+  const { store, index, source, put, search, paths, publish } = await indexed({});
+  await put(source, { "/a": "early", "/b": "early" });
+  const early = await store.pages.changes(0, 1e6);
+  await put(source, { "/a": "late" });
+  await store.pages.forget([at("/b")]);
+  const late = await store.pages.changes(0, 1e6);
+  for (const changes of [late, late, early]) await index.update(changes);
+  await publish();
+  expect([(await search("early")).total, await paths("late"), await index.check()]).toEqual([0, ["/a"], []]);
+});
+
+test("standings add anchor text and popularity", async () => {
+  const { store, index, search, paths, publish } = await indexed({ "/a": "tea one", "/b": "tea two" });
+  const { id } = await store.pages.get(at("/b"));
+  expect(await paths("tea")).toEqual(["/a", "/b"]);
+  await index.setStandings((page) =>
+    page === id ? { popularity: 1, anchors: [["kettles", 2]] } : { popularity: 0, anchors: [] },
+  );
+  await publish();
+  expect([await paths("tea"), await paths("kettle"), await paths("tea -kettle")]).toEqual([
+    ["/b", "/a"],
+    ["/b"],
+    ["/b", "/a"],
+  ]);
+  const [{ explain }] = (await search("kettles", { explain: true })).hits;
+  expect([explain.factors.pageRank, explain.words[0].fields]).toEqual([1.1, { anchor: 2 }]);
+});
+
+test("it counts facets, corrects spelling and completes words", async () => {
+  const { index, search } = await indexed({
+    "/a": "replication slots",
+    "/b": "replica and replication",
+    "https://b.example/": "replication",
+  });
+  expect((await search("replication", { facets: true })).facets).toEqual({
+    site: { "example.com": 2, "b.example": 1 },
+    source: { one: 3 },
+    type: { html: 3 },
+    language: { en: 3 },
+  });
+  expect(await search("replicaton slots", { correct: true })).toMatchObject({
+    correction: "replication slots",
+    corrected: true,
+  });
+  expect(await index.suggest(toRequest("repl", {}, {}))).toEqual(["replication", "replica"]);
+});
+
+test("it notices pages that it has missed, and a rebuild brings them back", async () => {
+  const { store, index, indexer, source, put, paths } = await indexed({ "/a": "tea" });
+  await put(source, { "/b": "tea too" });
+  await store.pages.markIndexed(await store.pages.changes(0, 1e6));
+  expect(await index.check()).toEqual([expect.stringContaining("1 pages are missing")]);
+  await index.resetIfUnusable(true);
+  await indexer.analyse(true);
+  expect([await paths("tea"), await index.check(), await index.resetIfUnusable(false)]).toEqual([
+    ["/a", "/b"],
+    [],
+    false,
+  ]);
+});
+
+test("words that are odd as names or terms are found", async () => {
+  const words = [
+    "__proto__",
+    "constructor",
+    "os.path.join",
+    "std::vector",
+    "c++",
+    "ﷺ",
+    "𝒜".repeat(45),
+    `x${"𐐨".repeat(60)}`,
+    "a".repeat(300),
+  ];
+  const { paths, notices } = await indexed(Object.fromEntries(words.map((word, i) => [`/${i}`, `see ${word} here`])));
+  for (const [i, word] of words.entries()) expect([word, (await paths(word))[0]]).toEqual([word, `/${i}`]);
+  expect(notices).toEqual([]);
+});

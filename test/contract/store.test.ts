@@ -1,0 +1,173 @@
+import { describe, expect, test } from "vitest";
+import { decompressBody } from "../../src/extract/body.ts";
+import { StoredDocument } from "../../src/extract/stored-document.ts";
+import { collect, pathOf } from "../support/itsy.ts";
+import { at, content, miss, newSeams, offer, visit } from "../support/seams.ts";
+import { filler } from "../support/site.ts";
+
+const flat = async (batches) => (await collect(batches)).flat();
+const pathsIn = async (store) => (await flat(store.reports.urls(true))).map(pathOf);
+const textAt = async (store, path) => new StoredDocument((await store.pages.get(at(path))).document).block(0).text;
+
+async function withSource() {
+  const seams = await newSeams();
+  return { ...seams, source: await seams.addSource("one") };
+}
+
+describe("the queue", () => {
+  test("gives a lane's tasks by priority, then in the order met, until they are visited", async () => {
+    const { store, source } = await withSource();
+    const offers = [
+      offer(source, "/z"),
+      offer(source, "/a"),
+      offer(source, "/first", { priority: 0 }),
+      offer(source, "https://b.example/"),
+    ];
+    const receipt = await store.crawl.commit(
+      [],
+      [...offers, offer(source, "/z"), offer(source, "/no", { refusal: { reason: "excluded", detail: "d" } })],
+    );
+    const lane = { source, host: "example.com", priority: 0 };
+    expect(receipt).toEqual({ visits: [], queueGrowth: 4, lanes: [lane, { source, host: "b.example", priority: 4 }] });
+    expect(await store.crawl.lanes(source)).toEqual(expect.arrayContaining(receipt.lanes));
+    const head = async () => (await store.crawl.tasks(lane, 10)).map(({ url }) => pathOf(url));
+    expect(await head()).toEqual(["/first", "/z", "/a"]);
+    await store.crawl.commit([visit(source, "/z", miss(404))], [offer(source, "/z")]);
+    expect([await head(), await store.crawl.counts(source)]).toEqual([["/first", "/a"], { held: 0, queued: 3 }]);
+  });
+
+  test("keeps a URL to which a shorter way was found during its visit", async () => {
+    const { store, source } = await withSource();
+    await store.crawl.commit([], [offer(source, "/a", { depth: 3 }), offer(source, "/a", { depth: 1 })]);
+    const { lanes } = await store.crawl.commit([visit(source, "/a", await content("/a", "tea"), { depth: 3 })], []);
+    expect(await store.crawl.tasks(lanes[0], 10)).toMatchObject([{ url: at("/a"), depth: 1, held: true }]);
+  });
+
+  test("remembers pauses until they are over", async () => {
+    const { store } = await newSeams();
+    await store.crawl.pause("a.example", 100);
+    await store.crawl.pause("b.example", 100);
+    await store.crawl.pause("b.example", 299.5);
+    expect(await store.crawl.pauses(200)).toEqual(new Map([["b.example", 300]]));
+  });
+});
+
+describe("pages", () => {
+  test("a visit stores the response, the text and the links", async () => {
+    const { store, source } = await withSource();
+    const outcome = await content("/a", "green tea", ["/b", "/c"]);
+    expect((await store.crawl.commit([visit(source, "/a", outcome)], [])).visits).toEqual([
+      { change: "added", newlyHeld: true },
+    ]);
+    expect(await store.crawl.known(at("/a"))).toMatchObject({
+      miss: null,
+      barren: false,
+      version: { kind: "page", headers: outcome.version.headers, bodyHash: outcome.version.bodyHash },
+    });
+    expect((await store.crawl.storedLinks(at("/a"))).urls).toEqual([at("/b"), at("/c")]);
+    expect(decompressBody((await store.pages.response(at("/a"))).body).toString()).toContain("green tea");
+    expect(await flat(store.captures.list([source]))).toMatchObject([{ url: at("/a"), status: 200 }]);
+    expect([await store.pages.count(), await store.crawl.known(at("/never")), await store.check()]).toEqual([
+      1,
+      null,
+      [],
+    ]);
+  });
+
+  test("very long URLs that differ only at their ends are two pages, and any text can be a cause", async () => {
+    const { store, source, put } = await withSource();
+    const long = `/${filler(1, 1100).replaceAll(" ", "/")}\\`;
+    await put(source, { [`${long}1`]: "one", [`${long}2`]: "two" });
+    expect([await textAt(store, `${long}1`), await textAt(store, `${long}2`), (await pathsIn(store)).length]).toEqual([
+      "one",
+      "two",
+      2,
+    ]);
+    await store.crawl.commit([visit(source, "/odd", miss(500, { detail: `'"{a,\\}\0\ud800` }))], []);
+    expect((await store.reports.url(at("/odd"))).detail).toMatch(/^'"\{a,\\\}/);
+  });
+
+  test("a page stays for as long as any source holds it", async () => {
+    const { store, source, addSource, put } = await withSource();
+    const other = await addSource("two");
+    await put(source, { "/both": "tea", "/own": "milk" });
+    await store.crawl.commit([visit(other, "/both", null)], []);
+    expect([await store.sources.remove(source), await pathsIn(store)]).toEqual([1, ["/both"]]);
+    expect(await store.crawl.release(other, [{ url: at("/both"), refusal: { reason: "excluded", detail: "d" } }])).toBe(
+      1,
+    );
+    expect([await store.pages.count(), await store.check()]).toEqual([0, []]);
+  });
+
+  test("a block hides what is there and what comes later, until it is lifted", async () => {
+    const { store, source, put } = await withSource();
+    await put(source, { "/secret/a": "a", "/open": "b" });
+    expect(await store.pages.setBlocked("/secret/**", true)).toEqual([at("/secret/a")]);
+    await put(source, { "/secret/b": "c" });
+    expect([await pathsIn(store), await store.pages.count(), await store.pages.get(at("/secret/b"))]).toEqual([
+      ["/open"],
+      1,
+      null,
+    ]);
+    expect(await store.reports.tally([source])).toEqual({ pages: 1, queued: 0, skipped: { blocked: 2 }, failed: {} });
+    expect([(await store.pages.setBlocked("/secret/**", false)).length, await store.pages.count()]).toEqual([2, 3]);
+  });
+
+  test("a change stays listed until its latest revision has been indexed", async () => {
+    const { store, source, put } = await withSource();
+    await put(source, { "/a": "one", "/b": "two" });
+    const first = await store.pages.changes(0, 1);
+    expect(first).toMatchObject([{ url: at("/a"), page: { template: [] } }]);
+    await store.pages.forget([at("/a")]);
+    await store.pages.markIndexed(first);
+    const later = await store.pages.changes(first[0].revision, 1e6);
+    expect(later.map(({ url, page }) => [pathOf(url), page !== null])).toEqual([
+      ["/b", true],
+      ["/a", false],
+    ]);
+    await store.pages.markIndexed(later);
+    expect(await store.pages.countChanges()).toBe(0);
+  });
+});
+
+describe("a refresh", () => {
+  async function refreshed() {
+    const seams = await withSource();
+    const { store, source, put } = seams;
+    await put(source, { "/changed": "old", "/gone": "gone", "/flaky": "flaky" });
+    await store.crawl.finish(source);
+    await store.crawl.begin(source);
+    expect(await store.crawl.lanes(source)).toEqual([{ source, host: "example.com", priority: 4 }]);
+    await put(source, { "/changed": "new", "/fresh": "fresh" });
+    await store.crawl.commit([visit(source, "/gone", miss(404)), visit(source, "/flaky", miss(503))], []);
+    expect(await store.crawl.damage(source)).toEqual({ heldBefore: 3, removed: 1, madeAlike: 0, locked: 0 });
+    return seams;
+  }
+
+  test("removes only what is gone, when it is finished", async () => {
+    const { store, source } = await refreshed();
+    expect([await store.crawl.finish(source), await pathsIn(store)]).toEqual([1, ["/changed", "/flaky", "/fresh"]]);
+    expect([await textAt(store, "/changed"), await store.check()]).toEqual(["new", []]);
+    expect((await store.reports.tally([source])).failed).toEqual({ "http-status": 2 });
+  });
+
+  test("can be taken back", async () => {
+    const { store, source } = await refreshed();
+    await store.crawl.takeBack(source);
+    expect([await pathsIn(store), await textAt(store, "/changed"), await store.check()]).toEqual([
+      ["/changed", "/flaky", "/gone"],
+      "old",
+      [],
+    ]);
+  });
+});
+
+test("the lock has one holder at a time", async () => {
+  const { store } = await newSeams();
+  const unlock = await store.lock();
+  expect(await store.isLocked()).toBe(true);
+  await expect(store.lock()).rejects.toMatchObject({ code: "busy" });
+  await unlock();
+  expect(await store.isLocked()).toBe(false);
+  await (await store.lock())();
+});

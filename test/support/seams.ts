@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { ClusterHome } from "../../src/engine/cluster-home.ts";
+import { FileHome } from "../../src/engine/file-home.ts";
+import { digest } from "../../src/extract/digest.ts";
+import { digestOf } from "../../src/extract/packed-document.ts";
+import { Workers } from "../../src/workers/workers.ts";
+import { newLocation, scratch } from "./itsy.ts";
+import { linksTo, page } from "./site.ts";
+
+export const at = (path) => (path.includes(":") ? path : `https://example.com${path}`);
+
+/** A store and an index, with steps that put pages into the store as a crawl would. */
+export async function newSeams({ inFile = false } = {}) {
+  const location = inFile ? { db: join(scratch(), "itsy.db") } : await newLocation();
+  const workers = new Workers();
+  const notices = [];
+  const setup = { location, mustExist: false, workers, notify: (notice) => notices.push(notice) };
+  const home = location.opensearch ? new ClusterHome(setup) : new FileHome(setup);
+  onTestFinished(() => Promise.all([workers.stop(), home.close()]));
+  const backend = await home.created();
+  const { store } = backend;
+  const addSource = async (name) => {
+    const state = { root: null, isListing: false, startedAt: null, finishedAt: null, error: null };
+    return (await store.sources.save({ kind: "web", seed: at(`/${name}`), name, options: {}, ...state })).id;
+  };
+  const put = async (source, pages) => {
+    const visits = Object.entries(pages).map(async ([path, text]) => visit(source, path, await content(path, text)));
+    return store.crawl.commit(await Promise.all(visits), []);
+  };
+  return { ...backend, location, notices, addSource, put };
+}
+
+export const entry = (source, path, more = {}) => ({
+  source,
+  url: at(path),
+  role: "page",
+  depth: 1,
+  barrenRun: 0,
+  ...more,
+});
+
+export function offer(source, path, more = {}) {
+  return { ...entry(source, path), priority: 4, refusal: null, foundOn: null, date: null, ...more };
+}
+
+export const visit = (source, path, outcome, more = {}) => ({
+  entry: entry(source, path, more),
+  outcome,
+  refusal: null,
+});
+
+export async function content(path, text, hrefs = [], head = "") {
+  const body = Buffer.from(page("Page", `<p>${text}</p>${linksTo(...hrefs)}`, head));
+  const headers = { "content-type": "text/html" };
+  const read = await digest({ url: at(path), headers, body, recipe: { language: "en" }, expectListing: false });
+  return {
+    kind: "changed",
+    barren: false,
+    version: { ...read, status: 200, headers, bodyHash: digestOf(body), recipeHash: "r" },
+  };
+}
+
+export function miss(status, more = {}) {
+  return {
+    kind: "failed",
+    reason: "http-status",
+    detail: `it answers ${status}`,
+    status,
+    redirect: null,
+    gone: status === 404,
+    ...more,
+  };
+}
