@@ -14,6 +14,8 @@ export interface Machinery {
   fetcher: Fetcher;
   /** Reads a source's seed, and queues its sitemaps. */
   readSeed(run: SourceRun): Promise<void>;
+  /** Asks for a source's seed only for the cookies that it sets. */
+  fetchCookies(run: SourceRun): Promise<void>;
 }
 
 /** Which hosts and queues are this process's to crawl. */

@@ -4,6 +4,7 @@ import { blockTest } from "../url/glob.ts";
 import { hostnameOf, originOf } from "../url/parts.ts";
 import type { Workers } from "../workers/workers.ts";
 import { Committer } from "./committer.ts";
+import { followRedirects } from "./follow.ts";
 import { SYSTEM_CLOCK } from "./frontier/clock.ts";
 import { BACK_QUEUES_PER_CONNECTION, Frontier } from "./frontier/frontier.ts";
 import { Turns } from "./frontier/turns.ts";
@@ -14,6 +15,7 @@ import { PrivateHosts } from "./net/private-hosts.ts";
 import type { Profile } from "./profile.ts";
 import type { Profiles } from "./profiles.ts";
 import { Reader } from "./reader.ts";
+import { MAX_REDIRECTS } from "./redirects.ts";
 import { Renderer } from "./render/renderer.ts";
 import { Resources } from "./render/resources.ts";
 import { RobotsGate } from "./robots/gate.ts";
@@ -46,6 +48,7 @@ export class WebCrawl {
   readonly #runs = new Map<number, SourceRun>();
   readonly #turns: Turns;
   readonly #fetcher: Fetcher;
+  readonly #robots: RobotsGate;
   readonly #renderer: Renderer;
   readonly #committer: Committer;
   readonly #visits: Visits;
@@ -63,6 +66,7 @@ export class WebCrawl {
     });
     const robots = new RobotsGate(fetcher, notify);
     this.#fetcher = fetcher;
+    this.#robots = robots;
     this.#renderer = new Renderer(new Resources(fetcher, robots), signal);
     this.#committer = new Committer(
       store.crawl,
@@ -110,6 +114,8 @@ export class WebCrawl {
         turns: this.#turns,
         fetcher: this.#fetcher,
         readSeed: (run) => this.#readSeed(run, startedAt),
+        fetchCookies: async ({ profile }) =>
+          void (await followRedirects(this.#fetcher, this.#robots, profile.source.seed, profile, MAX_REDIRECTS)),
       });
     } finally {
       await Promise.all([this.#fetcher.close(), this.#renderer.close()]);

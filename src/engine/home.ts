@@ -39,7 +39,9 @@ export function locate(db: string, opensearch: string | undefined, config: Confi
   if (typeof db !== "string" || db === "")
     throw new ItsyError("usage", "the path of a database is needed, such as itsy.db");
   if (isCluster(db)) return { db, opensearch: opensearch ?? (process.env.ITSY_OPENSEARCH || config?.opensearch) };
-  if (/^[a-z]+:\/\//i.test(db)) throw new ItsyError("usage", "the database must be a file's path or a postgres:// URL");
+  // Another way to name a server would otherwise become a file's name, with its password in it.
+  if (/:\/\/|\bpassword\s*=/i.test(db))
+    throw new ItsyError("usage", "the database must be a file's path or a postgres:// URL");
   if (opensearch !== undefined)
     throw new ItsyError(
       "usage",

@@ -78,5 +78,9 @@ function webSeed(text: string, isBareDomain: boolean): Seed {
 }
 
 function withoutPassword(text: string): string {
-  return text.slice(0, 200).replace(/[^/\s]*:[^/\s]*@/, "");
+  return text
+    .slice(0, 2000)
+    .replace(/(?<=^|\/\/)[^/\s:]*:(?!\/\/)\S*@/, "")
+    .replace(/(?<=password=).*/is, "…")
+    .slice(0, 200);
 }

@@ -5,6 +5,11 @@ import type { Lane } from "./crawl.ts";
 /** The member went unheard for too long, and its hosts are now free to others. None of its writes can succeed. */
 export class LeaseLost extends Error {}
 
+/** The longest that the passes over all pages may keep their thread to themselves. */
+export function longestPauseMs(pages: number): number {
+  return pages / 100;
+}
+
 /** A source's part in the shared crawl. */
 export interface Assignment {
   source: number;
@@ -15,6 +20,10 @@ export interface Assignment {
   seedHost: string | null;
   error: string | null;
   seedWall: Wall | null;
+}
+
+export interface SeedReading extends Pick<Assignment, "error" | "seedWall"> {
+  setsCookie: boolean;
 }
 
 export interface Agenda {
@@ -62,8 +71,9 @@ export interface Voice {
 export interface News {
   /** Whether the member is to end its shift: no lane is left, or the agenda is about to change. */
   isOver: boolean;
-  /** The sources whose seeds have been read. */
+  /** The sources whose seeds have been read, and those of them that set a cookie. */
   openSources: number[];
+  cookieSources: number[];
   /** The hosts whose queues it holds, and their lanes. */
   hosts: string[];
   lanes: Lane[];
@@ -102,7 +112,7 @@ export interface Member {
   startShift(sources: readonly number[]): Promise<boolean>;
   exchange(dispatch: Dispatch): Promise<News>;
   /** Lets all members at a source's queues, now that its seed has been read. */
-  openSource(source: number, error: string | null, seedWall: Wall | null): Promise<void>;
+  openSource(source: number, reading: SeedReading): Promise<void>;
   /** Sets aside room for `inUse` pages of a source, and for as many of `wanted` more as `limit` leaves. */
   reserve(source: number, limit: number, inUse: number, wanted: number): Promise<{ granted: number; held: number }>;
   /** How many redirects in a row led to `url`, up to `most`. */

@@ -148,6 +148,32 @@ describe("reindex", () => {
     await engine.put(records(11).slice(10));
     expect((await engine.search("tea")).total).toBe(11);
   });
+
+  test("an index that a late deletion has made under the alias's name is replaced", async () => {
+    const location = await newCluster();
+    await (await opened(location)).put(records(10));
+    const [index] = await indexesOf(location.db);
+    await engines.dropIndexes(location.db);
+    await fetch(`${engines.opensearch}/${index.replace(/-v.*/, "")}`, { method: "PUT" });
+    expect((await (await opened(location)).search("tea")).total).toBe(10);
+  });
+
+  test("an older release's index is replaced, and a newer one's is left alone", async () => {
+    const location = await newCluster();
+    await (await opened(location)).put(records(10));
+    const alias = (await indexesOf(location.db))[0].replace(/-v.*/, "");
+    const searchOver = async (release) => {
+      await engines.dropIndexes(location.db);
+      await fetch(`${engines.opensearch}/${alias}-${release}-0000`, {
+        method: "PUT",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify({ aliases: { [alias]: {} } }),
+      });
+      return (await opened(location)).search("tea");
+    };
+    expect([(await searchOver("v1.1")).total, (await indexesOf(location.db)).length]).toEqual([10, 1]);
+    await expect(searchOver("v999.1")).rejects.toThrow("a newer itsy");
+  });
 });
 
 test("TLS and credentials work, and no password is in any message", async () => {
@@ -175,7 +201,10 @@ test("TLS and credentials work, and no password is in any message", async () => 
     [{ ITSY_DB: `${itsy.db}?sslmode=verify-full`, NODE_EXTRA_CA_CERTS: "" }, "sslrootcert"],
     [{ ITSY_DB: `${itsy.db}_none` }, "createdb"],
     [{ ITSY_DB: itsy.db.replace(password, "1/word-wrong") }, "%2F"],
+    [{ ITSY_DB: itsy.db.replace(password, "1/word-wrong=") }, "%2F"],
     [{ ITSY_DB: itsy.db.replace("postgres:", "postgers:") }, "postgres:// URL"],
+    [{ ITSY_DB: `jdbc:${itsy.db}` }, "postgres:// URL"],
+    [{ ITSY_DB: "host=127.0.0.1 password=word-wrong" }, "postgres:// URL"],
   ];
   for (const [env, cause] of wrong) {
     const { status, stdout, stderr } = await itsy.start(["crawl", "--verbose"], { ...secure, ...env }).done;

@@ -112,3 +112,46 @@ test("a file that all workers name is read once, and other commands wait for no 
     20, 20,
   ]);
 });
+
+test("a file that has changed is read again by a worker that names it during the crawl", async () => {
+  const [itsy, [site]] = [await clusterCommand(), await startHosts(1, 20)];
+  const write = (...titles) =>
+    writeFileSync(
+      join(itsy.folder, "teas.jsonl"),
+      titles.map((title) => JSON.stringify({ url: `shop:${title}`, title, text: "leaf" })).join("\n"),
+    );
+  write("assam", "bancha", "ceylon");
+  const first = itsy.worker("first", "teas.jsonl", site.url(), "--delay", 300);
+  await until(() => site.hits("/1") > 0);
+  write("assam", "bancha", "dragonwell");
+  await summariesOf([first, itsy.worker("second", "teas.jsonl")]);
+  const { hits } = await itsy.json("search", "leaf");
+  expect(hits.map(({ title }) => title).sort()).toEqual(["assam", "bancha", "dragonwell"]);
+});
+
+test("a worker that takes a host over asks the seed for its cookie first", async () => {
+  const itsy = await clusterCommand();
+  const paths = Array.from({ length: 16 }, (_, i) => `/p${i}`);
+  const inside = (body) => (request) =>
+    request.headers.cookie === `session=${workerOf(request)}` ? body : { status: 403 };
+  const site = await startSite({
+    "/": (request) => ({ status: 302, headers: { location: "/hub", "set-cookie": `session=${workerOf(request)}` } }),
+    "/hub": inside(hub(...paths)),
+    ...Object.fromEntries(paths.map((path) => [path, inside(note(path))])),
+  });
+  const first = itsy.worker("first", site.url(), "--delay", 300);
+  await until(() => site.hits("/p1") > 0);
+  first.child.kill("SIGSTOP");
+  const second = itsy.worker("second");
+  await until(async () => (await itsy.query("SELECT FROM itsy.workers WHERE is_on_shift")).length === 2);
+  first.child.kill("SIGINT");
+  first.child.kill("SIGCONT");
+  expect([(await summariesOf([second]))[0].pages, site.hits("/"), hastyPairs(site, 300)]).toEqual([17, 2, []]);
+});
+
+test("a host that asks to be left alone for ages stops no worker", async () => {
+  const [itsy, [good]] = [await clusterCommand(), await startHosts(1, 10)];
+  const bad = await startLinkedSite({ "/busy": { status: 429, headers: { "retry-after": "9".repeat(30) } } });
+  const { stdout } = await itsy.worker("only", bad.url(), good.url(), "--delay", 100).done;
+  expect(JSON.parse(stdout).sources).toMatchObject([{ error: expect.stringContaining("Retry-After") }, { pages: 10 }]);
+});

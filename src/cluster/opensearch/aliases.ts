@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ItsyError } from "../../base/errors.ts";
 import { INDEX_VERSION } from "../../index/segment.ts";
 import type { IndexRecords, IndexState } from "../postgres/index-records.ts";
 import type { Connection } from "./connection.ts";
@@ -33,6 +34,13 @@ export class Aliases {
   async targets(startsAnew = false): Promise<Targets> {
     const state = await this.#records.state();
     const { live, next } = await this.#look(state);
+    // Two releases would otherwise each replace the other's index, for ever.
+    const newer = [live, next].find((index) => index && isOfNewerRelease(index));
+    if (newer)
+      throw new ItsyError(
+        "database",
+        `a newer itsy wrote the index ${newer} on ${this.#connection.label}; upgrade this one, or delete that index`,
+      );
     if (startsAnew || ![live, next].includes(indexName(state))) {
       const serial = randomBytes(4).toString("hex");
       await this.#records.startRebuild(state, serial, () => this.#create({ ...state, serial }));
@@ -50,6 +58,8 @@ export class Aliases {
     if (!(isBeside || state.isRebuilding) || (await this.#records.hasRebuildBacklog())) return;
     const index = indexName(state);
     await this.#connection.call((client) => client.indices.refresh({ index }));
+    // This comes first, as searches wait for an index that has their alias and is not known to be whole.
+    await this.#records.endRebuild(state.serial);
     if (isBeside) {
       const { live } = await this.#look(state);
       const actions = [
@@ -60,12 +70,13 @@ export class Aliases {
       await this.#connection.call((client) => client.indices.updateAliases({ body: { actions } }));
       await sleep(DELETION_DELAY_MS);
     }
-    await this.#records.endRebuild(state.serial);
     await this.#delete((await this.#look(state)).unused);
   }
 
   async #create(state: IndexState): Promise<void> {
     const { live, next, unused } = await this.#look(state);
+    // The transaction around this may be repeated.
+    if ([live, next].includes(indexName(state))) return;
     await this.#delete(next ? [next, ...unused] : unused);
     // An index that was never whole is not worth serving from meanwhile.
     if (live && state.isRebuilding && !next) await this.#delete([live]);
@@ -75,8 +86,9 @@ export class Aliases {
   }
 
   async #look(state: IndexState): Promise<{ live?: string; next?: string; unused: string[] }> {
+    // This also finds an index with an alias's name, which OpenSearch makes for a deletion that finds no alias.
     const found = await this.#connection.call<Record<string, { aliases: object }>>((client) =>
-      client.indices.getAlias({ index: `${state.name}-*` }),
+      client.indices.getAlias({ index: `${state.name}*` }),
     );
     const names = Object.keys(found);
     const [live, next] = [state.name, nextAlias(state)].map((alias) =>
@@ -93,6 +105,11 @@ export class Aliases {
 
 function releasePrefix({ name }: IndexState): string {
   return `${name}-v${INDEX_VERSION}.${MAPPING_VERSION}-`;
+}
+
+function isOfNewerRelease(index: string): boolean {
+  const [, terms, mapping] = /-v(\d+)\.(\d+)-/.exec(index) ?? [];
+  return Number(terms) > INDEX_VERSION || Number(mapping) > MAPPING_VERSION;
 }
 
 function indexName(state: IndexState): string {

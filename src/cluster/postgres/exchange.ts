@@ -77,6 +77,7 @@ async function newsFor(session: Session, worker: number, sources: readonly numbe
     SELECT pages, greatest(0, queued) AS queued,
       (SELECT is_recalled FROM workers WHERE id = ${worker}) OR NOT ${HAS_WORK} AS "isOver",
       array(SELECT source FROM assignments WHERE is_open) AS "openSources",
+      array(SELECT source FROM assignments WHERE sets_cookie) AS "cookieSources",
       array(SELECT host FROM hosts WHERE worker = ${worker}) AS hosts,
       ${list(sql`SELECT source, host, priority FROM hosts JOIN lanes USING (host) WHERE worker = ${worker}`)} AS lanes,
       ${list(sql`

@@ -49,6 +49,8 @@ export class IndexRecords {
       await noteAllForIndex(session, true);
       await session.run(sql`UPDATE search_index SET serial = ${serial}, is_mixed = false,
         is_rebuilding = EXISTS (SELECT FROM changes WHERE is_for_rebuild)`);
+      // A worker's transactions are otherwise ended after a few idle seconds, and OpenSearch may take longer.
+      await session.run(sql`SET LOCAL idle_in_transaction_session_timeout = '2min'`);
       await create();
     });
   }

@@ -1,5 +1,4 @@
-import type { Wall } from "../../extract/walls.ts";
-import type { Agenda, Assignment, Dispatch, HostPace, Member, News } from "../../store/crew.ts";
+import type { Agenda, Assignment, Dispatch, HostPace, Member, News, SeedReading } from "../../store/crew.ts";
 import type { Address } from "../address.ts";
 import { Database, type DatabaseOptions } from "./database.ts";
 import { exchange, HAS_WORK, savePaces, silence } from "./exchange.ts";
@@ -127,10 +126,10 @@ export class PostgresMember implements Member {
     return this.db.write("apart", (session) => exchange(session, this.#id, this.#sources, dispatch));
   }
 
-  async openSource(source: number, error: string | null, seedWall: Wall | null): Promise<void> {
+  async openSource(source: number, { error, seedWall, setsCookie }: SeedReading): Promise<void> {
     await this.db.write("beside", async (session) => {
       await addLanes(session, queuesOf(source));
-      await session.run(sql`UPDATE assignments SET is_open = true, error = ${error}, seed_wall = ${seedWall},
+      await session.run(sql`UPDATE assignments SET is_open = true, error = ${error}, seed_wall = ${seedWall}, sets_cookie = ${setsCookie},
         held = (SELECT count(*) FROM entries WHERE source = ${source} AND held > 0) WHERE source = ${source} AND NOT is_open`);
     });
   }

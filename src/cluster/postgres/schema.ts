@@ -150,6 +150,7 @@ export const MIGRATIONS: readonly string[] = [
     force boolean NOT NULL,
     seed_host text COLLATE "C",
     is_open boolean NOT NULL,
+    sets_cookie boolean NOT NULL DEFAULT false,
     held bigint NOT NULL DEFAULT 0,
     error text,
     seed_wall text

@@ -1,4 +1,5 @@
 import { ItsyError } from "../../base/errors.ts";
+import { longestPauseMs } from "../../store/crew.ts";
 import { checkContents, INVARIANTS, type StoredContent } from "../../store/damage.ts";
 import type { Store } from "../../store/store.ts";
 import { PostgresCaptureStore } from "./capture-store.ts";
@@ -36,6 +37,7 @@ export class PostgresStore implements Store {
   async lock(): Promise<() => Promise<void>> {
     const lease = await Lease.take(this.#db.address);
     try {
+      lease.lengthMs += longestPauseMs(await this.pages.count());
       const isTaken = await this.#db.get(sql`UPDATE agenda SET turn = ${lease.id}
         WHERE turn IS NULL AND NOT EXISTS (SELECT FROM workers WHERE sources IS NOT NULL) RETURNING 1`);
       if (isTaken) return () => lease.end();

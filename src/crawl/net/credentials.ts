@@ -12,6 +12,8 @@ const MIN_SECRET_LENGTH = 6;
 export class Credentials {
   /** Whether a person gave any. */
   readonly areGiven: boolean;
+  /** Whether a server has set a cookie. */
+  wasSentCookie = false;
   readonly #origins: readonly string[];
   readonly #headers: Record<string, string> = {};
   readonly #secrets: string[] = [];
@@ -54,6 +56,7 @@ export class Credentials {
     for (const line of [headers["set-cookie"] ?? []].flat()) {
       this.#jarFor(url).setCookieSync(line, url, { ignoreError: true });
       this.#hasCookies = true;
+      this.wasSentCookie = true;
     }
   }
 

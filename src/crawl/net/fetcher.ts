@@ -146,7 +146,7 @@ export class Fetcher {
     health.refusals = response.status === 429 || response.status === 503 ? health.refusals + 1 : 0;
     if (health.refusals === 1) health.refusingSince = Date.now();
     const waitMs = retryAfterMsOf(response) ?? 0;
-    if (waitMs > MAX_WAIT_MS) this.pause(hostname, Math.min(waitMs, 7 * 24 * 3600_000));
+    if (waitMs > MAX_WAIT_MS) this.pause(hostname, waitMs);
     else if (waitMs >= NOTABLE_WAIT_MS && health.refusals === 1)
       this.#events.notify(`${hostname} asks for a pause of ${Math.round(waitMs / 1000)} seconds (Retry-After)`);
     if (health.refusals >= REFUSAL_PATIENCE.count && Date.now() - health.refusingSince >= REFUSAL_PATIENCE.ms) {

@@ -11,6 +11,7 @@ export interface HttpResponse {
 }
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const MAX_RETRY_AFTER_MS = 7 * 24 * 3600_000;
 
 export function describeStatus(status: number): string {
   return `${status} ${STATUS_CODES[status] ?? ""}`.trim();
@@ -37,5 +38,5 @@ export function retryAfterMsOf({ status, headers }: HttpResponse): number | null
   // A date is by the server's clock, which may be wrong.
   const now = Date.parse(firstHeader(headers, "date") ?? "") || Date.now();
   const ms = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - now;
-  return ms > 0 ? ms : null;
+  return ms > 0 ? Math.min(ms, MAX_RETRY_AFTER_MS) : null;
 }

@@ -1,9 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { normalizeUrl } from "../../url/normalize.ts";
-import { looksLikeAction } from "../../url/shape.ts";
-import { FetchFailure } from "../net/failure.ts";
+import { followRedirects } from "../follow.ts";
 import type { Fetcher } from "../net/fetcher.ts";
-import { type HttpResponse, redirectOf } from "../net/response.ts";
+import type { HttpResponse } from "../net/response.ts";
 import type { Profile } from "../profile.ts";
 import type { RobotsGate } from "../robots/gate.ts";
 
@@ -30,26 +29,12 @@ export class Resources {
     const key = `${profile.source.id} ${accept} ${href}`;
     const known = this.#loaded.get(key) ?? this.#loading.get(key);
     if (known) return known;
-    const loading = this.#load(normalizeUrl(href), accept, profile);
+    const loading = followRedirects(this.#fetcher, this.#robots, normalizeUrl(href), profile, MAX_REDIRECTS, {
+      headers: { accept: accept ?? "*/*" },
+    });
     this.#loading.set(key, loading);
     const response = await loading.finally(() => this.#loading.delete(key));
     if (response) this.#loaded.set(key, response);
     return response;
-  }
-
-  async #load(first: string | null, accept: string | undefined, profile: Profile): Promise<HttpResponse | null> {
-    try {
-      for (let url = first, hops = 0; url !== null && hops <= MAX_REDIRECTS; hops++) {
-        if (profile.credentials.areFor(url) && looksLikeAction(url, "")) return null;
-        if ((await this.#robots.ruleAgainst(url, profile)) !== null) return null;
-        const response = await this.#fetcher.get(url, profile, { headers: { accept: accept ?? "*/*" } });
-        url = redirectOf(response, url);
-        if (url === null) return response;
-      }
-      return null;
-    } catch (error) {
-      if (error instanceof FetchFailure) return null;
-      throw error;
-    }
   }
 }

@@ -58,6 +58,11 @@ export class SharedBudget implements Budget {
 
   giveBack(): void {}
 
+  /** Once the signal has aborted: resolves when no request for room is on its way. */
+  async quiet(): Promise<void> {
+    await this.#asking;
+  }
+
   /** It goes on until the store knows that this worker has no room set aside. */
   async #keepAsking(): Promise<void> {
     for (let reserved = 1; reserved + this.#waiting > 0 && !this.#signal.aborted; ) {

@@ -3,6 +3,7 @@ import { Wakeup } from "../../base/wakeup.ts";
 import type { Lane } from "../../store/crawl.ts";
 import type { Dispatch, Member, News } from "../../store/crew.ts";
 import type { SourceStore } from "../../store/sources.ts";
+import { hostnameOf } from "../../url/parts.ts";
 import { type Budget, PageBudget } from "../frontier/budget.ts";
 import { BACK_QUEUES_PER_CONNECTION } from "../frontier/frontier.ts";
 import type { Profile } from "../profile.ts";
@@ -41,6 +42,9 @@ export class Shift implements Territory {
   readonly #setup: ShiftSetup;
   readonly #holdings: Holdings;
   readonly #due = new Wakeup();
+  readonly #budgets: SharedBudget[] = [];
+  /** By each source whose seed gave another member a cookie, the hosts that it is likely to be for. */
+  readonly #cookieHosts = new Map<number, string[]>();
   /** By source, the reading of its seed. */
   readonly #openings = new Map<number, { isDone: boolean; done: Promise<void> }>();
   readonly #reportedErrors = new Set<number>();
@@ -63,7 +67,7 @@ export class Shift implements Territory {
   }
 
   mayServe(lane: Lane): boolean {
-    return this.#holdings.mayServe(lane);
+    return this.#holdings.mayServe(lane) && !this.#lacksCookie(lane);
   }
 
   maxWidth(): number {
@@ -73,12 +77,14 @@ export class Shift implements Territory {
   async budgetOf({ source, options: { maxPages } }: Profile): Promise<Budget> {
     const { member, signal, onError } = this.#setup;
     if (!Number.isFinite(maxPages)) return new PageBudget(0, maxPages);
-    return new SharedBudget(
+    const budget = new SharedBudget(
       maxPages,
       (inUse, wanted) => member.reserve(source.id, maxPages, inUse, wanted),
       signal,
       onError,
     );
+    this.#budgets.push(budget);
+    return budget;
   }
 
   hopsTo(url: string): Promise<number> {
@@ -101,6 +107,7 @@ export class Shift implements Territory {
     }
     await Promise.all([...this.#openings.values()].map(({ done }) => done));
     await machinery.frontier.drained();
+    await Promise.all(this.#budgets.map((budget) => budget.quiet()));
     await member.endShift(voices.changedPaces());
   }
 
@@ -125,44 +132,59 @@ export class Shift implements Territory {
     voices.hear(news.voices);
     await this.#learnScopes(
       news.openSources.flatMap((source) => runs.get(source) ?? []).filter(({ isOpen }) => !isOpen),
+      news.cookieSources,
     );
     for (const lane of news.lanes) {
       const run = runs.get(lane.source);
-      if (!run || !this.mayServe(lane)) continue;
-      if (run.isOpen) frontier.add(lane);
-      else if (lane.host === this.#setup.seedHosts.get(lane.source) && !this.#openings.has(lane.source))
-        this.#open(machinery, run);
+      if (!run || !this.#holdings.mayServe(lane)) continue;
+      if (this.#lacksCookie(lane)) this.#openOnce(run, () => machinery.fetchCookies(run));
+      else if (run.isOpen) frontier.add(lane);
+      else if (lane.host === this.#setup.seedHosts.get(lane.source))
+        this.#openOnce(run, () => this.#readSeed(machinery, run));
     }
     this.#setup.onNews(news);
   }
 
+  /** Cookies are never stored, so each member that needs a seed's cookie asks the seed for one. */
+  #lacksCookie({ source, host }: Lane): boolean {
+    return (this.#cookieHosts.get(source)?.includes(host) ?? false) && !this.#openings.get(source)?.isDone;
+  }
+
   /** Reading a seed settles its source's scope, and another member may have done that. */
-  async #learnScopes(opened: readonly SourceRun[]): Promise<void> {
+  async #learnScopes(opened: readonly SourceRun[], cookieSources: readonly number[]): Promise<void> {
     if (opened.length === 0) return;
     const sources = new Map((await this.#setup.sources.list()).map((source) => [source.id, source]));
+    const haveCookies = new Set(cookieSources);
     for (const run of opened) {
       run.profile.update(sources.get(run.profile.source.id) ?? run.profile.source);
+      const { id, seed, root } = run.profile.source;
+      if (haveCookies.has(id)) this.#cookieHosts.set(id, [seed, root ?? seed].map(hostnameOf));
       run.isOpen = true;
     }
     this.#setup.profiles.reindex();
   }
 
-  #open({ readSeed }: Machinery, run: SourceRun): void {
-    const { member, onError } = this.#setup;
-    const { id } = run.profile.source;
-    const open = async (): Promise<void> => {
-      await readSeed(run);
-      await member.openSource(id, run.error, run.seedWall);
-    };
+  async #readSeed({ readSeed }: Machinery, run: SourceRun): Promise<void> {
+    await readSeed(run);
+    const { error, seedWall, profile } = run;
+    await this.#setup.member.openSource(profile.source.id, {
+      error,
+      seedWall,
+      setsCookie: profile.credentials.wasSentCookie,
+    });
+  }
+
+  #openOnce({ profile: { source } }: SourceRun, open: () => Promise<void>): void {
+    if (this.#openings.has(source.id)) return;
     const opening = {
       isDone: false,
       done: open()
-        .catch(onError)
+        .catch(this.#setup.onError)
         .then(() => {
           opening.isDone = true;
           this.#due.wake();
         }),
     };
-    this.#openings.set(id, opening);
+    this.#openings.set(source.id, opening);
   }
 }

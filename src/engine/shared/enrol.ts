@@ -1,4 +1,5 @@
 // How one command's sources become part of the shared crawl, and how a member makes that crawl's sources its own.
+import { statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import type { SourceOptions } from "../../crawl/options.ts";
 import { Profile } from "../../crawl/profile.ts";
@@ -38,8 +39,15 @@ export function newcomers(
     const { header, cookies } = one.options;
     const options = { ...(request.reset ? one.options : old.options), ...request.flags, header, cookies };
     const isChanged = !isDeepStrictEqual(publicPartOf(options), publicPartOf(old.options));
-    return mayChange && old.seedHost !== null && isChanged ? { ...one, options } : [];
+    const isDue = old.seedHost === null ? !isJoining && isToBeReadAgain(one.source, isChanged) : isChanged;
+    return mayChange && isDue ? { ...one, options } : [];
   });
+}
+
+/** A file or folder that this crawl has read already. Only a walk tells if a folder has changed, and that is quick. */
+function isToBeReadAgain({ seed, startedAt }: Selected["source"], hasNewOptions: boolean): boolean {
+  const stats = statSync(seed, { throwIfNoEntry: false });
+  return stats !== undefined && (hasNewOptions || stats.isDirectory() || stats.mtimeMs > (startedAt ?? 0));
 }
 
 function publicPartOf({ header: _, cookies: __, ...options }: SourceOptions): unknown {

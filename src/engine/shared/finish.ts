@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Profile } from "../../crawl/profile.ts";
 import { IndexUnavailable } from "../../indexing/search-index.ts";
-import type { Member } from "../../store/crew.ts";
+import { longestPauseMs, type Member } from "../../store/crew.ts";
 import { type Conclusion, conclude } from "../conclude.ts";
 import type { Run } from "../run.ts";
 import { settle } from "../settle.ts";
@@ -10,8 +10,6 @@ import type { Share } from "./enrol.ts";
 
 /** How long the end of a crawl waits for an index that is down. */
 const INDEX_PATIENCE = { ms: 60_000, pollMs: 1000 };
-/** The longest that the graph pass keeps its thread to itself grows with the pages. */
-const PAGES_PER_PAUSED_MS = 100;
 const UNSERVED = "it is unfinished, as no worker that is left can crawl it";
 
 /** What all members report. */
@@ -45,7 +43,7 @@ export async function finish(
     chosen.filter(({ profile }) => profile.fault === null),
   );
   await store.crawl.sweep();
-  member.allowPauses((await store.pages.count()) / PAGES_PER_PAUSED_MS);
+  member.allowPauses(longestPauseMs(await store.pages.count()));
   const isIndexed = await analysePatiently(run, onUnavailable);
   const ending = {
     conclusion: await conclude(run, chosen),

@@ -40,9 +40,9 @@ export class SharedJob {
   readonly #notices = new Set<string>();
   /** By id, why this command could not bring a source in. */
   readonly #refused = new Map<number, string>();
-  /** The crawl that was under way when this one came, and whether it has added its sources to that. */
+  /** The crawl that was under way when this one came, and its sources in that once it has added them. */
   #number: number | undefined;
-  #isEnrolled = false;
+  #enrolled: number[] | undefined;
   #badLines = 0;
 
   constructor(join: NonNullable<Backend["join"]>, request: Request) {
@@ -127,23 +127,28 @@ export class SharedJob {
     }
   }
 
-  /** Whether the crawl that has ended did what this command asks, which may have come too late to add to it. */
+  /**
+   * Whether the crawl that has ended did what this command asks. That may have come too late to add to it, or have been
+   * paused until a later crawl ended.
+   */
   async #isPartOf(run: Run, { lastEnding }: Agenda): Promise<boolean> {
-    if (this.#isEnrolled) return true;
+    const { sources } = lastEnding as Ending;
+    if (this.#enrolled?.every((id) => sources.includes(id))) return true;
+    this.#enrolled = undefined;
     const stored = await run.backend.store.sources.list();
     const wasCrawled = ({ source }: Selected): boolean =>
-      (lastEnding as Ending).sources.includes(source.id ?? 0) &&
+      sources.includes(source.id ?? 0) &&
       isDeepStrictEqual(JSON.parse(JSON.stringify(source.options)), stored.find(({ id }) => id === source.id)?.options);
     return (await select(run)).every((one) => !one.isChosen || wasCrawled(one));
   }
 
   async #enrol(run: Run, member: Member): Promise<void> {
     // What workers that are gone have left is resumed as it would be in a file: for this command's sources, from their seeds.
-    if (!this.#isEnrolled && (await member.agenda()).isDeserted) await member.clearAgenda();
+    if (!this.#enrolled && (await member.agenda()).isDeserted) await member.clearAgenda();
     const pick = async (isWeb: boolean): Promise<Selected[]> => {
       const selected = await select(run);
       this.folders = foldersIn(selected, this.#request.watch);
-      const added = newcomers(selected, agenda, this.#request, !this.#isEnrolled);
+      const added = newcomers(selected, agenda, this.#request, !this.#enrolled);
       return added.filter(({ source }) => (source.kind === "web") === isWeb && !this.#refused.has(source.id ?? 0));
     };
     const agenda = await member.agenda();
@@ -153,7 +158,10 @@ export class SharedJob {
       while (!(await member.recallOthers())) await sleep(POLL_MS, undefined, { signal: run.stop.signal });
       await this.#assign(run, member, await pick(true));
     }
-    this.#isEnrolled = true;
+    const assigned = new Set((await member.agenda()).assignments.map(({ source }) => source));
+    this.#enrolled = (await select(run)).flatMap(({ source: { id = 0 }, isChosen }) =>
+      isChosen && assigned.has(id) ? id : [],
+    );
   }
 
   /** A source that is not on the web is read here and now, as only this machine may have it. */
