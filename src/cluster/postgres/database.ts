@@ -16,6 +16,8 @@ const LOCKS = {
   /** For work on other things than URLs. */
   apart: "",
 };
+/** A merge join bounds only one of its tables by a scan's key, so each batch would read the other from its start. */
+const SETTINGS = "SET search_path = itsy; SET jit = off; SET enable_mergejoin = off;";
 const CONNECT_MS = 10_000;
 const RETRY_MS = { first: 50, most: 2000 };
 /** Long enough to replace the connections that a restart has left behind. */
@@ -120,7 +122,7 @@ export class Database extends Queries {
     const session = new Session(client, label);
     try {
       if (!this.#prepared.has(client))
-        await session.run(raw(`SET search_path = itsy; SET jit = off; ${this.#options.settings ?? ""}`));
+        await session.run(raw(`${SETTINGS} ${this.#options.settings ?? ""}`));
       this.#prepared.add(client);
       const result = await work(session);
       client.release();
