@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Wakeup } from "../base/wakeup.ts";
 import type { Indexer } from "./indexer.ts";
 import { IndexUnavailable } from "./search-index.ts";
 
 const BATCH_PAGES = 200;
 const REST_MS = { idle: 1000, unavailable: 3000 };
+/** The process that claimed a change may have died. */
+const OTHERS = { patienceMs: 3000, pollMs: 50 };
 
 /**
  * Indexes the changes of a shared crawl, whoever made them. It never holds the crawl back: while the index is slow or
@@ -36,6 +39,19 @@ export class Backlog {
       if (!(error instanceof IndexUnavailable)) throw error;
       this.#onUnavailable(error);
       return error.isAbsent ? Number.POSITIVE_INFINITY : REST_MS.unavailable;
+    }
+  }
+
+  /** Indexes until no change is left that is not another process's, and gives those a moment to be done. */
+  async drain(countChanges: () => Promise<number>, signal: AbortSignal): Promise<void> {
+    for (let deadline = performance.now() + OTHERS.patienceMs; performance.now() < deadline; ) {
+      signal.throwIfAborted();
+      const urls = await this.#claim(BATCH_PAGES);
+      if (urls.length > 0) {
+        await this.#indexer.indexUrls(urls);
+        deadline = performance.now() + OTHERS.patienceMs;
+      } else if ((await countChanges()) === 0) return;
+      else await sleep(OTHERS.pollMs);
     }
   }
 

@@ -42,8 +42,11 @@ export class Indexer {
     signal?.throwIfAborted();
   }
 
-  /** The passes over all pages: templates, then PageRank and anchor text. They are skipped if nothing has changed. */
-  async analyse(thorough: boolean, signal?: AbortSignal): Promise<void> {
+  /**
+   * The passes over all pages: templates, then PageRank and anchor text. They are skipped if nothing has changed. An index
+   * that takes the standings with the pages then has many to index again, and `shareOut` may see to those first.
+   */
+  async analyse(thorough: boolean, signal?: AbortSignal, shareOut?: () => Promise<void>): Promise<void> {
     const [pages, index] = [this.#pages, this.#index];
     const { current, analysed } = await pages.editions();
     if (current !== analysed) await this.#learnTemplates(thorough, signal);
@@ -53,6 +56,7 @@ export class Indexer {
     if (index.needsStandingsFirst) {
       await this.#rank(await readGraph(), signal);
       if (thorough) await pages.markAnalysed(edition);
+      await shareOut?.();
       await this.catchUp(signal);
       await index.tidy(thorough, signal);
       return index.markWhole();

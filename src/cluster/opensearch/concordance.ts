@@ -23,14 +23,20 @@ export function shelfOf(term: string): number {
   return (isStemTerm(term) ? stemIn(term) : term).charCodeAt(0) % SHELF_COUNT;
 }
 
+function cell(number: number): string {
+  return `\t${number.toString(RADIX)}`;
+}
+
 export class ConcordanceWriter {
   readonly shelves: Record<number, string> = {};
 
   /** It goes on the shelves of its stems too, as a stem may start with another letter. */
   addWord(form: string, { count, marks, inAnchors, positions }: WordEntry, stems: Iterable<string>): void {
-    const numbers = [count, marks, inAnchors, ...positions.map((position, i) => position - (positions[i - 1] ?? 0))];
-    const line = `\n${form}\t${numbers.map((number) => number.toString(RADIX)).join("\t")}`;
-    for (const shelf of new Set([form, ...stems].map(shelfOf))) this.#add(shelf, line);
+    let line = `\n${form}${cell(count)}${cell(marks)}${cell(inAnchors)}`;
+    for (let i = 0; i < positions.length; i++) line += cell(positions[i] - (i > 0 ? positions[i - 1] : 0));
+    const shelves = [shelfOf(form)];
+    for (const stem of stems) if (!shelves.includes(shelfOf(stem))) shelves.push(shelfOf(stem));
+    for (const shelf of shelves) this.#add(shelf, line);
   }
 
   addStem(stem: string, forms: Iterable<string>): void {

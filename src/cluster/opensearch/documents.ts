@@ -54,24 +54,22 @@ export async function documentsOf({ pages, averages }: DocumentsJob): Promise<st
     const prior = priorOf(quality, popularity);
     const facts: Facts = [id, url, date, quality, popularity, Buffer.from(outline).toString("base64")];
     const ownStems = [...terms.stems].filter(([, { count }]) => count > 0).map(([stem]) => stem);
-    lines.push(
-      JSON.stringify({
-        impacts: impactsOf(terms, keywords, weigher, prior),
-        ...terms.fields(),
-        terms: [...new Set([...ownStems, ...keywords])],
-        url: termOf(url),
-        address: termOf(addressOf(url)),
-        path: termOf(unescaped(pathAndQueryOf(url))),
-        site: termOf(hostOf(url)) || undefined,
-        type: factIn(keywords, "type"),
-        language: factIn(keywords, "language"),
-        sources,
-        date,
-        prior,
-        facts: JSON.stringify(facts),
-        words: concordanceOf(terms),
-      }),
-    );
+    const rest = JSON.stringify({
+      ...terms.fields(),
+      terms: [...new Set(keywords), ...ownStems],
+      url: termOf(url),
+      address: termOf(addressOf(url)),
+      path: termOf(unescaped(pathAndQueryOf(url))),
+      site: termOf(hostOf(url)) || undefined,
+      type: factIn(keywords, "type"),
+      language: factIn(keywords, "language"),
+      sources,
+      date,
+      prior,
+      facts: JSON.stringify(facts),
+      words: concordanceOf(terms),
+    });
+    lines.push(`{"impacts":${impactsOf(terms, keywords, weigher, prior)},${rest.slice(1)}`);
   }
   return lines;
 }
@@ -80,20 +78,21 @@ function termOf(text: string): string {
   return wellFormed(text.slice(0, MAX_TERM_LENGTH));
 }
 
-/** BM25F is worked out here, prior and all, so that a search only adds up, and can skip as it does for any term. */
-function impactsOf(
-  terms: PageTerms,
-  keywords: readonly string[],
-  weigher: Weigher,
-  prior: number,
-): Record<string, number> {
-  const impactOf = (frequency: number): number => Number((prior * earned(UNIT_STAKE, frequency)).toPrecision(4));
-  const ofWords = [...terms.words, ...terms.stems].map(([term, { count, marks, inAnchors }]) => [
-    featureOf(term),
-    impactOf(weigher.weigh(0, count, marks) + TUNING.anchorWeight * inAnchors),
-  ]);
-  const ofImages = keywords.filter(isImageTerm).map((term) => [featureOf(term), impactOf(1)]);
-  return Object.fromEntries([...ofWords, ...ofImages]);
+/**
+ * BM25F is worked out here, prior and all, so that a search only adds up, and can skip as it does for any term. The
+ * JSON is written directly, as an object with so many new keys is slow to make.
+ */
+function impactsOf(terms: PageTerms, keywords: readonly string[], weigher: Weigher, prior: number): string {
+  const impacts = new Map<number, string>();
+  const impactOf = (frequency: number): string => (prior * earned(UNIT_STAKE, frequency)).toPrecision(4);
+  const members: string[] = [];
+  const add = (term: string, frequency: number): void =>
+    void members.push(`${JSON.stringify(featureOf(term))}:${entryOf(impacts, frequency, impactOf)}`);
+  for (const group of [terms.words, terms.stems])
+    for (const [term, { count, marks, inAnchors }] of group)
+      add(term, weigher.weigh(0, count, marks) + TUNING.anchorWeight * inAnchors);
+  for (const term of new Set(keywords.filter(isImageTerm))) add(term, 1);
+  return `{${members.join()}}`;
 }
 
 function concordanceOf({ words, stems }: PageTerms): Record<number, string> {

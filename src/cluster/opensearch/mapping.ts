@@ -81,7 +81,7 @@ export function documentId(url: string): string {
 
 /** The name of a feature may have no dot. */
 export function featureOf(term: string): string {
-  return term.replaceAll(".", "\u0003");
+  return term.includes(".") ? term.replaceAll(".", "\u0003") : term;
 }
 
 /** A long token may have been cut in the middle of a character, and a name or term must be whole UTF-8. */

@@ -121,8 +121,7 @@ export class Database extends Queries {
     }
     const session = new Session(client, label);
     try {
-      if (!this.#prepared.has(client))
-        await session.run(raw(`${SETTINGS} ${this.#options.settings ?? ""}`));
+      if (!this.#prepared.has(client)) await session.run(raw(`${SETTINGS} ${this.#options.settings ?? ""}`));
       this.#prepared.add(client);
       const result = await work(session);
       client.release();

@@ -173,7 +173,7 @@ export class PostgresMember implements Member {
     });
   }
 
-  /** The newest go first, as the worker that ends a crawl works from the oldest. */
+  /** The newest go first, as a rebuild, which claims nothing, works from the oldest. */
   async claimChanges(count: number): Promise<string[]> {
     const claimed = await this.db.change<{ url: string }>(
       "apart",

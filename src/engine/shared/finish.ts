@@ -1,6 +1,7 @@
 // What one member does for all, once no lane is left.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Profile } from "../../crawl/profile.ts";
+import type { Backlog } from "../../indexing/backlog.ts";
 import { IndexUnavailable } from "../../indexing/search-index.ts";
 import { longestPauseMs, type Member } from "../../store/crew.ts";
 import { type Conclusion, conclude } from "../conclude.ts";
@@ -25,6 +26,7 @@ export async function finish(
   run: Run,
   member: Member,
   shares: readonly Share[],
+  backlog: Backlog,
   onUnavailable: (error: IndexUnavailable) => void,
 ): Promise<Ending> {
   const { store } = run.backend;
@@ -44,7 +46,7 @@ export async function finish(
   );
   await store.crawl.sweep();
   member.allowPauses(longestPauseMs(await store.pages.count()));
-  const isIndexed = await analysePatiently(run, onUnavailable);
+  const isIndexed = await analysePatiently(run, backlog, onUnavailable);
   const ending = {
     conclusion: await conclude(run, chosen),
     sources: shares.map(({ assignment }) => assignment.source),
@@ -58,20 +60,21 @@ export async function finish(
 /** Ranks need only the store, and are saved even if the index stays down. False if it does. */
 async function analysePatiently(
   { backend, indexer, stop }: Run,
+  backlog: Backlog,
   onUnavailable: (error: IndexUnavailable) => void,
 ): Promise<boolean> {
   const { pages } = backend.store;
-  let [backlog, deadline] = [Number.POSITIVE_INFINITY, 0];
+  let [fewest, deadline] = [Number.POSITIVE_INFINITY, 0];
   for (;;) {
     try {
-      await indexer.analyse(true, stop.signal);
+      await indexer.analyse(true, stop.signal, () => backlog.drain(() => pages.countChanges(), stop.signal));
       return true;
     } catch (error) {
       if (!(error instanceof IndexUnavailable)) throw error;
       onUnavailable(error);
       // An index that is only overloaded is waited for as long as it takes anything.
       const left = await pages.countChanges();
-      if (left < backlog) [backlog, deadline] = [left, performance.now() + INDEX_PATIENCE.ms];
+      if (left < fewest) [fewest, deadline] = [left, performance.now() + INDEX_PATIENCE.ms];
       if (error.isAbsent || performance.now() > deadline) return false;
       await sleep(INDEX_PATIENCE.pollMs, undefined, { signal: stop.signal });
     }

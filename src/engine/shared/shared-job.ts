@@ -103,7 +103,9 @@ export class SharedJob {
     // The sources are read again to finish them, as the last lane may have been closed only just now.
     const next = (await member.startShift(able.map(({ assignment }) => assignment.source)))
       ? { shares: able, profiles }
-      : await finish(run, member, (await look()).shares, (error) => this.#onUnavailable(error));
+      : await finish(run, member, (await look()).shares, this.#backlog(run, member), (error) =>
+          this.#onUnavailable(error),
+        );
     await member.endTurn();
     return next;
   }
