@@ -154,6 +154,8 @@ export class SharedJob {
       return added.filter(({ source }) => (source.kind === "web") === isWeb && !this.#refused.has(source.id ?? 0));
     };
     const agenda = await member.agenda();
+    if (!this.#enrolled && agenda.assignments.length > 0)
+      this.#notice(`Joining the crawl of ${counted(agenda.assignments.length, "source")} that is under way.`);
     await this.#assign(run, member, await pick(false));
     if ((await pick(true)).length > 0) {
       // The others must not go on by the old options, nor save a source while this one does.
