@@ -62,6 +62,13 @@ export class Concordance {
     return this.#words.get(form);
   }
 
+  /** In order, and each once. */
+  positionsOf(forms: readonly string[]): Int32Array {
+    const lists = forms.map((form) => this.word(form)?.positions ?? []).filter(({ length }) => length > 0);
+    const all = Int32Array.from(([] as number[]).concat(...lists));
+    return (lists.length > 1 ? all.sort() : all).filter((position, i) => position !== all[i - 1]);
+  }
+
   formsOf(stem: string): string[] {
     return this.#values(stem);
   }

@@ -12,7 +12,7 @@ import type { StoredPage } from "../../store/pages.ts";
 import { hostOf, pathAndQueryOf, unescaped } from "../../url/parts.ts";
 import type { Surroundings } from "../postgres/index-records.ts";
 import { ConcordanceWriter } from "./concordance.ts";
-import { type Facts, featureOf, wellFormed } from "./mapping.ts";
+import { type Facts, featureOf, toColumn, wellFormed } from "./mapping.ts";
 import { PageTerms, spellingsIn } from "./page-terms.ts";
 
 /** Lucene takes a term of up to 32,766 bytes. */
@@ -66,7 +66,7 @@ export async function documentsOf({ pages, averages }: DocumentsJob): Promise<st
       sources,
       date,
       prior,
-      facts: JSON.stringify(facts),
+      facts: toColumn(JSON.stringify(facts)),
       words: concordanceOf(terms),
     });
     lines.push(`{"impacts":${impactsOf(terms, keywords, weigher, prior)},${rest.slice(1)}`);
@@ -99,5 +99,5 @@ function concordanceOf({ words, stems }: PageTerms): Record<number, string> {
   const concordance = new ConcordanceWriter();
   for (const [form, word] of words) concordance.addWord(form, word, word.relatives);
   for (const [stem, { relatives }] of stems) if (relatives.size > 0) concordance.addStem(stem, relatives);
-  return concordance.shelves;
+  return Object.fromEntries(Object.entries(concordance.shelves).map(([shelf, lines]) => [shelf, toColumn(lines)]));
 }

@@ -25,7 +25,8 @@ export type Facts = [
 
 const TERMS = { type: "keyword", doc_values: false };
 const POSITIONS = { type: "text", analyzer: "itsy", similarity: "itsy" };
-const STORED = { type: "text", index: false, store: true };
+/** To give one stored field, Lucene would unpack all of the page's. A column is read alone. */
+const COLUMN = { type: "binary", doc_values: true };
 
 /** Shards and replicas are left out, for an index template on `itsy-*` to set. */
 export const INDEX_BODY = {
@@ -68,8 +69,8 @@ export const INDEX_BODY = {
       sources: { type: "keyword" },
       date: { type: "long" },
       prior: { type: "float", index: false },
-      facts: STORED,
-      words: { properties: Object.fromEntries(Array.from({ length: SHELF_COUNT }, (_, shelf) => [shelf, STORED])) },
+      facts: COLUMN,
+      words: { properties: Object.fromEntries(Array.from({ length: SHELF_COUNT }, (_, shelf) => [shelf, COLUMN])) },
     },
   },
 };
@@ -87,4 +88,12 @@ export function featureOf(term: string): string {
 /** A long token may have been cut in the middle of a character, and a name or term must be whole UTF-8. */
 export function wellFormed(text: string): string {
   return text.replace(/\p{Surrogate}/gu, "\ufffd");
+}
+
+export function toColumn(text: string): string {
+  return Buffer.from(text).toString("base64");
+}
+
+export function fromColumn(value: string): string {
+  return Buffer.from(value, "base64").toString();
 }

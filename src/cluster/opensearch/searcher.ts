@@ -21,9 +21,9 @@ import type { Source } from "../../store/sources.ts";
 import type { PageForHit } from "../postgres/index-records.ts";
 import { type Concordance, shelfOf } from "./concordance.ts";
 import { Lookup, replay, type Stage } from "./lookups.ts";
-import { documentId, type Facts } from "./mapping.ts";
+import { documentId, type Facts, fromColumn } from "./mapping.ts";
 import { Translator } from "./queries.ts";
-import { type Answer, concordanceIn, type RawHit, requestOf, shelfField } from "./searches.ts";
+import { type Answer, columns, concordanceIn, type RawHit, requestOf, shelfField } from "./searches.ts";
 import type { Summary } from "./summary.ts";
 import { RemoteVocabulary } from "./vocabulary.ts";
 
@@ -102,7 +102,7 @@ export class RemoteSearcher implements Searcher {
         sort: [byDate ? { date: { order: "desc", missing: "_last" } } : "_score", "url"],
         track_scores: true,
         track_total_hits: facets || byDate || countUpTo + 1,
-        stored_fields: ["facts", ...(isJudged ? this.#shelvesFor(plan) : [])],
+        ...columns("facts", ...(isJudged ? this.#shelvesFor(plan) : [])),
         aggs: facets ? FACETS : undefined,
       }),
     );
@@ -123,8 +123,7 @@ export class RemoteSearcher implements Searcher {
 
   pageAt(url: string, plan: Plan): RemoteMatch | undefined {
     const query = this.#translator.query(plan, 0, { ids: { values: [documentId(url)] } });
-    const page = this.#retrievals.get(requestOf({ query, stored_fields: ["facts", ...this.#shelvesFor(plan)] }))
-      ?.pages[0];
+    const page = this.#retrievals.get(requestOf({ query, ...columns("facts", ...this.#shelvesFor(plan)) }))?.pages[0];
     return page && { ...page, score: 0, key: 0 };
   }
 
@@ -139,8 +138,6 @@ export class RemoteSearcher implements Searcher {
   evidenceOf(plan: Plan, matches: readonly RemoteMatch[]): Evidence[] {
     const words = wordsOf(plan);
     return matches.map(({ outline, concordance, items }) => {
-      const positionsOf = (forms: readonly string[]): Int32Array =>
-        Int32Array.from(new Set(forms.flatMap((form) => concordance.word(form)?.positions ?? []))).sort();
       const hasItem = plan.items.map((_, i) => items.includes(String(i)));
       return {
         outline,
@@ -148,8 +145,8 @@ export class RemoteSearcher implements Searcher {
         hasExact: plan.items.map(({ exactForm }, i) =>
           exactForm === null ? hasItem[i] : concordance.word(exactForm) !== undefined,
         ),
-        positions: words.map(({ forms }) => positionsOf(forms)),
-        exactPositions: words.map(({ form, forms, isPrefix }) => positionsOf(isPrefix ? forms : [form])),
+        positions: words.map(({ forms }) => concordance.positionsOf(forms)),
+        exactPositions: words.map(({ form, forms, isPrefix }) => concordance.positionsOf(isPrefix ? forms : [form])),
       };
     });
   }
@@ -198,7 +195,7 @@ export class RemoteSearcher implements Searcher {
 }
 
 function toFoundPage(hit: RawHit): FoundPage {
-  const [id, url, date, quality, popularity, outline]: Facts = JSON.parse(hit.fields?.facts[0] ?? "");
+  const [id, url, date, quality, popularity, outline]: Facts = JSON.parse(fromColumn(hit.fields?.facts[0] ?? ""));
   const bytes = new Uint8Array(Buffer.from(outline, "base64"));
   return {
     facts: { id, url, date, quality, popularity, prior: priorOf(quality, popularity) },

@@ -1,7 +1,7 @@
 import { ItsyError } from "../../base/errors.ts";
 import { Concordance } from "./concordance.ts";
 import type { Connection, Fault } from "./connection.ts";
-import { wellFormed } from "./mapping.ts";
+import { fromColumn, wellFormed } from "./mapping.ts";
 
 export interface RawHit {
   _score: number | null;
@@ -37,10 +37,17 @@ export async function searchAll(connection: Connection, alias: string, requests:
   return responses;
 }
 
+/** The part of a request that asks for these columns of each hit, and for nothing else of it. */
+export function columns(...fields: string[]): object {
+  return { stored_fields: "_none_", docvalue_fields: fields };
+}
+
 export function shelfField(shelf: number): string {
   return `words.${shelf}`;
 }
 
 export function concordanceIn({ fields = {} }: RawHit): Concordance {
-  return new Concordance(Object.entries(fields).flatMap(([name, values]) => (name.startsWith("words.") ? values : [])));
+  return new Concordance(
+    Object.entries(fields).flatMap(([name, values]) => (name.startsWith("words.") ? fromColumn(values[0]) : [])),
+  );
 }

@@ -4,7 +4,7 @@ import type { Statistics } from "../../search/statistics.ts";
 import { shelfOf } from "./concordance.ts";
 import type { Lookup } from "./lookups.ts";
 import { impactQuery, termQuery } from "./queries.ts";
-import { type Answer, concordanceIn, requestOf, shelfField } from "./searches.ts";
+import { type Answer, columns, concordanceIn, requestOf, shelfField } from "./searches.ts";
 
 /** OpenSearch cannot list terms, so completions are counted in so many of the pages that have one. */
 const COMPLETION_SAMPLE = 200;
@@ -50,7 +50,7 @@ export class RemoteVocabulary implements Vocabulary {
         track_total_hits: true,
         query: { prefix: { text: prefix } },
         sort: [{ prior: "desc" }, "url"],
-        stored_fields: [shelfField(shelfOf(prefix))],
+        ...columns(shelfField(shelfOf(prefix))),
       }),
     );
     if (!answer) return [];
