@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { benchCluster } from "./speed/cluster.js";
 import { benchCrawl } from "./speed/crawl.js";
 import { benchExtremes } from "./speed/extremes.js";
 import { benchFrontier } from "./speed/frontier.js";
@@ -11,6 +12,7 @@ import { benchHosts } from "./speed/hosts.js";
 import { benchScale } from "./speed/scale.js";
 import { benchSearch, benchTopTen } from "./speed/search.js";
 import { benchServer } from "./speed/server.js";
+import { benchWorkers } from "./speed/workers.js";
 
 const PARTS = {
   crawl: benchCrawl,
@@ -21,6 +23,8 @@ const PARTS = {
   extremes: benchExtremes,
   server: benchServer,
   scale: benchScale,
+  workers: benchWorkers,
+  cluster: benchCluster,
 };
 
 const { values, positionals } = parseArgs({

@@ -57,3 +57,20 @@ export function withGeneratedSite(pageCount, work) {
   const numberOf = (path) => (path === "/" ? 0 : Number(/(\d+)\.html$/.exec(path)?.[1]));
   return withSite((path) => (numberOf(path) < pageCount ? generatedPage(numberOf(path), pageCount) : undefined), work);
 }
+
+/** Each host has an address of its own on loopback, and logs when each request came and was answered. */
+export async function startHost(number, pageCount, latencyMs) {
+  const log = [];
+  const server = createServer(({ url }, response) => {
+    const entry = { start: performance.now(), isPage: url === "/" || url.endsWith(".html") };
+    log.push(entry);
+    const page = url === "/" ? 0 : Number(/(\d+)\.html$/.exec(url)?.[1]);
+    setTimeout(() => {
+      const body = entry.isPage ? generatedPage(page, pageCount) : "";
+      entry.end = performance.now();
+      response.writeHead(entry.isPage ? 200 : 404, { "content-type": "text/html" }).end(body);
+    }, latencyMs);
+  });
+  await once(server.listen(0, `127.0.1.${number + 1}`), "listening");
+  return { server, log, url: `http://${server.address().address}:${server.address().port}/` };
+}

@@ -1,8 +1,6 @@
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import { generatedPage } from "./generated.js";
+import { generatedPage, startHost } from "./generated.js";
 import { itsy, removeDatabase, repeat, report } from "./measure.js";
 
 const HOSTS = 200;
@@ -10,28 +8,11 @@ const PAGES_PER_HOST = 30;
 const LATENCY_MS = 50;
 const DELAY_MS = 1000;
 
-/** Each host has an address of its own on loopback, and logs when each request came and was answered. */
-async function startHost(number) {
-  const log = [];
-  const server = createServer(({ url }, response) => {
-    const entry = { start: performance.now(), isPage: url === "/" || url.endsWith(".html") };
-    log.push(entry);
-    const page = url === "/" ? 0 : Number(/(\d+)\.html$/.exec(url)?.[1]);
-    setTimeout(() => {
-      const body = entry.isPage ? generatedPage(page, PAGES_PER_HOST) : "";
-      entry.end = performance.now();
-      response.writeHead(entry.isPage ? 200 : 404, { "content-type": "text/html" }).end(body);
-    }, LATENCY_MS);
-  });
-  await once(server.listen(0, `127.0.1.${number + 1}`), "listening");
-  return { server, log, url: `http://${server.address().address}:${server.address().port}/` };
-}
-
 export async function benchHosts(folder, runs) {
   const [db, seeds] = [join(folder, "itsy.db"), join(folder, "seeds.txt")];
   generatedPage(0, 1);
   const results = await repeat(runs, async () => {
-    const hosts = await repeat(HOSTS, startHost);
+    const hosts = await repeat(HOSTS, (number) => startHost(number, PAGES_PER_HOST, LATENCY_MS));
     writeFileSync(seeds, hosts.map(({ url }) => url).join("\n"));
     removeDatabase(db);
     const { seconds, result } = await itsy(db, "crawl", "--seeds", seeds, "--delay", DELAY_MS);

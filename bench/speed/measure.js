@@ -6,14 +6,15 @@ import { fileURLToPath } from "node:url";
 
 export const ITSY = fileURLToPath(new URL("../../dist/bin/itsy.cjs", import.meta.url));
 
-/** Runs a program to its end under GNU time, which reports its peak memory. `allowed` lists the good exit statuses. */
+/** Runs a program to its end under GNU time, which reports its peak memory and processor time. `allowed` lists the good exit statuses. */
 export async function timed(command, args, { allowed = [0], ...options } = {}) {
   const started = performance.now();
-  const child = spawn("time", ["--format=%M", command, ...args.map(String)], options);
+  const child = spawn("time", ["--format=%M %U %S", command, ...args.map(String)], options);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
   if (!allowed.includes(status)) throw new Error(`${command} ended with ${status}: ${stderr.slice(-2000)}`);
-  const megabytes = (Number(stderr.trim().split("\n").at(-1)) * 1024) / 1e6;
-  return { seconds: (performance.now() - started) / 1000, megabytes, stdout };
+  const seconds = (performance.now() - started) / 1000;
+  const [kibibytes, user, system] = stderr.trim().split("\n").at(-1).split(" ").map(Number);
+  return { seconds, cpuSeconds: user + system, megabytes: (kibibytes * 1024) / 1e6, stdout };
 }
 
 export async function itsy(db, ...args) {
@@ -23,7 +24,7 @@ export async function itsy(db, ...args) {
 
 /** Runs one of this folder's scripts in a process of its own. It prints JSON. */
 export async function script(name, ...args) {
-  const run = await timed(process.execPath, [fileURLToPath(new URL(name, import.meta.url)), ...args]);
+  const run = await timed(process.execPath, ["--expose-gc", fileURLToPath(new URL(name, import.meta.url)), ...args]);
   return { ...run, result: JSON.parse(run.stdout) };
 }
 
@@ -53,7 +54,7 @@ export async function timeQueries(queries, warmUps, search) {
       times.push((performance.now() - started) * 1000);
     }
   }
-  return { mean: mean(times), p99: quantile(times, 0.99), hits };
+  return { mean: mean(times), p99: quantile(times, 0.99), hits, searches: (warmUps + 1) * queries.length };
 }
 
 const rounded = (value) => Number(value.toPrecision(3)).toLocaleString("en");

@@ -1,0 +1,44 @@
+// The memory that each pass at a crawl's end holds when it has read its last page.
+//   node --expose-gc closing-passes.js POSTGRES_URL
+import { setTimeout as sleep } from "node:timers/promises";
+import { Cluster } from "../../dist/cluster/cluster.js";
+import { readLinkGraph } from "../../dist/graph/link-graph.js";
+import { Templates } from "../../dist/graph/templates.js";
+
+/** The web's hosts are mostly small, and then every page is in its host's sample. That is the worst case. */
+const PAGES_PER_HOST = 50;
+
+/** Buffers are freed some time after a collection. */
+async function used() {
+  for (let round = 0; round < 3; round++) await sleep(100, gc());
+  const { heapUsed, arrayBuffers } = process.memoryUsage();
+  return { heap: heapUsed, buffers: arrayBuffers };
+}
+
+async function heldBy(pass, batches) {
+  const before = await used();
+  let after;
+  async function* measured() {
+    yield* batches;
+    after = await used();
+  }
+  await pass(measured());
+  return { heap: after.heap - before.heap, buffers: after.buffers - before.buffers };
+}
+
+async function* onSmallHosts(batches) {
+  for await (const batch of batches)
+    yield batch.map((page) => ({ ...page, url: `https://${Math.floor(page.id / PAGES_PER_HOST)}.example/` }));
+}
+
+const cluster = new Cluster(process.argv[2]);
+const { pages } = (await cluster.open()).store;
+let links = 0;
+for await (const batch of pages.links()) for (const { targets } of batch) links += targets.length;
+const templates = await heldBy((batches) => Templates.learn(batches, true), onSmallHosts(pages.blocks()));
+const graph = await heldBy(
+  (batches) => readLinkGraph({ ids: () => pages.ids(), redirects: () => pages.redirects(), links: () => batches }),
+  pages.links(),
+);
+console.log(JSON.stringify({ links, graph, templates }));
+await cluster.close();
