@@ -46,7 +46,7 @@ test("a worker joins with no source, takes over from one that is stopped, and ke
   first.child.kill("SIGINT");
   expect((await first.done).status).toBe(130);
   const [summary] = await summariesOf([second]);
-  expect((await second.done).stderr).toContain("Joining the crawl of 4 sources");
+  expect((await second.done).stderr).toMatch(/Joining the crawl of 4 sources.*only the changes that it made/s);
   expect([summary.pages, summary.sources.length, finished.hits("/")]).toEqual([101, 4, 1]);
   expect(sites.flatMap((site) => hastyPairs(site, 300))).toEqual([]);
 });

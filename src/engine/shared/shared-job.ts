@@ -43,6 +43,7 @@ export class SharedJob {
   /** The crawl that was under way when this one came, and its sources in that once it has added them. */
   #number: number | undefined;
   #enrolled: number[] | undefined;
+  #hasCompany = false;
   #badLines = 0;
 
   constructor(join: NonNullable<Backend["join"]>, request: Request) {
@@ -154,8 +155,10 @@ export class SharedJob {
       return added.filter(({ source }) => (source.kind === "web") === isWeb && !this.#refused.has(source.id ?? 0));
     };
     const agenda = await member.agenda();
-    if (!this.#enrolled && agenda.assignments.length > 0)
+    if (!this.#enrolled && agenda.assignments.length > 0) {
+      this.#hasCompany = true;
       this.#notice(`Joining the crawl of ${counted(agenda.assignments.length, "source")} that is under way.`);
+    }
     await this.#assign(run, member, await pick(false));
     if ((await pick(true)).length > 0) {
       // The others must not go on by the old options, nor save a source while this one does.
@@ -190,7 +193,10 @@ export class SharedJob {
       concurrency: this.#request.concurrency,
       signal,
       onError: (error) => run.stop.abort(error),
-      onNews: ({ pages, queued }) => this.#meter.set({ pages, queued }),
+      onNews: ({ pages, queued, loads }) => {
+        this.#hasCompany ||= loads.length > 1;
+        this.#meter.set({ pages, queued });
+      },
     });
     await this.#indexing(run, member, crawlWeb(run, shares, profiles, this.#onStored, shift)).catch((error) => {
       if (!(signal.reason instanceof ShiftOver && error === signal.reason)) throw error;
@@ -219,6 +225,7 @@ export class SharedJob {
       if (result) own.push(result);
       others.delete(id);
     }
+    if (this.#hasCompany) this.#notice("The crawl was shared, and each worker reports only the changes that it made.");
     return summarise(run, {
       ...conclusion,
       sources: [...own, ...others.values()],
