@@ -5,7 +5,7 @@ import { open } from "../../dist/index.js";
 import { fetchManual } from "../manuals.js";
 import { manualSet } from "../test-sets.js";
 import { WordSample, writeQueries } from "./corpus.js";
-import { cpuSecondsOf, indexBytesOf, tableBytesOf, withEngines } from "./engines.js";
+import { cpuSecondsOf, indexBytesOf, withEngines } from "./engines.js";
 import { withGeneratedSite } from "./generated.js";
 import { itsy, mean, report, script } from "./measure.js";
 import { withNginx } from "./nginx.js";
@@ -55,7 +55,7 @@ async function measureCosts(engines, name, url, folder) {
   for (const part of ["cpuSeconds", "postgres", "opensearch"])
     show(`processor, ${part === "cpuSeconds" ? "worker" : part}`, "ms a page", (crawl[part] * 1000) / pages);
   const showDisk = (part, bytes) => show(`disk, ${part}`, "KB a page", bytes / 1000 / pages);
-  showDisk("postgres", await tableBytesOf(engines, db));
+  showDisk("postgres", (await itsy(db, "status")).result.bytes);
   showDisk("opensearch", await indexBytesOf(engines, db, { merged: false }));
 
   // A new edition makes the passes over all pages due, and leaves nothing to index.

@@ -27,14 +27,6 @@ function ticksOf(pid) {
   return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0);
 }
 
-export async function tableBytesOf(engines, db) {
-  const [{ bytes }] = await engines.query(
-    db,
-    "SELECT sum(pg_total_relation_size(oid)) AS bytes FROM pg_class WHERE relkind = 'r' AND relnamespace = 'itsy'::regnamespace",
-  );
-  return Number(bytes);
-}
-
 /** Without replicas. A merge drops replaced pages, and the copy of each request that OpenSearch keeps for recovery. */
 export async function indexBytesOf(engines, db, { merged }) {
   const [{ name }] = await engines.query(db, "SELECT name FROM itsy.search_index");

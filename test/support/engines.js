@@ -3,12 +3,12 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import selfsigned from "selfsigned";
+import { freePort } from "./free-port.js";
 
 const PASSWORD = "t3a/p@ss:word";
 /** Neither server runs as root. */
@@ -24,14 +24,6 @@ function postgresProgram(name) {
   const debian = fs.existsSync("/usr/lib/postgresql") ? fs.readdirSync("/usr/lib/postgresql") : [];
   const folders = debian.map((version) => `/usr/lib/postgresql/${version}/bin`);
   return find(name, folders, "install Debian's postgresql");
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 export class Engines {
