@@ -72,6 +72,7 @@ describe("bad input gets one line", () => {
     [["crawl", "https://example.com/", "--ignore", "div["], "not a CSS selector"],
     [["crawl", "ftp://example.com/"], "not a source"],
     [["crawl", "postgres://ann:hun/ter22@db/itsy"], '"postgres://db/itsy" is not a source'],
+    [["crawl", "scp ann:hunter22@files"], '"scp files" is not a source'],
     [["crawl", "postgres://db/itsy?password=hunter22"], 'password=…" is not a source'],
     [["search", "tea", "--limit", "5000"], "1000 at most"],
     [["crawl", `${process.execPath}/docs`], "not a source"],

@@ -80,7 +80,7 @@ function webSeed(text: string, isBareDomain: boolean): Seed {
 function withoutPassword(text: string): string {
   return text
     .slice(0, 2000)
-    .replace(/(?<=^|\/\/)[^/\s:]*:(?!\/\/)\S*@/, "")
+    .replace(/(?<=^|[/\s])[^/\s:]*:(?!\/\/)\S*@/, "")
     .replace(/(?<=password=).*/is, "…")
     .slice(0, 200);
 }
