@@ -313,6 +313,13 @@ describe("traps", () => {
     expect((await engine.crawl()).added).toBeLessThan(35);
   });
 
+  test("a refresh that reads a trap's copies, and not their original, digs no deeper", async () => {
+    let sessions = 0;
+    const shop = () => page("Shop", `Welcome. ${linksTo(`/t/${filler(++sessions, 2).replace(" ", "")}/home`)}`);
+    const { engine } = await crawlSite({ "/": hub("/t"), "/t": shop(), "*": shop });
+    expect((await engine.crawl()).added).toBeLessThan(35);
+  });
+
   test("a long chain of real pages on one pattern is no trap", async () => {
     const post = ({ url }) =>
       page("Post", `${filler(numberIn(url), 2)} ${numberIn(url) < 150 ? linksTo(`/t?id=${numberIn(url) + 1}`) : ""}`);

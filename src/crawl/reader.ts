@@ -241,7 +241,7 @@ function contentFound(
   if (wall && PASSING_WALLS[wall] && known?.version?.kind === "page" && known.version.wall === null && !force) {
     return { ...missed("failed", "wall", `it now shows ${PASSING_WALLS[wall]}`, { status: answer.status }), wall };
   }
-  const barren = !isListing && kind !== "asset" && traps.isBarren(task.url, digest);
+  const barren = !isListing && kind !== "asset" && traps.isBarren(task.url, digest, known);
   const version = { kind, body, rendered, document, links, linkTexts, wall, ...answer };
   return finding({ outcome: { kind: "changed", version, barren }, kind, links, linkDates, barren, wall });
 }

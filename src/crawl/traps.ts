@@ -1,7 +1,7 @@
 import { RecentMap } from "../base/collections.ts";
 import { hashText } from "../base/hash.ts";
 import type { Digest } from "../extract/digest.ts";
-import type { Cause, Entry, Offer } from "../store/crawl.ts";
+import type { Cause, Entry, Known, Offer } from "../store/crawl.ts";
 import { pathOf } from "../url/parts.ts";
 import { patternOf } from "../url/shape.ts";
 
@@ -58,12 +58,14 @@ export class Traps {
     this.#salt = hashText(seed);
   }
 
-  isBarren(url: string, { words, shingles }: Pick<Digest, "words" | "shingles">): boolean {
-    const isNovel = this.#isNovel(
+  isBarren(url: string, { words, shingles, document }: Digest, known: Known | null): boolean {
+    const seemsNovel = this.#isNovel(
       patternOf(url),
       this.#seen.add(words, this.#salt),
       this.#seen.add(shingles, this.#salt),
     );
+    // A refresh may read a copy before its original, or never read an original that is unchanged.
+    const isNovel = seemsNovel && !(known?.barren && known.version?.textHash === document?.textHash);
     const name = pathOf(url).split("/").findLast(Boolean) ?? "";
     if (url.includes("?") || !/[a-z]/i.test(name)) return !isNovel;
     const copiesLeft = this.#copiesLeft.get(name);

@@ -104,7 +104,11 @@ export interface Known {
   miss: Omit<Miss, "gone"> | null;
   barren: boolean;
   version:
-    | (Pick<Version, "headers" | "bodyHash" | "recipeHash" | "wall"> & { kind: ContentKind; fetchedAt: number })
+    | (Pick<Version, "headers" | "bodyHash" | "recipeHash" | "wall"> & {
+        kind: ContentKind;
+        fetchedAt: number;
+        textHash: string | null;
+      })
     | null;
 }
 

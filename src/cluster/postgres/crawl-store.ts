@@ -77,7 +77,7 @@ export class PostgresCrawlStore implements CrawlStore {
         CASE WHEN miss IS NOT NULL THEN json_build_object('kind', miss, 'reason', reason, 'detail', detail,
           'status', urls.status, 'redirect', (SELECT url FROM urls target WHERE target.id = urls.redirect)) END AS miss,
         CASE WHEN versions.id IS NOT NULL THEN json_build_object('kind', kind, 'bodyHash', body_hash,
-          'recipeHash', recipe_hash, 'wall', wall, 'fetchedAt', fetched_at) END AS version
+          'recipeHash', recipe_hash, 'textHash', text_hash, 'wall', wall, 'fetchedAt', fetched_at) END AS version
       FROM urls LEFT JOIN versions ON versions.id = version WHERE key_of(url) = key_of(${url})`);
     if (!row) return null;
     const { headers, version, ...known } = row;

@@ -94,18 +94,18 @@ export class SqliteCrawlStore implements CrawlStore {
   async known(url: string): Promise<Known | null> {
     const c = this.#connection;
     const sql = `SELECT u.checked_at AS checkedAt, u.miss, u.reason, u.detail, u.status, target.url AS redirect, u.barren,
-                   kind, headers, body_hash AS bodyHash, recipe_hash AS recipeHash, wall, fetched_at AS fetchedAt
+                   kind, headers, body_hash AS bodyHash, recipe_hash AS recipeHash, text_hash AS textHash, wall,
+                   fetched_at AS fetchedAt
                  FROM urls u LEFT JOIN urls target ON target.id = u.redirect LEFT JOIN versions ON versions.id = u.version
                  WHERE u.url = ?`;
     const row = c.glance(() => c.get<KnownRow>(sql, url));
     if (!row) return null;
-    const { checkedAt, miss, reason, detail, status, redirect, kind, headers, bodyHash, recipeHash, wall } = row;
-    const { fetchedAt } = row;
+    const { checkedAt, miss, reason, detail, status, redirect, barren, headers, ...version } = row;
     return {
       checkedAt,
-      barren: row.barren === 1,
+      barren: barren === 1,
       miss: miss && { kind: miss, reason, detail, status, redirect },
-      version: headers === null ? null : { kind, headers: JSON.parse(headers), bodyHash, recipeHash, wall, fetchedAt },
+      version: headers === null ? null : { ...version, headers: JSON.parse(headers) },
     };
   }
 
