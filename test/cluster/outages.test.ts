@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { LeaseLost } from "../../src/store/crew.ts";
 import { engines } from "../support/cluster.ts";
 import { until } from "../support/itsy.ts";
@@ -44,6 +44,27 @@ test("three workers crawl 50 hosts while one is killed, one is paused, and both 
   const { facets } = await itsy.json("search", "everywhere", "--facets");
   expect(Object.values(facets.site)).toEqual(sites.map(() => PAGES));
   expect([await itsy.json("check"), (await itsy.json("status")).unindexed]).toEqual([{ ok: true, problems: [] }, 0]);
+});
+
+test("a worker that is paused until a later crawl has ended reports its own source", async () => {
+  const [itsy, [own, later]] = [await clusterCommand(), await startHosts(2, 10)];
+  const paused = itsy.worker("paused", own.url(), "--delay", 300);
+  await until(() => own.hits("/1") > 0);
+  paused.child.kill("SIGSTOP");
+  await summariesOf([itsy.worker("heir")]);
+  await summariesOf([itsy.worker("later", later.url())]);
+  paused.child.kill("SIGCONT");
+  const [{ pages, sources }] = await summariesOf([paused]);
+  expect([pages, sources]).toMatchObject([20, [{ name: new URL(own.url()).host, pages: 10 }]]);
+});
+
+test("the lock that a reindex takes outlasts a pass over many pages", async () => {
+  const { store, location } = await newSeams();
+  await engines.query(location.db, "UPDATE itsy.counters SET pages = 10000000");
+  const unlock = await store.lock();
+  onTestFinished(unlock);
+  const lease = "SELECT extract(epoch FROM expires_at - heard_at)::integer AS seconds FROM itsy.workers";
+  await expect.poll(() => engines.query(location.db, lease), { timeout: 30_000 }).toEqual([{ seconds: 120 }]);
 });
 
 test("a worker whose lease has gone cannot write, and its open transaction is ended", async () => {
