@@ -1,10 +1,11 @@
-// What the build makes of main.ts, and the source imports as "#kernels". Its memory never grows.
+// What the build makes of main.ts and phrase.ts, and the source imports as "#kernels".
 interface Constant {
   readonly value: number;
 }
 
 type Bit = 0 | 1;
 
+/** Its memory never grows. */
 export declare const kernels: {
   readonly memory: { readonly buffer: ArrayBuffer };
 
@@ -39,4 +40,12 @@ export declare const kernels: {
   keepMatches(): number;
   clear(): void;
   forgetFound(): void;
+};
+
+/** A module of its own, as its memory grows, which empties every view of that. */
+export declare const phraseKernel: {
+  readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): number };
+  readonly FREE: Constant;
+  readonly firstStart: { readonly value: number };
+  countPhrase(first: number, least: number, needed: number): number;
 };

@@ -2,17 +2,18 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
 
-const flags = "--optimizeLevel 3 --runtime stub --enable simd --noAssert --outFile kernels.wasm".split(" ");
-let bytes;
-const { error } = await asc.main(["kernels/main.ts", ...flags], {
-  stderr: process.stderr,
-  writeFile: (_name, contents) => {
-    bytes = contents;
-  },
-});
-if (error) throw error;
+const MODULES = { kernels: "kernels/main.ts", phraseKernel: "kernels/phrase.ts" };
+const FLAGS = "--optimizeLevel 3 --runtime stub --enable simd --noAssert --outFile kernels.wasm".split(" ");
+
+let code = "";
+for (const [name, path] of Object.entries(MODULES)) {
+  const { error } = await asc.main([path, ...FLAGS], {
+    stderr: process.stderr,
+    writeFile: (_name, bytes) => {
+      code += `export const ${name} = new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array([${bytes}]))).exports;\n`;
+    },
+  });
+  if (error) throw error;
+}
 mkdirSync("dist", { recursive: true });
-writeFileSync(
-  "dist/kernels.js",
-  `export const kernels = new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array([${bytes}]))).exports;\n`,
-);
+writeFileSync("dist/kernels.js", code);

@@ -167,8 +167,6 @@ test("postings and positions round-trip under any mix of next and seek", () => {
           const expected = postings.find(({ doc }) => doc >= target);
           expect(step === 0 ? cursor.next() : cursor.seek(target)).toBe(expected?.doc ?? END);
           if (!expected) break;
-          for (const least of [0, step * 60, 49_000])
-            expect(cursor.positions().seek(least)).toBe(expected.positions.find((at) => at >= least) ?? END);
           const positions = new IntList();
           cursor.readPositions(positions);
           expect({

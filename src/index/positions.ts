@@ -10,7 +10,6 @@ import { countOnes, lowestOne } from "../base/bits.ts";
 import { ByteWriter } from "../base/bytes.ts";
 import type { IntList } from "../base/int-list.ts";
 import { LENGTHS } from "./fields.ts";
-import { END } from "./postings-format.ts";
 
 const CHUNK_BITS = 24;
 const CHUNK_MASK = (1 << CHUNK_BITS) - 1;
@@ -63,66 +62,6 @@ export function readPositions(bytes: DataView, start: number, count: number, wid
   }
   out.length += count;
   return next;
-}
-
-/** Walks one posting's positions, and decodes no more of them than it passes. */
-export class PositionReader {
-  /** How many come after the one that it is on. */
-  left = 0;
-  #position = 0;
-  #bytes: DataView = new DataView(new ArrayBuffer(0));
-  #width = 0;
-  /** The bits at which the next gap's two halves start. */
-  #low = 0;
-  #high = 0;
-
-  open(bytes: DataView, start: number, count: number, width: number): void {
-    this.left = count;
-    this.#bytes = bytes;
-    this.#width = width;
-    this.#low = start;
-    this.#high = start + count * width;
-    this.#position = 0;
-    this.#advance(0);
-  }
-
-  /** Moves to the first position at or after `target`, or to `END`, and never back. */
-  seek(target: number): number {
-    if (this.#position < target) this.#advance(target);
-    return this.#position;
-  }
-
-  #advance(target: number): void {
-    const bytes = this.#bytes;
-    const width = this.#width;
-    const mask = (1 << width) - 1;
-    let { left } = this;
-    let low = this.#low;
-    let high = this.#high;
-    let position = this.#position;
-    let chunk = 0;
-    let chunkStart = high - CHUNK_BITS;
-    do {
-      if (left === 0) {
-        position = END;
-        break;
-      }
-      while (chunk === 0) {
-        chunkStart += CHUNK_BITS;
-        chunk = chunkAt(bytes, chunkStart);
-      }
-      const one = chunkStart + lowestOne(chunk);
-      chunk &= chunk - 1;
-      position += ((one - high) << width) | (chunkAt(bytes, low) & mask);
-      high = one + 1;
-      low += width;
-      left--;
-    } while (position < target);
-    this.left = left;
-    this.#low = low;
-    this.#high = high;
-    this.#position = position;
-  }
 }
 
 export class PositionsWriter {

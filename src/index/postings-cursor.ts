@@ -1,5 +1,5 @@
 import type { IntList } from "../base/int-list.ts";
-import { gapWidth, PositionReader, type PositionsWriter, readPositions, skipPositions } from "./positions.ts";
+import { gapWidth, type PositionsWriter, readPositions, skipPositions } from "./positions.ts";
 import { COUNTS, DECODED_SIZE, MARKS, type PostingList } from "./posting-list.ts";
 import { END } from "./postings-format.ts";
 
@@ -31,15 +31,12 @@ export class PostingsCursor {
   /** A posting of this block, or -1, and the bit at which its positions start. */
   #positionsIndex = -1;
   #positionsBit = 0;
-  #reader: PositionReader | undefined;
-  /** The document that the reader is open on. */
-  #readerDoc = -1;
 
   open(list: PostingList): this {
     this.list = list;
     this.#positions = NO_BYTES;
     this.#size = 0;
-    this.doc = this.#block = this.#lastDoc = this.#readerDoc = -1;
+    this.doc = this.#block = this.#lastDoc = -1;
     return this;
   }
 
@@ -62,6 +59,15 @@ export class PostingsCursor {
     return this.doc;
   }
 
+  get block(): number {
+    return this.#block;
+  }
+
+  /** Which of the block's postings it is on. */
+  get posting(): number {
+    return this.#index;
+  }
+
   get count(): number {
     return this.#decoded[COUNTS + this.#index] + 1;
   }
@@ -78,15 +84,26 @@ export class PostingsCursor {
     this.#positionsIndex++;
   }
 
-  /** This document's positions, for a caller that may not need them all. It stays where it is until the cursor moves. */
-  positions(): PositionReader {
-    this.#reader ??= new PositionReader();
-    if (this.#readerDoc !== this.doc) {
-      const start = this.#findPositions();
-      this.#reader.open(this.#positions, start, this.count, gapWidth(this.#extents[this.doc], this.count));
-      this.#readerDoc = this.doc;
+  /** The bytes that start with this block's positions. */
+  blockPositions(): Uint8Array {
+    this.#rewindPositions();
+    const { list } = this;
+    const { buffer, byteOffset, byteLength } = this.#positions;
+    const start = this.#positionsStart + list.positionsOffsetOf(this.#block);
+    const isLast = this.#block === list.blockCount - 1;
+    const end = isLast ? byteLength : this.#positionsStart + list.positionsOffsetOf(this.#block + 1);
+    return new Uint8Array(buffer, byteOffset + start, end - start);
+  }
+
+  /** What it takes to read those: a pair for each posting of the block, from `out[at]` on. */
+  writeCountsAndWidths(out: Int32Array, at: number): void {
+    const decoded = this.#decoded;
+    const extents = this.list.source.extents();
+    for (let i = 0, size = this.#size; i < size; i++) {
+      const count = decoded[COUNTS + i] + 1;
+      out[at + 2 * i] = count;
+      out[at + 2 * i + 1] = gapWidth(extents[decoded[i]], count);
     }
-    return this.#reader;
   }
 
   copyPositions(out: PositionsWriter): void {

@@ -3,7 +3,9 @@ import { END } from "../../index/postings-format.ts";
 import type { Weigher } from "../../index/weigher.ts";
 import { WeightBounds } from "../../index/weight-bounds.ts";
 import { earned, frequencyToEarn, type Stake } from "./bm25f.ts";
-import { ExactFinder, LooseFinder, type PhraseFinder } from "./phrase-finders.ts";
+import { ExactFinder } from "./exact-finder.ts";
+import { LooseFinder } from "./loose-finder.ts";
+import type { PhraseFinder } from "./phrase-finder.ts";
 import type { Scorer } from "./scorer.ts";
 import type { Tally } from "./tally.ts";
 
@@ -16,8 +18,9 @@ export class PhraseScorer implements Scorer {
   readonly #bounds: readonly WeightBounds[];
   readonly #isLoose: boolean;
   readonly #finder: PhraseFinder;
-  /** The document that the finder is on. */
+  /** The last document that the phrase was looked for in, and whether it is there. */
   #checked = -1;
+  #occurs = false;
 
   /** `cursors` are in the phrase's order. */
   constructor(stake: Stake, weigher: Weigher, cursors: readonly PostingsCursor[], isLoose: boolean) {
@@ -26,7 +29,7 @@ export class PhraseScorer implements Scorer {
     this.#cursors = cursors.toSorted((a, b) => a.list.docFrequency - b.list.docFrequency);
     this.#bounds = cursors.map(({ list }) => new WeightBounds(list, weigher));
     this.#isLoose = isLoose;
-    this.#finder = isLoose ? new LooseFinder(cursors) : new ExactFinder(cursors, this.#cursors);
+    this.#finder = isLoose ? new LooseFinder(cursors) : new ExactFinder(cursors);
     this.cost = this.#cursors[0].list.docFrequency;
   }
 
@@ -42,15 +45,12 @@ export class PhraseScorer implements Scorer {
    */
   lead(tally: Tally): void {
     const { from, to } = tally;
-    const finder = this.#finder;
     const isCounting = tally.threshold === 0;
     for (let doc = this.#withAllWords(from, to); doc <= to; doc = this.#withAllWords(doc + 1, to)) {
       const needed = this.#occurrencesFor(doc, frequencyToEarn(this.#stake, tally.neededBy(doc)));
       if (needed === END && !isCounting) continue;
-      finder.findFirst(isCounting ? 0 : needed);
-      if (finder.count === 0) continue;
-      if (needed !== END) finder.findRest(needed);
-      tally.add(doc, this.#scoreOf(doc, finder.count));
+      const count = this.#finder.count(Number(isCounting), needed);
+      if (count > 0) tally.add(doc, this.#scoreOf(doc, count));
     }
   }
 
@@ -61,12 +61,11 @@ export class PhraseScorer implements Scorer {
 
   /** Whether the phrase occurs in `doc` before `position`. */
   endsBefore(doc: number, position: number): boolean {
-    return this.matches(doc) && this.#finder.firstEnd < position;
+    return this.matches(doc) && this.#finder.firstEnd() < position;
   }
 
   score(doc: number): number {
-    this.#finder.findRest(0);
-    return this.#scoreOf(doc, this.#finder.count);
+    return this.#scoreOf(doc, this.#finder.count(0, 0));
   }
 
   bound(from: number, to: number): number {
@@ -114,8 +113,8 @@ export class PhraseScorer implements Scorer {
 
   /** All cursors must be on `doc`. */
   #occursIn(doc: number): boolean {
-    if (doc !== this.#checked) this.#finder.findFirst(0);
+    if (doc !== this.#checked) this.#occurs = this.#finder.count(1, END) > 0;
     this.#checked = doc;
-    return this.#finder.count > 0;
+    return this.#occurs;
   }
 }

@@ -1,0 +1,16 @@
+// One word of a phrase, as kernels/phrase.ts is handed it: int32 fields at these byte offsets, and then its positions.
+import { BLOCK_SIZE } from "../../index/postings-format.ts";
+
+/** The address of the next word to look at, or 0. */
+export const NEXT_WORD = 0;
+/** Its place in the phrase. */
+export const PLACE = 4;
+/** Which of its block's postings is of the document in hand. */
+export const POSTING = 8;
+/** The kernel's own fields, which start as zeros. */
+export const PROGRESS = 12;
+/** For each posting of the block, its count and its gaps' width. */
+export const POSTINGS = 48;
+export const POSITIONS = POSTINGS + 8 * BLOCK_SIZE;
+/** The kernel loads 64 bits at a time. */
+export const READ_AHEAD = 8;
