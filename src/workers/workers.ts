@@ -70,6 +70,8 @@ export class Workers {
           idleTimeout: IDLE_MS,
           execArgv: [],
           recordTiming: false,
+          // Otherwise a job that finds the threads busy goes to the back, and its host cannot change hands meanwhile.
+          stricterFIFO: true,
         };
         return new Piscina({ ...shared, ...(kind === "reading" ? reading : { minThreads: 0, maxThreads: 3 }) });
       });
