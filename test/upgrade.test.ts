@@ -3,16 +3,13 @@
 //   /sencha   "Sencha": "A green tea from Japan."
 //   /assam    "Assam": "A black tea from India."
 //   shop:1    "Teapot": "A pot for green tea."
-import { readdirSync, readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { commandIn, found, newEngine, scratch } from "./support/itsy.ts";
+import { fixture } from "./support/fixtures.ts";
+import { collect, commandIn, found, newEngine, pathsIn, scratch } from "./support/itsy.ts";
 
-const FIXTURES = new URL("fixtures/", import.meta.url);
-
-describe.each(readdirSync(FIXTURES))("%s", (name) => {
-  const copy = () => commandIn(scratch({ "itsy.db": gunzipSync(readFileSync(new URL(name, FIXTURES))) }));
+describe("a file with an older index", () => {
+  const copy = () => commandIn(scratch({ "itsy.db": fixture("format-1-index-1.db") }));
 
   async function expectWhole(engine) {
     expect(await found(engine, '"green tea"')).toEqual(["/sencha", "shop:1"]);
@@ -44,5 +41,67 @@ describe.each(readdirSync(FIXTURES))("%s", (name) => {
     expect((await itsy.run("search", "tea")).status).toBe(1);
     change("DROP TRIGGER fault");
     await expectWhole(await newEngine({}, itsy.db));
+  });
+});
+
+// This one also has a redirect, a broken link, the blocked page /private/prices, the folder /tmp/teas with two files,
+// and a log of three searches that is kept for a hundred years.
+describe("a file of release 0.1.0", () => {
+  const SITE = "http://127.0.0.1:48123";
+  const FILES = ["file:///tmp/teas/brewing.md", "file:///tmp/teas/kettle.txt"];
+  const copy = () =>
+    commandIn(
+      scratch({
+        "itsy.db": fixture("format-1-index-2.db"),
+        "itsy.searches.db": fixture("format-1-index-2.searches.db"),
+      }),
+    );
+
+  test("has its pages, files, records and links", async () => {
+    const itsy = copy();
+    const engine = await newEngine({}, itsy.db);
+    expect(await pathsIn(engine)).toEqual(["/", "/assam", "/sencha", ...FILES, "shop:1"]);
+    expect(await found(engine, '"green tea"')).toEqual(["/sencha", "shop:1"]);
+    expect(await found(engine, "steamed")).toEqual(["/", "/sencha"]);
+    expect(await found(engine, "oolong source:notes")).toEqual([FILES[0]]);
+    expect(await engine.show("shop:1")).toMatchObject({ title: "Teapot", meta: { colour: "red" } });
+    expect((await itsy.run("show", `${SITE}/assam`, "--raw")).stdout).toContain("<p>A black tea from India.</p>");
+    expect(await engine.why(`${SITE}/old`)).toMatchObject({ reason: "redirect" });
+    expect(await collect(engine.brokenLinks())).toMatchObject([
+      { from: `${SITE}/`, to: `${SITE}/gone`, status: "404" },
+    ]);
+    expect(await engine.check()).toEqual({ ok: true, problems: [] });
+  });
+
+  test("has its sources, with the flags that they remember", async () => {
+    expect((await copy().json("status")).sources).toMatchObject([
+      { name: "site", seed: `${SITE}/`, state: "finished", pages: 3, given: { exclude: ["/drafts/**"] } },
+      { name: "notes", seed: "/tmp/teas", state: "finished", pages: 2 },
+      { name: "records", pages: 1 },
+    ]);
+  });
+
+  test("has its blocks, and the pages that they hide", async () => {
+    const engine = await newEngine({}, copy().db);
+    expect((await engine.status()).blocked).toEqual(["/private/**"]);
+    expect(await found(engine, "wholesale")).toEqual([]);
+    await engine.unblock(["/private/**"]);
+    expect(await found(engine, "wholesale")).toEqual(["/private/prices"]);
+  });
+
+  test("has its log of searches", async () => {
+    expect(await copy().json("report")).toMatchObject({
+      searches: 3,
+      topQueries: [{ query: "green tea", searches: 2 }, { query: "coffee" }],
+      noHits: [{ query: "coffee" }],
+    });
+  });
+
+  test("takes new records, and is indexed anew without loss", async () => {
+    const engine = await newEngine({}, copy().db);
+    await engine.put([{ url: "shop:2", title: "Cup", text: "A cup for green tea." }]);
+    expect(await engine.reindex()).toEqual({ pages: 7 });
+    expect(await found(engine, '"green tea"')).toEqual(["/sencha", "shop:1", "shop:2"]);
+    expect(await engine.check()).toEqual({ ok: true, problems: [] });
   });
 });
