@@ -20,10 +20,11 @@ function find(program, folders, advice) {
   return fs.realpathSync(join(folder, program));
 }
 
-function postgresProgram(name) {
+/** It is looked for beside `initdb`, as Debian's clients on PATH are links to one wrapper. */
+export function postgresProgram(name) {
   const debian = fs.existsSync("/usr/lib/postgresql") ? fs.readdirSync("/usr/lib/postgresql") : [];
   const folders = debian.map((version) => `/usr/lib/postgresql/${version}/bin`);
-  return find(name, folders, "install Debian's postgresql");
+  return resolve(find("initdb", folders, "install Debian's postgresql"), "..", name);
 }
 
 export class Engines {
