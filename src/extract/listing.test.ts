@@ -38,6 +38,15 @@ test("RSS and Atom give their items with the dates of publication", () => {
   expect(read(atom).items).toEqual([{ url: "https://a.example/blog/c", date: Date.UTC(2026, 0, 2) }]);
 });
 
+test("an Atom entry gives its post in each language, and not its comments or attachments", () => {
+  const atom = `<feed>
+    <entry><link rel="replies" hreflang="en" href="/a/comments"/><link hreflang="en" xml:base="/posts/" href="a"/></entry>
+    <entry><link type="application/pdf" href="/b.pdf"/><link type="text/html" hreflang="en" href="/b"/></entry>
+    <entry><link rel="alternate" hreflang="de" href="/c/de"/><link href="/c"/></entry>
+    <entry><link type="application/pdf" href="/d.pdf"/></entry></feed>`;
+  expect(urlsOf(atom).map((url) => new URL(url).pathname)).toEqual(["/posts/a", "/b", "/c/de", "/c", "/d.pdf"]);
+});
+
 test.each([
   ["2026-03-01", "2026-03-01T00:00:00.000Z"],
   ["2026-03-01 12:30", "2026-03-01T12:30:00.000Z"],

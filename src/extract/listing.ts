@@ -17,6 +17,12 @@ export interface Listing {
   items: ListedUrl[];
 }
 
+/** An Atom link to what its entry is about. */
+interface Link {
+  href: string;
+  isPage: boolean;
+}
+
 const MAX_XML_DEPTH = 200;
 const KIND_OF_ROOT = new Map<string, Listing["kind"]>([
   ["urlset", "sitemap"],
@@ -54,6 +60,7 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
   const bases = [documentUrl];
   let itemDepth = 0;
   let fields = new Map<string, string>();
+  let links: Link[] = [];
   let text = "";
   let ownText = "";
   const setField = (name: string, value: string): void => {
@@ -69,13 +76,13 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
         if (itemDepth === 0 && ITEM_TAGS.has(localName(name)) && (bases.length === 3 || localName(name) === "item")) {
           itemDepth = bases.length;
           fields = new Map();
+          links = [];
           ownText = "";
         } else if (bases.length === itemDepth + 1) {
           text = "";
-          const isPageLink =
-            localName(name) === "link" && !attributes.hreflang && (attributes.rel ?? "alternate") === "alternate";
-          if (isPageLink && attributes.href) setField("link", URL.parse(attributes.href, base)?.href ?? "");
-          if (attributes.hreflang && attributes.href) setField("translation", attributes.href);
+          const { href, rel = "alternate", type = "html" } = attributes;
+          if (localName(name) === "link" && href && /(?:^|\/)alternate$/i.test(rel.trim()))
+            links.push({ href: URL.parse(href, base)?.href ?? "", isPage: /html/i.test(type) });
         }
       },
       ontext(piece) {
@@ -87,7 +94,7 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
         if (bases.length === itemDepth) {
           // Some sitemaps leave out the `loc` element around a URL.
           if (isWebUrl(ownText.trim())) setField("loc", ownText);
-          items.push(...toItem(fields, bases[bases.length - 1]));
+          items.push(...toItems(fields, links, bases[bases.length - 1]));
           itemDepth = 0;
         }
         bases.pop();
@@ -99,11 +106,15 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
   return items;
 }
 
-function toItem(fields: ReadonlyMap<string, string>, base: string): ListedUrl[] {
-  const permalink = isWebUrl(fields.get("guid") ?? "") ? fields.get("guid") : undefined;
-  const href =
-    fields.get("loc") ?? fields.get("origlink") ?? fields.get("link") ?? fields.get("translation") ?? permalink;
-  const url = href === undefined ? null : normalizeUrl(href, base);
-  const dates = DATE_TAGS.map((tag) => parseDate(fields.get(tag) ?? ""));
-  return url === null ? [] : [{ url, date: dates.find((date) => date !== null) ?? null }];
+/** An entry of a feed may link to its post in several languages, and to other forms of it, such as a PDF. */
+function toItems(fields: ReadonlyMap<string, string>, links: readonly Link[], base: string): ListedUrl[] {
+  const choices = [
+    [fields.get("loc") ?? fields.get("origlink")],
+    [fields.get("link"), ...links.filter(({ isPage }) => isPage).map(({ href }) => href)],
+    links.map(({ href }) => href),
+    [fields.get("guid")].filter((guid) => isWebUrl(guid ?? "")),
+  ];
+  const hrefs = choices.find((choice) => choice.some(Boolean)) ?? [];
+  const date = DATE_TAGS.map((tag) => parseDate(fields.get(tag) ?? "")).find((one) => one !== null) ?? null;
+  return hrefs.flatMap((href) => (href && normalizeUrl(href, base)) || []).map((url) => ({ url, date }));
 }
