@@ -1,3 +1,4 @@
+import { descriptiveHeaders } from "../../extract/headers.ts";
 import type { Capture, CaptureStore, Redirect } from "../../store/captures.ts";
 import type { Database } from "./database.ts";
 import { sql } from "./sql.ts";
@@ -21,8 +22,9 @@ export class PostgresCaptureStore implements CaptureStore {
       FROM urls JOIN bodies USING (version) JOIN versions ON versions.id = version
       WHERE ${isWanted} AND key_of(url) > ${after} ORDER BY 1`,
     );
+    // Version 0.1.0 stored every header but cookies.
     for await (const rows of batches)
-      yield rows.map(({ key: _, headers, ...row }) => ({ ...row, headers: JSON.parse(headers) }));
+      yield rows.map(({ key: _, headers, ...row }) => ({ ...row, headers: descriptiveHeaders(JSON.parse(headers)) }));
   }
 
   async body(url: string): ReturnType<CaptureStore["body"]> {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { decodeBuffer } from "encoding-sniffer";
 import { Cookie, CookieJar } from "tough-cookie";
 import { ItsyError, messageOf } from "../../base/errors.ts";
-import type { Headers } from "../../extract/headers.ts";
+import { descriptiveHeaders, type Headers } from "../../extract/headers.ts";
 import { hostnameOf, originOf } from "../../url/parts.ts";
 
 /** A shorter value would match innocent headers by chance. */
@@ -60,12 +60,12 @@ export class Credentials {
     }
   }
 
-  /** A response's headers, less cookies and any that echo a secret. */
+  /** A response's descriptive headers, less any that echo a secret. */
   storable(headers: Headers): Headers {
     const isSecret = (value: string): boolean =>
       this.#secrets.some((secret) => secret.length >= MIN_SECRET_LENGTH && value.includes(secret));
     return Object.fromEntries(
-      Object.entries(headers).filter(([name, value]) => !name.startsWith("set-cookie") && !isSecret(String(value))),
+      Object.entries(descriptiveHeaders(headers)).filter(([, value]) => !isSecret(String(value))),
     );
   }
 
@@ -79,7 +79,9 @@ export class Credentials {
 
   #loadCookies(path: string, seed: string): void {
     const hostname = hostnameOf(seed);
-    const cookies = readCookieFile(path).filter(({ domain }) => `.${hostname}`.endsWith(`.${domain}`));
+    const cookies = readCookieFile(path).filter(
+      ({ domain, hostOnly }) => domain === hostname || (!hostOnly && hostname.endsWith(`.${domain}`)),
+    );
     const live = cookies.filter((cookie) => cookie.TTL() > 0);
     if (live.length === 0) {
       throw new ItsyError(
@@ -117,8 +119,8 @@ function readCookieFile(path: string): Cookie[] {
   return text.split(/\r\n?|\n/).flatMap((raw, index) => {
     const line = raw.trim().replace(/^#HttpOnly_/i, "");
     if (line === "" || line.startsWith("#")) return [];
-    const [, domain, folder, secure, expiry, key, value = ""] =
-      /^\.?(\S+)\s+(?:true|false)\s+(\S+)\s+(true|false)\s+(-?[\d.]*)\s+(\S+)(?:\s+(.*))?$/i.exec(line) ?? [];
+    const [, domain, coversSubdomains, folder, secure, expiry, key, value = ""] =
+      /^\.?(\S+)\s+(true|false)\s+(\S+)\s+(true|false)\s+(-?[\d.]*)\s+(\S+)(?:\s+(.*))?$/i.exec(line) ?? [];
     if (key === undefined) {
       throw new ItsyError(
         "input",
@@ -130,6 +132,7 @@ function readCookieFile(path: string): Cookie[] {
       key,
       value,
       domain: domain.toLowerCase().replace(/:\d+$/, ""),
+      hostOnly: /false/i.test(coversSubdomains),
       path: folder,
       secure: /true/i.test(secure),
       expires,

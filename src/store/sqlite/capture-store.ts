@@ -1,3 +1,4 @@
+import { descriptiveHeaders } from "../../extract/headers.ts";
 import type { Capture, CaptureStore, Redirect } from "../captures.ts";
 import type { Connection } from "./connection.ts";
 
@@ -18,8 +19,9 @@ export class SqliteCaptureStore implements CaptureStore {
                      OR NOT EXISTS (SELECT 1 FROM entries WHERE source IN (SELECT id FROM sources) AND entries.url = urls.id))
                    AND url > ? ORDER BY url`;
     type Row = Omit<Capture, "headers"> & { key: string; headers: string };
+    // Version 0.1.0 stored every header but cookies.
     for await (const rows of this.#connection.batches<Row>(sql, "", JSON.stringify(sources)))
-      yield rows.map(({ key: _, ...row }) => ({ ...row, headers: JSON.parse(row.headers) }));
+      yield rows.map(({ key: _, ...row }) => ({ ...row, headers: descriptiveHeaders(JSON.parse(row.headers)) }));
   }
 
   async body(url: string): ReturnType<CaptureStore["body"]> {
