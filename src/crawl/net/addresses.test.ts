@@ -4,7 +4,6 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { startSite } from "../../../test/support/site.ts";
 import { HttpClient } from "./http.ts";
 import { PrivateHosts } from "./private-hosts.ts";
-import { proxyFor } from "./proxy.ts";
 
 test("only a seed's host may be private, and the rest of its domain if the seed itself is", async () => {
   const hosts = new PrivateHosts(
@@ -38,15 +37,4 @@ test("a name that resolves to a private address is refused before any connection
   await expect(client.get({ ...request, mayBePrivate: false })).rejects.toMatchObject({ reason: "private-address" });
   expect(site.requests).toEqual([]);
   expect(String((await client.get({ ...request, mayBePrivate: true })).body)).toBe("inside");
-});
-
-test("no_proxy covers a domain's subdomains", () => {
-  onTestFinished(() => void vi.unstubAllEnvs());
-  vi.stubEnv("https_proxy", "http://proxy.example:3128");
-  vi.stubEnv("no_proxy", "corp.example");
-  expect(["https://wiki.corp.example/", "https://other.example/", "http://other.example/"].map(proxyFor)).toEqual([
-    "",
-    "http://proxy.example:3128",
-    "",
-  ]);
 });

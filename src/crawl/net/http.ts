@@ -1,10 +1,9 @@
-import { lookup } from "node:dns";
-import type { LookupFunction } from "node:net";
-import { Agent, type Dispatcher, ProxyAgent } from "undici";
+import type { Dispatcher } from "undici";
 import { entryOf, RecentMap } from "../../base/collections.ts";
 import { firstHeader, type Headers } from "../../extract/headers.ts";
 import { isPrivateAddress } from "../../url/address.ts";
 import { hostnameOf, hostOf, originOf, pathAndQueryOf } from "../../url/parts.ts";
+import { newAgent } from "./agents.ts";
 import { decodeContent } from "./content-coding.ts";
 import { FetchFailure, privateAddress, toFailure, tooLarge } from "./failure.ts";
 import { resolvesToPrivate } from "./private-hosts.ts";
@@ -28,15 +27,6 @@ export interface HttpRequest {
 /** Reading a short unwanted body keeps its connection for the next request. */
 const MAX_DISCARDED_BYTES = 64 * 1024;
 const REMEMBERED_ORIGINS = 10_000;
-const AGENT_OPTIONS = { headersTimeout: 0, bodyTimeout: 0, maxHeaderSize: 256 * 1024 };
-
-/** Refuses when the connection is made, so that a name cannot give one address to a check and another to the socket. */
-const publicLookup: LookupFunction = (hostname, options, callback) => {
-  lookup(hostname, options, (error, found, family) => {
-    const addresses = typeof found === "string" ? [found] : (found ?? []).map(({ address }) => address);
-    callback(error ?? (addresses.some(isPrivateAddress) ? privateAddress(hostname) : null), found, family);
-  });
-};
 
 /** Makes single GET requests. It follows no redirect, and knows nothing of politeness. */
 export class HttpClient {
@@ -110,14 +100,10 @@ export class HttpClient {
     const hostname = hostnameOf(url);
     const proxy = this.#proxies.get(originOf(url)) ?? proxyFor(url);
     this.#proxies.set(originOf(url), proxy);
-    // No lookup is made for an address that is written out, and behind a proxy none is made by us.
+    // No lookup is made for an address that is written out, and behind most proxies none is made by us.
     if (!mayBePrivate && (isPrivateAddress(hostname) || (proxy && (await resolvesToPrivate(hostname)))))
       throw privateAddress(hostname);
-    return entryOf(this.#dispatchers, proxy || String(mayBePrivate), () => {
-      // Many proxies tunnel to port 443 only, so plain http is asked for the old way.
-      if (proxy) return new ProxyAgent({ ...AGENT_OPTIONS, uri: proxy, proxyTunnel: false });
-      return new Agent({ ...AGENT_OPTIONS, connect: mayBePrivate ? {} : { lookup: publicLookup } });
-    });
+    return entryOf(this.#dispatchers, `${mayBePrivate} ${proxy}`, () => newAgent(proxy, mayBePrivate));
   }
 }
 
