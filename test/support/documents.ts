@@ -77,3 +77,9 @@ export function openDocument(kind, body, parts = {}) {
   const content = `<office:document-content><office:${kind}>${body}</office:${kind}></office:document-content>`;
   return zip({ "content.xml": content, ...parts });
 }
+
+/** A page that says "tea", as the `zstd` command packs it. */
+export const ZSTD_PAGE = Buffer.from(
+  "28b52ffd0458f50000983c7469746c653e7465613c2f3c70703e3c627203009a1dd53107f65092a39455c0",
+  "hex",
+);
