@@ -3,11 +3,11 @@ import { gunzipSync } from "node:zlib";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { hashWords, shinglesOf } from "../text/shingles.ts";
 import { compressBody } from "./body.ts";
-import { decode } from "./decode.ts";
 import { readDirectives } from "./directives.ts";
 import { type Document, newDocument, Unreadable } from "./document.ts";
 import { extensionOfName, type FileType } from "./file-types.ts";
 import { firstHeader, type Headers } from "./headers.ts";
+import { decodeHtml } from "./html/decode.ts";
 import { type HtmlPage, readHtml } from "./html/page.ts";
 import { LinkCollector } from "./html/page-links.ts";
 import type { Selectors } from "./html/selectors.ts";
@@ -21,12 +21,17 @@ import { readDocument } from "./readers.ts";
 import { isStyleSheet } from "./references/assets.ts";
 import { type Wall, wallOf } from "./walls.ts";
 
+/** Raise it when the same bytes come to be read differently. A refresh then reads each stored page again. */
+export const EXTRACTION_VERSION = 2;
+
 /** A source's say in how its pages are read. */
 export interface Recipe extends Selectors {
   language: string;
   ignoreRobots: boolean;
   /** Whether a page's links take in its images, styles, scripts and fonts. */
   assets?: boolean;
+  /** `EXTRACTION_VERSION`, which only counts towards the recipe's hash. */
+  version?: number;
 }
 
 export interface DigestRequest {
@@ -99,7 +104,7 @@ async function read(request: DigestRequest): Promise<DigestResult> {
   if (!fileType) return { kind: "unsupported", detail: label.essence || "it has no media type" };
 
   if (fileType.format === "html") {
-    const html = rendered ?? decode(body, charset);
+    const html = decodeHtml({ url, headers, body }, rendered);
     const page = await readHtml(html, url, recipe);
     if (url.startsWith("file:")) page.document.title ||= asTitle(fileNameOf(url, headers));
     if (recipe.assets) (await import("./references/asset-links.ts")).addPageAssets(page.links, html, url);

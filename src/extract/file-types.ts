@@ -11,11 +11,13 @@ export interface FileType {
   mediaTypes: string[];
 }
 
+export const XHTML = "application/xhtml+xml";
 const OFFICE = "application/vnd.openxmlformats-officedocument";
 const OASIS = "application/vnd.oasis.opendocument";
 
 const ROWS: [format: FileType["format"], extensions: string, ...mediaTypes: string[]][] = [
-  ["html", "html htm xhtml shtml", "text/html", "application/xhtml+xml"],
+  ["html", "html htm shtml", "text/html"],
+  ["html", "xhtml xht", XHTML],
   ["text", "txt text log", "text/plain"],
   ["text", "rst", "text/x-rst", "text/prs.fallenstein.rst"],
   ["text", "adoc asciidoc", "text/asciidoc"],

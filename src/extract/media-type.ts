@@ -66,7 +66,7 @@ export function fileTypeOf({ url, headers, body }: Resource): FileType | undefin
   const start = Buffer.from(body.subarray(0, 1024)).toString("latin1");
   if (start.startsWith("%PDF-")) return fileTypeOfMediaType("application/pdf");
   const mayBeHtml = format === "unlabelled" || format === "xml";
-  const isHtml = mayBeHtml && /<(?:!doctype html|html|head|body)[\s>]/i.test(start);
+  const isHtml = mayBeHtml && /<(?:!doctype html|(?:\w+:)?html|head|body)[\s>]/i.test(start);
   const named = format === "xml" ? undefined : fileTypeOfName(fileNameOf(url, headers));
   // These two names are those of a program that answers, more often than of what it answers with.
   const isScript = named?.extensions[0] === "php" || named?.extensions[0] === "pl";

@@ -1,16 +1,20 @@
 import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { DecodeStream } from "encoding-sniffer";
 import { messageOf } from "../base/errors.ts";
+import { encodingOfFile } from "../extract/decode.ts";
 import { type KeyedDocument, readRecord } from "./record.ts";
 
 export type Line = { number: number } & (KeyedDocument | { problem: string });
 
 /** Streams a JSON Lines file. A line that is no record, or is longer than `maxLength`, is reported and passed over. */
 export async function* readJsonLines(path: string, maxLength: number): AsyncGenerator<Line> {
+  // A named pipe can be read only once.
+  const encoding = (await stat(path)).isFile() ? await encodingOfFile(path, "utf-8") : "utf-8";
   const text: AsyncIterable<string> = pipeline(
     createReadStream(path),
-    new DecodeStream({ transportLayerEncodingLabel: "utf-8" }),
+    new DecodeStream({ transportLayerEncodingLabel: encoding }),
     () => {},
   );
   let number = 0;

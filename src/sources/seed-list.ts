@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
-import { decodeBuffer } from "encoding-sniffer";
 import { Parser } from "htmlparser2";
 import { ItsyError, messageOf } from "../base/errors.ts";
+import { decode } from "../extract/decode.ts";
 import { checkSeed, parseSeed, type Seed } from "./seeds.ts";
 
 /** An outline that names no feed. It fails alone, since a feed reader wrote it and not a person. */
@@ -16,7 +16,7 @@ export async function readSeedList(path: string, known: readonly string[]): Prom
   const bytes = await readFile(path).catch((error) => {
     throw new ItsyError("input", `cannot read the list of sources ${path} (${messageOf(error)}); check the path`);
   });
-  const text = decodeBuffer(bytes, { defaultEncoding: "utf-8" });
+  const text = decode(bytes, undefined);
   const isOpml = text.trimStart().startsWith("<");
   const items = isOpml ? outlinesOf(text) : linesOf(text);
   if (items.length === 0)

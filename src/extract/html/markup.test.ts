@@ -2,11 +2,12 @@ import fc from "fast-check";
 import { Parser } from "htmlparser2";
 import { expect, test } from "vitest";
 import { readMarkup } from "./markup.ts";
+import { xhtmlToHtml } from "./xhtml.ts";
 
 const NAMES = ["href", "class", "data-x"];
 
 /** Writes what it hears as tidy markup. */
-function heard(html, isXhtml = false) {
+function heard(html) {
   let out = "";
   const handler = {
     open: ({ name }, attributes) => {
@@ -19,7 +20,7 @@ function heard(html, isXhtml = false) {
       out += `[/${name}]`;
     },
   };
-  readMarkup(html, handler, isXhtml);
+  readMarkup(html, handler);
   return out;
 }
 
@@ -86,7 +87,7 @@ test("whatever the input, each element that opens closes, the innermost first", 
     fc.property(joined(signs, 40), fc.boolean(), (html, isXhtml) => {
       const open = [];
       const close = (element) => expect(element).toBe(open.pop());
-      readMarkup(html, { open: (element) => open.push(element), text: () => {}, close }, isXhtml);
+      readMarkup(isXhtml ? xhtmlToHtml(html) : html, { open: (element) => open.push(element), text: () => {}, close });
       expect(open).toEqual([]);
     }),
     { numRuns: 2000 },
@@ -102,5 +103,5 @@ test.each([
 ])("%s is read as the HTML standard has it", (html, expected) => expect(heard(html)).toBe(expected));
 
 test("in XHTML a script may close itself", () => {
-  expect(heard("<script/><p>a</p>", true)).toBe("[script][/script][p]a[/p]");
+  expect(heard(xhtmlToHtml("<script/><p>a</p>"))).toBe("[script][/script][p]a[/p]");
 });

@@ -28,27 +28,24 @@ let names = newNames();
 const isLetter = (unit: number): boolean => (unit | 0x20) >= 0x61 && (unit | 0x20) <= 0x7a;
 const endsName = (unit: number): boolean => unit <= SPACE || unit === TAG_END || unit === SLASH;
 
-/** In XHTML any tag may close itself, `<title/>` and `<script/>` too. */
-export function readMarkup(html: string, handler: MarkupHandler, isXhtml = false): void {
+export function readMarkup(html: string, handler: MarkupHandler): void {
   if (names.elements.size + names.attributes.size > MAX_NAMES) names = newNames();
-  new MarkupReader(html, handler, isXhtml).run();
+  new MarkupReader(html, handler).run();
 }
 
 class MarkupReader {
   readonly #html: string;
   readonly #handler: MarkupHandler;
   readonly #nesting: Nesting;
-  readonly #isXhtml: boolean;
   /** The first `&` that is not behind the last text or value. */
   #ampersand = -1;
   #attributes = NO_ATTRIBUTES;
   #endsInSlash = false;
 
-  constructor(html: string, handler: MarkupHandler, isXhtml: boolean) {
+  constructor(html: string, handler: MarkupHandler) {
     this.#html = html;
     this.#handler = handler;
     this.#nesting = new Nesting(handler);
-    this.#isXhtml = isXhtml;
   }
 
   run(): void {
@@ -104,11 +101,8 @@ class MarkupReader {
     at = this.#restOfTag(at);
     if (at > this.#html.length) return at;
     const isForeign = this.#nesting.isForeign || (element.traits & FOREIGN) !== 0;
-    const closesItself = this.#endsInSlash && (isForeign || this.#isXhtml);
-    this.#nesting.start(element, this.#attributes, closesItself);
-    return element.traits & (RAW_TEXT | ESCAPABLE_TEXT) && !closesItself && !isForeign
-      ? this.#rawText(element, at)
-      : at;
+    this.#nesting.start(element, this.#attributes, this.#endsInSlash && isForeign);
+    return element.traits & (RAW_TEXT | ESCAPABLE_TEXT) && !isForeign ? this.#rawText(element, at) : at;
   }
 
   #endTag(start: number): number {
@@ -169,8 +163,7 @@ class MarkupReader {
   #comment(start: number): number {
     const html = this.#html;
     if (html.startsWith("<!--", start)) return this.#find(">", this.#findPattern(/-->|(?<!<!-?)--!>/g, start + 2)) + 1;
-    if (!html.startsWith("<![CDATA[", start) || !(this.#nesting.isForeign || this.#isXhtml))
-      return this.#find(">", start) + 1;
+    if (!html.startsWith("<![CDATA[", start) || !this.#nesting.isForeign) return this.#find(">", start) + 1;
     const end = this.#find("]]>", start);
     this.#handler.text(html.slice(start + "<![CDATA[".length, end));
     return end + "]]>".length;

@@ -1,4 +1,7 @@
 import { open } from "node:fs/promises";
+import type { LocalFile } from "../../engine/local-files.ts";
+import { encodingOfFile } from "../../extract/decode.ts";
+import { XHTML } from "../../extract/file-types.ts";
 import { extensionOf } from "../../url/parts.ts";
 import { type App, type Context, Refusal } from "../context.ts";
 
@@ -12,8 +15,15 @@ const PICTURES = new Map(
 function shownAs(url: string, mediaType: string): string | null {
   if (PICTURES.has(extensionOf(url))) return `image/${PICTURES.get(extensionOf(url))}`;
   if (extensionOf(url) === "css") return "text/css";
-  if (mediaType === "application/pdf" || mediaType === "text/html") return mediaType;
-  return mediaType.startsWith("text/") ? "text/plain; charset=utf-8" : null;
+  if (["application/pdf", "text/html", XHTML].includes(mediaType)) return mediaType;
+  return mediaType.startsWith("text/") ? "text/plain" : null;
+}
+
+/** Names the encoding in which the file was indexed. A browser's own guess would show UTF-8 as "CafÃ©". */
+async function withCharset(type: string, { path, mediaType }: LocalFile): Promise<string> {
+  if (!type.startsWith("text/") && type !== XHTML) return type;
+  const isMarkup = /html|xml/.test(mediaType);
+  return `${type}; charset=${(await encodingOfFile(path, isMarkup ? undefined : "utf-8")).toLowerCase()}`;
 }
 
 /** A browser follows no link from a web page to `file:`. The path is the file's own, so its relative links work. */
@@ -25,7 +35,7 @@ export function addFiles(app: App, { engine }: Context): void {
     if (!file || !handle) throw new Refusal(404, "that file is not in the index, or is no longer there");
     const type = shownAs(url, file.mediaType);
     return reply
-      .type(type ?? "application/octet-stream")
+      .type(type ? await withCharset(type, file).catch(() => type) : "application/octet-stream")
       .headers({
         "content-disposition": type ? "inline" : "attachment",
         // Browsers show no PDF in a sandbox, and keep its scripts from the page in any case.
