@@ -1,9 +1,11 @@
+import { createHash } from "node:crypto";
 import { createReadStream, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { WARCParser } from "warcio";
-import { collect, commandIn, found, newEngine, pathsIn, scratch } from "./support/itsy.ts";
+import { ZSTD_PAGE } from "./support/documents.ts";
+import { collect, commandIn, found, newEngine, pathOf, pathsIn, scratch } from "./support/itsy.ts";
 import { moved, note, page, startSite, typed } from "./support/site.ts";
 
 function record(type, path, block, fields = {}) {
@@ -24,6 +26,7 @@ function response(path, body, { status = 200, headers = "Content-Type: text/html
   return record("response", path, Buffer.concat([head, Buffer.from(body)]), fields);
 }
 
+const at = (year) => ({ "WARC-Date": `${year}-01-01T00:00:00Z` });
 const packed = (records) => Buffer.concat(records.map((one) => gzipSync(one)));
 
 async function imported(bytes, options = {}) {
@@ -66,7 +69,6 @@ describe("reading", () => {
   });
 
   test("the latest good capture counts, wherever it stands", async () => {
-    const at = (year) => ({ "WARC-Date": `${year}-01-01T00:00:00Z` });
     const { engine, file } = await imported(
       Buffer.concat([
         response("/a", note("black"), at(2020)),
@@ -103,6 +105,91 @@ describe("reading", () => {
     damaged.fill(0xff, damaged.length - 60, damaged.length - 20);
     expect((await imported(damaged)).error).toContain("damaged");
     expect((await imported("x".repeat(1e6))).error).toContain("no whole WARC file");
+  });
+
+  const revisit = (path, year, fields, block = "") => record("revisit", path, block, { ...at(year), ...fields });
+  const of = (path, year) => ({
+    "WARC-Refers-To-Target-URI": `https://example.com${path}`,
+    "WARC-Refers-To-Date": at(year)["WARC-Date"],
+  });
+  const textsIn = async (engine) =>
+    Object.fromEntries((await collect(engine.pages())).map(({ url, text }) => [pathOf(url), text]));
+
+  test("a revisit gets the text of the very capture that it points to", async () => {
+    const gzip = "Content-Type: text/html\r\nContent-Encoding: gzip";
+    const names = { "WARC-Record-ID": "<urn:uuid:1>", "WARC-Payload-Digest": "sha1:AAAA" };
+    const { engine } = await imported(
+      packed([
+        revisit("/ahead", 2023, of("/a", 2020)),
+        response("/a", gzipSync(note("black")), { headers: gzip, ...at(2020), ...names }),
+        response("/a", note("green"), at(2021)),
+        revisit("/dated", 2023, { ...of("/a", 2020), "WARC-Truncated": "length" }),
+        revisit("/latest", 2023, of("/a", 2021)),
+        revisit("/by-id", 2023, { "WARC-Refers-To": "<urn:uuid:1>" }),
+        revisit("/by-digest", 2023, { "WARC-Payload-Digest": "sha1:AAAA" }),
+        revisit("/absent", 2023, of("/a", 2019)),
+        revisit("/hidden", 2023, of("/a", 2021), "HTTP/1.1 200 OK\r\nX-Robots-Tag: noindex\r\n\r\n"),
+        response("/undone", note("white"), at(2020)),
+        response("/undone", note("yellow"), at(2021)),
+        revisit("/undone", 2022, of("/undone", 2020)),
+      ]),
+    );
+    const black = Object.fromEntries(["/ahead", "/dated", "/by-id", "/by-digest"].map((path) => [path, "black"]));
+    const expected = { ...black, "/a": "green", "/latest": "green", "/undone": "white" };
+    expect(await textsIn(engine)).toEqual(expected);
+    expect(await engine.crawl()).toMatchObject({ updated: 0, removed: 0 });
+    expect(await textsIn(engine)).toEqual(expected);
+  });
+
+  test("a revisit finds its original in an archive that was read before, by date or by digest", async () => {
+    const { engine } = await imported(response("/a", note("black"), at(2020)));
+    const digest = `sha256:${createHash("sha256").update(note("black")).digest("hex")}`;
+    const later = Buffer.concat([
+      revisit("/dated", 2023, of("/a", 2020)),
+      revisit("/digested", 2023, { ...of("/a", 2019), "WARC-Payload-Digest": digest }),
+      revisit("/other", 2023, of("/a", 2019)),
+    ]);
+    await engine.crawl([join(scratch({ "b.warc": later }), "b.warc")]);
+    expect(await textsIn(engine)).toEqual({ "/a": "black", "/dated": "black", "/digested": "black" });
+  });
+
+  test("a truncated record replaces no page, and does not pass for one", async () => {
+    const cut = { "WARC-Truncated": "length", ...at(2022) };
+    const { engine } = await imported(
+      packed([
+        response("/a", note("whole"), at(2020)),
+        response("/a", "<p>who", cut),
+        response("/b", "<p>who", cut),
+        response("/b", note("whole"), at(2020)),
+        response("/c", "<p>who", cut),
+        response("/d", "<p>who", { "WARC-Segment-Number": 1 }),
+      ]),
+    );
+    expect(await textsIn(engine)).toEqual({ "/a": "whole", "/b": "whole" });
+    expect((await engine.status()).failed).toEqual({ truncated: 2 });
+  });
+
+  test("interim responses are passed over, and no compressed body is taken for text", async () => {
+    const interim = "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n";
+    const coded = (coding) => ({ headers: `Content-Type: text/html\r\nContent-Encoding: ${coding}` });
+    const { engine } = await imported(
+      packed([
+        record("response", "/hinted", `${interim}HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n${note("tea")}`),
+        response("/zstd", ZSTD_PAGE, coded("zstd")),
+        response("/unpacked", note("tea"), coded("zstd")),
+        response("/cut", ZSTD_PAGE.subarray(0, 30), coded("zstd")),
+        response("/mislabelled", ZSTD_PAGE, coded("gzip")),
+        response("/unknown", gzipSync(note("tea")), coded("dcb")),
+      ]),
+    );
+    expect(await textsIn(engine)).toEqual({ "/hinted": "tea", "/zstd": "tea", "/unpacked": "tea" });
+    expect((await engine.status()).failed).toEqual({ unreadable: 3 });
+  });
+
+  test("a later capture's noindex counts, though its body is the same", async () => {
+    const headers = "Content-Type: text/html\r\nX-Robots-Tag: noindex";
+    const records = [response("/a", note("a"), at(2020)), response("/a", note("a"), { headers, ...at(2021) })];
+    expect(await pathsIn((await imported(packed([...records, response("/b", note("b"))]))).engine)).toEqual(["/b"]);
   });
 
   test("globs and --max-pages hold", async () => {

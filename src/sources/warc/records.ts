@@ -49,9 +49,15 @@ async function readRecord(reader: AsyncIterReader, wants: Parameters<typeof read
   const record: WarcRecord = { fields, http: null, payload: null };
   if (/^application\/http/i.test(String(fields["content-type"])) && left() > 0) {
     const limit = Math.min(end, reader.getReadOffset() + MAX_HEAD_BYTES);
-    const status = /^HTTP\/[\d.]+ +(\d{3})/i.exec((await nextLine(reader, limit - reader.getReadOffset())) ?? "")?.[1];
-    const { headers } = await readHeaders(reader, limit - reader.getReadOffset());
-    if (status) record.http = { status: Number(status), headers };
+    // Interim responses, such as 103 Early Hints, stand before the real one.
+    do {
+      const status = /^HTTP\/[\d.]+ +(\d{3})/i.exec(
+        (await nextLine(reader, limit - reader.getReadOffset())) ?? "",
+      )?.[1];
+      const { headers } = await readHeaders(reader, limit - reader.getReadOffset());
+      if (!status) break;
+      record.http = { status: Number(status), headers };
+    } while (record.http.status < 200);
   }
   if (wants(record, left())) record.payload = Buffer.from(await reader.readSize(left()));
   else await reader.skipSize(left());
