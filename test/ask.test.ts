@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { commandIn, crawlSite, newEngine, pathOf, scratch, until, withRecords } from "./support/itsy.ts";
 import { says, startModel } from "./support/model.ts";
@@ -185,6 +186,62 @@ describe("with a model", () => {
     expect((await (await withTeas()).ask(QUESTION, model.options)).answer).toBe("Two [1].");
   });
 
+  test.each([
+    ["comes at once", ["Passage [2] is on black tea.</th", "ink>\n\nTwo [1]."], 0],
+    ["comes slowly", ["Okay, so [2] is on black tea.", "</think>Two [1]."], 700],
+    ["is longer than an answer may be", ["Let me see. ", "hm ".repeat(4000), "\n</think>\nTwo [1]."], 0],
+  ])("reasoning with only its closing tag is never shown if it %s", async (_, [first, ...rest], pauseMs) => {
+    const model = await startModel(async (reply) => {
+      await reply.say(first);
+      await sleep(pauseMs);
+      await says(...rest)(reply);
+    });
+    let heard = "";
+    const asked = await (await withTeas()).ask(QUESTION, { ...model.options, onText: (text) => (heard += text) });
+    expect([asked.answer, heard, asked.citations.length]).toEqual(["Two [1].", "Two [1].", 1]);
+  });
+
+  test("reasoning that passed for an answer is taken back, and the model's next is held back", async () => {
+    const [engine, model] = [await withTeas(), await startModel()];
+    let heard = "";
+    const ask = () => engine.ask(QUESTION, { ...model.options, onText: (text) => (heard += text) });
+    model.script = async (reply) => {
+      await reply.say("Black tea is in [2].");
+      await until(() => heard !== "");
+      await says("</thi", "nk>Two [1].")(reply);
+    };
+    expect(await ask()).toMatchObject({ answer: "Two [1].", citations: [{ quote: QUOTE }] });
+    expect(heard).toBe("Black tea is in [1].\n\nTwo [1].");
+    heard = "";
+    model.script = async (reply) => {
+      await reply.say("Black tea is in [2].");
+      await sleep(700);
+      await says("</think>Two [1].")(reply);
+    };
+    await ask();
+    expect(heard).toBe("Two [1].");
+  });
+
+  test.each(["Okay, two minutes [1].", "It ends with `</think>` [1].", "Put <think> and </think> around it [1]."])(
+    "%j is no reasoning",
+    async (text) => {
+      const model = await startModel(says(...text));
+      expect((await (await withTeas()).ask(QUESTION, model.options)).answer).toBe(text);
+    },
+  );
+
+  test.each([
+    ["another server's name for stop", (reply) => reply.finish("eos_token")],
+    ["[DONE] with no blank line after it", ({ response }) => response.end("data: [DONE]")],
+  ])("an answer that ends with %s is whole", async (_, end) => {
+    const model = await startModel((reply) => reply.say("Two 【1†L1", "-L2】.").then(() => end(reply)));
+    const llmUrl = `${model.options.llmUrl}/chat/completions/`;
+    expect(await (await withTeas()).ask(QUESTION, { ...model.options, llmUrl })).toMatchObject({
+      answer: "Two [1].",
+      notice: null,
+    });
+  });
+
   test("it is not called when nothing answers, or a quote is asked for", async () => {
     const [engine, model] = [await withTeas(), await startModel(says("Verdi."))];
     expect((await engine.ask("Who composed Nabucco?", model.options)).citations).toEqual([]);
@@ -204,6 +261,13 @@ describe("with a model", () => {
       (reply) => reply.refuse(429, "Slow down", { "retry-after": "20" }),
       /rate limit.*try again in 20 s/,
     ],
+    [
+      "a spent quota",
+      ({ response }) =>
+        response.writeHead(429).end(JSON.stringify({ error: { message: KEY, code: "insufficient_quota" } })),
+      /no quota or credit left/,
+    ],
+    ["an abort by its server", afterWords((reply) => reply.finish("abort")), /cut off by its server/],
     ["a crash", (reply) => reply.refuse(500, "out of memory"), /failed \(HTTP 500\)/],
     ["a redirect", (reply) => reply.refuse(307, "", { location: "/v1/chat/completions" }), /redirects/],
     [
@@ -323,11 +387,11 @@ describe("the command", () => {
     const [{ itsy }, model] = [await crawled(), await startModel(says("Two [1]."))];
     const loaded = async (...args) => {
       const { stderr } = await itsy.start(args, { env: { NODE_DEBUG: "module" } }).done;
-      return ["openai", "@modelcontextprotocol"].filter((name) => stderr.includes(`node_modules/${name}/`));
+      return ["eventsource-parser", "@modelcontextprotocol"].filter((name) => stderr.includes(`node_modules/${name}/`));
     };
     expect(await loaded("search", "tea")).toEqual([]);
     expect(await loaded("ask", QUESTION)).toEqual([]);
-    expect(await loaded("ask", QUESTION, ...model.flags)).toEqual(["openai"]);
+    expect(await loaded("ask", QUESTION, ...model.flags)).toEqual(["eventsource-parser"]);
     expect(await loaded("mcp")).toEqual(["@modelcontextprotocol"]);
   });
 });

@@ -2,6 +2,7 @@ import { ItsyError } from "../base/errors.ts";
 import { counted } from "../base/numbers.ts";
 import { checkText } from "../search/request.ts";
 import { CitationChecker } from "./checker.ts";
+import { ModelFailure } from "./failure.ts";
 import { DEFAULT_BUDGET, type Model, toModel } from "./options.ts";
 import { promptOf, withinBudget } from "./prompt.ts";
 import { retrieve } from "./retrieve.ts";
@@ -36,11 +37,21 @@ async function written(
   passages: Citation[],
   { onText, signal }: AskOptions,
 ): Promise<Answer> {
-  const { complete, ModelFailure } = await import("./model.ts");
-  const checker = new CitationChecker(passages, [model.key ?? "", ...model.url.searchParams.values()]);
-  const show = (text: string): void => void (text !== "" && onText?.(text));
+  const { complete } = await import("./model.ts");
+  const secrets = [model.key ?? "", ...model.url.searchParams.values()];
+  let checker = new CitationChecker(passages, secrets);
+  const show = (text: string): void => void (text !== "" && !signal?.aborted && onText?.(text));
+  const onRestart = (): void => {
+    checker = new CitationChecker(passages, secrets);
+    show("\n\n");
+  };
   try {
-    for await (const piece of complete(model, promptOf(question, passages), signal)) show(checker.push(piece));
+    await complete(
+      model,
+      promptOf(question, passages),
+      { onText: (piece) => show(checker.push(piece)), onRestart },
+      signal,
+    );
   } catch (error) {
     if (!(error instanceof ModelFailure)) throw error;
     return quoted(passages, error.message);

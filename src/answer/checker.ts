@@ -1,8 +1,9 @@
 import type { Citation } from "./types.ts";
 
-/** `[1]`, `[1, 3]` and `[2-4]`, and the ways in which models dress them: `[^1]`, `[Source 1]`, `【1】`. */
-const MARKER = /^( ?)[[【]\^?(?:(?:source|passage|quote)s?:? ?)?(\d{1,9}(?: ?[,;–-] ?\d{1,9}){0,19})[\]】]/i;
-const OPEN_MARKER = /[[【][\w^ ,;:–-]{0,250}$/;
+/** `[1]`, `[1, 3]` and `[2-4]`, and the ways in which models dress them: `[^1]`, `[Source 1]`, `【1】`, `【1†L1-L2】`. */
+const MARKER =
+  /^( ?)[[【［]\^?(?:(?:source|passage|quote)s?:? ?)?(\d{1,9}(?: ?[,;，、–-] ?\d{1,9}){0,19})(?:(?::\d{1,9})?†[^[\]【】［］\n]{0,100})?[\]】］]/i;
+const OPEN_MARKER = /[[【［][\w^ ,;:，、–-]{0,250}(?:†[^[\]【】［］\n]{0,100})?$/;
 const UNFINISHED = new RegExp(`^(?: ?(?:${OPEN_MARKER.source})?|\`+|[\\ud800-\\udbff])$`);
 const LINK = /^(?:https?:\/\/|www\.)[^\s<>"`[\]。，、]*/i;
 const LINK_STARTS = ["http://", "https://", "www."];
@@ -78,11 +79,11 @@ export class CitationChecker {
   }
 
   #checkMarker([whole, space, list]: RegExpExecArray): string {
-    const before = this.text.slice(-300);
+    const before = this.text.slice(-400);
     // As in `argv[0]`.
     const [name] = /\w+$/.exec(before) ?? [];
     if (name && !space && this.#isQuoted(name + whole)) return whole;
-    const named = list.split(/[,;]/).flatMap((range) => {
+    const named = list.split(/[,;，、]/).flatMap((range) => {
       const [first, last = first] = range.split(/[–-]/).map(Number);
       if (first < 1 || first > last || last > this.#passages.length) this.invented++;
       return this.#passages.slice(Math.max(0, first - 1), last);

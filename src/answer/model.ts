@@ -1,131 +1,128 @@
-// One streamed chat completion, and each way in which it can fail.
-import { APIConnectionError, APIError, OpenAI } from "openai";
+// One streamed chat completion.
+import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { codeOf } from "../base/errors.ts";
-import { grouped } from "../base/numbers.ts";
+import { finishFailureOf, ModelFailure, refusalOf, streamFailureOf } from "./failure.ts";
 import { MAX_ANSWER_MS, type Model } from "./options.ts";
 import type { Message } from "./prompt.ts";
+import { Reply, type ReplyListener } from "./reply.ts";
 
-const MAX_ANSWER_LENGTH = 8000;
 /** Room for a model that reasons at length, at some 250 bytes for each token. */
 const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
-const [THINK, END_THINK] = ["<think>", "</think>"];
 const CUT_OFF = "the model's answer was cut off";
 const NO_STREAM = "the model's server sent something other than a stream of chat completions; check --llm-url";
 
-/** Its message is for anyone who asks. It has none of the server's own words, as servers repeat keys in their errors. */
-export class ModelFailure extends Error {}
+/** The models that have been seen to reason with no opening `<think>`. Their later replies are held back until it ends. */
+const bareReasoners = new Set<string>();
 
-/** Yields the model's text. Throws a `ModelFailure`, or the signal's reason. */
-export async function* complete(model: Model, messages: Message[], signal?: AbortSignal): AsyncGenerator<string> {
+interface Choice {
+  delta?: Record<string, unknown> | null;
+  finish_reason?: string | null;
+}
+
+/** Tells `listener` the model's answer as it comes. Throws a `ModelFailure`, or the signal's reason. */
+export async function complete(
+  model: Model,
+  messages: Message[],
+  listener: ReplyListener,
+  signal?: AbortSignal,
+): Promise<void> {
   const stop = new AbortController();
   const stopped = AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]);
   const fail = (message: string): void => stop.abort(new ModelFailure(message));
   const silence = setTimeout(fail, model.timeoutMs, `the model sent nothing for ${model.timeoutMs / 1000} s`);
   const deadline = setTimeout(fail, MAX_ANSWER_MS, `the model had not finished after ${MAX_ANSWER_MS / 1000} s`);
-  const reply = new Reply();
-  let hasBegun = false;
-  let hasEnded = false;
+  const identity = `${model.url} ${model.name}`;
+  const reply = new Reply(listener, bareReasoners.has(identity), (error) => stop.abort(error));
   try {
-    const client = clientOf(model, fail, () => (hasEnded = true));
-    const chunks = await client.chat.completions.create(
-      { model: model.name, messages, stream: true },
-      { signal: stopped },
-    );
-    for await (const { choices } of chunks) {
-      hasBegun = true;
-      const { delta, finish_reason: reason } = choices?.[0] ?? {};
+    for await (const { delta, finish_reason: reason } of choicesOf(await post(model, messages, stopped))) {
       // Reasoning comes under names that differ by server, and shows that the model is at work.
       if (Object.entries(delta ?? {}).some(([name, value]) => name !== "role" && value)) silence.refresh();
-      if (typeof delta?.content === "string") yield reply.add(delta.content);
-      if (reason === "length") throw new ModelFailure("the model was cut off at its limit of tokens");
-      if (reason === "content_filter") throw new ModelFailure("the model was cut off by its content filter");
-      if (reason) return;
+      if (typeof delta?.content === "string") reply.add(delta.content);
+      if (!reason) continue;
+      const failure = finishFailureOf(reason);
+      if (failure) throw failure;
+      break;
     }
-    // The library ends a stream that was aborted or cut short as if all were well.
+    reply.finish();
     stopped.throwIfAborted();
-    if (!hasEnded) throw new ModelFailure(hasBegun ? CUT_OFF : NO_STREAM);
   } catch (error) {
     stopped.throwIfAborted();
-    throw error instanceof ModelFailure ? error : new ModelFailure(causeOf(error));
+    throw error;
   } finally {
+    if (reply.hadBareReasoning) bareReasoners.add(identity);
+    reply.endOpening();
     clearTimeout(silence);
     clearTimeout(deadline);
     stop.abort();
   }
 }
 
-/** A model's text, less the `<think>` block that some put first. */
-class Reply {
-  #opening: string | null = "";
-  #length = 0;
-
-  add(piece: string): string {
-    const text = this.#opening === null ? piece : this.#afterOpening((this.#opening + piece).trimStart());
-    this.#length += text.length;
-    if (this.#length > MAX_ANSWER_LENGTH)
-      throw new ModelFailure(`the model's answer ran past the limit of ${grouped(MAX_ANSWER_LENGTH)} characters`);
-    return text;
-  }
-
-  #afterOpening(text: string): string {
-    const isThinking = text.startsWith(THINK);
-    const end = text.indexOf(END_THINK);
-    if (isThinking && end < 0) this.#opening = THINK + text.slice(THINK.length).slice(-END_THINK.length);
-    else this.#opening = THINK.startsWith(text) ? text : null;
-    return this.#opening !== null ? "" : isThinking ? text.slice(end + END_THINK.length) : text;
-  }
-}
-
-function clientOf({ url, key }: Model, fail: (message: string) => void, onDone: () => void): OpenAI {
-  return new OpenAI({
-    baseURL: url.origin + url.pathname.replace(/\/chat\/completions\/?$/, ""),
-    defaultQuery: Object.fromEntries(url.searchParams),
-    apiKey: "unused",
-    maxRetries: 0,
-    timeout: 2 * MAX_ANSWER_MS,
-    logLevel: "off",
-    // The library's own headers carry OPENAI_* variables of the environment, which were not meant for this server.
-    async fetch(target, init) {
-      const headers = { "content-type": "application/json", ...(key !== null && { authorization: `Bearer ${key}` }) };
-      const response = await fetch(target, { ...init, headers, redirect: "manual" });
-      return new Response(response.body?.pipeThrough(watch(fail, onDone)), response);
-    },
+async function post({ url, name, key }: Model, messages: Message[], signal: AbortSignal): Promise<Response> {
+  const target = new URL(url);
+  target.pathname = `${url.pathname.replace(/(?:\/chat\/completions)?\/?$/, "")}/chat/completions`;
+  const response = await fetch(target, {
+    method: "POST",
+    headers: { "content-type": "application/json", ...(key !== null && { authorization: `Bearer ${key}` }) },
+    body: JSON.stringify({ model: name, messages, stream: true }),
+    // A redirect would take the question and the passages to a server that nobody named.
+    redirect: "manual",
+    signal,
+  }).catch((error) => {
+    const code = codeOf(error.cause);
+    throw new ModelFailure(`the model's server cannot be reached${code && ` (${code})`}`);
   });
+  if (response.ok) return response;
+  let body = "";
+  try {
+    for await (const text of textOf(response)) body += text;
+  } catch {
+    // The status says enough.
+  }
+  throw refusalOf(response, body);
 }
 
-/** Bounds a response, and tells of its `[DONE]` line, which the library keeps to itself. */
-function watch(fail: (message: string) => void, onDone: () => void): TransformStream<Uint8Array, Uint8Array> {
+/** The first choice of each chunk, up to `[DONE]`. It throws if the stream ends before that. */
+async function* choicesOf(response: Response): AsyncGenerator<Choice> {
+  let hasBegun = false;
+  for await (const { event, data, isUnterminated } of eventsOf(response)) {
+    if (data.startsWith("[DONE]")) return;
+    if (event === "error") throw streamFailureOf(data);
+    if (data.trim() === "") continue;
+    let chunk: { object?: string; error?: unknown; choices?: Choice[] } | null;
+    try {
+      chunk = JSON.parse(data);
+    } catch {
+      throw new ModelFailure(isUnterminated ? CUT_OFF : NO_STREAM);
+    }
+    if (chunk?.error || chunk?.object === "error") throw streamFailureOf(data);
+    hasBegun = true;
+    yield chunk?.choices?.[0] ?? {};
+  }
+  throw new ModelFailure(hasBegun ? CUT_OFF : NO_STREAM);
+}
+
+async function* eventsOf(response: Response): AsyncGenerator<EventSourceMessage & { isUnterminated?: boolean }> {
+  const events: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (event) => events.push(event) });
+  for await (const text of textOf(response)) {
+    parser.feed(text);
+    yield* events.splice(0);
+  }
+  // Some servers leave out the blank line after their last event.
+  parser.feed("\n\n");
+  yield* events.map((event) => ({ ...event, isUnterminated: true }));
+}
+
+async function* textOf({ body }: Response): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
   let bytes = 0;
-  let tail = "";
-  return new TransformStream({
-    transform(chunk, controller) {
+  try {
+    for await (const chunk of body ?? []) {
       bytes += chunk.length;
-      if (bytes > MAX_RESPONSE_BYTES) return fail("the model's server sent more than any answer needs");
-      controller.enqueue(chunk);
-      tail = (tail + Buffer.from(chunk.subarray(-32)).toString("latin1")).slice(-32);
-      if (!/^data: ?\[DONE\]/m.test(tail)) return;
-      onDone();
-      controller.terminate();
-    },
-  });
-}
-
-function causeOf(error: unknown): string {
-  if (error instanceof APIConnectionError) {
-    const code = codeOf((error.cause as Error | undefined)?.cause);
-    return `the model's server cannot be reached${code && ` (${code})`}`;
+      if (bytes > MAX_RESPONSE_BYTES) throw new ModelFailure("the model's server sent more than any answer needs");
+      yield decoder.decode(chunk, { stream: true });
+    }
+  } catch (error) {
+    throw error instanceof ModelFailure ? error : new ModelFailure(CUT_OFF);
   }
-  if (error instanceof SyntaxError) return NO_STREAM;
-  if (!(error instanceof APIError)) return CUT_OFF;
-  const { status, headers } = error;
-  if (status === undefined) return "the model's server broke off with an error";
-  const wait = Number(headers?.get("retry-after"));
-  const causes: Record<number, string> = {
-    400: "the model's server refused the request (HTTP 400); check --llm-model, or lower --llm-budget",
-    401: "the model's server refused the key (HTTP 401); check ITSY_LLM_KEY",
-    403: "the model's server refused the key (HTTP 403); check ITSY_LLM_KEY",
-    404: "the model was not found (HTTP 404); check --llm-model, and --llm-url, which mostly ends in /v1",
-    429: `the model's rate limit is reached (HTTP 429); try again ${wait > 0 ? `in ${Math.ceil(wait)} s` : "later"}`,
-  };
-  return causes[status] ?? `the model's server ${status < 400 ? "redirects elsewhere" : "failed"} (HTTP ${status})`;
 }
