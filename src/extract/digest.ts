@@ -21,9 +21,6 @@ import { readDocument } from "./readers.ts";
 import { isStyleSheet } from "./references/assets.ts";
 import { type Wall, wallOf } from "./walls.ts";
 
-/** Raise it when the same bytes come to be read differently. A refresh then reads each stored page again. */
-export const EXTRACTION_VERSION = 2;
-
 /** A source's say in how its pages are read. */
 export interface Recipe extends Selectors {
   language: string;
