@@ -13,7 +13,11 @@ export default defineConfig({
         test: {
           ...shared,
           name: "cluster",
-          include: [CONTRACT, "test/{crawl,faults,search,ranking,refresh,archives}.test.ts", "test/cluster/*.test.ts"],
+          include: [
+            CONTRACT,
+            "test/{crawl,faults,search,ranking,refresh,refresh-guard,blocks,sources,archives}.test.ts",
+            "test/cluster/*.test.ts",
+          ],
           globalSetup: "test/cluster/global-setup.ts",
           // Some tests restart the servers.
           fileParallelism: false,

@@ -33,7 +33,6 @@ async function inspect(path, work) {
 const textsOf = async (engine) => (await collect(engine.pages())).map(({ url, title, text }) => [url, title, text]);
 
 async function hitsOf(engine) {
-  await engine.reindex();
   const results = await Promise.all(
     ["shared", "banner", filler(3, 2), "ka*", `"${filler(7, 2)}"`].map((query) => engine.search(query, { limit: 20 })),
   );

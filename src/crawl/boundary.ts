@@ -3,6 +3,7 @@ import type { Source } from "../store/sources.ts";
 import { globTest, type UrlTest } from "../url/glob.ts";
 import { describeScope, folderOf, narrownessOf, scopeTest } from "../url/scope.ts";
 import { type SourceOptions, withDefaults } from "./options.ts";
+import { tokensIn } from "./seed-tokens.ts";
 
 /** The depth of a page that only a sitemap leads to. It goes last, and lies beyond any `--max-depth`. */
 export const UNLINKED_DEPTH = 1_000_000;
@@ -19,6 +20,7 @@ export class Boundary {
   readonly #isIncluded: UrlTest;
   readonly #isExcluded: UrlTest;
   readonly #maxDepth: number;
+  readonly #tokens: readonly string[];
 
   constructor(
     { kind, seed, root: settledRoot, isListing }: Pick<Source, "kind" | "seed" | "root" | "isListing">,
@@ -30,7 +32,9 @@ export class Boundary {
     this.narrowness = this.isListedOnly ? -1 : narrownessOf(scope, root);
     this.description =
       kind === "folder" ? "its files" : this.isListedOnly ? "the pages that it lists" : describeScope(scope, root);
-    this.signature = JSON.stringify([options.scope, include, exclude, maxDepth, maxPages, allowPrivate]);
+    this.#tokens = kind === "web" ? tokensIn(seed) : [];
+    const names = this.#tokens.map((token) => token.split("=", 1)[0]);
+    this.signature = JSON.stringify([options.scope, include, exclude, maxDepth, maxPages, allowPrivate, ...names]);
     this.inScope = scopeTest(this.isListedOnly ? "web" : scope, root);
     this.#isIncluded = include.length > 0 ? globTest(include) : () => true;
     this.#isExcluded = globTest(exclude);
@@ -44,6 +48,8 @@ export class Boundary {
 
   /** Why an entry lies outside, or null. Feeds and sitemaps may be anywhere, as only the pages that they list are kept. */
   refusalOf({ url, role, depth }: Pick<Entry, "url" | "role" | "depth">): Cause | null {
+    if (this.#tokens.length > 0 && tokensIn(url).some((token) => this.#tokens.includes(token)))
+      return { reason: "secret", detail: "it holds the seed's token, and is stored with that hidden" };
     if (role === "seed") return null;
     if (role === "page" && !this.inScope(url))
       return { reason: "out-of-scope", detail: "it lies outside the source's scope; --scope widens that" };

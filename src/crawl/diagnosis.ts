@@ -26,6 +26,8 @@ export function cureFor(wall: Wall, { credentials, options }: Profile): string {
         : "the page seems to need JavaScript: crawl it with --render";
     case "maintenance":
       return "the site is down for maintenance: try again later";
+    case "error":
+      return "the site shows an error: try again later";
     case "not-found":
       return 'the page says "not found": check the address';
   }

@@ -6,11 +6,15 @@ import type { Profile } from "./profile.ts";
 /** The refusals that a change of options may overturn. */
 const BY_OPTIONS = new Set(["out-of-scope", "excluded", "limit", "private-address"]);
 
-/** Holds a source's entries against a new boundary, dropping what is now outside and queueing what is now inside. Returns how many pages went. */
+/**
+ * Holds a source's entries against a new boundary, dropping what is now outside and queueing what is now inside. A page
+ * stays if it is inside the `lasting` one. Returns how many pages went.
+ */
 export async function redraw(
   store: CrawlStore,
   source: number,
-  boundary: Pick<Boundary, "refusalOf">,
+  boundary: Boundary,
+  lasting: Boundary,
 ): Promise<number> {
   let removed = 0;
   for await (const entries of store.entries(source)) {
@@ -18,7 +22,8 @@ export async function redraw(
     const inside: Offer[] = [];
     for (const entry of entries) {
       const refusal = boundary.refusalOf(entry);
-      if (refusal && (entry.held || entry.refusal === null)) outside.push({ url: entry.url, refusal });
+      if (refusal && (entry.held ? lasting.refusalOf(entry) : entry.refusal === null))
+        outside.push({ url: entry.url, refusal });
       if (!refusal && BY_OPTIONS.has(entry.refusal ?? ""))
         inside.push({ ...entry, priority: priorityOf(entry), refusal: null, foundOn: null, date: null });
     }

@@ -1,17 +1,20 @@
 import { entryOf } from "../base/collections.ts";
 import { hostOf } from "../url/parts.ts";
 import type { Profile } from "./profile.ts";
+import { SeedTokens } from "./seed-tokens.ts";
 
 const ANY_HOST = "";
 
 /** All the web sources of a database, whether they are being crawled or not. */
 export class Profiles {
   readonly all: readonly Profile[];
+  readonly tokens: SeedTokens;
   readonly #withCredentials: readonly Profile[];
   #byHost = new Map<string, Profile[]>();
 
   constructor(all: readonly Profile[]) {
     this.all = all;
+    this.tokens = new SeedTokens(all.map(({ source }) => source.seed));
     this.#withCredentials = all.filter(({ credentials }) => credentials.areGiven);
     this.reindex();
   }

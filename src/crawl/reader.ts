@@ -2,11 +2,12 @@ import { unlessAborted } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Digest, DigestRequest, DigestResult } from "../extract/digest.ts";
 import { firstHeader, type Headers } from "../extract/headers.ts";
-import { MAX_LISTING_BYTES } from "../extract/links.ts";
+import { MAX_LISTING_BYTES, withoutAssets } from "../extract/links.ts";
 import { mayBeReadable, parseMediaType } from "../extract/media-type.ts";
 import { digestOf } from "../extract/packed-document.ts";
 import { isAssetType } from "../extract/references/assets.ts";
-import type { Wall } from "../extract/walls.ts";
+import { StoredDocument } from "../extract/stored-document.ts";
+import { needsLogin, type Wall } from "../extract/walls.ts";
 import type { CrawlStore, Known, Task } from "../store/crawl.ts";
 import { looksLikeLogin } from "../url/shape.ts";
 import type { Workers } from "../workers/workers.ts";
@@ -17,16 +18,22 @@ import { describeStatus, type HttpResponse, isRedirect, redirectOf } from "./net
 import type { Profile } from "./profile.ts";
 import type { Renderer } from "./render/renderer.ts";
 import type { RobotsGate } from "./robots/gate.ts";
+import type { SeedTokens } from "./seed-tokens.ts";
 import type { Traps } from "./traps.ts";
 
 /** A stored page is not replaced by one of these, which say nothing of whether it is still there. */
 const PASSING_WALLS: Partial<Record<Wall, string>> = {
   login: "a login form",
   "bot-check": "a check for robots",
+  consent: "a request for consent",
   maintenance: "a maintenance notice",
+  error: "an error message",
+  "needs-scripts": "an empty page that needs JavaScript",
 };
+const DIRECTIVE_HEADERS = ["content-language", "x-robots-tag"];
 /** With the body, these decide what is read from a response. */
-const READ_HEADERS = ["content-type", "content-language", "x-robots-tag"];
+const READ_HEADERS = ["content-type", ...DIRECTIVE_HEADERS];
+const REVALIDATED_HEADERS = ["etag", "last-modified", "date", "cache-control", "expires"];
 /** No option changes how an asset is read. */
 const ASSET_RECIPE = "asset";
 const EMPTY_HASH = digestOf(new Uint8Array());
@@ -51,6 +58,7 @@ export interface ReaderTools {
   robots: RobotsGate;
   workers: Workers;
   renderer: Renderer | null;
+  tokens: SeedTokens;
   signal: AbortSignal;
 }
 
@@ -101,7 +109,8 @@ export class Reader {
   async #fetch(request: ReadRequest, known: Known | null): Promise<Finding> {
     const { task, profile } = request;
     const { url, role } = task;
-    const rule = await this.#tools.robots.ruleAgainst(url, profile);
+    const { robots, tokens } = this.#tools;
+    const rule = await robots.ruleAgainst(url, profile);
     if (rule !== null)
       return missed("skipped", "robots", `robots.txt forbids it ("${rule}"); --ignore-robots is for your own site`, {
         gone: true,
@@ -114,16 +123,21 @@ export class Reader {
     const old =
       known?.version?.recipeHash === recipeHash && (asAsset || !profile.options.render) ? known.version : null;
     const isListing = role === "listing" || role === "guess";
-    const response = await this.#tools.fetcher.get(url, profile, {
-      headers: old ? conditionsFor(old.headers) : {},
-      maxBytes: isListing ? Math.max(profile.options.maxBytes, MAX_LISTING_BYTES) : profile.options.maxBytes,
-      wants: (headers) => role !== "page" || mayBeReadable(url, headers) || isWorthKeeping(headers, profile),
-    });
+    const response = await this.#get(request, isListing, old?.headers);
     const { status, body } = response;
     request.onFetched(body?.length ?? 0);
-    if (status === 304 && old) return finding({ outcome: { kind: "unchanged", headers: null } });
-    if (isRedirect(response)) return redirected(request, redirectOf(response, url), response);
+    if (status === 304 && old) {
+      const headers = { ...old.headers, ...pick(response.headers, REVALIDATED_HEADERS) };
+      return finding({ outcome: { kind: "unchanged", headers } });
+    }
+    if (isRedirect(response)) return redirected(request, tokens.mask(redirectOf(response, url)), response);
     if (status >= 300) return failedWith(response);
+    // Firewalls answer so with a challenge. It never says that this is the page.
+    if (status === 202)
+      return {
+        ...missed("failed", "wall", "it answers 202 Accepted, as a check for robots does", { status }),
+        wall: "bot-check",
+      };
     // A site's code that has crashed often answers so.
     if (
       body?.length === 0 &&
@@ -150,10 +164,34 @@ export class Reader {
     const isNoPage = result.kind === "unsupported" || (result.kind === "failed" && known?.version?.kind !== "page");
     if (isNoPage && role === "page" && isWorthKeeping(headers, profile))
       result = await this.#digest({ ...wanted, asAsset: true }, response, profile);
-    if (result.kind === "redirect") return redirected(request, result.url, response);
+    if (result.kind === "redirect") return redirected(request, tokens.mask(result.url), response);
     if (result.kind === "unsupported") return unsupported(result.detail, status);
     if (result.kind === "failed") return missed("failed", result.reason, result.detail, { status });
-    return contentFound(request, known, result, { status, headers, bodyHash, recipeHash });
+    const links = { ...result.links, urls: result.links.urls.map((link) => tokens.mask(link)) };
+    return contentFound(request, known, { ...result, links }, { status, headers, bodyHash, recipeHash });
+  }
+
+  /** Asks only for a body that differs from the one that came with the `stored` headers. */
+  async #get(
+    { task: { url, role }, profile }: ReadRequest,
+    isListing: boolean,
+    stored?: Headers,
+  ): Promise<HttpResponse> {
+    const { fetcher, tokens } = this.#tools;
+    const get = (headers: Record<string, string>): Promise<HttpResponse> =>
+      fetcher.get(tokens.reveal(url), profile, {
+        headers,
+        maxBytes: isListing ? Math.max(profile.options.maxBytes, MAX_LISTING_BYTES) : profile.options.maxBytes,
+        wants: (headers) => role !== "page" || mayBeReadable(url, headers) || isWorthKeeping(headers, profile),
+      });
+    const response = await get(stored ? conditionsFor(stored) : {});
+    if (response.status !== 304 || !stored) return response;
+    // A 304 may bring new directives (RFC 9111, 4.3.4). It need not repeat the old ones, so only a 200 shows if those hold.
+    const given = pick(response.headers, DIRECTIVE_HEADERS);
+    const inForce: Headers = { ...stored, "x-robots-tag": undefined, ...given };
+    if (DIRECTIVE_HEADERS.every((name) => String(inForce[name]) === String(stored[name]))) return response;
+    const whole = await get({});
+    return { ...whole, headers: { ...given, ...whole.headers } };
   }
 
   async #digest(request: DigestRequest, response: HttpResponse, profile: Profile): Promise<DigestResult> {
@@ -195,6 +233,10 @@ function isWorthKeeping(headers: Headers, { options }: Profile): boolean {
   return options.downloads === true || (options.assets === true && isAssetType(headers));
 }
 
+function pick(headers: Headers, names: readonly string[]): Headers {
+  return Object.fromEntries(names.filter((name) => name in headers).map((name) => [name, headers[name]]));
+}
+
 function conditionsFor(headers: Headers): Record<string, string> {
   const [etag, modified] = [firstHeader(headers, "etag"), firstHeader(headers, "last-modified")];
   // Apache adds the encoding to a tag when it compresses, and then knows the tag only without it.
@@ -215,14 +257,18 @@ function failedWith({ status, headers }: HttpResponse): Finding {
   return { ...found, wall: status === 401 ? "login" : isBotWall ? "bot-check" : null };
 }
 
-function redirected({ task, force }: ReadRequest, redirect: string | null, { status, headers }: HttpResponse): Finding {
+function redirected({ task }: ReadRequest, redirect: string | null, { status, headers }: HttpResponse): Finding {
   if (redirect === null)
     return missed("skipped", "redirect", "it redirects to something that is not a web address", { status });
-  const isLockedOut = task.held && !force && looksLikeLogin(redirect) && !looksLikeLogin(task.url);
+  const isLockedOut = task.held && looksLikeLogin(redirect) && !looksLikeLogin(task.url);
   const found = isLockedOut
     ? missed("failed", "wall", `it now redirects to the login page ${redirect}`, { status, redirect })
     : missed("skipped", "redirect", `it redirects to ${redirect}`, { status, redirect, gone: true });
   return { ...found, setsCookie: headers["set-cookie"] !== undefined };
+}
+
+function isBlank({ document, links }: Digest): boolean {
+  return document !== null && withoutAssets(links).length === 0 && !new StoredDocument(document.bytes).block(0);
 }
 
 function contentFound(
@@ -238,8 +284,15 @@ function contentFound(
   if (!isListing && (task.role === "guess" || (task.role === "listing" && !profile.boundary.covers(task.url)))) {
     return refused({ reason: "unsupported-type", detail: "it is announced as a feed or sitemap, and is neither" });
   }
-  if (wall && PASSING_WALLS[wall] && known?.version?.kind === "page" && known.version.wall === null && !force) {
-    return { ...missed("failed", "wall", `it now shows ${PASSING_WALLS[wall]}`, { status: answer.status }), wall };
+  const old = known?.version;
+  if (
+    old?.kind === "page" &&
+    old.wall === null &&
+    old.textHash !== document?.textHash &&
+    (!force || needsLogin(wall))
+  ) {
+    const notice = wall ? PASSING_WALLS[wall] : isBlank(digest) && "a page with no text";
+    if (notice) return { ...missed("failed", "wall", `it now shows ${notice}`, { status: answer.status }), wall };
   }
   const barren = !isListing && kind !== "asset" && traps.isBarren(task.url, digest, known);
   const version = { kind, body, rendered, document, links, linkTexts, wall, ...answer };

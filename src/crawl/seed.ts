@@ -1,5 +1,5 @@
 import { withoutAssets } from "../extract/links.ts";
-import type { Wall } from "../extract/walls.ts";
+import { isInterstitial, type Wall } from "../extract/walls.ts";
 import type { Task } from "../store/crawl.ts";
 import type { SourceStore } from "../store/sources.ts";
 import { hostnameOf } from "../url/parts.ts";
@@ -11,9 +11,6 @@ import { type Finding, refused } from "./finding.ts";
 import type { Profiles } from "./profiles.ts";
 import type { SourceRun } from "./source-run.ts";
 import { NEVER, type Visits } from "./visits.ts";
-
-/** Pages that a site shows in place of its own, which are still there. */
-export const STAND_INS: readonly Wall[] = ["login", "bot-check", "consent", "maintenance"];
 
 export interface SeedTools {
   visits: Visits;
@@ -27,7 +24,8 @@ export interface SeedTools {
 /** Follows a source's seed to its page, and settles its scope. Returns that page's URL, or sets the source's error. */
 export async function readSeed(run: SourceRun, tools: SeedTools): Promise<string | null> {
   const { source } = run.profile;
-  let url = source.seed;
+  const seed = tools.profiles.tokens.mask(source.seed);
+  let url = seed;
   let freshSince = tools.startedAt;
   for (;;) {
     run.seedRoute.push(url);
@@ -40,7 +38,7 @@ export async function readSeed(run: SourceRun, tools: SeedTools): Promise<string
       url = next.url;
       freshSince = next.mustFetch ? NEVER : tools.startedAt;
     } else if (
-      url === source.seed &&
+      url === seed &&
       found.miss?.reason === "dns" &&
       source.options.isBareDomain &&
       !hostnameOf(url).startsWith("www.")
@@ -50,20 +48,16 @@ export async function readSeed(run: SourceRun, tools: SeedTools): Promise<string
       run.seedWall = found.wall;
       const cause = found.refusal ?? found.miss;
       if (!cause) return url;
-      const route = url === source.seed || cause.reason === "redirect-loop" ? "" : `, which leads to ${url}`;
+      const route = url === seed || cause.reason === "redirect-loop" ? "" : `, which leads to ${url}`;
       const cure = found.wall
         ? `; ${cureFor(found.wall, run.profile)}`
         : cause.reason === "http-status"
           ? "; check the address, or try again later"
           : "";
-      run.error = `cannot read ${source.seed}${route}: ${cause.detail}${cure}`;
+      run.error = `cannot read ${seed}${route}: ${cause.detail}${cure}`;
       return null;
     }
   }
-}
-
-export function isStandIn(wall: Wall | null): boolean {
-  return wall !== null && STAND_INS.includes(wall);
 }
 
 function walledOff(wall: Wall | null): Finding {
@@ -79,12 +73,12 @@ async function review(
   const { source, boundary } = profile;
   if (found.kind === null) return found;
   const isListing = found.kind === "feed" || found.kind === "sitemap";
-  if (url !== source.seed && !isListing) {
+  if (url !== profiles.tokens.mask(source.seed) && !isListing) {
     // A scope that moved to a login page would stay there for good.
     if (found.wall === "login" || (found.wall !== null && looksLikeLogin(url)))
       return { ...refused({ reason: "wall", detail: "it is a login page" }), wall: "login" };
     if (source.root !== null && !boundary.inScope(url)) {
-      if (isStandIn(found.wall)) return walledOff(found.wall);
+      if (isInterstitial(found.wall)) return walledOff(found.wall);
       return refused({
         reason: "out-of-scope",
         detail: `that is outside its scope, ${boundary.description}; if the site has moved, crawl the new address`,
@@ -100,7 +94,7 @@ async function review(
   }
   const { root, hasMoved } = settleRoot(source.seed, url, isListing ? [] : withoutAssets(found.links), profile.options);
   // A page that only stands in for the site says nothing of where the site is, so a later crawl settles that.
-  if (isStandIn(found.wall)) {
+  if (isInterstitial(found.wall)) {
     if (hasMoved) return walledOff(found.wall);
     if (root === folderOf(source.seed)) return found;
   }

@@ -135,7 +135,9 @@ export class Visits {
     // It may have been stored or queued before the crawl had a login.
     if (task.role !== "seed" && this.#tools.profiles.areLoggedInAt(task.url) && looksLikeAction(task.url, ""))
       return ACTION_REFUSAL;
-    return task.held || task.role === "asset" ? null : run.traps.refusalOf(task);
+    // Flags for one run may leave out a page that the source keeps.
+    if (task.held) return run.profile.boundary.refusalOf(task);
+    return task.role === "asset" ? null : run.traps.refusalOf(task);
   }
 
   async #store(run: SourceRun, task: Task, found: Finding): Promise<Visited> {

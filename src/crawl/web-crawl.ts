@@ -73,7 +73,15 @@ export class WebCrawl {
       () => this.#visits.active,
       (visits, receipt) => this.#onStored(visits, receipt),
     );
-    const reader = new Reader({ store: store.crawl, fetcher, robots, workers, renderer: this.#renderer, signal });
+    const reader = new Reader({
+      store: store.crawl,
+      fetcher,
+      robots,
+      workers,
+      renderer: this.#renderer,
+      tokens: profiles.tokens,
+      signal,
+    });
     this.#visits = new Visits({
       reader,
       committer: this.#committer,

@@ -1,6 +1,7 @@
 // The end of a crawl: how each source has fared.
 import { sumOfCounts } from "../base/numbers.ts";
 import { diagnose, NEARLY_EMPTY } from "../crawl/diagnosis.ts";
+import type { Backend } from "./backend.ts";
 import type { CrawlSummary } from "./crawl-types.ts";
 import type { Chosen, Run } from "./run.ts";
 import { markFinished } from "./settle.ts";
@@ -38,4 +39,9 @@ export function summarise(
   const { changes, removed, seconds } = meter;
   const unread = request.badOutlines.map(({ name, error }) => ({ name, pages: 0, error }));
   return { pages, ...changes, removed, failed: failed + badLines, skipped, seconds, sources: [...sources, ...unread] };
+}
+
+export async function emptySummary({ store }: Backend): Promise<CrawlSummary> {
+  const counts = { added: 0, updated: 0, unchanged: 0, removed: 0, failed: 0, seconds: 0 };
+  return { pages: await store.pages.count(), ...counts, skipped: {}, sources: [] };
 }

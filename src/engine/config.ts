@@ -15,7 +15,9 @@ import { SERVE_RULES, type ServeOptions } from "./serve-options.ts";
 type Table = Record<string, unknown>;
 
 export interface Config {
+  /** As it was given, for messages. */
   path: string;
+  absolutePath: string;
   /** Relative paths in the file start here. */
   folder: string;
   db?: string;
@@ -37,12 +39,12 @@ const isTable = (value: unknown): value is Table =>
 const isTextList = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((item) => typeof item === "string");
 
-export async function loadConfig(path: string): Promise<Config> {
-  const bytes = await readFile(path).catch((error) => {
+export async function loadConfig(path: string, absolutePath = resolve(path)): Promise<Config> {
+  const bytes = await readFile(absolutePath).catch((error) => {
     throw new ItsyError("usage", `cannot read the configuration ${path} (${messageOf(error)}); check the path`);
   });
   try {
-    return readConfig(parse(decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" })), path);
+    return readConfig(parse(decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" })), path, absolutePath);
   } catch (error) {
     // The rest of the parser's message quotes the file, which may hold secrets.
     const problem =
@@ -51,7 +53,7 @@ export async function loadConfig(path: string): Promise<Config> {
   }
 }
 
-function readConfig(top: Table, path: string): Config {
+function readConfig(top: Table, path: string, absolutePath: string): Config {
   checkKeys(top, ["source", "search", "ask", "serve", "db", "opensearch", "concurrency", ...SHARED_KEYS], "");
   const {
     source = [],
@@ -68,9 +70,10 @@ function readConfig(top: Table, path: string): Config {
   if (!isTable(search) || !isTable(ask) || !isTable(serve))
     throw new Error("search, ask and serve must be tables: [search], [ask] and [serve]");
   const db = readPlace(givenDb, "db must be a path or a postgres:// URL, in quotes");
-  const folder = resolve(dirname(path));
+  const folder = dirname(absolutePath);
   return {
     path,
+    absolutePath,
     folder,
     db: db && !db.includes("://") && !isCluster(db) ? resolve(folder, db) : db,
     opensearch: readPlace(givenIndex, "opensearch must be a URL in quotes"),

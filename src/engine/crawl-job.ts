@@ -71,10 +71,10 @@ export class CrawlJob {
     await this.#run.backend.index.resetIfUnusable(false);
     const { chosen, profiles } = await choose(this.#run, selected);
     const able = chosen.filter(({ error }) => error === null);
-    for (const { profile } of able) await begin(this.#run, profile);
+    for (const one of able) await begin(this.#run, one);
     await gather(this.#run, able, profiles, focuses);
     this.#run.meter.set({ phase: "indexing", queued: 0 });
-    await settle(this.#run, able);
+    await settle(this.#run, able, focuses !== undefined);
     return chosen;
   }
 }

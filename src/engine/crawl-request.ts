@@ -12,8 +12,14 @@ import { checkSelectors, configuredSources } from "./selection.ts";
 export interface CrawlRequest
   extends Pick<CrawlOptions, "signal" | "onProgress" | "onNotice" | "onChange" | "onCrawled"> {
   named: Seed[];
+  /** Whether every source that was named is to be passed over. That must not turn into a crawl of all sources. */
+  isVoid: boolean;
   badOutlines: BadOutline[];
   configured: ReturnType<typeof configuredSources>;
+  config: Config | undefined;
+  configId?: string;
+  /** Seeds with the passwords that they were once given with. */
+  logins: Seed[];
   flags: SourceOptions;
   concurrency: number;
   force: boolean;
@@ -26,6 +32,8 @@ const KNOWN_OPTIONS = [
   ...Object.keys(SOURCE_RULES),
   ...Object.keys(RUN_RULES),
   "seeds",
+  "logins",
+  "except",
   "signal",
   "onProgress",
   "onNotice",
@@ -56,17 +64,22 @@ export async function toCrawlRequest(
     downloads = false,
   } = checkOptions<CrawlOptions>(options, RUN_RULES);
   const listed = (await Promise.all([options.seeds ?? []].flat().map((list) => readSeedList(list, known)))).flat();
-  const typed = [sources].flat().map((source) => checkSeed(parseSeed(String(source)), String(source), known));
-  const named = [...typed, ...listed.filter((item) => "seed" in item)];
+  const except = new Set(options.except);
+  const mayBeMissing = [...known, ...except];
+  const typed = [sources].flat().map((source) => checkSeed(parseSeed(String(source)), String(source), mayBeMissing));
+  const named = [...typed, ...listed.filter((item) => "seed" in item)].filter(({ seed }) => !except.has(seed));
   const badOutlines = listed.filter((item) => "error" in item);
   if (named.length === 0 && badOutlines.length > 0)
     throw new ItsyError("input", `${badOutlines[0].name}: ${badOutlines[0].error}`);
-  checkFit(named, flags, watch);
+  if (except.size === 0) checkFit(named, flags, watch);
   const configured = config ? configuredSources(config) : [];
   await checkSelectors([flags, ...configured.map((source) => source.options)]);
   const { signal, onProgress, onNotice, onCrawled, onChange } = options;
   const listeners = { onProgress, onNotice, onCrawled, onChange };
-  return { named, badOutlines, configured, flags, concurrency, force, reset, watch, downloads, signal, ...listeners };
+  const logins = (options.logins ?? []).map((login) => parseSeed(login));
+  const run = { concurrency, force, reset, watch, downloads, signal };
+  const isVoid = named.length === 0 && except.size > 0;
+  return { named, isVoid, badOutlines, configured, config, logins, flags, ...run, ...listeners };
 }
 
 function checkFit(named: readonly Seed[], { baseUrl }: SourceOptions, watch: boolean): void {

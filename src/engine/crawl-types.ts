@@ -15,6 +15,10 @@ export interface CrawlProgress {
 export interface CrawlOptions extends SourceOptions {
   /** Files that list more sources, one a line or as OPML. */
   seeds?: string[];
+  /** @internal URLs with a password, for the sources that were given so before. */
+  logins?: string[];
+  /** @internal Seeds to pass over, among the sources and in the lists. */
+  except?: string[];
   /** Requests in flight in all. */
   concurrency?: number;
   /** Allow a refresh that removes or overwrites much of a source. */

@@ -47,6 +47,7 @@ export class Engine {
   readonly #closing = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
   #rebuilding: Promise<void> | undefined;
+  #configApplied: Promise<void> | undefined;
 
   /** @internal */
   constructor(
@@ -67,9 +68,10 @@ export class Engine {
       const [{ toCrawlRequest }, { crawl }] = await Promise.all([import("./crawl-request.ts"), import("./crawl.ts")]);
       const known = (await this.#home.exists()) ? await (await this.#created()).store.sources.list() : [];
       const seeds = known.map(({ seed }) => seed);
-      const request = await toCrawlRequest(sources, options, this.#config, seeds);
-      const backend =
-        request.named.length + request.configured.length > 0 ? await this.#created() : await this.#existing();
+      const request = await toCrawlRequest(sources, options, await this.#currentConfig(), seeds);
+      if (request.isVoid) return (await import("./conclude.ts")).emptySummary(await this.#existing());
+      const hasSources = request.named.length + request.configured.length > 0;
+      const backend = hasSources ? await this.#created() : await this.#home.existing();
       return crawl(backend, { ...request, signal: this.#orClosing(options.signal) });
     });
   }
@@ -82,7 +84,11 @@ export class Engine {
       { ...options, limit: options.limit ?? settings.limit, match: options.match ?? settings.match },
       settings,
     );
-    const { hits, facets, ...totals } = await (await this.#searchable()).search(request);
+    const index = await this.#searchable();
+    const { store } = await this.#existing();
+    if (request.images) request.blocked = await store.pages.blockedPatterns();
+    const { hits, facets, ...totals } = await index.search(request);
+    if (totals.total === 0) await (await import("./empty-search.ts")).checkFilters(store, request);
     return {
       ...totals,
       tookMs: Math.round((performance.now() - started) * 100) / 100,
@@ -121,21 +127,20 @@ export class Engine {
   remove(source: string): Promise<{ name: string; removed: number }> {
     return this.#track(async () => {
       const { removeSource } = await import("./changes.ts");
-      return this.#locked(await this.#existing(), (backend) => removeSource(backend, source));
+      const config = await this.#currentConfig();
+      return this.#locked(await this.#existing(), (backend) => removeSource(backend, source, config));
     });
   }
 
   /** Takes the pages at these URLs or globs out of every result, and keeps them out. Returns how many there were. */
   block(patterns: readonly string[]): Promise<number> {
     return this.#track(async () =>
-      (await import("./changes.ts")).setBlocked(await this.#existing(), [patterns].flat(), true),
+      (await import("./blocks.ts")).block(await this.#existing(), [patterns].flat(), this.#notify),
     );
   }
 
   unblock(patterns: readonly string[]): Promise<number> {
-    return this.#track(async () =>
-      (await import("./changes.ts")).setBlocked(await this.#existing(), [patterns].flat(), false),
-    );
+    return this.#track(async () => (await import("./blocks.ts")).unblock(await this.#existing(), [patterns].flat()));
   }
 
   /** Reads the stored pages again and rebuilds the index, without the network. */
@@ -250,7 +255,7 @@ export class Engine {
 
   /** Verifies the whole file, and describes each piece of damage. */
   async check(): Promise<{ ok: boolean; problems: string[] }> {
-    const { store, index } = await this.#existing();
+    const { store, index } = await this.#home.existing();
     const problems = [...(await store.check()), ...(await index.check())];
     return { ok: problems.length === 0, problems };
   }
@@ -282,7 +287,26 @@ export class Engine {
 
   async #existing(): Promise<Backend> {
     if (this.#running.size === 0) this.#closing.signal.throwIfAborted();
-    return this.#home.existing();
+    const backend = await this.#home.existing();
+    this.#configApplied ??= this.#applyConfig(backend).catch((error) => {
+      this.#configApplied = undefined;
+      throw error;
+    });
+    await this.#configApplied;
+    return backend;
+  }
+
+  /** A source that has left the configuration file is hidden by the next command, whichever that is. */
+  async #applyConfig(backend: Backend): Promise<void> {
+    if (!this.#config || !(await backend.store.sources.list()).some(({ options }) => options.configured)) return;
+    const { hideUnlisted, describeUnlisted } = await import("./config-sources.ts");
+    for (const source of await hideUnlisted(backend, (await this.#currentConfig()) ?? this.#config))
+      this.#notify(await describeUnlisted(backend, source));
+  }
+
+  /** A server outlives edits to the file, and must not bring back a source that has left it. */
+  async #currentConfig(): Promise<Config | undefined> {
+    return this.#config && (await import("./config.ts")).loadConfig(this.#config.path, this.#config.absolutePath);
   }
 
   /** The index. One that another release wrote, or that OpenSearch lacks, is first built again from the pages. */

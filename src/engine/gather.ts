@@ -6,7 +6,9 @@ import { type Focus, importFolder } from "../sources/folder/folder-import.ts";
 import type { ImportSetup } from "../sources/intake.ts";
 import { importRecords } from "../sources/record-import.ts";
 import type { Receipt, Visit } from "../store/crawl.ts";
+import { EarlyPublisher } from "./early-publisher.ts";
 import { ownFileTest } from "./own-files.ts";
+import { lastingLimitsOf } from "./remembered.ts";
 import type { Chosen, Run } from "./run.ts";
 
 /** A document that is larger than this when packed may take seconds to index. */
@@ -71,12 +73,17 @@ export async function crawlWeb(
   const { signal } = run.stop;
   signal.throwIfAborted();
   const onError = (error: unknown): void => run.stop.abort(error);
-  const setup = { store, workers, profiles, concurrency, force, signal, onError, onStored, notify };
-  const crawl = new WebCrawl({ ...setup, territory: territory ?? wholeTerritory(store.crawl, onError) });
-  const runs = await crawl.run(
-    web.map(({ profile }) => profile),
-    run.startedAt,
-  );
+  const publisher = new EarlyPublisher(run, web);
+  const crawl = new WebCrawl({
+    ...{ store, workers, profiles, concurrency, force, signal, onError, notify },
+    territory: territory ?? wholeTerritory(store.crawl, onError),
+    onStored(visits, receipt) {
+      publisher.notice(receipt);
+      return onStored(visits, receipt);
+    },
+  });
+  const sources = web.map(({ profile }) => profile);
+  const runs = await crawl.run(sources, run.startedAt).finally(() => publisher.stop());
   for (const [i, { error, seedWall }] of runs.entries()) Object.assign(web[i], { error, seedWall });
   run.meter.removed += sumOf(runs, ({ removed }) => removed);
 }
@@ -105,6 +112,7 @@ async function importOne(run: Run, setup: ImportSetup, focus: Focus | undefined)
     return importFolder({
       ...setup,
       focus: { places: new Set([""]), ...focus, mayBeEmpty: request.force || (focus?.mayBeEmpty ?? false) },
+      isNarrowedForNow: lastingLimitsOf(setup.profile).differ,
       isOwnFile: ownFileTest(backend.path),
       onPlanned({ unchanged, removed }) {
         meter.countUnread(id, unchanged);

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { ItsyError } from "../base/errors.ts";
 import type { Workers } from "../workers/workers.ts";
 import type { Backend } from "./backend.ts";
@@ -42,12 +43,17 @@ export function locate(db: string, opensearch: string | undefined, config: Confi
   // Another way to name a server would otherwise become a file's name, with its password in it.
   if (/:\/\/|\bpassword\s*=/i.test(db))
     throw new ItsyError("usage", "the database must be a file's path or a postgres:// URL");
+  if (/^(?:file:)?:memory:/i.test(db.trim()))
+    throw new ItsyError(
+      "usage",
+      "itsy keeps no database in memory; give a file's path, in a temporary folder if need be",
+    );
   if (opensearch !== undefined)
     throw new ItsyError(
       "usage",
       'OpenSearch indexes a database in PostgreSQL; give --db postgres://…, or move a file there with "itsy export cluster"',
     );
-  return { db };
+  return { db: db.replace(/^~(?=[/\\])/, homedir) };
 }
 
 /** The file that a server's log of searches is named after. A cluster has none, so its servers log where they are run. */

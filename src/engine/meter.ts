@@ -53,6 +53,7 @@ export class Meter {
       if (outcome && entry.role !== "guess") progress.fetched++;
       if (outcome?.kind === "failed" && entry.role !== "guess") progress.failed++;
     }
+    progress.pages -= receipt.pending.length;
     progress.queued += receipt.queueGrowth;
     if (performance.now() - this.#reportedAt >= REPORT_INTERVAL_MS || progress.fetched <= 1) this.#report();
     // The next visit may be long in coming.
@@ -66,6 +67,13 @@ export class Meter {
 
   countQueued(growth: number): void {
     this.#progress.queued += growth;
+  }
+
+  /** For changes that were counted, and then not kept. In a shared crawl, another worker may have counted them. */
+  correct(source: number, { added = 0, updated = 0 }: Partial<Changes>): void {
+    const changes = this.#changesOf(source);
+    changes.added = Math.max(0, changes.added + added);
+    changes.updated = Math.max(0, changes.updated + updated);
   }
 
   /** A refresh that was taken back has changed nothing. */

@@ -5,6 +5,7 @@ import { toPage } from "./pages.ts";
 /** What is cheap enough to ask of a database again and again. */
 export interface Overview {
   pages: number;
+  /** Less those that have left the configuration file. */
   sources: Source[];
   blocked: string[];
   /** Whether any process is crawling. */
@@ -17,7 +18,7 @@ export interface NotablePages {
 }
 
 export async function overviewOf(store: Store): Promise<Overview> {
-  const sources = await store.sources.list();
+  const sources = (await store.sources.list()).filter(({ isUnlisted }) => !isUnlisted);
   const isUnfinished = sources.some(({ startedAt, finishedAt }) => startedAt !== null && finishedAt === null);
   return {
     pages: await store.pages.count(),

@@ -20,7 +20,7 @@ export async function reindex(
   signal?: AbortSignal,
 ): Promise<{ pages: number }> {
   const { store, index } = backend;
-  const selected = selectSources(await store.sources.list(), config ? configuredSources(config) : [], [], {}, false);
+  const selected = selectSources(await store.sources.list(), { configured: config ? configuredSources(config) : [] });
   await checkSelectors(selected.map(({ options }) => options));
   const narrowestFirst = selected
     .map(({ source, options }) => ({ id: source.id, options, narrowness: new Boundary(source, options).narrowness }))

@@ -1,5 +1,6 @@
 // Which sources a crawl is about, and with what options: the flags, then the file, then what is remembered.
 import { resolve } from "node:path";
+import { addTo } from "../base/collections.ts";
 import { ItsyError, messageOf } from "../base/errors.ts";
 import { headerNameOf } from "../crawl/net/credentials.ts";
 import { checkOptions, flagOf, SOURCE_RULES, type SourceOptions } from "../crawl/options.ts";
@@ -21,6 +22,26 @@ interface Configured {
   seed: Seed;
   options: SourceOptions;
   fault: string | null;
+}
+
+interface Given {
+  configured: readonly Configured[];
+  configId?: string;
+  named?: readonly Seed[];
+  logins?: readonly Seed[];
+  flags?: SourceOptions;
+  reset?: boolean;
+}
+
+/** The function adds a number to a name that is taken, as two folders called `docs` would otherwise share one. */
+function uniqueNames(taken: readonly string[]): (name: string) => string {
+  const lastNumber = new Map(taken.map((name) => [name.toLowerCase(), 1]));
+  return (name) => {
+    let unique = name;
+    while (lastNumber.has(unique.toLowerCase())) unique = `${name}-${addTo(lastNumber, name.toLowerCase())}`;
+    lastNumber.set(unique.toLowerCase(), 1);
+    return unique;
+  };
 }
 
 function withLogin(options: SourceOptions, { authorization }: Partial<Seed> = {}): SourceOptions {
@@ -59,12 +80,12 @@ export async function checkSelectors(all: readonly SourceOptions[]): Promise<voi
 
 export function selectSources(
   stored: readonly Source[],
-  configured: readonly Configured[],
-  named: readonly Seed[],
-  flags: SourceOptions,
-  reset: boolean,
+  { configured, configId, named = [], logins = [], flags = {}, reset = false }: Given,
 ): Selected[] {
-  const storedBySeed = new Map(stored.filter(({ kind }) => kind !== "program").map((source) => [source.seed, source]));
+  const crawlable = stored.filter(({ kind, isUnlisted }) => kind !== "program" && !isUnlisted);
+  const storedBySeed = new Map(crawlable.map((source) => [source.seed, source]));
+  const loginBySeed = new Map(logins.map((seed) => [seed.seed, seed]));
+  const uniqueName = uniqueNames(stored.map(({ name }) => name));
   const configuredBySeed = new Map(configured.map((entry) => [entry.seed.seed, entry]));
   const namedBySeed = new Map(named.map((seed) => [seed.seed, seed]));
   const seeds = new Set([
@@ -86,14 +107,16 @@ export function selectSources(
       Object.entries(oldFlags ?? {}).filter(([name]) => !file || !(name in file.options)),
     );
     const standing: SourceOptions = { ...fromFile, ...kept };
-    const now = !isChosen ? {} : typed || isSole ? withLogin(flags, typed) : forOneOfMany(flags, standing, usedSecrets);
+    const own = !isChosen ? {} : typed || isSole ? flags : forOneOfMany(flags, standing, usedSecrets);
+    const now = withLogin(own, typed?.authorization ? typed : loginBySeed.get(key));
     const options = { ...standing, ...now };
     const seed = typed ?? file?.seed;
     const remembered: Remembered = {
       flags: withoutSecrets(typed ? { ...kept, ...now } : kept),
       configured: fromFile && withoutSecrets(fromFile),
+      configId: file ? configId : before.configId,
       isBareDomain: before.isBareDomain || seed?.isBareDomain,
-      defaultName: before.defaultName ?? seed?.name,
+      defaultName: before.defaultName ?? (seed && uniqueName(seed.name)),
       boundary: before.boundary,
     };
     const name = (typed ? options.name : standing.name) ?? remembered.defaultName ?? key;
@@ -146,5 +169,7 @@ function forOneOfMany(
 export function lackOfSecrets({ header = [] }: SourceOptions): string | null {
   const lacking = header.filter((line) => !line.includes(":"));
   if (lacking.length === 0) return null;
-  return `it was crawled with a header whose value is never stored; give ${lacking.map((name) => `--header '${name}: …'`).join(" ")} again, or --reset`;
+  const flags = lacking.map((name) => `--header '${name}: …'`).join(" ");
+  const password = lacking.includes("Authorization") ? "its URL with the password, or " : "";
+  return `it was crawled with a login that is never stored; give ${password}${flags} again, or --reset`;
 }

@@ -1,33 +1,55 @@
 import { trim } from "../crawl/narrow.ts";
-import { isStandIn, STAND_INS } from "../crawl/seed.ts";
-import { objectionTo } from "./guard.ts";
+import { judgeRefresh, type Verdict } from "./refresh-guard.ts";
+import { lastingLimitsOf } from "./remembered.ts";
 import type { Chosen, Run } from "./run.ts";
 
+const WALLED = { reason: "wall", detail: "it shows a login form or a notice" };
+
+export async function verdictOn(
+  { backend }: Run,
+  { profile: { source }, force, error, seedWall }: Chosen,
+  mayEmpty = false,
+): Promise<Verdict & { isComplete: boolean }> {
+  const staged = await backend.store.crawl.staged(source.id);
+  const context = { kind: source.kind, force, mayEmpty, seedWall: error === null ? null : seedWall };
+  return { ...judgeRefresh(staged, context), isComplete: staged.unvisited === 0 };
+}
+
 /** Sources may share pages, so every harmful refresh is taken back before any other is made final. Returns the ids of those. */
-export async function settle(run: Run, able: readonly Chosen[]): Promise<number[]> {
+export async function settle(run: Run, able: readonly Chosen[], mayEmpty = false): Promise<number[]> {
   const { meter } = run;
-  const { crawl } = run.backend.store;
-  // Where a redirect leads is known only now, and a login form or a notice need not have a telling address.
-  for (const { profile, seedWall, error } of able.filter(({ force }) => !force)) {
-    if (profile.source.kind === "web")
-      await crawl.spareRedirected(profile.source.id, STAND_INS, error !== null && isStandIn(seedWall));
-  }
-  const objections = await Promise.all(
-    able.map(async ({ profile }) => objectionTo(await crawl.damage(profile.source.id))),
-  );
+  const { crawl, pages } = run.backend.store;
+  const verdicts: Verdict[] = [];
+  for (const chosen of able) verdicts.push(await verdictOn(run, chosen, mayEmpty));
+  const release = async (source: number, urls: readonly string[]): Promise<number> =>
+    urls.length === 0
+      ? 0
+      : crawl.release(
+          source,
+          urls.map((url) => ({ url, refusal: WALLED })),
+        );
   const takenBack: number[] = [];
   for (const [i, chosen] of able.entries()) {
-    if (objections[i] === null || chosen.force) continue;
-    await crawl.takeBack(chosen.profile.source.id);
-    takenBack.push(chosen.profile.source.id);
-    meter.discount(chosen.profile.source.id);
-    chosen.error = chosen.error ? `${chosen.error}; also ${objections[i]}` : objections[i];
-    await markFinished(run, chosen);
+    const { error, isRejected, kept, strays, removed } = verdicts[i];
+    const { id } = chosen.profile.source;
+    if (error) chosen.error = chosen.error ? `${chosen.error}; also ${error}` : error;
+    if (kept.length > 0) await crawl.keep(kept);
+    meter.correct(id, { updated: -kept.filter(({ isChanged }) => isChanged).length });
+    if (isRejected) {
+      await crawl.takeBack(id);
+      takenBack.push(id);
+      meter.discount(id);
+      await markFinished(run, chosen);
+    } else {
+      meter.correct(id, { added: -(await release(id, strays)) });
+      meter.removed += await release(id, removed);
+    }
   }
-  for (const chosen of able.filter(({ profile }) => profile.source.finishedAt === null)) {
-    const { source, options } = chosen.profile;
-    meter.removed += (await crawl.finish(source.id)) + (await trim(crawl, source.id, options.maxPages));
+  for (const { profile } of able.filter(({ profile }) => profile.source.finishedAt === null)) {
+    const { id } = profile.source;
+    meter.removed += (await crawl.finish(id)) + (await trim(crawl, id, lastingLimitsOf(profile).maxPages));
   }
+  await pages.updateVisibility();
   return takenBack;
 }
 

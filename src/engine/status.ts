@@ -16,8 +16,8 @@ export interface SourceStatus extends Tally {
   options: SourceOptions;
   /** The options that were set for it. */
   given: SourceOptions;
-  /** An `unfinished` crawl is running, or was stopped and will resume. */
-  state: "new" | "unfinished" | "finished" | "failed";
+  /** An `unfinished` crawl is running, or was stopped and will resume. An `unlisted` source has left `itsy.toml`. */
+  state: "new" | "unfinished" | "finished" | "failed" | "unlisted";
   crawledAt: string | null;
   error: string | null;
 }
@@ -48,8 +48,14 @@ export async function statusOf(store: Store): Promise<Status> {
   };
 }
 
+function stateOf({ isUnlisted, startedAt, finishedAt, error }: Source): SourceStatus["state"] {
+  if (isUnlisted) return "unlisted";
+  if (error !== null) return "failed";
+  return startedAt === null ? "new" : finishedAt === null ? "unfinished" : "finished";
+}
+
 async function sourceStatus(store: Store, source: Source): Promise<SourceStatus> {
-  const { name, seed, kind, startedAt, finishedAt, error } = source;
+  const { name, seed, kind, finishedAt, error } = source;
   const given = standingOptions(source);
   const inForce = Object.entries(withDefaults(given)).filter(([, value]) => value !== Number.POSITIVE_INFINITY);
   return {
@@ -59,7 +65,7 @@ async function sourceStatus(store: Store, source: Source): Promise<SourceStatus>
     scope: new Boundary(source, given).description,
     options: kind === "web" ? Object.fromEntries(inForce) : given,
     given,
-    state: startedAt === null ? "new" : finishedAt === null ? "unfinished" : error === null ? "finished" : "failed",
+    state: stateOf(source),
     crawledAt: finishedAt === null ? null : new Date(finishedAt).toISOString(),
     error,
     ...(await store.reports.tally([source.id])),

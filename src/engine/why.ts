@@ -21,7 +21,9 @@ export interface Why {
 
 const MAX_REFERRERS = 20;
 const DETAILS: Record<string, string> = {
-  blocked: 'it is blocked; "itsy unblock" lets it in',
+  blocked: 'it is blocked, or has the text of a page that is; "itsy unblock" lets it in',
+  unlisted: "its source is no longer in the configuration file; list it again to bring it back",
+  pending: 'the refresh that found it has not ended; if no crawl is running, "itsy crawl" carries on',
   noindex: "it asks not to be indexed, by a robots meta tag or header; --ignore-robots is for your own site",
   listing: "it is a feed or sitemap: the pages that it lists are indexed, and it is not",
   asset: "it is kept for mirrors and archives, and is no page to search",

@@ -2,7 +2,17 @@
 import { sumOf } from "../base/collections.ts";
 import type { Block, DocumentHead } from "./document.ts";
 
-export type Wall = "login" | "bot-check" | "consent" | "not-found" | "maintenance" | "needs-scripts";
+export type Wall = "login" | "bot-check" | "consent" | "not-found" | "maintenance" | "error" | "needs-scripts";
+
+/** Whether a site shows this in place of a page that is still there. */
+export function isInterstitial(wall: Wall | null): boolean {
+  return wall !== null && wall !== "not-found" && wall !== "needs-scripts";
+}
+
+/** Whether the page behind it may be there for other visitors. */
+export function needsLogin(wall: Wall | null): boolean {
+  return wall === "login" || wall === "bot-check";
+}
 
 /** A page with more text than this has something of its own to say, perhaps about one of these very things. */
 const MAX_WALL_LENGTH = 800;
@@ -30,6 +40,10 @@ const HEADLINES: readonly [Wall, RegExp][] = [
     "maintenance",
     /^(?:(?:site |we(?:.re| are) )?(?:down for|under|undergoing) maintenance|service (?:temporarily )?unavailable|we.ll be (?:right )?back)/i,
   ],
+  [
+    "error",
+    /^(?:(?:wh?oops|oops|sorry|error|http)\W*)*(?:5\d\d\W*)?(?:(?:internal server|server|database|application|fatal) error|error establishing a database connection|bad gateway|gateway time-?out|too many requests|(?:looks like )?something went wrong|an? (?:unexpected )?error (?:has )?occurred)\W*(?:5\d\d\W*)?$/i,
+  ],
 ];
 
 /** What each kind says in its text. */
@@ -42,6 +56,10 @@ const PLEAS: readonly [Wall, RegExp][] = [
   [
     "bot-check",
     /enable javascript and cookies to continue|complete the (?:captcha|security check)|verify (?:that )?you are (?:a )?human/i,
+  ],
+  [
+    "error",
+    /^(?:error establishing a database connection|there has been a critical error on|(?:php )?fatal error: .* on line \d|the website encountered an unexpected error)/i,
   ],
   ["consent", /\baccept (?:all |our |the )?cookies to continue/i],
   [

@@ -2,6 +2,7 @@ import { compareText, sumOf } from "../base/collections.ts";
 import type { Image } from "../extract/document.ts";
 import { stemLanguage } from "../text/stem.ts";
 import { tokensOf } from "../text/tokens.ts";
+import { blockTest } from "../url/glob.ts";
 import { plainHit } from "./display/hit.ts";
 import { Marker } from "./display/marks.ts";
 import { imageTerm, imageTexts } from "./page-facts.ts";
@@ -42,11 +43,13 @@ export function findImages(searcher: Searcher, plan: Plan, request: SearchReques
     isJudged: false,
   });
 
+  const isBlocked = blockTest(request.blocked ?? []);
   const best = new Map<string, Match>();
   const excluded = plan.conditions.flatMap((clause) => (isWordExclusion(clause) ? clause.clause.exact : []));
   for (const page of pages.matches.map((match) => searcher.factsOf(match))) {
     const text = searcher.textOf(page.id);
     for (const image of text?.images() ?? []) {
+      if (isBlocked(image.url)) continue;
       const match = judge(page, image, plan.items, excluded, stemLanguage(text?.head.language ?? ""), request);
       if (match && match.score > (best.get(image.url)?.score ?? -1)) best.set(image.url, match);
     }

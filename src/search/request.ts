@@ -8,6 +8,8 @@ export const MAX_HITS = 1000;
 /** A search with nothing left to default. */
 export interface SearchRequest extends Required<SearchOptions>, Required<SearchSettings> {
   query: string;
+  /** The blocked patterns. The index holds no blocked page, but its pages may show blocked images. */
+  blocked?: readonly string[];
 }
 
 function refuse(message: string): never {

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { parseDate } from "../extract/dates.ts";
 import { type Document, newDocument } from "../extract/document.ts";
+import { readFragment } from "../extract/html/fragment.ts";
 import { languageTag } from "../extract/language.ts";
 import { asTitle, paragraphsOf } from "../extract/plain-text.ts";
 import { MAX_URL_LENGTH, recordKey } from "../url/normalize.ts";
@@ -11,6 +12,8 @@ export interface PageRecord {
   url: string;
   title?: string;
   text?: string;
+  /** Read as a web page is, if there is no `text`. */
+  html?: string;
   /** ISO 8601. */
   date?: string | Date | null;
   language?: string | null;
@@ -22,6 +25,9 @@ export interface KeyedDocument {
   url: string;
   document: Document;
 }
+
+/** What other programs call a record's text. */
+const OTHER_TEXT_FIELDS = ["body", "content", "contents", "markdown", "description", "summary"];
 
 const isObject = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -46,7 +52,12 @@ export function readRecord(value: unknown): KeyedDocument {
     throw new Error(
       `it needs a "url" with a scheme, such as https://example.com/a or shop:42, of at most ${MAX_URL_LENGTH} characters`,
     );
-  if (!fields.has("title") && !fields.has("text")) throw new Error('it has neither "title" nor "text"');
+  if (!["title", "text", "html"].some((name) => fields.has(name)))
+    throw new Error('it has no "title", "text" or "html"');
+  const hasBody = textOf("text") !== "" || textOf("html") !== "";
+  const misnamed = hasBody ? undefined : OTHER_TEXT_FIELDS.find((name) => fields.get(name));
+  if (misnamed) throw new Error(`its "${misnamed}" would not be searched; call that field "text" or "html"`);
+  const page = textOf("text") === "" && hasBody ? readFragment(textOf("html")) : null;
   const [rawDate, rawLanguage] = [textOf("date").trim(), textOf("language").trim()];
   const date = parseDate(rawDate);
   if (rawDate !== "" && date === null)
@@ -55,8 +66,8 @@ export function readRecord(value: unknown): KeyedDocument {
   if (rawLanguage !== "" && language === "")
     throw new Error(`its "language" ${JSON.stringify(rawLanguage.slice(0, 40))} is not a tag such as en or pt-BR`);
   const parts = {
-    title: asTitle(textOf("title")),
-    blocks: paragraphsOf(stripVTControlCharacters(textOf("text"))),
+    title: asTitle(textOf("title")) || (page?.title ?? ""),
+    blocks: page?.blocks ?? paragraphsOf(stripVTControlCharacters(textOf("text"))),
     date,
     language,
     meta: metaOf(fields.get("meta") ?? {}),

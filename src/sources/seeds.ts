@@ -67,7 +67,8 @@ function webSeed(text: string, isBareDomain: boolean): Seed {
     throw new ItsyError("usage", `"${withoutPassword(text)}" is not a valid URL; check its host and port`);
   const { username, password } = new URL(text);
   const login = Buffer.from(`${unescaped(username)}:${unescaped(password)}`).toString("base64");
-  const name = unescaped(seed.replace(/^https?:\/\//, "").replace(/^([^/]*)\/$/, "$1"));
+  // Every searcher sees the name, and a query may hold a token.
+  const name = unescaped(seed.replace(/^https?:\/\/|\/?\?.*/g, "").replace(/^([^/]*)\/$/, "$1"));
   return {
     kind: "web",
     seed,

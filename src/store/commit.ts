@@ -1,6 +1,6 @@
-import type { UrlTest } from "../url/glob.ts";
 import { hostnameOf } from "../url/parts.ts";
 import {
+  type Entry,
   type Lane,
   type Miss,
   type Offer,
@@ -11,6 +11,7 @@ import {
   type Visit,
 } from "./crawl.ts";
 import { type ContentRow, type Ledger, NEWLY_HELD } from "./ledger.ts";
+import type { Blocklist } from "./visibility.ts";
 
 type Change = Receipt["visits"][number]["change"];
 
@@ -21,31 +22,43 @@ const NO_PAGE = {
   feed: "a feed",
 };
 
+export interface CommitRules {
+  blocklist: Blocklist;
+  /** The sources whose new pages are staged. */
+  refreshing: readonly number[];
+  /** Whether it is part of no crawl, and stages nothing. */
+  isFinal: boolean;
+}
+
 /** What one batch of visits and offers does to the stored rows. The rules are the same for every store. */
 export class Commit {
   readonly #ledger: Ledger;
-  readonly #isBlocked: UrlTest;
-  readonly #isFinal: boolean;
+  readonly #rules: CommitRules;
+  readonly #pending: number[] = [];
   readonly #lanes = new Map<string, Lane>();
   #queueGrowth = 0;
 
-  constructor(ledger: Ledger, isBlocked: UrlTest, isFinal: boolean) {
+  constructor(ledger: Ledger, rules: CommitRules) {
     this.#ledger = ledger;
-    this.#isBlocked = isBlocked;
-    this.#isFinal = isFinal;
+    this.#rules = rules;
   }
 
   apply(visits: readonly Visit[], offers: readonly Offer[]): Receipt {
     const results = visits.map((visit) => this.#visit(visit));
     for (const offer of offers) this.#offer(offer);
-    return { visits: results, lanes: [...this.#lanes.values()], queueGrowth: this.#queueGrowth };
+    return {
+      visits: results,
+      pending: this.#pending,
+      lanes: [...this.#lanes.values()],
+      queueGrowth: this.#queueGrowth,
+    };
   }
 
   #visit({ entry, outcome, refusal, at, file }: Visit): Receipt["visits"][number] {
     const ledger = this.#ledger;
     const id = ledger.idOf(entry.url);
     this.#setDate(id, file?.date ?? null);
-    const change = outcome ? this.#record(id, entry.url, outcome, Math.min(at ?? ledger.now, ledger.now)) : null;
+    const change = outcome ? this.#record(id, entry, outcome, Math.min(at ?? ledger.now, ledger.now)) : null;
     const old = ledger.entry(entry.source, id);
     const newlyHeld = !old?.held && !refusal && ledger.isLivePage(id);
     // If a shorter way here was found during the visit, the URL stays queued, so that its links get the new depth too.
@@ -70,9 +83,9 @@ export class Commit {
     return { change, newlyHeld };
   }
 
-  #record(id: number, url: string, outcome: Outcome, at: number): Change {
+  #record(id: number, entry: Entry, outcome: Outcome, at: number): Change {
     const old = this.#ledger.content(id);
-    if (outcome.kind === "changed") return this.#recordContent(id, url, old, outcome.version, outcome.barren, at);
+    if (outcome.kind === "changed") return this.#recordContent(id, entry, old, outcome.version, outcome.barren, at);
     if (outcome.kind !== "unchanged") return this.#recordMiss(id, old, outcome);
     this.#recordAnswer(id, old);
     if (old.version !== null) this.#ledger.touchVersion(old.version, at, outcome.headers);
@@ -92,7 +105,7 @@ export class Commit {
     return null;
   }
 
-  #recordContent(id: number, url: string, old: ContentRow, version: Version, barren: boolean, at: number): Change {
+  #recordContent(id: number, entry: Entry, old: ContentRow, version: Version, barren: boolean, at: number): Change {
     const ledger = this.#ledger;
     if (old.isPage && version.kind !== "page") {
       // The old version must outlive this refresh, in case it is taken back.
@@ -112,17 +125,30 @@ export class Commit {
     const isUnchanged = old.isPage && old.documentHash === version.document?.hash;
     if (isUnchanged && ledger.hasOtherLinks(id, version)) ledger.noteEdition();
     ledger.addVersion(id, version, at);
-    if (!old.isPage || isUnchanged) ledger.deleteVersion(old.version);
-    if (isUnchanged) return "unchanged";
+    const { blocklist, refreshing, isFinal } = this.#rules;
+    const isStaged = old.isPage && !isUnchanged && !isFinal;
+    if (!isStaged || old.previousVersion !== null) ledger.deleteVersion(old.version);
+    if (isUnchanged && !(isFinal && (old.previousVersion ?? old.hidden) !== null)) return "unchanged";
     if (version.kind !== "page") return null;
-    ledger.noteChange(id);
+
+    const blocked = blocklist.has(entry.url, version.document) ? "blocked" : null;
     if (!old.isPage) {
-      ledger.addPage(id, this.#isBlocked(url));
+      const hidden = blocked ?? (refreshing.includes(entry.source) ? "pending" : null);
+      ledger.addPage(id, hidden);
+      if (hidden === "pending") this.#pending.push(entry.source);
+      else ledger.noteChange(id);
       return "added";
     }
-    const kept = old.previousVersion ?? (this.#isFinal ? null : old.version);
-    if (kept !== old.version) ledger.deleteVersion(old.version);
-    ledger.renewPage(id, kept);
+    if (isStaged) {
+      ledger.stagePage(id, old.previousVersion ?? old.version);
+    } else {
+      ledger.deleteVersion(old.previousVersion);
+      ledger.renewPage(id);
+    }
+    if (isFinal || blocked) {
+      ledger.setHidden(id, blocked);
+      ledger.noteChange(id);
+    }
     return "updated";
   }
 

@@ -1,7 +1,7 @@
 import type { ContentKind, Digest } from "../extract/digest.ts";
 import type { Headers } from "../extract/headers.ts";
 import type { Links } from "../extract/links.ts";
-import type { Wall } from "../extract/walls.ts";
+import type { Staged } from "./staged.ts";
 
 /** Why a source wants a URL, the strongest claim first. A `guess` is a place where a sitemap may be. */
 export const ROLES = ["seed", "listing", "page", "asset", "guess"] as const;
@@ -115,23 +115,15 @@ export interface Known {
 export interface Receipt {
   /** For each visit, what became of its page, and whether its source now holds one more. */
   visits: { change: "added" | "updated" | "unchanged" | null; newlyHeld: boolean }[];
+  /** The source of each new page that waits for its refresh to be accepted. */
+  pending: number[];
   /** The lanes that got tasks. */
   lanes: Lane[];
   /** By how much the queue grew. */
   queueGrowth: number;
 }
 
-/** What finishing a refresh would do to the pages that a source held when it began. */
-export interface Damage {
-  heldBefore: number;
-  removed: number;
-  /** The most pages that were different, and have become one and the same. */
-  madeAlike: number;
-  /** Pages that are now refused, or behind a wall. */
-  locked: number;
-}
-
-/** The state of crawls. A changed page keeps its old version, and a lost one stays, until `finish` or `takeBack`. */
+/** The state of crawls. What a refresh adds, changes and removes is staged: searches see none of it until `finish`. */
 export interface CrawlStore {
   /** Starts a source's crawl afresh: queues the pages that it holds, and forgets its other entries. */
   begin(source: number): Promise<void>;
@@ -158,9 +150,11 @@ export interface CrawlStore {
   /** Takes what a folder had at these URLs as gone. */
   lose(source: number, urls: readonly string[]): Promise<void>;
 
-  /** Keeps the pages that were lost by a redirect, if it leads to one of `walls` or if the whole site `isWalled`. */
-  spareRedirected(source: number, walls: readonly Wall[], isWalled: boolean): Promise<void>;
-  damage(source: number): Promise<Damage>;
+  staged(source: number): Promise<Staged>;
+  /** Makes the new pages of a source's refresh searchable, and those that it adds from now on. */
+  publishAdditions(source: number): Promise<void>;
+  /** Discards what is staged for these pages, and notes that they failed behind a wall. */
+  keep(pages: readonly { url: string; detail: string }[]): Promise<void>;
   /** Puts a source's pages back as they were when its crawl began. */
   takeBack(source: number): Promise<void>;
   /** Makes a source's changes final. Returns how many pages were removed. */

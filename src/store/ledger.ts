@@ -1,5 +1,6 @@
 import type { Headers } from "../extract/headers.ts";
 import type { Miss, Version } from "./crawl.ts";
+import type { Hidden } from "./visibility.ts";
 
 /** Values of an entry's `held`. */
 export const HELD = 1;
@@ -27,7 +28,9 @@ export interface ContentRow {
   version: number | null;
   documentHash: string | null;
   isPage: boolean;
+  /** The version that searches see while a newer one is staged. */
   previousVersion: number | null;
+  hidden: Hidden | null;
 }
 
 /** The rows that one commit reads and writes, by the ids of their URLs. It sees its own writes. */
@@ -57,10 +60,13 @@ export interface Ledger {
 
   /** Whether it is a page that no refresh has found to be gone. */
   isLivePage(id: number): boolean;
-  addPage(id: number, blocked: boolean): void;
+  addPage(id: number, hidden: Hidden | null): void;
+  setHidden(id: number, hidden: Hidden | null): void;
   setDoomed(id: number, doomed: boolean): void;
-  /** For a page whose text has changed, and whose template is therefore void. */
-  renewPage(id: number, previousVersion: number | null): void;
+  /** Searches go on seeing `previousVersion`. */
+  stagePage(id: number, previousVersion: number | null): void;
+  /** Searches see the present version, for which the page's template is void. */
+  renewPage(id: number): void;
 
   /** Tells the index, and the passes over all pages, that a page has come or changed. */
   noteChange(id: number): void;

@@ -1,5 +1,6 @@
 import type { Headers } from "../extract/headers.ts";
 import type { Version } from "./crawl.ts";
+import type { BlockedText } from "./visibility.ts";
 
 export interface StoredPage {
   id: number;
@@ -52,7 +53,7 @@ export interface StoredResponse {
   sources: number[];
 }
 
-/** The searchable pages: the truth from which the index is derived. Blocked pages are not among them. */
+/** The searchable pages: the truth from which the index is derived. Hidden pages are not among them. */
 export interface PageStore {
   count(): Promise<number>;
   get(url: string): Promise<StoredPage | null>;
@@ -61,7 +62,7 @@ export interface PageStore {
   response(url: string): Promise<StoredResponse | null>;
   /** Where the folders that hold a page have read it from. */
   pathsOf(url: string): Promise<string[]>;
-  /** Replaces what was read from a page's stored body. */
+  /** Replaces what was read from a page's stored body, unless a newer one is staged. */
   reread(pages: readonly { url: string; version: Version }[]): Promise<void>;
 
   /** The changes past revision `after`, up to about `maxBytes` of stored documents. */
@@ -88,8 +89,10 @@ export interface PageStore {
   markAnalysed(edition: number): Promise<void>;
 
   blockedPatterns(): Promise<string[]>;
-  /** Returns the URLs of the pages that this hides or brings back. */
-  setBlocked(pattern: string, blocked: boolean): Promise<string[]>;
+  /** A block also hides the pages that have one of `texts`. Returns the URLs of the pages that it hides or brings back. */
+  setBlocked(pattern: string, blocked: boolean, texts?: readonly BlockedText[]): Promise<string[]>;
+  /** Holds every page against the blocks and the unlisted sources again, as its text or its sources may have changed. */
+  updateVisibility(): Promise<void>;
   /** Drops the pages at these URLs, whichever sources hold them. A source that still has one brings it back when it is crawled. */
   forget(urls: readonly string[]): Promise<void>;
 }

@@ -19,6 +19,14 @@ export interface Source {
   finishedAt: number | null;
   /** Why that crawl failed. */
   error: string | null;
+  /** Whether it has left the configuration file, which hides its pages. `save` does not change this. */
+  isUnlisted?: boolean;
+}
+
+/** A source that was removed while a configuration file still listed it. Its seed may hold a token, and is not kept. */
+export interface Removal {
+  seedHash: string;
+  config: string;
 }
 
 export interface SourceStore {
@@ -27,4 +35,9 @@ export interface SourceStore {
   save(source: Omit<Source, "id">): Promise<Source>;
   /** Forgets a source. Returns how many pages went with it. */
   remove(id: number): Promise<number>;
+  setSeed(id: number, seed: string): Promise<void>;
+  /** Hides the pages that only unlisted sources hold, and brings back the others. Returns the URLs of both. */
+  setUnlisted(id: number, isUnlisted: boolean): Promise<string[]>;
+  removals(): Promise<Removal[]>;
+  setRemoved(removal: Removal, isRemoved: boolean): Promise<void>;
 }

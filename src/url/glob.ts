@@ -10,15 +10,20 @@ export type UrlTest = (url: string) => boolean;
 export function globTest(globs: readonly string[]): UrlTest {
   const compiled = globs.flatMap(withEmptyFolderRuns).map((glob) => ({
     pathOnly: glob.startsWith("/"),
-    pieces: glob.split(/\*+/).map(unescaped),
+    pieces: glob.split(/\*+/).map(comparable),
   }));
   if (compiled.length === 0) return () => false;
   return (url) => {
-    const whole = unescaped(url);
+    const whole = comparable(url);
     return compiled.some(({ pathOnly, pieces }) =>
       matchesPieces(pathOnly ? pathAndQueryOf(whole) : whole, pieces, true),
     );
   };
+}
+
+/** macOS stores an accented letter as two characters, and a keyboard types it as one. */
+function comparable(text: string): string {
+  return unescaped(text).normalize();
 }
 
 const MAX_FOLDER_RUNS = 6;
@@ -33,7 +38,8 @@ function withEmptyFolderRuns(glob: string): string[] {
 /** Whether a URL is one of `patterns`, or matches one of those that are globs. */
 export function blockTest(patterns: readonly string[]): UrlTest {
   const isGlob = (pattern: string): boolean => pattern.includes("*") || pattern.startsWith("/");
-  const urls = new Set(patterns);
+  if (patterns.length === 0) return () => false;
+  const urls = new Set(patterns.map(comparable));
   const matchesGlob = globTest(patterns.filter(isGlob));
-  return (url) => urls.has(url) || matchesGlob(url);
+  return (url) => urls.has(comparable(url)) || matchesGlob(url);
 }

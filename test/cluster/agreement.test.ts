@@ -31,7 +31,13 @@ const commit = fc.record({
 });
 const step = fc.oneof(
   { weight: 4, arbitrary: commit.map((batch) => ["commit", batch]) },
-  { weight: 3, arbitrary: fc.tuple(fc.constantFrom("begin", "finish", "takeBack", "loseUnvisited", "sweep"), source) },
+  {
+    weight: 3,
+    arbitrary: fc.tuple(
+      fc.constantFrom("begin", "finish", "takeBack", "publishAdditions", "loseUnvisited", "sweep"),
+      source,
+    ),
+  },
   fc.tuple(fc.constantFrom("release", "block", "unblock"), source, path),
 );
 
@@ -67,7 +73,8 @@ async function stateOf({ crawl, pages, reports, captures }) {
   for (const id of [1, 2])
     state.push(
       (await flat(crawl.entries(id))).sort((a, b) => a.url.localeCompare(b.url)),
-      await crawl.damage(id),
+      (await crawl.staged(id)).heldBefore,
+      (await crawl.staged(id)).pages.map(({ url, isGone, newText }) => [url, Boolean(isGone), newText]).sort(),
       await reports.tally([id]),
     );
   for (const url of PATHS.map(at))

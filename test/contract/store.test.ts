@@ -28,7 +28,12 @@ describe("the queue", () => {
       [...offers, offer(source, "/z"), offer(source, "/no", { refusal: { reason: "excluded", detail: "d" } })],
     );
     const lane = { source, host: "example.com", priority: 0 };
-    expect(receipt).toEqual({ visits: [], queueGrowth: 4, lanes: [lane, { source, host: "b.example", priority: 4 }] });
+    expect(receipt).toEqual({
+      visits: [],
+      pending: [],
+      queueGrowth: 4,
+      lanes: [lane, { source, host: "b.example", priority: 4 }],
+    });
     expect(await store.crawl.lanes(source)).toEqual(expect.arrayContaining(receipt.lanes));
     const head = async () => (await store.crawl.tasks(lane, 10)).map(({ url }) => pathOf(url));
     expect(await head()).toEqual(["/first", "/z", "/a"]);
@@ -138,9 +143,15 @@ describe("a refresh", () => {
     await store.crawl.finish(source);
     await store.crawl.begin(source);
     expect(await store.crawl.lanes(source)).toEqual([{ source, host: "example.com", priority: 4 }]);
-    await put(source, { "/changed": "new", "/fresh": "fresh" });
+    await put(source, { "/changed": "new", "/fresh": "fresh" }, false);
     await store.crawl.commit([visit(source, "/gone", miss(404)), visit(source, "/flaky", miss(503))], []);
-    expect(await store.crawl.damage(source)).toEqual({ heldBefore: 3, removed: 1, madeAlike: 0, locked: 0 });
+    expect(await store.crawl.staged(source)).toMatchObject({
+      heldBefore: 3,
+      unvisited: 0,
+      added: 1,
+      pages: [{ url: at("/changed") }, { url: at("/gone"), status: 404, newText: null }],
+    });
+    expect([await pathsIn(store), await textAt(store, "/changed")]).toEqual([["/changed", "/flaky", "/gone"], "old"]);
     return seams;
   }
 

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { open } from "../../src/index.ts";
@@ -90,5 +91,6 @@ export function commandIn(folder = scratch()) {
 }
 
 export async function until(condition) {
-  while (!(await condition())) await new Promise((resolve) => setTimeout(resolve, 10));
+  for (const deadline = Date.now() + 120_000; !(await condition()); await sleep(10))
+    if (Date.now() > deadline) throw new Error(`waited in vain for ${condition}`);
 }

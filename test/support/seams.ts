@@ -24,9 +24,9 @@ export async function newSeams({ inFile = false } = {}) {
     const state = { root: null, isListing: false, startedAt: null, finishedAt: null, error: null };
     return (await store.sources.save({ kind: "web", seed: at(`/${name}`), name, options: {}, ...state })).id;
   };
-  const put = async (source, pages) => {
+  const put = async (source, pages, final = true) => {
     const visits = Object.entries(pages).map(async ([path, text]) => visit(source, path, await content(path, text)));
-    return store.crawl.commit(await Promise.all(visits), []);
+    return store.crawl.commit(await Promise.all(visits), [], { final });
   };
   return { ...backend, location, notices, addSource, put };
 }

@@ -1,8 +1,10 @@
 // Reads and locks, in a few statements, every row that a batch of visits and offers may need.
 import type { Offer, Visit } from "../../store/crawl.ts";
+import { Blocklist, type Hidden } from "../../store/visibility.ts";
 import type { Session } from "./session.ts";
 import { rowsOf, sql } from "./sql.ts";
 import { idsOf, NOW, newIds, type Row } from "./tables.ts";
+import { BLOCKLIST, type BlocklistRow } from "./visibility.ts";
 
 export interface UrlRow extends Row<"urls"> {
   id: number;
@@ -17,6 +19,7 @@ export interface PageRow extends Row<"pages"> {
   id: number;
   previous_version: number | null;
   doomed: boolean;
+  hidden: Hidden | null;
 }
 
 export interface StoredEntryRow extends Row<"entries"> {
@@ -38,7 +41,9 @@ export interface Batch {
   entries: StoredEntryRow[];
   /** One for each visit that brings a version. */
   versionIds: number[];
-  blockedPatterns: string[];
+  blocklist: Blocklist;
+  /** The sources whose new pages are staged. */
+  refreshing: number[];
 }
 
 /**
@@ -64,8 +69,8 @@ export async function loadBatch(
     meet(url, foundOn);
   }
   // The blocks are read here, so that a page which was in flight when it was blocked never shows.
-  const [{ now, blockedPatterns }] = await session.all<Pick<Batch, "now" | "blockedPatterns">>(
-    sql`SELECT ${NOW} AS now, array(SELECT pattern FROM blocked_patterns) AS "blockedPatterns"`,
+  const [{ now, patterns, texts, refreshing }] = await session.all<Pick<Batch, "now" | "refreshing"> & BlocklistRow>(
+    sql`SELECT ${NOW} AS now, ${BLOCKLIST}, array(SELECT id FROM sources WHERE is_refreshing) AS refreshing`,
   );
   const ids = await ensureIds(session, finders, now);
   const touched = [...visits.map(({ entry }) => entry), ...offers].map(({ url }) => ids.get(url));
@@ -86,7 +91,8 @@ export async function loadBatch(
     pages,
     entries,
     versionIds: await newIds(session, "versions", renewed.length),
-    blockedPatterns,
+    blocklist: new Blocklist(patterns, texts),
+    refreshing,
   };
 }
 

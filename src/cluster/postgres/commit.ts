@@ -1,7 +1,6 @@
 import { addTo } from "../../base/collections.ts";
 import { Commit } from "../../store/commit.ts";
 import type { Offer, Receipt, Visit } from "../../store/crawl.ts";
-import { blockTest } from "../../url/glob.ts";
 import { loadBatch } from "./batch.ts";
 import { addLanes } from "./lanes.ts";
 import { BatchLedger } from "./ledger.ts";
@@ -17,7 +16,7 @@ export async function commit(
 ): Promise<Receipt> {
   const batch = await loadBatch(session, visits, offers);
   const ledger = new BatchLedger(batch);
-  const receipt = new Commit(ledger, blockTest(batch.blockedPatterns), isFinal).apply(visits, offers);
+  const receipt = new Commit(ledger, { ...batch, isFinal }).apply(visits, offers);
   await ledger.save(session);
   if (receipt.lanes.length > 0)
     await addLanes(session, rowsOf({ source: "integer", host: "text", priority: "integer" }, receipt.lanes));

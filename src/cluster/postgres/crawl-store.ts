@@ -1,9 +1,7 @@
 import type { Links } from "../../extract/links.ts";
-import type { Wall } from "../../extract/walls.ts";
 import {
   type Cause,
   type CrawlStore,
-  type Damage,
   type FileEntry,
   type Known,
   type Lane,
@@ -16,12 +14,13 @@ import {
 } from "../../store/crawl.ts";
 import { HELD } from "../../store/ledger.ts";
 import { decodeTargets } from "../../store/link-targets.ts";
+import { type Staged, type StagedPage, stagedCountsSql, stagedPagesSql } from "../../store/staged.ts";
 import { commit } from "./commit.ts";
 import type { Database } from "./database.ts";
 import { queuesOf } from "./lanes.ts";
-import { damageOf, finish, loseUnvisited, spareRedirected, takeBack } from "./refresh.ts";
+import { discardStaged, finish, loseUnvisited, publishAdditions, takeBack } from "./refresh.ts";
 import { dropUnheld } from "./rows.ts";
-import { rowsOf, sql } from "./sql.ts";
+import { raw, rowsOf, sql } from "./sql.ts";
 import { sweep } from "./sweep.ts";
 import { idOf, idsOf, urlsOf } from "./tables.ts";
 
@@ -46,6 +45,9 @@ export class PostgresCrawlStore implements CrawlStore {
   async begin(source: number): Promise<void> {
     await this.#db.write("alone", async (session) => {
       await session.run(sql`DELETE FROM entries WHERE source = ${source} AND held = 0`);
+      await session.run(
+        sql`UPDATE sources SET is_refreshing = EXISTS (SELECT FROM entries WHERE source = id) WHERE id = ${source}`,
+      );
       await session.run(sql`
         UPDATE entries SET held = ${HELD}, refusal = NULL, detail = NULL, priority = depth * 4,
           queued_on = coalesce(left(substring(urls.url FROM ${HOSTNAME}::text), 500), '')
@@ -154,12 +156,22 @@ export class PostgresCrawlStore implements CrawlStore {
     });
   }
 
-  spareRedirected(source: number, walls: readonly Wall[], isWalled: boolean): Promise<void> {
-    return this.#db.write("alone", (session) => spareRedirected(session, source, walls, isWalled));
+  async staged(source: number): Promise<Staged> {
+    const [counts] = await this.#db.all<Omit<Staged, "pages">>(raw(stagedCountsSql(source)));
+    return { ...counts, pages: await this.#db.all<StagedPage>(raw(stagedPagesSql(source))) };
   }
 
-  damage(source: number): Promise<Damage> {
-    return damageOf(this.#db, source);
+  publishAdditions(source: number): Promise<void> {
+    return this.#db.write("alone", (session) => publishAdditions(session, source));
+  }
+
+  keep(pages: readonly { url: string; detail: string }[]): Promise<void> {
+    return this.#db.write("alone", async (session) => {
+      const ids = await session.column<number>(sql`
+        UPDATE urls SET miss = 'failed', reason = 'wall', detail = kept.detail
+        FROM ${rowsOf({ url: "text", detail: "text" }, pages)} AS kept WHERE id = ${idOf(sql`kept.url`)} RETURNING id`);
+      await discardStaged(session, ids);
+    });
   }
 
   takeBack(source: number): Promise<void> {

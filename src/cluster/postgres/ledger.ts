@@ -3,6 +3,7 @@ import type { Headers } from "../../extract/headers.ts";
 import type { Version } from "../../store/crawl.ts";
 import type { ContentRow, EntryRow, Ledger, NewEntry } from "../../store/ledger.ts";
 import { encodeTargets } from "../../store/link-targets.ts";
+import type { Hidden } from "../../store/visibility.ts";
 import type { Batch, PageRow, StoredEntryRow, UrlRow } from "./batch.ts";
 import { noteForIndex } from "./rows.ts";
 import type { Session } from "./session.ts";
@@ -95,7 +96,8 @@ export class BatchLedger implements Ledger {
   content(id: number): ContentRow {
     const { version, document_hash: documentHash } = this.#url(id);
     const page = this.#pages.get(id);
-    return { version, documentHash, isPage: page !== undefined, previousVersion: page?.previous_version ?? null };
+    const { previous_version: previousVersion = null, hidden = null } = page ?? {};
+    return { version, documentHash, isPage: page !== undefined, previousVersion, hidden };
   }
 
   hasOtherLinks(id: number, { links, linkTexts }: Version): boolean {
@@ -144,19 +146,28 @@ export class BatchLedger implements Ledger {
     return this.#pages.get(id)?.doomed === false;
   }
 
-  addPage(id: number, blocked: boolean): void {
-    const row = { id, previous_version: null, doomed: false, blocked, rank: 0, template: NO_TEMPLATE };
+  addPage(id: number, hidden: Hidden | null): void {
+    const row = { id, previous_version: null, doomed: false, hidden, rank: 0, template: NO_TEMPLATE };
     this.#pages.set(id, row);
     this.#written.pages.add(row);
-    this.growth.pages += Number(!blocked);
+    this.growth.pages += Number(hidden === null);
+  }
+
+  setHidden(id: number, hidden: Hidden | null): void {
+    this.growth.pages += Number(hidden === null) - Number(this.#pages.get(id)?.hidden === null);
+    this.#setPage(id, { hidden });
   }
 
   setDoomed(id: number, doomed: boolean): void {
     if (this.#pages.get(id)?.doomed !== doomed) this.#setPage(id, { doomed });
   }
 
-  renewPage(id: number, previousVersion: number | null): void {
-    this.#setPage(id, { previous_version: previousVersion, template: NO_TEMPLATE });
+  stagePage(id: number, previousVersion: number | null): void {
+    this.#setPage(id, { previous_version: previousVersion });
+  }
+
+  renewPage(id: number): void {
+    this.#setPage(id, { previous_version: null, template: NO_TEMPLATE });
   }
 
   noteChange(id: number): void {

@@ -2,14 +2,15 @@ import { packVarints, unpackVarints } from "../../base/bytes.ts";
 import type { Version } from "../../store/crawl.ts";
 import { decodeTargets } from "../../store/link-targets.ts";
 import type { PageBlocks, PageChange, PageLinks, PageStore, StoredPage, StoredResponse } from "../../store/pages.ts";
-import { blockTest } from "../../url/glob.ts";
+import { BLOCK_TABLES, type BlockedText, MAY_HIDE_MORE } from "../../store/visibility.ts";
 import { loadBatch } from "./batch.ts";
 import type { Database } from "./database.ts";
 import { BatchLedger } from "./ledger.ts";
 import { dropContent, noteAllForIndex, noteChanges } from "./rows.ts";
 import type { Queries } from "./session.ts";
-import { rowsOf, type Sql, sql } from "./sql.ts";
-import { idOf, idsOf, urlsOf } from "./tables.ts";
+import { raw, rowsOf, type Sql, sql } from "./sql.ts";
+import { idOf, idsOf, insert, urlsOf } from "./tables.ts";
+import { updateVisibility } from "./visibility.ts";
 
 type Packed<Row> = Omit<Row, "template"> & { template: Uint8Array };
 
@@ -81,9 +82,10 @@ export class PostgresPageStore implements PageStore {
         const { id, at } = times.find((page) => page.id === ledger.idOf(url)) ?? {};
         if (id === undefined || at === undefined) continue;
         const old = ledger.content(id);
+        if (old.previousVersion !== null) continue;
         ledger.deleteVersion(old.version);
         ledger.addVersion(id, version, at);
-        if (old.documentHash !== version.document?.hash) ledger.renewPage(id, old.previousVersion);
+        if (old.documentHash !== version.document?.hash) ledger.renewPage(id);
       }
       await ledger.save(session);
       await noteChanges(
@@ -208,23 +210,19 @@ export class PostgresPageStore implements PageStore {
     return this.#db.column(sql`SELECT pattern FROM blocked_patterns ORDER BY pattern`);
   }
 
-  setBlocked(pattern: string, blocked: boolean): Promise<string[]> {
+  setBlocked(pattern: string, blocked: boolean, texts: readonly BlockedText[] = []): Promise<string[]> {
     return this.#db.write("alone", async (session) => {
-      await session.run(sql`DELETE FROM blocked_patterns WHERE pattern = ${pattern}`);
-      if (blocked) await session.run(sql`INSERT INTO blocked_patterns VALUES (${pattern})`);
-      const isBlocked = blockTest(await session.column<string>(sql`SELECT pattern FROM blocked_patterns`));
-      const flipped: { key: number; url: string }[] = [];
-      const batches = session.batches<(typeof flipped)[number]>(
-        0,
-        (after) =>
-          sql`SELECT id AS key, url FROM pages JOIN urls USING (id) WHERE blocked != ${blocked} AND id > ${after} ORDER BY id`,
-      );
-      for await (const rows of batches) flipped.push(...rows.filter(({ url }) => isBlocked(url) === blocked));
-      const ids = flipped.map(({ key }) => key);
-      await session.run(sql`UPDATE pages SET blocked = ${blocked} WHERE id = ANY(${ids})`);
-      await noteChanges(session, ids, blocked ? -ids.length : ids.length);
-      return flipped.map(({ url }) => url);
+      for (const table of blocked ? ["blocked_patterns"] : BLOCK_TABLES)
+        await session.run(sql`DELETE FROM ${raw(table)} WHERE pattern = ${pattern}`);
+      if (blocked) await insert(session, "blocked_patterns", [{ pattern }]);
+      const rows = texts.map(({ textHash, exactHash }) => ({ pattern, text_hash: textHash, exact_hash: exactHash }));
+      await insert(session, "blocked_texts", rows);
+      return updateVisibility(session);
     });
+  }
+
+  async updateVisibility(): Promise<void> {
+    if (await this.#db.get(raw(MAY_HIDE_MORE))) await this.#db.write("alone", updateVisibility);
   }
 
   async forget(urls: readonly string[]): Promise<void> {

@@ -1,12 +1,8 @@
-// The end of a source's crawl: its changes are weighed, and then kept or taken back.
-import type { Wall } from "../../extract/walls.ts";
-import type { Damage } from "../../store/crawl.ts";
+// The end of a source's crawl: what it has staged is published or discarded.
 import { HELD, NEWLY_HELD } from "../../store/ledger.ts";
 import { dropContent, dropUnheld, noteChanges, noteForIndex } from "./rows.ts";
-import type { Queries, Session } from "./session.ts";
+import type { Session } from "./session.ts";
 import { sql } from "./sql.ts";
-
-const HELD_PAGES = sql`entries JOIN pages ON pages.id = entries.url JOIN urls ON urls.id = entries.url`;
 
 export async function loseUnvisited(session: Session, source: number): Promise<void> {
   const unvisited = sql`source = ${source} AND queued_on IS NOT NULL`;
@@ -19,39 +15,7 @@ export async function loseUnvisited(session: Session, source: number): Promise<v
   await session.run(sql`UPDATE pages SET doomed = true WHERE id IN (SELECT url FROM entries WHERE ${unvisited})`);
 }
 
-export function spareRedirected(
-  session: Session,
-  source: number,
-  walls: readonly Wall[],
-  isWalled: boolean,
-): Promise<void> {
-  return session.run(sql`
-    WITH spared AS (
-      UPDATE pages SET doomed = false WHERE id IN (
-        SELECT pages.id FROM ${HELD_PAGES} JOIN urls target ON target.id = urls.redirect
-          LEFT JOIN versions ON versions.id = target.version
-        WHERE source = ${source} AND held = ${HELD} AND doomed AND (${isWalled} OR wall = ANY(${walls})))
-      RETURNING id)
-    UPDATE urls SET miss = 'failed', reason = 'wall' WHERE id IN (SELECT id FROM spared)`);
-}
-
-export async function damageOf(queries: Queries, source: number): Promise<Damage> {
-  // Pages that were alike all along, and have changed together, have lost nothing.
-  const alike = sql`
-    SELECT count(*) FROM ${HELD_PAGES} JOIN versions new ON new.id = version JOIN versions old ON old.id = previous_version
-    WHERE source = ${source} AND held = ${HELD}
-    GROUP BY coalesce(new.wall, new.text_hash)
-    HAVING count(DISTINCT coalesce(old.wall, old.text_hash)) > 1 OR bool_or(old.wall IS NULL AND new.wall IS NOT NULL)
-      OR (count(DISTINCT old.document_hash) > 1 AND count(DISTINCT new.document_hash) = 1)
-    ORDER BY 1 DESC LIMIT 1`;
-  const [damage] = await queries.all<Damage>(sql`
-    SELECT count(*) AS "heldBefore", count(*) FILTER (WHERE doomed) AS removed,
-      count(*) FILTER (WHERE reason = 'wall' OR status IN (401, 403)) AS locked, coalesce((${alike}), 0) AS "madeAlike"
-    FROM ${HELD_PAGES} WHERE source = ${source} AND held = ${HELD}`);
-  return damage;
-}
-
-async function touchedPages(session: Session, source: number): Promise<{ doomed: number[]; changed: number[] }> {
+async function stagedPages(session: Session, source: number): Promise<{ doomed: number[]; changed: number[] }> {
   const rows = await session.all<{ id: number; doomed: boolean; changed: boolean }>(sql`
     SELECT id, doomed, previous_version IS NOT NULL AS changed FROM entries JOIN pages ON id = url
     WHERE source = ${source} AND held > 0 AND (doomed OR previous_version IS NOT NULL)`);
@@ -59,17 +23,27 @@ async function touchedPages(session: Session, source: number): Promise<{ doomed:
   return { doomed: where("doomed"), changed: where("changed") };
 }
 
-export async function takeBack(session: Session, source: number): Promise<void> {
-  const { doomed, changed } = await touchedPages(session, source);
-  const all = [...doomed, ...changed];
-  await session.run(sql`DELETE FROM versions WHERE id IN (SELECT version FROM urls WHERE id = ANY(${changed}))`);
-  // The next crawl must ask again, whatever --max-age says.
+/** Puts pages back as searches see them. The next crawl asks for them again, whatever --max-age says. */
+export async function discardStaged(session: Session, ids: readonly number[]): Promise<void> {
+  await session.run(sql`DELETE FROM versions WHERE id IN (
+    SELECT version FROM urls JOIN pages USING (id) WHERE id = ANY(${ids}) AND previous_version IS NOT NULL)`);
   await session.run(sql`UPDATE urls SET checked_at = NULL, version = coalesce(previous_version, version)
-    FROM pages WHERE pages.id = urls.id AND urls.id = ANY(${all})`);
-  await session.run(sql`UPDATE pages SET doomed = false, previous_version = NULL,
-    template = CASE WHEN previous_version IS NULL THEN template ELSE '' END WHERE id = ANY(${all})`);
-  await session.run(sql`UPDATE entries SET stamp = NULL WHERE url = ANY(${all}) AND held > 0`);
-  await noteChanges(session, changed);
+    FROM pages WHERE pages.id = urls.id AND urls.id = ANY(${ids})`);
+  await session.run(sql`UPDATE pages SET doomed = false, previous_version = NULL WHERE id = ANY(${ids})`);
+  await session.run(sql`UPDATE entries SET stamp = NULL WHERE url = ANY(${ids}) AND held > 0`);
+}
+
+export async function publishAdditions(session: Session, source: number): Promise<void> {
+  await session.run(sql`UPDATE sources SET is_refreshing = false WHERE id = ${source}`);
+  const ids = await session.column<number>(sql`
+    UPDATE pages SET hidden = NULL
+    WHERE hidden = 'pending' AND id IN (SELECT url FROM entries WHERE source = ${source} AND held > 0) RETURNING id`);
+  await noteChanges(session, ids, ids.length);
+}
+
+export async function takeBack(session: Session, source: number): Promise<void> {
+  const { doomed, changed } = await stagedPages(session, source);
+  await discardStaged(session, [...doomed, ...changed]);
   const found = await session.column<number>(sql`
     UPDATE entries SET held = 0, refusal = 'taken-back', detail = 'the refresh that found it was taken back'
     WHERE source = ${source} AND held = ${NEWLY_HELD} RETURNING url`);
@@ -78,12 +52,14 @@ export async function takeBack(session: Session, source: number): Promise<void> 
 }
 
 export async function finish(session: Session, source: number): Promise<number> {
-  const { doomed, changed } = await touchedPages(session, source);
+  const { doomed, changed } = await stagedPages(session, source);
   const removed = await dropContent(session, doomed);
   await session.run(
     sql`DELETE FROM versions WHERE id IN (SELECT previous_version FROM pages WHERE id = ANY(${changed}))`,
   );
-  await session.run(sql`UPDATE pages SET previous_version = NULL WHERE id = ANY(${changed})`);
+  await session.run(sql`UPDATE pages SET previous_version = NULL, template = '' WHERE id = ANY(${changed})`);
+  await noteChanges(session, changed);
+  await publishAdditions(session, source);
   await session.run(sql`UPDATE entries SET held = ${HELD} WHERE source = ${source} AND held = ${NEWLY_HELD}`);
   await emptyQueue(session, source);
   return removed;

@@ -14,14 +14,14 @@ const ADMITTED = sql`SELECT FROM entries WHERE entries.url = urls.id AND refusal
 function states(condition: Sql): Sql {
   return sql`(
     SELECT *,
-      CASE WHEN NOT blocked THEN 'indexed' WHEN blocked THEN 'skipped' WHEN standing = 2 THEN 'queued'
+      CASE WHEN hidden IS NOT NULL THEN 'skipped' WHEN is_page THEN 'indexed' WHEN standing = 2 THEN 'queued'
            WHEN standing = 1 THEN coalesce(miss, 'skipped') ELSE 'skipped' END AS state,
-      CASE WHEN blocked THEN 'blocked' WHEN NOT blocked OR miss IS NOT NULL AND standing = 1 THEN last_reason
+      CASE WHEN hidden IS NOT NULL THEN hidden WHEN is_page OR miss IS NOT NULL AND standing = 1 THEN last_reason
            WHEN standing = 2 THEN NULL WHEN standing = 0 THEN refusal WHEN kind IN ('noindex', 'asset') THEN kind
            WHEN kind IS NULL THEN 'removed' ELSE 'listing' END AS reason
     FROM (
-      SELECT DISTINCT ON (urls.id) urls.id, urls.url, blocked, miss, urls.reason AS last_reason, urls.status, redirect,
-        found_on, kind, refusal, CASE WHEN refusal IS NULL THEN urls.detail ELSE entries.detail END AS detail,
+      SELECT DISTINCT ON (urls.id) urls.id, urls.url, hidden, pages.id IS NOT NULL AS is_page, miss,
+        urls.reason AS last_reason, urls.status, redirect, found_on, kind, refusal, CASE WHEN refusal IS NULL THEN urls.detail ELSE entries.detail END AS detail,
         CASE WHEN queued_on IS NOT NULL THEN 2 WHEN refusal IS NULL THEN 1 ELSE 0 END AS standing
       FROM entries JOIN urls ON urls.id = entries.url LEFT JOIN pages ON pages.id = urls.id
         LEFT JOIN versions ON versions.id = urls.version
@@ -57,7 +57,7 @@ export class PostgresReportStore implements ReportStore {
   async tally(sources: readonly number[]): Promise<Tally> {
     const chosen = sql`source = ANY(${sources})`;
     const [totals] = await this.#db.all<Pick<Tally, "pages" | "queued">>(sql`
-      SELECT count(DISTINCT url) FILTER (WHERE held > 0 AND NOT blocked) AS pages,
+      SELECT count(DISTINCT url) FILTER (WHERE held > 0 AND hidden IS NULL) AS pages,
         count(DISTINCT url) FILTER (WHERE queued_on IS NOT NULL) AS queued
       FROM entries LEFT JOIN pages ON id = url WHERE ${chosen} AND (held > 0 OR queued_on IS NOT NULL)`);
     const tally: Tally = { ...totals, skipped: {}, failed: {} };

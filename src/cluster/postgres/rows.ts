@@ -32,12 +32,12 @@ export async function dropContent(session: Session, ids: readonly number[]): Pro
     DELETE FROM versions WHERE id IN (
       SELECT version FROM urls WHERE id = ANY(${ids}) UNION ALL SELECT previous_version FROM pages WHERE id = ANY(${ids}))`);
   await session.run(sql`UPDATE urls SET version = NULL WHERE id = ANY(${ids}) AND version IS NOT NULL`);
-  const pages = await session.all<{ id: number; blocked: boolean }>(
-    sql`DELETE FROM pages WHERE id = ANY(${ids}) RETURNING id, blocked`,
+  const pages = await session.all<{ id: number; hidden: string | null }>(
+    sql`DELETE FROM pages WHERE id = ANY(${ids}) RETURNING id, hidden`,
   );
   const gone = pages.map(({ id }) => id);
   await session.run(sql`UPDATE entries SET held = 0, stamp = NULL WHERE url = ANY(${gone}) AND held > 0`);
-  await noteChanges(session, gone, -pages.filter(({ blocked }) => !blocked).length);
+  await noteChanges(session, gone, -pages.filter(({ hidden }) => hidden === null).length);
   return pages.length;
 }
 

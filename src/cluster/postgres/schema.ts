@@ -181,6 +181,29 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (source, worker)
   );
   `,
+  `
+  DROP VIEW searchable;
+  ALTER TABLE pages ADD hidden text;
+  UPDATE pages SET hidden = 'blocked' WHERE blocked;
+  ALTER TABLE pages DROP blocked;
+  CREATE VIEW searchable AS
+    SELECT id, url, coalesce(previous_version, version) AS version, listed_date, rank, template
+    FROM pages JOIN urls USING (id) WHERE hidden IS NULL;
+  -- Schema 1 indexed the new versions of an unfinished refresh.
+  INSERT INTO changes (url) SELECT url FROM pages JOIN urls USING (id) WHERE previous_version IS NOT NULL
+    ON CONFLICT DO NOTHING;
+
+  ALTER TABLE sources ADD is_refreshing boolean NOT NULL DEFAULT false, ADD is_unlisted boolean NOT NULL DEFAULT false;
+  -- Schema 1 named a source after its whole seed, whose query may hold a token.
+  UPDATE sources SET name = CASE WHEN name = named.old_name THEN new_name ELSE name END,
+      options = jsonb_set(options::jsonb, '{defaultName}', to_jsonb(new_name))::text
+    FROM (SELECT id AS source, old_name, rtrim(split_part(old_name, '?', 1), '/') AS new_name
+          FROM sources, LATERAL (SELECT options::json ->> 'defaultName' AS old_name) AS given WHERE kind = 'web') AS named
+    WHERE id = source AND old_name LIKE '%?%';
+
+  CREATE TABLE blocked_texts (pattern text COLLATE "C" NOT NULL, text_hash text NOT NULL, exact_hash text NOT NULL);
+  CREATE TABLE removals (seed_hash text PRIMARY KEY, config text NOT NULL);
+  `,
 ];
 
 /** 0 if there is no schema yet. */

@@ -1,8 +1,9 @@
-import type { Source, SourceStore } from "../../store/sources.ts";
+import type { Removal, Source, SourceStore } from "../../store/sources.ts";
 import type { Database } from "./database.ts";
 import { dropUnheld } from "./rows.ts";
 import { sql } from "./sql.ts";
 import { sweep } from "./sweep.ts";
+import { updateVisibility } from "./visibility.ts";
 
 export class PostgresSourceStore implements SourceStore {
   readonly #db: Database;
@@ -14,7 +15,7 @@ export class PostgresSourceStore implements SourceStore {
   async list(): Promise<Source[]> {
     const rows = await this.#db.all<Omit<Source, "options"> & { options: string }>(sql`
       SELECT id, kind, seed, name, options, root, is_listing AS "isListing", started_at AS "startedAt",
-        finished_at AS "finishedAt", error FROM sources ORDER BY id`);
+        finished_at AS "finishedAt", error, is_unlisted AS "isUnlisted" FROM sources ORDER BY id`);
     return rows.map((row) => ({ ...row, options: JSON.parse(row.options) }));
   }
 
@@ -38,7 +39,30 @@ export class PostgresSourceStore implements SourceStore {
       await session.run(sql`DELETE FROM sources WHERE id = ${id}`);
       const removed = await dropUnheld(session, held);
       await sweep(session);
+      await updateVisibility(session);
       return removed;
+    });
+  }
+
+  async setSeed(id: number, seed: string): Promise<void> {
+    await this.#db.change("apart", sql`UPDATE sources SET seed = ${seed} WHERE id = ${id}`);
+  }
+
+  setUnlisted(id: number, isUnlisted: boolean): Promise<string[]> {
+    return this.#db.write("alone", async (session) => {
+      await session.run(sql`UPDATE sources SET is_unlisted = ${isUnlisted} WHERE id = ${id}`);
+      return updateVisibility(session);
+    });
+  }
+
+  removals(): Promise<Removal[]> {
+    return this.#db.all(sql`SELECT seed_hash AS "seedHash", config FROM removals`);
+  }
+
+  setRemoved({ seedHash, config }: Removal, isRemoved: boolean): Promise<void> {
+    return this.#db.write("alone", async (session) => {
+      await session.run(sql`DELETE FROM removals WHERE seed_hash = ${seedHash}`);
+      if (isRemoved) await session.run(sql`INSERT INTO removals VALUES (${seedHash}, ${config})`);
     });
   }
 }

@@ -14,6 +14,8 @@ export const TABLES = {
     started_at: "bigint",
     finished_at: "bigint",
     error: "text",
+    is_refreshing: "boolean",
+    is_unlisted: "boolean",
   },
   urls: {
     id: "bigint",
@@ -64,11 +66,13 @@ export const TABLES = {
     id: "bigint",
     previous_version: "bigint",
     doomed: "boolean",
-    blocked: "boolean",
+    hidden: "text",
     rank: "float8",
     template: "bytea",
   },
   blocked_patterns: { pattern: "text" },
+  blocked_texts: { pattern: "text", text_hash: "text", exact_hash: "text" },
+  removals: { seed_hash: "text", config: "text" },
   pauses: { host: "text", until: "bigint" },
 } as const satisfies Record<string, Columns>;
 

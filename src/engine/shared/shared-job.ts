@@ -177,7 +177,7 @@ export class SharedJob {
     for (const { profile, error } of chosen) if (error !== null) this.#refused.set(profile.source.id, error);
     const able = chosen.filter(({ error }) => error === null);
     if (able.length === 0) return;
-    for (const { profile } of able) await begin(run, profile);
+    for (const one of able) await begin(run, one);
     const local = able.filter(({ profile }) => profile.source.kind !== "web");
     if (local.length > 0) await this.#indexing(run, member, importAll(run, local, this.#onStored));
     await member.assign(able.map(assignmentOf));

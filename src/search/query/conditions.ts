@@ -33,9 +33,7 @@ export function conditionsOf({ name, value }: FilterClause): Condition[] {
     case "site":
       return siteConditions(value.trim());
     case "source":
-      return [
-        { kind: "source", isNamed: (source) => isSameName(source.name, lower) || isSameName(source.seed, lower) },
-      ];
+      return [{ kind: "source", isNamed: (source) => namesSource(value, source) }];
     case "inurl":
       return [{ kind: "address", text: addressOf(lower) }];
     case "filetype": {
@@ -54,8 +52,10 @@ export function conditionsOf({ name, value }: FilterClause): Condition[] {
   }
 }
 
-function isSameName(name: string, typed: string): boolean {
-  return name.toLowerCase().replace(/\/$/, "") === typed.replace(/\/$/, "");
+/** Whether `typed` is a source's name or its seed. */
+export function namesSource(typed: string, { name, seed }: { name: string; seed: string }): boolean {
+  const plain = (text: string): string => text.trim().toLowerCase().replace(/\/$/, "");
+  return plain(name) === plain(typed) || plain(seed) === plain(typed);
 }
 
 /** `site:example.com` takes in its subdomains and ports. */

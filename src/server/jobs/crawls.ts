@@ -1,5 +1,7 @@
 import { ItsyError, messageOf } from "../../base/errors.ts";
 import type { CrawlProgress, CrawlSummary } from "../../engine/crawl-types.ts";
+import { parseSeed } from "../../sources/seeds.ts";
+import { isWebUrl } from "../../url/normalize.ts";
 import type { Jobs } from "./jobs.ts";
 import type { CrawlOrder, JobEvent } from "./tasks.ts";
 
@@ -22,6 +24,8 @@ export class Crawls {
   readonly #jobs: Jobs;
   readonly #listener: CrawlListener;
   readonly #waiting = new Map<string, Promise<void>>();
+  /** By seed, the URL with a password that it was given as. The database stores no password. */
+  readonly #logins = new Map<string, string>();
   #tail = Promise.resolve();
   #running: CrawlState["running"] = null;
   #last: CrawlState["last"] = null;
@@ -42,6 +46,10 @@ export class Crawls {
 
   /** Resolves when that crawl has ended, however it did. The same order is not queued twice. */
   add(order: CrawlOrder): Promise<void> {
+    for (const typed of order.sources.filter(isWebUrl)) {
+      const { seed, authorization } = parseSeed(typed);
+      if (authorization) this.#logins.set(seed, typed);
+    }
     const key = JSON.stringify(order);
     const queued = this.#waiting.get(key);
     if (queued) return queued;
@@ -87,7 +95,8 @@ export class Crawls {
           this.#listener.onProgress(event.progress);
         }
       };
-      this.#jobs.run("crawl", order, onEvent).then(resolve, (error) => {
+      const flags = { ...order.flags, logins: [...this.#logins.values()] };
+      this.#jobs.run("crawl", { ...order, flags }, onEvent).then(resolve, (error) => {
         if (this.#running === running) reject(error);
         else if (!this.#isClosed) this.#listener.onNotice(`itsy: the watching has ended: ${messageOf(error)}`);
       });

@@ -12,6 +12,8 @@ export class Refresher {
   readonly #engine: Engine;
   readonly #crawls: Crawls;
   readonly #given: CrawlOrder;
+  /** The seeds that the database has had since the server started. */
+  readonly #seen = new Set<string>();
 
   constructor(engine: Engine, crawls: Crawls, given: CrawlOrder) {
     this.#engine = engine;
@@ -23,8 +25,17 @@ export class Refresher {
     return this.#given.sources.length > 0 || (this.#given.flags.seeds ?? []).length > 0;
   }
 
-  crawlGiven(): Promise<void> {
-    return this.#crawls.add(this.#given);
+  async crawlGiven(): Promise<void> {
+    await this.#crawls.add(this.#given);
+    // If the database cannot be read, the crawl has said so.
+    await this.#removedSeeds().catch(() => {});
+  }
+
+  /** The sources that the server was started with stay removed for as long as it runs. */
+  async #removedSeeds(): Promise<string[]> {
+    const stored = new Set((await this.#engine.overview()).sources.map(({ seed }) => seed));
+    for (const seed of stored) this.#seen.add(seed);
+    return [...this.#seen].filter((seed) => !stored.has(seed));
   }
 
   /** One source alone, with the secrets that it was given. */
@@ -40,8 +51,9 @@ export class Refresher {
   async refreshAll(): Promise<void> {
     const began = Date.now();
     const flags = { ...this.#given.flags, force: false, reset: false, watch: false };
-    await this.#crawls.add({ ...this.#given, flags });
-    if (!this.hasGivenSources) return;
+    if (!this.hasGivenSources) return this.#crawls.add({ ...this.#given, flags });
+    await this.#crawls.add({ ...this.#given, flags: { ...flags, except: await this.#removedSeeds() } });
+    await this.#removedSeeds();
     const { sources } = await this.#engine.overview();
     const others = sources
       .filter(({ kind, finishedAt }) => kind !== "program" && (finishedAt ?? 0) < began)

@@ -19,6 +19,8 @@ export interface Focus {
 
 export interface FolderSetup extends ImportSetup {
   focus: Focus;
+  /** Whether flags for this run alone leave files out. Their pages stay. */
+  isNarrowedForNow: boolean;
   /** Takes an absolute path. */
   isOwnFile(path: BytePath): boolean;
   onPlanned(counts: { unchanged: number; removed: number }): void;
@@ -69,7 +71,7 @@ async function survey(setup: FolderSetup, folder: Folder, reader: FileReader): P
     signal,
   });
   const inFocus = isWhole ? entries : entries.filter(({ path }) => isAtOrUnder(folder.relative(path) ?? "", places));
-  return planFor(folder, walked, inFocus, (file) => reader.stampOf(file));
+  return planFor(folder, walked, inFocus, (file) => reader.stampOf(file), setup.isNarrowedForNow);
 }
 
 function commonFolderOf(paths: readonly BytePath[]): BytePath {
@@ -87,6 +89,10 @@ async function carryOut(
   const { held, queued: lost } = await setup.store.counts(source.id);
   const budget = new PageBudget(held - lost, options.maxPages);
   const limit = pageLimit(options.maxPages);
+  const sparing = (visit: Visit): Visit =>
+    setup.isNarrowedForNow && visit.outcome?.kind === "failed" && visit.outcome.reason === "too-large"
+      ? { ...visit, outcome: { ...visit.outcome, gone: false } }
+      : visit;
   for (const { found, url, old } of plan.visits) {
     const visit: Visit = {
       entry: { source: source.id, url, role: "page", depth: found.depth, barrenRun: 0 },
@@ -105,7 +111,7 @@ async function carryOut(
       await intake.add(
         url,
         reader.costOf(found),
-        async () => ({ ...visit, ...(await reader.read(found, url)) }),
+        async () => sparing({ ...visit, ...(await reader.read(found, url)) }),
         (result) => budget.settle(isReserved, result?.newlyHeld ?? false),
       );
     } else if (old?.refusal !== limit.detail) {

@@ -14,10 +14,13 @@ export interface Plan {
   /** Entries that have no file any more. */
   lost: FileEntry[];
   unchanged: number;
-  /** Hidden files aside, which a bare mount point may have. */
+  /** Aside from what a bare mount point or a new volume may have. */
   isEmpty: boolean;
 }
 
+const SYSTEM_FILE =
+  /^(?:\.|(?:lost\+found|System Volume Information|\$RECYCLE\.BIN|[#@]recycle|@eaDir|Thumbs\.db|desktop\.ini)(?:\/|$))/i;
+const BY_FLAGS = ["excluded", "limit"];
 const MOVED: Cause = { reason: "moved", detail: "it has another address now" };
 
 /** Holds what a walk finds against the entries for the same places. */
@@ -26,6 +29,7 @@ export async function planFor(
   walked: AsyncIterable<Found>,
   entries: readonly FileEntry[],
   stampOf: (file: FoundFile) => string,
+  isNarrowedForNow: boolean,
 ): Promise<Plan> {
   const unseen = new Map(entries.map((entry) => [entry.url, entry]));
   const plan: Plan = { visits: [], released: [], lost: [], unchanged: 0, isEmpty: true };
@@ -35,7 +39,11 @@ export async function planFor(
     const url = folder.addresses.urlOf(found.path, found.kind !== "file" && found.isFolder);
     const old = unseen.get(url);
     unseen.delete(url);
-    plan.isEmpty &&= found.kind === "skipped" && found.path.startsWith(".");
+    plan.isEmpty &&= !old?.held && SYSTEM_FILE.test(found.path);
+    if (isNarrowedForNow && found.kind === "skipped" && BY_FLAGS.includes(found.cause.reason)) {
+      passedOver.failed.add(found.path);
+      continue;
+    }
     if (found.kind !== "file") passedOver[found.kind].add(found.path);
     else if (!old) addTo(arrivals, likenessOf(found));
     if (found.kind === "skipped" && old?.held) plan.released.push({ url, refusal: found.cause });
@@ -45,7 +53,7 @@ export async function planFor(
   }
   for (const entry of unseen.values()) {
     const path = folder.relative(entry.path);
-    // A folder that cannot be listed says nothing of what is in it.
+    // A folder that was not listed says nothing of what is in it.
     if (path !== null && isAtOrUnder(path, passedOver.failed)) continue;
     plan.lost.push(entry);
     const isSkipped = path !== null && isAtOrUnder(path, passedOver.skipped);

@@ -1,12 +1,9 @@
 import type { Links } from "../../extract/links.ts";
-import type { Wall } from "../../extract/walls.ts";
-import { blockTest } from "../../url/glob.ts";
 import { hostnameOf } from "../../url/parts.ts";
 import { Commit } from "../commit.ts";
 import {
   type Cause,
   type CrawlStore,
-  type Damage,
   type FileEntry,
   type Known,
   type Lane,
@@ -19,11 +16,13 @@ import {
 } from "../crawl.ts";
 import { HELD } from "../ledger.ts";
 import { decodeTargets } from "../link-targets.ts";
+import { type Staged, type StagedPage, stagedCountsSql, stagedPagesSql } from "../staged.ts";
 import type { Connection } from "./connection.ts";
 import { SqliteLedger } from "./ledger.ts";
-import { damageOf, finish, spareRedirected, takeBack } from "./refresh.ts";
+import { discardStaged, finish, publishAdditions, takeBack } from "./refresh.ts";
 import type { Rows } from "./rows.ts";
 import { sweep } from "./sweep.ts";
+import { blocklistOf } from "./visibility.ts";
 
 interface EntryRow extends Omit<StoredEntry, "role" | "held"> {
   key: number;
@@ -61,6 +60,7 @@ export class SqliteCrawlStore implements CrawlStore {
     const c = this.#connection;
     c.write(() => {
       c.run("DELETE FROM entries WHERE source = ? AND held = 0", source);
+      c.run("UPDATE sources SET is_refreshing = EXISTS (SELECT 1 FROM entries WHERE source = id) WHERE id = ?", source);
       c.run(
         `UPDATE entries SET held = ${HELD}, refusal = NULL, detail = NULL, priority = depth * 4,
            queued_on = (SELECT hostname_of(urls.url) FROM urls WHERE id = entries.url)
@@ -122,8 +122,9 @@ export class SqliteCrawlStore implements CrawlStore {
     const c = this.#connection;
     return this.#rows.write(() => {
       // Read here, so that a page which was in flight when it was blocked never shows.
-      const isBlocked = blockTest(c.column<string>("SELECT pattern FROM blocked_patterns"));
-      return new Commit(new SqliteLedger(c, this.#rows), isBlocked, final).apply(visits, offers);
+      const refreshing = c.column<number>("SELECT id FROM sources WHERE is_refreshing");
+      const rules = { blocklist: blocklistOf(c), refreshing, isFinal: final };
+      return new Commit(new SqliteLedger(c, this.#rows), rules).apply(visits, offers);
     });
   }
 
@@ -191,12 +192,28 @@ export class SqliteCrawlStore implements CrawlStore {
     await this.loseUnvisited(source);
   }
 
-  async spareRedirected(source: number, walls: readonly Wall[], isWalled: boolean): Promise<void> {
-    this.#connection.write(() => spareRedirected(this.#connection, source, walls, isWalled));
+  async staged(source: number): Promise<Staged> {
+    const c = this.#connection;
+    // These statements differ for each source, so they are not cached.
+    return c.read(() => ({
+      ...(c.db.prepare(stagedCountsSql(source)).get() as Omit<Staged, "pages">),
+      pages: c.db.prepare<[], StagedPage>(stagedPagesSql(source)).all(),
+    }));
   }
 
-  async damage(source: number): Promise<Damage> {
-    return this.#connection.read(() => damageOf(this.#connection, source));
+  async publishAdditions(source: number): Promise<void> {
+    this.#rows.write(() => publishAdditions(this.#connection, this.#rows, source));
+  }
+
+  async keep(pages: readonly { url: string; detail: string }[]): Promise<void> {
+    const c = this.#connection;
+    this.#rows.write(() => {
+      for (const { url, detail } of pages) {
+        const id = this.#rows.idOf(url);
+        discardStaged(c, this.#rows, id);
+        c.run("UPDATE urls SET miss = 'failed', reason = 'wall', detail = ? WHERE id = ?", detail, id);
+      }
+    });
   }
 
   async takeBack(source: number): Promise<void> {

@@ -2,6 +2,7 @@ import type { Headers } from "../../extract/headers.ts";
 import type { Version } from "../crawl.ts";
 import type { ContentRow, EntryRow, Ledger, NewEntry } from "../ledger.ts";
 import { encodeTargets } from "../link-targets.ts";
+import type { Hidden } from "../visibility.ts";
 import type { Connection } from "./connection.ts";
 import type { Rows } from "./rows.ts";
 
@@ -59,7 +60,8 @@ export class SqliteLedger implements Ledger {
 
   content(id: number): ContentRow {
     const [row] = this.#connection.all<Omit<ContentRow, "isPage"> & { isPage: number }>(
-      `SELECT version, document_hash AS documentHash, pages.id IS NOT NULL AS isPage, previous_version AS previousVersion
+      `SELECT version, document_hash AS documentHash, pages.id IS NOT NULL AS isPage, previous_version AS previousVersion,
+         hidden
        FROM urls LEFT JOIN versions ON versions.id = version LEFT JOIN pages ON pages.id = urls.id WHERE urls.id = ?`,
       id,
     );
@@ -93,8 +95,12 @@ export class SqliteLedger implements Ledger {
     return this.#connection.value("SELECT 1 FROM pages WHERE id = ? AND NOT doomed", id) === 1;
   }
 
-  addPage(id: number, blocked: boolean): void {
-    this.#connection.run("INSERT INTO pages (id, blocked) VALUES (?, ?)", id, Number(blocked));
+  addPage(id: number, hidden: Hidden | null): void {
+    this.#connection.run("INSERT INTO pages (id, hidden) VALUES (?, ?)", id, hidden);
+  }
+
+  setHidden(id: number, hidden: Hidden | null): void {
+    this.#connection.run("UPDATE pages SET hidden = ? WHERE id = ?", hidden, id);
   }
 
   setDoomed(id: number, doomed: boolean): void {
@@ -106,8 +112,12 @@ export class SqliteLedger implements Ledger {
     );
   }
 
-  renewPage(id: number, previousVersion: number | null): void {
-    this.#connection.run("UPDATE pages SET previous_version = ?, template = x'' WHERE id = ?", previousVersion, id);
+  stagePage(id: number, previousVersion: number | null): void {
+    this.#connection.run("UPDATE pages SET previous_version = ? WHERE id = ?", previousVersion, id);
+  }
+
+  renewPage(id: number): void {
+    this.#rows.renewPage(id);
   }
 
   noteChange(id: number): void {

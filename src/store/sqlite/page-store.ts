@@ -1,10 +1,11 @@
 import { packVarints, unpackVarints } from "../../base/bytes.ts";
-import { blockTest } from "../../url/glob.ts";
 import type { Version } from "../crawl.ts";
 import { decodeTargets } from "../link-targets.ts";
 import type { PageBlocks, PageChange, PageLinks, PageStore, StoredPage, StoredResponse } from "../pages.ts";
+import { BLOCK_TABLES, type BlockedText, MAY_HIDE_MORE } from "../visibility.ts";
 import type { Connection } from "./connection.ts";
 import type { Rows } from "./rows.ts";
+import { updateVisibility } from "./visibility.ts";
 
 type Packed<Row> = Omit<Row, "template"> & { template: Uint8Array };
 type PageRow = Packed<StoredPage>;
@@ -32,7 +33,7 @@ export class SqlitePageStore implements PageStore {
   }
 
   async count(): Promise<number> {
-    return this.#number("SELECT count(*) FROM pages WHERE NOT blocked");
+    return this.#number("SELECT count(*) FROM pages WHERE hidden IS NULL");
   }
 
   async get(url: string): Promise<StoredPage | null> {
@@ -69,14 +70,14 @@ export class SqlitePageStore implements PageStore {
   async reread(pages: readonly { url: string; version: Version }[]): Promise<void> {
     const c = this.#connection;
     const sql = `SELECT searchable.id, version, fetched_at AS fetchedAt, document_hash AS hash
-                 FROM searchable JOIN versions ON versions.id = version WHERE url = ?`;
+                 FROM searchable JOIN urls USING (url, version) JOIN versions ON versions.id = version WHERE url = ?`;
     this.#rows.write(() => {
       for (const { url, version } of pages) {
         const old = c.get<{ id: number; version: number; fetchedAt: number; hash: string }>(sql, url);
         if (!old) continue;
         this.#rows.deleteVersion(old.version);
         this.#rows.addVersion(old.id, version, old.fetchedAt);
-        if (old.hash !== version.document?.hash) c.run("UPDATE pages SET template = x'' WHERE id = ?", old.id);
+        if (old.hash !== version.document?.hash) this.#rows.renewPage(old.id);
         this.#rows.noteChange(old.id);
       }
     });
@@ -182,26 +183,20 @@ export class SqlitePageStore implements PageStore {
     return this.#connection.read(() => this.#connection.column<string>("SELECT pattern FROM blocked_patterns"));
   }
 
-  async setBlocked(pattern: string, blocked: boolean): Promise<string[]> {
+  async setBlocked(pattern: string, blocked: boolean, texts: readonly BlockedText[] = []): Promise<string[]> {
     const c = this.#connection;
     return c.write(() => {
-      c.run(
-        blocked ? "REPLACE INTO blocked_patterns VALUES (?)" : "DELETE FROM blocked_patterns WHERE pattern = ?",
-        pattern,
-      );
-      const isBlocked = blockTest(c.column<string>("SELECT pattern FROM blocked_patterns"));
-      const flipped = c
-        .all<{ id: number; url: string }>(
-          "SELECT id, url FROM pages JOIN urls USING (id) WHERE blocked != ?",
-          Number(blocked),
-        )
-        .filter(({ url }) => isBlocked(url) === blocked);
-      for (const { id } of flipped) {
-        c.run("UPDATE pages SET blocked = ? WHERE id = ?", Number(blocked), id);
-        this.#rows.noteChange(id);
-      }
-      return flipped.map(({ url }) => url);
+      if (blocked) c.run("REPLACE INTO blocked_patterns VALUES (?)", pattern);
+      else for (const table of BLOCK_TABLES) c.run(`DELETE FROM ${table} WHERE pattern = ?`, pattern);
+      for (const { textHash, exactHash } of texts)
+        c.run("INSERT INTO blocked_texts VALUES (?, ?, ?)", pattern, textHash, exactHash);
+      return updateVisibility(c, this.#rows);
     });
+  }
+
+  async updateVisibility(): Promise<void> {
+    const c = this.#connection;
+    c.write(() => c.value(MAY_HIDE_MORE) && updateVisibility(c, this.#rows));
   }
 
   async forget(urls: readonly string[]): Promise<void> {

@@ -12,13 +12,14 @@ const IN_SOURCES = "source IN (SELECT value FROM json_each(@sources))";
 function states(condition: string): string {
   return `
     SELECT *,
-      CASE WHEN blocked = 0 THEN 'indexed' WHEN blocked THEN 'skipped' WHEN standing = 2 THEN 'queued'
+      CASE WHEN hidden IS NOT NULL THEN 'skipped' WHEN isPage THEN 'indexed' WHEN standing = 2 THEN 'queued'
            WHEN standing = 1 AND miss IS NOT NULL THEN miss ELSE 'skipped' END AS state,
-      CASE WHEN blocked THEN 'blocked' WHEN blocked = 0 OR miss IS NOT NULL AND standing = 1 THEN lastReason
+      CASE WHEN hidden IS NOT NULL THEN hidden WHEN isPage OR miss IS NOT NULL AND standing = 1 THEN lastReason
            WHEN standing = 2 THEN NULL WHEN standing = 0 THEN refusal WHEN kind IN ('noindex', 'asset') THEN kind
            WHEN kind IS NULL THEN 'removed' ELSE 'listing' END AS reason
     FROM (
-      SELECT urls.id, urls.url, blocked, held, miss, urls.reason AS lastReason, urls.status, redirect, found_on, kind, refusal,
+      SELECT urls.id, urls.url, hidden, pages.id IS NOT NULL AS isPage, held, miss, urls.reason AS lastReason, urls.status,
+        redirect, found_on, kind, refusal,
         iif(refusal IS NULL, urls.detail, entries.detail) AS detail,
         max(CASE WHEN queued_on IS NOT NULL THEN 2 WHEN refusal IS NULL THEN 1 ELSE 0 END) AS standing
       FROM entries JOIN urls ON urls.id = entries.url LEFT JOIN pages ON pages.id = urls.id
@@ -54,7 +55,7 @@ export class SqliteReportStore implements ReportStore {
     const sources = JSON.stringify(sourceIds);
     return c.read(() => {
       const [totals] = c.all<Pick<Tally, "pages" | "queued">>(
-        `SELECT count(DISTINCT url) FILTER (WHERE held > 0 AND NOT blocked) AS pages,
+        `SELECT count(DISTINCT url) FILTER (WHERE held > 0 AND hidden IS NULL) AS pages,
            count(DISTINCT url) FILTER (WHERE queued_on IS NOT NULL) AS queued
          FROM entries LEFT JOIN pages ON id = url WHERE ${IN_SOURCES} AND (held > 0 OR queued_on IS NOT NULL)`,
         { sources },

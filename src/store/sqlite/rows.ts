@@ -76,6 +76,11 @@ export class Rows {
     if (version !== null) this.#connection.run("DELETE FROM versions WHERE id = ?", version);
   }
 
+  /** Lets searches see a page's present version, for which its template is void. */
+  renewPage(id: number): void {
+    this.#connection.run("UPDATE pages SET previous_version = NULL, template = x'' WHERE id = ?", id);
+  }
+
   /** Tells the index, and the passes over all pages, that a page has come, gone or changed. */
   noteChange(urlId: number): void {
     this.#connection.run("REPLACE INTO changes (url) SELECT url FROM urls WHERE id = ?", urlId);

@@ -108,6 +108,28 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE TABLE segments (content INTEGER PRIMARY KEY, reputation INTEGER, deleted BLOB) STRICT;
   `,
+  `
+  DROP VIEW searchable;
+  ALTER TABLE pages ADD COLUMN hidden TEXT;
+  UPDATE pages SET hidden = 'blocked' WHERE blocked;
+  ALTER TABLE pages DROP COLUMN blocked;
+  CREATE VIEW searchable AS
+    SELECT id, url, coalesce(previous_version, version) AS version, listed_date, rank, template
+    FROM pages JOIN urls USING (id) WHERE hidden IS NULL;
+  -- Format 1 indexed the new versions of an unfinished refresh.
+  REPLACE INTO changes (url) SELECT url FROM pages JOIN urls USING (id) WHERE previous_version IS NOT NULL;
+
+  ALTER TABLE sources ADD COLUMN is_refreshing INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE sources ADD COLUMN is_unlisted INTEGER NOT NULL DEFAULT 0;
+  -- Format 1 named a source after its whole seed, whose query may hold a token.
+  UPDATE sources SET name = iif(name = old, new, name), options = json_set(options, '$.defaultName', new)
+    FROM (SELECT source, old, rtrim(substr(old, 1, instr(old, '?') - 1), '/') AS new
+          FROM (SELECT id AS source, options ->> 'defaultName' AS old FROM sources WHERE kind = 'web'))
+    WHERE id = source AND instr(old, '?') > 0;
+
+  CREATE TABLE blocked_texts (pattern TEXT NOT NULL, text_hash TEXT NOT NULL, exact_hash TEXT NOT NULL) STRICT;
+  CREATE TABLE removals (seed_hash TEXT PRIMARY KEY, config TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -148,12 +148,12 @@ export class SegmentStore {
   }
 
   isSearchable(id: number): boolean {
-    return this.#connection.value("SELECT 1 FROM pages WHERE id = ? AND NOT blocked", id) === 1;
+    return this.#connection.value("SELECT 1 FROM pages WHERE id = ? AND hidden IS NULL", id) === 1;
   }
 
   languageOf(id: number): string | undefined {
     return this.#connection.value(
-      "SELECT language FROM urls JOIN versions ON versions.id = version WHERE urls.id = ?",
+      "SELECT language FROM searchable JOIN versions ON versions.id = version WHERE searchable.id = ?",
       id,
     );
   }
