@@ -16,6 +16,8 @@ import {
   typed,
 } from "./support/site.ts";
 
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+
 describe("scope", () => {
   const routes = {
     "/docs": note("docs", "/docs/a", "/blog"),
@@ -313,6 +315,20 @@ describe("traps", () => {
     expect((await engine.crawl()).added).toBeLessThan(35);
   });
 
+  test.each([
+    ["by the names of its months", (year, month) => `/cal/${year}/${MONTHS[month]}`, 0],
+    ["with a page for each day", (year, month) => `/cal?year=${year}&month=${month + 1}`, 28],
+  ])("an endless calendar %s ends within 200 requests", async (_, pathTo, days) => {
+    const routes = { "/": hub(pathTo(2020, 0)), "*": page("Day", "No events today.") };
+    const at = (n) => pathTo(Math.floor(n / 12), n % 12);
+    for (let n = 1950 * 12; n < 2090 * 12; n++) {
+      const links = [at(n - 1), at(n + 1), ...Array.from({ length: days }, (_, day) => `${at(n)}&day=${day}`)];
+      routes[at(n)] = page(MONTHS[n % 12], `No events in ${MONTHS[n % 12]}. ${linksTo(...links)}`);
+    }
+    const { site } = await crawlSite(routes);
+    expect(site.requests.length).toBeLessThan(200);
+  });
+
   test("a refresh that reads a trap's copies, and not their original, digs no deeper", async () => {
     let sessions = 0;
     const shop = () => page("Shop", `Welcome. ${linksTo(`/t/${filler(++sessions, 2).replace(" ", "")}/home`)}`);
@@ -322,8 +338,8 @@ describe("traps", () => {
 
   test("a long chain of real pages on one pattern is no trap", async () => {
     const post = ({ url }) =>
-      page("Post", `${filler(numberIn(url), 2)} ${numberIn(url) < 150 ? linksTo(`/t?id=${numberIn(url) + 1}`) : ""}`);
-    expect((await crawlSite({ "/": hub("/t?id=1"), "*": post })).summary).toMatchObject({ pages: 151, skipped: {} });
+      page("Post", `${filler(numberIn(url), 2)} ${numberIn(url) < 600 ? linksTo(`/t?id=${numberIn(url) + 1}`) : ""}`);
+    expect((await crawlSite({ "/": hub("/t?id=1"), "*": post })).summary).toMatchObject({ pages: 601, skipped: {} });
   });
 
   test("nor are bare lists that lead to real pages, or a second copy of a manual", async () => {

@@ -1,45 +1,64 @@
 import { entryOf } from "../base/collections.ts";
-import { hostOf } from "../url/parts.ts";
+import { hostnameOf } from "../url/parts.ts";
+import { enclosingScopeKeys, folderOf, scopeKey } from "../url/scope.ts";
 import type { Profile } from "./profile.ts";
 import { SeedTokens } from "./seed-tokens.ts";
-
-const ANY_HOST = "";
 
 /** All the web sources of a database, whether they are being crawled or not. */
 export class Profiles {
   readonly all: readonly Profile[];
   readonly tokens: SeedTokens;
-  readonly #withCredentials: readonly Profile[];
-  #byHost = new Map<string, Profile[]>();
+  readonly #withCredentials = new Map<string, Profile[]>();
+  /** By the key of their scope, the oldest first. */
+  readonly #byScope = new Map<string, Set<Profile>>();
+  readonly #scopeKeys = new Map<Profile, string | null>();
 
   constructor(all: readonly Profile[]) {
     this.all = all;
     this.tokens = new SeedTokens(all.map(({ source }) => source.seed));
-    this.#withCredentials = all.filter(({ credentials }) => credentials.areGiven);
-    this.reindex();
+    for (const profile of all.toSorted(byAge)) {
+      this.#file(profile);
+      if (profile.credentials.areGiven)
+        entryOf(this.#withCredentials, hostnameOf(profile.source.seed), () => []).push(profile);
+    }
   }
 
-  /** To be called when a source's scope has moved. */
-  reindex(): void {
-    this.#byHost = new Map();
-    for (const profile of this.all) {
-      const { scope } = profile.options;
-      const host = scope === "path" || scope === "host" ? hostOf(profile.source.root ?? profile.source.seed) : ANY_HOST;
-      entryOf(this.#byHost, host, () => []).push(profile);
-    }
+  /** To be called when a source's scope may have moved. */
+  update(profile: Profile): void {
+    const [old, key] = [this.#scopeKeys.get(profile), keyOf(profile)];
+    if (old === key) return;
+    if (typeof old === "string") this.#byScope.get(old)?.delete(profile);
+    this.#file(profile);
+    if (key !== null) this.#byScope.set(key, new Set([...(this.#byScope.get(key) ?? [])].sort(byAge)));
   }
 
   /** The source whose options `url` is fetched with: the narrowest that covers it, or else `finder`. */
   narrowestFor(url: string, finder: Profile): Profile {
-    let best = finder;
-    for (const other of [...(this.#byHost.get(hostOf(url)) ?? []), ...(this.#byHost.get(ANY_HOST) ?? [])]) {
-      const margin = other.boundary.narrowness - best.boundary.narrowness || best.source.id - other.source.id;
-      if (margin > 0 && other.boundary.covers(url)) best = other;
+    for (const key of enclosingScopeKeys(url)) {
+      for (const other of this.#byScope.get(key) ?? []) {
+        if ((other.boundary.narrowness - finder.boundary.narrowness || byAge(finder, other)) <= 0) return finder;
+        if (other.boundary.covers(url)) return other;
+      }
     }
-    return best;
+    return finder;
   }
 
   areLoggedInAt(url: string): boolean {
-    return this.#withCredentials.some(({ credentials }) => credentials.areFor(url));
+    return this.#withCredentials.get(hostnameOf(url))?.some(({ credentials }) => credentials.areFor(url)) ?? false;
   }
+
+  #file(profile: Profile): void {
+    const key = keyOf(profile);
+    this.#scopeKeys.set(profile, key);
+    if (key !== null) entryOf(this.#byScope, key, () => new Set()).add(profile);
+  }
+}
+
+function byAge(a: Profile, b: Profile): number {
+  return a.source.id - b.source.id;
+}
+
+/** Null for a feed or a sitemap, which has no scope. */
+function keyOf({ source, options, boundary }: Profile): string | null {
+  return boundary.isListedOnly ? null : scopeKey(options.scope, source.root ?? folderOf(source.seed));
 }

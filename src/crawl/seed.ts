@@ -99,7 +99,7 @@ async function review(
     if (root === folderOf(source.seed)) return found;
   }
   profile.update(await sources.save({ ...source, root: source.root ?? root, isListing }));
-  profiles.reindex();
+  profiles.update(profile);
   // A list of hundreds of feeds would say the same for each.
   if (!profile.boundary.isListedOnly)
     notify(`${source.name}: ${hasMoved ? `it leads to ${url}, so ` : ""}the scope is ${profile.boundary.description}`);

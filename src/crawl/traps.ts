@@ -3,7 +3,7 @@ import { hashText } from "../base/hash.ts";
 import type { Digest } from "../extract/digest.ts";
 import type { Cause, Entry, Known, Offer } from "../store/crawl.ts";
 import { pathOf } from "../url/parts.ts";
-import { patternOf } from "../url/shape.ts";
+import { namesDate, patternOf } from "../url/shape.ts";
 
 const FILTER_BITS = 2 ** 25;
 /** Past this fill the filter forgets everything, which errs towards following links. */
@@ -13,8 +13,8 @@ const STRAY_WORDS = 2;
 const DULLNESS = { doubting: 60, most: 70 };
 /** How many barren pages of one pattern in a row it takes to cut a link from one barren page, or from a chain of them. */
 const STREAK = { afterOne: 300, afterChain: 30 };
-/** A manual may be there in so many versions and languages that all read the same. */
-const MAX_COPIES = 50;
+/** A manual may be there in so many versions and languages that all read the same. A calendar repeats every year. */
+const MAX_COPIES = { usual: 50, dated: 6 };
 
 /** A Bloom filter, with one hash, of all the words and three-word runs that a crawl has read. */
 export class SeenText {
@@ -59,17 +59,16 @@ export class Traps {
   }
 
   isBarren(url: string, { words, shingles, document }: Digest, known: Known | null): boolean {
-    const seemsNovel = this.#isNovel(
-      patternOf(url),
-      this.#seen.add(words, this.#salt),
-      this.#seen.add(shingles, this.#salt),
-    );
+    const [newWords, newShingles] = [this.#seen.add(words, this.#salt), this.#seen.add(shingles, this.#salt)];
+    const isDated = namesDate(url);
+    // On a dated page, a stray word is most likely the name of a day or a month.
+    const seemsNovel = this.#isNovel(patternOf(url), isDated && newWords <= STRAY_WORDS ? 0 : newWords, newShingles);
     // A refresh may read a copy before its original, or never read an original that is unchanged.
     const isNovel = seemsNovel && !(known?.barren && known.version?.textHash === document?.textHash);
     const name = pathOf(url).split("/").findLast(Boolean) ?? "";
     if (url.includes("?") || !/[a-z]/i.test(name)) return !isNovel;
     const copiesLeft = this.#copiesLeft.get(name);
-    if (isNovel) this.#copiesLeft.set(name, copiesLeft ?? MAX_COPIES);
+    if (isNovel) this.#copiesLeft.set(name, copiesLeft ?? (isDated ? MAX_COPIES.dated : MAX_COPIES.usual));
     else if (copiesLeft) this.#copiesLeft.set(name, copiesLeft - 1);
     return !isNovel && !copiesLeft;
   }

@@ -31,15 +31,15 @@ export interface Staged {
   pages: StagedPage[];
 }
 
-// Both statements are in SQL that every store reads. A source's id is a number, so it is safe in the text.
-export function stagedCountsSql(source: number): string {
+// Both statements are in SQL that every store reads. They take a source's id, or SQLite's parameter for it.
+export function stagedCountsSql(source: number | "@source"): string {
   return `
     SELECT count(*) FILTER (WHERE held = ${HELD}) AS "heldBefore",
       count(queued_on) FILTER (WHERE held = ${HELD}) AS unvisited, count(*) FILTER (WHERE held = ${NEWLY_HELD}) AS added
     FROM entries WHERE source = ${source}`;
 }
 
-export function stagedPagesSql(source: number): string {
+export function stagedPagesSql(source: number | "@source"): string {
   return `
     SELECT urls.url, doomed AS "isGone", urls.reason, urls.status,
       old.wall AS "oldWall", old.text_hash AS "oldText", old.document_hash AS "oldDocument",

@@ -45,3 +45,19 @@ export function describeScope(kind: ScopeKind, root: string): string {
 export function narrownessOf(kind: ScopeKind, root: string): number {
   return kind === "path" ? 2 + pathOf(root).length : ["web", "domain", "host"].indexOf(kind);
 }
+
+/** Equal for two scopes that take in the same URLs. */
+export function scopeKey(kind: ScopeKind, root: string): string {
+  if (kind === "web") return "";
+  if (kind === "domain") return `.${domainOf(hostnameOf(root))}`;
+  return hostOf(root) + (kind === "path" ? pathOf(root) : "");
+}
+
+/** The keys of all the scopes that `url` lies in, the narrowest first. */
+export function* enclosingScopeKeys(url: string): Generator<string> {
+  const [host, path] = [hostOf(url), `${pathOf(url)}/`];
+  for (let end = path.length; end > 0; end--) if (path[end - 1] === "/") yield host + path.slice(0, end);
+  yield host;
+  yield scopeKey("domain", url);
+  yield "";
+}

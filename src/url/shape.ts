@@ -36,6 +36,17 @@ export function namesFarFuture(url: string, thisYear: number): boolean {
   return Number(CALENDAR_DATE.exec(pathAndQueryOf(url))?.[1]) > thisYear + MAX_YEARS_AHEAD;
 }
 
+const YEAR = /(?<![a-z\d])(?:19|20)\d\d(?:[01]\d)?(?:[0-3]\d)?(?![\da-z])/i;
+
+/** Whether `url` names a year and some part of it, as the pages of a calendar do. */
+export function namesDate(url: string): boolean {
+  const path = pathAndQueryOf(url);
+  const year = YEAR.exec(path);
+  if (!year) return false;
+  const [before, after] = [path.slice(0, year.index), path.slice(year.index + 4)];
+  return /^(?:\d|[-/_]\w|&\w+=)/.test(after) || /\d[-/.]$|[a-z]-$|=\w+&\w+=$/i.test(before);
+}
+
 /** A coarse family of URLs that one piece of a site's software is likely to make. */
 export function patternOf(url: string): string {
   const segments = pathOf(url).split("/");

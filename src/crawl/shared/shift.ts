@@ -157,11 +157,11 @@ export class Shift implements Territory {
     const haveCookies = new Set(cookieSources);
     for (const run of opened) {
       run.profile.update(sources.get(run.profile.source.id) ?? run.profile.source);
+      this.#setup.profiles.update(run.profile);
       const { id, seed, root } = run.profile.source;
       if (haveCookies.has(id)) this.#cookieHosts.set(id, [seed, root ?? seed].map(hostnameOf));
       run.isOpen = true;
     }
-    this.#setup.profiles.reindex();
   }
 
   async #readSeed({ readSeed }: Machinery, run: SourceRun): Promise<void> {

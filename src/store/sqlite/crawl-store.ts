@@ -122,7 +122,9 @@ export class SqliteCrawlStore implements CrawlStore {
     const c = this.#connection;
     return this.#rows.write(() => {
       // Read here, so that a page which was in flight when it was blocked never shows.
-      const refreshing = c.column<number>("SELECT id FROM sources WHERE is_refreshing");
+      const refreshing = [...new Set(visits.map(({ entry }) => entry.source))].filter((source) =>
+        c.value("SELECT is_refreshing FROM sources WHERE id = ?", source),
+      );
       const rules = { blocklist: blocklistOf(c), refreshing, isFinal: final };
       return new Commit(new SqliteLedger(c, this.#rows), rules).apply(visits, offers);
     });
@@ -194,10 +196,9 @@ export class SqliteCrawlStore implements CrawlStore {
 
   async staged(source: number): Promise<Staged> {
     const c = this.#connection;
-    // These statements differ for each source, so they are not cached.
     return c.read(() => ({
-      ...(c.db.prepare(stagedCountsSql(source)).get() as Omit<Staged, "pages">),
-      pages: c.db.prepare<[], StagedPage>(stagedPagesSql(source)).all(),
+      ...c.all<Omit<Staged, "pages">>(stagedCountsSql("@source"), { source })[0],
+      pages: c.all<StagedPage>(stagedPagesSql("@source"), { source }),
     }));
   }
 
