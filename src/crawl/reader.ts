@@ -1,7 +1,7 @@
 import { unlessAborted } from "../base/abort.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Digest, DigestRequest, DigestResult } from "../extract/digest.ts";
-import { firstHeader, type Headers } from "../extract/headers.ts";
+import { firstHeader, type Headers, READ_HEADERS } from "../extract/headers.ts";
 import { MAX_LISTING_BYTES, withoutAssets } from "../extract/links.ts";
 import { mayBeReadable, parseMediaType } from "../extract/media-type.ts";
 import { digestOf } from "../extract/packed-document.ts";
@@ -31,8 +31,6 @@ const PASSING_WALLS: Partial<Record<Wall, string>> = {
   "needs-scripts": "an empty page that needs JavaScript",
 };
 const DIRECTIVE_HEADERS = ["content-language", "x-robots-tag"];
-/** With the body, these decide what is read from a response. */
-const READ_HEADERS = ["content-type", ...DIRECTIVE_HEADERS];
 const REVALIDATED_HEADERS = ["etag", "last-modified", "date", "cache-control", "expires"];
 /** No option changes how an asset is read. */
 const ASSET_RECIPE = "asset";

@@ -18,7 +18,7 @@ export interface Redirect {
   checkedAt: number;
 }
 
-/** What the web answered, whether it is searchable or not. Blocks are for the caller to heed. */
+/** What the web answered, less hidden pages. Blocks of other URLs are for the caller to heed. */
 export interface CaptureStore {
   /** Those of `sources`, in the order of their URLs. */
   list(sources: readonly number[]): AsyncIterable<Capture[]>;

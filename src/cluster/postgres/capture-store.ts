@@ -3,6 +3,8 @@ import type { Capture, CaptureStore, Redirect } from "../../store/captures.ts";
 import type { Database } from "./database.ts";
 import { sql } from "./sql.ts";
 
+const BODIES = sql`urls LEFT JOIN pages USING (id) JOIN bodies ON bodies.version = coalesce(previous_version, urls.version)`;
+
 export class PostgresCaptureStore implements CaptureStore {
   readonly #db: Database;
 
@@ -13,14 +15,15 @@ export class PostgresCaptureStore implements CaptureStore {
   async *list(sources: readonly number[]): AsyncGenerator<Capture[]> {
     // A refresh that was taken back leaves assets with no entry, and one without --mirror refuses the downloads.
     const isWanted = sql`coalesce((
-      SELECT bool_or(source = ANY(${sources}) AND (held > 0 OR coalesce(refusal, 'unsupported-type') = 'unsupported-type'))
-      FROM entries WHERE entries.url = urls.id), true)`;
+      SELECT bool_or(source = ANY(${sources}) AND NOT is_unlisted
+        AND (held > 0 OR coalesce(refusal, 'unsupported-type') = 'unsupported-type'))
+      FROM entries JOIN sources ON sources.id = source WHERE entries.url = urls.id), true)`;
     const batches = this.#db.batches<Omit<Capture, "headers"> & { key: string; headers: string }>(
       "",
       (after) => sql`
       SELECT key_of(url) AS key, url, kind, versions.status, headers, fetched_at AS "fetchedAt"
-      FROM urls JOIN bodies USING (version) JOIN versions ON versions.id = version
-      WHERE ${isWanted} AND key_of(url) > ${after} ORDER BY 1`,
+      FROM ${BODIES} JOIN versions ON versions.id = bodies.version
+      WHERE hidden IS NULL AND ${isWanted} AND key_of(url) > ${after} ORDER BY 1`,
     );
     // Version 0.1.0 stored every header but cookies.
     for await (const rows of batches)
@@ -29,7 +32,7 @@ export class PostgresCaptureStore implements CaptureStore {
 
   async body(url: string): ReturnType<CaptureStore["body"]> {
     const row = await this.#db.get<{ body: Uint8Array; rendered: Uint8Array | null }>(
-      sql`SELECT body, rendered FROM urls JOIN bodies USING (version) WHERE key_of(url) = key_of(${url})`,
+      sql`SELECT body, rendered FROM ${BODIES} WHERE key_of(url) = key_of(${url})`,
     );
     return row ?? null;
   }

@@ -12,9 +12,10 @@ export class SqliteCaptureStore implements CaptureStore {
   async *list(sources: readonly number[]): AsyncGenerator<Capture[]> {
     // A refresh that was taken back leaves assets with no entry, and one without --mirror refuses the downloads.
     const sql = `SELECT url AS key, url, kind, versions.status, headers, fetched_at AS fetchedAt
-                 FROM urls JOIN versions ON versions.id = urls.version
-                 WHERE EXISTS (SELECT 1 FROM bodies WHERE bodies.version = urls.version)
-                   AND (EXISTS (SELECT 1 FROM entries WHERE source IN (SELECT value FROM json_each(?)) AND entries.url = urls.id
+                 FROM urls LEFT JOIN pages USING (id) JOIN versions ON versions.id = coalesce(previous_version, version)
+                 WHERE hidden IS NULL AND EXISTS (SELECT 1 FROM bodies WHERE bodies.version = versions.id)
+                   AND (EXISTS (SELECT 1 FROM entries WHERE entries.url = urls.id
+                                  AND source IN (SELECT value FROM json_each(?) JOIN sources ON sources.id = value AND NOT is_unlisted)
                                   AND (held > 0 OR coalesce(refusal, 'unsupported-type') = 'unsupported-type'))
                      OR NOT EXISTS (SELECT 1 FROM entries WHERE source IN (SELECT id FROM sources) AND entries.url = urls.id))
                    AND url > ? ORDER BY url`;
@@ -26,7 +27,8 @@ export class SqliteCaptureStore implements CaptureStore {
 
   async body(url: string): ReturnType<CaptureStore["body"]> {
     const c = this.#connection;
-    const sql = "SELECT body, rendered FROM urls JOIN bodies USING (version) WHERE url = ?";
+    const sql = `SELECT body, rendered FROM urls LEFT JOIN pages USING (id)
+                   JOIN bodies ON bodies.version = coalesce(previous_version, urls.version) WHERE url = ?`;
     return c.read(() => c.get<{ body: Uint8Array; rendered: Uint8Array | null }>(sql, url) ?? null);
   }
 
