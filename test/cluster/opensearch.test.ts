@@ -24,6 +24,11 @@ async function opened({ db, opensearch }) {
   return engine;
 }
 
+async function indexesOf(db) {
+  const [{ name }] = await engines.query(db, "SELECT name FROM itsy.search_index");
+  return Object.keys(await (await fetch(`${engines.opensearch}/${name}-*`)).json());
+}
+
 /** Stands in front of the real OpenSearch. `meddle` may answer a request itself, with a status and a body. */
 async function startProxy(meddle, tls = undefined) {
   const answer = async (request, response) => {
@@ -106,12 +111,92 @@ describe("bulk indexing", () => {
   });
 });
 
-describe("reindex", () => {
-  const indexesOf = async (db) => {
-    const [{ name }] = await engines.query(db, "SELECT name FROM itsy.search_index");
-    return Object.keys(await (await fetch(`${engines.opensearch}/${name}-*`)).json());
-  };
+describe("a refusal", () => {
+  async function send(method, path, json = undefined) {
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(`${engines.opensearch}/${path}`, { method, headers, body: JSON.stringify(json) });
+    expect(response.ok, await response.text()).toBe(true);
+  }
+  const setWriteIndex = (index, is_write_index) =>
+    send("POST", "_aliases", { actions: [{ add: { index, alias: index.replace(/-v.*/, ""), is_write_index } }] });
+  const setPipeline = (index, default_pipeline) => send("PUT", `${index}/_settings`, { default_pipeline });
+  const setDepthLimit = (index, limit) => send("PUT", `${index}/_settings`, { "index.mapping.depth.limit": limit });
 
+  test.each([
+    ["an alias with no write index", "no write index", setWriteIndex, false, true],
+    ["a pipeline that is missing", "does not exist", setPipeline, "missing", null],
+    ["a limit of the mapping", "mapper_parsing_exception", setDepthLimit, 1, null],
+  ])("for %s drops no change", async (_, cause, set, broken, mended) => {
+    const location = await newCluster();
+    const engine = await opened(location);
+    await engine.put(records(3));
+    const [index] = await indexesOf(location.db);
+    await set(index, broken);
+    await expect(engine.put(records(5, "coffee"))).rejects.toThrow(cause);
+    await expect(engine.delete(["shop:0"]).then(() => engine.catchUp())).rejects.toThrow(cause);
+    await set(index, mended);
+    await engine.catchUp();
+    const totals = [(await engine.search("coffee")).total, (await engine.search("tea", { correct: false })).total];
+    expect([totals, await engine.check()]).toEqual([[4, 0], { ok: true, problems: [] }]);
+  });
+
+  test("for an alias that another index shares fails the command, and reindex mends it", async () => {
+    const itsy = await clusterCommand();
+    const engine = await opened(itsy);
+    await engine.put(records(3));
+    const alias = (await indexesOf(itsy.db))[0].replace(/-v.*/, "");
+    await send("PUT", `another-${alias}`, { aliases: { [alias]: {} } });
+    const { status, stderr } = await itsy.run("block", "*p:0");
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/no write index.*"itsy reindex"/)]);
+    expect((await itsy.run("reindex")).status).toBe(0);
+    await engine.put(records(5));
+    expect([(await engine.search("tea")).total, await engine.check()]).toEqual([4, { ok: true, problems: [] }]);
+    // The other index is still there.
+    await send("DELETE", `another-${alias}`);
+  });
+
+  test("that has passed by the time it is looked into drops nothing", async () => {
+    let refusals = 1;
+    const refused = { index: { status: 400, error: { type: "illegal_argument_exception" } } };
+    const proxy = await startProxy(({ url }) =>
+      url.includes("_bulk") && refusals-- > 0 ? [200, { errors: true, items: [refused, refused] }] : undefined,
+    );
+    const engine = await opened({ ...(await newCluster()), opensearch: `http://${proxy}` });
+    await engine.put(records(2));
+    expect([(await engine.search("tea")).total, await engine.check()]).toEqual([2, { ok: true, problems: [] }]);
+  });
+
+  test("of a page's own document names it, takes its old text out, and stops no other", async () => {
+    const proxy = await startProxy((_, body, pass) =>
+      pass(
+        body.replace(/^(.*unsound.*)"prior":/gm, '$1"date":"never","prior":').replace('"date":null,"date"', '"date"'),
+      ),
+    );
+    const [itsy, site] = [await clusterCommand(), await startLinkedSite(manyPages(3))];
+    await itsy.run("crawl", site.url());
+    site.routes["/p0"] = "<p>unsound</p>";
+    site.routes["/p1"] = "<p>renewed</p>";
+    const { status, stderr } = await itsy.start(["crawl"], { ITSY_OPENSEARCH: `http://${proxy}` }).done;
+    expect([status, stderr]).toEqual([0, expect.stringContaining(`${site.url("/p0")} cannot be indexed`)]);
+    expect([(await itsy.json("search", "shared")).total, (await itsy.json("search", "renewed")).total]).toEqual([1, 1]);
+    expect((await itsy.json("check")).problems).toEqual([expect.stringContaining("1 pages are missing")]);
+  });
+
+  test("for its size drops only a page that is outsized, and none for a limit that ordinary ones exceed", async () => {
+    let limit = 3000;
+    const proxy = await startProxy(({ url }, body) =>
+      url.includes("_bulk") && body.length > limit ? [413, {}] : undefined,
+    );
+    const engine = await opened({ ...(await newCluster()), opensearch: `http://${proxy}` });
+    await expect(engine.put(records(3))).rejects.toThrow(/413; raise its limit/);
+    limit = 200_000;
+    await engine.put([{ url: "shop:long", title: "Long", text: `tea ${filler(1, 20_000)}` }]);
+    await engine.catchUp();
+    expect([(await engine.search("tea")).total, (await engine.status()).unindexed]).toEqual([3, 0]);
+  });
+});
+
+describe("reindex", () => {
   test("leaves no gap in searches, keeps what is put meanwhile, and deletes the old index", async () => {
     const location = await newCluster();
     const [reader, writer] = [await opened(location), await opened(location)];

@@ -11,7 +11,7 @@ const DELETION_DELAY_MS = 1000;
 
 export interface Targets {
   state: IndexState;
-  /** The aliases that each change is written to. */
+  /** The aliases that each change is written to. A second is that of the index which the first's is to replace. */
   written: string[];
   /** Whether the searched alias leads to an index of this release that has been whole. */
   isSearchable: boolean;
@@ -48,7 +48,7 @@ export class Aliases {
     }
     if (live === indexName(state)) return { state, written: [state.name], isSearchable: !state.isRebuilding };
     const isSearchable = live?.startsWith(releasePrefix(state)) ?? false;
-    return { state, written: [...(isSearchable ? [state.name] : []), nextAlias(state)], isSearchable };
+    return { state, written: [nextAlias(state), ...(isSearchable ? [state.name] : [])], isSearchable };
   }
 
   /** Has searches go to the new index, if every page has been written to it. */
@@ -61,9 +61,9 @@ export class Aliases {
     // This comes first, as searches wait for an index that has their alias and is not known to be whole.
     await this.#records.endRebuild(state.serial);
     if (isBeside) {
-      const { live } = await this.#look(state);
+      const { searched } = await this.#look(state);
       const actions = [
-        ...(live ? [{ remove: { index: live, alias: state.name } }] : []),
+        ...searched.map((old) => ({ remove: { index: old, alias: state.name } })),
         { add: { index, alias: state.name } },
         { remove: { index, alias: nextAlias(state) } },
       ];
@@ -85,16 +85,24 @@ export class Aliases {
     await this.#connection.call((client) => client.indices.create({ index: indexName(state), body: body as never }));
   }
 
-  async #look(state: IndexState): Promise<{ live?: string; next?: string; unused: string[] }> {
+  /** `searched` has all that have the first alias, which may be more than `live` after a snapshot was restored. */
+  async #look(state: IndexState): Promise<{ live?: string; next?: string; searched: string[]; unused: string[] }> {
     // This also finds an index with an alias's name, which OpenSearch makes for a deletion that finds no alias.
     const found = await this.#connection.call<Record<string, { aliases: object }>>((client) =>
       client.indices.getAlias({ index: `${state.name}*` }),
     );
-    const names = Object.keys(found);
+    const holdersOf = (alias: string): string[] => Object.keys(found).filter((name) => alias in found[name].aliases);
+    // An index that somebody else has given one of the aliases is not itsy's to use or delete.
+    const own = Object.keys(found).filter((name) => name === state.name || name.startsWith(`${state.name}-v`));
     const [live, next] = [state.name, nextAlias(state)].map((alias) =>
-      names.find((name) => alias in found[name].aliases),
+      holdersOf(alias).find((name) => own.includes(name)),
     );
-    return { live, next, unused: names.filter((name) => name !== live && name !== next) };
+    return {
+      live,
+      next,
+      searched: holdersOf(state.name),
+      unused: own.filter((name) => name !== live && name !== next),
+    };
   }
 
   async #delete(indexes: readonly string[]): Promise<void> {

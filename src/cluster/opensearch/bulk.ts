@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, type Fault, OpenSearchFailure } from "./connection.ts";
 import { documentId } from "./mapping.ts";
+import { PROBE_DOCUMENT } from "./probe.ts";
 
 const REQUEST_CHARACTERS = 4 * 2 ** 20;
 const RETRY = { times: 6, firstMs: 100 };
-/** These say that the page is at fault, and would be again. */
+/** A document can cause these. So can a broken alias, mapping or pipeline, which has every document refused. */
 const REFUSALS = ["mapper_parsing_exception", "illegal_argument_exception"];
+/** Ordinary pages come to this, so a limit on requests that is lower is at fault itself. */
+const ORDINARY_CHARACTERS = 100_000;
 
 export interface Action {
   /** An alias. An index that has been deleted is then not made again, without its mapping, by a write. */
@@ -21,9 +24,14 @@ interface Outcome {
   error?: Fault;
 }
 
+interface Refusal {
+  action: Action;
+  failure: Error;
+}
+
 /**
- * Sends the actions one request at a time. Those that fail are sent again, ever more slowly, and the rest wait for them.
- * It throws once that has gone on for some seconds. A page that OpenSearch can never take is passed to `onRefused`.
+ * Throws unless every action has been taken, or its document is shown to be at fault. Such a page is then taken out of
+ * the index, so that its old text is not found, and is passed to `onRefused`.
  */
 export async function sendAll(
   connection: Connection,
@@ -31,22 +39,38 @@ export async function sendAll(
   onRefused: (url: string, cause: string) => void,
 ): Promise<void> {
   for (const request of inRequests(actions)) {
-    let left = request;
-    for (let attempt = 0; left.length > 0; attempt++) {
-      if (attempt > 0) await sleep(RETRY.firstMs * 2 ** (attempt - 1) * (0.5 + Math.random()));
-      const outcomes = await send(connection, left);
-      left = left.filter(({ url }, i) => {
-        const { status, error } = outcomes[i];
-        // A conflict is a later revision that is there already.
-        if (error === undefined || status === 409) return false;
-        const failure = connection.failure(status, error);
-        const isRefused = status === 413 || REFUSALS.includes(error.type ?? "");
-        if (isRefused) onRefused(url, failure.message);
-        else if (attempt >= RETRY.times || status === 404) throw failure;
-        return !isRefused;
-      });
+    for (const { action, failure } of await sendPersistently(connection, request)) {
+      if (action.document === null) throw failure;
+      // An error's type does not tell whose fault it is. It is the document's if a sound one beside it is taken.
+      const probe = { target: action.target, url: "", revision: 1, document: PROBE_DOCUMENT };
+      const refusals = await sendPersistently(connection, [probe, action, { ...probe, document: null }]);
+      if (refusals.length === 0) continue;
+      if (refusals.some((refusal) => refusal.action !== action)) throw failure;
+      if ((await sendPersistently(connection, [{ ...action, document: null }])).length > 0) throw failure;
+      onRefused(action.url, failure.message);
     }
   }
+}
+
+/** Sends those that fail again, ever more slowly, and throws after some seconds. Returns those that were refused. */
+async function sendPersistently(connection: Connection, actions: readonly Action[]): Promise<Refusal[]> {
+  const refusals: Refusal[] = [];
+  for (let left = actions, attempt = 0; left.length > 0; attempt++) {
+    if (attempt > 0) await sleep(RETRY.firstMs * 2 ** (attempt - 1) * (0.5 + Math.random()));
+    const outcomes = await send(connection, left);
+    left = left.filter((action, i) => {
+      const { status, error } = outcomes[i];
+      // A conflict is a later revision that is there already.
+      if (error === undefined || error.type === "version_conflict_engine_exception") return false;
+      const failure = connection.failure(status, error);
+      const isTooLarge = status === 413 && (action.document?.length ?? 0) > ORDINARY_CHARACTERS;
+      const isRefused = isTooLarge || REFUSALS.includes(error.type ?? "");
+      if (isRefused) refusals.push({ action, failure });
+      else if (attempt >= RETRY.times || [404, 413].includes(status)) throw failure;
+      return !isRefused;
+    });
+  }
+  return refusals;
 }
 
 function* inRequests(actions: readonly Action[]): Generator<Action[]> {

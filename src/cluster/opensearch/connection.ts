@@ -19,9 +19,16 @@ export class OpenSearchFailure extends IndexUnavailable {
 
   constructor(label: string, status: number, fault: Fault | undefined) {
     const { type = "", reason = "" } = fault?.root_cause?.[0] ?? fault ?? {};
-    super(`${label} answered ${[status, type, reason].filter(Boolean).join(": ").slice(0, 400)}`);
+    super(
+      `${label} answered ${[status, type, reason].filter(Boolean).join(": ").slice(0, 400)}${cureFor(status, reason)}`,
+    );
     this.status = status;
   }
+}
+
+function cureFor(status: number, reason: string): string {
+  if (status === 413) return `; raise its limit on a request's size, or its proxy's, and run "itsy reindex"`;
+  return reason.includes("no write index") ? '; mend the alias with "itsy reindex"' : "";
 }
 
 export class Connection {

@@ -60,14 +60,17 @@ export class OpenSearchIndex implements SearchIndex {
       sumOf(pages, ({ document }) => document.length),
     );
     const documents = new Map(pages.map(({ url }, i) => [url, lines[i]]));
-    const sendTo = (targets: readonly string[]): Promise<void> =>
+    const send = (target: string): Promise<void> =>
       sendAll(
         this.#connection,
-        targets.flatMap((target) =>
-          changes.map(({ url, revision }) => ({ target, url, revision, document: documents.get(url) ?? null })),
-        ),
+        changes.map(({ url, revision }) => ({ target, url, revision, document: documents.get(url) ?? null })),
         (url, cause) => notify(`${url} cannot be indexed: ${cause}`),
       );
+    const sendTo = async ([kept, replaced]: readonly string[]): Promise<void> => {
+      await send(kept);
+      // An index that refuses writes must not stop the rebuild that replaces it. The new one has the changes.
+      if (replaced) await send(replaced).catch((error) => isRefusal(error) || Promise.reject(error));
+    };
     await orIfMissing(sendTo(written), async () => sendTo((await this.#targets()).written));
   }
 
@@ -161,6 +164,10 @@ export class OpenSearchIndex implements SearchIndex {
       );
     });
   }
+}
+
+function isRefusal(error: unknown): boolean {
+  return error instanceof OpenSearchFailure && [400, 403].includes(error.status);
 }
 
 /** An alias goes when its index is deleted, and when a new index has taken the old one's place. */
