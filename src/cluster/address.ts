@@ -3,19 +3,32 @@ import { ItsyError } from "../base/errors.ts";
 /** A server's URL, which may hold a password. No message ever has more of it than `label`. */
 export interface Address {
   url: URL;
+  /** Each `host:port` as it was written, where either part may be left out. Only PostgreSQL takes several. */
+  hosts: string[];
   label: string;
 }
 
+const POSTGRES_HOSTS = /^(postgres(?:ql)?:\/\/(?:[^/?#]*@)?)([^/?#]*)(.*)$/is;
+const HOST_AND_PORT = /^(?:\[[^\]]+\]|[^\s:[\]]*)(?::\d*)?$/;
+
 export function parseAddress(text: string, server: string, protocols: readonly string[], example: string): Address {
-  // libpq leaves the host out when a parameter names the folder of a socket.
-  const url = URL.parse(text.trim().replace(/@\/(?=.*[?&]host=)/, "@localhost/"));
+  // libpq takes a list of hosts, or none, and a URL must have one.
+  const [, start, list, rest] = POSTGRES_HOSTS.exec(text.trim()) ?? [];
+  const url = URL.parse(start ? `${start}localhost${rest}` : text.trim());
+  const hosts = list?.split(",") ?? [url?.host ?? ""];
   // After a bare / ? or # in a password, the rest of the password would pass for the host or the path.
   const isCutShort = url !== null && (url.pathname + url.search + url.hash).includes("@");
-  if (url === null || isCutShort || !protocols.includes(url.protocol)) {
+  const hasHosts = hosts.every((host) => HOST_AND_PORT.test(host));
+  if (url === null || isCutShort || !hasHosts || !protocols.includes(url.protocol)) {
     throw new ItsyError(
       "usage",
       `the address of ${server} is not a URL such as ${example}; in a password or a parameter, write / ? # @ and % as %2F %3F %23 %40 and %25`,
     );
   }
-  return { url, label: `${server} at ${url.host || "localhost"}${url.pathname.replace(/\/$/, "")}` };
+  const place = url.searchParams.get("host") || hosts.join() || "localhost";
+  return { url, hosts, label: `${server} at ${place}${url.pathname.replace(/\/$/, "")}` };
+}
+
+export function parsePostgresAddress(text: string): Address {
+  return parseAddress(text, "PostgreSQL", ["postgres:", "postgresql:"], "postgres://user:password@host/database");
 }

@@ -3,7 +3,7 @@ import type { SearchIndex } from "../indexing/search-index.ts";
 import type { Member } from "../store/crew.ts";
 import type { Store } from "../store/store.ts";
 import type { Workers } from "../workers/workers.ts";
-import { parseAddress } from "./address.ts";
+import { parseAddress, parsePostgresAddress } from "./address.ts";
 import { Connection } from "./opensearch/connection.ts";
 import { OpenSearchIndex } from "./opensearch/opensearch-index.ts";
 import { Database } from "./postgres/database.ts";
@@ -31,12 +31,7 @@ export class Cluster {
   readonly #workers: Workers;
 
   constructor(postgres: string, opensearch: string | undefined, workers: Workers) {
-    const address = parseAddress(
-      postgres,
-      "PostgreSQL",
-      ["postgres:", "postgresql:"],
-      "postgres://user:password@host/database",
-    );
+    const address = parsePostgresAddress(postgres);
     this.#connection = opensearch
       ? new Connection(parseAddress(opensearch, "OpenSearch", ["http:", "https:"], "https://user:password@host:9200"))
       : undefined;

@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { parseAddress } from "../../src/cluster/address.ts";
+import { parsePostgresAddress } from "../../src/cluster/address.ts";
 import { Database } from "../../src/cluster/postgres/database.ts";
 import { MIGRATIONS, migrate } from "../../src/cluster/postgres/schema.ts";
 import { commandIn } from "../support/itsy.ts";
@@ -69,7 +69,7 @@ test("reading makes no schema, and a file's backups are not for a cluster", asyn
 test("a migration runs once and whole, and a newer schema is refused", async () => {
   const [itsy, site] = [await clusterCommand(), await startLinkedSite(TEAS)];
   await itsy.run("crawl", site.url());
-  const db = new Database(parseAddress(itsy.db, "PostgreSQL", ["postgres:"], ""));
+  const db = new Database(parsePostgresAddress(itsy.db));
   onTestFinished(() => db.close());
   const next = "ALTER TABLE pages ADD note text DEFAULT 'kept'";
   await expect(migrate(db, [...MIGRATIONS, next, "SELECT 1 / 0"])).rejects.toThrow("division by zero");

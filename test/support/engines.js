@@ -12,7 +12,7 @@ import { freePort } from "./free-port.js";
 
 const PASSWORD = "t3a/p@ss:word";
 /** Neither server runs as root. */
-const USER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+export const USER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
 
 function find(program, folders, advice) {
   const folder = [...process.env.PATH.split(delimiter), ...folders].find((one) => fs.existsSync(join(one, program)));

@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pg from "pg";
+import type pg from "pg";
 import { LeaseLost } from "../../store/crew.ts";
 import type { Address } from "../address.ts";
+import { connect } from "./connect.ts";
 import { PostgresFailure } from "./errors.ts";
+import { parametersOf } from "./parameters.ts";
+import { Pool } from "./pool.ts";
 import { Queries, Session } from "./session.ts";
 import { raw, type Sql } from "./sql.ts";
 
@@ -18,16 +21,9 @@ const LOCKS = {
 };
 /** A merge join bounds only one of its tables by a scan's key, so each batch would read the other from its start. */
 const SETTINGS = "SET search_path = itsy; SET jit = off; SET enable_mergejoin = off;";
-const CONNECT_MS = 10_000;
 const RETRY_MS = { first: 50, most: 2000 };
 /** Long enough to replace the connections that a restart has left behind. */
 const USUAL_PATIENCE_MS = 1000;
-
-/** Ids, times and counts are all far below 2^53. */
-const TYPES: pg.CustomTypesConfig = {
-  getTypeParser: ((oid: number) =>
-    oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid)) as typeof pg.types.getTypeParser,
-};
 
 export interface DatabaseOptions {
   connections?: number;
@@ -43,27 +39,15 @@ export interface DatabaseOptions {
 export class Database extends Queries {
   readonly address: Address;
   readonly #options: DatabaseOptions;
-  readonly #pool: pg.Pool;
-  readonly #prepared = new WeakSet<pg.PoolClient>();
+  readonly #pool: Pool;
+  readonly #prepared = new WeakSet<pg.Client>();
 
   constructor(address: Address, options: DatabaseOptions = {}) {
     super();
     this.address = address;
     this.#options = options;
-    const url = new URL(address.url);
-    // So that sslmode means what it does to psql.
-    if (!url.searchParams.has("uselibpqcompat")) url.search += `${url.search ? "&" : ""}uselibpqcompat=true`;
-    this.#pool = new pg.Pool({
-      connectionString: url.href,
-      fallback_application_name: "itsy",
-      max: options.connections ?? 6,
-      connectionTimeoutMillis: CONNECT_MS,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: CONNECT_MS,
-      types: TYPES,
-    });
-    // A connection that breaks fails its next statement, and is heard of there.
-    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    const parameters = parametersOf(address, process.env);
+    this.#pool = new Pool(address.label, options.connections ?? 6, () => connect(parameters, address.label));
   }
 
   all<Row>(statement: Sql): Promise<Row[]> {
@@ -89,8 +73,8 @@ export class Database extends Queries {
     return this.write(lock, (session) => session.all<Row>(statement));
   }
 
-  async close(): Promise<void> {
-    if (!this.#pool.ending) await this.#pool.end();
+  close(): Promise<void> {
+    return this.#pool.close();
   }
 
   async #persistently<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
@@ -100,7 +84,7 @@ export class Database extends Queries {
       try {
         return await this.#once(work);
       } catch (error) {
-        if (!(error instanceof PostgresFailure) || error.kind === "lasting" || this.#pool.ending) throw error;
+        if (!(error instanceof PostgresFailure) || error.kind === "lasting" || this.#pool.isClosed) throw error;
         failingSince ??= performance.now();
         if (error.kind === "outage" && performance.now() - failingSince > USUAL_PATIENCE_MS) {
           if (!patience || patience.signal.aborted || performance.now() - failingSince > patience.ms) throw error;
@@ -111,25 +95,12 @@ export class Database extends Queries {
     }
   }
 
-  async #once<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
-    const { label } = this.address;
-    let client: pg.PoolClient;
-    try {
-      client = await this.#pool.connect();
-    } catch (error) {
-      throw new PostgresFailure(error, label);
-    }
-    const session = new Session(client, label);
-    try {
+  #once<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    return this.#pool.use(async (client) => {
+      const session = new Session(client, this.address.label);
       if (!this.#prepared.has(client)) await session.run(raw(`${SETTINGS} ${this.#options.settings ?? ""}`));
       this.#prepared.add(client);
-      const result = await work(session);
-      client.release();
-      return result;
-    } catch (error) {
-      // Closing the connection takes back whatever it had begun.
-      client.release(true);
-      throw error;
-    }
+      return work(session);
+    });
   }
 }

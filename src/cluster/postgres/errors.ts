@@ -12,18 +12,26 @@ export class PostgresFailure extends ItsyError {
   /** A `conflict` passes at once, and an `outage` may in time. */
   readonly kind: "conflict" | "outage" | "lasting";
 
-  constructor(thrown: unknown, label: string) {
-    // With several addresses to try, Node reports each one's error.
-    const error = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
+  constructor(thrown: unknown, label: string, cause = messageOf(firstCause(thrown))) {
+    const error = firstCause(thrown);
     const isOutage = !(error instanceof pg.DatabaseError) || OUTAGE.test(codeOf(error));
-    super("database", `${label} ${isOutage ? "cannot be reached" : "refused"}: ${messageOf(error)}${cureFor(error)}`);
+    super("database", `${label} ${isOutage ? "cannot be reached" : "refused"}: ${cause}${cureFor(error)}`);
     this.kind = isOutage ? "outage" : CONFLICT.test(codeOf(error)) ? "conflict" : "lasting";
   }
+}
+
+/** With several addresses to try, Node reports each one's error. */
+export function firstCause(thrown: unknown): unknown {
+  return thrown instanceof AggregateError ? thrown.errors[0] : thrown;
 }
 
 function cureFor(error: unknown): string {
   const code = codeOf(error);
   if (isUntrusted(code)) return "; name its authority's file with sslrootcert= in the URL";
+  if (code === "ERR_TLS_CERT_ALTNAME_INVALID") return "; name the host as its certificate does";
+  if (/CERT|CRL/.test(code)) return "; the server needs another certificate";
+  if (/does not support SSL|channel binding/.test(messageOf(error)))
+    return "; set that up on the server, or ask for less";
   if (code.startsWith("28") || /SASL/.test(messageOf(error)))
     return "; check the user, the password and sslmode= in the URL, or set PGPASSWORD";
   if (code === "3D000") return '; make it with "createdb"';

@@ -42,10 +42,10 @@ export abstract class Queries {
 
 /** One connection, for as long as one piece of work has it. */
 export class Session extends Queries {
-  readonly #client: pg.PoolClient;
+  readonly #client: pg.Client;
   readonly #label: string;
 
-  constructor(client: pg.PoolClient, label: string) {
+  constructor(client: pg.Client, label: string) {
     super();
     this.#client = client;
     this.#label = label;
