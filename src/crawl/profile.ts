@@ -1,6 +1,7 @@
 import type { Recipe } from "../extract/digest.ts";
 import { languageTag } from "../extract/language.ts";
 import { digestOf } from "../extract/packed-document.ts";
+import { EXTRACTION_VERSION } from "../extract/version.ts";
 import type { Source } from "../store/sources.ts";
 import { isLoopback } from "../url/address.ts";
 import { Boundary } from "./boundary.ts";
@@ -11,7 +12,7 @@ import { DEFAULT_DELAY_MS, type GivenOptions, type OptionsInForce, parseDuration
 const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
 export function recipeOf({ language, ignoreRobots, content, ignore, assets }: OptionsInForce): Recipe {
-  return { language: languageTag(language), ignoreRobots, content, ignore, assets };
+  return { language: languageTag(language), ignoreRobots, content, ignore, assets, version: EXTRACTION_VERSION };
 }
 
 export function recipeHashOf(options: OptionsInForce): string {

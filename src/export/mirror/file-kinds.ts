@@ -1,6 +1,6 @@
 import type { Holdings } from "../../engine/holdings.ts";
 import { fileTypeOfMediaType } from "../../extract/file-types.ts";
-import { firstHeader } from "../../extract/headers.ts";
+import { firstHeader, type Headers } from "../../extract/headers.ts";
 import { fileTypeOf, parseMediaType } from "../../extract/media-type.ts";
 import { isStyleSheet } from "../../extract/references/assets.ts";
 import type { Capture } from "../../store/captures.ts";
@@ -17,19 +17,19 @@ const IMAGE_EXTENSIONS = new Map([
 export interface MirrorFile extends Wanted {
   /** The addresses in a page or a style sheet are rewritten. Any other file is copied. */
   kind: "page" | "style" | "other";
-  charset: string | undefined;
+  headers: Headers;
 }
 
 export async function toMirrorFile(capture: Capture, holdings: Holdings): Promise<MirrorFile> {
   const { url, headers } = capture;
-  const { essence, charset } = parseMediaType(firstHeader(headers, "content-type"));
-  if (await isPage(capture, holdings)) return { url, charset, kind: "page", extensions: PAGE_EXTENSIONS };
-  if (isStyleSheet(url, headers)) return { url, charset, kind: "style", extensions: ["css"] };
+  const { essence } = parseMediaType(firstHeader(headers, "content-type"));
+  if (await isPage(capture, holdings)) return { url, headers, kind: "page", extensions: PAGE_EXTENSIONS };
+  if (isStyleSheet(url, headers)) return { url, headers, kind: "style", extensions: ["css"] };
   // Servers give these two labels to all sorts.
   const isVague = essence === "text/plain" || essence === "text/html";
   const known = isVague ? undefined : (IMAGE_EXTENSIONS.get(essence) ?? fileTypeOfMediaType(essence)?.extensions);
   const wouldPassForPage = [...PAGE_EXTENSIONS, "xhtml", "shtml"].includes(extensionOf(url));
-  return { url, charset, kind: "other", extensions: known ?? (wouldPassForPage ? ["txt"] : []) };
+  return { url, headers, kind: "other", extensions: known ?? (wouldPassForPage ? ["txt"] : []) };
 }
 
 async function isPage({ url, kind, headers }: Capture, holdings: Holdings): Promise<boolean> {

@@ -2,8 +2,10 @@ import { join, posix } from "node:path";
 import { compareText } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
 import type { Holdings } from "../../engine/holdings.ts";
-import { decode } from "../../extract/decode.ts";
 import { Unreadable } from "../../extract/document.ts";
+import { firstHeader } from "../../extract/headers.ts";
+import { decodeHtml } from "../../extract/html/decode.ts";
+import { parseMediaType } from "../../extract/media-type.ts";
 import { type Replace, rewriteMarkup } from "../../extract/references/markup.ts";
 import { rewriteStyleSheet } from "../../extract/references/style-sheet.ts";
 import { isWebUrl, normalizeUrl } from "../../url/normalize.ts";
@@ -74,15 +76,16 @@ function linkBetween(from: string, to: string): string {
 }
 
 function contentOf(file: MirrorFile, body: Buffer, rendered: string | undefined, replace: Replace): string | Buffer {
-  const { url, kind, charset } = file;
+  const { url, kind, headers } = file;
   if (kind === "other") return body;
   try {
     if (kind === "style") {
+      const { charset } = parseMediaType(firstHeader(headers, "content-type"));
       const css = rewriteStyleSheet(body, charset, url, replace);
       return /\P{ASCII}/u.test(css) ? BYTE_ORDER_MARK + css : css;
     }
     // A rendered page has been drawn already. Its scripts would draw it again, from data that they cannot reach.
-    const html = rewriteMarkup(rendered ?? decode(body, charset), url, replace, rendered !== undefined);
+    const html = rewriteMarkup(decodeHtml({ url, headers, body }, rendered), url, replace, rendered !== undefined);
     return /^[^!]*(?:!doctype[^!]*)?<meta charset=["']?utf-8/i.test(html.slice(0, 300)) ? html : BYTE_ORDER_MARK + html;
   } catch (error) {
     if (error instanceof Unreadable) return body;
