@@ -81,6 +81,15 @@ describe("a file of release 0.1.0", () => {
     ]);
   });
 
+  test("no longer shows the token that was in a source's name", async () => {
+    const itsy = copy();
+    const name = "example.com/feed?token=s3cret";
+    new Database(itsy.db)
+      .exec(`UPDATE sources SET name = '${name}', options = json_set(options, '$.defaultName', '${name}') WHERE id = 1`)
+      .close();
+    expect((await itsy.json("search", "india")).hits).toMatchObject([{ source: "example.com/feed" }]);
+  });
+
   test("has its blocks, and the pages that they hide", async () => {
     const engine = await newEngine({}, copy().db);
     expect((await engine.status()).blocked).toEqual(["/private/**"]);
