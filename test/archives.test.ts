@@ -265,7 +265,7 @@ describe("writing", () => {
         status: 2,
         stderr: expect.stringContaining("another file"),
       });
-    expect((await itsy.run("export", "warc", "good.warc")).status).toBe(1);
+    expect((await itsy.run("export", "warc", "good.warc", "--force")).status).toBe(1);
     expect(readFileSync(join(itsy.folder, "good.warc"), "utf8")).toBe("good");
     expect(readdirSync(itsy.folder).filter((name) => name.includes("partial"))).toEqual([]);
   });

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import Database from "#sqlite";
 import { commandIn, newEngine, scratch } from "./support/itsy.ts";
 import { note, page, startLinkedSite, startSite } from "./support/site.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
+import Database from "#sqlite";
 import { commandIn } from "./support/itsy.ts";
 import { moved, note, page, startSite } from "./support/site.ts";
 

@@ -3,8 +3,9 @@
 //   /sencha   "Sencha": "A green tea from Japan."
 //   /assam    "Assam": "A black tea from India."
 //   shop:1    "Teapot": "A pot for green tea."
-import Database from "better-sqlite3";
+
 import { describe, expect, test } from "vitest";
+import Database from "#sqlite";
 import { fixture } from "./support/fixtures.ts";
 import { collect, commandIn, found, newEngine, pathsIn, scratch } from "./support/itsy.ts";
 

@@ -33,6 +33,7 @@ export function addCrawlFlags(command: Command): Command {
     .option("--watch", "after the crawl, follow changes until Ctrl-C")
     .option("--base-url <url>", "report a built site's files under its public address")
     .addOption(noIgnore)
+    .option("--secrets", "also take keys and credentials, which are otherwise skipped")
     .optionsGroup("How to index:")
     .option("--name <name>", "what hits and source: call it")
     .option("--language <tag>", "for pages that state none and whose text does not tell (default: en)")

@@ -36,6 +36,8 @@ export interface SourceOptions {
   baseUrl?: string;
   /** For a folder: read no `.gitignore` or `.itsyignore`. */
   noIgnore?: boolean;
+  /** For a folder: also take keys and credentials. */
+  secrets?: boolean;
 }
 
 export const DEFAULTS = {
@@ -132,6 +134,7 @@ export const SOURCE_RULES: Record<keyof SourceOptions, Rule> = {
     accepts: (value) => typeof value === "string" && /^https?:\/\/[^?#]+$/i.test(value) && URL.canParse(value),
   },
   noIgnore: SWITCH,
+  secrets: SWITCH,
 };
 
 export const RUN_RULES: Record<string, Rule> = {

@@ -2,9 +2,11 @@ import { resolve } from "node:path";
 import { EmbeddedIndex } from "../indexing/embedded-index.ts";
 import { hasContent, IN_MEMORY } from "../store/sqlite/connection.ts";
 import { missingFile } from "../store/sqlite/errors.ts";
+import { isOnNetworkDrive } from "../store/sqlite/network-drive.ts";
 import { SqliteStore } from "../store/sqlite/store.ts";
 import type { Backend } from "./backend.ts";
 import type { Home, HomeSetup } from "./home.ts";
+import { ReadOnlyIndex } from "./read-only-index.ts";
 
 type FileBackend = Backend & { store: SqliteStore };
 
@@ -42,11 +44,11 @@ export class FileHome implements Home {
   async backup(path: string): Promise<void> {
     if (!hasContent(this.#path)) throw missingFile(this.#path);
     const { connection } = (await this.created()).store;
-    (await import("../store/sqlite/backup.ts")).backUp(connection, path);
+    await (await import("./backup.ts")).backUp(connection, path, this.#setup.workers);
   }
 
   async restore(path: string): Promise<void> {
-    await (await import("./restore.ts")).restoreFile(path, this.#path);
+    await (await import("./restore.ts")).restoreFile(path, this.#path, this.#setup.notify);
   }
 
   async close(): Promise<void> {
@@ -54,8 +56,13 @@ export class FileHome implements Home {
   }
 
   #connect(path: string): FileBackend {
-    const { workers } = this.#setup;
+    const { workers, notify } = this.#setup;
     const store = new SqliteStore(path);
+    if (store.connection.isReadOnly) return { path, store, index: new ReadOnlyIndex(store, workers, notify), workers };
+    if (path !== IN_MEMORY && isOnNetworkDrive(path))
+      notify(
+        `${path} is on a network drive, where WAL is unsafe, so it uses a rollback journal: searches and writes wait for each other, and rely on the drive's locks; a local disk is faster and safer`,
+      );
     return { path, store, index: new EmbeddedIndex(store.segments, workers), workers };
   }
 }

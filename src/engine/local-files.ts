@@ -4,7 +4,9 @@ import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path
 import { fileURLToPath } from "node:url";
 import { mediaTypeOfName } from "../extract/media-type.ts";
 import { Addresses } from "../sources/folder/addresses.ts";
-import { onDisk, realPathOf, toBytePath, toText } from "../sources/folder/paths.ts";
+import { Folder } from "../sources/folder/folder.ts";
+import { type BytePath, onDisk, realPathOf, toBytePath, toText } from "../sources/folder/paths.ts";
+import { secretInFile } from "../sources/folder/secrets.ts";
 import type { Source } from "../store/sources.ts";
 import type { Store } from "../store/store.ts";
 import { standingOptions } from "./remembered.ts";
@@ -16,7 +18,10 @@ export interface LocalFile {
   mediaType: string;
 }
 
-/** The file from which a folder read the searchable page at `url`. Null if a link has since come into its path. */
+/**
+ * The file from which a folder read the searchable page at `url`. Null if a link has since come into its path, or if it
+ * is now a secret that no source was told to take.
+ */
 export async function localFileOf(store: Store, url: string): Promise<LocalFile | null> {
   for (const path of await store.pages.pathsOf(url)) {
     try {
@@ -24,10 +29,23 @@ export async function localFileOf(store: Store, url: string): Promise<LocalFile 
     } catch {
       continue;
     }
+    if ((await secretInFile(path)) !== null && !(await takesSecretsAt(store, path))) continue;
     const mediaType = mediaTypeOfName(basename(path)) ?? "application/octet-stream";
     return { path: toText(path) ?? onDisk(path), mediaType };
   }
   return null;
+}
+
+async function takesSecretsAt(store: Store, path: BytePath): Promise<boolean> {
+  return (await store.sources.list()).some((source) => {
+    const { secrets, baseUrl } = standingOptions(source);
+    return (
+      source.kind === "folder" &&
+      secrets &&
+      existsSync(source.seed) &&
+      new Folder(source.seed, baseUrl).relative(path) !== null
+    );
+  });
 }
 
 /** The URLs that folders give to the file or folder that `typed` names, as a path or a `file:` URL. */

@@ -1,8 +1,8 @@
 import { entryOf } from "../base/collections.ts";
 import type { Engine } from "../engine/engine.ts";
-import { PlainTables } from "../store/sqlite/plain-tables.ts";
+import { isPlainTables, PlainTables } from "../store/sqlite/plain-tables.ts";
 import { formsOf } from "../text/tokens.ts";
-import { writeWhole } from "./whole-file.ts";
+import { type FileExport, writeWhole } from "./whole-file.ts";
 
 export interface TablesSummary {
   pages: number;
@@ -13,9 +13,10 @@ export interface TablesSummary {
 }
 
 /** Writes the searchable pages' words, and the links between those pages, as plain SQLite tables. */
-export async function exportTables(engine: Engine, path: string, signal: AbortSignal): Promise<TablesSummary> {
+export async function exportTables(engine: Engine, target: FileExport): Promise<TablesSummary> {
+  const { signal } = target;
   const holdings = await engine.holdings();
-  return writeWhole(path, holdings, async (partial) => {
+  return writeWhole(target, isPlainTables, holdings, async (partial) => {
     const tables = new PlainTables(partial);
     try {
       const ids = new Map<string, number>();

@@ -1,10 +1,11 @@
-import { createWriteStream } from "node:fs";
+import { createReadStream, createWriteStream } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { STATUS_CODES } from "node:http";
 import { basename } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
-import { WARC_1_1, WARCRecord, WARCSerializer } from "warcio";
+import { WARC_1_1, WARCParser, WARCRecord, WARCSerializer } from "warcio";
 import { packageVersion } from "../base/built-files.ts";
 import { ItsyError } from "../base/errors.ts";
 import { DEFAULTS } from "../crawl/options.ts";
@@ -12,7 +13,7 @@ import type { Engine } from "../engine/engine.ts";
 import type { Holdings } from "../engine/holdings.ts";
 import type { Capture } from "../store/captures.ts";
 import { isWebUrl } from "../url/normalize.ts";
-import { writeWhole } from "./whole-file.ts";
+import { type FileExport, writeWhole } from "./whole-file.ts";
 
 export interface WarcSummary {
   records: number;
@@ -20,13 +21,15 @@ export interface WarcSummary {
   leftOut: number;
 }
 
+const MAX_INFO_BYTES = 4096;
 /** Bodies are stored unpacked and whole, so these no longer describe them. */
 const FRAMING = ["content-encoding", "transfer-encoding", "content-length"];
 /** The digest that other archives and their indexes use. */
 const DIGEST = { algo: "sha-1", prefix: "sha1:", base32: true };
 
 /** Writes every stored response, and each folder's files, as WARC 1.1. A name in `.gz` has each record packed by itself. */
-export async function exportWarc(engine: Engine, path: string, signal: AbortSignal): Promise<WarcSummary> {
+export async function exportWarc(engine: Engine, target: FileExport): Promise<WarcSummary> {
+  const { path, signal } = target;
   const holdings = await engine.holdings();
   const summary = { records: 0, leftOut: 0 };
   const pack = async (record: WARCRecord): Promise<Uint8Array> => {
@@ -46,8 +49,19 @@ export async function exportWarc(engine: Engine, path: string, signal: AbortSign
     if (summary.records === 0)
       throw new ItsyError("input", 'there is no response or file to archive; "itsy export pages" writes records');
   }
-  await writeWhole(path, holdings, (partial) => pipeline(bytes, createWriteStream(partial)));
+  await writeWhole(target, isOwnArchive, holdings, (partial) => pipeline(bytes, createWriteStream(partial)));
   return summary;
+}
+
+/** Whether its first record says that itsy wrote it. */
+async function isOwnArchive(path: string): Promise<boolean> {
+  const start = await buffer(createReadStream(path, { end: MAX_INFO_BYTES }));
+  try {
+    const record = await WARCParser.parse([start]);
+    return record?.warcType === "warcinfo" && /^software: itsy\//m.test(await record.contentText());
+  } catch {
+    return false;
+  }
 }
 
 /** Null stands for a page that is left out. */

@@ -3,11 +3,21 @@ import { basename, dirname, join, resolve } from "node:path";
 import { codeOf, ItsyError } from "../base/errors.ts";
 import type { Holdings } from "../engine/holdings.ts";
 import { causeOf, realPathOf, toBytePath } from "../sources/folder/paths.ts";
-import { isItsyDatabase } from "../store/sqlite/signature.ts";
+import { hasContent } from "../store/sqlite/connection.ts";
+import { isItsyDatabase, peek } from "../store/sqlite/signature.ts";
+import { removeSideFiles } from "../store/sqlite/staging.ts";
+
+export interface FileExport {
+  path: string;
+  /** Whether to replace a file that is no earlier export of the same kind. */
+  force: boolean;
+  signal: AbortSignal;
+}
 
 /** Has `write` fill a file beside `target`, which takes its place only once it is whole. */
 export async function writeWhole<Result>(
-  target: string,
+  { path: target, force }: FileExport,
+  isEarlierExport: (path: string) => boolean | Promise<boolean>,
   { isOwnFile, sources }: Holdings,
   write: (partial: string) => Promise<Result>,
 ): Promise<Result> {
@@ -20,11 +30,17 @@ export async function writeWhole<Result>(
     if (isOwnFile(join(realPathOf(toBytePath(dirname(path))), toBytePath(basename(path)))) || isItsyDatabase(path))
       throw refuse("an itsy database, or a part of one");
     if (sources.some(({ seed }) => seed === path)) throw refuse("one of the sources");
+    if (!force && hasContent(path) && !(await isEarlierExport(path)))
+      throw new ItsyError(
+        "usage",
+        `${target} exists and is not an earlier export of this kind, so it was left alone; name another file, or replace it with --force`,
+      );
     // It is as secret as the database that it is made from.
     const descriptor = openSync(partial, "w", 0o600);
     try {
       const result = await write(partial);
       fsyncSync(descriptor);
+      if (peek(path, () => true)) removeSideFiles(path);
       renameSync(partial, path);
       return result;
     } finally {

@@ -13,6 +13,8 @@ export interface TermInput {
   docMap: Int32Array;
   isAllEnglish: boolean;
   hasDeletions: boolean;
+  /** Whether each form of a stem is looked up, and dropped if no live document has it. */
+  purges: boolean;
 }
 
 /** Writes several dictionaries as one. */
@@ -59,7 +61,9 @@ class TermMerger {
   /** `stems` goes by input. */
   #mergeStem(key: string, language: string, stems: readonly (Stem | undefined)[]): void {
     const forms: string[] = [];
-    for (const stem of stems) for (const form of stem?.forms ?? []) if (!forms.includes(form)) forms.push(form);
+    for (const [input, stem] of stems.entries())
+      for (const form of stem?.forms ?? []) if (!forms.includes(form) && this.#keeps(input, form)) forms.push(form);
+    if (forms.length === 0) return;
     if (forms.length === 1 && this.#standsFor(forms[0], language, stems)) {
       if (this.#mayBeLive(forms[0], stems)) this.#out.addAlias(key, language, forms[0]);
       return;
@@ -67,6 +71,16 @@ class TermMerger {
     for (const [input, stem] of stems.entries()) this.#add(input, stem && this.#inputs[input].dictionary.entryOf(stem));
     interleave(this.#out.postings, this.#open, false);
     this.#out.endStem(key, language, forms.sort());
+  }
+
+  #keeps(input: number, form: string): boolean {
+    const { dictionary, purges } = this.#inputs[input];
+    if (!purges) return true;
+    const word = dictionary.get(form);
+    if (!word) return false;
+    const cursor = this.#cursors[input];
+    cursor.postings.open(word.list());
+    return cursor.next() !== END;
   }
 
   /** Whether the stem has the postings of `word` in every input. An English word is never without its English stem. */

@@ -17,8 +17,11 @@ export interface Merged {
   docMaps: Int32Array[];
 }
 
-/** Writes the live documents of `segments` as one segment. */
-export function mergeSegments(segments: readonly Segment[], worth: FieldWorth): Merged {
+/**
+ * Writes the live documents of `segments` as one segment. A stem may still name a word that only deleted documents had,
+ * unless the merge `purges`, which is slower.
+ */
+export function mergeSegments(segments: readonly Segment[], worth: FieldWorth, { purges = false } = {}): Merged {
   const docCount = sumOf(segments, ({ content, deleted }) => content.header.docCount - deleted.count());
   const docMaps = segments.map(({ content }) => new Int32Array(content.header.docCount).fill(-1));
   const blobs: Uint8Array[] = [];
@@ -35,27 +38,37 @@ export function mergeSegments(segments: readonly Segment[], worth: FieldWorth): 
     }
   });
   const languages = segments.flatMap(({ content }) => content.header.languages);
-  const inputs = segments.map((segment, i) => termInput(segment, segment.content.dictionary, docMaps[i]));
+  const inputs = segments.map((segment, i) => termInput(segment, segment.content.dictionary, docMaps[i], purges));
   return {
     content: writeContent(blobs, { columns, documents, languages, worth }, (terms) => mergeTerms(terms, inputs, true)),
-    reputation: mergeReputations(segments, docMaps, docCount),
+    reputation: mergeReputations(segments, docMaps, docCount, purges),
     docMaps,
   };
 }
 
-function mergeReputations(segments: readonly Segment[], docMaps: Int32Array[], docCount: number): Merged["reputation"] {
+function mergeReputations(
+  segments: readonly Segment[],
+  docMaps: Int32Array[],
+  docCount: number,
+  purges: boolean,
+): Merged["reputation"] {
   const popularity = new Uint8Array(docCount);
   const inputs: TermInput[] = [];
   for (const [i, segment] of segments.entries()) {
     if (!segment.reputation) continue;
-    inputs.push(termInput(segment, segment.reputation.dictionary, docMaps[i]));
+    inputs.push(termInput(segment, segment.reputation.dictionary, docMaps[i], purges));
     for (const [old, value] of segment.reputation.popularity.entries())
       if (docMaps[i][old] >= 0) popularity[docMaps[i][old]] = value;
   }
   return inputs.length > 0 ? writeReputation(popularity, (terms) => mergeTerms(terms, inputs, false)) : null;
 }
 
-function termInput({ content, deleted }: Segment, dictionary: Dictionary, docMap: Int32Array): TermInput {
+function termInput(
+  { content, deleted }: Segment,
+  dictionary: Dictionary,
+  docMap: Int32Array,
+  purges: boolean,
+): TermInput {
   const isAllEnglish = content.header.languages.every((language) => language === "en");
-  return { dictionary, docMap, isAllEnglish, hasDeletions: deleted.count() > 0 };
+  return { dictionary, docMap, isAllEnglish, hasDeletions: deleted.count() > 0, purges };
 }

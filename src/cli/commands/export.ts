@@ -5,6 +5,7 @@ import { Engine } from "../../engine/engine.ts";
 import { isCluster, locate } from "../../engine/home.ts";
 import { exportLines, type LineExport } from "../../export/lines.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
+import type { FileExport } from "../../export/whole-file.ts";
 import { examples, type GlobalFlags, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, safe, say } from "../terminal.ts";
 
@@ -14,6 +15,7 @@ const LINE_EXPORTS: Record<LineExport, string> = {
   links: "print the links as CSV: from,to,text",
   broken: "print the broken links as CSV: from,to,status",
 };
+const FORCE = "replace a file that is not an earlier export of this kind";
 const MAX_LISTED = 25;
 
 export function addExport(program: Command): void {
@@ -43,21 +45,28 @@ export function addExport(program: Command): void {
     .command("warc")
     .description("write a WARC 1.1 archive, packed if the name ends in .gz")
     .argument("<file>")
+    .option("--force", FORCE)
     .action((file, _, command) => withEngine(command, (engine) => writeWarc(engine, file, command)));
   group
     .command("mirror")
     .description("write a copy that browses offline; crawl with --assets first")
     .argument("<dir>")
-    .action((folder, _, command) =>
+    .option("--force", FORCE)
+    .action((folder, { force }, command) =>
       withEngine(command, async (engine) => {
         const { exportMirror } = await import("../../export/mirror/mirror.ts");
-        await report(command, await exportMirror(await engine.holdings(), folder, interruption()), describeMirror);
+        await report(
+          command,
+          await exportMirror(await engine.holdings(), folder, interruption(), force),
+          describeMirror,
+        );
       }),
     );
   group
     .command("sqlite")
     .description("write words, their locations, links and PageRank as plain tables")
     .argument("<file>")
+    .option("--force", FORCE)
     .action((file, _, command) => withEngine(command, (engine) => writeTables(engine, file, command)));
   group
     .command("cluster")
@@ -79,9 +88,13 @@ async function moveToCluster({ to }: { to: string }, command: Command): Promise<
   );
 }
 
+function targetOf(path: string, command: Command): FileExport {
+  return { path, force: command.opts().force === true, signal: interruption() };
+}
+
 async function writeWarc(engine: Engine, file: string, command: Command): Promise<void> {
   const { exportWarc } = await import("../../export/warc.ts");
-  await report(command, { file, ...(await exportWarc(engine, file, interruption())) }, ({ records, leftOut }) => {
+  await report(command, { file, ...(await exportWarc(engine, targetOf(file, command))) }, ({ records, leftOut }) => {
     const rest = ` Left out: ${counted(leftOut, "page")} with no stored body, which "itsy export pages" has.`;
     return `Wrote ${counted(records, "record")} to ${safe(file)}.${leftOut > 0 ? rest : ""}`;
   });
@@ -91,7 +104,7 @@ async function writeTables(engine: Engine, file: string, command: Command): Prom
   const { exportTables } = await import("../../export/tables.ts");
   await report(
     command,
-    { file, ...(await exportTables(engine, file, interruption())) },
+    { file, ...(await exportTables(engine, targetOf(file, command))) },
     ({ pages, words, locations, links }) =>
       `Wrote ${counted(pages, "page")}, ${counted(words, "word")} in ${counted(locations, "location")}, and ${counted(links, "link")} to ${safe(file)}.`,
   );

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import Database from "#sqlite";
 import { commandIn, scratch } from "../../../test/support/itsy.ts";
 import { note, startSite, typed } from "../../../test/support/site.ts";
 import { Credentials } from "./credentials.ts";

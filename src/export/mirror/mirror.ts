@@ -10,6 +10,7 @@ import { type Replace, rewriteMarkup } from "../../extract/references/markup.ts"
 import { rewriteStyleSheet } from "../../extract/references/style-sheet.ts";
 import { isWebUrl, normalizeUrl } from "../../url/normalize.ts";
 import { type MirrorFile, toMirrorFile } from "./file-kinds.ts";
+import { claimFiles, type Written } from "./manifest.ts";
 import { nameFiles } from "./names.ts";
 import { OutputFolder } from "./output-folder.ts";
 
@@ -30,7 +31,12 @@ const BYTE_ORDER_MARK = "\ufeff";
 const WITHHELD = ["robots", "private-address"];
 
 /** Writes a copy of the stored web that browses from disk, with a folder for each host. */
-export async function exportMirror(holdings: Holdings, path: string, signal: AbortSignal): Promise<MirrorSummary> {
+export async function exportMirror(
+  holdings: Holdings,
+  path: string,
+  signal: AbortSignal,
+  force = false,
+): Promise<MirrorSummary> {
   const files: MirrorFile[] = [];
   for await (const capture of holdings.captures())
     if (isWebUrl(capture.url)) files.push(await toMirrorFile(capture, holdings));
@@ -50,14 +56,21 @@ export async function exportMirror(holdings: Holdings, path: string, signal: Abo
       return href;
     };
 
+  const read = async (file: MirrorFile): Promise<Written | null> => {
+    const stored = await holdings.body(file.url);
+    const replace = replacerFor(paths.get(file.url) ?? "");
+    return stored && { body: stored.body, content: contentOf(file, stored.body, stored.rendered, replace) };
+  };
+  const wanted = new Map(files.map((file) => [paths.get(file.url) ?? "", () => read(file)]));
+  await claimFiles(folder, wanted, force);
+
   let bytes = 0;
-  for (const file of files) {
+  for (const [within, prepare] of wanted) {
     // Lets Ctrl-C be heard.
     await new Promise(setImmediate);
     signal.throwIfAborted();
-    const [within, stored] = [paths.get(file.url) ?? "", await holdings.body(file.url)];
-    if (!stored) continue;
-    const content = contentOf(file, stored.body, stored.rendered, replacerFor(within));
+    const content = (await prepare())?.content;
+    if (content === undefined) continue;
     folder.write(within, content);
     bytes += Buffer.byteLength(content);
   }

@@ -30,7 +30,7 @@ export class OutputFolder {
   write(within: string, content: Uint8Array | string): void {
     const path = join(this.root, within);
     if (this.#isOwnFile(toBytePath(path))) throw inTheWay(path, "the database");
-    // No name in a mirror starts with a dot.
+    // No URL is given a name that starts with a dot.
     const partial = join(dirname(path), `.itsy-${process.pid}.partial`);
     try {
       this.#makeFolder(dirname(path));

@@ -1,21 +1,22 @@
-import { constants } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
 import { tooLarge } from "../../crawl/net/failure.ts";
 import type { Recipe } from "../../extract/digest.ts";
 import { mediaTypeOfName } from "../../extract/media-type.ts";
 import { digestOf } from "../../extract/packed-document.ts";
-import type { Outcome, Visit } from "../../store/crawl.ts";
-import { type ImportSetup, type Intake, miss } from "../intake.ts";
+import type { Cause, Outcome, Visit } from "../../store/crawl.ts";
+import { type Intake, miss } from "../intake.ts";
 import type { Folder } from "./folder.ts";
+import type { FolderSetup } from "./folder-import.ts";
 import { LinkResolver } from "./links.ts";
-import { causeOf, nameOf, onDisk } from "./paths.ts";
+import { CAREFULLY, causeOf, nameOf, onDisk } from "./paths.ts";
+import { secretIn, secretInFile } from "./secrets.ts";
 import type { FoundFile } from "./walk.ts";
 
-/** Since the walk, a pipe or a link may have taken the file's place. */
-const CAREFULLY = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW;
 /** Two writes this close together may leave the same time. A file system with whole seconds may count in twos. */
 const TICK_MS = { fine: 20, coarse: 2000 };
+/** In the stamp of a file that was found to be no secret. Change it with the rules, and every file is looked at again. */
+const SCREENED = "screened-1";
 
 /** The start of a file's stamp, which stays the same when it is moved or renamed. */
 export function likenessOf({ size, mtimeMs }: FoundFile): string {
@@ -24,14 +25,14 @@ export function likenessOf({ size, mtimeMs }: FoundFile): string {
 
 /** Reads one folder's files. */
 export class FileReader {
-  readonly #setup: ImportSetup;
+  readonly #setup: FolderSetup;
   readonly #intake: Intake;
   readonly #folder: Folder;
   readonly #links: LinkResolver;
   readonly #recipe: Recipe;
   readonly #recipeHash: string;
 
-  constructor(setup: ImportSetup, intake: Intake, folder: Folder) {
+  constructor(setup: FolderSetup, intake: Intake, folder: Folder) {
     const { recipe } = setup.profile;
     this.#setup = setup;
     this.#intake = intake;
@@ -44,7 +45,9 @@ export class FileReader {
 
   /** Equal for as long as reading the file again would give the same. */
   stampOf(file: FoundFile): string {
-    return `${likenessOf(file)} ${file.ctimeMs} ${this.#isTooLarge(file) ? "too-large" : this.#recipeHash}`;
+    const reading = this.#isTooLarge(file) ? "too-large" : this.#recipeHash;
+    const screening = this.#setup.profile.options.secrets ? "" : ` ${SCREENED}`;
+    return `${likenessOf(file)} ${file.ctimeMs} ${reading}${screening}`;
   }
 
   /** How much memory reading it takes, about. */
@@ -52,27 +55,52 @@ export class FileReader {
     return mediaTypeOf(file) && !this.#isTooLarge(file) ? file.size : 0;
   }
 
-  async read(file: FoundFile, url: string): Promise<Pick<Visit, "outcome" | "file">> {
+  async read(file: FoundFile, url: string): Promise<Pick<Visit, "outcome" | "refusal" | "file">> {
     const tickMs = file.mtimeMs % 1000 === 0 && file.ctimeMs % 10 === 0 ? TICK_MS.coarse : TICK_MS.fine;
     const isSettled = Math.abs(Date.now() - file.ctimeMs) > tickMs;
-    const outcome = await this.#outcomeOf(file, url);
+    const path = this.#folder.absolute(file.path);
+    const body = await this.#bodyOf(file);
+    const refusal = await this.#screen(file, body);
+    if (refusal) {
+      await this.#release(url, refusal);
+      return { outcome: null, refusal, file: { path, stamp: null, date: null } };
+    }
+    const outcome = body instanceof Uint8Array ? await this.#outcomeOf(file, url, body) : body;
     const isPassingFault = outcome.kind === "failed" && !outcome.gone;
     const stamp = isSettled && !isPassingFault ? this.stampOf(file) : likenessOf(file);
-    return { outcome, file: { path: this.#folder.absolute(file.path), stamp, date: Math.floor(file.mtimeMs) } };
+    return { outcome, refusal: null, file: { path, stamp, date: Math.floor(file.mtimeMs) } };
   }
 
-  async #outcomeOf(file: FoundFile, url: string): Promise<Outcome> {
+  /** Empty for a file that is found by its name alone. An outcome says why there is none. */
+  async #bodyOf(file: FoundFile): Promise<Uint8Array | Outcome> {
     if (this.#isTooLarge(file))
       return miss("failed", "too-large", tooLarge(this.#setup.profile.options.maxBytes).message, { gone: true });
-    const type = mediaTypeOf(file);
-    let body: Uint8Array = new Uint8Array();
+    if (!mediaTypeOf(file)) return new Uint8Array();
     try {
-      if (type) body = await readFile(onDisk(this.#folder.absolute(file.path)), { flag: CAREFULLY });
+      return await readFile(onDisk(this.#folder.absolute(file.path)), { flag: CAREFULLY });
     } catch (error) {
       return miss("failed", "unreadable", `it cannot be read (${causeOf(error)})`, {
         gone: codeOf(error) === "ENOENT",
       });
     }
+  }
+
+  async #screen(file: FoundFile, body: Uint8Array | Outcome): Promise<Cause | null> {
+    if (this.#setup.profile.options.secrets) return null;
+    const path = this.#folder.absolute(file.path);
+    const secret = body instanceof Uint8Array && body.length > 0 ? secretIn(path, body) : await secretInFile(path);
+    return secret === null ? null : { reason: "secret", detail: `${secret}; --secrets takes such files` };
+  }
+
+  /** A stored secret goes at once. It is no loss for the guard of a refresh to weigh, or to take back. */
+  async #release(url: string, refusal: Cause): Promise<void> {
+    const { store, profile, onPlanned } = this.#setup;
+    if ((await store.known(url))?.version)
+      onPlanned({ unchanged: 0, removed: await store.release(profile.source.id, [{ url, refusal }]) });
+  }
+
+  async #outcomeOf(file: FoundFile, url: string, body: Uint8Array): Promise<Outcome> {
+    const type = mediaTypeOf(file);
     const answer = { status: null, bodyHash: digestOf(body), recipeHash: this.#recipeHash };
     const old = (await this.#setup.store.known(url))?.version;
     if (old?.bodyHash === answer.bodyHash && old.recipeHash === answer.recipeHash)

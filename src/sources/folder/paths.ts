@@ -1,10 +1,13 @@
 import { isUtf8 } from "node:buffer";
-import { realpathSync } from "node:fs";
+import { constants, realpathSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
 import { messageOf } from "../../base/errors.ts";
 
 /** A path with one character for each of its bytes, since a file's name need not be valid UTF-8. */
 export type BytePath = string;
+
+/** How to open a file that was seen earlier, since a pipe or a link may have taken its place. */
+export const CAREFULLY = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW;
 
 export function toBytePath(text: string): BytePath {
   return Buffer.from(text).toString("latin1");

@@ -11,6 +11,17 @@ export function missingFile(path: string): ItsyError {
   );
 }
 
+export function readOnlyFile(path: string): ItsyError {
+  return new ItsyError(
+    "database",
+    `${path} is read-only, so nothing was changed; to change it, itsy needs to write to that file and to its folder`,
+  );
+}
+
+export function lockedFile(path: string): ItsyError {
+  return new ItsyError("busy", `${path} is locked by another program; close it and try again`);
+}
+
 export function isDamage(error: unknown): boolean {
   return codeOf(error instanceof ItsyError ? error.cause : error).startsWith("SQLITE_CORRUPT");
 }
@@ -27,8 +38,9 @@ export function explain(error: unknown, path: string): unknown {
       `cannot write ${path}: the disk is full or failing (${messageOf(error)}); make room, then run the same command to carry on`,
     );
   }
-  if (code.startsWith("SQLITE_BUSY"))
-    return new ItsyError("busy", `${path} is locked by another program; close it and try again`);
+  if (code.startsWith("SQLITE_BUSY")) return lockedFile(path);
+  if (code === "EACCES" && (error as NodeJS.ErrnoException).syscall === "access")
+    return as(`cannot read ${path} (permission denied); its owner can let others read it with chmod`);
   if (/^(?:SQLITE_(?:CANTOPEN|READONLY|PERM)|EACCES|EPERM|EROFS|ENOTDIR|EEXIST)/.test(code)) {
     return as(`cannot use ${path} (${messageOf(error)}); itsy needs to write to that file and to its folder`);
   }

@@ -1,5 +1,5 @@
 import { realpathSync, rmSync, statSync } from "node:fs";
-import Database from "better-sqlite3";
+import Database from "#sqlite";
 import { codeOf, ItsyError } from "../../base/errors.ts";
 import { explain } from "./errors.ts";
 

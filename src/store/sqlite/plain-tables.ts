@@ -1,5 +1,6 @@
-import Database from "better-sqlite3";
+import Database from "#sqlite";
 import { entryOf } from "../../base/collections.ts";
+import { peek } from "./signature.ts";
 
 /** docs/tables.md describes them. */
 const TABLES = `
@@ -24,6 +25,13 @@ const INDEXES = `
   CREATE INDEX LinkByFrom ON Link (FromId);
   CREATE INDEX LinkByTo ON Link (ToId);
   CREATE INDEX LinkWordsByWord ON LinkWords (WordId);`;
+
+/** Whether the file has just these tables. One to which someone has added a table or a view holds their work. */
+export function isPlainTables(path: string): boolean {
+  const sql = "SELECT sql FROM sqlite_schema WHERE type != 'index' AND name NOT GLOB 'sqlite_*' ORDER BY rowid";
+  const statements = peek(path, (db) => db.prepare<[], string>(sql).pluck().all());
+  return statements?.map((statement) => `\n  ${statement};`).join("") === TABLES;
+}
 
 /** Writes a new SQLite file of tables for people to query. It is whole only after `finish`. */
 export class PlainTables {

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import Database from "better-sqlite3";
+import Database from "#sqlite";
 import { ItsyError } from "../../base/errors.ts";
 import {
   type DayFigures,
@@ -10,7 +10,9 @@ import {
   type QueryCount,
   type SearchReport,
 } from "../search-log.ts";
-import { explain } from "./errors.ts";
+import { explain, readOnlyFile } from "./errors.ts";
+import { chooseJournal } from "./journal.ts";
+import { isWritable, ReadOnlyFile } from "./read-only-file.ts";
 
 /** "itsl" in ASCII. */
 const APPLICATION_ID = 0x6974736c;
@@ -26,7 +28,9 @@ const SCHEMA = `
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT_VERSION};`;
 
-const IN_PERIOD = "at >= @since AND at < @until";
+/** A read-only log still has what has expired. */
+const IN_PERIOD = `at >= @since AND at < @until
+  AND at >= coalesce(@now - (SELECT value FROM settings WHERE name = 'keep_ms'), at)`;
 const CLICKED = "count(*) FILTER (WHERE clicked != '[]')";
 
 /** The log lies beside the database, so that no backup or copy of the pages gives away what people searched for. */
@@ -36,17 +40,22 @@ export function searchLogPath(databasePath: string): string {
 
 /** What people searched for. It has nothing that tells one person from another. */
 export class SearchLog {
+  readonly #path: string;
   readonly #db: Database.Database;
+  readonly #readOnlyFile: ReadOnlyFile | undefined;
 
   /** Creates the file if there is none. */
   constructor(path: string) {
+    this.#path = path;
     let db: Database.Database | undefined;
     try {
-      writeFileSync(path, "", { flag: "a", mode: 0o600 });
-      db = new Database(path);
-      prepare(db, path);
+      if (isWritable(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+      else this.#readOnlyFile = new ReadOnlyFile(path);
+      db = this.#readOnlyFile?.db ?? new Database(path);
+      if (this.#readOnlyFile) checkFormat(db, path);
+      else prepare(db, path);
     } catch (error) {
-      db?.close();
+      (this.#readOnlyFile ?? db)?.close();
       throw explain(error, path);
     }
     this.#db = db;
@@ -54,14 +63,16 @@ export class SearchLog {
 
   /** A search that is written again replaces itself. */
   write(searches: readonly LoggedSearch[]): void {
+    if (this.#readOnlyFile) throw readOnlyFile(this.#path);
     const replace = this.#db.prepare("REPLACE INTO searches VALUES (@id, @at, @query, @hits, @tookMs, @clicked)");
     this.#db.transaction(() => {
       for (const search of searches) replace.run({ ...search, clicked: JSON.stringify(search.clicked) });
     })();
   }
 
-  /** Deletes what is older than `keepMs`, or else than the time that was last given. */
+  /** Deletes what is older than `keepMs`, or else than the time that was last given. A read-only log keeps all. */
   expire(keepMs?: number): void {
+    if (this.#readOnlyFile) return;
     if (keepMs !== undefined) this.#db.prepare("REPLACE INTO settings VALUES ('keep_ms', ?)").run(Math.round(keepMs));
     this.#db
       .prepare("DELETE FROM searches WHERE at < ? - (SELECT value FROM settings WHERE name = 'keep_ms')")
@@ -70,7 +81,8 @@ export class SearchLog {
 
   /** Each list has at most `limit` rows. */
   report(period: Period, limit: number): SearchReport {
-    const all = <Row>(sql: string): Row[] => this.#db.prepare<object, Row>(sql).all({ ...period, limit });
+    const all = <Row>(sql: string): Row[] =>
+      this.#db.prepare<object, Row>(sql).all({ ...period, limit, now: Date.now() });
     const queries = (condition: string, having = "true"): QueryCount[] =>
       all(`SELECT query, count(*) AS searches, ${CLICKED} AS clicked FROM searches WHERE ${IN_PERIOD} AND ${condition}
            GROUP BY query HAVING ${having} ORDER BY 2 DESC, 1 LIMIT @limit`);
@@ -102,7 +114,7 @@ export class SearchLog {
   }
 
   close(): void {
-    this.#db.close();
+    (this.#readOnlyFile ?? this.#db).close();
   }
 }
 
@@ -110,12 +122,15 @@ function prepare(db: Database.Database, path: string): void {
   db.transaction(() => {
     if (db.prepare("SELECT 1 FROM sqlite_schema").get() === undefined) db.exec(SCHEMA);
   }).immediate();
+  checkFormat(db, path);
+  chooseJournal(db);
+  // What has expired must not linger in free pages.
+  db.pragma("secure_delete = ON");
+}
+
+function checkFormat(db: Database.Database, path: string): void {
   if (db.pragma("application_id", { simple: true }) !== APPLICATION_ID)
     throw new ItsyError("database", `${path} is not a log of searches, and was left alone; move it away`);
   if (Number(db.pragma("user_version", { simple: true })) > FORMAT_VERSION)
     throw new ItsyError("database", `${path} was written by a newer itsy; upgrade itsy`);
-  db.pragma("journal_mode = WAL");
-  db.pragma("synchronous = NORMAL");
-  // What has expired must not linger in free pages.
-  db.pragma("secure_delete = ON");
 }

@@ -1,15 +1,20 @@
-import Database from "better-sqlite3";
+import type Database from "#sqlite";
+import { ReadOnlyFile } from "./read-only-file.ts";
 import { APPLICATION_ID } from "./schema.ts";
 
-/** It changes nothing, and is false for a file that is missing or is no SQLite file. */
-export function isItsyDatabase(path: string): boolean {
-  let db: Database.Database | undefined;
+/** Reads what it can of a file that may be cut short, and changes nothing. Undefined if SQLite cannot read that. */
+export function peek<Result>(path: string, read: (db: Database.Database) => Result): Result | undefined {
+  let file: ReadOnlyFile | undefined;
   try {
-    db = new Database(path, { readonly: true });
-    return db.pragma("application_id", { simple: true }) === APPLICATION_ID;
+    file = new ReadOnlyFile(path, { toleratesDamage: true });
+    return read(file.db);
   } catch {
-    return false;
+    return undefined;
   } finally {
-    db?.close();
+    file?.close();
   }
+}
+
+export function isItsyDatabase(path: string): boolean {
+  return peek(path, (db) => db.pragma("application_id", { simple: true })) === APPLICATION_ID;
 }

@@ -32,7 +32,9 @@ export class SqliteStore implements Store {
   }
 
   async lock(): Promise<() => void> {
-    return this.connection.path === IN_MEMORY ? () => {} : lockForCrawl(this.connection.path);
+    const { path, isReadOnly } = this.connection;
+    // Neither can harm another process's crawl.
+    return path === IN_MEMORY || isReadOnly ? () => {} : lockForCrawl(path);
   }
 
   async isLocked(): Promise<boolean> {
@@ -41,12 +43,13 @@ export class SqliteStore implements Store {
 
   async sync(): Promise<void> {
     const c = this.connection;
+    const usual = c.db.pragma("synchronous", { simple: true });
     // A commit in this mode flushes the whole log, with all the commits before it.
     c.db.pragma("synchronous = FULL");
     try {
       c.write(() => c.setSetting("syncs", c.setting("syncs") + 1));
     } finally {
-      c.db.pragma("synchronous = NORMAL");
+      c.db.pragma(`synchronous = ${usual}`);
     }
   }
 

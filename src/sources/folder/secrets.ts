@@ -1,0 +1,76 @@
+// Tells a file that holds keys or credentials from one that only speaks of them.
+import { open } from "node:fs/promises";
+import { basename } from "node:path";
+import { extensionOfName, fileTypeOfName } from "../../extract/file-types.ts";
+import { type BytePath, CAREFULLY, onDisk } from "./paths.ts";
+import { hasSecretName, isTemplate, originalName } from "./secret-names.ts";
+import { hasPrivateKey, isKeyStore, secretInSettings, withoutKeys } from "./secret-texts.ts";
+
+/** Only this much of a file is looked at. */
+const SAMPLE_BYTES = 2 ** 20;
+/** Opening a large one of these could make a synced folder download it. */
+const MEDIA =
+  /\.(?:jpe?g|png|gif|heic|tiff?|webp|cr[23]|nef|dng|psd|mp[34]|m4[av]|mov|mkv|avi|webm|wav|flac|iso|dmg)$/i;
+/** Closing one of these would drop the locks of a program that has it open, and uses itsy as a library. */
+const DATABASE = /\.(?:db3?|sqlite3?)$|-(?:wal|shm|journal|lock)$/i;
+const SETTINGS = /^(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|xml|csv|tsv|tf|hcl|log)$/;
+/** Manuals that are written as data, or that have a name such as `ssl.html.en`. */
+const MANUAL = /^[\s{]*"?(?:openapi|swagger)"?\s*:|^\s*<.*(?:<html|<!doctype html|docbook)/is;
+/** With this many words around it, a key is an example in a manual. */
+const EXPLAINING_WORDS = { markup: 20, plain: 200 };
+
+/** Why the file at `path` is a secret, or null. One that cannot be read goes by its name. */
+export async function secretInFile(path: BytePath): Promise<string | null> {
+  return secretIn(path, await sampleOf(path).catch(() => new Uint8Array()));
+}
+
+async function sampleOf(path: BytePath): Promise<Uint8Array> {
+  if (DATABASE.test(path)) return new Uint8Array();
+  const handle = await open(onDisk(path), CAREFULLY);
+  try {
+    const { size } = await handle.stat();
+    if (size > SAMPLE_BYTES && MEDIA.test(path)) return new Uint8Array();
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(Math.min(size, SAMPLE_BYTES)));
+    return buffer.subarray(0, bytesRead);
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Why a file with this path and content is a secret, or null. */
+export function secretIn(path: BytePath, content: Uint8Array): string | null {
+  const name = originalName(basename(path));
+  const bytes = Buffer.from(content.buffer, content.byteOffset, Math.min(content.length, SAMPLE_BYTES));
+  if (isKeyStore(bytes)) return "it is a store of keys or passwords";
+  // All that is looked for is ASCII, which UTF-16 writes with a zero beside each byte.
+  const text = bytes
+    .toString("latin1")
+    .replaceAll("\0", "")
+    .replace(/^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)/, "");
+  return hasSecretName(name, text) ? "its name is that of a key or of credentials" : secretInText(name, text);
+}
+
+function secretInText(name: string, text: string): string | null {
+  const key = "it holds a private key or an access token";
+  if (/^\s*(?:-{4,5} ?BEGIN [A-Z\d ]*PRIVATE KEY|PuTTY-User-Key-File-\d)/.test(text)) return key;
+  const kind = MANUAL.test(text.slice(0, 1000)) ? "markup" : kindOf(name);
+  if (kind === "document") return null;
+  if (hasPrivateKey(text, kind === "code")) {
+    if (kind === "settings" || kind === "code") return key;
+    const words =
+      withoutKeys(text)
+        .replace(/<[^<>]*>/g, " ")
+        .match(/[a-z\x80-\xff]{2,12}/gi)?.length ?? 0;
+    if (words < EXPLAINING_WORDS[kind]) return key;
+  }
+  return kind === "markup" || isTemplate(name) ? null : secretInSettings(text, kind);
+}
+
+/** `settings` are data of any form, and so is a file of no known type. A `document` is packed, and is not looked into. */
+function kindOf(name: string): "settings" | "code" | "plain" | "markup" | "document" {
+  const type = fileTypeOfName(name);
+  if (!type || SETTINGS.test(extensionOfName(name))) return "settings";
+  if (type.format === "code") return "code";
+  if (type.extensions[0] === "txt") return "plain";
+  return ["html", "markdown", "text"].includes(type.format) ? "markup" : "document";
+}
