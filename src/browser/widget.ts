@@ -25,6 +25,22 @@ const TYPING_PAUSE_MS = 70;
 
 const script = (document.currentScript ?? document.querySelector('script[src*="widget.js"]')) as HTMLScriptElement;
 const server = new URL(".", script.src).href;
+const KEY_ITEM = `itsy-search-key ${server}`;
+
+if (script.dataset.token !== undefined)
+  console.error("itsy: data-token is not used, and shows the access token to all; take it out, and change the token");
+
+/** What a private server gave this reader. It opens only the search, and ends when they sign out there. */
+let searchKey = withStorage((storage) => storage.getItem(KEY_ITEM));
+
+/** A browser may deny a site its storage. The reader then signs in on each page. */
+function withStorage<Result>(work: (storage: Storage) => Result): Result | null {
+  try {
+    return work(localStorage);
+  } catch {
+    return null;
+  }
+}
 
 function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
@@ -38,11 +54,10 @@ function element<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 function ask(path: string, parameters: Record<string, string>, init: RequestInit): Promise<Response> {
-  const { token, credentials } = script.dataset;
   return fetch(`${server}${path}?${new URLSearchParams(parameters)}`, {
     ...init,
-    headers: token ? { authorization: `Bearer ${token}` } : {},
-    credentials: credentials === undefined ? "same-origin" : "include",
+    headers: searchKey ? { authorization: `Bearer ${searchKey}` } : {},
+    credentials: script.dataset.credentials === undefined ? "same-origin" : "include",
   });
 }
 
@@ -62,12 +77,13 @@ const closer = element("button", { type: "button" }, "Close");
 const list = element("div", { id: "hits", role: "listbox", "aria-label": "Results", tabindex: "-1", hidden: "" });
 const message = element("p", { role: "status" });
 const more = element("a", { href: server }, "All results");
+const signIn = element("button", { type: "button", hidden: "" }, "Sign in");
 const dialog = element(
   "dialog",
   { "aria-label": "Search", lang: "en" },
   element("div", { class: "top" }, input, closer),
   list,
-  element("div", { class: "bottom" }, message, more),
+  element("div", { class: "bottom" }, message, signIn, more),
 );
 const launcher = element(
   "button",
@@ -116,7 +132,8 @@ function optionOf(
   return option;
 }
 
-function render(options: HTMLElement[], text: string): void {
+function render(options: HTMLElement[], text: string, needsSignIn = false): void {
+  signIn.hidden = !needsSignIn;
   list.replaceChildren(...options);
   list.hidden = options.length === 0;
   input.setAttribute("aria-expanded", String(options.length > 0));
@@ -137,8 +154,8 @@ async function search(signal: AbortSignal): Promise<void> {
       { signal },
     );
     const { hits, total, correction, corrected, error }: Answer = await response.json();
-    if (error)
-      return render([], response.status === 401 ? "This search is private. Sign in under “All results”." : error);
+    if (response.status === 401) return render([], "This search is private.", true);
+    if (error) return render([], error);
     const count =
       total === 0 ? `No results for “${state.q}”` : total === 1 ? "1 result" : `${total.toLocaleString("en")} results`;
     render(
@@ -160,7 +177,7 @@ function openDialog(): void {
   input.select();
 }
 
-input.addEventListener("input", () => {
+function searchSoon(): void {
   clearTimeout(pause);
   pending.abort();
   pending = new AbortController();
@@ -168,6 +185,21 @@ input.addEventListener("input", () => {
   shown = new Promise((resolve) => {
     pause = setTimeout(() => search(signal).then(resolve), TYPING_PAUSE_MS);
   });
+}
+
+input.addEventListener("input", searchSoon);
+
+// The token is typed into the server's own window, so this site never sees it.
+signIn.addEventListener("click", () => {
+  const query = new URLSearchParams({ origin: location.origin });
+  window.open(`${server}widget/connect?${query}`, "itsy-sign-in", "popup,width=480,height=480");
+});
+addEventListener("message", ({ origin, data }) => {
+  if (origin !== new URL(server).origin || typeof data?.itsySearchKey !== "string") return;
+  searchKey = data.itsySearchKey;
+  withStorage((storage) => storage.setItem(KEY_ITEM, data.itsySearchKey));
+  input.focus();
+  searchSoon();
 });
 
 dialog.addEventListener("keydown", (event) => {

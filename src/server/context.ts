@@ -13,7 +13,9 @@ import type { Crawls } from "./jobs/crawls.ts";
 import type { Jobs } from "./jobs/jobs.ts";
 import type { Refresher } from "./jobs/refresher.ts";
 import type { Searches } from "./searches.ts";
+import type { Sessions } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
+import type { Frame } from "./views/layout.ts";
 
 export type App = FastifyInstance<
   RawServerDefault,
@@ -28,6 +30,7 @@ export interface Context {
   settings: Settings;
   engine: Engine;
   searches: Searches;
+  sessions: Sessions;
   jobs: Jobs;
   crawls: Crawls;
   refresher: Refresher;
@@ -45,13 +48,24 @@ declare module "fastify" {
     audience?: Audience;
     /** Whether it answers a person in HTML, errors too. */
     isPage?: boolean;
+    /** Whether a widget may call it with its reader's search key. */
+    takesSearchKey?: boolean;
+  }
+
+  interface FastifyRequest {
+    /** That of the browser's session, if a session let the request in. */
+    searchKey: string | undefined;
   }
 }
 
 /** What a path from the server's root is put after, in a link. Without `--public-url` it is relative, and so works under any prefix. */
-export function rootOf({ publicUrl }: Settings, request: FastifyRequest): string {
+function rootOf({ publicUrl }: Settings, request: FastifyRequest): string {
   const depth = request.url.split("?", 1)[0].split("/").length - 2;
   return publicUrl?.pathname ?? (depth > 0 ? "../".repeat(depth) : "./");
+}
+
+export function frameOf(settings: Settings, request: FastifyRequest): Frame {
+  return { settings, root: rootOf(settings, request), isSignedIn: request.searchKey !== undefined };
 }
 
 /** The server's root as a whole URL. */

@@ -1,7 +1,7 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { hasZodFastifySchemaValidationErrors } from "fastify-type-provider-zod";
 import { type ErrorCode, ItsyError } from "../base/errors.ts";
-import { type Context, rootOf } from "./context.ts";
+import { type Context, frameOf } from "./context.ts";
 import { sendPage } from "./views/layout.ts";
 import { errorPage, signInPage } from "./views/notices.ts";
 
@@ -35,7 +35,7 @@ export function errorHandler({
     if (status >= 500) onError(error);
     reply.code(status);
     if (!isPage) return reply.type("application/json").send({ error: message });
-    const frame = { settings, root: rootOf(settings, request) };
+    const frame = frameOf(settings, request);
     const role = audience === "owner" ? "owner" : "visitor";
     const next = request.method === "GET" ? request.url.slice(1) : role === "owner" ? "admin" : "";
     return sendPage(reply, status === 401 ? signInPage(frame, role, next, false) : errorPage(frame, status, message));

@@ -2,10 +2,12 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import type { Answer, AskOptions } from "../answer/types.ts";
 import { ItsyError } from "../base/errors.ts";
 import { type App, type Context, Refusal } from "./context.ts";
+import { isTrustedOrigin } from "./guards/origins.ts";
 import { type RateCheck, rateCheck } from "./guards/rate.ts";
 
 /** The status that nginx logs for it. Nobody is left to receive it. */
 const CLIENT_LEFT = 499;
+const NOT_NAMED = "the model answers only for sites that --cors names, so this is a quote";
 
 /** Visitors' questions. Each costs many searches and maybe a model's time, so they have a rate limit of their own. */
 export class Questions {
@@ -18,7 +20,7 @@ export class Questions {
     this.#checkRate = askLimit === 0 ? null : rateCheck(app, askLimit, "questions");
   }
 
-  /** It stops when the client leaves. */
+  /** It stops when the client leaves. A site that the owner has not named never gets the model's time. */
   async ask(
     request: FastifyRequest,
     reply: FastifyReply,
@@ -27,7 +29,10 @@ export class Questions {
   ): Promise<Answer> {
     const { engine, settings, onError } = this.#context;
     await this.#checkRate?.(request, reply);
-    const answer = await engine.ask(question, { ...settings.model, filter, llm, onText, signal: departureOf(reply) });
+    const options = { ...settings.model, filter, llm, onText, signal: departureOf(reply) };
+    if (llm !== false && settings.model.llmModel !== undefined && !isTrustedOrigin(settings, request))
+      return { ...(await engine.ask(question, { ...options, llm: false })), notice: NOT_NAMED };
+    const answer = await engine.ask(question, options);
     // Only the owner can mend a model that fails.
     if (answer.model === null && answer.notice !== null) onError(new ItsyError("input", answer.notice));
     return answer;

@@ -10,6 +10,7 @@ import { Refresher } from "./jobs/refresher.ts";
 import type { CrawlOrder } from "./jobs/tasks.ts";
 import { Searches } from "./searches.ts";
 import { listen } from "./server.ts";
+import { Sessions } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 
 const OVERVIEW_LIFE_MS = 500;
@@ -27,6 +28,7 @@ export interface ServeSetup extends Database {
 
 /** Serves, crawls and refreshes until the signal stops it. */
 export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
+  const sessions = await Sessions.open(location, settings, listener.onNotice);
   const engine = new Engine(location, config, false, listener.onNotice);
   const jobs = new Jobs({ location, config });
   const crawls = new Crawls(jobs, listener);
@@ -37,6 +39,7 @@ export async function serve({ location, config, settings, given, listener, signa
     settings,
     engine,
     searches,
+    sessions,
     jobs,
     crawls,
     refresher,
@@ -57,7 +60,7 @@ export async function serve({ location, config, settings, given, listener, signa
     crawls.close();
     await server.close();
   } finally {
-    await Promise.all([jobs.stop(), searches.close()]);
+    await Promise.all([jobs.stop(), searches.close(), sessions.close()]);
     await engine.close();
   }
 }

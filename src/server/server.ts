@@ -6,8 +6,9 @@ import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
 import { type App, type Context, Refusal } from "./context.ts";
 import { errorHandler, MAX_BODY_BYTES } from "./errors.ts";
 import { checkAccess } from "./guards/access.ts";
-import { allowOrigins, setSafeHeaders } from "./guards/headers.ts";
+import { setSafeHeaders } from "./guards/headers.ts";
 import { checkHost } from "./guards/host.ts";
+import { allowOrigins } from "./guards/origins.ts";
 import { limitRate } from "./guards/rate.ts";
 import { Questions } from "./questions.ts";
 import { addAdminApi } from "./routes/admin-api.ts";
@@ -67,7 +68,7 @@ async function build(context: Context): Promise<App> {
   checkHost(app, settings);
   await allowOrigins(app, settings);
   await limitRate(app, settings);
-  checkAccess(app, settings);
+  checkAccess(app, context);
 
   await addDescriptions(app, context);
   for (const add of [addMonitoring, addAssets, addApi, addMcp, addFiles, addSessions, addAdminApi, addAdminPages])

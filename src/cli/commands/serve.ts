@@ -36,7 +36,11 @@ export function addServe(program: Command): void {
     .option("--public-url <url>", "where visitors reach it behind a proxy, with any path prefix")
     .option("--allow-host <name>", "another name that it answers to; repeatable", repeated)
     .option("--trust-proxy <address>", "believe X-Forwarded-For from this address or range; repeatable", repeated)
-    .option("--cors <origin>", "a site that may use the widget and the API; repeatable", repeated)
+    .option(
+      "--cors <origin>",
+      "a site that may use the widget and the API, or * to let any site search; repeatable",
+      repeated,
+    )
     .option("--rate-limit <n>", "requests a minute for each client; 0 is off (default: 600)", wholeNumber)
     .option("--refresh <time>", "crawl all sources again this often, such as 24h")
     .option("--title <text>", "the page's name")

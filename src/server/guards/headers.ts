@@ -1,6 +1,4 @@
 import { createHash } from "node:crypto";
-import cors from "@fastify/cors";
-import type { FastifyRequest } from "fastify";
 import type { App } from "../context.ts";
 import type { Settings } from "../settings.ts";
 import { themeOf } from "../views/layout.ts";
@@ -25,27 +23,10 @@ export function setSafeHeaders(app: App, settings: Settings): void {
     "x-content-type-options": "nosniff",
     // A hit's site must not learn the query.
     "referrer-policy": "same-origin",
-    "cache-control": "private, no-cache",
   };
-  app.addHook("onRequest", async (_, reply) => {
-    reply.headers(headers);
-  });
-}
-
-/** Lets the named origins read the API, and never the owner's routes or the pages. */
-export async function allowOrigins(app: App, { cors: origins }: Settings): Promise<void> {
-  if (origins.length === 0) return;
-  const isAny = origins.includes("*");
-  const options = {
-    origin: isAny ? "*" : origins,
-    credentials: !isAny,
-    methods: ["GET", "POST"],
-    exposedHeaders: [SEARCH_ID_HEADER],
-    maxAge: 3600,
-  };
-  const isShared = ({ url }: FastifyRequest): boolean =>
-    /^\/(?:api\/(?:search|suggest|click|ask)|mcp|openapi\.json|widget\.js)(?:\?|$)/.test(url);
-  await app.register(cors, {
-    delegator: async (request: FastifyRequest) => (isShared(request) ? options : { origin: false }),
+  app.addHook("onRequest", async (request, reply) => {
+    // Back would otherwise show a private page from the browser's cache, after its reader has signed out.
+    const isPrivate = settings.accessToken !== null || request.routeOptions.config.audience === "owner";
+    reply.headers({ ...headers, "cache-control": isPrivate ? "no-store" : "private, no-cache" });
   });
 }

@@ -1,6 +1,6 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { type App, type Context, rootOf } from "../context.ts";
+import { type App, type Context, frameOf } from "../context.ts";
 import { describeError } from "../errors.ts";
 import { addSource, newSource, refresh, reportOf } from "../owner.ts";
 import { type AdminFrame, DONE } from "../views/admin/frame.ts";
@@ -18,9 +18,8 @@ const pattern = z.object({ pattern: text });
 export function addAdminPages(app: App, context: Context): void {
   const { settings, jobs, crawls } = context;
   const config = { audience: "owner", isPage: true } as const;
-  const frameOf = (request: FastifyRequest, done?: keyof typeof DONE): AdminFrame => ({
-    settings,
-    root: rootOf(settings, request),
+  const adminFrameOf = (request: FastifyRequest, done?: keyof typeof DONE): AdminFrame => ({
+    ...frameOf(settings, request),
     done,
   });
   const views = {
@@ -40,17 +39,17 @@ export function addAdminPages(app: App, context: Context): void {
   };
 
   app.get("/admin", { config, schema: { querystring: outcome } }, async (request, reply) =>
-    sendPage(reply, await views.admin(frameOf(request, request.query.done))),
+    sendPage(reply, await views.admin(adminFrameOf(request, request.query.done))),
   );
   app.get("/admin/crawl", { config }, async (_, reply) => sendPage(reply, crawlPanel(crawls.state)));
   app.get("/admin/remove", { config, schema: { querystring: source } }, async (request, reply) =>
-    sendPage(reply, removalView(frameOf(request), request.query.source)),
+    sendPage(reply, removalView(adminFrameOf(request), request.query.source)),
   );
   app.get(
     "/admin/pages",
     { config, schema: { querystring: outcome.extend({ url: text.optional() }) } },
     async (request, reply) =>
-      sendPage(reply, await views["admin/pages"](frameOf(request, request.query.done), request.query.url?.trim())),
+      sendPage(reply, await views["admin/pages"](adminFrameOf(request, request.query.done), request.query.url?.trim())),
   );
   app.get(
     "/admin/searches",
@@ -58,7 +57,7 @@ export function addAdminPages(app: App, context: Context): void {
     async (request, reply) => {
       const { days } = request.query;
       const since = new Date(Date.now() - (days - 1) * 86_400_000).toISOString().slice(0, 10);
-      return sendPage(reply, searchesView(frameOf(request), await reportOf(context, { since }), since, days));
+      return sendPage(reply, searchesView(adminFrameOf(request), await reportOf(context, { since }), since, days));
     },
   );
 
@@ -70,7 +69,7 @@ export function addAdminPages(app: App, context: Context): void {
     done: keyof typeof DONE,
     work: () => unknown,
   ): Promise<FastifyReply> => {
-    const frame = frameOf(request);
+    const frame = adminFrameOf(request);
     try {
       await work();
       return reply.redirect(`${frame.root}${view}?done=${done}`, 303);

@@ -7,6 +7,7 @@ export function addApi(app: App, { engine, searches }: Context): void {
   app.get(
     "/api/search",
     {
+      config: { takesSearchKey: true },
       schema: {
         operationId: "search",
         summary: "Search the pages",
@@ -42,6 +43,7 @@ export function addApi(app: App, { engine, searches }: Context): void {
   app.post(
     "/api/click",
     {
+      config: { takesSearchKey: true },
       schema: {
         operationId: "click",
         summary: "Report that a hit was opened",

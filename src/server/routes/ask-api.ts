@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { EVENT_STREAM, streamAnswer } from "../answer-stream.ts";
 import type { App, Context } from "../context.ts";
-import { checkKnownOrigin } from "../guards/access.ts";
+import { checkTrustedOrigin } from "../guards/origins.ts";
 import type { Questions } from "../questions.ts";
 import { answerResult, askBody, refusals } from "./schemas.ts";
 
@@ -16,7 +16,9 @@ export function addAskApi(app: App, { settings }: Context, questions: Questions)
         body: askBody,
         response: { 200: { description: "The answer, or with `stream` its events.", content }, ...refusals },
       },
-      onRequest: async (request) => checkKnownOrigin(settings, request),
+      onRequest: async (request) => {
+        if (!settings.cors.includes("*")) checkTrustedOrigin(settings, request);
+      },
     },
     async (request, reply) => {
       const { question, stream, ...options } = request.body;

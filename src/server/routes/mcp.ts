@@ -1,6 +1,6 @@
 import { type App, type Context, Refusal } from "../context.ts";
 import { describeError } from "../errors.ts";
-import { checkKnownOrigin } from "../guards/access.ts";
+import { checkTrustedOrigin } from "../guards/origins.ts";
 
 /** The headers that the protocol reads. The guards have dealt with the rest. */
 const PROTOCOL_HEADERS = ["accept", "content-type", "mcp-protocol-version"];
@@ -16,7 +16,7 @@ export function addMcp(app: App, { settings, engine, overview, onError }: Contex
     method: ["POST", "GET", "DELETE"],
     url: "/mcp",
     async onRequest(request, reply) {
-      checkKnownOrigin(settings, request);
+      checkTrustedOrigin(settings, request);
       if (request.method === "POST") return;
       // The protocol's way to say that there is no stream of the server's own messages, and no session to end.
       reply.header("allow", "POST");

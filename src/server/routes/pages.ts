@@ -3,11 +3,11 @@ import { z } from "zod";
 import type { Answer } from "../../answer/types.ts";
 import { ItsyError } from "../../base/errors.ts";
 import { EVENT_STREAM, streamAnswer } from "../answer-stream.ts";
-import { type App, type Context, Refusal, rootOf } from "../context.ts";
-import { checkSameOrigin } from "../guards/access.ts";
+import { type App, type Context, frameOf, Refusal } from "../context.ts";
+import { checkSameOrigin } from "../guards/origins.ts";
 import type { Questions } from "../questions.ts";
 import { answerBox, type Outcome } from "../views/answer-box.ts";
-import { type Frame, sendPage } from "../views/layout.ts";
+import { sendPage } from "../views/layout.ts";
 import { hasAnswerBox, results, type SearchView, searchPage } from "../views/search-page.ts";
 import { isFiltered, optionsOf, type SearchState, searchState } from "../views/search-state.ts";
 import { storedCopy } from "../views/stored-copy.ts";
@@ -18,7 +18,6 @@ const SUGGESTIONS = 6;
 export function addPages(app: App, context: Context, questions: Questions): void {
   const { settings, engine } = context;
   const config = { isPage: true };
-  const frameOf = (request: FastifyRequest): Frame => ({ settings, root: rootOf(settings, request) });
 
   /** A refusal of the question leaves the hits standing. */
   const outcomeOf = (asking: Promise<Answer>): Promise<Outcome> =>
@@ -40,7 +39,7 @@ export function addPages(app: App, context: Context, questions: Questions): void
   };
 
   app.get("/", { config, schema: { querystring: searchState } }, async (request, reply) =>
-    sendPage(reply, searchPage(frameOf(request), await answeredViewOf(request, reply, request.query))),
+    sendPage(reply, searchPage(frameOf(settings, request), await answeredViewOf(request, reply, request.query))),
   );
 
   // Only a POST calls the model, so that no link, prefetch or robot does.
@@ -48,12 +47,12 @@ export function addPages(app: App, context: Context, questions: Questions): void
     checkSameOrigin(settings, request);
     const state = request.query;
     if (request.headers.accept !== EVENT_STREAM)
-      return sendPage(reply, searchPage(frameOf(request), await answeredViewOf(request, reply, state)));
+      return sendPage(reply, searchPage(frameOf(settings, request), await answeredViewOf(request, reply, state)));
     return streamAnswer(reply, async (onText) => {
       const outcome = await outcomeOf(
         questions.ask(request, reply, state.q, { filter: optionsOf(state).filter, onText }),
       );
-      return { html: answerBox(frameOf(request), state, outcome).toString() };
+      return { html: answerBox(frameOf(settings, request), state, outcome).toString() };
     });
   });
 
@@ -63,7 +62,7 @@ export function addPages(app: App, context: Context, questions: Questions): void
     async (request, reply) => {
       const { typing, ...state } = request.query;
       const view = typing ? viewOf(context, request, reply, state, true) : answeredViewOf(request, reply, state);
-      return sendPage(reply, results(frameOf(request), await view));
+      return sendPage(reply, results(frameOf(settings, request), await view));
     },
   );
 
@@ -73,7 +72,7 @@ export function addPages(app: App, context: Context, questions: Questions): void
         ? new Refusal(404, "that page is not in the index")
         : error;
     });
-    return sendPage(reply, storedCopy(frameOf(request), page, blocks));
+    return sendPage(reply, storedCopy(frameOf(settings, request), page, blocks));
   });
 
   // For a browser's address bar, in the shape that OpenSearch Suggestions gives.

@@ -1,16 +1,17 @@
 import { z } from "zod";
-import { type App, type Context, rootOf } from "../context.ts";
-import { checkSameOrigin, roleOfToken, sessionCookie } from "../guards/access.ts";
+import { type App, type Context, frameOf, Refusal } from "../context.ts";
+import { checkSameOrigin, isNamedOrigin } from "../guards/origins.ts";
 import { rateCheck } from "../guards/rate.ts";
+import { roleOfToken } from "../guards/tokens.ts";
 import { sendPage } from "../views/layout.ts";
-import { signInPage } from "../views/notices.ts";
+import { connectedPage, signInPage } from "../views/notices.ts";
 import { text } from "./schemas.ts";
 
 const ATTEMPTS_PER_MINUTE = 10;
 /** One of this server's own paths, and so never a way to another site. */
 const OWN_PATH = /^(?:[a-z]+(?:\/[a-z]+)*)?(?:\?[!-~]*)?$/;
 
-export function addSessions(app: App, { settings }: Context): void {
+export function addSessions(app: App, { settings, sessions }: Context): void {
   const config = { audience: "anyone", isPage: true } as const;
   const body = z.object({ token: text, role: z.enum(["visitor", "owner"]), next: text.regex(OWN_PATH).catch("") });
 
@@ -19,19 +20,29 @@ export function addSessions(app: App, { settings }: Context): void {
     { config, schema: { body }, preValidation: rateCheck(app, ATTEMPTS_PER_MINUTE, "attempts") },
     async (request, reply) => {
       const { token, role: wanted, next } = request.body;
-      const root = rootOf(settings, request);
+      const frame = frameOf(settings, request);
       checkSameOrigin(settings, request);
       const role = roleOfToken(settings, token);
-      if (role !== "owner" && role !== wanted)
-        return sendPage(reply.code(401), signInPage({ settings, root }, wanted, next, true));
-      return reply.header("set-cookie", sessionCookie(settings, request, role, true)).redirect(root + next, 303);
+      if (role !== "owner" && role !== wanted) return sendPage(reply.code(401), signInPage(frame, wanted, next, true));
+      return reply.header("set-cookie", await sessions.start(request, role)).redirect(frame.root + next, 303);
     },
   );
 
   app.post("/sign-out", { config }, async (request, reply) => {
     checkSameOrigin(settings, request);
-    return reply
-      .header("set-cookie", sessionCookie(settings, request, "owner", false))
-      .redirect(rootOf(settings, request), 303);
+    return reply.header("set-cookie", await sessions.end(request)).redirect(frameOf(settings, request).root, 303);
   });
+
+  // A browser keeps its cookies from a widget on another site. So that opens this page, and is given the search key.
+  app.get(
+    "/widget/connect",
+    { config: { isPage: true }, schema: { querystring: z.object({ origin: text }) } },
+    async (request, reply) => {
+      const { searchKey, query } = request;
+      if (!isNamedOrigin(settings, query.origin))
+        throw new Refusal(403, "that site may not search here for you; this server's owner can name it with --cors");
+      if (searchKey === undefined) throw new Refusal(400, "this page is for a browser that has signed in");
+      return sendPage(reply, connectedPage(frameOf(settings, request), query.origin, searchKey));
+    },
+  );
 }

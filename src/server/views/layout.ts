@@ -7,6 +7,8 @@ export interface Frame {
   settings: Settings;
   /** What a path from the server's root is put after, in a link. */
   root: string;
+  /** Whether a session let the reader in, who can then sign out. */
+  isSignedIn: boolean;
 }
 
 export interface PageParts {
@@ -31,7 +33,8 @@ export function titleOf({ settings }: Frame, title: string | undefined): string 
 }
 
 export function layout(frame: Frame, { title, navigation, head, isWide, isHome, main }: PageParts): Html {
-  const { settings, root } = frame;
+  const { settings, root, isSignedIn } = frame;
+  const signOut = isSignedIn && html`<form method="post" action="${root}sign-out"><button>Sign out</button></form>`;
   const brand = html`<a class="brand" href="${root}"><img src="${root}assets/icon.svg" alt="" width="32" height="32"><span dir="auto">${settings.title}</span></a>`;
   return html`<!doctype html>
 <html lang="en">
@@ -45,10 +48,10 @@ export function layout(frame: Frame, { title, navigation, head, isWide, isHome, 
 <link rel="search" type="application/opensearchdescription+xml" title="${settings.title}" href="${root}opensearch.xml">
 <link rel="stylesheet" href="${root}assets/page.css">
 <style>${themeOf(settings)}</style>
-${head}
+${isSignedIn && html`<script type="module" src="${root}assets/session.js"></script>`}${head}
 </head>
 <body class="${isWide && "wide"}">
-<header class="masthead">${isHome ? html`<h1>${brand}</h1>` : brand}${navigation}</header>
+<header class="masthead">${isHome ? html`<h1>${brand}</h1>` : brand}${navigation}${signOut}</header>
 <main>${main}</main>
 </body>
 </html>`;

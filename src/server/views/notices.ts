@@ -1,5 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import type { Role } from "../guards/access.ts";
+import type { Role } from "../guards/tokens.ts";
 import { type Html, html } from "./html.ts";
 import { type Frame, layout, sentence } from "./layout.ts";
 
@@ -7,6 +7,14 @@ export function errorPage(frame: Frame, status: number, message: string): Html {
   const title = STATUS_CODES[status] ?? "Error";
   const main = html`<section class="state"><h1>${title}</h1><p role="alert">${sentence(message)}</p><p><a href="${frame.root}">Back to the search</a></p></section>`;
   return layout(frame, { title, main });
+}
+
+/** Its script hands `key` to the widget on `origin`, and closes the window. */
+export function connectedPage(frame: Frame, origin: string, key: string): Html {
+  const main = html`<section class="state" data-origin="${origin}" data-key="${key}"><h1>You are signed in</h1>
+<p>Go back to ${origin}, or <a href="${frame.root}">search here</a>.</p></section>`;
+  const head = html`<script type="module" src="${frame.root}assets/connect.js"></script>`;
+  return layout(frame, { title: "Signed in", head, main });
 }
 
 /** `next` is the path to go on to. */

@@ -26,7 +26,6 @@ export function adminLayout(frame: AdminFrame, tab: keyof typeof TABS, main: Con
     title: tab,
     isWide: true,
     head: html`<link rel="stylesheet" href="${root}assets/admin.css"><script type="module" src="${root}assets/admin.js"></script>`,
-    navigation: html`<form method="post" action="${root}sign-out"><button>Sign out</button></form>`,
     main: html`<h1 class="unseen">${tab}</h1><div class="toolbar"><nav class="tabs" aria-label="The owner’s view">${tabs}</nav></div>
 ${done && html`<p class="banner" role="status">${DONE[done]}</p>`}
 ${problem && html`<p class="problem" role="alert">${sentence(problem)}</p>`}

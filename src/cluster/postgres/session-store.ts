@@ -1,0 +1,44 @@
+import type { SessionStore } from "../../store/sessions.ts";
+import { parsePostgresAddress } from "../address.ts";
+import { Database } from "./database.ts";
+import { raw, type Sql, sql } from "./sql.ts";
+
+// The table is no part of the versioned schema: it holds nothing that must last, and whoever needs it makes it.
+// A restored table has a new oid, so `made_in` keeps a dump from bringing back a session that has ended since.
+const SCHEMA = `
+  SELECT pg_advisory_xact_lock(hashtext('itsy.sessions'));
+  CREATE TABLE IF NOT EXISTS sessions (id text PRIMARY KEY, expires_at bigint NOT NULL, made_in oid NOT NULL)`;
+
+export class PostgresSessionStore implements SessionStore {
+  readonly #db: Database;
+  #hasTable = false;
+
+  constructor(url: string) {
+    this.#db = new Database(parsePostgresAddress(url), { connections: 2 });
+  }
+
+  async add(id: string, expiresAt: number): Promise<void> {
+    await this.#all(sql`WITH expired AS (DELETE FROM sessions WHERE expires_at <= ${Date.now()})
+      INSERT INTO sessions VALUES (${id}, ${expiresAt}, 'sessions'::regclass) ON CONFLICT DO NOTHING`);
+  }
+
+  async has(id: string): Promise<boolean> {
+    const query = sql`SELECT FROM sessions WHERE id = ${id} AND expires_at > ${Date.now()} AND made_in = tableoid`;
+    return (await this.#all(query)).length > 0;
+  }
+
+  async delete(id: string): Promise<void> {
+    await this.#all(sql`DELETE FROM sessions WHERE id = ${id}`);
+  }
+
+  close(): Promise<void> {
+    return this.#db.close();
+  }
+
+  async #all(statement: Sql): Promise<unknown[]> {
+    if (!this.#hasTable && !(await this.#db.value(sql`SELECT to_regclass('sessions')`)))
+      await this.#db.change("apart", raw(SCHEMA));
+    this.#hasTable = true;
+    return this.#db.all(statement);
+  }
+}
