@@ -112,6 +112,15 @@ test("only those who may search can ask, and from no other site than those named
   expect([status, headers["access-control-allow-origin"]]).toEqual([200, "https://docs.example.com"]);
 });
 
+test("with --cors '*', a site that is not named gets a quote, and none of the model's time", async () => {
+  const model = await startModel(says("Two [1]."));
+  const { ask } = await serveSite(TEAS, [...model.flags, "--cors", "*"]);
+  const headers = { origin: "https://other.example", "sec-fetch-site": "cross-site" };
+  const answer = (await ask("/api/ask", post(undefined, headers))).json();
+  expect(answer).toMatchObject({ answer: expect.stringContaining(QUOTE), model: null });
+  expect([(await ask("/mcp", post({}, headers))).status, model.calls]).toEqual([403, []]);
+});
+
 test("the page quotes for a question that was sent, and no GET calls the model", async () => {
   const model = await startModel(says("Two [1]."));
   const { ask } = await serveSite(TEAS, model.flags);

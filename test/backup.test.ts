@@ -161,6 +161,14 @@ describe("a restore", () => {
     expect((await search("salary")).total).toBe(1);
   });
 
+  test("keeps the copies of a blocked page hidden too", async () => {
+    const itsy = await withNotes("tea salary", "tea salary", "tea leaves");
+    await itsy.run("backup", "backup.db");
+    await itsy.run("block", "note:0");
+    await itsy.run("restore", "backup.db");
+    expect([await itsy.total("salary"), await itsy.total("leaves")]).toEqual([0, 1]);
+  });
+
   test("keeps the blocks of a file that was cut short", async () => {
     const itsy = await withNotes("salary", ...Object.values(manyPages(200)));
     await itsy.run("backup", "backup.db");

@@ -127,8 +127,8 @@ describe("sources", () => {
     await engine.crawl([site.url()], { exclude: ["/blog"] });
     expect(await pathsAfter()).toEqual(["/", "/docs/", "/docs/a"]);
     expect(await pathsAfter([site.url()], { exclude: ["/docs/**"] })).toEqual(["/", "/blog"]);
-    expect(await pathsAfter([], { maxDepth: 0 })).toEqual(["/"]);
-    expect(await pathsAfter()).toEqual(["/", "/blog"]);
+    expect(await engine.crawl([], { maxDepth: 0 })).toMatchObject({ unchanged: 1, removed: 0 });
+    expect(await engine.crawl()).toMatchObject({ unchanged: 2, pages: 2 });
     expect(await pathsAfter([site.url()], { reset: true })).toHaveLength(4);
   });
 

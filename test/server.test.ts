@@ -15,6 +15,11 @@ const TEAS = {
 };
 const FORM = { "content-type": "application/x-www-form-urlencoded" };
 
+async function signIn({ ask }, role, token) {
+  const { headers } = await ask("/sign-in", { method: "POST", headers: FORM, body: `role=${role}&token=${token}` });
+  return { cookie: headers["set-cookie"][0].split(";")[0] };
+}
+
 describe("serving", () => {
   test("pages can be found while their site is still being crawled", async () => {
     let release: (html: string) => void = () => {};
@@ -262,10 +267,38 @@ describe("access", () => {
     expect((await ask("/admin", { headers: { cookie: cookie.replace("visitor", "owner") } })).status).toBe(401);
   });
 
+  test.each([
+    ["visitor", "visitor", "/?q=tea"],
+    ["owner", "owner-token", "/admin"],
+  ])("a %s's session outlives the server, and ends at sign-out", async (role, token, path) => {
+    const env = { ITSY_ACCESS_TOKEN: "visitor" };
+    const first = await serveSite(TEAS, [], { env });
+    const headers = await signIn(first, role, token);
+    const second = await startServer([], { env, itsy: first.itsy });
+    const shown = await second.ask(path, { headers });
+    expect([shown.status, shown.headers["cache-control"]]).toEqual([200, "no-store"]);
+    expect(shown.text).toContain("Sign out");
+    await second.ask("/sign-out", { method: "POST", headers });
+    for (const { ask } of [first, second]) expect((await ask(path, { headers })).status).toBe(401);
+  });
+
+  test("a widget's key is given only to a named site, opens only the search, and ends with its session", async () => {
+    const args = ["--cors", "https://docs.test", "--cors", "*"];
+    const server = await serveSite(TEAS, args, { env: { ITSY_ACCESS_TOKEN: "visitor" } });
+    const headers = await signIn(server, "owner", "owner-token");
+    const connect = (origin) => server.ask(`/widget/connect?origin=${origin}`, { headers });
+    for (const origin of ["https://other.test", "*"]) expect((await connect(origin)).status).toBe(403);
+    const [, key] = /data-key="(.*?)"/.exec((await connect("https://docs.test")).text);
+    const statusOf = async (path) => (await server.ask(path, { headers: { authorization: `Bearer ${key}` } })).status;
+    const paths = ["/api/search?q=tea", "/copy?url=x", "/api/admin/status"];
+    expect(await Promise.all(paths.map(statusOf))).toEqual([200, 401, 401]);
+    await server.ask("/sign-out", { method: "POST", headers });
+    expect(await statusOf(paths[0])).toBe(401);
+  });
+
   test("another site cannot submit the owner's forms", async () => {
     const { ask } = await startServer();
-    const signedIn = await ask("/sign-in", { method: "POST", headers: FORM, body: "role=owner&token=owner-token" });
-    const headers = { ...FORM, cookie: signedIn.headers["set-cookie"][0].split(";")[0], origin: "https://other.test" };
+    const headers = { ...FORM, ...(await signIn({ ask }, "owner", "owner-token")), origin: "https://other.test" };
     expect((await ask("/admin/block", { method: "POST", headers, body: "pattern=/**" })).status).toBe(403);
   });
 });
@@ -290,6 +323,49 @@ describe("the owner", () => {
     await settled();
     expect((await search("returned")).total).toBe(1);
     expect((await admin("sources?source=teas", { method: "DELETE" })).json().removed).toBe(4);
+  });
+
+  test("is told when a block hides nothing, and when a lifted one is still covered", async () => {
+    const { ask, site } = await serveSite(TEAS);
+    const post = (action, pattern) =>
+      ask(`/admin/${action}`, { method: "POST", headers: { ...FORM, ...ADMIN }, body: `pattern=${pattern}` });
+    expect((await post("block", "/nowhere/**")).headers.location).toContain("unmatched");
+    expect((await post("block", site.url("/assam"))).headers.location).toContain("blocked");
+    await post("block", "/ass*");
+    expect((await post("unblock", site.url("/assam"))).text).toContain("the block of /ass* hides it");
+  });
+
+  test.each(["its arguments", "itsy.toml"])("does not get back a removed source of %s", async (place) => {
+    const [kept, removed] = [await startLinkedSite(TEAS), await startSite({ "/": note("rooibos") })];
+    const seeds = [kept.url(), removed.url()];
+    const toml = seeds.map((seed) => `[[source]]\nseed = "${seed}"\n`).join("");
+    const itsy = commandIn(scratch(place === "itsy.toml" ? { "itsy.toml": toml } : {}));
+    const { admin, search, settled } = await startServer(place === "itsy.toml" ? [] : seeds, { itsy });
+    await until(async () => (await search("rooibos")).total === 1);
+    await settled();
+    await admin(`sources?source=${removed.url()}`, { method: "DELETE" });
+    kept.routes["/assam"] = note("malty");
+    await admin("refresh", { method: "POST" });
+    await until(async () => (await search("malty")).total === 1);
+    await settled();
+    expect((await admin("status")).json().sources).toHaveLength(1);
+  });
+
+  test("refreshes a source that was added with a password, or is told why not", async () => {
+    let text = "before";
+    const site = await startSite({ "/": ({ headers }) => (headers.authorization ? note(text) : { status: 401 }) });
+    const { admin, search, settled, itsy } = await startServer();
+    await admin("sources", { method: "POST", json: { seed: site.url().replace("//", "//ann:secret@"), name: "wiki" } });
+    await settled();
+    text = "after";
+    await admin("refresh?source=wiki", { method: "POST" });
+    await settled();
+    expect((await search("after")).total).toBe(1);
+
+    const restarted = await startServer([], { itsy });
+    await restarted.admin("refresh?source=wiki", { method: "POST" });
+    await restarted.settled();
+    expect((await restarted.admin("status")).json().sources).toMatchObject([{ state: "failed", pages: 1 }]);
   });
 
   test("cannot reach this machine's files through the server", async () => {

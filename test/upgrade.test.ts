@@ -8,6 +8,7 @@ import { describe, expect, test } from "vitest";
 import Database from "#sqlite";
 import { fixture } from "./support/fixtures.ts";
 import { collect, commandIn, found, newEngine, pathsIn, scratch } from "./support/itsy.ts";
+import { note, startSite } from "./support/site.ts";
 
 describe("a file with an older index", () => {
   const copy = () => commandIn(scratch({ "itsy.db": fixture("format-1-index-1.db") }));
@@ -88,7 +89,7 @@ describe("a file of release 0.1.0", () => {
     new Database(itsy.db)
       .exec(`UPDATE sources SET name = '${name}', options = json_set(options, '$.defaultName', '${name}') WHERE id = 1`)
       .close();
-    expect((await itsy.json("search", "india")).hits).toMatchObject([{ source: "example.com/feed" }]);
+    expect((await itsy.json("search", "india")).hits).toMatchObject([{ sources: ["example.com/feed"] }]);
   });
 
   test("has its blocks, and the pages that they hide", async () => {
@@ -97,6 +98,19 @@ describe("a file of release 0.1.0", () => {
     expect(await found(engine, "wholesale")).toEqual([]);
     await engine.unblock(["/private/**"]);
     expect(await found(engine, "wholesale")).toEqual(["/private/prices"]);
+  });
+
+  test("has its pages read again by the first refresh, though they have not changed", async () => {
+    const itsy = copy();
+    const site = await startSite({
+      "/": (request) => (request.headers["if-none-match"] ? { status: 304 } : note("new")),
+    });
+    const db = new Database(itsy.db);
+    db.prepare("UPDATE urls SET url = replace(url, @old, @new)").run({ old: SITE, new: site.url("") });
+    db.prepare("UPDATE sources SET seed = @new, root = @new WHERE id = 1").run({ new: site.url() });
+    db.exec(`UPDATE versions SET headers = json_set(headers, '$.etag', '"1"')`).close();
+    await itsy.run("crawl", site.url(), "--force");
+    expect((await itsy.json("search", "new")).total).toBe(1);
   });
 
   test("has its log of searches", async () => {

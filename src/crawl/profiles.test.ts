@@ -9,7 +9,7 @@ const url = fc
   .map(([host, path]) => `https://${host}${path}`);
 const source = fc.record({
   seed: url,
-  scope: fc.constantFrom(undefined, "path", "host", "domain", "web"),
+  scope: fc.constantFrom("path", "host", "domain", "web"),
   exclude: fc.constantFrom([], ["/d/e/**"]),
   isListing: fc.boolean(),
 });

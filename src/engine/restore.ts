@@ -12,6 +12,7 @@ import { BUSY_TIMEOUT_MS, isWritable, ReadOnlyFile } from "../store/sqlite/read-
 import { isItsyDatabase, peek } from "../store/sqlite/signature.ts";
 import { copyTo, replaceWithCopy, withStaging } from "../store/sqlite/staging.ts";
 import { SqliteStore } from "../store/sqlite/store.ts";
+import { BLOCKED_TEXTS, type BlockedText } from "../store/visibility.ts";
 import { Workers } from "../workers/workers.ts";
 
 const RETRY_MS = 50;
@@ -97,7 +98,12 @@ async function carryBlocks(path: string, copy: SqliteStore): Promise<boolean> {
     const patterns = peek(path, (db) => db.prepare<[], string>("SELECT pattern FROM blocked_patterns").pluck().all());
     const later = patterns?.filter((pattern) => !known.has(pattern)) ?? [];
     if (later.length === 0) return patterns !== undefined;
-    for (const pattern of later) await copy.pages.setBlocked(pattern, true);
+    for (const pattern of later) {
+      const texts = peek(path, (db) =>
+        db.prepare<[string], BlockedText>(`${BLOCKED_TEXTS} WHERE pattern = ?`).all(pattern),
+      );
+      await copy.pages.setBlocked(pattern, true, texts);
+    }
     const workers = new Workers();
     const index = new EmbeddedIndex(copy.segments, workers);
     await index.resetIfUnusable(false);

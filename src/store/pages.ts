@@ -59,7 +59,8 @@ export interface PageStore {
   get(url: string): Promise<StoredPage | null>;
   /** In the order of their URLs. */
   all(): AsyncIterable<StoredPage[]>;
-  response(url: string): Promise<StoredResponse | null>;
+  /** With `latest` it is the newest one, even if that is staged or hidden. */
+  response(url: string, options?: { latest: boolean }): Promise<StoredResponse | null>;
   /** Where the folders that hold a page have read it from. */
   pathsOf(url: string): Promise<string[]>;
   /** Replaces what was read from a page's stored body, unless a newer one is staged. */

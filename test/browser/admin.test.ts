@@ -47,6 +47,7 @@ test("an owner signs in, follows a crawl, blocks a page, reads the searches and 
   await press("Remove");
   await expectText(tab, ".banner", "The source is removed");
   await press("Sign out");
-  await tab.goto(`${url}/admin`);
+  await tab.waitForURL(`${url}/`);
+  await tab.goBack();
   await expectText(tab, "h1", "Sign in");
 });

@@ -10,9 +10,9 @@ const MANUAL = {
 };
 
 /** Opens a page of the manual's own site, which is another origin than the search server's. */
-async function openWidget(attributes, style, isAllowed = true) {
+async function openWidget(attributes, style, isAllowed = true, env = {}) {
   const site = await startLinkedSite(MANUAL);
-  const server = await startServer([site.url(), ...(isAllowed ? ["--cors", site.url("")] : [])]);
+  const server = await startServer([site.url(), ...(isAllowed ? ["--cors", site.url("")] : [])], { env });
   await server.settled();
   const script = `<script src="${server.url}/widget.js" ${attributes}></script>`;
   site.routes["/docs"] = page("Docs", `<main><h1>Docs</h1></main>${script}`, `<style>${style}</style>`);
@@ -49,4 +49,15 @@ test("the site's own styles do not touch it", async () => {
 test("on a site that --cors does not name, it says that it cannot search", async () => {
   const { tab } = await openWidget("", "", false);
   await expectText(tab, "[role=status]", "cannot be reached");
+});
+
+test("on a private server, the reader signs in through the server's own window, and the page's token is unused", async () => {
+  const { tab } = await openWidget('data-token="guest"', "", true, { ITSY_ACCESS_TOKEN: "guest" });
+  await expectText(tab, "[role=status]", "private");
+  await expectAccessible(tab);
+  const [popup] = await Promise.all([tab.waitForEvent("popup"), tab.getByRole("button", { name: "Sign in" }).click()]);
+  await popup.getByLabel("Access token").fill("guest");
+  await popup.getByRole("button", { name: "Sign in" }).click();
+  await expectText(tab, "[role=status]", "3 results");
+  expect(await tab.evaluate("JSON.stringify(localStorage)")).not.toContain("guest");
 });

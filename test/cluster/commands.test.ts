@@ -5,6 +5,7 @@ import { parsePostgresAddress } from "../../src/cluster/address.ts";
 import { Database } from "../../src/cluster/postgres/database.ts";
 import { MIGRATIONS, migrate } from "../../src/cluster/postgres/schema.ts";
 import { commandIn } from "../support/itsy.ts";
+import { startServer } from "../support/server.ts";
 import { moved, startLinkedSite } from "../support/site.ts";
 import { QUESTION, QUOTE, TEAS } from "../support/teas.ts";
 import { clusterCommand } from "./support.ts";
@@ -53,6 +54,18 @@ test("the page, the API and the MCP tools work on a cluster that a configuration
   };
   expect(await post("/mcp", call)).toContain(site.url("/shop"));
   expect(readdirSync(itsy.folder).filter((name) => !name.startsWith("itsy."))).toEqual([]);
+});
+
+test("a session holds on every server, and ends on all of them", async () => {
+  const itsy = await clusterCommand();
+  await itsy.run("crawl", (await startLinkedSite(TEAS)).url());
+  const env = { ITSY_DB: itsy.db, ITSY_OPENSEARCH: itsy.opensearch, ITSY_ACCESS_TOKEN: "guest" };
+  const [one, other] = [await startServer([], { env }), await startServer([], { env })];
+  const signedIn = await one.ask("/sign-in", { method: "POST", json: { role: "visitor", token: "guest" } });
+  const headers = { cookie: signedIn.headers["set-cookie"][0].split(";")[0] };
+  expect((await other.ask("/?q=tea", { headers })).status).toBe(200);
+  await other.ask("/sign-out", { method: "POST", headers });
+  expect((await one.ask("/?q=tea", { headers })).status).toBe(401);
 });
 
 test("reading makes no schema, and a file's backups are not for a cluster", async () => {

@@ -54,11 +54,12 @@ export class PostgresPageStore implements PageStore {
     for await (const rows of batches) yield rows.map(unpack);
   }
 
-  async response(url: string): Promise<StoredResponse | null> {
+  async response(url: string, { latest } = { latest: false }): Promise<StoredResponse | null> {
     const row = await this.#db.get<Omit<StoredResponse, "headers"> & { headers: string }>(sql`
       SELECT url, status, headers, body, body_hash AS "bodyHash", rendered,
-        array(SELECT source FROM entries WHERE entries.url = searchable.id AND held > 0) AS sources
-      FROM searchable JOIN bodies USING (version) JOIN versions ON versions.id = version WHERE searchable.id = ${idOf(url)}`);
+        array(SELECT source FROM entries WHERE entries.url = page.id AND held > 0) AS sources
+      FROM ${raw(latest ? "urls" : "searchable")} page JOIN bodies USING (version) JOIN versions ON versions.id = version
+      WHERE page.id = ${idOf(url)}`);
     return row ? { ...row, headers: JSON.parse(row.headers) } : null;
   }
 

@@ -71,8 +71,8 @@ export function addAdminPages(app: App, context: Context): void {
   ): Promise<FastifyReply> => {
     const frame = adminFrameOf(request);
     try {
-      await work();
-      return reply.redirect(`${frame.root}${view}?done=${done}`, 303);
+      const hidNothing = (await work()) === 0 && done === "blocked";
+      return reply.redirect(`${frame.root}${view}?done=${hidNothing ? "unmatched" : done}`, 303);
     } catch (error) {
       const { status, message } = describeError(error, true);
       return sendPage(reply.code(status), await views[view]({ ...frame, problem: message }));

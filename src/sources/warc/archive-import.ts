@@ -114,7 +114,7 @@ export class ArchiveImport {
     const { store, pages } = this.#setup;
     const { url } = revisit.original;
     await this.#intake.stored(url);
-    const [stored, version] = [await pages.response(url), (await store.known(url))?.version];
+    const [stored, version] = [await pages.response(url, { latest: true }), (await store.known(url))?.version];
     if (!stored || !version) return false;
     const body = decompressBody(stored.body);
     if (!pointsTo(revisit, version.fetchedAt, body)) return false;
@@ -142,7 +142,8 @@ export class ArchiveImport {
 
   async #isHeld(url: string): Promise<boolean> {
     await this.#intake.stored(url);
-    return (await this.#setup.pages.response(url))?.sources.includes(this.#setup.profile.source.id) ?? false;
+    const { pages, profile } = this.#setup;
+    return (await pages.response(url, { latest: true }))?.sources.includes(profile.source.id) ?? false;
   }
 
   /** A crawl of the site would not have taken its styles and scripts for pages either. */

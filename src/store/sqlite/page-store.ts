@@ -46,12 +46,13 @@ export class SqlitePageStore implements PageStore {
     for await (const rows of this.#connection.batches<PageRow & { key: string }>(sql, "")) yield rows.map(unpack);
   }
 
-  async response(url: string): Promise<StoredResponse | null> {
+  async response(url: string, { latest } = { latest: false }): Promise<StoredResponse | null> {
     const c = this.#connection;
     return c.read(() => {
       const row = c.get<Omit<StoredResponse, "headers"> & { id: number; headers: string }>(
-        `SELECT searchable.id, url, status, headers, body, body_hash AS bodyHash, rendered
-         FROM searchable JOIN bodies USING (version) JOIN versions ON versions.id = version WHERE url = ?`,
+        `SELECT page.id, url, status, headers, body, body_hash AS bodyHash, rendered
+         FROM ${latest ? "urls" : "searchable"} page JOIN bodies USING (version) JOIN versions ON versions.id = version
+         WHERE url = ?`,
         url,
       );
       if (!row) return null;

@@ -7,6 +7,7 @@ export const DONE = {
   refreshing: "The refresh is queued.",
   removed: "The source is removed.",
   blocked: "The block holds from now on.",
+  unmatched: "That matches no searchable page, so none was hidden. It will hide any page or image that it does match.",
   unblocked: "The block is lifted.",
 };
 

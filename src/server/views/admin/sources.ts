@@ -68,8 +68,9 @@ function sourceRow(
       : crawledAt && html`crawled <time datetime="${crawledAt}">${MOMENT.format(new Date(crawledAt))} UTC</time>`;
   return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${state}</span></h3>
 <p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
+${state === "unlisted" && html`<p class="quiet">It is no longer in itsy.toml, so its pages are hidden. List it there again, or remove it.</p>`}
 ${error && html`<p class="problem">${sentence(error)}</p>`}</div>
-<div class="actions">${kind !== "program" && actionButton(frame, "refresh", "Refresh", "source", seed, name)}
+<div class="actions">${kind !== "program" && state !== "unlisted" && actionButton(frame, "refresh", "Refresh", "source", seed, name)}
 <a class="button" href="${frame.root}admin/remove${queryString({ source: seed })}">Remove<span class="unseen"> ${name}</span></a></div></li>`;
 }
 
