@@ -56,7 +56,7 @@ export class PostgresPageStore implements PageStore {
 
   async response(url: string, { latest } = { latest: false }): Promise<StoredResponse | null> {
     const row = await this.#db.get<Omit<StoredResponse, "headers"> & { headers: string }>(sql`
-      SELECT url, status, headers, body, body_hash AS "bodyHash", rendered,
+      SELECT page.url, versions.status, headers, body, body_hash AS "bodyHash", rendered,
         array(SELECT source FROM entries WHERE entries.url = page.id AND held > 0) AS sources
       FROM ${raw(latest ? "urls" : "searchable")} page JOIN bodies USING (version) JOIN versions ON versions.id = version
       WHERE page.id = ${idOf(url)}`);

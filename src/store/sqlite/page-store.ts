@@ -50,7 +50,7 @@ export class SqlitePageStore implements PageStore {
     const c = this.#connection;
     return c.read(() => {
       const row = c.get<Omit<StoredResponse, "headers"> & { id: number; headers: string }>(
-        `SELECT page.id, url, status, headers, body, body_hash AS bodyHash, rendered
+        `SELECT page.id, url, versions.status, headers, body, body_hash AS bodyHash, rendered
          FROM ${latest ? "urls" : "searchable"} page JOIN bodies USING (version) JOIN versions ON versions.id = version
          WHERE url = ?`,
         url,
