@@ -3,9 +3,16 @@ import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { findChromium } from "../../src/crawl/render/chromium.ts";
 
+/** Chromium calls its maker's servers when it starts, and a test's traffic must stay on this machine. */
+const LOOPBACK_ONLY = [
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*, EXCLUDE localhost",
+  "--no-proxy-server",
+  "--disable-quic",
+];
+
 /** A tab in real Chromium. The test fails if a script throws, or the content security policy stops something. */
 export async function newTab(options = {}) {
-  const browser = await chromium.launch({ executablePath: findChromium() });
+  const browser = await chromium.launch({ executablePath: findChromium(), args: LOOPBACK_ONLY });
   const tab = await browser.newPage(options);
   const problems: string[] = [];
   tab.on("pageerror", ({ message }) => problems.push(message));
