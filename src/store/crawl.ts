@@ -131,6 +131,7 @@ export interface CrawlStore {
   lanes(source: number): Promise<Lane[]>;
   /** The first tasks of a lane. They stay in it until their visits are committed. */
   tasks(lane: Lane, limit: number): Promise<Task[]>;
+  /** Null if the URL has neither an answer nor content on record. */
   known(url: string): Promise<Known | null>;
   storedLinks(url: string): Promise<Links>;
   /** Stores all of it or none. What is `final` is part of no crawl, and keeps no old version. */

@@ -12,7 +12,7 @@ test("a scan of all pages reads each URL about once", async () => {
   await engines.query(
     db,
     `INSERT INTO itsy.urls (id, url, first_seen) SELECT id, 'shop:' || id, 0 FROM generate_series(1, ${PAGES}) AS id;
-     INSERT INTO itsy.pages (id, blocked) SELECT id, false FROM itsy.urls; ANALYZE`,
+     INSERT INTO itsy.pages (id) SELECT id FROM itsy.urls; ANALYZE`,
   );
   let seen = 0;
   for await (const batch of store.pages.ids()) seen += batch.length;

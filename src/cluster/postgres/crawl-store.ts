@@ -80,7 +80,8 @@ export class PostgresCrawlStore implements CrawlStore {
           'status', urls.status, 'redirect', (SELECT url FROM urls target WHERE target.id = urls.redirect)) END AS miss,
         CASE WHEN versions.id IS NOT NULL THEN json_build_object('kind', kind, 'bodyHash', body_hash,
           'recipeHash', recipe_hash, 'textHash', text_hash, 'wall', wall, 'fetchedAt', fetched_at) END AS version
-      FROM urls LEFT JOIN versions ON versions.id = version WHERE key_of(url) = key_of(${url})`);
+      FROM urls LEFT JOIN versions ON versions.id = version
+      WHERE key_of(url) = key_of(${url}) AND coalesce(checked_at, version) IS NOT NULL`);
     if (!row) return null;
     const { headers, version, ...known } = row;
     return { ...known, version: version && { ...version, headers: JSON.parse(headers) } };

@@ -97,7 +97,7 @@ export class SqliteCrawlStore implements CrawlStore {
                    kind, headers, body_hash AS bodyHash, recipe_hash AS recipeHash, text_hash AS textHash, wall,
                    fetched_at AS fetchedAt
                  FROM urls u LEFT JOIN urls target ON target.id = u.redirect LEFT JOIN versions ON versions.id = u.version
-                 WHERE u.url = ?`;
+                 WHERE u.url = ? AND coalesce(u.checked_at, u.version) IS NOT NULL`;
     const row = c.glance(() => c.get<KnownRow>(sql, url));
     if (!row) return null;
     const { checkedAt, miss, reason, detail, status, redirect, barren, headers, ...version } = row;
