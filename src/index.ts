@@ -1,10 +1,10 @@
 export type { Answer, AskOptions, Citation } from "./answer/types.ts";
 export { ItsyError } from "./base/errors.ts";
-export type { CrawlOptions, CrawlProgress, CrawlSummary } from "./engine/crawl-types.ts";
-export type { Engine, OpenOptions } from "./engine/engine.ts";
-export { open } from "./engine/engine.ts";
-export type { Page } from "./engine/pages.ts";
-export type { Status } from "./engine/status.ts";
-export type { Why } from "./engine/why.ts";
+export { type Engine, type OpenOptions, open } from "./engine.ts";
+export type { CrawlOptions } from "./ingest/crawl-request.ts";
+export type { CrawlProgress, CrawlSummary } from "./ingest/progress.ts";
+export type { Status } from "./reports/status.ts";
+export type { Why } from "./reports/why.ts";
 export type { Hit, SearchOptions, SearchResult } from "./search/types.ts";
-export type { PageRecord } from "./sources/record.ts";
+export type { PageRecord } from "./sources/records/record.ts";
+export type { Page } from "./storage/pages.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SearchLog, searchLogPath } from "../src/store/sqlite/search-log.ts";
+import { SearchLog, searchLogPath } from "../src/storage/sqlite/search-log.ts";
 import { commandIn, until, withRecords } from "./support/itsy.ts";
 import { serveSite, startServer } from "./support/server.ts";
 import { note, page } from "./support/site.ts";

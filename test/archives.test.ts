@@ -201,7 +201,7 @@ describe("reading", () => {
   test("a record with a file's URL gives no path", async () => {
     const url = `file://${join(scratch({ "a.txt": "secret" }), "a.txt")}`;
     const { engine } = await imported(record("resource", url, "tea", { "Content-Type": "text/plain" }));
-    expect([await found(engine, "tea"), await engine.fileOf(url)]).toEqual([[url], null]);
+    expect([await found(engine, "tea"), await engine.reader.file(url)]).toEqual([[url], null]);
   });
 });
 

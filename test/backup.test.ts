@@ -2,7 +2,7 @@ import { copyFileSync, readdirSync, readFileSync, truncateSync, writeFileSync } 
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import Database from "#sqlite";
-import { SqliteStore } from "../src/store/sqlite/store.ts";
+import { SqliteStore } from "../src/storage/sqlite/store.ts";
 import { fixture } from "./support/fixtures.ts";
 import { commandIn, found, newEngine, scratch } from "./support/itsy.ts";
 import { startServer } from "./support/server.ts";

@@ -56,7 +56,7 @@ describe("a block", () => {
       ["/other"],
       "blocked",
     ]);
-    const captures = await collect((await engine.holdings()).captures());
+    const captures = await collect((await engine.reader.captures()).all());
     expect(captures.map(({ url }) => url)).toEqual([site.url(), site.url("/other")]);
     await expect(engine.unblock([site.url("/copy")])).rejects.toThrow("text of a blocked page");
     expect([await engine.unblock([site.url("/s")]), (await engine.check()).problems]).toEqual([4, []]);

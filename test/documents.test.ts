@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mediaTypeOfName } from "../src/extract/media-type.ts";
+import { mediaTypeOfName } from "../src/formats/media-type.ts";
 import { docx, paragraph } from "./support/documents.ts";
 import { crawlSite, found } from "./support/itsy.ts";
 import { pdf, swellingPdf } from "./support/pdf.ts";

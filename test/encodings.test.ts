@@ -132,7 +132,7 @@ describe("XHTML", () => {
     for (const ignore of [[], [".advert"]]) {
       const document = await read(name, body, {
         headers: { "content-type": type },
-        recipe: { language: "en", ignore },
+        extractOptions: { language: "en", ignore },
       });
       expect([document.title, wordsOf(document)]).toEqual(["Tea & <cake>", texts]);
       expect(document.links).toContain("https://example.com/next");

@@ -61,7 +61,7 @@ describe("what is taken", () => {
     const latin1 = Buffer.concat([Buffer.from(`${folder.root}/caf`), Buffer.from([0xe9]), Buffer.from(".txt")]);
     writeFileSync(latin1, "latin");
     expect(await folder.crawl()).toMatchObject({ pages: names.length + 1, failed: 0 });
-    const read = async (url) => readFileSync((await folder.engine.fileOf(url)).path, "utf8");
+    const read = async (url) => readFileSync((await folder.engine.reader.file(url)).path, "utf8");
     for (const name of names) expect(await read(folder.url(name))).toBe(name);
     expect(await read((await folder.engine.search("latin")).hits[0].url)).toBe("latin");
   });
@@ -206,9 +206,9 @@ test("only a searchable file that a folder holds has a path", async () => {
     rmSync(folder.at(path), { recursive: true });
     symlinkSync(target, folder.at(path));
   }
-  expect((await folder.engine.fileOf(folder.url("a.md"))).mediaType).toBe("text/markdown");
+  expect((await folder.engine.reader.file(folder.url("a.md"))).mediaType).toBe("text/markdown");
   for (const path of ["b.txt", "sub/c.txt", "private/d.txt", ".env", "none.txt"])
-    expect(await folder.engine.fileOf(folder.url(path))).toBe(null);
+    expect(await folder.engine.reader.file(folder.url(path))).toBe(null);
 });
 
 describe("the command", () => {

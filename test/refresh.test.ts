@@ -178,8 +178,8 @@ test.each([
   ["one page to a login form", ["/docs/a"], "/docs/enter", page("Sign in", '<input type="password">'), 1],
   ["all to a login form outside", ["/docs/", "/docs/a"], "/enter", page("Sign in", '<input type="password">'), 0],
   ["all to a notice outside", ["/docs/", "/docs/a"], "/soon", page("Down for maintenance"), 2],
-])("a small site that redirects %s loses nothing", async (_, paths, target, wall, removedByForce) => {
-  const site = await startSite({ "/docs/": note("kept", "a"), "/docs/a": note("kept too"), [target]: wall });
+])("a small site that redirects %s loses nothing", async (_, paths, target, interstitial, removedByForce) => {
+  const site = await startSite({ "/docs/": note("kept", "a"), "/docs/a": note("kept too"), [target]: interstitial });
   const engine = await newEngine();
   await engine.crawl([site.url("/docs/")]);
   for (const path of paths) site.routes[path] = moved(target);

@@ -25,7 +25,7 @@ test("keys and credentials are skipped with their reason, until --secrets takes 
   await folder.crawl({ secrets: true });
   await folder.crawl();
   expect(await folder.finds("quokka")).toEqual(["credentials.json", "note.txt"]);
-  expect(await folder.engine.fileOf(folder.url("id_rsa"))).not.toBe(null);
+  expect(await folder.engine.reader.file(folder.url("id_rsa"))).not.toBe(null);
   expect(await folder.crawl({ secrets: false })).toMatchObject({ pages: 1, removed: 4 });
 
   folder.write("note.txt", "a plain note");

@@ -2,8 +2,8 @@
 //   node --expose-gc closing-passes.js POSTGRES_URL
 import { setTimeout as sleep } from "node:timers/promises";
 import { Cluster } from "../../dist/cluster/cluster.js";
-import { readLinkGraph } from "../../dist/graph/link-graph.js";
-import { Templates } from "../../dist/graph/templates.js";
+import { readLinkGraph } from "../../dist/indexing/graph/link-graph.js";
+import { SiteTemplates } from "../../dist/indexing/templates.js";
 
 /** The web's hosts are mostly small, and then every page is in its host's sample. That is the worst case. */
 const PAGES_PER_HOST = 50;
@@ -35,9 +35,9 @@ const cluster = new Cluster(process.argv[2]);
 const { pages } = (await cluster.open()).store;
 let links = 0;
 for await (const batch of pages.links()) for (const { targets } of batch) links += targets.length;
-const templates = await heldBy((batches) => Templates.learn(batches, true), onSmallHosts(pages.blocks()));
+const templates = await heldBy((batches) => SiteTemplates.learn(batches, true), onSmallHosts(pages.blocks()));
 const graph = await heldBy(
-  (batches) => readLinkGraph({ ids: () => pages.ids(), redirects: () => pages.redirects(), links: () => batches }),
+  (batches) => readLinkGraph({ ids: () => analysis.pages(), redirects: () => pages.redirects(), links: () => batches }),
   pages.links(),
 );
 console.log(JSON.stringify({ links, graph, templates }));

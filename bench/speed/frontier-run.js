@@ -1,8 +1,8 @@
 // Queues URLs on 1,000 hosts, and then times the frontier's steady work: to hand one out, store it and queue another.
 //   node frontier-run.js DATABASE SIZE
-import { Committer } from "../../dist/crawl/committer.js";
-import { Frontier } from "../../dist/crawl/frontier/frontier.js";
-import { SqliteStore } from "../../dist/store/sqlite/store.js";
+import { BatchCommitter } from "../../dist/sources/batch-committer.js";
+import { Frontier } from "../../dist/sources/web/frontier.js";
+import { SqliteStore } from "../../dist/storage/sqlite/store.js";
 import { randomOf } from "./measure.js";
 
 const HOSTS = 1000;
@@ -18,7 +18,17 @@ let made = 0;
 
 function newOffer(host) {
   const url = `http://${host}/section-${Math.floor(random() * 100)}/page-${made++}.html`;
-  return { source, url, role: "page", depth: 1, barrenRun: 0, priority: 4, refusal: null, foundOn: null, date: null };
+  return {
+    source,
+    url,
+    role: "page",
+    depth: 1,
+    redundantRun: 0,
+    priority: 4,
+    refusal: null,
+    foundOn: null,
+    date: null,
+  };
 }
 
 // A page's links lie mostly on its own host.
@@ -31,11 +41,11 @@ while (made < Number(process.argv[3]))
 const stop = new AbortController();
 const outcome = { kind: "failed", reason: "http-status", detail: "", status: 404, redirect: null, gone: false };
 const unstored = new Set();
-const committer = new Committer(
+const committer = new BatchCommitter(
   store.crawl,
   () => unstored.size,
-  async (_, { lanes }) => {
-    for (const lane of lanes) frontier.add(lane);
+  async (_, { hostQueues }) => {
+    for (const hostQueue of hostQueues) frontier.add(hostQueue);
   },
 );
 let handedOut = 0;
@@ -58,5 +68,5 @@ async function start(task) {
 const frontier = new Frontier(store.crawl, { start, widthOf: () => 2 }, 2048, stop.signal, (error) => {
   throw error;
 });
-for (const lane of await store.crawl.lanes(source)) frontier.add(lane);
+for (const hostQueue of await store.crawl.hostQueues(source)) frontier.add(hostQueue);
 await frontier.drained();

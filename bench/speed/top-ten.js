@@ -1,13 +1,13 @@
 // Times the first stage alone, from a query's text to its ten best documents.
 //   node top-ten.js DATABASE WORDS PHRASES [WARM_UPS]
 import { readFileSync } from "node:fs";
+import { loadStemmers } from "../../dist/analysis/stem.js";
 import { Lexicon } from "../../dist/search/lexicon.js";
 import { planQuery } from "../../dist/search/query/plan.js";
 import { Compiler } from "../../dist/search/scoring/compile.js";
 import { retrieve } from "../../dist/search/scoring/retrieve.js";
 import { Snapshot } from "../../dist/search/snapshot.js";
-import { SqliteStore } from "../../dist/store/sqlite/store.js";
-import { loadStemmers } from "../../dist/text/stem.js";
+import { SqliteStore } from "../../dist/storage/sqlite/store.js";
 import { timeQueries } from "./measure.js";
 
 const [path, wordsFile, phrasesFile, warmUps = 10] = process.argv.slice(2);

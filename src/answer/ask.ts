@@ -1,17 +1,19 @@
 import { ItsyError } from "../base/errors.ts";
-import { counted } from "../base/numbers.ts";
+import { counted } from "../base/format.ts";
+import { MODEL_DEFAULTS } from "../config/defaults.ts";
+import type { ModelOptions } from "../config/options.ts";
 import { checkText } from "../search/request.ts";
 import { CitationChecker } from "./checker.ts";
-import { ModelFailure } from "./failure.ts";
-import { DEFAULT_BUDGET, type Model, toModel } from "./options.ts";
+import { ModelFailure } from "./model.ts";
+import { type Model, toModel } from "./options.ts";
 import { promptOf, withinBudget } from "./prompt.ts";
-import { retrieve } from "./retrieve.ts";
-import type { Answer, AskOptions, Citation, Collection, ModelOptions } from "./types.ts";
+import { findPassages } from "./retrieve.ts";
+import type { Answer, AnswerCorpus, AskOptions, Citation } from "./types.ts";
 
 const NO_ANSWER = "Nothing in the indexed pages answers that.";
 
 export async function ask(
-  collection: Collection,
+  corpus: AnswerCorpus,
   question: string,
   options: AskOptions,
   defaults?: ModelOptions,
@@ -22,8 +24,8 @@ export async function ask(
   checkText(question, "question");
   checkText(filter, "filter");
   const model = toModel(options, defaults);
-  const found = await retrieve(collection, question, filter, options.signal);
-  const passages = withinBudget(found, model?.budget ?? DEFAULT_BUDGET);
+  const found = await findPassages(corpus, question, filter, options.signal);
+  const passages = withinBudget(found, model?.budget ?? MODEL_DEFAULTS.llmBudget);
   return model === null || passages.length === 0 ? quoted(passages, null) : written(model, question, passages, options);
 }
 

@@ -1,10 +1,11 @@
 // One streamed chat completion.
+
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { codeOf } from "../base/errors.ts";
-import { finishFailureOf, ModelFailure, refusalOf, streamFailureOf } from "./failure.ts";
-import { MAX_ANSWER_MS, type Model } from "./options.ts";
+import { MAX_ANSWER_MS } from "../config/defaults.ts";
+import type { Model } from "./options.ts";
 import type { Message } from "./prompt.ts";
-import { Reply, type ReplyListener } from "./reply.ts";
+import { ReasoningFilter, type ReplyListener } from "./reasoning-filter.ts";
 
 /** Room for a model that reasons at length, at some 250 bytes for each token. */
 const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
@@ -32,7 +33,7 @@ export async function complete(
   const silence = setTimeout(fail, model.timeoutMs, `the model sent nothing for ${model.timeoutMs / 1000} s`);
   const deadline = setTimeout(fail, MAX_ANSWER_MS, `the model had not finished after ${MAX_ANSWER_MS / 1000} s`);
   const identity = `${model.url} ${model.name}`;
-  const reply = new Reply(listener, bareReasoners.has(identity), (error) => stop.abort(error));
+  const reply = new ReasoningFilter(listener, bareReasoners.has(identity), (error) => stop.abort(error));
   try {
     for await (const { delta, finish_reason: reason } of choicesOf(await post(model, messages, stopped))) {
       // Reasoning comes under names that differ by server, and shows that the model is at work.
@@ -125,4 +126,40 @@ async function* textOf({ body }: Response): AsyncGenerator<string> {
   } catch (error) {
     throw error instanceof ModelFailure ? error : new ModelFailure(CUT_OFF);
   }
+}
+
+/** Its message is for anyone who asks. It has none of the server's own words, as servers repeat keys in their errors. */
+export class ModelFailure extends Error {}
+
+const NO_QUOTA = "the model's account has no quota or credit left; check its plan and billing";
+
+/** OpenAI names this cause in an error's `code` and `type`, and gives it the status of a rate limit. */
+const isOutOfQuota = (body: string): boolean => /"(?:code|type)"\s*:\s*"insufficient_quota"/.test(body);
+
+export function refusalOf({ status, headers }: Response, body: string): ModelFailure {
+  if (status === 402 || isOutOfQuota(body)) return new ModelFailure(`${NO_QUOTA} (HTTP ${status})`);
+  const wait = Number(headers.get("retry-after"));
+  const causes: Record<number, string> = {
+    400: "the model's server refused the request (HTTP 400); check --llm-model, or lower --llm-budget",
+    401: "the model's server refused the key (HTTP 401); check ITSY_LLM_KEY",
+    403: "the model's server refused the key (HTTP 403); check ITSY_LLM_KEY",
+    404: "the model was not found (HTTP 404); check --llm-model, and --llm-url, which mostly ends in /v1",
+    429: `the model's rate limit is reached (HTTP 429); try again ${wait > 0 ? `in ${Math.ceil(wait)} s` : "later"}`,
+  };
+  return new ModelFailure(
+    causes[status] ?? `the model's server ${status < 400 ? "redirects elsewhere" : "failed"} (HTTP ${status})`,
+  );
+}
+
+/** For an event in the stream that reports an error. */
+export function streamFailureOf(data: string): ModelFailure {
+  return new ModelFailure(isOutOfQuota(data) ? NO_QUOTA : "the model's server broke off with an error");
+}
+
+/** Null for a `finish_reason` that says that the model came to its own end. Servers have several names for that. */
+export function finishFailureOf(reason: string): ModelFailure | null {
+  if (/^(?:stop|stop_sequence|eos|eos_token|end_turn)$/i.test(reason)) return null;
+  if (reason === "length") return new ModelFailure("the model was cut off at its limit of tokens");
+  if (reason === "content_filter") return new ModelFailure("the model was cut off by its content filter");
+  return new ModelFailure("the model was cut off by its server before it had finished");
 }

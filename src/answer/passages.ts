@@ -1,6 +1,6 @@
 // A page as the stretches of text that can stand alone as an answer.
-import { type Block, textOf } from "../extract/document.ts";
-import { shorten } from "../extract/plain-text.ts";
+import { type Block, textOf } from "../document/document.ts";
+import { shorten } from "../document/plain-text.ts";
 
 /** Blocks are joined up to this length, and a longer one is cut. */
 export const MAX_PASSAGE_LENGTH = 1200;
@@ -13,7 +13,7 @@ const REFERS_BACK =
 const MAX_JOINED_LENGTH = 700;
 const SENTENCE_END = /\n|[.!?](?=\s)|[。！？]/g;
 
-export interface Passage {
+export interface AnswerPassage {
   /** Verbatim, with a blank line between two blocks. */
   text: string;
   /** Its first block, and the one after its last. */
@@ -27,7 +27,7 @@ export interface Passage {
   isLead: boolean;
 }
 
-export function* passagesOf(blocks: readonly Block[]): Generator<Passage> {
+export function* splitIntoPassages(blocks: readonly Block[]): Generator<AnswerPassage> {
   let headings: Block[] = [];
   let context = headings;
   let isLead = true;
@@ -77,7 +77,7 @@ function belongsWith(blocks: readonly Block[], start: number, at: number, length
   return at === start + 1 && first.text.length < SHORT_BLOCK && !/[.!。！]$/.test(first.text);
 }
 
-function* piecesOf(text: string): Generator<Pick<Passage, "text" | "offset">> {
+function* piecesOf(text: string): Generator<Pick<AnswerPassage, "text" | "offset">> {
   let at = 0;
   while (text.length - at > MAX_PASSAGE_LENGTH) {
     const window = shorten(text.slice(at, at + MAX_PASSAGE_LENGTH + 1), MAX_PASSAGE_LENGTH);

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { oneLine, shorten } from "../extract/plain-text.ts";
+import { oneLine, shorten } from "../document/plain-text.ts";
 import type { Citation } from "./types.ts";
 
 /** The budget gives a passage this much on average, at the least. A longer list only distracts. */

@@ -1,14 +1,13 @@
+import { fold } from "../analysis/fold.ts";
+import { formsOf, type Token, tokensOf } from "../analysis/tokens.ts";
 import { type Node, parseQuery } from "../search/query/syntax.ts";
-import { fold } from "../text/fold.ts";
-import { formsOf, type Token, tokensOf } from "../text/tokens.ts";
-import { fillerFor, isGlue, UNSPACED_ENDING, UNSPACED_GLUE } from "./filler.ts";
-import { paraphrasesOf } from "./paraphrases.ts";
+import { isStopWord, stopWordsFor, UNSPACED_ENDING, UNSPACED_STOP_WORDS } from "./stop-words.ts";
 
 /** A set of terms is the bits of one number. */
 export const MAX_TERMS = 30;
 
 /** A word that an answer may have. */
-export interface Term {
+export interface QuestionTerm {
   text: string;
   form: string;
   /** A word of a script without spaces is found as a run of characters, and not as a token. */
@@ -17,12 +16,10 @@ export interface Term {
   isVague: boolean;
   /** A name, which no other word can stand for. */
   isName: boolean;
-  /** Other words for it, which count for less. */
-  paraphrases: string[];
 }
 
 export interface Question {
-  terms: Term[];
+  terms: QuestionTerm[];
   /** The filters that were typed in it, such as `site:`. */
   filter: string;
   wants: "amount" | "definition" | "steps" | null;
@@ -34,31 +31,28 @@ const WANTS = [
   ["steps", /\bhow (?:to|(?:do|can|should|would) (?:i|we|you|one))\b/i],
 ] as const;
 
-/** "How long can it be?" asks for a limit, which an answer states in words that the question lacks. */
-const ASKS_LIMIT = /\bhow (?:long|many|much|big|large)\b.*\b(?:can|may)\b|\b(?:biggest|largest|longest)\b/i;
-const LIMIT_WORDS = ["maximum", "limit"];
+/** A query for the terms that an answer must speak of. */
+export function queryOf(terms: readonly QuestionTerm[]): string {
+  return terms.flatMap(({ text, isVague }) => (isVague ? [] : text === "OR" ? "or" : text)).join(" ");
+}
 
 /** Whether a query reads as a question. A question mark among a few signs, as in `a ?? b`, is a thing to search for. */
 export function isQuestion(query: string): boolean {
   const forms = formsOf(query);
   if (/[?？؟]\s*$/.test(query)) return forms.length >= 2;
-  return forms.length >= 3 && fillerFor(forms).openers.has(forms[0]);
+  return forms.length >= 3 && stopWordsFor(forms).openers.has(forms[0]);
 }
 
 export function parseQuestion(question: string): Question {
   const nodes = parseQuery(question.normalize("NFKC"));
   const filters = nodes.flatMap((node) => filterOf(node) ?? []);
   const text = nodes.map(proseOf).join(" ");
-  const all = [...termsOf(text), ...(ASKS_LIMIT.test(text) ? [impliedTerm(LIMIT_WORDS)] : [])];
+  const all = termsOf(text);
   const distinct = all.filter((term, i) => all.findIndex(({ form }) => form === term.form) === i);
   // A long question mostly tells its story first, and asks last.
   const terms = distinct.filter(({ isVague }) => !isVague || distinct.length <= MAX_TERMS).slice(-MAX_TERMS);
   if (terms.every(({ isVague }) => isVague)) for (const term of terms) term.isVague = false;
   return { terms, filter: filters.join(" "), wants: WANTS.find(([, pattern]) => pattern.test(text))?.[0] ?? null };
-}
-
-function impliedTerm([text, ...paraphrases]: readonly string[]): Term {
-  return { text, form: text, isUnspaced: false, isVague: true, isName: false, paraphrases };
 }
 
 function filterOf(node: Node): string | null {
@@ -74,15 +68,15 @@ function proseOf(node: Node): string {
   return node.kind === "phrase" ? `"${node.text}"` : node.text;
 }
 
-function termsOf(text: string): Term[] {
+function termsOf(text: string): QuestionTerm[] {
   const tokens = tokensOf(text);
-  const filler = fillerFor(tokens.map(({ form }) => form));
+  const stopWords = stopWordsFor(tokens.map(({ form }) => form));
   const names = tokens.filter(({ kind, text: name }) => kind === "name" || /^v?\d+(?:\.\d+)+$/.test(name));
   // Capitals say nothing in a question that is shouted or set as a title, or in German.
   const words = tokens.filter(({ kind }) => kind === "word");
   const hasCase = words.some((word) => /^\p{Ll}/u.test(word.text));
-  const hasNames = !filler.openers.has("warum") && words.some((word) => /^\p{Ll}{2}/u.test(word.text));
-  const terms: Term[] = [];
+  const hasNames = !stopWords.openers.has("warum") && words.some((word) => /^\p{Ll}{2}/u.test(word.text));
+  const terms: QuestionTerm[] = [];
   for (let i = 0; i < tokens.length; i++) {
     const token = tokens[i];
     if (token.kind === "character") {
@@ -93,15 +87,14 @@ function termsOf(text: string): Term[] {
     if (token.kind !== "word") continue;
     const name = names.findLast(({ start, end }) => start <= token.start && token.end <= end);
     const isLiteral = name !== undefined || isCode(text, token) || (hasCase && /^\p{Lu}{2,}$/u.test(token.text));
-    if (!isLiteral && isGlue(filler, token.form)) continue;
+    if (!isLiteral && isStopWord(stopWords, token.form)) continue;
     const startsSentence = /(?:^|[.?!:,])\W*$/.test(text.slice(Math.max(0, token.start - 4), token.start));
     terms.push({
       text: (name ?? token).text,
       form: (name ?? token).form,
       isUnspaced: false,
-      isVague: !isLiteral && filler.vague.has(token.form),
+      isVague: !isLiteral && stopWords.vague.has(token.form),
       isName: name?.kind === "name" || (hasNames && !startsSentence && /^\p{Lu}/u.test(token.text)),
-      paraphrases: isLiteral ? [] : paraphrasesOf(token.form),
     });
   }
   return terms;
@@ -114,9 +107,9 @@ function isCode(text: string, { start, end }: Token): boolean {
 }
 
 /** Pairs of characters, which serve a search, would count each seam between two words as a word that a passage lacks. */
-function unspacedTerms(run: string): Term[] {
+function unspacedTerms(run: string): QuestionTerm[] {
   return Array.from(new Intl.Segmenter(undefined, { granularity: "word" }).segment(run), ({ segment }) => segment)
-    .filter((word) => !UNSPACED_GLUE.test(word))
+    .filter((word) => !UNSPACED_STOP_WORDS.test(word))
     .map((word) => word.replace(UNSPACED_ENDING, ""))
-    .map((text) => ({ text, form: fold(text), isUnspaced: true, isVague: false, isName: false, paraphrases: [] }));
+    .map((text) => ({ text, form: fold(text), isUnspaced: true, isVague: false, isName: false }));
 }

@@ -1,17 +1,18 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { addTo, entryOf } from "../base/collections.ts";
-import { ItsyError } from "../base/errors.ts";
-import type { Block } from "../extract/document.ts";
+import type { Block } from "../document/document.ts";
+import { shorten } from "../document/plain-text.ts";
+import { linkToAnchor, pdfPageOf } from "../search/display/section-links.ts";
 import type { Hit } from "../search/types.ts";
-import { loadStemmers, stemLanguage } from "../text/stem.ts";
-import { cite } from "./cite.ts";
-import { Matcher, type WeightedTerm } from "./matcher.ts";
-import { likelyPages } from "./pages.ts";
-import { parseQuestion, type Question } from "./question.ts";
-import { PageScorer } from "./scoring.ts";
-import type { Citation, Collection } from "./types.ts";
-import { respelt, weigh } from "./weigh.ts";
+import { TermMatcher, type WeightedTerm } from "./matcher.ts";
+import type { AnswerPassage } from "./passages.ts";
+import { parseQuestion, type Question, queryOf } from "./question.ts";
+import { PassageScorer } from "./scoring.ts";
+import { correctSpelling, weigh } from "./term-weights.ts";
+import type { AnswerCorpus, Citation } from "./types.ts";
 
+const MAX_PAGES = 40;
 /** Once this much text has been read, the pages that rank lower are left. */
 const MAX_CHARACTERS_READ = 4_000_000;
 const MAX_PASSAGES_OF_PAGE = 5;
@@ -28,18 +29,18 @@ interface Candidate {
 }
 
 /** The passages that may answer, the best first. There are none unless the first does. */
-export async function retrieve(
-  collection: Collection,
+export async function findPassages(
+  allPages: AnswerCorpus,
   text: string,
   givenFilter: string,
   signal: AbortSignal | undefined,
 ): Promise<Citation[]> {
   const question = parseQuestion(text);
-  const filter = `${question.filter} ${givenFilter}`.trim();
+  const corpus = allPages.within(`${question.filter} ${givenFilter}`.trim());
   if (question.terms.length === 0) return [];
-  const terms = await weigh(collection, await respelt(collection, question.terms, filter));
-  const hits = await likelyPages(collection, terms, filter);
-  const candidates = await candidatesIn(collection, hits, terms, question, signal);
+  const terms = await weigh(corpus, await correctSpelling(corpus, question.terms));
+  const { hits } = await corpus.search(queryOf(terms), { limit: MAX_PAGES, match: "auto", correct: false });
+  const candidates = await candidatesIn(corpus, hits, terms, question, signal);
   const ranked = candidates.sort((a, b) => b.score - a.score);
   const best = ranked.find(({ coverage }) => coverage >= LEAST_COVERAGE);
   if (best === undefined) return [];
@@ -50,41 +51,71 @@ export async function retrieve(
 }
 
 async function candidatesIn(
-  collection: Collection,
+  corpus: AnswerCorpus,
   hits: readonly Hit[],
   terms: readonly WeightedTerm[],
   { wants }: Question,
   signal: AbortSignal | undefined,
 ): Promise<Candidate[]> {
   await loadStemmers(hits.map(({ language }) => stemLanguage(language)));
-  const matchers = new Map<string, Matcher>();
+  const matchers = new Map<string, TermMatcher>();
   const candidates: Candidate[] = [];
   let charactersRead = 0;
   for (const hit of hits) {
     await yieldToOthers();
     signal?.throwIfAborted();
     if (charactersRead > MAX_CHARACTERS_READ) break;
-    const blocks = await blocksOf(collection, hit.url);
+    const blocks = (await corpus.read(hit.url))?.blocks ?? [];
     for (const block of blocks) charactersRead += block.text.length;
-    const matcher = entryOf(matchers, stemLanguage(hit.language), (language) => new Matcher(terms, language));
-    const scored = new PageScorer(terms, wants, matcher, { title: hit.title, blocks }).score();
+    const matcher = entryOf(matchers, stemLanguage(hit.language), (language) => new TermMatcher(terms, language));
+    const scored = new PassageScorer(terms, wants, matcher, { title: hit.title, blocks }).score();
     const best = scored.sort((a, b) => b.score - a.score).slice(0, MAX_PASSAGES_OF_PAGE);
     for (const [i, { passage, score, coverage }] of best.entries())
       candidates.push({
         citation: cite(hit, blocks, passage),
-        score: score * hit.score * SAME_PAGE_FACTOR ** i,
+        score: score * (hit.score || 1) * SAME_PAGE_FACTOR ** i,
         coverage,
       });
   }
   return candidates;
 }
 
-/** A page may have been blocked or removed since the search. */
-async function blocksOf(collection: Collection, url: string): Promise<Block[]> {
-  try {
-    return (await collection.read(url)).blocks;
-  } catch (error) {
-    if (error instanceof ItsyError && error.code === "not-found") return [];
-    throw error;
+const MAX_LABEL_LENGTH = 120;
+
+export function cite(hit: Hit, blocks: readonly Block[], passage: AnswerPassage): Citation {
+  const { url, section } = placeOf(hit, blocks, blocks[passage.start]);
+  return { url, title: hit.title, type: hit.type, section, quote: passage.text, code: codeIn(blocks, passage) };
+}
+
+function placeOf(
+  { url, title, type }: Hit,
+  blocks: readonly Block[],
+  { page, section = -1 }: Block,
+): Pick<Citation, "url" | "section"> {
+  if (type === "pdf" && page !== undefined) {
+    const place = pdfPageOf(url, page);
+    return { url: place.url, section: place.title };
   }
+  const heading: Block | undefined = blocks[section];
+  if (heading === undefined || heading.text === title) return { url, section: null };
+  const isNamed = heading.kind === "heading" || heading.kind === "definition";
+  return {
+    url: linkToAnchor(url, heading.anchor),
+    section: isNamed ? labelOf(heading.text) : null,
+  };
+}
+
+function labelOf(text: string): string {
+  return text.length > MAX_LABEL_LENGTH ? `${shorten(text, MAX_LABEL_LENGTH)}…` : text;
+}
+
+function codeIn(blocks: readonly Block[], { start, end, offset, text: quote }: AnswerPassage): Citation["code"] {
+  const ranges: Citation["code"] = [];
+  let at = -offset;
+  for (const { kind, text } of blocks.slice(start, end)) {
+    const [from, to] = [Math.max(0, at), Math.min(quote.length, at + text.length)];
+    if (kind === "code" && from < to) ranges.push([from, to]);
+    at += text.length + "\n\n".length;
+  }
+  return ranges;
 }

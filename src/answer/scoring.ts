@@ -1,7 +1,7 @@
 import { entryOf, sumOf } from "../base/collections.ts";
-import type { Block } from "../extract/document.ts";
-import type { Matcher, Matches, WeightedTerm } from "./matcher.ts";
-import { type Passage, passagesOf } from "./passages.ts";
+import type { Block } from "../document/document.ts";
+import type { Matches, TermMatcher, WeightedTerm } from "./matcher.ts";
+import { type AnswerPassage, splitIntoPassages } from "./passages.ts";
 import type { Question } from "./question.ts";
 
 /** What a term is worth in each place, where 1 is once in a passage of the usual length. */
@@ -12,7 +12,6 @@ const FACTOR = { lead: 1.08, wanted: 1.15, links: 0.4, bareCode: 0.75, fragment:
 /** A passage counts this much more on a page whose title has the whole question. */
 const TITLE_FAVOUR = 0.5;
 const VAGUE_WEIGHT = 0.3;
-const PARAPHRASE_WORTH = 0.65;
 const SATURATION = 0.6;
 const LENGTH_EFFECT = 0.4;
 const USUAL_WORDS = 50;
@@ -22,17 +21,17 @@ const AMOUNT =
   /\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|hundred|half|once|twice)\b/;
 
 export interface Scored {
-  passage: Passage;
+  passage: AnswerPassage;
   score: number;
   /** The share of the question, by rarity, that the passage or its headings speak of. */
   coverage: number;
 }
 
 /** Scores the passages of one page against a question. */
-export class PageScorer {
+export class PassageScorer {
   readonly #terms: readonly WeightedTerm[];
   readonly #wants: Question["wants"];
-  readonly #matcher: Matcher;
+  readonly #matcher: TermMatcher;
   readonly #blocks: readonly Block[];
   readonly #title: Matches;
   readonly #weights: number[];
@@ -41,7 +40,7 @@ export class PageScorer {
   constructor(
     terms: readonly WeightedTerm[],
     wants: Question["wants"],
-    matcher: Matcher,
+    matcher: TermMatcher,
     page: { title: string; blocks: readonly Block[] },
   ) {
     this.#terms = terms;
@@ -56,7 +55,7 @@ export class PageScorer {
 
   /** The passages that have anything of the question, in the page's order. */
   score(): Scored[] {
-    const passages = [...passagesOf(this.#blocks)];
+    const passages = [...splitIntoPassages(this.#blocks)];
     const matches = passages.map(({ text }) => this.#matcher.find(text));
     const isOnPage = (term: number): boolean =>
       [[this.#title], matches, [...this.#headings.values()]].some((all) => all.some((one) => has(one, term)));
@@ -72,7 +71,7 @@ export class PageScorer {
       .map((one) => (lacksName ? { ...one, coverage: one.coverage * 0.6 } : one));
   }
 
-  #scoreOne(passage: Passage, own: Matches, neighbours: readonly Matches[]): Scored {
+  #scoreOne(passage: AnswerPassage, own: Matches, neighbours: readonly Matches[]): Scored {
     const context = passage.context.map((block) =>
       entryOf(this.#headings, block, ({ text }) => this.#matcher.find(text)),
     );
@@ -81,11 +80,11 @@ export class PageScorer {
       SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * Math.max(own.length, USUAL_WORDS / 2)) / USUAL_WORDS);
     const credits = this.#terms.map((_, term) => {
       const count = own.positions?.[term].length ?? 0;
-      const inText = (worthOf(own, term) * (count * (1 + SATURATION))) / (count + norm);
+      const inText = (count * (1 + SATURATION)) / (count + norm);
       const inHeading = Math.max(
-        worthOf(nearest, term) * CREDIT.nearestHeading,
-        worthOf(this.#title, term) * CREDIT.title,
-        ...context.map((heading) => worthOf(heading, term) * CREDIT.outerHeading),
+        +has(nearest, term) * CREDIT.nearestHeading,
+        +has(this.#title, term) * CREDIT.title,
+        ...context.map((heading) => +has(heading, term) * CREDIT.outerHeading),
       );
       if (inText + inHeading === 0) return neighbours.some((other) => has(other, term)) ? CREDIT.neighbour : 0;
       return Math.max(inText, inHeading) + CREDIT.secondPlace * Math.min(inText, inHeading);
@@ -95,7 +94,7 @@ export class PageScorer {
       this.#sum((term) => credits[term]) +
       BONUS.proximity * Math.max(this.#proximityOf(own), this.#proximityOf(nearest)) +
       BONUS.headingFit * this.#fitOf(nearest) * (passage.isLead ? 1 : 0.5);
-    const subject = 1 + TITLE_FAVOUR * this.#sum((term) => worthOf(this.#title, term));
+    const subject = 1 + TITLE_FAVOUR * this.#sum((term) => +has(this.#title, term));
     return { passage, coverage, score: sum * (0.5 + coverage) * subject * this.#factorOf(passage, own) };
   }
 
@@ -135,7 +134,7 @@ export class PageScorer {
     return words && Math.sqrt(Math.min(1, words / heading.length)) * this.#sum((term) => +has(heading, term));
   }
 
-  #factorOf({ text, start, end, isLead }: Passage, own: Matches): number {
+  #factorOf({ text, start, end, isLead }: AnswerPassage, own: Matches): number {
     const blocks = this.#blocks.slice(start, end);
     const linked = sumOf(blocks, (block) => (block.linked ? block.text.length : 0));
     const isCode = blocks.map(({ kind }) => kind === "code");
@@ -162,10 +161,6 @@ export class PageScorer {
 
 function has({ positions }: Matches, term: number): boolean {
   return positions !== null && positions[term].length > 0;
-}
-
-function worthOf(matches: Matches, term: number): number {
-  return matches.literal & (1 << term) ? 1 : has(matches, term) ? PARAPHRASE_WORTH : 0;
 }
 
 function leastGap(a: readonly number[], b: readonly number[]): number {

@@ -1,10 +1,14 @@
-import type { Block } from "../extract/document.ts";
+import type { ModelOptions } from "../config/options.ts";
+import type { Block } from "../document/document.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 
-/** All that answers need of an engine, whatever its backend. */
-export interface Collection {
+/** The pages that answers are drawn from. */
+export interface AnswerCorpus {
   search(query: string, options: SearchOptions): Promise<SearchResult>;
-  read(url: string): Promise<{ blocks: Block[] }>;
+  /** Null if the page has been blocked or removed since the search. */
+  read(url: string): Promise<{ blocks: Block[] } | null>;
+  /** The part of it that matches a query. */
+  within(filter: string): AnswerCorpus;
 }
 
 export interface Citation {
@@ -33,17 +37,6 @@ export interface Answer {
   notice: string | null;
   /** All that was retrieved, the best first. */
   passages: Citation[];
-}
-
-/** Each is a flag of `ask` and `serve`, and a key of `[ask]`. docs/answers.md describes them. */
-export interface ModelOptions {
-  /** The base URL of an OpenAI-compatible server, such as `http://localhost:11434/v1`. */
-  llmUrl?: string;
-  llmModel?: string;
-  /** The most characters of passages that the model is sent. Default 6,000. */
-  llmBudget?: number;
-  /** Milliseconds to wait for the model's first token, and for each next one. Default 30,000. */
-  llmTimeout?: number;
 }
 
 export interface AskOptions extends ModelOptions {

@@ -67,3 +67,58 @@ export class RecentMap<K, V> {
     this.#old.clear();
   }
 }
+
+/** A binary heap. `precedes(a, b)` says that `a` comes out before `b`. */
+export class Heap<T> {
+  readonly #items: T[] = [];
+  readonly #precedes: (a: T, b: T) => boolean;
+
+  constructor(precedes: (a: T, b: T) => boolean) {
+    this.#precedes = precedes;
+  }
+
+  get size(): number {
+    return this.#items.length;
+  }
+
+  peek(): T | undefined {
+    return this.#items[0];
+  }
+
+  push(item: T): void {
+    const items = this.#items;
+    let at = items.length;
+    while (at > 0 && this.#precedes(item, items[(at - 1) >> 1])) {
+      items[at] = items[(at - 1) >> 1];
+      at = (at - 1) >> 1;
+    }
+    items[at] = item;
+  }
+
+  pop(): T | undefined {
+    const first = this.#items[0];
+    const last = this.#items.pop();
+    if (last !== undefined && this.#items.length > 0) this.replaceFirst(last);
+    return first;
+  }
+
+  /** The heap must not be empty. */
+  replaceFirst(item: T): void {
+    const items = this.#items;
+    let at = 0;
+    for (let child = 1; child < items.length; child = 2 * at + 1) {
+      if (child + 1 < items.length && this.#precedes(items[child + 1], items[child])) child++;
+      if (!this.#precedes(items[child], item)) break;
+      items[at] = items[child];
+      at = child;
+    }
+    items[at] = item;
+  }
+
+  /** Empties the heap, in order. */
+  drain(): T[] {
+    const sorted: T[] = [];
+    for (let item = this.pop(); item !== undefined; item = this.pop()) sorted.push(item);
+    return sorted;
+  }
+}

@@ -12,6 +12,14 @@ export class ItsyError extends Error {
   }
 }
 
+export function refuseUsage(message: string): never {
+  throw new ItsyError("usage", message);
+}
+
+export function isItsyError(error: unknown, code: ErrorCode): error is ItsyError {
+  return error instanceof ItsyError && error.code === code;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Config } from "../engine/config.ts";
-import { Engine } from "../engine/engine.ts";
-import { type Location, locate } from "../engine/home.ts";
+import type { Config } from "../config/config-file.ts";
+import { type Location, locate } from "../database/location.ts";
+import { Engine } from "../engine.ts";
 import { print, printJson, say } from "./terminal.ts";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, partial: 3, interrupted: 130 };
@@ -24,14 +24,14 @@ export async function settingsOf(
 ): Promise<{ location: Location; config: Config | undefined }> {
   const flags = command.optsWithGlobals<GlobalFlags>();
   const file = flags.config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
-  const config = file === undefined ? undefined : await (await import("../engine/config.ts")).loadConfig(file);
+  const config = file === undefined ? undefined : await (await import("../config/config-file.ts")).loadConfig(file);
   const db = flags.db ?? (process.env.ITSY_DB || config?.db || "itsy.db");
   return { location: locate(db, isIndexElsewhere ? undefined : flags.opensearch, config), config };
 }
 
 export async function withEngine<Result>(command: Command, work: (engine: Engine) => Promise<Result>): Promise<Result> {
   const { location, config } = await settingsOf(command);
-  const engine = new Engine(location, config, true, say);
+  const engine = new Engine({ location, config, mustExist: true, notify: say });
   return work(engine).finally(() => engine.close());
 }
 
@@ -55,13 +55,9 @@ export function interruption(): AbortSignal {
   return controller.signal;
 }
 
-export function wholeNumber(text: string): number {
+export function parseWholeNumber(text: string): number {
   if (!/^\d+(?:[,_]\d{3})*$/.test(text.trim())) throw new InvalidArgumentError("Give a whole number from 0 up.");
   return Number(text.replace(/[,_]/g, ""));
-}
-
-export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 export function examples(...lines: [command: string, remark: string][]): string {

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { counted, milliseconds } from "../base/numbers.ts";
+import { counted, milliseconds } from "../base/format.ts";
 import type { Explanation, Facets, Hit, SearchResult } from "../search/types.ts";
 import { byReason, type Style, safe, stylesFor } from "./terminal.ts";
 

@@ -1,20 +1,23 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { packageVersion } from "../base/built-files.ts";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
 import { limitHeapGrowth } from "../base/heap-growth.ts";
-import { addAsk } from "./commands/ask.ts";
-import { addCrawl } from "./commands/crawl.ts";
-import { addExport } from "./commands/export.ts";
-import { addInspection } from "./commands/inspect.ts";
-import { addManagement } from "./commands/manage.ts";
-import { addMcp } from "./commands/mcp.ts";
-import { addReport } from "./commands/report.ts";
-import { addSearch } from "./commands/search.ts";
-import { addServe } from "./commands/serve.ts";
+import { packageVersion } from "../base/package.ts";
 import { EXIT, examples, type GlobalFlags, Interrupted } from "./context.ts";
 import { say } from "./terminal.ts";
 
+/** The commands that each module adds. A search must start quickly, so only the module that is needed is loaded. */
+const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  serve: async () => (await import("./commands/serve.ts")).addServe,
+  crawl: async () => (await import("./commands/crawl.ts")).addCrawl,
+  "search suggest": async () => (await import("./commands/search.ts")).addSearch,
+  ask: async () => (await import("./commands/ask.ts")).addAsk,
+  mcp: async () => (await import("./commands/mcp.ts")).addMcpCommand,
+  "status why show": async () => (await import("./commands/inspect.ts")).addInspection,
+  report: async () => (await import("./commands/report.ts")).addReport,
+  export: async () => (await import("./commands/export.ts")).addExport,
+  "remove block unblock reindex check backup restore": async () => (await import("./commands/manage.ts")).addManagement,
+};
 const LONG_COMMANDS = ["crawl", "reindex", "serve"];
 
 const program = new Command("itsy")
@@ -40,8 +43,19 @@ const program = new Command("itsy")
       ["itsy crawl --help", "each command has its own"],
     ),
   );
-for (const add of [addServe, addCrawl, addSearch, addAsk, addMcp, addInspection, addReport, addExport, addManagement])
-  add(program);
+async function main(args: readonly string[]): Promise<void> {
+  const at = args.findIndex(
+    (arg, i) => !arg.startsWith("-") && !["--db", "--opensearch", "--config"].includes(args[i - 1]),
+  );
+  const needed = Object.keys(COMMANDS).filter((names) => names.split(" ").includes(args[at]));
+  const isAlone = needed.length > 0 && !args.slice(0, at).some((arg) => arg === "--help" || arg === "-h");
+  for (const names of isAlone ? needed : Object.keys(COMMANDS)) (await COMMANDS[names]())(program);
+  // In a search or a question `-word` is part of the text. A space in front keeps it from being read as flags.
+  const isText = (arg: string, i: number): boolean =>
+    ["search", "ask"].includes(args[at]) && i > at && /^-[^-]/.test(arg) && arg !== "-h";
+  const shielded = args.map((arg, i) => (isText(arg, i) ? ` ${arg}` : arg));
+  await program.parseAsync(shielded, { from: "user" });
+}
 
 /** The value of a misspelt `--header=…` may be a secret, and is left out. */
 function reworded(message: string): string {
@@ -49,16 +63,6 @@ function reworded(message: string): string {
     .replace(/^error: /, "")
     .replace(/^(unknown option '[^=']*)=.*'/s, "$1'")
     .trim();
-}
-
-/** In a search or a question `-word` is part of the text. A space in front keeps it from being read as flags. */
-function shieldExclusions(args: readonly string[]): string[] {
-  const command = args.findIndex(
-    (arg, i) => !arg.startsWith("-") && !["--db", "--opensearch", "--config"].includes(args[i - 1]),
-  );
-  return args.map((arg, i) =>
-    ["search", "ask"].includes(args[command]) && i > command && /^-[^-]/.test(arg) && arg !== "-h" ? ` ${arg}` : arg,
-  );
 }
 
 function exitCodeOf(error: unknown): number {
@@ -76,7 +80,7 @@ function exitCodeOf(error: unknown): number {
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? EXIT.done : exitCodeOf(error)));
 process.stderr.on("error", () => {});
 
-program.parseAsync(shieldExclusions(process.argv.slice(2)), { from: "user" }).catch((error) => {
+main(process.argv.slice(2)).catch((error) => {
   process.exitCode = exitCodeOf(error);
   // A name lookup cannot be called off, and must not keep a stopped crawl waiting.
   if (error instanceof Interrupted) process.exit();

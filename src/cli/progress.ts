@@ -1,5 +1,5 @@
-import { grouped } from "../base/numbers.ts";
-import type { CrawlProgress } from "../engine/crawl-types.ts";
+import { grouped } from "../base/format.ts";
+import type { CrawlProgress } from "../ingest/progress.ts";
 import { say, stylesFor } from "./terminal.ts";
 
 const DRAW_INTERVAL_MS = 100;

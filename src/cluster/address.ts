@@ -1,7 +1,7 @@
 import { ItsyError } from "../base/errors.ts";
 
 /** A server's URL, which may hold a password. No message ever has more of it than `label`. */
-export interface Address {
+export interface ServerAddress {
   url: URL;
   /** Each `host:port` as it was written, where either part may be left out. Only PostgreSQL takes several. */
   hosts: string[];
@@ -11,7 +11,12 @@ export interface Address {
 const POSTGRES_HOSTS = /^(postgres(?:ql)?:\/\/(?:[^/?#]*@)?)([^/?#]*)(.*)$/is;
 const HOST_AND_PORT = /^(?:\[[^\]]+\]|[^\s:[\]]*)(?::\d*)?$/;
 
-export function parseAddress(text: string, server: string, protocols: readonly string[], example: string): Address {
+export function parseAddress(
+  text: string,
+  server: string,
+  protocols: readonly string[],
+  example: string,
+): ServerAddress {
   // libpq takes a list of hosts, or none, and a URL must have one.
   const [, start, list, rest] = POSTGRES_HOSTS.exec(text.trim()) ?? [];
   const url = URL.parse(start ? `${start}localhost${rest}` : text.trim());
@@ -29,6 +34,6 @@ export function parseAddress(text: string, server: string, protocols: readonly s
   return { url, hosts, label: `${server} at ${place}${url.pathname.replace(/\/$/, "")}` };
 }
 
-export function parsePostgresAddress(text: string): Address {
+export function parsePostgresAddress(text: string): ServerAddress {
   return parseAddress(text, "PostgreSQL", ["postgres:", "postgresql:"], "postgres://user:password@host/database");
 }

@@ -1,4 +1,4 @@
-import { tokenize } from "../text/tokenize.ts";
+import { tokenize } from "../analysis/tokenize.ts";
 import type { Built } from "./blobs.ts";
 import { FIELD_COUNT } from "./fields.ts";
 import { Inverter } from "./inverter.ts";

@@ -1,10 +1,10 @@
+import { fold } from "../analysis/fold.ts";
+import { stemsOf } from "../analysis/stem.ts";
 import { entryOf } from "../base/collections.ts";
 import { hashText } from "../base/hash.ts";
 import { type Grouping, groupByKey, IntList } from "../base/int-list.ts";
 import { SliceMap } from "../base/slice-map.ts";
 import { sortedOrder } from "../base/string-sort.ts";
-import { fold } from "../text/fold.ts";
-import { stemsOf } from "../text/stem.ts";
 import { BODY } from "./fields.ts";
 import { GatheredPostings, type Owner } from "./gathered-postings.ts";
 import type { TermWriter } from "./term-writer.ts";

@@ -1,8 +1,9 @@
 // Gives each word of a document its position, and notes what stands where.
+
+import { Sketcher } from "../analysis/sketch.ts";
+import { tokenize } from "../analysis/tokenize.ts";
 import { partitionPoint } from "../base/collections.ts";
 import { IntList } from "../base/int-list.ts";
-import { Sketcher } from "../text/sketch.ts";
-import { tokenize } from "../text/tokenize.ts";
 import { FIELD_COUNT, TITLE } from "./fields.ts";
 import { OutlineWriter } from "./outline.ts";
 

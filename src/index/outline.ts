@@ -6,8 +6,9 @@
  *     label     gap in position * 8 + kind, length * 8 + gap in block up to 7   (the rest of that gap, from 7 on)
  *     checkpoint   gap in position, gap in block, offset in the block's text
  */
+
+import { SKETCH_BYTES } from "../analysis/sketch.ts";
 import { ByteReader, ByteWriter } from "../base/bytes.ts";
-import { SKETCH_BYTES } from "../text/sketch.ts";
 
 /** Kinds of label: runs of words that name what a document, or a part of it, is about. */
 export const TITLE_LABEL = 0;

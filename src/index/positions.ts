@@ -6,8 +6,7 @@
  * The width follows from the count and the document's extent, so it is not stored and a merge copies the bits as they
  * are. To pass over a posting is to leap the first half and count the 1 bits of the second.
  */
-import { countOnes, lowestOne } from "../base/bits.ts";
-import { ByteWriter } from "../base/bytes.ts";
+import { ByteWriter, countOnes, lowestOne } from "../base/bytes.ts";
 import type { IntList } from "../base/int-list.ts";
 import { LENGTHS } from "./fields.ts";
 

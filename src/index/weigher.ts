@@ -1,4 +1,4 @@
-import { lowestOne } from "../base/bits.ts";
+import { lowestOne } from "../base/bytes.ts";
 import { BODY, FIELD_COUNT, LENGTHS } from "./fields.ts";
 
 /** By field, what an occurrence is worth, and BM25's b: how much a long field dilutes it. */

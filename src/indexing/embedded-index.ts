@@ -1,7 +1,8 @@
+import { hasStemmers, loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { sumOf } from "../base/collections.ts";
 import { ItsyError } from "../base/errors.ts";
-import { StoredDocument } from "../extract/stored-document.ts";
-import type { Standing } from "../graph/link-graph.ts";
+import { ThreadPool } from "../base/thread-pool.ts";
+import { StoredDocument } from "../document/stored-document.ts";
 import { DocSet } from "../index/doc-set.ts";
 import type { Merged } from "../index/merge.ts";
 import { pickMerge } from "../index/merge-policy.ts";
@@ -13,26 +14,23 @@ import { Snapshot } from "../search/snapshot.ts";
 import { TUNING } from "../search/tuning.ts";
 import type { SearchResult } from "../search/types.ts";
 import { suggest } from "../search/words/suggest.ts";
-import type { PageChange } from "../store/pages.ts";
-import type { SegmentStore, StoredSegment } from "../store/sqlite/segment-store.ts";
-import { hasStemmers, loadStemmers, stemLanguage } from "../text/stem.ts";
-import type { Workers } from "../workers/workers.ts";
-import { checkIndex } from "./check-index.ts";
+import type { PageChange } from "../storage/changes.ts";
+import type { SegmentStore, StoredSegment } from "../storage/sqlite/segment-store.ts";
+import type { LinkSignals } from "./graph/link-graph.ts";
 import type { SearchIndex } from "./search-index.ts";
 
 const MERGE_INPUTS = { busy: 8, thorough: 2 };
 
 /** Our own index, in the same file as the pages. Segments are built and merged outside any transaction. */
 export class EmbeddedIndex implements SearchIndex {
-  readonly needsStandingsFirst = false;
+  readonly indexesSignalsWithText = false;
   readonly #store: SegmentStore;
-  readonly #workers: Workers;
+  readonly #threads = new ThreadPool("dist/indexing/tasks.js", () => import("./tasks.ts"));
   readonly #catalog: Catalog;
   readonly #snapshots = new WeakMap<readonly StoredSegment[], Snapshot>();
 
-  constructor(store: SegmentStore, workers: Workers) {
+  constructor(store: SegmentStore) {
     this.#store = store;
-    this.#workers = workers;
     this.#catalog = {
       text(id) {
         const page = store.document(id);
@@ -48,14 +46,8 @@ export class EmbeddedIndex implements SearchIndex {
     const store = this.#store;
     const sorted = changes.toSorted((a, b) => (a.url < b.url ? -1 : 1));
     const pages = sorted.flatMap(({ page }) => page ?? []);
-    const content =
-      pages.length > 0
-        ? await this.#workers.run(
-            "indexPages",
-            pages,
-            sumOf(pages, ({ document }) => document.length),
-          )
-        : null;
+    const bytes = sumOf(pages, ({ document }) => document.length);
+    const content = pages.length > 0 ? await this.#threads.run("contentOf", pages, bytes) : null;
     store.write(() => {
       const current = new Set(sorted.filter(({ revision }) => store.isPending(revision)).map(({ url }) => url));
       for (const segment of store.list()) this.#deleteFrom(segment, current);
@@ -65,17 +57,17 @@ export class EmbeddedIndex implements SearchIndex {
     });
   }
 
-  async setStandings(standingOf: (id: number) => Standing, signal?: AbortSignal): Promise<void> {
+  async setLinkSignals(signalsOf: (id: number) => LinkSignals, signal?: AbortSignal): Promise<void> {
     const store = this.#store;
     const done = new Set<number>();
     for (;;) {
       const next = store.read(() => {
         const segment = store.list().find(({ id }) => !done.has(id));
         const describe = (id: number) => {
-          const standing = standingOf(id);
+          const signals = signalsOf(id);
           return {
-            ...standing,
-            language: standing.anchors.length > 0 ? stemLanguage(store.languageOf(id) ?? "") : "en",
+            ...signals,
+            language: signals.anchors.length > 0 ? stemLanguage(store.languageOf(id) ?? "") : "en",
           };
         };
         return segment && { id: segment.id, documents: Array.from(segment.content.columns.ids, describe) };
@@ -83,7 +75,7 @@ export class EmbeddedIndex implements SearchIndex {
       if (!next) break;
       done.add(next.id);
       const size = sumOf(next.documents, ({ anchors }) => 10 * anchors.length);
-      const reputation = await this.#workers.run("indexReputation", next.documents, size, signal);
+      const reputation = await this.#threads.run("linkLayerOf", next.documents, size, signal);
       store.write(() => {
         const segment = store.list().find(({ id }) => id === next.id);
         if (segment) store.setReputation(segment, reputation);
@@ -91,12 +83,12 @@ export class EmbeddedIndex implements SearchIndex {
     }
   }
 
-  async markWhole(): Promise<void> {
+  async endRebuild(): Promise<void> {
     const store = this.#store;
     if (store.read(() => store.isRebuilding())) store.write(() => store.setRebuilding(false));
   }
 
-  async tidy(thorough: boolean, signal?: AbortSignal): Promise<void> {
+  async optimize(thorough: boolean, signal?: AbortSignal): Promise<void> {
     const store = this.#store;
     for (;;) {
       const sizes = store
@@ -107,12 +99,8 @@ export class EmbeddedIndex implements SearchIndex {
       const inputs = pickMerge(sizes, thorough ? MERGE_INPUTS.thorough : MERGE_INPUTS.busy);
       if (inputs.length === 0) return;
       const job = { path: store.path, ids: inputs.map(({ id }) => id) };
-      const result = await this.#workers.run(
-        "merge",
-        job,
-        sumOf(inputs, ({ bytes }) => bytes),
-        signal,
-      );
+      const bytes = sumOf(inputs, (input) => input.bytes);
+      const result = await this.#threads.run("merge", job, bytes, signal);
       if (result) store.write(() => this.#replace(job.ids, result.reputationIds, result.merged));
       // A merge reads the file by its path. If it misses what this connection still has, trying again would never end.
       else if (store.read(() => job.ids.every((id) => store.list().some((segment) => segment.id === id))))
@@ -123,7 +111,7 @@ export class EmbeddedIndex implements SearchIndex {
     }
   }
 
-  async resetIfUnusable(verify: boolean): Promise<boolean> {
+  async startRebuildIfNeeded(verify: boolean): Promise<boolean> {
     const store = this.#store;
     const [isCurrent, isRebuilding] = store.read(() => [store.isCurrent(), store.isRebuilding()]);
     if (isCurrent && !(verify && (await this.check()).length > 0)) return isRebuilding;
@@ -142,6 +130,10 @@ export class EmbeddedIndex implements SearchIndex {
 
   async check(): Promise<string[]> {
     return this.#store.read(() => checkIndex(this.#store));
+  }
+
+  close(): Promise<void> {
+    return this.#threads.stop();
   }
 
   async #withSnapshot<Result>(work: (snapshot: Snapshot) => Result): Promise<Result> {
@@ -193,4 +185,27 @@ export class EmbeddedIndex implements SearchIndex {
     }
     if (content.header.docCount > 0) store.add(content, reputation, deleted);
   }
+}
+
+const CURE = 'mend it with "itsy reindex"';
+
+/** Holds the index's blobs against their checksums, and its documents against the pages. */
+export function checkIndex(store: SegmentStore): string[] {
+  const badBlobs = store.countBadBlobs();
+  if (badBlobs > 0) return [`${badBlobs} pieces of the index are missing or damaged; ${CURE}`];
+  if (!store.isCurrent()) return [];
+
+  const { indexed, pending } = store.expectedUrls();
+  const unseen = new Set(indexed);
+  const behind = new Set(pending);
+  let strays = 0;
+  for (const { content, deleted } of store.list()) {
+    for (const rows = content.documents.cursor(); rows.next(); ) {
+      if (!deleted.has(rows.row) && !unseen.delete(rows.key) && !behind.delete(rows.key)) strays++;
+    }
+  }
+  return [
+    ...(unseen.size > 0 ? [`${unseen.size} pages are missing from the index; ${CURE}`] : []),
+    ...(strays > 0 ? [`the index has ${strays} entries too many; ${CURE}`] : []),
+  ];
 }

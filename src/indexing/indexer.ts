@@ -1,34 +1,68 @@
-import { type LinkGraph, readLinkGraph } from "../graph/link-graph.ts";
-import { Templates } from "../graph/templates.ts";
-import type { PageChange, PageStore } from "../store/pages.ts";
+import { allFinished } from "../base/async.ts";
+import type { PageChange } from "../storage/changes.ts";
+import type { PageBlocks } from "../storage/site-analysis.ts";
+import type { Store } from "../storage/store.ts";
+import { readLinkGraph } from "./graph/link-graph.ts";
 import type { SearchIndex } from "./search-index.ts";
+import { SiteTemplates } from "./templates.ts";
 
-/** Of stored, compressed documents. It bounds a worker's memory, and how long Ctrl-C waits. */
+/** Of stored, compressed documents. It bounds a thread's memory, and how long Ctrl-C waits. */
 const BATCH_BYTES = 4 * 2 ** 20;
+const BATCH_URLS = 2000;
+
+export interface AnalysisOptions {
+  signal?: AbortSignal;
+  /** For a crawl that is still running. It keeps the templates that pages have, and merges less. */
+  isProvisional?: boolean;
+  /** Runs once the ranks are saved, so that other workers can help to index the pages whose ranks have changed. */
+  shareIndexing?: () => Promise<void>;
+}
 
 /** Brings the index up to date with the pages. Each step can be repeated, so a crash between two loses nothing. */
 export class Indexer {
-  readonly #pages: PageStore;
+  readonly #store: Store;
   readonly #index: SearchIndex;
-  #templates: Templates | undefined;
+  /** Those that a running crawl has learnt so far, which its new pages get as they are indexed. */
+  #templates: SiteTemplates | undefined;
 
-  constructor(pages: PageStore, index: SearchIndex) {
-    this.#pages = pages;
+  constructor(store: Store, index: SearchIndex) {
+    this.#store = store;
     this.#index = index;
   }
 
   async indexUrls(urls: readonly string[]): Promise<void> {
-    await this.#apply(await this.#pages.changesTo(urls));
+    if (urls.length > 0) await this.#apply(await this.#store.changes.to(urls));
+  }
+
+  /** Makes changes that are not a crawl's searchable and durable. It needs no crawl lock. */
+  async publish(urls: readonly string[]): Promise<void> {
+    if (await this.#index.startRebuildIfNeeded(false)) await this.analyse();
+    for (let i = 0; i < urls.length; i += BATCH_URLS) await this.indexUrls(urls.slice(i, i + BATCH_URLS));
+    await this.#index.optimize(false);
+    await this.#store.sync();
+  }
+
+  /** As `publish`, for pages that were hidden or brought back, whose link texts count for other pages. */
+  async publishWithLinks(urls: readonly string[]): Promise<void> {
+    await this.publish(urls);
+    // A running crawl analyses the links itself when it ends.
+    if (urls.length > 0) await this.#store.ifUnlocked(() => this.analyse());
+  }
+
+  /** Brings the whole index up to date, and first starts it anew if it cannot be used. */
+  async update(signal?: AbortSignal): Promise<void> {
+    await this.#index.startRebuildIfNeeded(false);
+    await this.analyse({ signal });
   }
 
   /** Indexes every change up to now. Two batches are built at a time. */
   async catchUp(signal?: AbortSignal): Promise<void> {
-    let after = 0;
     let reading = Promise.resolve<PageChange[]>([]);
+    let revision = 0;
     const nextBatch = (): Promise<PageChange[]> => {
       reading = reading.then(async () => {
-        const changes = await this.#pages.changes(after, BATCH_BYTES);
-        after = changes.at(-1)?.revision ?? after;
+        const changes = await this.#store.changes.after(revision, BATCH_BYTES);
+        revision = changes.at(-1)?.revision ?? revision;
         return changes;
       });
       return reading;
@@ -37,76 +71,59 @@ export class Indexer {
       for (let changes = await nextBatch(); changes.length > 0 && !signal?.aborted; changes = await nextBatch())
         await this.#apply(changes);
     };
-    for (const result of await Promise.allSettled([work(), work()]))
-      if (result.status === "rejected") throw result.reason;
+    await allFinished([work(), work()]);
     signal?.throwIfAborted();
   }
 
-  /**
-   * The passes over all pages: templates, then PageRank and anchor text. They are skipped if nothing has changed. An index
-   * that takes the standings with the pages then has many to index again, and `shareOut` may see to those first.
-   */
-  async analyse(thorough: boolean, signal?: AbortSignal, shareOut?: () => Promise<void>): Promise<void> {
-    const [pages, index] = [this.#pages, this.#index];
-    const { current, analysed } = await pages.editions();
-    if (current !== analysed) await this.#learnTemplates(thorough, signal);
-    const edition = (await pages.editions()).current;
-    const readGraph = async (): Promise<LinkGraph | null> =>
-      current === analysed ? null : readLinkGraph(pages, signal);
-    if (index.needsStandingsFirst) {
-      await this.#rank(await readGraph(), signal);
-      if (thorough) await pages.markAnalysed(edition);
-      await shareOut?.();
-      await this.catchUp(signal);
-      await index.tidy(thorough, signal);
-      return index.markWhole();
+  /** Site analysis: learns templates, then PageRank and anchor text, if any page has changed. Then it indexes the rest. */
+  async analyse({ signal, isProvisional = false, shareIndexing }: AnalysisOptions = {}): Promise<void> {
+    const [{ analysis }, index] = [this.#store, this.#index];
+    const { current, analysed } = await analysis.editions();
+    if (current !== analysed) await this.#learnTemplates(isProvisional, signal);
+    const edition = (await analysis.editions()).current;
+    const rank = async (merging?: Promise<void>): Promise<void> => {
+      const [graph] = await allFinished([current === analysed ? null : readLinkGraph(analysis, signal), merging]);
+      if (!graph) return;
+      await analysis.saveRanks(graph.ids, graph.ranks);
+      await index.setLinkSignals(graph.signalsOf, signal);
+      if (!isProvisional) await analysis.markAnalysed(edition);
+    };
+    if (index.indexesSignalsWithText) {
+      await rank();
+      await shareIndexing?.();
     }
     await this.catchUp(signal);
-    // A merge runs in a worker while this thread reads the graph.
-    const [graph, merges] = await Promise.allSettled([readGraph(), index.tidy(thorough, signal)]);
-    if (graph.status === "rejected") throw graph.reason;
-    if (merges.status === "rejected") throw merges.reason;
-    await this.#rank(graph.value, signal);
-    await index.markWhole();
-    if (thorough && graph.value) await pages.markAnalysed(edition);
+    const merging = index.optimize(!isProvisional, signal);
+    // Segments are merged in a thread while this one reads the link graph.
+    await (index.indexesSignalsWithText ? merging : rank(merging));
+    await index.endRebuild();
+    if (!isProvisional) this.#templates = undefined;
   }
 
-  async #rank(graph: LinkGraph | null, signal?: AbortSignal): Promise<void> {
-    if (!graph) return;
-    await this.#pages.saveRanks(graph.ids, graph.ranks);
-    await this.#index.setStandings(graph.standingOf, signal);
-  }
-
-  /** One that is not final leaves alone the pages that have a template, which may be from a whole crawl. */
-  async #learnTemplates(isFinal: boolean, signal?: AbortSignal): Promise<void> {
-    const templates = await Templates.learn(this.#pages.blocks(), isFinal);
+  async #learnTemplates(isProvisional: boolean, signal?: AbortSignal): Promise<void> {
+    const { analysis } = this.#store;
+    const templates = await SiteTemplates.learn(analysis.blocks(), !isProvisional);
     this.#templates = templates;
-    for await (const batch of this.#pages.blocks()) {
+    for await (const batch of analysis.blocks()) {
       signal?.throwIfAborted();
-      const open = batch.filter(({ template }) => isFinal || template.length === 0);
-      await this.#pages.saveTemplates(retemplate(open, templates), true);
+      const pages = batch.filter(({ template }) => !isProvisional || template.length === 0);
+      await analysis.saveTemplates(applyTemplates(pages, templates), true);
     }
   }
 
   async #apply(changes: readonly PageChange[]): Promise<void> {
     if (changes.length === 0) return;
-    if (this.#templates)
-      await this.#pages.saveTemplates(
-        retemplate(
-          changes.flatMap(({ page }) => page ?? []),
-          this.#templates,
-        ),
-        false,
-      );
+    const pages = changes.flatMap(({ page }) => page ?? []);
+    if (this.#templates) await this.#store.analysis.saveTemplates(applyTemplates(pages, this.#templates), false);
     await this.#index.update(changes);
-    await this.#pages.markIndexed(changes);
+    await this.#store.changes.markIndexed(changes);
   }
 }
 
 /** Gives each page its template, and returns those that had another. */
-function retemplate<Page extends { url: string; blockSummaries: Uint8Array; template: number[] }>(
+function applyTemplates<Page extends Omit<PageBlocks, "textHash">>(
   pages: readonly Page[],
-  templates: Templates,
+  templates: SiteTemplates,
 ): Page[] {
   return pages.filter((page) => {
     const old = page.template;

@@ -1,9 +1,9 @@
+import { hashWords } from "../analysis/shingles.ts";
 import { addTo, sumOf } from "../base/collections.ts";
-import type { Block, DocumentHead } from "../extract/document.ts";
-import { wallOf } from "../extract/walls.ts";
-import { hashWords } from "../text/shingles.ts";
+import type { Block, DocumentHead } from "../document/document.ts";
+import { interstitialOf } from "../document/interstitials.ts";
 
-const WALL_QUALITY = 0.15;
+const INTERSTITIAL_QUALITY = 0.15;
 const SAMPLE_LENGTH = 6000;
 const SAMPLE_WORDS = 1000;
 const MIN_WORDS = 30;
@@ -16,7 +16,7 @@ function ramp(value: number, from: number, to: number, least: number): number {
 
 /** From 0 to 1: how likely it is that a page is worth reading, whatever it is about. */
 export function qualityOf(head: DocumentHead, blocks: readonly Block[]): number {
-  if (head.type === "html" && wallOf({ ...head, blocks }) !== null) return WALL_QUALITY;
+  if (head.type === "html" && interstitialOf({ ...head, blocks }) !== null) return INTERSTITIAL_QUALITY;
   return (
     (head.type === "html" ? codeFactor(blocks) : 1) *
     listingFactor(blocks) *

@@ -1,4 +1,4 @@
-import type { Block, DocumentHead, Image } from "../extract/document.ts";
+import type { Block, DocumentHead, Image } from "../document/document.ts";
 
 /** A page's text, which may be decoded a piece at a time. */
 export interface PageText {

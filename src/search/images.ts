@@ -1,7 +1,7 @@
+import { stemLanguage } from "../analysis/stem.ts";
+import { tokensOf } from "../analysis/tokens.ts";
 import { compareText, sumOf } from "../base/collections.ts";
-import type { Image } from "../extract/document.ts";
-import { stemLanguage } from "../text/stem.ts";
-import { tokensOf } from "../text/tokens.ts";
+import type { Image } from "../document/document.ts";
 import { blockTest } from "../url/glob.ts";
 import { plainHit } from "./display/hit.ts";
 import { Marker } from "./display/marks.ts";

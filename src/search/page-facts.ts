@@ -1,9 +1,10 @@
 // What the index holds of a page besides its words: keywords to filter by, and what is needed to fold its copies.
+
+import { fold } from "../analysis/fold.ts";
+import { isStemmable, stemOf } from "../analysis/stem.ts";
 import { type ByteReader, ByteWriter } from "../base/bytes.ts";
-import type { Image } from "../extract/document.ts";
+import type { Image } from "../document/document.ts";
 import { keywordTerm } from "../index/terms.ts";
-import { fold } from "../text/fold.ts";
-import { isStemmable, stemOf } from "../text/stem.ts";
 import { pathOf, unescaped, withoutPort } from "../url/parts.ts";
 
 const MAX_VALUE_LENGTH = 256;

@@ -1,4 +1,4 @@
-import { explain } from "./display/explain.ts";
+import { explainScore } from "./display/explain.ts";
 import { toHit } from "./display/hit.ts";
 import { Marker } from "./display/marks.ts";
 import { findImages } from "./images.ts";
@@ -47,7 +47,7 @@ function findPages(searcher: Searcher, plan: Plan, request: SearchRequest): Foun
   const marker = new Marker(wordsOf(plan));
   const hits = ranked.slice(request.offset, request.offset + request.limit).flatMap((page) => {
     const hit = toHit(searcher, plan, marker, page);
-    return hit && request.explain ? { ...hit, explain: explain(searcher, plan, page) } : (hit ?? []);
+    return hit && request.explain ? { ...hit, explain: explainScore(searcher, plan, page) } : (hit ?? []);
   });
   return { ...totals, hits };
 }

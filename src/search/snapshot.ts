@@ -1,3 +1,4 @@
+import { stemLanguage } from "../analysis/stem.ts";
 import { addTo, sumOf } from "../base/collections.ts";
 import { FIELD_COUNT } from "../index/fields.ts";
 import { END } from "../index/postings-format.ts";
@@ -5,7 +6,6 @@ import type { Segment } from "../index/segment.ts";
 import type { TermEntry } from "../index/term-reader.ts";
 import { keywordTerm } from "../index/terms.ts";
 import { BY_COUNT, greatestRatio, Weigher, type Weighting, weightingOf } from "../index/weigher.ts";
-import { stemLanguage } from "../text/stem.ts";
 import { Priors } from "./priors.ts";
 import { Statistics } from "./statistics.ts";
 import { TUNING } from "./tuning.ts";

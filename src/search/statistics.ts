@@ -1,6 +1,6 @@
+import { stemsOf } from "../analysis/stem.ts";
 import { RecentMap } from "../base/collections.ts";
 import { stemTerm } from "../index/terms.ts";
-import { stemsOf } from "../text/stem.ts";
 import { inverseFrequency } from "./scoring/bm25f.ts";
 
 /** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */

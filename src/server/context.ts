@@ -7,15 +7,15 @@ import type {
   RawServerDefault,
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
-import type { Engine } from "../engine/engine.ts";
-import type { Overview } from "../engine/overview.ts";
-import type { Crawls } from "./jobs/crawls.ts";
-import type { Jobs } from "./jobs/jobs.ts";
-import type { Refresher } from "./jobs/refresher.ts";
-import type { Searches } from "./searches.ts";
-import type { Sessions } from "./sessions.ts";
+import type { Engine } from "../engine.ts";
+import type { Overview } from "../reader/reader.ts";
+import type { CrawlQueue } from "./jobs/crawl-queue.ts";
+import type { RefreshScheduler } from "./jobs/refresh-scheduler.ts";
+import type { JobRunner } from "./jobs/runner.ts";
+import type { SearchService } from "./searches.ts";
+import type { SessionManager } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
-import type { Frame } from "./views/layout.ts";
+import type { ViewContext } from "./views/layout.ts";
 
 export type App = FastifyInstance<
   RawServerDefault,
@@ -29,11 +29,11 @@ export type App = FastifyInstance<
 export interface Context {
   settings: Settings;
   engine: Engine;
-  searches: Searches;
-  sessions: Sessions;
-  jobs: Jobs;
-  crawls: Crawls;
-  refresher: Refresher;
+  searches: SearchService;
+  sessions: SessionManager;
+  jobs: JobRunner;
+  crawls: CrawlQueue;
+  refresher: RefreshScheduler;
   /** It may be a moment old. */
   overview(): Promise<Overview>;
   onError(error: unknown): void;
@@ -64,7 +64,7 @@ function rootOf({ publicUrl }: Settings, request: FastifyRequest): string {
   return publicUrl?.pathname ?? (depth > 0 ? "../".repeat(depth) : "./");
 }
 
-export function frameOf(settings: Settings, request: FastifyRequest): Frame {
+export function viewContextOf(settings: Settings, request: FastifyRequest): ViewContext {
   return { settings, root: rootOf(settings, request), isSignedIn: request.searchKey !== undefined };
 }
 
@@ -74,7 +74,7 @@ export function baseUrlOf({ publicUrl }: Settings, request: FastifyRequest): str
 }
 
 /** A request that is turned away. The message has the cause and the way out. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly statusCode: number;
 
   constructor(statusCode: number, message: string) {

@@ -1,9 +1,8 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { hasZodFastifySchemaValidationErrors } from "fastify-type-provider-zod";
 import { type ErrorCode, ItsyError } from "../base/errors.ts";
-import { type Context, frameOf } from "./context.ts";
-import { sendPage } from "./views/layout.ts";
-import { errorPage, signInPage } from "./views/notices.ts";
+import { type Context, viewContextOf } from "./context.ts";
+import { errorPage, sendPage, signInPage } from "./views/layout.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 
@@ -35,9 +34,12 @@ export function errorHandler({
     if (status >= 500) onError(error);
     reply.code(status);
     if (!isPage) return reply.type("application/json").send({ error: message });
-    const frame = frameOf(settings, request);
+    const viewContext = viewContextOf(settings, request);
     const role = audience === "owner" ? "owner" : "visitor";
     const next = request.method === "GET" ? request.url.slice(1) : role === "owner" ? "admin" : "";
-    return sendPage(reply, status === 401 ? signInPage(frame, role, next, false) : errorPage(frame, status, message));
+    return sendPage(
+      reply,
+      status === 401 ? signInPage(viewContext, role, next, false) : errorPage(viewContext, status, message),
+    );
   };
 }

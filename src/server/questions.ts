@@ -1,16 +1,17 @@
+import { PassThrough } from "node:stream";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { Answer, AskOptions } from "../answer/types.ts";
 import { ItsyError } from "../base/errors.ts";
-import { type App, type Context, Refusal } from "./context.ts";
+import { type App, type Context, HttpError } from "./context.ts";
 import { isTrustedOrigin } from "./guards/origins.ts";
-import { type RateCheck, rateCheck } from "./guards/rate.ts";
+import { type RateCheck, rateCheck } from "./guards/request.ts";
 
 /** The status that nginx logs for it. Nobody is left to receive it. */
 const CLIENT_LEFT = 499;
 const NOT_NAMED = "the model answers only for sites that --cors names, so this is a quote";
 
 /** Visitors' questions. Each costs many searches and maybe a model's time, so they have a rate limit of their own. */
-export class Questions {
+export class QuestionService {
   readonly #context: Context;
   readonly #checkRate: RateCheck | null;
 
@@ -41,8 +42,43 @@ export class Questions {
 
 function departureOf({ raw }: FastifyReply): AbortSignal {
   const controller = new AbortController();
-  const leave = (): void => controller.abort(new Refusal(CLIENT_LEFT, "the client has left"));
+  const leave = (): void => controller.abort(new HttpError(CLIENT_LEFT, "the client has left"));
   if (raw.destroyed) leave();
   else raw.once("close", leave);
   return controller.signal;
+}
+
+export const EVENT_STREAM = "text/event-stream";
+/** A model may reason in silence for longer than a proxy waits. */
+const HEARTBEAT_MS = 15_000;
+
+/**
+ * Sends a `text` event for each piece that `work` tells of, then an `answer` event with its result.
+ * The stream opens with its first event, so that a refusal before then keeps its status.
+ */
+export async function streamAnswer(
+  reply: FastifyReply,
+  work: (onText: (text: string) => void) => Promise<object>,
+): Promise<FastifyReply> {
+  let events: PassThrough | undefined;
+  const write = (lines: string): void => {
+    if (events === undefined) {
+      events = new PassThrough();
+      // Without the header, nginx holds the events back until its buffer is full.
+      reply.type(EVENT_STREAM).header("x-accel-buffering", "no").send(events);
+    }
+    events.write(`${lines}\n\n`);
+  };
+  const send = (name: string, data: object): void => write(`event: ${name}\ndata: ${JSON.stringify(data)}`);
+  const heartbeat = setInterval(write, HEARTBEAT_MS, ":");
+  try {
+    send("answer", await work((text) => send("text", { text })));
+  } catch (error) {
+    // Once it is open, a stream that ends with no `answer` is how a client learns of a failure.
+    if (events === undefined) throw error;
+  } finally {
+    clearInterval(heartbeat);
+    events?.end();
+  }
+  return reply;
 }

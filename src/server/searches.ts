@@ -1,18 +1,18 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FastifyRequest } from "fastify";
-import { LogWriter } from "../analytics/log-writer.ts";
-import { type Intent, Recorder } from "../analytics/recorder.ts";
 import { messageOf } from "../base/errors.ts";
-import type { Engine } from "../engine/engine.ts";
+import type { Engine } from "../engine.ts";
+import { SearchLogWriter } from "../reports/analytics/log-writer.ts";
+import { type Intent, SearchRecorder } from "../reports/analytics/recorder.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
-import { searchLogPath } from "../store/sqlite/search-log.ts";
+import { searchLogPath } from "../storage/sqlite/search-log.ts";
 import type { Settings } from "./settings.ts";
 
 /** Visitors' searches, each of which is noted for the owner. */
-export class Searches {
+export class SearchService {
   readonly #engine: Engine;
-  readonly #log: LogWriter;
-  readonly #recorder: Recorder | null;
+  readonly #log: SearchLogWriter;
+  readonly #recorder: SearchRecorder | null;
   #lastTurn = Promise.resolve();
 
   constructor(
@@ -23,10 +23,10 @@ export class Searches {
   ) {
     this.#engine = engine;
     // With analytics off there is still what was recorded before, which must expire.
-    this.#log = new LogWriter({ path: searchLogPath(databasePath), keepMs: keepSearchesMs }, (error) =>
+    this.#log = new SearchLogWriter({ path: searchLogPath(databasePath), keepMs: keepSearchesMs }, (error) =>
       notify(`searches are not being recorded: ${messageOf(error)}`),
     );
-    this.#recorder = analytics ? new Recorder((search) => this.#log.add(search)) : null;
+    this.#recorder = analytics ? new SearchRecorder((search) => this.#log.add(search)) : null;
   }
 
   /** `id` is for reporting a click, if searches are recorded. */

@@ -1,21 +1,21 @@
 import { LRUCache } from "lru-cache";
-import { Engine } from "../engine/engine.ts";
-import { isCluster, logBaseOf } from "../engine/home.ts";
-import type { Overview } from "../engine/overview.ts";
+import type { DatabaseSetup } from "../database/database.ts";
+import { isCluster, logBaseOf } from "../database/location.ts";
+import { Engine } from "../engine.ts";
+import type { Overview } from "../reader/reader.ts";
 import type { Context } from "./context.ts";
-import { type CrawlListener, Crawls } from "./jobs/crawls.ts";
-import { type Database, Jobs } from "./jobs/jobs.ts";
-import { mendIndex } from "./jobs/mender.ts";
-import { Refresher } from "./jobs/refresher.ts";
+import { type CrawlListener, CrawlQueue } from "./jobs/crawl-queue.ts";
+import { keepIndexCurrent, RefreshScheduler } from "./jobs/refresh-scheduler.ts";
+import { JobRunner } from "./jobs/runner.ts";
 import type { CrawlOrder } from "./jobs/tasks.ts";
-import { Searches } from "./searches.ts";
+import { SearchService } from "./searches.ts";
 import { listen } from "./server.ts";
-import { Sessions } from "./sessions.ts";
+import { SessionManager } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 
 const OVERVIEW_LIFE_MS = 500;
 
-export interface ServeSetup extends Database {
+export interface ServeSetup extends DatabaseSetup {
   settings: Settings;
   /** What to crawl meanwhile. */
   given: CrawlOrder;
@@ -28,13 +28,17 @@ export interface ServeSetup extends Database {
 
 /** Serves, crawls and refreshes until the signal stops it. */
 export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
-  const sessions = await Sessions.open(location, settings, listener.onNotice);
-  const engine = new Engine(location, config, false, listener.onNotice);
-  const jobs = new Jobs({ location, config });
-  const crawls = new Crawls(jobs, listener);
-  const refresher = new Refresher(engine, crawls, given);
-  const searches = new Searches(engine, logBaseOf(location), settings, listener.onNotice);
-  const overviews = new LRUCache<0, Overview>({ max: 1, ttl: OVERVIEW_LIFE_MS, fetchMethod: () => engine.overview() });
+  const sessions = await SessionManager.open(location, settings, listener.onNotice);
+  const engine = new Engine({ location, config, notify: listener.onNotice });
+  const jobs = new JobRunner({ location, config });
+  const crawls = new CrawlQueue(jobs, listener);
+  const refresher = new RefreshScheduler(engine, crawls, given);
+  const searches = new SearchService(engine, logBaseOf(location), settings, listener.onNotice);
+  const overviews = new LRUCache<0, Overview>({
+    max: 1,
+    ttl: OVERVIEW_LIFE_MS,
+    fetchMethod: () => engine.reader.overview(),
+  });
   const context: Context = {
     settings,
     engine,
@@ -47,7 +51,7 @@ export async function serve({ location, config, settings, given, listener, signa
     onError: listener.onError,
   };
   try {
-    const { sources } = await engine.overview();
+    const { sources } = await engine.reader.overview();
     const crawlsAtOnce =
       refresher.hasGivenSources || given.flags.watch || (sources.length === 0 && (config?.sources.length ?? 0) > 0);
     const server = await listen(context);
@@ -55,7 +59,7 @@ export async function serve({ location, config, settings, given, listener, signa
     await listener.onListening(server.url, sources.length === 0 && !crawlsAtOnce);
     const { refreshMs } = settings;
     if (refreshMs !== null) void crawled.then(() => refresher.refreshEvery(refreshMs, signal, listener.onError));
-    if (isCluster(location.db)) void mendIndex(engine, jobs, signal);
+    if (isCluster(location.db)) void keepIndexCurrent(engine, jobs, signal);
     if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
     crawls.close();
     await server.close();

@@ -3,18 +3,15 @@ import formBody from "@fastify/formbody";
 import Fastify, { type FastifyReply } from "fastify";
 import { validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
-import { type App, type Context, Refusal } from "./context.ts";
+import { type App, type Context, HttpError } from "./context.ts";
 import { errorHandler, MAX_BODY_BYTES } from "./errors.ts";
 import { checkAccess } from "./guards/access.ts";
-import { setSafeHeaders } from "./guards/headers.ts";
-import { checkHost } from "./guards/host.ts";
 import { allowOrigins } from "./guards/origins.ts";
-import { limitRate } from "./guards/rate.ts";
-import { Questions } from "./questions.ts";
+import { checkHost, limitRate, setSafeHeaders } from "./guards/request.ts";
+import { QuestionService } from "./questions.ts";
 import { addAdminApi } from "./routes/admin-api.ts";
 import { addAdminPages } from "./routes/admin-pages.ts";
-import { addApi } from "./routes/api.ts";
-import { addAskApi } from "./routes/ask-api.ts";
+import { addApi, addAskApi } from "./routes/api.ts";
 import { addAssets } from "./routes/assets.ts";
 import { addDescriptions } from "./routes/descriptions.ts";
 import { addFiles } from "./routes/files.ts";
@@ -60,7 +57,7 @@ async function build(context: Context): Promise<App> {
   app.setSerializerCompiler(() => JSON.stringify);
   app.setErrorHandler(onError);
   app.setNotFoundHandler(async () => {
-    throw new Refusal(404, "there is nothing at this address");
+    throw new HttpError(404, "there is nothing at this address");
   });
   await app.register(formBody);
 
@@ -73,7 +70,7 @@ async function build(context: Context): Promise<App> {
   await addDescriptions(app, context);
   for (const add of [addMonitoring, addAssets, addApi, addMcp, addFiles, addSessions, addAdminApi, addAdminPages])
     add(app, context);
-  const questions = new Questions(app, context);
+  const questions = new QuestionService(app, context);
   addAskApi(app, context, questions);
   addPages(app, context, questions);
   return app;

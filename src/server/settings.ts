@@ -1,36 +1,24 @@
 import { toModel } from "../answer/options.ts";
-import type { ModelOptions } from "../answer/types.ts";
 import { ItsyError } from "../base/errors.ts";
-import { parseDuration } from "../crawl/options.ts";
-import type { ServeOptions } from "../engine/serve-options.ts";
+import { parseDuration, SERVE_DEFAULTS } from "../config/defaults.ts";
+import type { ModelOptions, ServeOptions } from "../config/options.ts";
 import { isLoopback } from "../url/address.ts";
 
 /** A server's options with nothing left to default. */
-export interface Settings {
-  host: string;
-  port: number;
-  title: string;
-  color: string;
+export interface Settings extends Required<Omit<ServeOptions, "public" | "publicUrl" | "refresh" | "keepSearches">> {
   /** Where visitors reach it. Its path ends in a slash. */
   publicUrl: URL | null;
-  allowHost: string[];
-  trustProxy: string[];
-  cors: string[];
-  rateLimit: number;
-  askLimit: number;
   /** The model that writes answers, if any. Its key stays in the environment. */
   model: ModelOptions;
   refreshMs: number | null;
-  analytics: boolean;
   keepSearchesMs: number;
   adminToken: string | null;
   accessToken: string | null;
 }
 
-const THIRTEEN_MONTHS = "396d";
-
 export function toSettings(options: ServeOptions, model: ModelOptions, environment: NodeJS.ProcessEnv): Settings {
-  const { host = "127.0.0.1", port = 8080, title = "Search", color = "#0f766e", publicUrl, refresh } = options;
+  const given = { ...SERVE_DEFAULTS, allowHost: [], trustProxy: [], ...options };
+  const { host, color, publicUrl, refresh } = given;
   const accessToken = environment.ITSY_ACCESS_TOKEN?.trim() || null;
   if (!isLoopback(host.toLowerCase()) && !options.public && accessToken === null) {
     throw new ItsyError(
@@ -41,20 +29,14 @@ export function toSettings(options: ServeOptions, model: ModelOptions, environme
   // A mistake in these is heard of now, and not by the first visitor who asks.
   toModel(model);
   return {
+    ...given,
     host: host.replace(/^\[|\]$/g, ""),
-    port,
-    title,
     color: /^[\da-f]+$/i.test(color) ? `#${color}` : color,
     publicUrl: publicUrl === undefined ? null : new URL(publicUrl.replace(/\/*$/, "/")),
-    allowHost: options.allowHost ?? [],
-    trustProxy: options.trustProxy ?? [],
     cors: (options.cors ?? []).map((origin) => (origin === "*" ? origin : new URL(origin).origin)),
-    rateLimit: options.rateLimit ?? 600,
-    askLimit: options.askLimit ?? 20,
     model,
     refreshMs: refresh === undefined ? null : parseDuration(refresh),
-    analytics: options.analytics ?? true,
-    keepSearchesMs: parseDuration(options.keepSearches ?? THIRTEEN_MONTHS),
+    keepSearchesMs: parseDuration(given.keepSearches),
     adminToken: environment.ITSY_ADMIN_TOKEN?.trim() || null,
     accessToken,
   };

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { refresh } from "../../src/server/owner.ts";
 import { collect } from "../support/itsy.ts";
 import { at, content, miss, newSeams, offer, visit } from "../support/seams.ts";
 
@@ -20,7 +21,7 @@ const outcome = fc.oneof(
 );
 const commit = fc.record({
   visits: fc.array(fc.tuple(source, path, outcome, depth), { maxLength: 4 }),
-  offers: fc.array(
+  discovered: fc.array(
     fc.tuple(
       source,
       path,
@@ -49,15 +50,15 @@ async function apply({ crawl, pages, reports }, [name, first, second]) {
       known.map(({ url }) => ({ url, refusal: REFUSAL })),
     );
   }
-  if (name === "block" || name === "unblock") return pages.setBlocked(at(second), name === "block");
-  if (name === "sweep") return crawl.sweep().then(async () => (await collect(reports.urls(false))).flat());
+  if (name === "block" || name === "unblock") return blocks.set(at(second), name === "block");
+  if (name === "sweep") return crawl.deleteOrphans().then(async () => (await collect(reports.urls(false))).flat());
   if (name !== "commit") return crawl[name](first);
   const visits = first.visits.map(async ([source, path, result, depth]) =>
     visit(source, path, Array.isArray(result) ? await content(path, ...result) : result, { depth }),
   );
   return crawl.commit(
     await Promise.all(visits),
-    first.offers.map((args) => offer(...args)),
+    first.discovered.map((args) => offer(...args)),
   );
 }
 
@@ -73,9 +74,9 @@ async function stateOf({ crawl, pages, reports, captures }) {
   for (const id of [1, 2])
     state.push(
       (await flat(crawl.entries(id))).sort((a, b) => a.url.localeCompare(b.url)),
-      (await crawl.staged(id)).heldBefore,
-      (await crawl.staged(id)).pages.map(({ url, isGone, newText }) => [url, Boolean(isGone), newText]).sort(),
-      await reports.tally([id]),
+      (await refresh.staged(id)).heldBefore,
+      (await refresh.staged(id)).pages.map(({ url, isGone, newText }) => [url, Boolean(isGone), newText]).sort(),
+      await reports.counts([id]),
     );
   for (const url of PATHS.map(at))
     state.push(await crawl.known(url), await crawl.storedLinks(url), (await pages.get(url))?.listedDate);

@@ -2,8 +2,8 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parsePostgresAddress } from "../../src/cluster/address.ts";
-import { Database } from "../../src/cluster/postgres/database.ts";
-import { MIGRATIONS, migrate } from "../../src/cluster/postgres/schema.ts";
+import { PostgresDatabase } from "../../src/cluster/postgres/database.ts";
+import { migrate, POSTGRES_MIGRATIONS } from "../../src/cluster/postgres/schema.ts";
 import { commandIn } from "../support/itsy.ts";
 import { startServer } from "../support/server.ts";
 import { moved, startLinkedSite } from "../support/site.ts";
@@ -82,11 +82,11 @@ test("reading makes no schema, and a file's backups are not for a cluster", asyn
 test("a migration runs once and whole, and a newer schema is refused", async () => {
   const [itsy, site] = [await clusterCommand(), await startLinkedSite(TEAS)];
   await itsy.run("crawl", site.url());
-  const db = new Database(parsePostgresAddress(itsy.db));
+  const db = new PostgresDatabase(parsePostgresAddress(itsy.db));
   onTestFinished(() => db.close());
   const next = "ALTER TABLE pages ADD note text DEFAULT 'kept'";
-  await expect(migrate(db, [...MIGRATIONS, next, "SELECT 1 / 0"])).rejects.toThrow("division by zero");
-  await Promise.all([1, 2, 3].map(() => migrate(db, [...MIGRATIONS, next])));
+  await expect(migrate(db, [...POSTGRES_MIGRATIONS, next, "SELECT 1 / 0"])).rejects.toThrow("division by zero");
+  await Promise.all([1, 2, 3].map(() => migrate(db, [...POSTGRES_MIGRATIONS, next])));
   expect(await itsy.query("SELECT count(*)::int FROM itsy.pages WHERE note = 'kept'")).toEqual([{ count: 4 }]);
   expect(await itsy.run("status")).toMatchObject({ status: 1, stderr: expect.stringContaining("newer itsy") });
 });

@@ -1,12 +1,13 @@
 // How itsy connects to PostgreSQL, held against psql where both should do the same.
+
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { parsePostgresAddress } from "../../src/cluster/address.ts";
-import { Database } from "../../src/cluster/postgres/database.ts";
-import { raw } from "../../src/cluster/postgres/sql.ts";
+import { PostgresDatabase } from "../../src/cluster/postgres/database.ts";
+import { raw } from "../../src/storage/sql.ts";
 import { postgresProgram, USER } from "../support/engines.js";
 import { freePort } from "../support/free-port.js";
 import { commandIn } from "../support/itsy.ts";
@@ -93,7 +94,7 @@ function useEnvironment(env) {
 /** Which server itsy reaches and how, or why it does not. */
 async function outcomeOf(url) {
   try {
-    const db = new Database(parsePostgresAddress(url));
+    const db = new PostgresDatabase(parsePostgresAddress(url));
     return await db.value(raw(STATE)).finally(() => db.close());
   } catch (error) {
     return error.message;
@@ -199,7 +200,7 @@ describe("with several hosts", () => {
   test("work goes on at the next when one stops", async () => {
     useEnvironment({});
     const url = urlOf(`anyone@${STANDBY},${PRIMARY}`, "target_session_attrs=any");
-    const db = new Database(parsePostgresAddress(url), { connections: 2 });
+    const db = new PostgresDatabase(parsePostgresAddress(url), { connections: 2 });
     onTestFinished(() => db.close());
     const states = async () => new Set(await Promise.all(Array.from({ length: 9 }, () => db.value(raw(STATE)))));
     expect(await states()).toEqual(new Set(["standby clear"]));

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { LeaseLost } from "../../src/store/crew.ts";
+import { LeaseLost } from "../../src/cluster/coordination/protocol.ts";
 import { engines } from "../support/cluster.ts";
 import { until } from "../support/itsy.ts";
 import { content, newSeams, visit } from "../support/seams.ts";
@@ -74,12 +74,12 @@ test("a worker whose lease has gone cannot write, and its open transaction is en
   const [late, other] = [await join(signal, () => {}), await join(signal, () => {})];
   const [{ id }] = await engines.query(location.db, "SELECT min(id) AS id FROM itsy.workers");
   // Its renewals go on, but no longer lengthen its lease.
-  late.member.allowPauses(-3_600_000);
+  late.worker.allowPauses(-3_600_000);
   let resume = () => {};
   const stalled = new Promise((resolve) => {
     resume = resolve;
   });
-  const outcome = late.member.db.write("alone", () => stalled).catch((error) => error);
+  const outcome = late.worker.db.write("alone", () => stalled).catch((error) => error);
   await until(
     async () => (await engines.query(location.db, "SELECT FROM itsy.workers WHERE id = $1", [id])).length === 0,
   );
@@ -89,7 +89,7 @@ test("a worker whose lease has gone cannot write, and its open transaction is en
   await expect(
     late.store.crawl.commit([visit(source, "/late", await content("/late", "too late"))], []),
   ).rejects.toThrow(LeaseLost);
-  await until(() => late.member.lost.aborted);
-  expect([await store.pages.count(), late.member.isSure(), other.member.isSure()]).toEqual([1, false, true]);
-  await Promise.all([late.member.leave(), other.member.leave()]);
+  await until(() => late.worker.lost.aborted);
+  expect([await store.pages.count(), late.worker.isSure(), other.worker.isSure()]).toEqual([1, false, true]);
+  await Promise.all([late.worker.leave(), other.worker.leave()]);
 });

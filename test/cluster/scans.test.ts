@@ -15,7 +15,7 @@ test("a scan of all pages reads each URL about once", async () => {
      INSERT INTO itsy.pages (id) SELECT id FROM itsy.urls; ANALYZE`,
   );
   let seen = 0;
-  for await (const batch of store.pages.ids()) seen += batch.length;
+  for await (const batch of store.analysis.pages()) seen += batch.length;
   await cluster.close();
   // A connection reports what it has read when it closes, at the latest.
   const read = async () =>

@@ -15,7 +15,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { MIGRATIONS } from "../../src/cluster/postgres/schema.ts";
+import { POSTGRES_MIGRATIONS } from "../../src/cluster/postgres/schema.ts";
 import { postgresProgram } from "../support/engines.js";
 import { collect, found, newEngine } from "../support/itsy.ts";
 import { clusterCommand } from "./support.ts";
@@ -42,7 +42,9 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.endsWith(".dump")))("%
       { url: "shop:1", title: "Teapot", date: expect.stringContaining("2025-03-01"), meta: { aisle: "pots" } },
     ]);
     expect(await engine.check()).toEqual({ ok: true, problems: [] });
-    expect(await itsy.query("SELECT version FROM itsy.schema_version")).toEqual([{ version: MIGRATIONS.length }]);
+    expect(await itsy.query("SELECT version FROM itsy.schema_version")).toEqual([
+      { version: POSTGRES_MIGRATIONS.length },
+    ]);
   });
 
   test("keeps its sources' flags, its failures, links and stored bodies", async () => {

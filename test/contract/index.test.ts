@@ -8,12 +8,12 @@ async function indexed(pages) {
   const seams = await newSeams();
   const source = await seams.addSource("one");
   const indexer = new Indexer(seams.store.pages, seams.index);
-  await seams.index.resetIfUnusable(false);
+  await seams.index.startRebuildIfNeeded(false);
   await seams.put(source, pages);
   await indexer.analyse(true);
   const search = (query, options = {}) => seams.index.search(toRequest(query, { correct: false, ...options }, {}));
   const paths = async (query) => (await search(query)).hits.map(({ url }) => pathOf(url));
-  const publish = () => indexer.catchUp().then(() => seams.index.tidy(false));
+  const publish = () => indexer.catchUp().then(() => seams.index.optimize(false));
   return { ...seams, source, indexer, search, paths, publish };
 }
 
@@ -21,7 +21,7 @@ test("pages are added, replaced and removed", async () => {
   const { store, index, source, put, paths, publish } = await indexed({ "/a": "green tea", "/b": "green beans" });
   expect((await paths("green")).sort()).toEqual(["/a", "/b"]);
   await put(source, { "/a": "black tea" });
-  await store.pages.forget([at("/b")]);
+  await store.pages.delete([at("/b")]);
   await publish();
   expect([await paths("green"), await paths("black"), await index.check()]).toEqual([[], ["/a"], []]);
 });
@@ -29,10 +29,10 @@ test("pages are added, replaced and removed", async () => {
 test("a change that comes twice, or after a later one, does no harm", async () => {
   const { store, index, source, put, search, paths, publish } = await indexed({});
   await put(source, { "/a": "early", "/b": "early" });
-  const early = await store.pages.changes(0, 1e6);
+  const early = await store.changes.after(0, 1e6);
   await put(source, { "/a": "late" });
-  await store.pages.forget([at("/b")]);
-  const late = await store.pages.changes(0, 1e6);
+  await store.pages.delete([at("/b")]);
+  const late = await store.changes.after(0, 1e6);
   for (const changes of [late, late, early]) await index.update(changes);
   await publish();
   expect([(await search("early")).total, await paths("late"), await index.check()]).toEqual([0, ["/a"], []]);
@@ -42,7 +42,7 @@ test("standings add anchor text and popularity", async () => {
   const { store, index, search, paths, publish } = await indexed({ "/a": "tea one", "/b": "tea two" });
   const { id } = await store.pages.get(at("/b"));
   expect(await paths("tea")).toEqual(["/a", "/b"]);
-  await index.setStandings((page) =>
+  await index.setLinkSignals((page) =>
     page === id ? { popularity: 1, anchors: [["kettles", 2]] } : { popularity: 0, anchors: [] },
   );
   await publish();
@@ -77,11 +77,11 @@ test("it counts facets, corrects spelling and completes words", async () => {
 test("it notices pages that it has missed, and a rebuild brings them back", async () => {
   const { store, index, indexer, source, put, paths } = await indexed({ "/a": "tea" });
   await put(source, { "/b": "tea too" });
-  await store.pages.markIndexed(await store.pages.changes(0, 1e6));
+  await store.changes.markIndexed(await store.changes.after(0, 1e6));
   expect(await index.check()).toEqual([expect.stringContaining("1 pages are missing")]);
-  await index.resetIfUnusable(true);
+  await index.startRebuildIfNeeded(true);
   await indexer.analyse(true);
-  expect([await paths("tea"), await index.check(), await index.resetIfUnusable(false)]).toEqual([
+  expect([await paths("tea"), await index.check(), await index.startRebuildIfNeeded(false)]).toEqual([
     ["/a", "/b"],
     [],
     false,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { decompressBody } from "../../src/extract/body.ts";
-import { StoredDocument } from "../../src/extract/stored-document.ts";
+import { decompressBody } from "../../src/document/body.ts";
+import { StoredDocument } from "../../src/document/stored-document.ts";
 import { collect, pathOf } from "../support/itsy.ts";
 import { at, content, miss, newSeams, offer, visit } from "../support/seams.ts";
 import { filler } from "../support/site.ts";
@@ -17,25 +17,25 @@ async function withSource() {
 describe("the queue", () => {
   test("gives a lane's tasks by priority, then in the order met, until they are visited", async () => {
     const { store, source } = await withSource();
-    const offers = [
+    const discovered = [
       offer(source, "/z"),
       offer(source, "/a"),
       offer(source, "/first", { priority: 0 }),
       offer(source, "https://b.example/"),
     ];
-    const receipt = await store.crawl.commit(
+    const committed = await store.crawl.commit(
       [],
-      [...offers, offer(source, "/z"), offer(source, "/no", { refusal: { reason: "excluded", detail: "d" } })],
+      [...discovered, offer(source, "/z"), offer(source, "/no", { refusal: { reason: "excluded", detail: "d" } })],
     );
-    const lane = { source, host: "example.com", priority: 0 };
-    expect(receipt).toEqual({
+    const hostQueue = { source, host: "example.com", priority: 0 };
+    expect(committed).toEqual({
       visits: [],
       pending: [],
       queueGrowth: 4,
-      lanes: [lane, { source, host: "b.example", priority: 4 }],
+      hostQueues: [hostQueue, { source, host: "b.example", priority: 4 }],
     });
-    expect(await store.crawl.lanes(source)).toEqual(expect.arrayContaining(receipt.lanes));
-    const head = async () => (await store.crawl.tasks(lane, 10)).map(({ url }) => pathOf(url));
+    expect(await store.crawl.hostQueues(source)).toEqual(expect.arrayContaining(committed.hostQueues));
+    const head = async () => (await store.crawl.head(hostQueue, 10)).map(({ url }) => pathOf(url));
     expect(await head()).toEqual(["/first", "/z", "/a"]);
     await store.crawl.commit([visit(source, "/z", miss(404))], [offer(source, "/z")]);
     expect([await head(), await store.crawl.counts(source)]).toEqual([["/first", "/a"], { held: 0, queued: 3 }]);
@@ -44,8 +44,11 @@ describe("the queue", () => {
   test("keeps a URL to which a shorter way was found during its visit", async () => {
     const { store, source } = await withSource();
     await store.crawl.commit([], [offer(source, "/a", { depth: 3 }), offer(source, "/a", { depth: 1 })]);
-    const { lanes } = await store.crawl.commit([visit(source, "/a", await content("/a", "tea"), { depth: 3 })], []);
-    expect(await store.crawl.tasks(lanes[0], 10)).toMatchObject([{ url: at("/a"), depth: 1, held: true }]);
+    const { hostQueues } = await store.crawl.commit(
+      [visit(source, "/a", await content("/a", "tea"), { depth: 3 })],
+      [],
+    );
+    expect(await store.crawl.head(hostQueues[0], 10)).toMatchObject([{ url: at("/a"), depth: 1, held: true }]);
   });
 
   test("remembers pauses until they are over", async () => {
@@ -66,7 +69,7 @@ describe("pages", () => {
     ]);
     expect(await store.crawl.known(at("/a"))).toMatchObject({
       miss: null,
-      barren: false,
+      redundant: false,
       version: { kind: "page", headers: outcome.version.headers, bodyHash: outcome.version.bodyHash },
     });
     expect((await store.crawl.storedLinks(at("/a"))).urls).toEqual([at("/b"), at("/c")]);
@@ -107,31 +110,31 @@ describe("pages", () => {
   test("a block hides what is there and what comes later, until it is lifted", async () => {
     const { store, source, put } = await withSource();
     await put(source, { "/secret/a": "a", "/open": "b" });
-    expect(await store.pages.setBlocked("/secret/**", true)).toEqual([at("/secret/a")]);
+    expect(await store.blocks.set("/secret/**", true)).toEqual([at("/secret/a")]);
     await put(source, { "/secret/b": "c" });
     expect([await pathsIn(store), await store.pages.count(), await store.pages.get(at("/secret/b"))]).toEqual([
       ["/open"],
       1,
       null,
     ]);
-    expect(await store.reports.tally([source])).toEqual({ pages: 1, queued: 0, skipped: { blocked: 2 }, failed: {} });
-    expect([(await store.pages.setBlocked("/secret/**", false)).length, await store.pages.count()]).toEqual([2, 3]);
+    expect(await store.reports.counts([source])).toEqual({ pages: 1, queued: 0, skipped: { blocked: 2 }, failed: {} });
+    expect([(await store.blocks.set("/secret/**", false)).length, await store.pages.count()]).toEqual([2, 3]);
   });
 
   test("a change stays listed until its latest revision has been indexed", async () => {
     const { store, source, put } = await withSource();
     await put(source, { "/a": "one", "/b": "two" });
-    const first = await store.pages.changes(0, 1);
+    const first = await store.changes.after(0, 1);
     expect(first).toMatchObject([{ url: at("/a"), page: { template: [] } }]);
-    await store.pages.forget([at("/a")]);
-    await store.pages.markIndexed(first);
-    const later = await store.pages.changes(first[0].revision, 1e6);
+    await store.pages.delete([at("/a")]);
+    await store.changes.markIndexed(first);
+    const later = await store.changes.after(first[0].revision, 1e6);
     expect(later.map(({ url, page }) => [pathOf(url), page !== null])).toEqual([
       ["/b", true],
       ["/a", false],
     ]);
-    await store.pages.markIndexed(later);
-    expect(await store.pages.countChanges()).toBe(0);
+    await store.changes.markIndexed(later);
+    expect(await store.changes.count()).toBe(0);
   });
 });
 
@@ -140,12 +143,12 @@ describe("a refresh", () => {
     const seams = await withSource();
     const { store, source, put } = seams;
     await put(source, { "/changed": "old", "/gone": "gone", "/flaky": "flaky" });
-    await store.crawl.finish(source);
-    await store.crawl.begin(source);
-    expect(await store.crawl.lanes(source)).toEqual([{ source, host: "example.com", priority: 4 }]);
+    await store.refresh.publish(source);
+    await store.refresh.begin(source);
+    expect(await store.crawl.hostQueues(source)).toEqual([{ source, host: "example.com", priority: 4 }]);
     await put(source, { "/changed": "new", "/fresh": "fresh" }, false);
     await store.crawl.commit([visit(source, "/gone", miss(404)), visit(source, "/flaky", miss(503))], []);
-    expect(await store.crawl.staged(source)).toMatchObject({
+    expect(await store.refresh.staged(source)).toMatchObject({
       heldBefore: 3,
       unvisited: 0,
       added: 1,
@@ -157,14 +160,14 @@ describe("a refresh", () => {
 
   test("removes only what is gone, when it is finished", async () => {
     const { store, source } = await refreshed();
-    expect([await store.crawl.finish(source), await pathsIn(store)]).toEqual([1, ["/changed", "/flaky", "/fresh"]]);
+    expect([await store.refresh.publish(source), await pathsIn(store)]).toEqual([1, ["/changed", "/flaky", "/fresh"]]);
     expect([await textAt(store, "/changed"), await store.check()]).toEqual(["new", []]);
-    expect((await store.reports.tally([source])).failed).toEqual({ "http-status": 2 });
+    expect((await store.reports.counts([source])).failed).toEqual({ "http-status": 2 });
   });
 
   test("can be taken back", async () => {
     const { store, source } = await refreshed();
-    await store.crawl.takeBack(source);
+    await store.refresh.rollBack(source);
     expect([await pathsIn(store), await textAt(store, "/changed"), await store.check()]).toEqual([
       ["/changed", "/flaky", "/gone"],
       "old",

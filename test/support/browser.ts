@@ -1,7 +1,7 @@
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
-import { findChromium } from "../../src/crawl/render/chromium.ts";
+import { findChromium } from "../../src/sources/web/render/chromium.ts";
 
 /** Chromium calls its maker's servers when it starts, and a test's traffic must stay on this machine. */
 const LOOPBACK_ONLY = [

@@ -1,14 +1,14 @@
 import { strToU8, zipSync } from "fflate";
-import { digest } from "../../src/extract/digest.ts";
-import { mediaTypeOfName } from "../../src/extract/media-type.ts";
-import { StoredDocument } from "../../src/extract/stored-document.ts";
+import { StoredDocument } from "../../src/document/stored-document.ts";
+import { mediaTypeOfName } from "../../src/formats/media-type.ts";
+import { parseResponse } from "../../src/formats/parse-response.ts";
 
 export function requestFor(name, body, more = {}) {
   return {
     url: `https://example.com/files/${encodeURIComponent(name)}`,
     headers: { "content-type": mediaTypeOfName(name) },
     body: Buffer.from(body),
-    recipe: { language: "en", ignoreRobots: false },
+    extractOptions: { language: "en", ignoreRobots: false },
     expectListing: false,
     ...more,
   };
@@ -16,7 +16,7 @@ export function requestFor(name, body, more = {}) {
 
 /** What is stored of a file, or else why nothing is. */
 export async function read(name, body, more = {}) {
-  const result = await digest(requestFor(name, body, more));
+  const result = await parseResponse(requestFor(name, body, more));
   if (!result.document) return result;
   const stored = new StoredDocument(result.document.bytes);
   const blocks = stored.blocks();

@@ -1,10 +1,7 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { ClusterHome } from "../../src/engine/cluster-home.ts";
-import { FileHome } from "../../src/engine/file-home.ts";
-import { digest } from "../../src/extract/digest.ts";
-import { digestOf } from "../../src/extract/packed-document.ts";
-import { Workers } from "../../src/workers/workers.ts";
+import { contentHash } from "../../src/document/packed-document.ts";
+import { parseResponse } from "../../src/formats/parse-response.ts";
 import { newLocation, scratch } from "./itsy.ts";
 import { linksTo, page } from "./site.ts";
 
@@ -36,7 +33,7 @@ export const entry = (source, path, more = {}) => ({
   url: at(path),
   role: "page",
   depth: 1,
-  barrenRun: 0,
+  redundantRun: 0,
   ...more,
 });
 
@@ -53,11 +50,17 @@ export const visit = (source, path, outcome, more = {}) => ({
 export async function content(path, text, hrefs = [], head = "") {
   const body = Buffer.from(page("Page", `<p>${text}</p>${linksTo(...hrefs)}`, head));
   const headers = { "content-type": "text/html" };
-  const read = await digest({ url: at(path), headers, body, recipe: { language: "en" }, expectListing: false });
+  const read = await parseResponse({
+    url: at(path),
+    headers,
+    body,
+    extractOptions: { language: "en" },
+    expectListing: false,
+  });
   return {
     kind: "changed",
-    barren: false,
-    version: { ...read, status: 200, headers, bodyHash: digestOf(body), recipeHash: "r" },
+    redundant: false,
+    version: { ...read, status: 200, headers, bodyHash: contentHash(body), optionsHash: "r" },
   };
 }
 

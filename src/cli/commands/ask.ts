@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { Answer, AskOptions, Citation } from "../../answer/types.ts";
+import { MODEL_OPTIONS } from "../../config/options.ts";
 import { examples, interruption, wantsJson, withEngine } from "../context.ts";
+import { addFlags } from "../flags.ts";
 import { placeOf } from "../hits.ts";
-import { addModelFlags } from "../model-flags.ts";
 import { print, printJson, safe, say, stylesFor } from "../terminal.ts";
 
 const MAX_WIDTH = 100;
@@ -16,7 +17,7 @@ export function addAsk(program: Command): void {
     )
     .argument("<question...>")
     .option("--filter <query>", "take passages only from pages that match this");
-  addModelFlags(command)
+  addFlags(command, "How a model answers:", MODEL_OPTIONS)
     .option("--no-llm", "quote, even if the configuration names a model")
     .addHelpText(
       "after",

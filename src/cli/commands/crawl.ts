@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { ItsyError } from "../../base/errors.ts";
-import { counted, grouped } from "../../base/numbers.ts";
-import type { CrawlOptions, CrawlSummary, WatchedChanges } from "../../engine/crawl-types.ts";
-import type { Engine } from "../../engine/engine.ts";
-import type { MirrorSummary } from "../../export/mirror/mirror.ts";
+import { counted, grouped } from "../../base/format.ts";
+import type { Engine } from "../../engine.ts";
+import type { CrawlOptions } from "../../ingest/crawl-request.ts";
+import type { CrawlSummary, WatchedChanges } from "../../ingest/progress.ts";
+import type { MirrorSummary } from "../../reports/export/mirror/mirror.ts";
 import { EXIT, examples, Interrupted, interruption, report, withEngine } from "../context.ts";
-import { addCrawlFlags } from "../crawl-flags.ts";
+import { addCrawlFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";
 import { byReason, say } from "../terminal.ts";
 import { describeMirror } from "./export.ts";
@@ -77,13 +78,13 @@ async function crawlAndMirror(
 ): Promise<Summary> {
   if (options.watch)
     throw new ItsyError("usage", "--mirror copies sites and --watch follows folders; give one of them");
-  const { exportMirror } = await import("../../export/mirror/mirror.ts");
+  const { exportMirror } = await import("../../reports/export/mirror/mirror.ts");
   // A folder that cannot be written is heard of now, and not after the crawl.
-  (await import("../../export/mirror/output-folder.ts")).prepareFolder(folder);
+  (await import("../../reports/export/mirror/output-folder.ts")).prepareFolder(folder);
   const summary = await engine.crawl(sources, { ...options, assets: true, downloads: true });
   if (summary.sources.every(({ pages, error }) => pages === 0 && error !== null) && !summary.skipped.noindex)
     return summary;
-  const holdings = await engine.holdings(summary.sources.map(({ name }) => name));
+  const holdings = await engine.reader.captures(summary.sources.map(({ name }) => name));
   return { ...summary, mirror: await exportMirror(holdings, folder, options.signal) };
 }
 
@@ -105,16 +106,8 @@ function describeChanges(changes: WatchedChanges): string {
   return `${new Date().toTimeString().slice(0, 8)} ${byReason(Object.fromEntries(made))}`;
 }
 
-export function describeCrawl({
-  pages,
-  added,
-  updated,
-  unchanged,
-  removed,
-  failed,
-  skipped,
-  seconds,
-}: CrawlSummary): string {
+export function describeCrawl(summary: CrawlSummary): string {
+  const { pages, added, updated, unchanged, removed, failed, skipped, seconds } = summary;
   const changes = Object.entries({ added, updated, unchanged, removed }).filter(([, count]) => count > 0);
   return [
     `${counted(pages, "page")} searchable: ${byReason(Object.fromEntries(changes)) || "nothing changed"} in ${seconds.toFixed(1)} s.`,

@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { ItsyError } from "../../base/errors.ts";
-import { counted, fileSize } from "../../base/numbers.ts";
-import { Engine } from "../../engine/engine.ts";
-import { isCluster, locate } from "../../engine/home.ts";
-import { exportLines, type LineExport } from "../../export/lines.ts";
-import type { MirrorSummary } from "../../export/mirror/mirror.ts";
-import type { FileExport } from "../../export/whole-file.ts";
+import { counted, fileSize } from "../../base/format.ts";
+import { Database } from "../../database/database.ts";
+import { isCluster, locate } from "../../database/location.ts";
+import type { Engine } from "../../engine.ts";
+import { exportLines, type LineExport } from "../../reports/export/lines.ts";
+import type { MirrorSummary } from "../../reports/export/mirror/mirror.ts";
+import type { FileExport } from "../../reports/export/whole-file.ts";
 import { examples, type GlobalFlags, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, safe, say } from "../terminal.ts";
 
@@ -36,7 +37,7 @@ export function addExport(program: Command): void {
     if (what === "urls") command.option("--all", "every URL that was met");
     command.action(({ all = false }) =>
       withEngine(command, async (engine) => {
-        for await (const line of exportLines(engine, what as LineExport, { all, json: wantsJson(command) }))
+        for await (const line of exportLines(engine.reader, what as LineExport, { all, json: wantsJson(command) }))
           await print(process.stdout.isTTY ? safe(line) : line);
       }),
     );
@@ -54,10 +55,10 @@ export function addExport(program: Command): void {
     .option("--force", FORCE)
     .action((folder, { force }, command) =>
       withEngine(command, async (engine) => {
-        const { exportMirror } = await import("../../export/mirror/mirror.ts");
+        const { exportMirror } = await import("../../reports/export/mirror/mirror.ts");
         await report(
           command,
-          await exportMirror(await engine.holdings(), folder, interruption(), force),
+          await exportMirror(await engine.reader.captures(), folder, interruption(), force),
           describeMirror,
         );
       }),
@@ -72,15 +73,16 @@ export function addExport(program: Command): void {
     .command("cluster")
     .description("copy everything to PostgreSQL, and index it in OpenSearch, without a new crawl")
     .requiredOption("--to <url>", "an empty database, as in postgres://user@host/itsy")
-    .action(moveToCluster);
+    .action(exportCluster);
 }
 
-async function moveToCluster({ to }: { to: string }, command: Command): Promise<void> {
+async function exportCluster({ to }: { to: string }, command: Command): Promise<void> {
   const { location, config } = await settingsOf(command, true);
   if (!isCluster(to)) throw new ItsyError("usage", "--to takes a postgres:// URL");
   const target = locate(to, command.optsWithGlobals<GlobalFlags>().opensearch, config);
-  const engine = new Engine(location, config, true, say);
-  const moved = await engine.moveTo(target, interruption()).finally(() => engine.close());
+  const { moveToCluster } = await import("../../database/move.ts");
+  const database = new Database({ location, config, mustExist: true, notify: say });
+  const moved = await moveToCluster(database, target, interruption()).finally(() => database.close());
   await report(
     command,
     moved,
@@ -93,18 +95,22 @@ function targetOf(path: string, command: Command): FileExport {
 }
 
 async function writeWarc(engine: Engine, file: string, command: Command): Promise<void> {
-  const { exportWarc } = await import("../../export/warc.ts");
-  await report(command, { file, ...(await exportWarc(engine, targetOf(file, command))) }, ({ records, leftOut }) => {
-    const rest = ` Left out: ${counted(leftOut, "page")} with no stored body, which "itsy export pages" has.`;
-    return `Wrote ${counted(records, "record")} to ${safe(file)}.${leftOut > 0 ? rest : ""}`;
-  });
+  const { exportWarc } = await import("../../reports/export/warc.ts");
+  await report(
+    command,
+    { file, ...(await exportWarc(engine.reader, targetOf(file, command))) },
+    ({ records, leftOut }) => {
+      const rest = ` Left out: ${counted(leftOut, "page")} with no stored body, which "itsy export pages" has.`;
+      return `Wrote ${counted(records, "record")} to ${safe(file)}.${leftOut > 0 ? rest : ""}`;
+    },
+  );
 }
 
 async function writeTables(engine: Engine, file: string, command: Command): Promise<void> {
-  const { exportTables } = await import("../../export/tables.ts");
+  const { exportTables } = await import("../../reports/export/tables.ts");
   await report(
     command,
-    { file, ...(await exportTables(engine, targetOf(file, command))) },
+    { file, ...(await exportTables(engine.reader, targetOf(file, command))) },
     ({ pages, words, locations, links }) =>
       `Wrote ${counted(pages, "page")}, ${counted(words, "word")} in ${counted(locations, "location")}, and ${counted(links, "link")} to ${safe(file)}.`,
   );

@@ -1,10 +1,12 @@
 import { type Command, Option } from "commander";
-import { counted, fileSize, grouped } from "../../base/numbers.ts";
-import { flagOf } from "../../crawl/options.ts";
-import type { Link } from "../../engine/links.ts";
-import type { Page } from "../../engine/pages.ts";
-import type { SourceStatus, Status } from "../../engine/status.ts";
-import type { Why } from "../../engine/why.ts";
+import { formsOf } from "../../analysis/tokens.ts";
+import { addTo, compareText } from "../../base/collections.ts";
+import { counted, fileSize, grouped } from "../../base/format.ts";
+import { flagOf } from "../../config/defaults.ts";
+import type { Link } from "../../reports/links.ts";
+import type { SourceStatus, Status } from "../../reports/status.ts";
+import type { Why } from "../../reports/why.ts";
+import type { Page } from "../../storage/pages.ts";
 import { examples, report, withEngine } from "../context.ts";
 import { byReason, safe, stylesFor } from "../terminal.ts";
 
@@ -44,18 +46,28 @@ function show(
 ): Promise<void> {
   return withEngine(command, async (engine) => {
     if (flags.raw) {
-      const body = await engine.body(url);
+      const body = await engine.reader.body(url);
       process.stdout.write(process.stdout.isTTY ? safe(Buffer.from(body).toString().replaceAll("\r\n", "\n")) : body);
     } else if (flags.links) {
-      await report(command, await engine.linksAround(url), describeLinks);
+      const [page, links] = [await engine.show(url), { in: [] as Link[], out: [] as Link[] }];
+      for await (const link of engine.reader.links(page.url)) links[link.from === page.url ? "out" : "in"].push(link);
+      await report(command, links, describeLinks);
     } else if (flags.words) {
-      await report(command, await engine.wordCounts(url), (words) =>
+      await report(command, wordCountsOf(await engine.show(url)), (words) =>
         words.map(({ word, count }) => `${count}\t${safe(word)}`).join("\n"),
       );
     } else {
       await report(command, await engine.show(url), describePage);
     }
   });
+}
+
+/** Each folded word of the title and text, the commonest first. */
+function wordCountsOf({ title, text }: Page): { word: string; count: number }[] {
+  const counts = new Map<string, number>();
+  for (const form of formsOf(`${title}\n${text}`)) addTo(counts, form);
+  const rows = Array.from(counts, ([word, count]) => ({ word, count }));
+  return rows.sort((a, b) => b.count - a.count || compareText(a.word, b.word));
 }
 
 function rows(pairs: Record<string, string | false | null>, indent = ""): string[] {
@@ -86,20 +98,8 @@ function describeFailures(failures: Status["failures"]): string[] {
   ];
 }
 
-function describeSource({
-  name,
-  seed,
-  kind,
-  scope,
-  given,
-  state,
-  crawledAt,
-  error,
-  pages,
-  queued,
-  skipped,
-  failed,
-}: SourceStatus): string[] {
+function describeSource(source: SourceStatus): string[] {
+  const { name, seed, kind, scope, given, state, crawledAt, error, pages, queued, skipped, failed } = source;
   const quote = (value: unknown): string => (/^[\w./:-]+$/.test(String(value)) ? String(value) : `'${value}'`);
   const flags = Object.entries(given).flatMap(([option, values]) => {
     return [values]

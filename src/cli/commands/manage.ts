@@ -1,9 +1,6 @@
-import { resolve } from "node:path";
 import type { Command } from "commander";
-import { ItsyError } from "../../base/errors.ts";
-import { counted } from "../../base/numbers.ts";
-import { NO_BACKUPS } from "../../engine/cluster-home.ts";
-import { isCluster } from "../../engine/home.ts";
+import { counted } from "../../base/format.ts";
+import { indexMissed } from "../../ingest/edits.ts";
 import { EXIT, examples, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, printJson, safe, say } from "../terminal.ts";
 
@@ -53,13 +50,11 @@ function addUpkeep(program: Command): void {
     .option("--missed", "index only the changes that the index has missed")
     .addHelpText("after", examples(["itsy reindex", "after changing content or ignore in itsy.toml"]))
     .action(({ missed }, command) =>
-      withEngine(command, async (engine) =>
-        report(
-          command,
-          await engine[missed ? "catchUp" : "reindex"]({ signal: interruption() }),
-          ({ pages }) => `Indexed ${counted(pages, "page")}.`,
-        ),
-      ),
+      withEngine(command, async (engine) => {
+        const signal = interruption();
+        const result = await (missed ? indexMissed(engine.database, signal) : engine.reindex({ signal }));
+        await report(command, result, ({ pages }) => `Indexed ${counted(pages, "page")}.`);
+      }),
     );
   program
     .command("check")
@@ -90,10 +85,8 @@ function addUpkeep(program: Command): void {
     .argument("<file>")
     .addHelpText("after", examples(["itsy restore backups/monday.db", "it is verified first"]))
     .action(async (file, _, command) => {
-      const { restoreFile } = await import("../../engine/restore.ts");
-      const { db } = (await settingsOf(command)).location;
-      if (isCluster(db)) throw new ItsyError("usage", NO_BACKUPS);
-      await restoreFile(resolve(file), resolve(db));
+      const { restoreFile } = await import("../../database/restore.ts");
+      await restoreFile(file, (await settingsOf(command)).location, say);
       await report(command, { file }, () => `Restored ${safe(file)}.`);
     });
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { examples, withEngine } from "../context.ts";
 import { say } from "../terminal.ts";
 
-export function addMcp(program: Command): void {
+export function addMcpCommand(program: Command): void {
   program
     .command("mcp")
     .summary("let an AI assistant search and read the pages")
@@ -16,9 +16,9 @@ export function addMcp(program: Command): void {
 async function run(_: unknown, command: Command): Promise<void> {
   await withEngine(command, async (engine) => {
     // A database that is missing is heard of at once, and not at the first search.
-    const overview = await engine.overview();
-    const { serveStdio } = await import("../../mcp/stdio.ts");
+    const overview = await engine.reader.overview();
+    const { serveStdio } = await import("../../server/mcp/server.ts");
     if (process.stdin.isTTY) say("itsy: waiting for an MCP client's messages on stdin; Ctrl-C stops");
-    await serveStdio(engine, overview, (message) => say(`itsy: ${message}`));
+    await serveStdio(engine.reader, overview, (message) => say(`itsy: ${message}`));
   });
 }

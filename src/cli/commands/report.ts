@@ -1,14 +1,14 @@
 import { type Command, Option } from "commander";
-import type { Report, ReportOptions, TableName } from "../../analytics/report.ts";
-import { counted, grouped, milliseconds, percent } from "../../base/numbers.ts";
-import { isCluster, logBaseOf } from "../../engine/home.ts";
-import type { QueryCount } from "../../store/search-log.ts";
-import { hasContent } from "../../store/sqlite/connection.ts";
-import { missingFile } from "../../store/sqlite/errors.ts";
-import { examples, report, settingsOf, wholeNumber } from "../context.ts";
+import { counted, grouped, milliseconds, percent } from "../../base/format.ts";
+import { isCluster, logBaseOf } from "../../database/location.ts";
+import type { AnalyticsReport, ReportListName, ReportOptions } from "../../reports/analytics/report.ts";
+import type { QueryCount } from "../../storage/search-log.ts";
+import { hasContent } from "../../storage/sqlite/connection.ts";
+import { missingFile } from "../../storage/sqlite/errors.ts";
+import { examples, parseWholeNumber, report, settingsOf } from "../context.ts";
 import { print, safe, stylesFor } from "../terminal.ts";
 
-const TABLE_NAMES: TableName[] = ["queries", "no-hits", "no-click", "pages", "days"];
+const TABLE_NAMES: ReportListName[] = ["queries", "no-hits", "no-click", "pages", "days"];
 
 export function addReport(program: Command): void {
   program
@@ -16,14 +16,14 @@ export function addReport(program: Command): void {
     .description("show what a server's visitors searched for, opened, and did not find")
     .option("--since <time>", "a date such as 2026-03-01, or an age such as 30d")
     .option("--until <time>", "the last year, month or day to take in")
-    .option("--limit <n>", "rows in each list (default: 20; for CSV, all)", wholeNumber)
+    .option("--limit <n>", "rows in each list (default: 20; for CSV, all)", parseWholeNumber)
     .addOption(new Option("--csv <list>", "print one list as CSV").choices(TABLE_NAMES))
     .addHelpText(
       "after",
       examples(["itsy report --since 7d", "the last week"], ["itsy report --csv no-hits", "what nobody could find"]),
     )
-    .action(async ({ csv, ...options }: ReportOptions & { csv?: TableName }, command) => {
-      const { csvOf, MAX_ROWS, readReport } = await import("../../analytics/report.ts");
+    .action(async ({ csv, ...options }: ReportOptions & { csv?: ReportListName }, command) => {
+      const { csvOf, MAX_ROWS, readReport } = await import("../../reports/analytics/report.ts");
       const { location } = await settingsOf(command);
       const found = readReport(logBaseOf(location), { limit: csv && MAX_ROWS, ...options });
       if (found.searches === 0 && !isCluster(location.db) && !hasContent(location.db)) throw missingFile(location.db);
@@ -31,17 +31,8 @@ export function addReport(program: Command): void {
     });
 }
 
-function describeReport({
-  searches,
-  clickThrough,
-  withoutHits,
-  medianMs,
-  p95Ms,
-  topQueries,
-  noHits,
-  noClick,
-  topPages,
-}: Report): string {
+function describeReport(found: AnalyticsReport): string {
+  const { searches, clickThrough, withoutHits, medianMs, p95Ms, topQueries, noHits, noClick, topPages } = found;
   if (searches === 0) return 'No search is on record for that time. Only "itsy serve" records them.';
   const list = (heading: string, rows: [count: number, text: string][]): string[] =>
     rows.length === 0

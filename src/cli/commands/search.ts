@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
 import { ItsyError } from "../../base/errors.ts";
-import type { Engine } from "../../engine/engine.ts";
+import type { Engine } from "../../engine.ts";
 import type { SearchOptions } from "../../search/types.ts";
-import { examples, wantsJson, wholeNumber, withEngine } from "../context.ts";
+import { examples, parseWholeNumber, wantsJson, withEngine } from "../context.ts";
 import { plainHits, styledHits } from "../hits.ts";
 import { print, printJson, safe, say } from "../terminal.ts";
 
@@ -15,8 +15,8 @@ export function addSearch(program: Command): void {
 site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
     )
     .argument("[query...]")
-    .option("--limit <n>", "how many hits (default: 10)", wholeNumber)
-    .option("--offset <n>", "how many hits to pass over", wholeNumber)
+    .option("--limit <n>", "how many hits (default: 10)", parseWholeNumber)
+    .option("--offset <n>", "how many hits to pass over", parseWholeNumber)
     .addOption(
       new Option("--match <mode>", "all needs every word; auto, the default, favours fuller matches").choices([
         "auto",
@@ -45,7 +45,7 @@ site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
     .command("suggest")
     .description("complete the last word of a query from the words of the pages")
     .argument("<prefix...>")
-    .option("--limit <n>", "how many suggestions (default: 8)", wholeNumber)
+    .option("--limit <n>", "how many suggestions (default: 8)", parseWholeNumber)
     .option("--filter <query>", "take words only from pages that match this")
     .addHelpText("after", examples(["itsy suggest green t", "green tea, green tree, …"]))
     .action((words, options, command) =>

@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ItsyError } from "../../base/errors.ts";
 import { INDEX_VERSION } from "../../index/segment.ts";
-import type { IndexRecords, IndexState } from "../postgres/index-records.ts";
-import type { Connection } from "./connection.ts";
+import type { IndexMetadataStore, IndexState } from "../postgres/index-metadata.ts";
+import type { OpenSearchClient } from "./client.ts";
 import { INDEX_BODY, MAPPING_VERSION } from "./mapping.ts";
 
 /** The searches that were on their way to the old index have ended by then. */
@@ -21,29 +21,29 @@ export interface Targets {
  * Searches go to the alias `itsy-NAME`. While a new index is filled it has the alias `itsy-NAME-next`, and changes go
  * to both. Then it takes the first alias, in one step.
  */
-export class Aliases {
-  readonly #connection: Connection;
-  readonly #records: IndexRecords;
+export class IndexAliases {
+  readonly #client: OpenSearchClient;
+  readonly #metadata: IndexMetadataStore;
 
-  constructor(connection: Connection, records: IndexRecords) {
-    this.#connection = connection;
-    this.#records = records;
+  constructor(client: OpenSearchClient, metadata: IndexMetadataStore) {
+    this.#client = client;
+    this.#metadata = metadata;
   }
 
   /** Starts a new index if that is asked for, or if the one that the database expects is not there. */
   async targets(startsAnew = false): Promise<Targets> {
-    const state = await this.#records.state();
+    const state = await this.#metadata.state();
     const { live, next } = await this.#look(state);
     // Two releases would otherwise each replace the other's index, for ever.
     const newer = [live, next].find((index) => index && isOfNewerRelease(index));
     if (newer)
       throw new ItsyError(
         "database",
-        `a newer itsy wrote the index ${newer} on ${this.#connection.label}; upgrade this one, or delete that index`,
+        `a newer itsy wrote the index ${newer} on ${this.#client.label}; upgrade this one, or delete that index`,
       );
     if (startsAnew || ![live, next].includes(indexName(state))) {
       const serial = randomBytes(4).toString("hex");
-      await this.#records.startRebuild(state, serial, () => this.#create({ ...state, serial }));
+      await this.#metadata.startRebuild(state, serial, () => this.#create({ ...state, serial }));
       return this.targets();
     }
     if (live === indexName(state)) return { state, written: [state.name], isSearchable: !state.isRebuilding };
@@ -55,11 +55,11 @@ export class Aliases {
   async swap(): Promise<void> {
     const { state, written } = await this.targets();
     const isBeside = written.includes(nextAlias(state));
-    if (!(isBeside || state.isRebuilding) || (await this.#records.hasRebuildBacklog())) return;
+    if (!(isBeside || state.isRebuilding) || (await this.#metadata.hasRebuildBacklog())) return;
     const index = indexName(state);
-    await this.#connection.call((client) => client.indices.refresh({ index }));
+    await this.#client.request("POST", `${index}/_refresh`);
     // This comes first, as searches wait for an index that has their alias and is not known to be whole.
-    await this.#records.endRebuild(state.serial);
+    await this.#metadata.endRebuild(state.serial);
     if (isBeside) {
       const { searched } = await this.#look(state);
       const actions = [
@@ -67,7 +67,7 @@ export class Aliases {
         { add: { index, alias: state.name } },
         { remove: { index, alias: nextAlias(state) } },
       ];
-      await this.#connection.call((client) => client.indices.updateAliases({ body: { actions } }));
+      await this.#client.request("POST", "_aliases", { actions });
       await sleep(DELETION_DELAY_MS);
     }
     await this.#delete((await this.#look(state)).unused);
@@ -82,15 +82,13 @@ export class Aliases {
     if (live && state.isRebuilding && !next) await this.#delete([live]);
     const alias = live && (next || !state.isRebuilding) ? nextAlias(state) : state.name;
     const body = { ...INDEX_BODY, aliases: { [alias]: {} } };
-    await this.#connection.call((client) => client.indices.create({ index: indexName(state), body: body as never }));
+    await this.#client.request("PUT", indexName(state), body);
   }
 
   /** `searched` has all that have the first alias, which may be more than `live` after a snapshot was restored. */
   async #look(state: IndexState): Promise<{ live?: string; next?: string; searched: string[]; unused: string[] }> {
     // This also finds an index with an alias's name, which OpenSearch makes for a deletion that finds no alias.
-    const found = await this.#connection.call<Record<string, { aliases: object }>>((client) =>
-      client.indices.getAlias({ index: `${state.name}*` }),
-    );
+    const found = await this.#client.request<Record<string, { aliases: object }>>("GET", `${state.name}*/_alias`);
     const holdersOf = (alias: string): string[] => Object.keys(found).filter((name) => alias in found[name].aliases);
     // An index that somebody else has given one of the aliases is not itsy's to use or delete.
     const own = Object.keys(found).filter((name) => name === state.name || name.startsWith(`${state.name}-v`));
@@ -106,8 +104,7 @@ export class Aliases {
   }
 
   async #delete(indexes: readonly string[]): Promise<void> {
-    for (const index of indexes)
-      await this.#connection.call((client) => client.indices.delete({ index, ignore_unavailable: true }));
+    for (const index of indexes) await this.#client.request("DELETE", `${index}?ignore_unavailable=true`);
   }
 }
 

@@ -1,46 +1,40 @@
-import { sumOf } from "../../base/collections.ts";
-import type { Workers } from "../../workers/workers.ts";
-import type { IndexRecords, IndexState } from "../postgres/index-records.ts";
+import type { StoredPage } from "../../storage/pages.ts";
+import type { IndexMetadataStore, IndexState } from "../postgres/index-metadata.ts";
 
 const SAMPLE_PAGES = 500;
 /** Ranking hardly feels a smaller change, and a new average means indexing every page again. */
 const MAX_DRIFT = 1.25;
 
 /** BM25F weighs a field by its length against the average. Pages are weighed as they are indexed, so that is kept fixed. */
-export class Averages {
-  readonly #records: IndexRecords;
-  readonly #workers: Workers;
+export class AverageFieldLengths {
+  readonly #metadata: IndexMetadataStore;
+  readonly #averagesOf: (pages: StoredPage[]) => Promise<number[]>;
 
-  constructor(records: IndexRecords, workers: Workers) {
-    this.#records = records;
-    this.#workers = workers;
+  constructor(metadata: IndexMetadataStore, averagesOf: (pages: StoredPage[]) => Promise<number[]>) {
+    this.#metadata = metadata;
+    this.#averagesOf = averagesOf;
   }
 
   /** While the pages are fewer than a sample, they are measured again each time that they have doubled. */
   async current({ averages, sampled }: IndexState, pageCount: number): Promise<number[]> {
     if (sampled >= SAMPLE_PAGES || (sampled > 0 && pageCount < 2 * sampled)) return averages;
     const measured = await this.#measure();
-    await this.#records.saveAverages(measured.averages, measured.sampled, false);
+    await this.#metadata.saveAverages(measured.averages, measured.sampled, false);
     return measured.averages;
   }
 
   /** Has every page weighed again if they were not all weighed alike, or if the pages have changed much. */
   async settle(): Promise<void> {
-    const old = await this.#records.state();
+    const old = await this.#metadata.state();
     const { averages, sampled } = await this.#measure();
     const hasDrifted = averages.some(
       (now, i) => !(Math.max(now / old.averages[i], old.averages[i] / now) <= MAX_DRIFT),
     );
-    if (hasDrifted || old.isMixed) await this.#records.saveAverages(averages, sampled, true);
+    if (hasDrifted || old.isMixed) await this.#metadata.saveAverages(averages, sampled, true);
   }
 
   async #measure(): Promise<{ averages: number[]; sampled: number }> {
-    const pages = await this.#records.sample(SAMPLE_PAGES);
-    const averages = await this.#workers.run(
-      "averageLengths",
-      pages,
-      sumOf(pages, ({ document }) => document.length),
-    );
-    return { averages, sampled: pages.length };
+    const pages = await this.#metadata.sample(SAMPLE_PAGES);
+    return { averages: await this.#averagesOf(pages), sampled: pages.length };
   }
 }

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Connection, type Fault, OpenSearchFailure } from "./connection.ts";
-import { documentId } from "./mapping.ts";
-import { PROBE_DOCUMENT } from "./probe.ts";
+import { type Fault, type OpenSearchClient, OpenSearchFailure } from "./client.ts";
+import { documentId, type Facts, INDEX_BODY, toColumn } from "./mapping.ts";
 
 const REQUEST_CHARACTERS = 4 * 2 ** 20;
 const RETRY = { times: 6, firstMs: 100 };
@@ -34,35 +33,35 @@ interface Refusal {
  * the index, so that its old text is not found, and is passed to `onRefused`.
  */
 export async function sendAll(
-  connection: Connection,
+  client: OpenSearchClient,
   actions: readonly Action[],
   onRefused: (url: string, cause: string) => void,
 ): Promise<void> {
   for (const request of inRequests(actions)) {
-    for (const { action, failure } of await sendPersistently(connection, request)) {
+    for (const { action, failure } of await sendPersistently(client, request)) {
       if (action.document === null) throw failure;
       // An error's type does not tell whose fault it is. It is the document's if a sound one beside it is taken.
       const probe = { target: action.target, url: "", revision: 1, document: PROBE_DOCUMENT };
-      const refusals = await sendPersistently(connection, [probe, action, { ...probe, document: null }]);
+      const refusals = await sendPersistently(client, [probe, action, { ...probe, document: null }]);
       if (refusals.length === 0) continue;
       if (refusals.some((refusal) => refusal.action !== action)) throw failure;
-      if ((await sendPersistently(connection, [{ ...action, document: null }])).length > 0) throw failure;
+      if ((await sendPersistently(client, [{ ...action, document: null }])).length > 0) throw failure;
       onRefused(action.url, failure.message);
     }
   }
 }
 
 /** Sends those that fail again, ever more slowly, and throws after some seconds. Returns those that were refused. */
-async function sendPersistently(connection: Connection, actions: readonly Action[]): Promise<Refusal[]> {
+async function sendPersistently(client: OpenSearchClient, actions: readonly Action[]): Promise<Refusal[]> {
   const refusals: Refusal[] = [];
   for (let left = actions, attempt = 0; left.length > 0; attempt++) {
     if (attempt > 0) await sleep(RETRY.firstMs * 2 ** (attempt - 1) * (0.5 + Math.random()));
-    const outcomes = await send(connection, left);
+    const outcomes = await send(client, left);
     left = left.filter((action, i) => {
       const { status, error } = outcomes[i];
       // A conflict is a later revision that is there already.
       if (error === undefined || error.type === "version_conflict_engine_exception") return false;
-      const failure = connection.failure(status, error);
+      const failure = client.failure(status, error);
       const isTooLarge = status === 413 && (action.document?.length ?? 0) > ORDINARY_CHARACTERS;
       const isRefused = isTooLarge || REFUSALS.includes(error.type ?? "");
       if (isRefused) refusals.push({ action, failure });
@@ -88,20 +87,50 @@ function* inRequests(actions: readonly Action[]): Generator<Action[]> {
 }
 
 /** The revision is the document's version, so writes may come twice and in any order. */
-async function send(connection: Connection, actions: readonly Action[]): Promise<Outcome[]> {
+async function send(client: OpenSearchClient, actions: readonly Action[]): Promise<Outcome[]> {
   const lines = actions.flatMap(({ target, url, revision, document }) => {
     const head = { _index: target, _id: documentId(url), version: revision, version_type: "external_gte" };
     return document === null ? JSON.stringify({ delete: head }) : [JSON.stringify({ index: head }), document];
   });
   try {
-    const { items } = await connection.call<{ items: Record<string, Outcome>[] }>((client) =>
-      client.bulk({ body: lines as never, require_alias: true, timeout: "10s" }),
-    );
+    const path = "_bulk?require_alias=true&timeout=10s";
+    const { items } = await client.request<{ items: Record<string, Outcome>[] }>("POST", path, lines);
     return items.map((item) => Object.values(item)[0]);
   } catch (error) {
     if (!(error instanceof OpenSearchFailure && [413, 429].includes(error.status))) throw error;
     if (error.status === 429 || actions.length === 1) return actions.map(() => ({ status: error.status, error: {} }));
     const half = actions.length >> 1;
-    return [...(await send(connection, actions.slice(0, half))), ...(await send(connection, actions.slice(half)))];
+    return [...(await send(client, actions.slice(0, half))), ...(await send(client, actions.slice(half)))];
   }
 }
+
+type Fields = typeof INDEX_BODY.mappings.properties;
+
+/** No word is written so, and no search finds it. */
+const TERM = "\u0001";
+/** No page has the id 0, so it is never shown as a hit. */
+const FACTS: Facts = [0, "", null, 0, 0, ""];
+
+const fields: Record<keyof Fields, unknown> = {
+  impacts: { [TERM]: 1.5 },
+  text: TERM,
+  title: TERM,
+  parts: TERM,
+  terms: [TERM],
+  url: TERM,
+  address: TERM,
+  path: TERM,
+  site: TERM,
+  type: TERM,
+  language: TERM,
+  sources: [0],
+  date: Date.UTC(2100, 0),
+  prior: 0.5,
+  facts: toColumn(JSON.stringify(FACTS)),
+  words: Object.fromEntries(
+    Object.keys(INDEX_BODY.mappings.properties.words.properties).map((bucket) => [bucket, toColumn("\n")]),
+  ),
+};
+
+/** A small document with every field. An index that refuses it is at fault itself. */
+export const PROBE_DOCUMENT = JSON.stringify(fields);

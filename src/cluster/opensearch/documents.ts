@@ -1,26 +1,32 @@
 // From stored pages to the documents that OpenSearch is sent. It runs in a worker thread.
+
+import { fold } from "../../analysis/fold.ts";
+import { stemsOf } from "../../analysis/stem.ts";
+import { tokenize } from "../../analysis/tokenize.ts";
 import { entryOf } from "../../base/collections.ts";
-import { FIELD_COUNT, lengthCode } from "../../index/fields.ts";
-import { layOut } from "../../index/layout.ts";
+import { hashText } from "../../base/hash.ts";
+import { SliceMap } from "../../base/slice-map.ts";
+import { FIELD_COUNT, lengthCode, TITLE, withOccurrence } from "../../index/fields.ts";
+import { layOut, type TokenTaker } from "../../index/layout.ts";
+import { FIRST_WORD, hasPositions, stemTerm } from "../../index/terms.ts";
 import { Weigher, weightingOf } from "../../index/weigher.ts";
 import { toIndexDocument } from "../../indexing/index-document.ts";
 import { factIn, isImageTerm } from "../../search/page-facts.ts";
 import { addressOf } from "../../search/query/conditions.ts";
 import { earned, priorOf } from "../../search/scoring/bm25f.ts";
 import { TUNING } from "../../search/tuning.ts";
-import type { StoredPage } from "../../store/pages.ts";
+import type { StoredPage } from "../../storage/pages.ts";
 import { hostOf, pathAndQueryOf, unescaped } from "../../url/parts.ts";
-import type { Surroundings } from "../postgres/index-records.ts";
-import { ConcordanceWriter } from "./concordance.ts";
-import { type Facts, featureOf, toColumn, wellFormed } from "./mapping.ts";
-import { PageTerms, spellingsIn } from "./page-terms.ts";
+import type { RankingInputs } from "../postgres/index-metadata.ts";
+import { type Facts, featureOf, NEXT_POSITION, NO_WORD, SAME_POSITION, toColumn, wellFormed } from "./mapping.ts";
+import { TermVectorWriter, type WordEntry } from "./term-vector.ts";
 
 /** Lucene takes a term of up to 32,766 bytes. */
 const MAX_TERM_LENGTH = 10_000;
 const UNIT_STAKE = { weight: 1, floor: TUNING.presence };
 
 export interface DocumentsJob {
-  pages: (StoredPage & Surroundings)[];
+  pages: (StoredPage & RankingInputs)[];
   /** The average length of each field. */
   averages: number[];
 }
@@ -67,7 +73,7 @@ export async function documentsOf({ pages, averages }: DocumentsJob): Promise<st
       date,
       prior,
       facts: toColumn(JSON.stringify(facts)),
-      words: concordanceOf(terms),
+      words: termVectorOf(terms),
     });
     lines.push(`{"impacts":${impactsOf(terms, keywords, weigher, prior)},${rest.slice(1)}`);
   }
@@ -95,9 +101,102 @@ function impactsOf(terms: PageTerms, keywords: readonly string[], weigher: Weigh
   return `{${members.join()}}`;
 }
 
-function concordanceOf({ words, stems }: PageTerms): Record<number, string> {
-  const concordance = new ConcordanceWriter();
-  for (const [form, word] of words) concordance.addWord(form, word, word.relatives);
-  for (const [stem, { relatives }] of stems) if (relatives.size > 0) concordance.addStem(stem, relatives);
-  return Object.fromEntries(Object.entries(concordance.shelves).map(([shelf, lines]) => [shelf, toColumn(lines)]));
+function termVectorOf({ words, stems }: PageTerms): Record<number, string> {
+  const termVector = new TermVectorWriter();
+  for (const [form, word] of words) termVector.addWord(form, word, word.relatives);
+  for (const [stem, { relatives }] of stems) if (relatives.size > 0) termVector.addStem(stem, relatives);
+  return Object.fromEntries(Object.entries(termVector.buckets).map(([bucket, lines]) => [bucket, toColumn(lines)]));
+}
+
+/** With more, one page could outgrow the 100 MB that OpenSearch takes in a request. */
+const MAX_POSITIONS = 500_000;
+
+interface Spelling {
+  form: string;
+  stems: string[];
+  hash: number;
+}
+
+export interface PageTerm extends WordEntry {
+  /** A word's stems, or a stem's words, as the page itself has them. */
+  relatives: Set<string>;
+}
+
+/** Folds and stems each spelling once for many pages. */
+export function spellingsIn(language: string): SliceMap<Spelling> {
+  return new SliceMap((token) => {
+    const form = fold(token);
+    const stems = stemsOf(token, form, language).map((stem) => stemTerm(language, stem));
+    return { form: wellFormed(form), stems, hash: hashText(form) >> 1 };
+  });
+}
+
+/** Gathers the terms of one page. */
+class PageTerms implements TokenTaker {
+  readonly words = new Map<string, PageTerm>();
+  readonly stems = new Map<string, PageTerm>();
+  readonly #spellings: SliceMap<Spelling>;
+  /** By position, the terms that stand there. */
+  readonly #text: string[] = [];
+  readonly #title: string[] = [];
+  /** By each word that has parts, those in their order. */
+  readonly #parts = new Map<string, string[]>();
+  #word = { form: "", start: 0, end: 0, position: -1, isNew: false };
+
+  constructor(spellings: SliceMap<Spelling>) {
+    this.#spellings = spellings;
+  }
+
+  addToken(text: string, start: number, end: number, position: number, field: number): number {
+    const { form, stems, hash } = this.#spellings.get(text, start, end);
+    if (form < FIRST_WORD || position >= MAX_POSITIONS) return hash;
+    const word = count(this.words, form, field);
+    if (hasPositions(form)) word.positions.push(position);
+    for (const stem of stems) {
+      count(this.stems, stem, field).relatives.add(form);
+      word.relatives.add(stem);
+    }
+    place(this.#text, position, form);
+    if (field === TITLE) for (const term of [form, ...stems]) place(this.#title, position, term);
+    this.#notePart(form, start, end, position);
+    return hash;
+  }
+
+  addAnchor(text: string, weight: number): void {
+    tokenize(text, 0, (start, end) => {
+      const { form, stems } = this.#spellings.get(text, start, end);
+      if (form >= FIRST_WORD) entryOf(this.words, form, newTerm).inAnchors += weight;
+      for (const stem of stems) entryOf(this.stems, stem, newTerm).inAnchors += weight;
+    });
+  }
+
+  fields(): { text: string; title: string; parts: string } {
+    const joined = (slots: readonly string[]): string =>
+      Array.from(slots, (slot) => slot ?? NO_WORD).join(NEXT_POSITION);
+    const parts = [...this.#parts.values()].flatMap((forms) => [...forms, NO_WORD]);
+    return { text: joined(this.#text), title: joined(this.#title), parts: joined(parts) };
+  }
+
+  /** A word's parts come straight after it, and lie within it. */
+  #notePart(form: string, start: number, end: number, position: number): void {
+    const word = this.#word;
+    if (position > word.position) this.#word = { form, start, end, position, isNew: !this.#parts.has(form) };
+    else if (word.isNew && position === word.position && start >= word.start && end <= word.end)
+      entryOf(this.#parts, word.form, () => []).push(form);
+  }
+}
+
+function newTerm(): PageTerm {
+  return { count: 0, marks: 0, inAnchors: 0, positions: [], relatives: new Set() };
+}
+
+function count(terms: Map<string, PageTerm>, key: string, field: number): PageTerm {
+  const term = entryOf(terms, key, newTerm);
+  term.count++;
+  term.marks = withOccurrence(term.marks, field);
+  return term;
+}
+
+function place(slots: string[], position: number, term: string): void {
+  slots[position] = position in slots ? slots[position] + SAME_POSITION + term : term;
 }

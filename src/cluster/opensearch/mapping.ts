@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { MAX_DEPTH } from "../../search/ranking/rank.ts";
 import { TUNING } from "../../search/tuning.ts";
 import { MAX_URL_LENGTH } from "../../url/normalize.ts";
-import { SHELF_COUNT } from "./concordance.ts";
+import { BUCKET_COUNT } from "./term-vector.ts";
 
 /** Rises with every change to this file's formats, or to those of concordance.ts. It is part of an index's name. */
 export const MAPPING_VERSION = 1;
@@ -70,7 +70,7 @@ export const INDEX_BODY = {
       date: { type: "long" },
       prior: { type: "float", index: false },
       facts: COLUMN,
-      words: { properties: Object.fromEntries(Array.from({ length: SHELF_COUNT }, (_, shelf) => [shelf, COLUMN])) },
+      words: { properties: Object.fromEntries(Array.from({ length: BUCKET_COUNT }, (_, bucket) => [bucket, COLUMN])) },
     },
   },
 };

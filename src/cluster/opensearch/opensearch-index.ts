@@ -1,22 +1,22 @@
 import { sumOf } from "../../base/collections.ts";
-import type { Standing } from "../../graph/link-graph.ts";
+import { ThreadPool } from "../../base/thread-pool.ts";
+import type { LinkSignals } from "../../indexing/graph/link-graph.ts";
 import { IndexUnavailable, type SearchIndex } from "../../indexing/search-index.ts";
 import type { SearchRequest } from "../../search/request.ts";
 import { search } from "../../search/search.ts";
 import type { Searcher } from "../../search/searcher.ts";
 import type { SearchResult } from "../../search/types.ts";
 import { suggest } from "../../search/words/suggest.ts";
-import type { PageChange } from "../../store/pages.ts";
-import type { Store } from "../../store/store.ts";
-import type { Workers } from "../../workers/workers.ts";
-import type { IndexRecords } from "../postgres/index-records.ts";
-import { Aliases, type Targets } from "./aliases.ts";
-import { Averages } from "./averages.ts";
+import type { PageChange } from "../../storage/changes.ts";
+import type { StoredPage } from "../../storage/pages.ts";
+import type { Store } from "../../storage/store.ts";
+import type { IndexMetadataStore } from "../postgres/index-metadata.ts";
+import { IndexAliases, type Targets } from "./aliases.ts";
+import { AverageFieldLengths } from "./averages.ts";
 import { sendAll } from "./bulk.ts";
-import { type Connection, OpenSearchFailure } from "./connection.ts";
+import { type OpenSearchClient, OpenSearchFailure, requestOf, type SearchResponse } from "./client.ts";
 import { RemoteSearcher } from "./searcher.ts";
-import { type Answer, requestOf, searchAll } from "./searches.ts";
-import { NO_SUMMARY, SUMMARY_REQUEST, type Summary, summaryIn } from "./summary.ts";
+import { type IndexSummary, NO_SUMMARY, SUMMARY_REQUEST, summaryIn } from "./vocabulary.ts";
 
 const TRUST_MS = 2000;
 const NO_OPENSEARCH =
@@ -24,18 +24,17 @@ const NO_OPENSEARCH =
 
 export interface IndexSetup {
   /** Without one, all that can be done in the database alone is done, and the changes wait there. */
-  connection: Connection | undefined;
-  store: Pick<Store, "pages" | "sources">;
-  records: IndexRecords;
-  workers: Workers;
+  client: OpenSearchClient | undefined;
+  store: Store;
+  metadata: IndexMetadataStore;
   notify(message: string): void;
 }
 
 /** The index on OpenSearch, which finds the best hundred pages. The rerank and the snippets are itsy's own. */
 export class OpenSearchIndex implements SearchIndex {
-  readonly needsStandingsFirst = true;
+  readonly indexesSignalsWithText = true;
   readonly #setup: IndexSetup;
-  readonly #averages: Averages;
+  readonly #threads = new ThreadPool("dist/cluster/opensearch/documents.js", () => import("./documents.ts"));
   #alias: string | undefined;
   /** Until when searches take it that the alias leads to a whole index. */
   #trustedUntil = 0;
@@ -43,26 +42,21 @@ export class OpenSearchIndex implements SearchIndex {
 
   constructor(setup: IndexSetup) {
     this.#setup = setup;
-    this.#averages = new Averages(setup.records, setup.workers);
   }
 
   async update(changes: readonly PageChange[]): Promise<void> {
-    const { store, records, workers, notify } = this.#setup;
+    const { store, metadata, notify } = this.#setup;
     // The aliases are read after the changes, so a new index gets every change that its first list of pages lacks.
     const { state, written } = await this.#targets();
     const stored = changes.flatMap(({ page }) => page ?? []);
-    const surroundings = await records.surroundingsOf(stored.map(({ id }) => id));
-    const pages = stored.map((page, i) => ({ ...page, ...surroundings[i] }));
+    const rankingInputs = await metadata.rankingInputsOf(stored.map(({ id }) => id));
+    const pages = stored.map((page, i) => ({ ...page, ...rankingInputs[i] }));
     const averages = await this.#averages.current(state, await store.pages.count());
-    const lines = await workers.run(
-      "bulkDocuments",
-      { pages, averages },
-      sumOf(pages, ({ document }) => document.length),
-    );
+    const lines = await this.#threads.run("documentsOf", { pages, averages }, bytesOf(pages));
     const documents = new Map(pages.map(({ url }, i) => [url, lines[i]]));
     const send = (target: string): Promise<void> =>
       sendAll(
-        this.#connection,
+        this.#client,
         changes.map(({ url, revision }) => ({ target, url, revision, document: documents.get(url) ?? null })),
         (url, cause) => notify(`${url} cannot be indexed: ${cause}`),
       );
@@ -74,30 +68,30 @@ export class OpenSearchIndex implements SearchIndex {
     await orIfMissing(sendTo(written), async () => sendTo((await this.#targets()).written));
   }
 
-  async setStandings(standingOf: (id: number) => Standing, signal?: AbortSignal): Promise<void> {
-    for await (const pages of this.#setup.store.pages.ids()) {
+  async setLinkSignals(signalsOf: (id: number) => LinkSignals, signal?: AbortSignal): Promise<void> {
+    for await (const pages of this.#setup.store.analysis.pages()) {
       signal?.throwIfAborted();
-      const standings = pages.map(({ id }) => {
-        const { popularity, anchors } = standingOf(id);
+      const signals = pages.map(({ id }) => {
+        const { popularity, anchors } = signalsOf(id);
         return { id, anchors, popularity: Math.round(popularity * 255) };
       });
-      await this.#setup.records.saveStandings(standings);
+      await this.#setup.metadata.saveLinkSignals(signals);
     }
     await this.#averages.settle();
   }
 
   /** OpenSearch merges by itself, and only needs telling to show what it has been sent. */
-  async tidy(): Promise<void> {
+  async optimize(): Promise<void> {
     const { written } = await this.#targets();
-    await this.#connection.call((client) => client.indices.refresh({ index: written, ignore_unavailable: true }));
+    await this.#client.request("POST", `${written}/_refresh?ignore_unavailable=true`);
   }
 
   /** An index that is to be verified is built anew instead, beside the one that is searched meanwhile. */
-  async resetIfUnusable(verify: boolean): Promise<boolean> {
+  async startRebuildIfNeeded(verify: boolean): Promise<boolean> {
     return (verify || performance.now() >= this.#trustedUntil) && !(await this.#targets(verify)).isSearchable;
   }
 
-  markWhole(): Promise<void> {
+  endRebuild(): Promise<void> {
     return this.#aliases.swap();
   }
 
@@ -110,8 +104,8 @@ export class OpenSearchIndex implements SearchIndex {
   }
 
   async check(): Promise<string[]> {
-    await this.tidy();
-    const { settled, pending } = await this.#setup.records.expectedCount();
+    await this.optimize();
+    const { settled, pending } = await this.#setup.metadata.expectedCount();
     const [{ hits }] = await this.#ask([requestOf({ size: 0, track_total_hits: true })]);
     const surplus = hits.total.value - settled;
     if (surplus >= 0 && surplus <= pending) return [];
@@ -122,13 +116,23 @@ export class OpenSearchIndex implements SearchIndex {
     return [`${problem}; mend it with "itsy reindex"`];
   }
 
-  get #connection(): Connection {
-    if (this.#setup.connection) return this.#setup.connection;
+  close(): Promise<void> {
+    return this.#threads.stop();
+  }
+
+  get #averages(): AverageFieldLengths {
+    return new AverageFieldLengths(this.#setup.metadata, (pages) =>
+      this.#threads.run("averageLengthsOf", pages, bytesOf(pages)),
+    );
+  }
+
+  get #client(): OpenSearchClient {
+    if (this.#setup.client) return this.#setup.client;
     throw new IndexUnavailable(NO_OPENSEARCH, true);
   }
 
-  get #aliases(): Aliases {
-    return new Aliases(this.#connection, this.#setup.records);
+  get #aliases(): IndexAliases {
+    return new IndexAliases(this.#client, this.#setup.metadata);
   }
 
   async #targets(startsAnew = false): Promise<Targets> {
@@ -139,31 +143,35 @@ export class OpenSearchIndex implements SearchIndex {
   }
 
   #withSearcher<Result>(work: (searcher: Searcher) => Result): Promise<Result> {
-    const { store, records } = this.#setup;
+    const { store, metadata } = this.#setup;
     return new RemoteSearcher({
       search: (requests) => this.#ask(requests),
       lastSummary: this.#summary,
       summary: () => this.#freshSummary(),
       sources: () => store.sources.list(),
-      pages: (ids) => records.pagesForHits(ids),
+      pages: (ids) => metadata.pagesForHits(ids),
     }).run(work);
   }
 
-  async #freshSummary(): Promise<Summary> {
+  async #freshSummary(): Promise<IndexSummary> {
     if (performance.now() >= this.#summary.staleAt)
       this.#summary = await summaryIn((await this.#ask([SUMMARY_REQUEST]))[0]);
     return this.#summary;
   }
 
-  async #ask(requests: readonly string[]): Promise<Answer[]> {
-    const alias = this.#alias ?? (await this.#setup.records.state()).name;
-    return orIfMissing(searchAll(this.#connection, alias, requests), () => {
+  async #ask(requests: readonly string[]): Promise<SearchResponse[]> {
+    const alias = this.#alias ?? (await this.#setup.metadata.state()).name;
+    return orIfMissing(this.#client.searchAll(alias, requests), () => {
       this.#trustedUntil = 0;
       throw new IndexUnavailable(
-        `${this.#connection.label} has lost the index; the next search or "itsy reindex" builds it anew`,
+        `${this.#client.label} has lost the index; the next search or "itsy reindex" builds it anew`,
       );
     });
   }
+}
+
+function bytesOf(pages: readonly StoredPage[]): number {
+  return sumOf(pages, ({ document }) => document.length);
 }
 
 function isRefusal(error: unknown): boolean {

@@ -4,7 +4,7 @@ import { FIRST_WORD } from "../../index/terms.ts";
 import type { Clause, PhraseClause, Plan, PrefixClause, WordClause } from "../../search/query/clauses.ts";
 import { type Condition, conditionsOf } from "../../search/query/conditions.ts";
 import type { Vocabulary } from "../../search/searcher.ts";
-import type { Source } from "../../store/sources.ts";
+import type { Source } from "../../storage/sources.ts";
 import { featureOf, NEXT_POSITION } from "./mapping.ts";
 
 /** How many of the words that a prefix stands for are scored. Any other earns what a rare occurrence would. */
@@ -32,7 +32,7 @@ function constant(filter: object): object {
   return { constant_score: { filter } };
 }
 
-export class Translator {
+export class QueryTranslator {
   readonly #vocabulary: Vocabulary;
   readonly #sources: () => readonly Source[];
 

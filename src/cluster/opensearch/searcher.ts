@@ -1,6 +1,6 @@
 import { ByteReader } from "../../base/bytes.ts";
 import { addTo } from "../../base/collections.ts";
-import { StoredDocument } from "../../extract/stored-document.ts";
+import { StoredDocument } from "../../document/stored-document.ts";
 import { Outline } from "../../index/outline.ts";
 import type { PageText } from "../../search/catalog.ts";
 import { commonestFirst, MAX_FACET_VALUES } from "../../search/facets.ts";
@@ -17,14 +17,14 @@ import {
   type Searcher,
 } from "../../search/searcher.ts";
 import type { Facets } from "../../search/types.ts";
-import type { Source } from "../../store/sources.ts";
-import type { PageForHit } from "../postgres/index-records.ts";
-import { type Concordance, shelfOf } from "./concordance.ts";
-import { Lookup, replay, type Stage } from "./lookups.ts";
+import type { Source } from "../../storage/sources.ts";
+import type { PageForHit } from "../postgres/index-metadata.ts";
+import { BatchLoader, runInRounds, type Stage } from "./batch-loader.ts";
+import { bucketField, columns, type RawHit, requestOf, type SearchResponse, termVectorIn } from "./client.ts";
 import { documentId, type Facts, fromColumn } from "./mapping.ts";
-import { Translator } from "./queries.ts";
-import { type Answer, columns, concordanceIn, type RawHit, requestOf, shelfField } from "./searches.ts";
-import type { Summary } from "./summary.ts";
+import { QueryTranslator } from "./queries.ts";
+import { bucketOf, type TermVector } from "./term-vector.ts";
+import type { IndexSummary } from "./vocabulary.ts";
 import { RemoteVocabulary } from "./vocabulary.ts";
 
 const FACETS = Object.fromEntries(
@@ -32,10 +32,10 @@ const FACETS = Object.fromEntries(
 );
 
 export interface Remote {
-  search(requests: string[]): Promise<Answer[]>;
+  search(requests: string[]): Promise<SearchResponse[]>;
   /** What the index was like when it was last asked, and what it is like now. */
-  lastSummary: Summary;
-  summary(): Promise<Summary>;
+  lastSummary: IndexSummary;
+  summary(): Promise<IndexSummary>;
   sources(): Promise<Source[]>;
   pages(ids: number[]): Promise<(PageForHit | null)[]>;
 }
@@ -44,7 +44,7 @@ interface FoundPage {
   facts: PageFacts;
   score: number;
   outline: Outline;
-  concordance: Concordance;
+  termVector: TermVector;
   /** The indexes of the plan's items that it has. */
   items: readonly string[];
 }
@@ -54,23 +54,23 @@ type RemoteMatch = Match & FoundPage;
 /** One search on OpenSearch. What it does not know yet it answers with a guess, so it is used only through `run`. */
 export class RemoteSearcher implements Searcher {
   readonly vocabulary: RemoteVocabulary;
-  readonly #translator: Translator;
-  readonly #summary: () => Summary;
+  readonly #translator: QueryTranslator;
+  readonly #summary: () => IndexSummary;
   readonly #sources: () => readonly Source[];
-  readonly #retrievals: Lookup<string, { answer: Answer; pages: FoundPage[] }>;
-  readonly #texts: Lookup<number, { text: PageText; sources: string[] } | null>;
+  readonly #retrievals: BatchLoader<string, { answer: SearchResponse; pages: FoundPage[] }>;
+  readonly #texts: BatchLoader<number, { text: PageText; sources: string[] } | null>;
   readonly #stages: Stage[];
 
   constructor(remote: Remote) {
-    const summaries = new Lookup(async () => [await remote.summary()]);
-    const sources = new Lookup(async () => [await remote.sources()]);
-    const [counts, tests] = [new Lookup(remote.search), new Lookup(remote.search)];
+    const summaries = new BatchLoader(async () => [await remote.summary()]);
+    const sources = new BatchLoader(async () => [await remote.sources()]);
+    const [counts, tests] = [new BatchLoader(remote.search), new BatchLoader(remote.search)];
     this.#summary = () => summaries.get(0) ?? remote.lastSummary;
     this.#sources = () => sources.get(0) ?? [];
-    this.#retrievals = new Lookup(async (requests) =>
+    this.#retrievals = new BatchLoader(async (requests) =>
       (await remote.search(requests)).map((answer) => ({ answer, pages: answer.hits.hits.map(toFoundPage) })),
     );
-    this.#texts = new Lookup(async (ids) =>
+    this.#texts = new BatchLoader(async (ids) =>
       (await remote.pages(ids)).map(
         (page) => page && { ...page, text: new StoredDocument(page.document, page.template) },
       ),
@@ -81,13 +81,13 @@ export class RemoteSearcher implements Searcher {
       counts,
       tests,
       formsOf: (stem) =>
-        this.#retrievals.values().flatMap(({ pages }) => pages.flatMap((page) => page.concordance.formsOf(stem))),
+        this.#retrievals.values().flatMap(({ pages }) => pages.flatMap((page) => page.termVector.formsOf(stem))),
     });
-    this.#translator = new Translator(this.vocabulary, this.#sources);
+    this.#translator = new QueryTranslator(this.vocabulary, this.#sources);
   }
 
   run<Result>(work: (searcher: Searcher) => Result): Promise<Result> {
-    return replay(() => work(this), this.#stages);
+    return runInRounds(() => work(this), this.#stages);
   }
 
   retrieve(
@@ -102,7 +102,7 @@ export class RemoteSearcher implements Searcher {
         sort: [byDate ? { date: { order: "desc", missing: "_last" } } : "_score", "url"],
         track_scores: true,
         track_total_hits: facets || byDate || countUpTo + 1,
-        ...columns("facts", ...(isJudged ? this.#shelvesFor(plan) : [])),
+        ...columns("facts", ...(isJudged ? this.#bucketsFor(plan) : [])),
         aggs: facets ? FACETS : undefined,
       }),
     );
@@ -123,7 +123,7 @@ export class RemoteSearcher implements Searcher {
 
   pageAt(url: string, plan: Plan): RemoteMatch | undefined {
     const query = this.#translator.query(plan, 0, { ids: { values: [documentId(url)] } });
-    const page = this.#retrievals.get(requestOf({ query, ...columns("facts", ...this.#shelvesFor(plan)) }))?.pages[0];
+    const page = this.#retrievals.get(requestOf({ query, ...columns("facts", ...this.#bucketsFor(plan)) }))?.pages[0];
     return page && { ...page, score: 0, key: 0 };
   }
 
@@ -137,22 +137,22 @@ export class RemoteSearcher implements Searcher {
 
   evidenceOf(plan: Plan, matches: readonly RemoteMatch[]): Evidence[] {
     const words = wordsOf(plan);
-    return matches.map(({ outline, concordance, items }) => {
+    return matches.map(({ outline, termVector, items }) => {
       const hasItem = plan.items.map((_, i) => items.includes(String(i)));
       return {
         outline,
         hasItem,
         hasExact: plan.items.map(({ exactForm }, i) =>
-          exactForm === null ? hasItem[i] : concordance.word(exactForm) !== undefined,
+          exactForm === null ? hasItem[i] : termVector.word(exactForm) !== undefined,
         ),
-        positions: words.map(({ forms }) => concordance.positionsOf(forms)),
-        exactPositions: words.map(({ form, forms, isPrefix }) => concordance.positionsOf(isPrefix ? forms : [form])),
+        positions: words.map(({ forms }) => termVector.positionsOf(forms)),
+        exactPositions: words.map(({ form, forms, isPrefix }) => termVector.positionsOf(isPrefix ? forms : [form])),
       };
     });
   }
 
-  occurrencesOf({ forms }: QueryWord, { concordance }: RemoteMatch): { inContent: Occurrence[]; inAnchors: number } {
-    const inContent = forms.flatMap((form) => concordance.word(form) ?? []);
+  occurrencesOf({ forms }: QueryWord, { termVector }: RemoteMatch): { inContent: Occurrence[]; inAnchors: number } {
+    const inContent = forms.flatMap((form) => termVector.word(form) ?? []);
     return { inContent, inAnchors: inContent.reduce((sum, { inAnchors }) => sum + inAnchors, 0) };
   }
 
@@ -165,17 +165,17 @@ export class RemoteSearcher implements Searcher {
   }
 
   /** A word's other forms are on its stems' shelves, or are among its `forms` before any page has been found. */
-  #shelvesFor(plan: Plan): string[] {
+  #bucketsFor(plan: Plan): string[] {
     const { statistics } = this.vocabulary;
     const terms = wordsOf(plan).flatMap(({ text, form, forms }) => {
       const stems = statistics.stemTermsOf(text, form);
       const learnt = new Set(stems.flatMap((stem) => this.vocabulary.formsOf(stem)));
       return [form, ...stems, ...forms.filter((other) => !learnt.has(other))];
     });
-    return [...new Set(terms.filter(Boolean).map(shelfOf))].sort().map(shelfField);
+    return [...new Set(terms.filter(Boolean).map(bucketOf))].sort().map(bucketField);
   }
 
-  #facetsIn(answer: Answer | undefined): Facets {
+  #facetsIn(answer: SearchResponse | undefined): Facets {
     const names = new Map(this.#sources().map(({ id, name }) => [String(id), name]));
     const countsOf = (field: string, nameOf = (key: string): string | undefined => key): Record<string, number> => {
       const counts = new Map<string, number>();
@@ -201,7 +201,7 @@ function toFoundPage(hit: RawHit): FoundPage {
     facts: { id, url, date, quality, popularity, prior: priorOf(quality, popularity) },
     score: hit._score ?? 0,
     outline: new Outline(new ByteReader(bytes), bytes.length),
-    concordance: concordanceIn(hit),
+    termVector: termVectorIn(hit),
     items: hit.matched_queries ?? [],
   };
 }

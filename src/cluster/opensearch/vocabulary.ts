@@ -1,10 +1,11 @@
+import { loadStemmers, stemLanguage } from "../../analysis/stem.ts";
 import { addTo, compareText } from "../../base/collections.ts";
 import type { Vocabulary } from "../../search/searcher.ts";
-import type { Statistics } from "../../search/statistics.ts";
-import { shelfOf } from "./concordance.ts";
-import type { Lookup } from "./lookups.ts";
+import { Statistics } from "../../search/statistics.ts";
+import type { BatchLoader } from "./batch-loader.ts";
+import { bucketField, columns, requestOf, type SearchResponse, termVectorIn } from "./client.ts";
 import { impactQuery, termQuery } from "./queries.ts";
-import { type Answer, columns, concordanceIn, requestOf, shelfField } from "./searches.ts";
+import { bucketOf } from "./term-vector.ts";
 
 /** OpenSearch cannot list terms, so completions are counted in so many of the pages that have one. */
 const COMPLETION_SAMPLE = 200;
@@ -14,8 +15,8 @@ const MAX_NEAR_WORDS = 50;
 export interface VocabularySources {
   statistics(): Statistics;
   /** For what a query's weights depend on, and for what is asked once they are known. */
-  counts: Lookup<string, Answer>;
-  tests: Lookup<string, Answer>;
+  counts: BatchLoader<string, SearchResponse>;
+  tests: BatchLoader<string, SearchResponse>;
   /** From the pages that have been found so far, which are the only ones that its forms are looked for in. */
   formsOf(stem: string): string[];
 }
@@ -23,7 +24,7 @@ export interface VocabularySources {
 /** Until an answer has come, each method guesses what leads to the fewest further questions. */
 export class RemoteVocabulary implements Vocabulary {
   readonly #sources: VocabularySources;
-  readonly #completions = new WeakMap<Answer, [string, number][]>();
+  readonly #completions = new WeakMap<SearchResponse, [string, number][]>();
 
   constructor(sources: VocabularySources) {
     this.#sources = sources;
@@ -50,7 +51,7 @@ export class RemoteVocabulary implements Vocabulary {
         track_total_hits: true,
         query: { prefix: { text: prefix } },
         sort: [{ prior: "desc" }, "url"],
-        ...columns(shelfField(shelfOf(prefix))),
+        ...columns(bucketField(bucketOf(prefix))),
       }),
     );
     if (!answer) return [];
@@ -83,9 +84,48 @@ export class RemoteVocabulary implements Vocabulary {
   }
 }
 
-function completionsIn({ hits: { total, hits } }: Answer, prefix: string): [string, number][] {
+function completionsIn({ hits: { total, hits } }: SearchResponse, prefix: string): [string, number][] {
   const frequencies = new Map<string, number>();
   for (const hit of hits)
-    for (const form of concordanceIn(hit).startingWith(prefix)) addTo(frequencies, form, total.value / hits.length);
+    for (const form of termVectorIn(hit).startingWith(prefix)) addTo(frequencies, form, total.value / hits.length);
   return [...frequencies].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
+}
+
+const MAX_LANGUAGE_TAGS = 1000;
+/** The larger an index, the more this costs to ask for, and the less it changes. */
+const PAGES_PER_MS_OF_LIFE = 10_000;
+
+/** What every search needs to know of the index as a whole. */
+export interface IndexSummary {
+  statistics: Statistics;
+  hasManyHosts: boolean;
+  /** By `performance.now()`. */
+  staleAt: number;
+}
+
+export const NO_SUMMARY: IndexSummary = {
+  statistics: new Statistics(1, ["en"], () => new Map()),
+  hasManyHosts: false,
+  staleAt: 0,
+};
+
+export const SUMMARY_REQUEST = requestOf({
+  size: 0,
+  track_total_hits: true,
+  aggs: {
+    language: { terms: { field: "language", size: MAX_LANGUAGE_TAGS } },
+    site: { terms: { field: "site", size: 2 } },
+  },
+});
+
+/** It loads the stemmers that the index needs. */
+export async function summaryIn({ hits, aggregations }: SearchResponse): Promise<IndexSummary> {
+  const counts = new Map<string, number>();
+  for (const { key, doc_count } of aggregations.language.buckets) addTo(counts, stemLanguage(key), doc_count);
+  await loadStemmers(counts.keys());
+  return {
+    statistics: new Statistics(hits.total.value, [...counts.keys()].sort(), () => counts),
+    hasManyHosts: aggregations.site.buckets.length > 1,
+    staleAt: performance.now() + Math.floor(hits.total.value / PAGES_PER_MS_OF_LIFE),
+  };
 }

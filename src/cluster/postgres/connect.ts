@@ -2,7 +2,7 @@
 import pg from "pg";
 import { codeOf, messageOf } from "../../base/errors.ts";
 import { firstCause, PostgresFailure } from "./errors.ts";
-import type { Endpoint, Parameters } from "./parameters.ts";
+import type { ConnectionParameters, Endpoint } from "./parameters.ts";
 import { tlsOptionsFor } from "./tls.ts";
 
 const CONNECT_MS = 10_000;
@@ -33,7 +33,7 @@ interface Failure {
   allowsOtherTransport?: boolean;
 }
 
-export async function connect(parameters: Parameters, label: string): Promise<pg.Client> {
+export async function connect(parameters: ConnectionParameters, label: string): Promise<pg.Client> {
   const failures: Failure[] = [];
   let candidates = parameters.endpoints;
   for (const target of targetsOf(parameters)) {
@@ -57,7 +57,7 @@ export async function connect(parameters: Parameters, label: string): Promise<pg
 }
 
 /** itsy writes, so unless it is told otherwise, it takes a standby only if no host will take writes. */
-function targetsOf({ target_session_attrs: target, endpoints }: Parameters): Target[] {
+function targetsOf({ target_session_attrs: target, endpoints }: ConnectionParameters): Target[] {
   if (target === undefined) return endpoints.length > 1 ? ["read-write", "any"] : ["any"];
   return target === "prefer-standby" ? ["standby", "any"] : [target];
 }
@@ -71,7 +71,7 @@ async function isSuited(client: pg.Client, target: Target): Promise<boolean> {
 /** Undefined if it failed, and then the causes are added to `failures`. */
 async function connectTo(
   endpoint: Endpoint,
-  parameters: Parameters,
+  parameters: ConnectionParameters,
   failures: Failure[],
 ): Promise<pg.Client | undefined> {
   for (const usesTls of transportsOf(endpoint, parameters)) {
@@ -84,12 +84,16 @@ async function connectTo(
 }
 
 /** Whether each attempt uses TLS. */
-function transportsOf({ address }: Endpoint, { sslmode }: Parameters): boolean[] {
+function transportsOf({ address }: Endpoint, { sslmode }: ConnectionParameters): boolean[] {
   if (sslmode === "disable" || address.startsWith("/")) return [false];
   return sslmode === "allow" ? [false, true] : sslmode === "prefer" ? [true, false] : [true];
 }
 
-async function attempt(endpoint: Endpoint, parameters: Parameters, usesTls: boolean): Promise<pg.Client | Failure> {
+async function attempt(
+  endpoint: Endpoint,
+  parameters: ConnectionParameters,
+  usesTls: boolean,
+): Promise<pg.Client | Failure> {
   const { user, password, dbname, options, application_name, channel_binding } = parameters;
   const timeoutMs = 1000 * Number(parameters.connect_timeout);
   const config = {

@@ -1,23 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type pg from "pg";
-import { LeaseLost } from "../../store/crew.ts";
-import type { Address } from "../address.ts";
+import { type Rendering, raw, type Sql } from "../../storage/sql.ts";
+import { SqlDatabase, SqlRunner, type Steps, type WriteLock } from "../../storage/sql-database.ts";
+import type { ServerAddress } from "../address.ts";
+import { LeaseLost } from "../coordination/protocol.ts";
 import { connect } from "./connect.ts";
 import { PostgresFailure } from "./errors.ts";
 import { parametersOf } from "./parameters.ts";
-import { Pool } from "./pool.ts";
-import { Queries, Session } from "./session.ts";
-import { raw, type Sql } from "./sql.ts";
+import { ConnectionPool } from "./pool.ts";
 
 /** "itsy" in ASCII. */
 const WRITE_LOCK = 0x69747379;
-const LOCKS = {
-  /** For work on many rows, which then needs to lock none of them. */
-  alone: `SELECT pg_advisory_xact_lock(${WRITE_LOCK});`,
-  /** For work that locks the rows of the URLs that it is about. */
-  beside: `SELECT pg_advisory_xact_lock_shared(${WRITE_LOCK});`,
-  /** For work on other things than URLs. */
-  apart: "",
+const LOCKS: Record<WriteLock, string> = {
+  exclusive: `SELECT pg_advisory_xact_lock(${WRITE_LOCK});`,
+  shared: `SELECT pg_advisory_xact_lock_shared(${WRITE_LOCK});`,
+  none: "",
 };
 /** A merge join bounds only one of its tables by a scan's key, so each batch would read the other from its start. */
 const SETTINGS = "SET search_path = itsy; SET jit = off; SET enable_mergejoin = off;";
@@ -36,18 +33,18 @@ export interface DatabaseOptions {
 }
 
 /** A pool of connections. It repeats work that a conflict or an outage cut short, so all work must bear repeating. */
-export class Database extends Queries {
-  readonly address: Address;
+export class PostgresDatabase extends SqlDatabase {
+  readonly address: ServerAddress;
   readonly #options: DatabaseOptions;
-  readonly #pool: Pool;
+  readonly #pool: ConnectionPool;
   readonly #prepared = new WeakSet<pg.Client>();
 
-  constructor(address: Address, options: DatabaseOptions = {}) {
+  constructor(address: ServerAddress, options: DatabaseOptions = {}) {
     super();
     this.address = address;
     this.#options = options;
     const parameters = parametersOf(address, process.env);
-    this.#pool = new Pool(address.label, options.connections ?? 6, () => connect(parameters, address.label));
+    this.#pool = new ConnectionPool(address.label, options.connections ?? 6, () => connect(parameters, address.label));
   }
 
   all<Row>(statement: Sql): Promise<Row[]> {
@@ -55,7 +52,7 @@ export class Database extends Queries {
   }
 
   /** Makes all of `work`'s changes, or none. */
-  write<Result>(lock: keyof typeof LOCKS, work: (session: Session) => Promise<Result>): Promise<Result> {
+  write<Result>(lock: WriteLock, work: (session: PostgresSession) => Promise<Result>): Promise<Result> {
     const { fence } = this.#options;
     // The worker's row cannot be deleted, and so its hosts cannot be taken, until this transaction has ended.
     const check = fence === undefined ? "SELECT 1" : `SELECT 1 FROM workers WHERE id = ${fence} FOR KEY SHARE`;
@@ -63,21 +60,20 @@ export class Database extends Queries {
       if (!(await session.get(raw(`BEGIN ISOLATION LEVEL READ COMMITTED; ${LOCKS[lock]} ${check}`))))
         throw new LeaseLost();
       const result = await work(session);
-      await session.run(raw("COMMIT"));
+      await session.all(raw("COMMIT"));
       return result;
     });
   }
 
-  /** A transaction of one statement. */
-  change<Row>(lock: keyof typeof LOCKS, statement: Sql): Promise<Row[]> {
-    return this.write(lock, (session) => session.all<Row>(statement));
+  transact<Result>(lock: WriteLock, steps: () => Steps<Result>): Promise<Result> {
+    return this.write(lock, (session) => session.perform(steps()));
   }
 
   close(): Promise<void> {
     return this.#pool.close();
   }
 
-  async #persistently<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+  async #persistently<Result>(work: (session: PostgresSession) => Promise<Result>): Promise<Result> {
     const { patience } = this.#options;
     let failingSince: number | undefined;
     for (let waitMs = RETRY_MS.first; ; waitMs = Math.min(2 * waitMs, RETRY_MS.most)) {
@@ -95,12 +91,46 @@ export class Database extends Queries {
     }
   }
 
-  #once<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+  #once<Result>(work: (session: PostgresSession) => Promise<Result>): Promise<Result> {
     return this.#pool.use(async (client) => {
-      const session = new Session(client, this.address.label);
-      if (!this.#prepared.has(client)) await session.run(raw(`${SETTINGS} ${this.#options.settings ?? ""}`));
+      const session = new PostgresSession(client, this.address.label);
+      if (!this.#prepared.has(client)) await session.all(raw(`${SETTINGS} ${this.#options.settings ?? ""}`));
       this.#prepared.add(client);
       return work(session);
     });
   }
+}
+
+/** One connection, for as long as one piece of work has it. */
+export class PostgresSession extends SqlRunner {
+  readonly #client: pg.Client;
+  readonly #label: string;
+
+  constructor(client: pg.Client, label: string) {
+    super();
+    this.#client = client;
+    this.#label = label;
+  }
+
+  /** A statement with no values may be several, and gives the rows of the last. */
+  async all<Row>(statement: Sql): Promise<Row[]> {
+    const rendering: Rendering = { dialect: "postgres", values: [] };
+    const text = statement.render(rendering);
+    const results = await this.#client.query(text, rendering.values.map(withoutNul)).catch((error) => {
+      throw new PostgresFailure(error, this.#label);
+    });
+    return [results].flat().at(-1)?.rows ?? [];
+  }
+
+  async perform<Result>(steps: Steps<Result>): Promise<Result> {
+    let step = steps.next();
+    while (!step.done) step = steps.next(await this.all(step.value));
+    return step.value;
+  }
+}
+
+/** PostgreSQL's text cannot hold U+0000. */
+function withoutNul(value: unknown): unknown {
+  if (typeof value === "string") return value.replaceAll("\0", "\ufffd");
+  return Array.isArray(value) ? value.map(withoutNul) : value;
 }

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { codeOf, ItsyError, messageOf } from "../../base/errors.ts";
-import { isUntrusted } from "../../crawl/net/failure.ts";
+import { isUntrusted } from "../../sources/web/net/failure.ts";
 
 // The codes are those of appendix A of PostgreSQL's manual.
 const CONFLICT = /^40(?:001|P01)$/;

@@ -1,10 +1,10 @@
 import { hostname } from "node:os";
-import { Wakeup } from "../../base/wakeup.ts";
-import { LeaseLost } from "../../store/crew.ts";
-import type { Address } from "../address.ts";
-import { Database } from "./database.ts";
-import { type Sql, sql } from "./sql.ts";
-import { NOW } from "./tables.ts";
+import { Wakeup } from "../../base/async.ts";
+import { type Sql, sql } from "../../storage/sql.ts";
+import { databaseTime } from "../../storage/tables.ts";
+import type { ServerAddress } from "../address.ts";
+import { LeaseLost } from "../coordination/protocol.ts";
+import { PostgresDatabase } from "./database.ts";
 
 export const LEASE_MS = 20_000;
 const RENEWAL_MS = 1000;
@@ -13,7 +13,7 @@ const MARGIN_MS = 5000;
 /** After a restart of the database no lease ends for so long, as nobody could renew theirs. */
 const GRACE_MS = 8000;
 
-export function milliseconds(ms: number | Sql): Sql {
+export function interval(ms: number | Sql): Sql {
   return sql`${ms}::float8 * interval '1 millisecond'`;
 }
 
@@ -26,20 +26,20 @@ export function applicationName(worker: number): string {
  * A row in `workers`, which is renewed every second and deleted by another worker once it has expired. All that a worker
  * holds refers to that row, and is freed with it.
  */
-export class Lease {
+export class WorkerLease {
   readonly id: number;
   /** By the database's clock. */
   readonly takenAt: number;
   lengthMs = LEASE_MS;
   /** A connection of its own, which waits for no other work. */
-  readonly #db: Database;
+  readonly #db: PostgresDatabase;
   readonly #lost = new AbortController();
-  readonly #ending = new Wakeup();
+  readonly #outcome = new Wakeup();
   readonly #renewing: Promise<void>;
   #renewed: Moment;
   #hasEnded = false;
 
-  private constructor(db: Database, id: number, takenAt: number, asked: Moment) {
+  private constructor(db: PostgresDatabase, id: number, takenAt: number, asked: Moment) {
     this.id = id;
     this.takenAt = takenAt;
     this.#db = db;
@@ -47,15 +47,15 @@ export class Lease {
     this.#renewing = this.#keepRenewing();
   }
 
-  static async take(address: Address): Promise<Lease> {
-    const db = new Database(address, { connections: 1, settings: `SET lock_timeout = ${RENEWAL_MS}` });
+  static async take(address: ServerAddress): Promise<WorkerLease> {
+    const db = new PostgresDatabase(address, { connections: 1, settings: `SET lock_timeout = ${RENEWAL_MS}` });
     try {
       const asked = new Moment();
       const [{ id, now }] = await db.all<{ id: number; now: number }>(sql`
         INSERT INTO workers (machine, heard_at, expires_at)
-        VALUES (${`${hostname()}, process ${process.pid}`}, now(), now() + ${milliseconds(LEASE_MS)}) RETURNING id, ${NOW} AS now`);
+        VALUES (${`${hostname()}, process ${process.pid}`}, now(), now() + ${interval(LEASE_MS)}) RETURNING id, ${databaseTime()} AS now`);
       await expel(db).catch(() => {});
-      return new Lease(db, id, now, asked);
+      return new WorkerLease(db, id, now, asked);
     } catch (error) {
       await db.close();
       throw error;
@@ -73,15 +73,15 @@ export class Lease {
   /** If the database cannot be told, the lease runs out by itself. */
   async end(): Promise<void> {
     this.#hasEnded = true;
-    this.#ending.wake();
+    this.#outcome.wake();
     await this.#renewing;
-    await this.#db.run(dismissal(sql`SELECT ${this.id}::bigint`)).catch(() => {});
+    await this.#db.all(dismissal(sql`SELECT ${this.id}::bigint`)).catch(() => {});
     await this.#db.close();
   }
 
   async #keepRenewing(): Promise<void> {
     while (!this.lost.aborted) {
-      await this.#ending.wait(RENEWAL_MS);
+      await this.#outcome.wait(RENEWAL_MS);
       if (this.#hasEnded) return;
       // An outage is reported by the work that it holds up, and this only tries again.
       await this.#renew().catch(() => {});
@@ -93,7 +93,7 @@ export class Lease {
   async #renew(): Promise<void> {
     const asked = new Moment();
     const isHeld = await this.#db.get(sql`
-      UPDATE workers SET heard_at = now(), expires_at = now() + ${milliseconds(this.lengthMs)} WHERE id = ${this.id} RETURNING 1`);
+      UPDATE workers SET heard_at = now(), expires_at = now() + ${interval(this.lengthMs)} WHERE id = ${this.id} RETURNING 1`);
     if (!isHeld) return this.#lost.abort(new LeaseLost());
     this.#renewed = asked;
     await expel(this.#db);
@@ -103,22 +103,22 @@ export class Lease {
 /** The monotonic clock stands still while a machine sleeps, and the wall clock may be set back. One of them has gone on. */
 class Moment {
   readonly #monotonic = performance.now();
-  readonly #wall = Date.now();
+  readonly #interstitial = Date.now();
 
   ageMs(): number {
-    return Math.max(performance.now() - this.#monotonic, Date.now() - this.#wall);
+    return Math.max(performance.now() - this.#monotonic, Date.now() - this.#interstitial);
   }
 }
 
 /** Deletes the expired workers. One that is only paused may be in a transaction, which is ended for it. */
-async function expel(db: Database): Promise<void> {
+async function expel(db: PostgresDatabase): Promise<void> {
   const expired = sql`SELECT id FROM workers
-    WHERE expires_at < now() AND pg_postmaster_start_time() < now() - ${milliseconds(GRACE_MS)}`;
+    WHERE expires_at < now() AND pg_postmaster_start_time() < now() - ${interval(GRACE_MS)}`;
   const ids = await db.column<number>(expired);
   if (ids.length === 0) return;
-  await db.run(sql`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+  await db.all(sql`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE application_name = ANY(${ids.map(applicationName)}) AND datname = current_database() AND usename = session_user`);
-  await db.run(dismissal(sql`${expired} FOR UPDATE SKIP LOCKED`));
+  await db.all(dismissal(sql`${expired} FOR UPDATE SKIP LOCKED`));
 }
 
 /** Nobody knows when these workers last asked their hosts, so the next delay counts from now. */

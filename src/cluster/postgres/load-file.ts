@@ -1,18 +1,18 @@
 import { ItsyError } from "../../base/errors.ts";
-import type { Database } from "./database.ts";
-import { noteAllForIndex } from "./rows.ts";
-import { raw, sql } from "./sql.ts";
-import { insert, TABLES, type TableName } from "./tables.ts";
+import { logAllPages } from "../../storage/page-rows.ts";
+import { raw, sql } from "../../storage/sql.ts";
+import { insertRows, TABLES, type TableName } from "../../storage/tables.ts";
+import type { PostgresDatabase } from "./database.ts";
 
 const BATCH = { rows: 5000, bytes: 16 * 2 ** 20 };
 
 /** Fills an empty database with the rows of a single file, in one transaction. Ids stay as they are. */
 export function loadFile(
-  db: Database,
+  db: PostgresDatabase,
   rowsOf: (table: TableName) => Iterable<Record<string, unknown>>,
   signal: AbortSignal,
 ): Promise<void> {
-  return db.write("alone", async (session) => {
+  return db.write("exclusive", async (session) => {
     if (await session.get(sql`SELECT FROM sources UNION ALL SELECT FROM urls LIMIT 1`)) {
       throw new ItsyError(
         "input",
@@ -22,14 +22,14 @@ export function loadFile(
     for (const table of Object.keys(TABLES) as TableName[]) {
       for (const rows of inBatches(rowsOf(table))) {
         signal.throwIfAborted();
-        await insert(session, table, rows);
+        await session.perform(insertRows(table, rows));
       }
-      await session.run(sql`ANALYZE ${raw(table)}`);
+      await session.all(sql`ANALYZE ${raw(table)}`);
     }
     for (const table of ["sources", "urls", "versions"])
-      await session.run(sql`SELECT setval(${`${table}_id_seq`}, max(id)) FROM ${raw(table)}`);
-    await noteAllForIndex(session);
-    await session.run(sql`UPDATE counters SET edition = edition + 1, pages = (SELECT count(*) FROM searchable)`);
+      await session.all(sql`SELECT setval(${`${table}_id_seq`}, max(id)) FROM ${raw(table)}`);
+    await session.perform(logAllPages());
+    await session.all(sql`UPDATE counters SET pages = (SELECT count(*) FROM searchable)`);
   });
 }
 

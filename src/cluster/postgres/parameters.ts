@@ -1,7 +1,7 @@
 // A postgres:// URL and the PG variables, read as libpq reads them. See "Parameter Key Words" in PostgreSQL's manual.
 import { unescape as percentDecoded } from "node:querystring";
 import { ItsyError } from "../../base/errors.ts";
-import type { Address } from "../address.ts";
+import type { ServerAddress } from "../address.ts";
 
 /** Each parameter, and the variable that gives its default. */
 const VARIABLES = {
@@ -62,13 +62,13 @@ export interface Endpoint {
   port: number;
 }
 
-export interface Parameters extends Given {
+export interface ConnectionParameters extends Given {
   sslmode: (typeof CHOICES.sslmode)[number];
   /** In the order that they are tried. */
   endpoints: Endpoint[];
 }
 
-export function parametersOf(address: Address, environment: NodeJS.ProcessEnv): Parameters {
+export function parametersOf(address: ServerAddress, environment: NodeJS.ProcessEnv): ConnectionParameters {
   const refuse = (problem: string): never => {
     throw new ItsyError("usage", `${address.label}: ${problem}`);
   };
@@ -102,7 +102,7 @@ export function parametersOf(address: Address, environment: NodeJS.ProcessEnv): 
   return { ...given, sslmode, endpoints: endpointsOf(given, refuse) };
 }
 
-function parametersIn({ url, hosts }: Address): Record<string, string> {
+function parametersIn({ url, hosts }: ServerAddress): Record<string, string> {
   const parts = hosts.map((host) => /^\[?(.*?)\]?(?::(\d*))?$/.exec(host) ?? []);
   const found: Record<string, string> = {
     host: parts.map(([, name]) => percentDecoded(name)).join(),

@@ -1,10 +1,10 @@
 import { ItsyError } from "../../base/errors.ts";
-import type { Database } from "./database.ts";
-import type { Queries } from "./session.ts";
-import { raw, sql } from "./sql.ts";
+import { raw, sql } from "../../storage/sql.ts";
+import type { SqlRunner } from "../../storage/sql-database.ts";
+import type { PostgresDatabase } from "./database.ts";
 
 /** Each step takes the schema from one version to the next. A released step is never edited. See docs/cluster.md. */
-export const MIGRATIONS: readonly string[] = [
+export const POSTGRES_MIGRATIONS: readonly string[] = [
   String.raw`
   -- A B-tree takes keys of up to 2,704 bytes, and a URL may be longer.
   CREATE FUNCTION key_of(url text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
@@ -207,7 +207,7 @@ export const MIGRATIONS: readonly string[] = [
 ];
 
 /** 0 if there is no schema yet. */
-export async function schemaVersion(queries: Queries): Promise<number> {
+export async function schemaVersion(queries: SqlRunner): Promise<number> {
   const exists = await queries.get(
     sql`SELECT FROM pg_tables WHERE schemaname = 'itsy' AND tablename = 'schema_version'`,
   );
@@ -215,9 +215,9 @@ export async function schemaVersion(queries: Queries): Promise<number> {
 }
 
 /** Creates the schema or brings it up to date, in one transaction. */
-export async function migrate(db: Database, migrations = MIGRATIONS): Promise<void> {
+export async function migrate(db: PostgresDatabase, migrations = POSTGRES_MIGRATIONS): Promise<void> {
   const { label } = db.address;
-  const checkedVersion = async (queries: Queries): Promise<number> => {
+  const checkedVersion = async (queries: SqlRunner): Promise<number> => {
     const version = await schemaVersion(queries);
     if (version <= migrations.length) return version;
     throw new ItsyError(
@@ -226,16 +226,16 @@ export async function migrate(db: Database, migrations = MIGRATIONS): Promise<vo
     );
   };
   if ((await checkedVersion(db)) === migrations.length) return;
-  await db.write("alone", async (session) => {
+  await db.write("exclusive", async (session) => {
     // Another process may have got here first.
     const version = await checkedVersion(session);
     if (version === 0) await createSchema(session, label);
-    for (const migration of migrations.slice(version)) await session.run(raw(migration));
-    await session.run(sql`UPDATE schema_version SET version = ${migrations.length}`);
+    for (const migration of migrations.slice(version)) await session.all(raw(migration));
+    await session.all(sql`UPDATE schema_version SET version = ${migrations.length}`);
   });
 }
 
-async function createSchema(session: Queries, label: string): Promise<void> {
+async function createSchema(session: SqlRunner, label: string): Promise<void> {
   const encoding = await session.value<string>(sql`SHOW server_encoding`);
   if (encoding !== "UTF8" && encoding !== "SQL_ASCII")
     throw new ItsyError("database", `${label} keeps text as ${encoding}; make a database with "createdb -E UTF8"`);
@@ -246,6 +246,6 @@ async function createSchema(session: Queries, label: string): Promise<void> {
     );
   // IF NOT EXISTS would need the right to create schemas, which the owner of this one may lack.
   if (!(await session.get(sql`SELECT FROM pg_namespace WHERE nspname = 'itsy'`)))
-    await session.run(sql`CREATE SCHEMA itsy`);
-  await session.run(sql`CREATE TABLE schema_version (version integer NOT NULL); INSERT INTO schema_version VALUES (0)`);
+    await session.all(sql`CREATE SCHEMA itsy`);
+  await session.all(sql`CREATE TABLE schema_version (version integer NOT NULL); INSERT INTO schema_version VALUES (0)`);
 }

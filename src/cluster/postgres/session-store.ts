@@ -1,7 +1,7 @@
-import type { SessionStore } from "../../store/sessions.ts";
+import type { SessionStore } from "../../storage/sessions.ts";
+import { raw, type Sql, sql } from "../../storage/sql.ts";
 import { parsePostgresAddress } from "../address.ts";
-import { Database } from "./database.ts";
-import { raw, type Sql, sql } from "./sql.ts";
+import { PostgresDatabase } from "./database.ts";
 
 // The table is no part of the versioned schema: it holds nothing that must last, and whoever needs it makes it.
 // A restored table has a new oid, so `made_in` keeps a dump from bringing back a session that has ended since.
@@ -10,11 +10,11 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS sessions (id text PRIMARY KEY, expires_at bigint NOT NULL, made_in oid NOT NULL)`;
 
 export class PostgresSessionStore implements SessionStore {
-  readonly #db: Database;
+  readonly #db: PostgresDatabase;
   #hasTable = false;
 
   constructor(url: string) {
-    this.#db = new Database(parsePostgresAddress(url), { connections: 2 });
+    this.#db = new PostgresDatabase(parsePostgresAddress(url), { connections: 2 });
   }
 
   async add(id: string, expiresAt: number): Promise<void> {
@@ -37,7 +37,7 @@ export class PostgresSessionStore implements SessionStore {
 
   async #all(statement: Sql): Promise<unknown[]> {
     if (!this.#hasTable && !(await this.#db.value(sql`SELECT to_regclass('sessions')`)))
-      await this.#db.change("apart", raw(SCHEMA));
+      await this.#db.change("none", raw(SCHEMA));
     this.#hasTable = true;
     return this.#db.all(statement);
   }

@@ -1,49 +1,29 @@
+import { addTo } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
-import { longestPauseMs } from "../../store/crew.ts";
-import { checkContents, INVARIANTS, type StoredContent } from "../../store/damage.ts";
-import type { Store } from "../../store/store.ts";
-import { PostgresCaptureStore } from "./capture-store.ts";
-import { PostgresCrawlStore } from "./crawl-store.ts";
-import type { Database } from "./database.ts";
-import { LEASE_MS, Lease } from "./lease.ts";
-import { PostgresPageStore } from "./page-store.ts";
-import { PostgresReportStore } from "./report-store.ts";
-import { PostgresSourceStore } from "./source-store.ts";
-import { raw, sql } from "./sql.ts";
-
-const OWN_INVARIANTS = {
-  "count of pages is wrong": "counters WHERE pages != (SELECT count(*) FROM searchable)",
-};
+import type { CommitHook } from "../../storage/crawl.ts";
+import { rowsOf, sql } from "../../storage/sql.ts";
+import type { Steps } from "../../storage/sql-database.ts";
+import { Store } from "../../storage/store.ts";
+import { longestPauseMs } from "../coordination/protocol.ts";
+import type { PostgresDatabase } from "./database.ts";
+import { addHostQueues } from "./heartbeat.ts";
+import { LEASE_MS, WorkerLease } from "./lease.ts";
 
 /** Everything but the index, in the schema `itsy` of one database. */
-export class PostgresStore implements Store {
-  readonly sources: PostgresSourceStore;
-  readonly crawl: PostgresCrawlStore;
-  readonly pages: PostgresPageStore;
-  readonly captures: PostgresCaptureStore;
-  readonly reports: PostgresReportStore;
-  readonly #db: Database;
+export class PostgresStore extends Store {
+  declare protected readonly db: PostgresDatabase;
 
-  constructor(db: Database) {
-    this.#db = db;
-    this.sources = new PostgresSourceStore(db);
-    this.crawl = new PostgresCrawlStore(db);
-    this.pages = new PostgresPageStore(db);
-    this.captures = new PostgresCaptureStore(db);
-    this.reports = new PostgresReportStore(db);
-  }
-
-  /** It takes the crew's turn, for which a crawl that starts meanwhile waits. */
+  /** It takes the lead of the cluster, for which a crawl that starts meanwhile waits. */
   async lock(): Promise<() => Promise<void>> {
-    const lease = await Lease.take(this.#db.address);
+    const lease = await WorkerLease.take(this.db.address);
     try {
       lease.lengthMs += longestPauseMs(await this.pages.count());
-      const isTaken = await this.#db.get(sql`UPDATE agenda SET turn = ${lease.id}
+      const isTaken = await this.db.get(sql`UPDATE agenda SET turn = ${lease.id}
         WHERE turn IS NULL AND NOT EXISTS (SELECT FROM workers WHERE sources IS NOT NULL) RETURNING 1`);
       if (isTaken) return () => lease.end();
       throw new ItsyError(
         "busy",
-        `a crawl is running on ${this.#db.address.label}; wait for it to end, or ${LEASE_MS / 1000} seconds if it was killed`,
+        `a crawl is running on ${this.db.address.label}; wait for it to end, or ${LEASE_MS / 1000} seconds if it was killed`,
       );
     } catch (error) {
       await lease.end();
@@ -52,30 +32,32 @@ export class PostgresStore implements Store {
   }
 
   isLocked(): Promise<boolean> {
-    return this.#db.value(sql`SELECT EXISTS (SELECT FROM workers WHERE expires_at > now())`);
+    return this.db.value(sql`SELECT EXISTS (SELECT FROM workers WHERE expires_at > now())`);
   }
 
   /** Every commit has waited for the disk already. */
   async sync(): Promise<void> {}
 
-  async check(): Promise<string[]> {
-    const problems: string[] = [];
-    for (const [what, rows] of Object.entries({ ...INVARIANTS, ...OWN_INVARIANTS })) {
-      const count = await this.#db.value<number>(sql`SELECT count(*) FROM ${raw(rows)}`);
-      if (count > 0) problems.push(`${count} ${what}`);
-    }
-    const contents = this.#db.batches<StoredContent & { key: number }>(
-      0,
-      (after) => sql`
-      SELECT urls.id AS key, url, document, document_hash AS "documentHash", body, body_hash AS "bodyHash", texts
-      FROM urls JOIN versions ON versions.id = urls.version LEFT JOIN links USING (version)
-        LEFT JOIN documents USING (version) LEFT JOIN bodies USING (version)
-      WHERE urls.id > ${after} ORDER BY 1`,
-    );
-    return [...problems, ...(await checkContents(contents))];
+  override async check(): Promise<string[]> {
+    const isMiscounted = await this.db.get(sql`SELECT FROM counters WHERE pages != (SELECT count(*) FROM searchable)`);
+    return [...(isMiscounted ? ["the count of pages is wrong"] : []), ...(await super.check())];
   }
 
   close(): Promise<void> {
-    return this.#db.close();
+    return this.db.close();
+  }
+
+  /** The rows that all workers write come last, so that they are locked for the least time. */
+  protected *onCommit(...[visits, result, { editions, pages }]: Parameters<CommitHook>): Steps {
+    if (result.hostQueues.length > 0)
+      yield addHostQueues(rowsOf({ source: "integer", host: "text", priority: "integer" }, result.hostQueues));
+    const gains = new Map<number, number>();
+    for (const [i, { entry }] of visits.entries()) if (result.visits[i].newlyHeld) addTo(gains, entry.source);
+    const rows = Array.from(gains, ([id, gain]) => ({ id, gain }));
+    // The lock on the counters comes first, and so orders the locks on the assignments.
+    yield sql`WITH counted AS (
+        UPDATE counters SET edition = edition + ${editions}, pages = pages + ${pages}, queued = queued + ${result.queueGrowth} RETURNING 1)
+      UPDATE assignments SET held = held + gain FROM counted, ${rowsOf({ id: "integer", gain: "integer" }, rows)} AS gained
+      WHERE source = id`;
   }
 }

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type ConnectionOptions, checkServerIdentity, createSecureContext, type PeerCertificate } from "node:tls";
 import { ItsyError, messageOf } from "../../base/errors.ts";
-import type { Parameters } from "./parameters.ts";
+import type { ConnectionParameters } from "./parameters.ts";
 
 /** Where Debian, Red Hat, SUSE, and Alpine and macOS keep the authorities that OpenSSL trusts. */
 const SYSTEM_BUNDLES = [
@@ -16,7 +16,7 @@ const SYSTEM_BUNDLES = [
 ];
 
 /** The files are read for each connection, so that a renewed certificate needs no restart. */
-export function tlsOptionsFor(parameters: Parameters, host: string): ConnectionOptions {
+export function tlsOptionsFor(parameters: ConnectionParameters, host: string): ConnectionOptions {
   const { sslmode, sslrootcert } = parameters;
   const root = sslrootcert === "system" ? undefined : (sslrootcert ?? defaultFile("root.crt"));
   if (sslmode === "verify-ca" && root === undefined)
@@ -61,7 +61,7 @@ function systemAuthorities(): Buffer[] | undefined {
 }
 
 /** Node reads only the first list in a text, and a chain needs one from each of its authorities. */
-function revocationLists({ sslcrl, sslcrldir }: Parameters): string[] {
+function revocationLists({ sslcrl, sslcrldir }: ConnectionParameters): string[] {
   const inFolder = sslcrldir ? readdirSync(sslcrldir).filter((name) => /\.r\d+$/.test(name)) : [];
   const files = sslcrldir
     ? [sslcrl, ...inFolder.map((name) => join(sslcrldir, name))]
@@ -71,7 +71,7 @@ function revocationLists({ sslcrl, sslcrldir }: Parameters): string[] {
   );
 }
 
-function clientCertificate({ sslcertmode, sslcert, sslkey, sslpassword }: Parameters): ConnectionOptions {
+function clientCertificate({ sslcertmode, sslcert, sslkey, sslpassword }: ConnectionParameters): ConnectionOptions {
   const [certificate, key] = [sslcert ?? defaultFile("postgresql.crt"), sslkey ?? defaultFile("postgresql.key")];
   if (certificate === undefined || sslcertmode === "disable") return {};
   if (key === undefined) throw new Error(`${certificate} has no key`);

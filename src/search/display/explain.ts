@@ -8,7 +8,7 @@ import type { Explanation } from "../types.ts";
 
 const FIELD_NAMES = ["body", "title", "heading", "definition", "url"];
 
-export function explain(searcher: Searcher, plan: Plan, hit: Ranked): Explanation {
+export function explainScore(searcher: Searcher, plan: Plan, hit: Ranked): Explanation {
   const { match, page, judgement } = hit;
   const bonuses = judgement.bonuses.flatMap((value, i) =>
     hit.isReranked && value > 0 ? [[BONUS_NAMES[i], value]] : [],

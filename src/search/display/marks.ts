@@ -1,7 +1,7 @@
+import { fold } from "../../analysis/fold.ts";
+import { isFunctionWord } from "../../analysis/function-words.ts";
+import { tokenize } from "../../analysis/tokenize.ts";
 import { entryOf } from "../../base/collections.ts";
-import { fold } from "../../text/fold.ts";
-import { isFunctionWord } from "../../text/function-words.ts";
-import { tokenize } from "../../text/tokenize.ts";
 import type { QueryWord } from "../query/clauses.ts";
 
 const ASCII = 0x80;

@@ -1,5 +1,5 @@
+import { isFunctionWord } from "../../analysis/function-words.ts";
 import { sumOf } from "../../base/collections.ts";
-import { isFunctionWord } from "../../text/function-words.ts";
 import type { SearchRequest } from "../request.ts";
 import type { Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";

@@ -1,4 +1,4 @@
-import { formsOf } from "../../text/tokens.ts";
+import { formsOf } from "../../analysis/tokens.ts";
 import type { Node } from "./syntax.ts";
 
 /** Some words of the query, and the other ways in which the owner says them. */

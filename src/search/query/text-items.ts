@@ -1,7 +1,8 @@
 // From a piece of the query's text to the clauses that find it.
+
+import { type Token, takesPosition, tokensOf } from "../../analysis/tokens.ts";
 import { sumOf } from "../../base/collections.ts";
 import { languageIn } from "../../index/terms.ts";
-import { type Token, takesPosition, tokensOf } from "../../text/tokens.ts";
 import type { Vocabulary } from "../searcher.ts";
 import type { Clause, Item, PhraseClause, QueryWord, WordClause } from "./clauses.ts";
 

@@ -1,6 +1,6 @@
+import { similarity } from "../../analysis/sketch.ts";
 import { entryOf } from "../../base/collections.ts";
 import type { Outline } from "../../index/outline.ts";
-import { similarity } from "../../text/sketch.ts";
 import { decodeLikeness, type Likeness } from "../page-facts.ts";
 import type { Ranked } from "./rerank.ts";
 

@@ -1,4 +1,4 @@
-import { formsOf } from "../../text/tokens.ts";
+import { formsOf } from "../../analysis/tokens.ts";
 import type { Plan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
 

@@ -1,4 +1,4 @@
-import { Heap } from "../../base/heap.ts";
+import { Heap } from "../../base/collections.ts";
 import { DocSet } from "../../index/doc-set.ts";
 import { EXACT_TOTAL, type Match } from "../searcher.ts";
 import type { SegmentView } from "../snapshot.ts";

@@ -1,5 +1,5 @@
 import { kernels } from "#kernels";
-import { lowestOne } from "../../base/bits.ts";
+import { lowestOne } from "../../base/bytes.ts";
 import { FIELD_COUNT } from "../../index/fields.ts";
 import { DECODED, type PostingList } from "../../index/posting-list.ts";
 import type { WeightBounds } from "../../index/weight-bounds.ts";

@@ -1,5 +1,5 @@
+import { type Token, tokensOf } from "../../analysis/tokens.ts";
 import { compareText } from "../../base/collections.ts";
-import { type Token, tokensOf } from "../../text/tokens.ts";
 import type { Node } from "../query/syntax.ts";
 import type { Vocabulary } from "../searcher.ts";
 import { slipCost } from "./slips.ts";

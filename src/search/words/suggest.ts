@@ -1,4 +1,4 @@
-import { formsOf, type Token, tokensOf } from "../../text/tokens.ts";
+import { formsOf, type Token, tokensOf } from "../../analysis/tokens.ts";
 import { planQuery } from "../query/plan.ts";
 import type { Synonyms } from "../query/synonyms.ts";
 import { parseQuery } from "../query/syntax.ts";

@@ -1,9 +1,9 @@
 // What pages of other sites may do. `--cors '*'` lets any of them search, and the rest needs a site to be named.
 import cors from "@fastify/cors";
 import type { FastifyRequest } from "fastify";
-import { type App, Refusal } from "../context.ts";
+import { type App, HttpError } from "../context.ts";
 import type { Settings } from "../settings.ts";
-import { SEARCH_ID_HEADER } from "./headers.ts";
+import { SEARCH_ID_HEADER } from "./request.ts";
 
 const FOR_ANY_SITE = /^\/(?:api\/(?:search|suggest|click|ask)|openapi\.json|widget\.js)(?:\?|$)/;
 const FOR_NAMED_SITES = /^\/mcp(?:\?|$)/;
@@ -26,12 +26,12 @@ export function isTrustedOrigin(settings: Settings, request: FastifyRequest): bo
 /** A browser sends its cookies with a form that another site, or another port of this one, has submitted. */
 export function checkSameOrigin(settings: Settings, request: FastifyRequest): void {
   if (!isSameOrigin(settings, request))
-    throw new Refusal(403, "that request came from another site; use this server's own pages");
+    throw new HttpError(403, "that request came from another site; use this server's own pages");
 }
 
 export function checkTrustedOrigin(settings: Settings, request: FastifyRequest): void {
   if (!isTrustedOrigin(settings, request))
-    throw new Refusal(403, "that request came from another site; this server's owner can name it with --cors");
+    throw new HttpError(403, "that request came from another site; this server's owner can name it with --cors");
 }
 
 /** Lets other sites read the API, and never the owner's routes or the pages. Only a named one may send cookies. */

@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { ItsyError, messageOf } from "../../base/errors.ts";
 import { limitHeapGrowth } from "../../base/heap-growth.ts";
-import { Engine } from "../../engine/engine.ts";
-import type { JobMessage, JobOrder } from "./jobs.ts";
+import { Engine } from "../../engine.ts";
+import type { JobMessage, JobOrder } from "./runner.ts";
 import { TASKS, type TaskContext } from "./tasks.ts";
 
 const stop = new AbortController();
@@ -16,7 +16,7 @@ await limitHeapGrowth();
 const send = (message: JobMessage): Promise<unknown> => new Promise((resolve) => process.send?.(message, resolve));
 const [{ name, input, location, config }] = await order;
 try {
-  const engine = new Engine(location, config, false);
+  const engine = new Engine({ location, config });
   const task = TASKS[name] as (context: TaskContext, input: unknown) => Promise<unknown>;
   const output = await task({ engine, location, signal: stop.signal, emit: send }, input).finally(() => engine.close());
   await send({ output });

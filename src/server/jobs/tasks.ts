@@ -1,12 +1,14 @@
 // What a server has done in a process of its own: all that writes, or reads much.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ReportOptions, readReport } from "../../analytics/report.ts";
 import { ItsyError } from "../../base/errors.ts";
-import type { CrawlOptions, CrawlProgress, CrawlSummary } from "../../engine/crawl-types.ts";
-import type { Engine } from "../../engine/engine.ts";
-import { type Location, logBaseOf } from "../../engine/home.ts";
-import type { BrokenLink } from "../../engine/links.ts";
-import type { NotablePages } from "../../engine/overview.ts";
+import { type Location, logBaseOf } from "../../database/location.ts";
+import type { Engine } from "../../engine.ts";
+import type { CrawlOptions } from "../../ingest/crawl-request.ts";
+import { indexMissed } from "../../ingest/edits.ts";
+import type { CrawlProgress, CrawlSummary } from "../../ingest/progress.ts";
+import { type ReportOptions, readReport } from "../../reports/analytics/report.ts";
+import { siteHealthOf } from "../../reports/status.ts";
 
 export type JobEvent = { progress: CrawlProgress } | { notice: string } | { crawled: CrawlSummary };
 
@@ -21,8 +23,6 @@ export interface CrawlOrder {
   sources: string[];
   flags: Omit<CrawlOptions, "signal" | `on${string}`>;
 }
-
-export type SiteHealth = NotablePages & { brokenLinks: BrokenLink[] };
 
 const RETRY_MS = 1000;
 
@@ -45,18 +45,15 @@ export const TASKS = {
       }
     }
   },
-  catchUp: ({ engine, signal }: TaskContext, _: null) => engine.catchUp({ signal }),
+  catchUp: ({ engine, signal }: TaskContext, _: null) => indexMissed(engine.database, signal),
   remove: ({ engine }: TaskContext, source: string) => engine.remove(source),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
   why: ({ engine }: TaskContext, url: string) => engine.why(url),
   status: ({ engine }: TaskContext, _: null) => engine.status(),
   report: async ({ location }: TaskContext, options: ReportOptions) => readReport(logBaseOf(location), options),
-  async siteHealth({ engine }: TaskContext, limit: number): Promise<SiteHealth> {
-    const brokenLinks: BrokenLink[] = [];
-    for await (const link of engine.brokenLinks()) if (brokenLinks.push(link) >= limit) break;
-    return { ...(await engine.notablePages(limit)), brokenLinks };
-  },
+  siteHealth: async ({ engine }: TaskContext, limit: number) =>
+    siteHealthOf((await engine.database.existing()).store, limit),
 };
 
 export type TaskName = keyof typeof TASKS;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { csvOf, MAX_ROWS, TABLES, type TableName } from "../../analytics/report.ts";
+import { csvOf, MAX_ROWS, REPORT_LISTS, type ReportListName } from "../../reports/analytics/report.ts";
 import type { App, Context } from "../context.ts";
-import { Refusal } from "../context.ts";
+import { HttpError } from "../context.ts";
 import { addSource, newSource, refresh, reportOf } from "../owner.ts";
 import { count, refusals, text } from "./schemas.ts";
 
@@ -13,7 +13,7 @@ const reportParameters = z.object({
   until: text.optional(),
   limit: count(1, MAX_ROWS).optional(),
   csv: z
-    .enum(Object.keys(TABLES) as TableName[])
+    .enum(Object.keys(REPORT_LISTS) as ReportListName[])
     .optional()
     .describe("One of the report's lists, as CSV."),
 });
@@ -90,6 +90,6 @@ export function addAdminApi(app: App, context: Context): void {
   );
   // Without the token, an unknown route here is refused like any other.
   app.all("/api/admin/*", { config: { audience: "owner" } }, async () => {
-    throw new Refusal(404, "there is no such route; /openapi.json lists them");
+    throw new HttpError(404, "there is no such route; /openapi.json lists them");
   });
 }

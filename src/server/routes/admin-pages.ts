@@ -1,9 +1,9 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { type App, type Context, frameOf } from "../context.ts";
+import { type App, type Context, viewContextOf } from "../context.ts";
 import { describeError } from "../errors.ts";
 import { addSource, newSource, refresh, reportOf } from "../owner.ts";
-import { type AdminFrame, DONE } from "../views/admin/frame.ts";
+import { type AdminContext, DONE } from "../views/admin/layout.ts";
 import { LIST_LENGTH, pagesView } from "../views/admin/pages.ts";
 import { PERIODS, searchesView } from "../views/admin/searches.ts";
 import { crawlPanel, removalView, sourcesView } from "../views/admin/sources.ts";
@@ -18,38 +18,41 @@ const pattern = z.object({ pattern: text });
 export function addAdminPages(app: App, context: Context): void {
   const { settings, jobs, crawls } = context;
   const config = { audience: "owner", isPage: true } as const;
-  const adminFrameOf = (request: FastifyRequest, done?: keyof typeof DONE): AdminFrame => ({
-    ...frameOf(settings, request),
+  const adminContextOf = (request: FastifyRequest, done?: keyof typeof DONE): AdminContext => ({
+    ...viewContextOf(settings, request),
     done,
   });
   const views = {
-    admin: async (frame: AdminFrame): Promise<Html> => {
+    admin: async (viewContext: AdminContext): Promise<Html> => {
       // Read first, so that a crawl which ends meanwhile is still waited for.
       const crawl = crawls.state;
-      return sourcesView(frame, await jobs.run("status", null), crawl);
+      return sourcesView(viewContext, await jobs.run("status", null), crawl);
     },
-    "admin/pages": async (frame: AdminFrame, url?: string): Promise<Html> => {
-      const [health, { blocked }, why] = await Promise.all([
+    "admin/pages": async (viewContext: AdminContext, url?: string): Promise<Html> => {
+      const [health, blocked, why] = await Promise.all([
         jobs.run("siteHealth", LIST_LENGTH),
-        context.engine.overview(),
+        context.engine.database.existing().then(({ store }) => store.blocks.patterns()),
         url ? jobs.run("why", url) : null,
       ]);
-      return pagesView(frame, health, blocked, why);
+      return pagesView(viewContext, health, blocked, why);
     },
   };
 
   app.get("/admin", { config, schema: { querystring: outcome } }, async (request, reply) =>
-    sendPage(reply, await views.admin(adminFrameOf(request, request.query.done))),
+    sendPage(reply, await views.admin(adminContextOf(request, request.query.done))),
   );
   app.get("/admin/crawl", { config }, async (_, reply) => sendPage(reply, crawlPanel(crawls.state)));
   app.get("/admin/remove", { config, schema: { querystring: source } }, async (request, reply) =>
-    sendPage(reply, removalView(adminFrameOf(request), request.query.source)),
+    sendPage(reply, removalView(adminContextOf(request), request.query.source)),
   );
   app.get(
     "/admin/pages",
     { config, schema: { querystring: outcome.extend({ url: text.optional() }) } },
     async (request, reply) =>
-      sendPage(reply, await views["admin/pages"](adminFrameOf(request, request.query.done), request.query.url?.trim())),
+      sendPage(
+        reply,
+        await views["admin/pages"](adminContextOf(request, request.query.done), request.query.url?.trim()),
+      ),
   );
   app.get(
     "/admin/searches",
@@ -57,7 +60,7 @@ export function addAdminPages(app: App, context: Context): void {
     async (request, reply) => {
       const { days } = request.query;
       const since = new Date(Date.now() - (days - 1) * 86_400_000).toISOString().slice(0, 10);
-      return sendPage(reply, searchesView(adminFrameOf(request), await reportOf(context, { since }), since, days));
+      return sendPage(reply, searchesView(adminContextOf(request), await reportOf(context, { since }), since, days));
     },
   );
 
@@ -69,16 +72,17 @@ export function addAdminPages(app: App, context: Context): void {
     done: keyof typeof DONE,
     work: () => unknown,
   ): Promise<FastifyReply> => {
-    const frame = adminFrameOf(request);
+    const viewContext = adminContextOf(request);
     try {
+      if (request.validationError) throw request.validationError;
       const hidNothing = (await work()) === 0 && done === "blocked";
-      return reply.redirect(`${frame.root}${view}?done=${hidNothing ? "unmatched" : done}`, 303);
+      return reply.redirect(`${viewContext.root}${view}?done=${hidNothing ? "unmatched" : done}`, 303);
     } catch (error) {
       const { status, message } = describeError(error, true);
-      return sendPage(reply.code(status), await views[view]({ ...frame, problem: message }));
+      return sendPage(reply.code(status), await views[view]({ ...viewContext, problem: message }));
     }
   };
-  app.post("/admin/add", { config, schema: { body: newSource } }, (request, reply) =>
+  app.post("/admin/add", { config, schema: { body: newSource }, attachValidation: true }, (request, reply) =>
     act(request, reply, "admin", "added", () => addSource(context, request.body)),
   );
   app.post("/admin/refresh", { config, schema: { body: source.partial() } }, (request, reply) =>

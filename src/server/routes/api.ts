@@ -1,7 +1,17 @@
 import { z } from "zod";
 import type { App, Context } from "../context.ts";
-import { SEARCH_ID_HEADER } from "../guards/headers.ts";
-import { clickParameters, refusals, searchParameters, searchResult, suggestParameters } from "./schemas.ts";
+import { checkTrustedOrigin } from "../guards/origins.ts";
+import { SEARCH_ID_HEADER } from "../guards/request.ts";
+import { EVENT_STREAM, type QuestionService, streamAnswer } from "../questions.ts";
+import {
+  answerResult,
+  askBody,
+  clickParameters,
+  refusals,
+  searchParameters,
+  searchResult,
+  suggestParameters,
+} from "./schemas.ts";
 
 export function addApi(app: App, { engine, searches }: Context): void {
   app.get(
@@ -54,6 +64,29 @@ export function addApi(app: App, { engine, searches }: Context): void {
     async ({ query: { id, hit } }, reply) => {
       searches.clicked(id, hit);
       return reply.code(204).send(null);
+    },
+  );
+}
+
+export function addAskApi(app: App, { settings }: Context, questions: QuestionService): void {
+  const content = { "application/json": { schema: answerResult }, [EVENT_STREAM]: { schema: z.string() } };
+  app.post(
+    "/api/ask",
+    {
+      schema: {
+        operationId: "ask",
+        summary: "Answer a question from the pages, with citations",
+        body: askBody,
+        response: { 200: { description: "The answer, or with `stream` its events.", content }, ...refusals },
+      },
+      onRequest: async (request) => {
+        if (!settings.cors.includes("*")) checkTrustedOrigin(settings, request);
+      },
+    },
+    async (request, reply) => {
+      const { question, stream, ...options } = request.body;
+      if (!stream) return questions.ask(request, reply, question, options);
+      return streamAnswer(reply, (onText) => questions.ask(request, reply, question, { ...options, onText }));
     },
   );
 }

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { packageFile } from "../../base/built-files.ts";
-import { digestOf } from "../../extract/packed-document.ts";
+import { packageFile } from "../../base/package.ts";
+import { contentHash } from "../../document/packed-document.ts";
 import type { App, Context } from "../context.ts";
-import { iconOf } from "../views/icons.ts";
+import { iconOf } from "../views/layout.ts";
 
 const read = (path: string): string => readFileSync(packageFile(path), "utf8");
 const style = (name: string): string => read(`assets/${name}.css`);
-const script = (name: string): string => read(`dist/browser/${name}.js`);
+const script = (name: string): string => read(`dist/client/${name}.js`);
 
 export function addAssets(app: App, { settings }: Context): void {
   const widgetStyles = `:host { --brand: ${settings.color}; }\n${style("colors")}${style("widget")}`;
@@ -24,7 +24,7 @@ export function addAssets(app: App, { settings }: Context): void {
   ];
   for (const [path, type, body] of assets) {
     const packed = gzipSync(body, { level: 9 });
-    const etag = `W/"${digestOf(body)}"`;
+    const etag = `W/"${contentHash(body)}"`;
     app.get(path, { config: { audience: "free" } }, async ({ headers }, reply) => {
       reply
         .type(`${type}; charset=utf-8`)

@@ -2,8 +2,8 @@
 
 import swagger from "@fastify/swagger";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
-import { packageVersion } from "../../base/built-files.ts";
-import { shorten } from "../../extract/plain-text.ts";
+import { packageVersion } from "../../base/package.ts";
+import { shorten } from "../../document/plain-text.ts";
 import { type App, baseUrlOf, type Context } from "../context.ts";
 import { html } from "../views/html.ts";
 

@@ -1,9 +1,9 @@
 import { open } from "node:fs/promises";
-import type { LocalFile } from "../../engine/local-files.ts";
-import { encodingOfFile } from "../../extract/decode.ts";
-import { XHTML } from "../../extract/file-types.ts";
+import { encodingOfFile } from "../../formats/decode.ts";
+import { XHTML } from "../../formats/file-types.ts";
+import type { LocalFile } from "../../sources/lookup.ts";
 import { extensionOf } from "../../url/parts.ts";
-import { type App, type Context, Refusal } from "../context.ts";
+import { type App, type Context, HttpError } from "../context.ts";
 
 /** A file's own scripts never run, and it can load nothing but other indexed files. */
 const POLICY = "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
@@ -30,9 +30,9 @@ async function withCharset(type: string, { path, mediaType }: LocalFile): Promis
 export function addFiles(app: App, { engine }: Context): void {
   app.get("/file/*", { config: { isPage: true } }, async (request, reply) => {
     const url = `file://${request.url.slice("/file".length).split("?", 1)[0]}`;
-    const file = await engine.fileOf(url);
+    const file = await engine.reader.file(url);
     const handle = file && (await open(file.path).catch(() => null));
-    if (!file || !handle) throw new Refusal(404, "that file is not in the index, or is no longer there");
+    if (!file || !handle) throw new HttpError(404, "that file is not in the index, or is no longer there");
     const type = shownAs(url, file.mediaType);
     return reply
       .type(type ? await withCharset(type, file).catch(() => type) : "application/octet-stream")

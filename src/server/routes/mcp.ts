@@ -1,4 +1,4 @@
-import { type App, type Context, Refusal } from "../context.ts";
+import { type App, type Context, HttpError } from "../context.ts";
 import { describeError } from "../errors.ts";
 import { checkTrustedOrigin } from "../guards/origins.ts";
 
@@ -20,16 +20,18 @@ export function addMcp(app: App, { settings, engine, overview, onError }: Contex
       if (request.method === "POST") return;
       // The protocol's way to say that there is no stream of the server's own messages, and no session to end.
       reply.header("allow", "POST");
-      throw new Refusal(405, "this address is for an MCP client, which sends its messages by POST");
+      throw new HttpError(405, "this address is for an MCP client, which sends its messages by POST");
     },
     async handler({ headers, body = null }, reply) {
       // One request would else be a hundred searches to the rate limit. The protocol dropped batches in 2025-06-18.
-      if (Array.isArray(body)) throw new Refusal(400, "batches are not taken; send one message in each request");
-      const { answerMessage } = await import("../../mcp/http.ts");
+      if (Array.isArray(body)) throw new HttpError(400, "batches are not taken; send one message in each request");
+      const { answerMessage } = await import("../mcp/server.ts");
       const given = new Headers(
         PROTOCOL_HEADERS.flatMap((name): [string, string][] => (headers[name] ? [[name, String(headers[name])]] : [])),
       );
-      return reply.send(await answerMessage({ engine, overview: await overview(), explain }, given, body));
+      return reply.send(
+        await answerMessage({ reader: engine.reader, overview: await overview(), explain }, given, body),
+      );
     },
   });
 }

@@ -2,11 +2,11 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Answer } from "../../answer/types.ts";
 import { ItsyError } from "../../base/errors.ts";
-import { EVENT_STREAM, streamAnswer } from "../answer-stream.ts";
-import { type App, type Context, frameOf, Refusal } from "../context.ts";
+import { type App, type Context, HttpError, viewContextOf } from "../context.ts";
 import { checkSameOrigin } from "../guards/origins.ts";
-import type { Questions } from "../questions.ts";
-import { answerBox, type Outcome } from "../views/answer-box.ts";
+import type { QuestionService } from "../questions.ts";
+import { EVENT_STREAM, streamAnswer } from "../questions.ts";
+import { type AnswerOutcome, answerBox } from "../views/answer-box.ts";
 import { sendPage } from "../views/layout.ts";
 import { hasAnswerBox, results, type SearchView, searchPage } from "../views/search-page.ts";
 import { isFiltered, optionsOf, type SearchState, searchState } from "../views/search-state.ts";
@@ -15,14 +15,14 @@ import { flag, text } from "./schemas.ts";
 
 const SUGGESTIONS = 6;
 
-export function addPages(app: App, context: Context, questions: Questions): void {
+export function addPages(app: App, context: Context, questions: QuestionService): void {
   const { settings, engine } = context;
   const config = { isPage: true };
 
   /** A refusal of the question leaves the hits standing. */
-  const outcomeOf = (asking: Promise<Answer>): Promise<Outcome> =>
+  const outcomeOf = (asking: Promise<Answer>): Promise<AnswerOutcome> =>
     asking.catch((error) => {
-      if (error instanceof Refusal || (error instanceof ItsyError && error.code === "usage"))
+      if (error instanceof HttpError || (error instanceof ItsyError && error.code === "usage"))
         return { refusal: error.message };
       throw error;
     });
@@ -39,7 +39,7 @@ export function addPages(app: App, context: Context, questions: Questions): void
   };
 
   app.get("/", { config, schema: { querystring: searchState } }, async (request, reply) =>
-    sendPage(reply, searchPage(frameOf(settings, request), await answeredViewOf(request, reply, request.query))),
+    sendPage(reply, searchPage(viewContextOf(settings, request), await answeredViewOf(request, reply, request.query))),
   );
 
   // Only a POST calls the model, so that no link, prefetch or robot does.
@@ -47,12 +47,12 @@ export function addPages(app: App, context: Context, questions: Questions): void
     checkSameOrigin(settings, request);
     const state = request.query;
     if (request.headers.accept !== EVENT_STREAM)
-      return sendPage(reply, searchPage(frameOf(settings, request), await answeredViewOf(request, reply, state)));
+      return sendPage(reply, searchPage(viewContextOf(settings, request), await answeredViewOf(request, reply, state)));
     return streamAnswer(reply, async (onText) => {
       const outcome = await outcomeOf(
         questions.ask(request, reply, state.q, { filter: optionsOf(state).filter, onText }),
       );
-      return { html: answerBox(frameOf(settings, request), state, outcome).toString() };
+      return { html: answerBox(viewContextOf(settings, request), state, outcome).toString() };
     });
   });
 
@@ -62,17 +62,14 @@ export function addPages(app: App, context: Context, questions: Questions): void
     async (request, reply) => {
       const { typing, ...state } = request.query;
       const view = typing ? viewOf(context, request, reply, state, true) : answeredViewOf(request, reply, state);
-      return sendPage(reply, results(frameOf(settings, request), await view));
+      return sendPage(reply, results(viewContextOf(settings, request), await view));
     },
   );
 
   app.get("/copy", { config, schema: { querystring: z.object({ url: text }) } }, async (request, reply) => {
-    const { page, blocks } = await engine.read(request.query.url).catch((error) => {
-      throw error instanceof ItsyError && error.code === "not-found"
-        ? new Refusal(404, "that page is not in the index")
-        : error;
-    });
-    return sendPage(reply, storedCopy(frameOf(settings, request), page, blocks));
+    const { page, blocks } = (await engine.reader.read(request.query.url)) ?? {};
+    if (!page || !blocks) throw new HttpError(404, "that page is not in the index");
+    return sendPage(reply, storedCopy(viewContextOf(settings, request), page, blocks));
   });
 
   // For a browser's address bar, in the shape that OpenSearch Suggestions gives.

@@ -1,10 +1,9 @@
 import { z } from "zod";
-import { type App, type Context, frameOf, Refusal } from "../context.ts";
+import { type App, type Context, HttpError, viewContextOf } from "../context.ts";
+import { roleOfToken } from "../guards/access.ts";
 import { checkSameOrigin, isNamedOrigin } from "../guards/origins.ts";
-import { rateCheck } from "../guards/rate.ts";
-import { roleOfToken } from "../guards/tokens.ts";
-import { sendPage } from "../views/layout.ts";
-import { connectedPage, signInPage } from "../views/notices.ts";
+import { rateCheck } from "../guards/request.ts";
+import { connectedPage, sendPage, signInPage } from "../views/layout.ts";
 import { text } from "./schemas.ts";
 
 const ATTEMPTS_PER_MINUTE = 10;
@@ -20,17 +19,18 @@ export function addSessions(app: App, { settings, sessions }: Context): void {
     { config, schema: { body }, preValidation: rateCheck(app, ATTEMPTS_PER_MINUTE, "attempts") },
     async (request, reply) => {
       const { token, role: wanted, next } = request.body;
-      const frame = frameOf(settings, request);
+      const viewContext = viewContextOf(settings, request);
       checkSameOrigin(settings, request);
       const role = roleOfToken(settings, token);
-      if (role !== "owner" && role !== wanted) return sendPage(reply.code(401), signInPage(frame, wanted, next, true));
-      return reply.header("set-cookie", await sessions.start(request, role)).redirect(frame.root + next, 303);
+      if (role !== "owner" && role !== wanted)
+        return sendPage(reply.code(401), signInPage(viewContext, wanted, next, true));
+      return reply.header("set-cookie", await sessions.start(request, role)).redirect(viewContext.root + next, 303);
     },
   );
 
   app.post("/sign-out", { config }, async (request, reply) => {
     checkSameOrigin(settings, request);
-    return reply.header("set-cookie", await sessions.end(request)).redirect(frameOf(settings, request).root, 303);
+    return reply.header("set-cookie", await sessions.end(request)).redirect(viewContextOf(settings, request).root, 303);
   });
 
   // A browser keeps its cookies from a widget on another site. So that opens this page, and is given the search key.
@@ -40,9 +40,9 @@ export function addSessions(app: App, { settings, sessions }: Context): void {
     async (request, reply) => {
       const { searchKey, query } = request;
       if (!isNamedOrigin(settings, query.origin))
-        throw new Refusal(403, "that site may not search here for you; this server's owner can name it with --cors");
-      if (searchKey === undefined) throw new Refusal(400, "this page is for a browser that has signed in");
-      return sendPage(reply, connectedPage(frameOf(settings, request), query.origin, searchKey));
+        throw new HttpError(403, "that site may not search here for you; this server's owner can name it with --cors");
+      if (searchKey === undefined) throw new HttpError(400, "this page is for a browser that has signed in");
+      return sendPage(reply, connectedPage(viewContextOf(settings, request), query.origin, searchKey));
     },
   );
 }

@@ -1,8 +1,8 @@
-import { counted } from "../../base/numbers.ts";
+import { counted } from "../../base/format.ts";
 import type { Hit } from "../../search/types.ts";
-import { type Content, type Html, html, queryString } from "./html.ts";
-import type { Frame } from "./layout.ts";
-import { copyLink, originalLink, pageLink, readable } from "./links.ts";
+import { type Html, type HtmlContent, html, queryString } from "./html.ts";
+import type { ViewContext } from "./layout.ts";
+import { copyLink, originalLink, pageLink, readable } from "./layout.ts";
 
 const MAX_COPIES_SHOWN = 20;
 const DAY = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeZone: "UTC" });
@@ -12,44 +12,50 @@ export function dayOf(iso: string): Html {
 }
 
 /** `searchId` is set if clicks are to be reported. */
-export function hitList(frame: Frame, hits: readonly Hit[], searchId: string | undefined, areImages: boolean): Html {
+export function hitList(
+  viewContext: ViewContext,
+  hits: readonly Hit[],
+  searchId: string | undefined,
+  areImages: boolean,
+): Html {
   const items = hits.map((hit, i) => {
     const ping =
-      searchId !== undefined && html` ping="${frame.root}api/click${queryString({ id: searchId, hit: String(i) })}"`;
-    return (areImages ? imageHit : pageHit)(frame, hit, ping);
+      searchId !== undefined &&
+      html` ping="${viewContext.root}api/click${queryString({ id: searchId, hit: String(i) })}"`;
+    return (areImages ? imageHit : pageHit)(viewContext, hit, ping);
   });
   return html`<ol class="${areImages ? "images" : "hits"}" aria-label="Results">${items}</ol>`;
 }
 
-function pageHit(frame: Frame, hit: Hit, ping: Content): Html {
+function pageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
   const { url, title, section, language, type, date, missing } = hit;
   return html`<li class="hit"><div dir="auto" lang="${language}">
-<h2><a class="open" href="${pageLink(frame, section?.url ?? url, type)}"${ping}>${title}${section && html` <span class="section">${section.title}</span>`}</a></h2>
-<p class="path"><a dir="ltr" href="${pageLink(frame, url, type)}"${ping}>${readable(url)}</a></p>
+<h2><a class="open" href="${pageLink(viewContext, section?.url ?? url, type)}"${ping}>${title}${section && html` <span class="section">${section.title}</span>`}</a></h2>
+<p class="path"><a dir="ltr" href="${pageLink(viewContext, url, type)}"${ping}>${readable(url)}</a></p>
 ${hit.snippet && html`<p class="snippet" dir="auto">${marked(hit)}</p>`}
 <div class="notes" lang="en">
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
 ${date && dayOf(date)}
 ${missing.length > 0 && html`<span dir="ltr">Missing: ${missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `)}</span>`}
-<a href="${copyLink(frame, url)}">Stored copy<span class="unseen"> of ${title}</span></a>
-${hit.copies.length > 0 && copiesOf(frame, hit)}
+<a href="${copyLink(viewContext, url)}">Stored copy<span class="unseen"> of ${title}</span></a>
+${hit.copies.length > 0 && copiesOf(viewContext, hit)}
 </div></div></li>`;
 }
 
-function copiesOf(frame: Frame, { copies }: Hit): Html {
+function copiesOf(viewContext: ViewContext, { copies }: Hit): Html {
   const links = copies
     .slice(0, MAX_COPIES_SHOWN)
-    .map((url) => html`<li><a href="${pageLink(frame, url)}">${readable(url)}</a></li>`);
+    .map((url) => html`<li><a href="${pageLink(viewContext, url)}">${readable(url)}</a></li>`);
   return html`<details dir="ltr"><summary>${counted(copies.length, "copy", "copies")}</summary><ul>${links}</ul></details>`;
 }
 
-function imageHit(frame: Frame, hit: Hit, ping: Content): Html {
-  return html`<li lang="${hit.language}"><a class="open" href="${pageLink(frame, hit.pageUrl ?? "", hit.type)}"${ping}>
-<img src="${originalLink(frame, hit.url)}" alt="" loading="lazy">
+function imageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
+  return html`<li lang="${hit.language}"><a class="open" href="${pageLink(viewContext, hit.pageUrl ?? "", hit.type)}"${ping}>
+<img src="${originalLink(viewContext, hit.url)}" alt="" loading="lazy">
 <span class="snippet" dir="auto">${marked(hit)}</span><span class="path" dir="auto">${hit.title}</span></a></li>`;
 }
 
-function marked({ snippet, highlights }: Hit): Content {
+function marked({ snippet, highlights }: Hit): HtmlContent {
   const pieces = highlights.map(
     ([start, end], i) =>
       html`${snippet.slice(highlights[i - 1]?.[1] ?? 0, start)}<mark>${snippet.slice(start, end)}</mark>`,

@@ -13,11 +13,11 @@ class Markup {
 
 export type Html = Markup;
 /** False, null and undefined leave nothing, so that `condition && html` works. */
-export type Content = Html | string | number | false | null | undefined | readonly Content[];
+export type HtmlContent = Html | string | number | false | null | undefined | readonly HtmlContent[];
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
 
-function render(content: Content): string {
+function render(content: HtmlContent): string {
   if (content instanceof Markup) return content.toString();
   if (Array.isArray(content)) return content.map(render).join("");
   if (content === false || content === null || content === undefined) return "";
@@ -25,7 +25,7 @@ function render(content: Content): string {
 }
 
 /** Attribute values must be in quotes, and a URL's scheme is the caller's to check. */
-export function html(strings: TemplateStringsArray, ...values: Content[]): Html {
+export function html(strings: TemplateStringsArray, ...values: HtmlContent[]): Html {
   return new Markup(strings.reduce((text, string, i) => text + render(values[i - 1]) + string));
 }
 

@@ -3,7 +3,7 @@ import { MAX_HITS } from "../../search/request.ts";
 import type { SearchOptions } from "../../search/types.ts";
 import { count, text } from "../routes/schemas.ts";
 import { queryString } from "./html.ts";
-import type { Frame } from "./layout.ts";
+import type { ViewContext } from "./layout.ts";
 
 const HITS_PER_PAGE = { pages: 10, images: 20 };
 export const AGES_IN_DAYS = { week: 7, month: 31, year: 366 };
@@ -43,7 +43,7 @@ export function pageSizeOf({ tab }: SearchState): number {
 }
 
 /** Any change but a new page leads back to the first. */
-export function linkTo({ root }: Frame, state: SearchState, changes: Partial<SearchState>): string {
+export function linkTo({ root }: ViewContext, state: SearchState, changes: Partial<SearchState>): string {
   return root + queryString({ ...state, ...changes, page: changes.page === 1 ? undefined : changes.page });
 }
 

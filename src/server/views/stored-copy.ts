@@ -1,22 +1,25 @@
 import { entryOf } from "../../base/collections.ts";
-import type { Page } from "../../engine/pages.ts";
-import type { Block } from "../../extract/document.ts";
+import type { Block } from "../../document/document.ts";
+import type { Page } from "../../storage/pages.ts";
 import { unescaped } from "../../url/parts.ts";
 import { dayOf } from "./hits.ts";
-import { type Content, type Html, html } from "./html.ts";
-import { type Frame, layout } from "./layout.ts";
-import { originalLink, readable } from "./links.ts";
+import { type Html, type HtmlContent, html } from "./html.ts";
+import { layout, originalLink, readable, type ViewContext } from "./layout.ts";
 
 const MAX_COLUMNS = 100;
 
 /** A page's main content as it was indexed. None of its own markup, scripts or pictures is there. */
-export function storedCopy(frame: Frame, { url, title, language, fetchedAt }: Page, blocks: readonly Block[]): Html {
-  const original = originalLink(frame, url);
+export function storedCopy(
+  viewContext: ViewContext,
+  { url, title, language, fetchedAt }: Page,
+  blocks: readonly Block[],
+): Html {
+  const original = originalLink(viewContext, url);
   const name = original === null ? readable(url) : html`<a href="${original}">${readable(url)}</a>`;
   const text = blocks[0]?.kind === "heading" && title.startsWith(blocks[0].text) ? blocks.slice(1) : blocks;
   const main = html`<p class="banner"><span>The text of <bdi>${name}</bdi>, as it was stored on ${dayOf(fetchedAt)}.</span></p>
 <article class="copy" lang="${language}"><h1 dir="auto">${title || readable(url)}</h1>${contentOf(text)}</article>`;
-  return layout(frame, { title: title || readable(url), main });
+  return layout(viewContext, { title: title || readable(url), main });
 }
 
 function contentOf(blocks: readonly Block[]): Html[] {
@@ -37,7 +40,7 @@ function blockOf({ kind, text, anchor, item }: Block): Html {
 }
 
 function tableOf(blocks: readonly Block[]): Html {
-  const rows = new Map<number, Content[][]>();
+  const rows = new Map<number, HtmlContent[][]>();
   for (const block of blocks) {
     const cells = entryOf(rows, block.cell?.row ?? 0, () => []);
     // A sheet's row is one block, in which a tab starts the next cell.

@@ -1,7 +1,7 @@
-import { grouped } from "../../base/numbers.ts";
+import { grouped } from "../../base/format.ts";
 import type { SearchResult } from "../../search/types.ts";
-import { type Content, type Html, html } from "./html.ts";
-import type { Frame } from "./layout.ts";
+import { type Html, type HtmlContent, html } from "./html.ts";
+import type { ViewContext } from "./layout.ts";
 import { AGES_IN_DAYS, linkTo, type SearchState } from "./search-state.ts";
 
 const MAX_CHOICES = 30;
@@ -25,9 +25,9 @@ const FACETS = [
 ] as const;
 
 /** The tabs, and a menu for each filter that has a choice to offer. */
-export function toolbar(frame: Frame, state: SearchState, { facets, hits }: SearchResult): Html {
-  const link = (changes: Partial<SearchState>, isCurrent: boolean, label: Content): Html =>
-    html`<a href="${linkTo(frame, state, changes)}"${isCurrent && html` aria-current="true"`}>${label}</a>`;
+export function toolbar(viewContext: ViewContext, state: SearchState, { facets, hits }: SearchResult): Html {
+  const link = (changes: Partial<SearchState>, isCurrent: boolean, label: HtmlContent): Html =>
+    html`<a href="${linkTo(viewContext, state, changes)}"${isCurrent && html` aria-current="true"`}>${label}</a>`;
 
   const menu = (name: keyof SearchState, title: string, none: string, choices: readonly Choice[]): Html => {
     const chosen = choices.find(({ value }) => value === state[name]);
@@ -55,7 +55,7 @@ export function toolbar(frame: Frame, state: SearchState, { facets, hits }: Sear
   return html`<div class="toolbar">
 <nav class="tabs" aria-label="Kind of result">${link({ tab: undefined }, !state.tab, "Pages")}${link({ tab: "images" }, state.tab === "images", "Images")}</nav>
 <nav class="filters" aria-label="Filters">
-${state.filter && html`<a class="chip chosen" href="${linkTo(frame, state, { filter: undefined })}"><span class="unseen">Remove the filter </span><bdi>${state.filter}</bdi> <span aria-hidden="true">×</span></a>`}
+${state.filter && html`<a class="chip chosen" href="${linkTo(viewContext, state, { filter: undefined })}"><span class="unseen">Remove the filter </span><bdi>${state.filter}</bdi> <span aria-hidden="true">×</span></a>`}
 ${facetMenus}
 ${(state.past || hits.some(({ date }) => date !== null)) && menu("past", "Date", "Any time", ages)}
 ${menu("sort", state.sort === "date" ? "Order" : "Best first", "Best first", [{ value: "date", label: "Newest first" }])}

@@ -1,9 +1,14 @@
-import type { OptionsInForce } from "../../crawl/options.ts";
-import type { Cause } from "../../store/crawl.ts";
+import { constants } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { decodeBuffer } from "encoding-sniffer";
+import ignore, { type Ignore } from "ignore";
+import { codeOf } from "../../base/errors.ts";
+import type { OptionsInForce } from "../../config/defaults.ts";
+import type { Cause } from "../../storage/visits.ts";
 import { globTest, type UrlTest } from "../../url/glob.ts";
-import { type Addresses, escaped } from "./addresses.ts";
-import type { IgnoreRules } from "./ignore-rules.ts";
-import { type BytePath, nameOf } from "./paths.ts";
+import { escaped, type FolderUrls } from "./folder.ts";
+import { type BytePath, childOf, nameOf, onDisk } from "./paths.ts";
 
 /** What editors and file managers leave beside the files that people made. */
 const LITTER = /~$|^~\$|^#.*#$|^(?:thumbs\.db|desktop\.ini|\$recycle\.bin|__pycache__|lost\+found)$/is;
@@ -16,13 +21,13 @@ const excluded = (detail: string): Cause => ({ reason: "excluded", detail });
 
 /** Which of a folder's files and folders a source takes. */
 export class FolderFilter {
-  readonly #addresses: Addresses;
+  readonly #addresses: FolderUrls;
   readonly #maxDepth: number;
   readonly #isIncluded: UrlTest;
   readonly #isExcluded: UrlTest;
   readonly #excludesAllUnder: UrlTest;
 
-  constructor(addresses: Addresses, { include, exclude, maxDepth }: OptionsInForce) {
+  constructor(addresses: FolderUrls, { include, exclude, maxDepth }: OptionsInForce) {
     this.#addresses = addresses;
     this.#maxDepth = maxDepth;
     this.#isIncluded = include.length > 0 ? globTest(include) : () => true;
@@ -64,4 +69,73 @@ export class FolderFilter {
     if (depth + Number(isFolder) <= this.#maxDepth) return null;
     return { reason: "limit", detail: `it lies deeper than --max-depth ${this.#maxDepth}` };
   }
+}
+
+const OWN_FILE = ".itsyignore";
+/** The later beats the earlier. */
+export const IGNORE_FILES: readonly string[] = [".gitignore", OWN_FILE];
+
+/** As git has it: letter case counts where the file system minds it. */
+const OPTIONS = { ignoreCase: process.platform !== "linux", allowRelativePaths: true };
+
+interface Layer {
+  folder: BytePath;
+  name: string;
+  patterns: Ignore;
+}
+
+export interface IgnoreMatch {
+  isIgnored: boolean;
+  /** The ignore file that says so. */
+  file: string;
+  /** Whether it was written for itsy, and not for git. */
+  isOwn: boolean;
+}
+
+/** The ignore files that hold in one folder. The nearest one that speaks of a path decides. */
+export class IgnoreRules {
+  readonly #nearestFirst: readonly Layer[];
+
+  constructor(nearestFirst: readonly Layer[] = []) {
+    this.#nearestFirst = nearestFirst;
+  }
+
+  /** The rules inside `folder`, which is at `absolute` and holds `names`. Rejects if an ignore file cannot be read. */
+  async inside(folder: BytePath, absolute: BytePath, names: readonly BytePath[]): Promise<IgnoreRules> {
+    const layers = this.#nearestFirst.map((layer) => readmitting(layer, folder));
+    const flag = constants.O_RDONLY | constants.O_NONBLOCK;
+    for (const name of IGNORE_FILES.filter((file) => names.includes(file))) {
+      const bytes = await readFile(onDisk(join(absolute, name)), { flag }).catch((error) =>
+        // It is a link that leads nowhere, or is being saved.
+        codeOf(error) === "ENOENT" ? Buffer.alloc(0) : Promise.reject(error),
+      );
+      const text = decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" });
+      layers.unshift({ folder, name, patterns: ignore(OPTIONS).add(text.normalize().split(/\r\n?|\n/)) });
+    }
+    return new IgnoreRules(layers);
+  }
+
+  verdictOn(path: BytePath, isFolder: boolean): IgnoreMatch | null {
+    for (const layer of this.#nearestFirst) {
+      const { ignored, unignored } = layer.patterns.test(seenFrom(layer, path) + (isFolder ? "/" : ""));
+      if (!ignored && !unignored) continue;
+      const file = onDisk(childOf(layer.folder, layer.name)).toString();
+      return { isIgnored: ignored, file, isOwn: layer.name === OWN_FILE };
+    }
+    return null;
+  }
+}
+
+function seenFrom({ folder }: Layer, path: BytePath): string {
+  return onDisk(folder === "" ? path : path.slice(folder.length + 1))
+    .toString()
+    .normalize();
+}
+
+/** A nearer file has let `folder` in. The library would still ignore all that is in it, for its parent's sake. */
+function readmitting(layer: Layer, folder: BytePath): Layer {
+  const path = seenFrom(layer, folder);
+  if (!layer.patterns.ignores(`${path}/`)) return layer;
+  const exception = `!/${path.replace(/[\\*?[\] ]/g, "\\$&")}/`;
+  return { ...layer, patterns: ignore(OPTIONS).add(layer.patterns).add([exception]) };
 }

@@ -1,11 +1,13 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { Addresses } from "./addresses.ts";
-import { type BytePath, realPathOf, toBytePath } from "./paths.ts";
+import { pathToFileURL } from "node:url";
+import { RecentMap } from "../../base/collections.ts";
+import { normalizeUrl } from "../../url/normalize.ts";
+import { type BytePath, childOf, onDisk, realPathOf, toBytePath, toText } from "./paths.ts";
 
 /** Where a source's files are just now. A single file is a folder of which only that name counts. */
 export class Folder {
-  readonly addresses: Addresses;
+  readonly addresses: FolderUrls;
   readonly soleName: BytePath | null;
   /** The seed, with no link in it. */
   readonly realPath: BytePath;
@@ -16,7 +18,7 @@ export class Folder {
   constructor(seed: string, baseUrl: string | undefined) {
     const stats = statSync(seed);
     const isFolder = stats.isDirectory();
-    this.addresses = new Addresses(isFolder ? seed : dirname(seed), baseUrl);
+    this.addresses = new FolderUrls(isFolder ? seed : dirname(seed), baseUrl);
     this.soleName = isFolder ? null : toBytePath(basename(seed));
     this.realPath = realPathOf(toBytePath(seed));
     this.identity = isFolder ? `${stats.dev} ${stats.ino} ${this.realPath}` : this.realPath;
@@ -31,5 +33,106 @@ export class Folder {
     if (path === this.realPath) return this.soleName ?? "";
     const prefix = join(this.realPath, sep);
     return path.startsWith(prefix) ? path.slice(prefix.length).replaceAll(sep, "/") : null;
+  }
+}
+
+const INDEX = /(?<=\/)index\.html$/;
+
+/** The URLs of one folder's files: `file:` URLs, or else their public addresses. */
+export class FolderUrls {
+  /** The folder's own URL, with its last slash. */
+  readonly root: string;
+  readonly isPublic: boolean;
+
+  constructor(folder: string, baseUrl: string | undefined) {
+    this.isPublic = baseUrl !== undefined;
+    this.root =
+      baseUrl === undefined
+        ? pathToFileURL(join(folder, "/")).href
+        : (normalizeUrl(baseUrl) ?? baseUrl).replace(/\/?$/, "/");
+  }
+
+  urlOf(path: BytePath, isFolder = false): string {
+    const url = this.root + escaped(path) + (isFolder && path !== "" ? "/" : "");
+    if (!this.isPublic) return url;
+    // A link on the web leaves these as they are.
+    const linked = url.replace(/%5[BD]/g, decodeURIComponent);
+    return (normalizeUrl(linked) ?? linked).replace(INDEX, "");
+  }
+
+  /** The path within the folder that `url` spells, or null if it lies outside. It may end in a slash. */
+  pathOf(url: string): BytePath | null {
+    if (`${url}/` === this.root) return "";
+    if (!url.startsWith(this.root)) return null;
+    return unescapedBytes(url.slice(this.root.length).split("?", 1)[0]);
+  }
+}
+
+export function unescapedBytes(text: string): BytePath {
+  return text.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+/** As `pathToFileURL` spells it, which is how links and typed paths come. */
+export function escaped(path: BytePath): string {
+  return /^[\w./-]*$/.test(path) ? path : path.split("/").map(escapedName).join("/");
+}
+
+function escapedName(name: BytePath): string {
+  const text = toText(name);
+  if (text === null) return name.replace(/[^\w.-]/g, escapedByte);
+  const { href } = pathToFileURL(`/_/${text}`);
+  return href.slice(href.lastIndexOf("/") + 1);
+}
+
+function escapedByte(byte: string): string {
+  return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+}
+
+/** What web servers and code hosts answer with for a folder, and for a name that lacks its extension. */
+const FOLDER_PAGES = ["index.html", "index.htm", "README.md", "readme.md", "index.md"];
+const IMPLIED_EXTENSIONS = [".html", ".md"];
+const REMEMBERED_TARGETS = 50_000;
+
+/** Leads a link to the file that it means, as a web server would. */
+export class FileLinkResolver {
+  readonly #folder: Folder;
+  readonly #targets = new RecentMap<string, string>(REMEMBERED_TARGETS);
+
+  constructor(folder: Folder) {
+    this.#folder = folder;
+  }
+
+  resolve(url: string): string {
+    let target = this.#targets.get(url);
+    if (target === undefined) {
+      target = this.#find(url) ?? url;
+      this.#targets.set(url, target);
+    }
+    return target;
+  }
+
+  #find(url: string): string | undefined {
+    const { addresses, soleName } = this.#folder;
+    if (soleName !== null) return undefined;
+    // In a site's own files, `/about.html` starts at the top of the site and not of the disk.
+    const fromTop = !addresses.isPublic && url.startsWith("file:///") ? unescapedBytes(url.slice(8)) : null;
+    const spelt = addresses.pathOf(url) ?? fromTop;
+    // An escaped slash can hide a step out of the folder.
+    if (spelt === null || /(?:^|[/\\])\.\.(?:[/\\]|$)/.test(spelt)) return undefined;
+    const path = spelt.replace(/\/$/, "");
+    const found = [
+      path,
+      ...FOLDER_PAGES.map((name) => childOf(path, name)),
+      ...IMPLIED_EXTENSIONS.map((extension) => path + extension),
+    ].find((candidate) => this.#isFile(candidate));
+    return found === undefined ? undefined : addresses.urlOf(found);
+  }
+
+  #isFile(path: BytePath): boolean {
+    try {
+      return statSync(onDisk(this.#folder.absolute(path)), { throwIfNoEntry: false })?.isFile() ?? false;
+    } catch {
+      return false;
+    }
   }
 }

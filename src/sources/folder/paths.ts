@@ -7,7 +7,7 @@ import { messageOf } from "../../base/errors.ts";
 export type BytePath = string;
 
 /** How to open a file that was seen earlier, since a pipe or a link may have taken its place. */
-export const CAREFULLY = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW;
+export const SAFE_READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW;
 
 export function toBytePath(text: string): BytePath {
   return Buffer.from(text).toString("latin1");

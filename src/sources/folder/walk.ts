@@ -1,10 +1,9 @@
 import { fstatSync, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
-import type { Cause } from "../../store/crawl.ts";
-import type { FolderFilter } from "./filter.ts";
+import type { Cause } from "../../storage/visits.ts";
+import { type FolderFilter, IgnoreRules } from "./filter.ts";
 import type { Folder } from "./folder.ts";
-import { IgnoreRules } from "./ignore-rules.ts";
 import { ancestorsOf, type BytePath, causeOf, childOf, isAtOrUnder, onDisk } from "./paths.ts";
 
 const STATS_AT_ONCE = 256;
@@ -22,8 +21,8 @@ interface Place {
   depth: number;
 }
 
-export type FoundFile = Place & { kind: "file" } & Pick<Stats, "size" | "mtimeMs" | "ctimeMs">;
-export type Found = FoundFile | (Place & { kind: "skipped" | "failed"; isFolder: boolean; cause: Cause });
+export type WalkedFile = Place & { kind: "file" } & Pick<Stats, "size" | "mtimeMs" | "ctimeMs">;
+export type WalkEntry = WalkedFile | (Place & { kind: "skipped" | "failed"; isFolder: boolean; cause: Cause });
 
 export interface WalkSetup {
   folder: Folder;
@@ -41,7 +40,7 @@ export interface WalkSetup {
 type Waiting = Place & { rules: IgnoreRules };
 
 /** All that a folder holds, the shallowest first and then by name. Nothing under a skipped or failed folder is listed. */
-export async function* walk(setup: WalkSetup): AsyncGenerator<Found> {
+export async function* walk(setup: WalkSetup): AsyncGenerator<WalkEntry> {
   const { folder, places, signal } = setup;
   if (folder.soleName !== null) {
     yield asFile({ path: folder.soleName, depth: 0 }, await lstat(onDisk(folder.realPath)));
@@ -82,7 +81,7 @@ async function list(setup: WalkSetup, { path, rules }: Waiting): Promise<{ names
   return { names, rules: setup.readsIgnoreFiles ? await rules.inside(path, absolute, names) : rules };
 }
 
-async function examine({ folder, filter }: WalkSetup, child: Waiting): Promise<Found | Waiting | null> {
+async function examine({ folder, filter }: WalkSetup, child: Waiting): Promise<WalkEntry | Waiting | null> {
   const { path, depth, rules } = child;
   let stats: Stats;
   try {
@@ -97,14 +96,14 @@ async function examine({ folder, filter }: WalkSetup, child: Waiting): Promise<F
   return isFolder ? child : asFile(child, stats);
 }
 
-function asFile({ path, depth }: Place, stats: Stats): Found {
+function asFile({ path, depth }: Place, stats: Stats): WalkEntry {
   const { size, mtimeMs, ctimeMs } = stats;
   if (stats.isFile()) return { kind: "file", path, depth, size, mtimeMs, ctimeMs };
   return { kind: "skipped", path, depth, isFolder: false, cause: stats.isSymbolicLink() ? LINK : SPECIAL };
 }
 
 /** Null if it went while the walk was under way. */
-function failure({ path, depth }: Place, isFolder: boolean, error: unknown): Found | null {
+function failure({ path, depth }: Place, isFolder: boolean, error: unknown): WalkEntry | null {
   if (codeOf(error) === "ENOENT") return null;
   const what = isFolder ? "the folder, or an ignore file in it," : "it";
   const cause = { reason: "unreadable", detail: `${what} cannot be read (${causeOf(error)})` };

@@ -1,9 +1,9 @@
 import { type FSWatcher, watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import { codeOf } from "../../base/errors.ts";
+import { IGNORE_FILES } from "./filter.ts";
 import { Folder } from "./folder.ts";
-import type { Focus } from "./folder-import.ts";
-import { IGNORE_FILES } from "./ignore-rules.ts";
+import type { WalkScope } from "./folder-import.ts";
 import { type BytePath, childOf, isAtOrUnder, onDisk } from "./paths.ts";
 
 /** Past this many changed paths, looking at the whole folder is as quick. */
@@ -58,7 +58,7 @@ export class FolderWatcher {
   }
 
   /** Hands the changes over to a walk. A watch follows its folder through a rename, so that walk sets them anew. */
-  takeFocus(): Focus {
+  takeFocus(): WalkScope {
     this.poll();
     const folder = this.#current;
     const mayBeEmpty = folder !== null && folder.identity === this.#trusted;

@@ -1,45 +1,48 @@
-import { counted } from "../../base/numbers.ts";
-import { pageLimit } from "../../crawl/boundary.ts";
-import { PageBudget } from "../../crawl/frontier/budget.ts";
-import { FetchFailure, tooLarge } from "../../crawl/net/failure.ts";
-import { describeStatus, isRedirect, redirectOf } from "../../crawl/net/response.ts";
-import { decompressBody } from "../../extract/body.ts";
-import { READ_HEADERS } from "../../extract/headers.ts";
-import { mayBeReadable } from "../../extract/media-type.ts";
-import { digestOf } from "../../extract/packed-document.ts";
-import { isAssetType } from "../../extract/references/assets.ts";
-import type { Outcome, Visit } from "../../store/crawl.ts";
-import type { PageStore } from "../../store/pages.ts";
+import { counted } from "../../base/format.ts";
+import { decompressBody } from "../../document/body.ts";
+import { READ_HEADERS } from "../../document/headers.ts";
+import { contentHash } from "../../document/packed-document.ts";
+import { mayBeReadable } from "../../formats/media-type.ts";
+import { isAssetType } from "../../formats/references/assets.ts";
+import type { Outcome, Visit } from "../../storage/visits.ts";
 import { pathAndQueryOf } from "../../url/parts.ts";
+import { PageBudget } from "../budget.ts";
 import { causeOf } from "../folder/paths.ts";
-import { type ImportSetup, Intake, miss } from "../intake.ts";
-import { bodyOf, type Capture, captureOf, isRevisit, type Revisit } from "./capture.ts";
+import { ImportPipeline, type ImportSetup, miss } from "../import-pipeline.ts";
+import { pageLimit } from "../scope.ts";
+import { FetchFailure, tooLarge } from "../web/net/failure.ts";
+import { describeStatus, isRedirect, redirectOf } from "../web/net/response.ts";
+import {
+  captureOf,
+  decodePayload,
+  isRevisit,
+  PendingRevisits,
+  pointsTo,
+  type Revisit,
+  type WarcCapture,
+  withOriginal,
+} from "./capture.ts";
 import { BrokenArchive, readWarc, type WarcRecord } from "./records.ts";
-import { PendingRevisits, pointsTo, withOriginal } from "./revisits.ts";
-
-export interface ArchiveSetup extends ImportSetup {
-  pages: Pick<PageStore, "response">;
-}
 
 /** Reads a source's WARC file into the store. Unless all of it can be read, no page is taken to be gone. */
 export class ArchiveImport {
-  readonly #setup: ArchiveSetup;
-  readonly #intake: Intake;
+  readonly #setup: ImportSetup;
+  readonly #pipeline: ImportPipeline;
   readonly #pending = new PendingRevisits();
   #records = 0;
   #lastUrl: string | undefined;
 
-  constructor(setup: ArchiveSetup) {
+  constructor(setup: ImportSetup) {
     this.#setup = setup;
-    this.#intake = new Intake(setup);
+    this.#pipeline = new ImportPipeline(setup);
   }
 
   /** Returns why it failed, if it did. */
   async run(): Promise<string | null> {
-    const { store, profile } = this.#setup;
-    const { id, seed } = profile.source;
+    const { store, resolved } = this.#setup;
+    const { id, seed } = resolved.source;
     try {
-      await this.#intake.drain(() => this.#feed());
+      await this.#pipeline.drain(() => this.#feed());
     } catch (error) {
       if (error instanceof Error && "syscall" in error)
         return `cannot read ${seed} (${causeOf(error)}); check the path`;
@@ -48,13 +51,13 @@ export class ArchiveImport {
       const after = this.#lastUrl ? `, after ${this.#lastUrl}` : "";
       return `${seed} is cut or damaged at record ${this.#records + 1}${after}: ${error.message}; the ${counted(this.#records, "record")} before that went in`;
     }
-    await store.loseUnvisited(id);
+    await store.refresh.markUnvisitedGone(id);
     return null;
   }
 
   async #feed(): Promise<void> {
-    const { store, profile } = this.#setup;
-    const budget = new PageBudget((await store.counts(profile.source.id)).held, profile.options.maxPages);
+    const { store, resolved } = this.#setup;
+    const budget = new PageBudget((await store.crawl.counts(resolved.source.id)).held, resolved.options.maxPages);
     try {
       await this.#feedRecords(budget);
     } catch (error) {
@@ -82,7 +85,7 @@ export class ArchiveImport {
     for await (const { capture, payload } of this.#captures((one) => pending.of(one).length > 0)) {
       if (!capture) continue;
       for (const revisit of pending.of(capture)) {
-        pending.settle(revisit);
+        pending.release(revisit);
         await this.#add(withOriginal(revisit, capture), payload, budget);
       }
     }
@@ -91,14 +94,14 @@ export class ArchiveImport {
 
   /** One item for each record. Only a capture that is wanted, and within `--max-bytes`, has its payload. */
   async *#captures(
-    isWanted: (capture: Capture) => boolean,
-  ): AsyncGenerator<{ capture: Capture | null; payload: Buffer | null }> {
-    const { profile, signal } = this.#setup;
+    isWanted: (capture: WarcCapture) => boolean,
+  ): AsyncGenerator<{ capture: WarcCapture | null; payload: Buffer | null }> {
+    const { resolved, signal } = this.#setup;
     const wants = (record: WarcRecord, bytes: number): boolean => {
       const capture = captureOf(record);
-      return capture !== null && bytes <= profile.options.maxBytes && isWanted(capture);
+      return capture !== null && bytes <= resolved.options.maxBytes && isWanted(capture);
     };
-    for await (const record of readWarc(profile.source.seed, wants)) {
+    for await (const record of readWarc(resolved.source.seed, wants)) {
       signal.throwIfAborted();
       yield { capture: captureOf(record), payload: record.payload };
     }
@@ -111,10 +114,13 @@ export class ArchiveImport {
 
   /** False if the store has no body for the original's URL, or that of another capture. */
   async #addFromStore(revisit: Revisit, budget: PageBudget): Promise<boolean> {
-    const { store, pages } = this.#setup;
+    const { store } = this.#setup;
     const { url } = revisit.original;
-    await this.#intake.stored(url);
-    const [stored, version] = [await pages.response(url, { latest: true }), (await store.known(url))?.version];
+    await this.#pipeline.stored(url);
+    const [stored, version] = [
+      await store.pages.response(url, { latest: true }),
+      (await store.crawl.known(url))?.version,
+    ];
     if (!stored || !version) return false;
     const body = decompressBody(stored.body);
     if (!pointsTo(revisit, version.fetchedAt, body)) return false;
@@ -124,46 +130,46 @@ export class ArchiveImport {
     return true;
   }
 
-  async #add(capture: Capture, payload: Buffer | null, budget: PageBudget): Promise<void> {
-    const { source, options, boundary } = this.#setup.profile;
+  async #add(capture: WarcCapture, payload: Buffer | null, budget: PageBudget): Promise<void> {
+    const { source, options, crawlScope } = this.#setup.resolved;
     const { url } = capture;
     const role = this.#useOf(capture) === "asset" ? "asset" : "page";
-    const entry = { source: source.id, url, role, depth: 0, barrenRun: 0 } as const;
-    let refusal = boundary.refusalOf(entry);
+    const entry = { source: source.id, url, role, depth: 0, redundantRun: 0 } as const;
+    let refusal = crawlScope.refusalOf(entry);
     const isReserved = !refusal && role === "page" && (await budget.reserve());
     if (!refusal && role === "page" && !isReserved && !(await this.#isHeld(url))) refusal = pageLimit(options.maxPages);
-    await this.#intake.add(
+    await this.#pipeline.add(
       url,
       payload?.length ?? 0,
       async () => ({ entry, refusal, outcome: null, ...(!refusal && (await this.#visit(capture, payload))) }),
-      (result) => budget.settle(isReserved, result?.newlyHeld ?? false),
+      (result) => budget.release(isReserved, result?.newlyHeld ?? false),
     );
   }
 
   async #isHeld(url: string): Promise<boolean> {
-    await this.#intake.stored(url);
-    const { pages, profile } = this.#setup;
-    return (await pages.response(url, { latest: true }))?.sources.includes(profile.source.id) ?? false;
+    await this.#pipeline.stored(url);
+    const { store, resolved } = this.#setup;
+    return (await store.pages.response(url, { latest: true }))?.sources.includes(resolved.source.id) ?? false;
   }
 
   /** A crawl of the site would not have taken its styles and scripts for pages either. */
-  #useOf({ url, headers }: Capture): "page" | "asset" | null {
-    const { assets, downloads } = this.#setup.profile.options;
+  #useOf({ url, headers }: WarcCapture): "page" | "asset" | null {
+    const { assets, downloads } = this.#setup.resolved.options;
     if (isAssetType(headers)) return assets ? "asset" : null;
     return mayBeReadable(url, headers) ? "page" : downloads ? "asset" : null;
   }
 
-  async #visit(capture: Capture, payload: Buffer | null): Promise<Partial<Visit>> {
-    const { store, profile } = this.#setup;
+  async #visit(capture: WarcCapture, payload: Buffer | null): Promise<Partial<Visit>> {
+    const { store, resolved } = this.#setup;
     const { url, at, status, headers, original, truncation } = capture;
-    const known = await store.known(url);
+    const known = await store.crawl.known(url);
     const isAnswer = isSuccess(capture) && status !== 206;
     if (known?.version) {
       // Of two captures the later counts, but a fault does not outweigh a page that the same archive has.
       const isOlder = at !== null && known.version.fetchedAt > at;
-      const wasJustRead = (known.checkedAt ?? 0) >= (profile.source.startedAt ?? 0) && known.miss === null;
+      const wasJustRead = (known.checkedAt ?? 0) >= (resolved.source.startedAt ?? 0) && known.miss === null;
       // A revisit that an earlier import resolved stays, though its original has since been replaced.
-      const wasResolved = known.version.fetchedAt === at && known.version.recipeHash === profile.recipeHash;
+      const wasResolved = known.version.fetchedAt === at && known.version.optionsHash === resolved.optionsHash;
       const isBodiless = original !== null && (original.url === url || wasResolved);
       if (isOlder || isBodiless || (wasJustRead && (!isAnswer || truncation !== null))) return {};
     }
@@ -187,31 +193,34 @@ export class ArchiveImport {
       return { outcome: miss("failed", "truncated", detail, { status }) };
     }
     try {
-      if (!payload) throw tooLarge(profile.options.maxBytes);
-      return { outcome: await this.#read(capture, await bodyOf(payload, headers, profile.options.maxBytes)), at };
+      if (!payload) throw tooLarge(resolved.options.maxBytes);
+      return {
+        outcome: await this.#read(capture, await decodePayload(payload, headers, resolved.options.maxBytes)),
+        at,
+      };
     } catch (error) {
       if (!(error instanceof FetchFailure)) throw error;
       return { outcome: miss("failed", error.reason, error.message, { status }) };
     }
   }
 
-  async #read(capture: Capture, body: Buffer): Promise<Outcome> {
-    const { store, profile } = this.#setup;
+  async #read(capture: WarcCapture, body: Buffer): Promise<Outcome> {
+    const { store, resolved } = this.#setup;
     const { url, status } = capture;
-    const { recipe, recipeHash, credentials } = profile;
-    const [headers, bodyHash] = [credentials.storable(capture.headers), digestOf(body)];
-    const old = (await store.known(url))?.version;
+    const { extractOptions, optionsHash, credentials } = resolved;
+    const [headers, bodyHash] = [credentials.storable(capture.headers), contentHash(body)];
+    const old = (await store.crawl.known(url))?.version;
     const isReadAlike = READ_HEADERS.every((name) => String(old?.headers[name]) === String(headers[name]));
-    if (old?.bodyHash === bodyHash && old.recipeHash === recipeHash && isReadAlike)
+    if (old?.bodyHash === bodyHash && old.optionsHash === optionsHash && isReadAlike)
       return { kind: "unchanged", headers };
     const asAsset = this.#useOf(capture) === "asset";
-    return this.#intake.digest(
-      { url, headers, body, recipe, expectListing: false, asAsset },
-      { status, bodyHash, recipeHash },
+    return this.#pipeline.parse(
+      { url, headers, body, extractOptions, expectListing: false, asAsset },
+      { status, bodyHash, optionsHash },
     );
   }
 }
 
-function isSuccess({ status }: Capture): boolean {
+function isSuccess({ status }: WarcCapture): boolean {
   return status >= 200 && status < 300;
 }

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { createGunzip } from "node:zlib";
 import { AsyncIterReader } from "warcio";
 import { codeOf } from "../../base/errors.ts";
-import type { Headers } from "../../extract/headers.ts";
+import type { HttpHeaders } from "../../document/headers.ts";
 
 const MAX_HEAD_BYTES = 256 * 1024;
 /** What one read can unpack to is about a thousand times this. */
@@ -12,9 +12,9 @@ const READ_BYTES = 32 * 1024;
 export class BrokenArchive extends Error {}
 
 export interface WarcRecord {
-  fields: Headers;
+  fields: HttpHeaders;
   /** Of the HTTP response in it, if it has one. */
-  http: { status: number; headers: Headers } | null;
+  http: { status: number; headers: HttpHeaders } | null;
   /** As it was sent. Null if it was not wanted. */
   payload: Buffer | null;
 }
@@ -65,7 +65,10 @@ async function readRecord(reader: AsyncIterReader, wants: Parameters<typeof read
   return record;
 }
 
-async function readHeaders(reader: AsyncIterReader, maxBytes: number): Promise<{ headers: Headers; isWhole: boolean }> {
+async function readHeaders(
+  reader: AsyncIterReader,
+  maxBytes: number,
+): Promise<{ headers: HttpHeaders; isWhole: boolean }> {
   const end = reader.getReadOffset() + maxBytes;
   const pairs: [name: string, value: string][] = [];
   let line: string | null;

@@ -1,32 +1,34 @@
-import type { Why } from "../../../engine/why.ts";
-import type { SiteHealth } from "../../jobs/tasks.ts";
-import { type Content, type Html, html, queryString } from "../html.ts";
-import { sentence } from "../layout.ts";
-import { copyLink, pageLink, readable } from "../links.ts";
-import { type AdminFrame, actionButton, adminLayout, card, table } from "./frame.ts";
+import type { SiteHealth } from "../../../reports/status.ts";
+import type { Why } from "../../../reports/why.ts";
+import { type Html, type HtmlContent, html, queryString } from "../html.ts";
+import { copyLink, pageLink, readable, sentence } from "../layout.ts";
+import { type AdminContext, actionButton, adminLayout, card, table } from "./layout.ts";
 
 export const LIST_LENGTH = 50;
 const BEST_LINKED_SHOWN = 15;
 
 export function pagesView(
-  frame: AdminFrame,
+  viewContext: AdminContext,
   { failures, brokenLinks, bestLinked }: SiteHealth,
   blocked: readonly string[],
   why: Why | null,
 ): Html {
   const explained = (url: string): Html =>
-    html`<a dir="ltr" href="${frame.root}admin/pages${queryString({ url })}">${readable(url)}</a>`;
+    html`<a dir="ltr" href="${viewContext.root}admin/pages${queryString({ url })}">${readable(url)}</a>`;
   const opened = (url: string, label = readable(url)): Html =>
-    html`<a dir="auto" href="${pageLink(frame, url)}">${label}</a>`;
-  const cutShort = (list: readonly unknown[], command: string): Content =>
+    html`<a dir="auto" href="${pageLink(viewContext, url)}">${label}</a>`;
+  const cutShort = (list: readonly unknown[], command: string): HtmlContent =>
     list.length === LIST_LENGTH &&
     html`<p class="quiet">These are the first ${LIST_LENGTH}. <code>${command}</code> has more.</p>`;
-  return adminLayout(frame, "Pages", [
-    card("Why is a page there, or missing?", [whyForm(frame, why), why && whyAnswer(frame, why, explained)]),
+  return adminLayout(viewContext, "Pages", [
+    card("Why is a page there, or missing?", [
+      whyForm(viewContext, why),
+      why && whyAnswer(viewContext, why, explained),
+    ]),
     card("Blocked", [
-      blockForm(frame),
+      blockForm(viewContext),
       blocked.length > 0 &&
-        html`<ul class="rows">${blocked.map((pattern) => html`<li><code>${pattern}</code>${actionButton(frame, "unblock", "Unblock", "pattern", pattern)}</li>`)}</ul>`,
+        html`<ul class="rows">${blocked.map((pattern) => html`<li><code>${pattern}</code>${actionButton(viewContext, "unblock", "Unblock", "pattern", pattern)}</li>`)}</ul>`,
     ]),
     html`<div id="failed">${card("Failed", [
       table(
@@ -59,20 +61,20 @@ export function pagesView(
   ]);
 }
 
-function whyForm({ root }: AdminFrame, why: Why | null): Html {
+function whyForm({ root }: AdminContext, why: Why | null): Html {
   return html`<form class="inline-form" action="${root}admin/pages"><label class="grow">URL<input name="url" inputmode="url" value="${why?.url}" required></label><button class="primary">Explain</button></form>`;
 }
 
 function whyAnswer(
-  frame: AdminFrame,
+  viewContext: AdminContext,
   { url, state, reason, detail, linkedFrom }: Why,
   explained: (url: string) => Html,
 ): Html {
   return html`<div class="answer"><p><span class="badge ${state}">${state}${reason && `: ${reason}`}</span> ${sentence(detail)}</p>
-${state === "indexed" && html`<div class="actions">${actionButton(frame, "block", "Block", "pattern", url)}<a href="${copyLink(frame, url)}">Stored copy</a></div>`}
+${state === "indexed" && html`<div class="actions">${actionButton(viewContext, "block", "Block", "pattern", url)}<a href="${copyLink(viewContext, url)}">Stored copy</a></div>`}
 ${linkedFrom.length > 0 && html`<h3>Linked from</h3><ul>${linkedFrom.map((from) => html`<li>${explained(from)}</li>`)}</ul>`}</div>`;
 }
 
-function blockForm({ root }: AdminFrame): Html {
+function blockForm({ root }: AdminContext): Html {
   return html`<form class="inline-form" method="post" action="${root}admin/block"><label class="grow">URL or pattern<input name="pattern" placeholder="/private/**" required></label><button class="primary">Block</button></form>`;
 }

@@ -1,16 +1,21 @@
-import type { Report, TableName } from "../../../analytics/report.ts";
-import { grouped, milliseconds, percent } from "../../../base/numbers.ts";
-import type { Figures, QueryCount } from "../../../store/search-log.ts";
+import { grouped, milliseconds, percent } from "../../../base/format.ts";
+import type { AnalyticsReport, ReportListName } from "../../../reports/analytics/report.ts";
+import type { Figures, QueryCount } from "../../../storage/search-log.ts";
 import { type Html, html, queryString } from "../html.ts";
-import { pageLink, readable } from "../links.ts";
+import { pageLink, readable } from "../layout.ts";
 import { chart, type Series } from "./chart.ts";
-import { type AdminFrame, adminLayout, card, figures, table } from "./frame.ts";
+import { type AdminContext, adminLayout, card, figures, table } from "./layout.ts";
 
 /** In days. */
 export const PERIODS = [7, 30, 90, 365];
 
-export function searchesView(frame: AdminFrame, report: Report, since: string, dayCount: number): Html {
-  const { root, settings } = frame;
+export function searchesView(
+  viewContext: AdminContext,
+  report: AnalyticsReport,
+  since: string,
+  dayCount: number,
+): Html {
+  const { root, settings } = viewContext;
   const days = Array.from({ length: dayCount }, (_, i) =>
     new Date(Date.parse(since) + i * 86_400_000).toISOString().slice(0, 10),
   );
@@ -19,7 +24,7 @@ export function searchesView(frame: AdminFrame, report: Report, since: string, d
     name,
     values: days.map((day) => byDay.get(day)?.[key] ?? 0),
   });
-  const csvCard = (heading: string, csv: TableName, content: Html): Html =>
+  const csvCard = (heading: string, csv: ReportListName, content: Html): Html =>
     card(
       heading,
       content,
@@ -41,11 +46,11 @@ export function searchesView(frame: AdminFrame, report: Report, since: string, d
       html`<a class="chip${count === dayCount && " chosen"}" href="${root}admin/searches?days=${count}"${count === dayCount && html` aria-current="true"`}>${count} days</a>`,
   );
   const pages = report.topPages.map(({ url, clicks }) => [
-    html`<a dir="ltr" href="${pageLink(frame, url)}">${readable(url)}</a>`,
+    html`<a dir="ltr" href="${pageLink(viewContext, url)}">${readable(url)}</a>`,
     grouped(clicks),
   ]);
 
-  return adminLayout(frame, "Searches", [
+  return adminLayout(viewContext, "Searches", [
     !settings.analytics && html`<p class="banner">Analytics is off, so no search is being recorded.</p>`,
     html`<nav class="filters" aria-label="Period">${periods}</nav>`,
     figures({

@@ -1,10 +1,9 @@
-import { counted, fileSize, grouped, sumOfCounts } from "../../../base/numbers.ts";
-import type { SourceStatus, Status } from "../../../engine/status.ts";
-import type { CrawlState } from "../../jobs/crawls.ts";
-import { type Content, type Html, html, queryString } from "../html.ts";
-import { sentence } from "../layout.ts";
-import { readable } from "../links.ts";
-import { type AdminFrame, actionButton, adminLayout, card, figures, table } from "./frame.ts";
+import { counted, fileSize, grouped, sumOfCounts } from "../../../base/format.ts";
+import type { SourceStatus, Status } from "../../../reports/status.ts";
+import type { CrawlState } from "../../jobs/crawl-queue.ts";
+import { type Html, type HtmlContent, html, queryString } from "../html.ts";
+import { readable, sentence } from "../layout.ts";
+import { type AdminContext, actionButton, adminLayout, card, figures, table } from "./layout.ts";
 
 const MOMENT = new Intl.DateTimeFormat("en", {
   dateStyle: "medium",
@@ -14,7 +13,7 @@ const MOMENT = new Intl.DateTimeFormat("en", {
 });
 const SCOPES = { path: "Its folder", host: "Its whole host", domain: "Its domain", web: "The web" };
 
-export function sourcesView(frame: AdminFrame, status: Status, crawl: CrawlState): Html {
+export function sourcesView(viewContext: AdminContext, status: Status, crawl: CrawlState): Html {
   const { pages, sources, bytes, failed, skipped } = status;
   const causes = (counts: Record<string, number>, heading: string, whenEmpty: string): Html =>
     table(
@@ -25,24 +24,24 @@ export function sourcesView(frame: AdminFrame, status: Status, crawl: CrawlState
     );
   const refreshAll =
     sources.length > 1 &&
-    html`<form method="post" action="${frame.root}admin/refresh"><button>Refresh all</button></form>`;
-  return adminLayout(frame, "Sources", [
+    html`<form method="post" action="${viewContext.root}admin/refresh"><button>Refresh all</button></form>`;
+  return adminLayout(viewContext, "Sources", [
     figures({
       Pages: grouped(pages),
       Sources: grouped(sources.length),
       Failed: grouped(sumOfCounts(failed)),
       Size: fileSize(bytes),
     }),
-    html`<div id="crawl" data-root="${frame.root}">${crawlPanel(crawl)}</div>`,
+    html`<div id="crawl" data-root="${viewContext.root}">${crawlPanel(crawl)}</div>`,
     card(
       "Sources",
       sources.length === 0
         ? html`<p class="quiet">There is none yet. Add one below.</p>`
-        : html`<ul class="rows">${sources.map((source) => sourceRow(frame, source))}</ul>`,
+        : html`<ul class="rows">${sources.map((source) => sourceRow(viewContext, source))}</ul>`,
       refreshAll,
     ),
-    card("Add a source", addForm(frame)),
-    html`<div class="columns">${card("Failures by cause", causes(failed, "Cause", "Nothing has failed."), html`<a href="${frame.root}admin/pages#failed">Which URLs?</a>`)}
+    card("Add a source", addForm(viewContext)),
+    html`<div class="columns">${card("Failures by cause", causes(failed, "Cause", "Nothing has failed."), html`<a href="${viewContext.root}admin/pages#failed">Which URLs?</a>`)}
 ${card("Skipped", causes(skipped, "Reason", "Nothing was skipped."))}</div>`,
   ]);
 }
@@ -59,10 +58,10 @@ export function crawlPanel({ running, waiting, last }: CrawlState): Html {
 }
 
 function sourceRow(
-  frame: AdminFrame,
+  viewContext: AdminContext,
   { name, seed, kind, scope, state, crawledAt, error, pages, queued }: SourceStatus,
 ): Html {
-  const when: Content =
+  const when: HtmlContent =
     state === "unfinished"
       ? `${grouped(queued)} queued`
       : crawledAt && html`crawled <time datetime="${crawledAt}">${MOMENT.format(new Date(crawledAt))} UTC</time>`;
@@ -70,11 +69,11 @@ function sourceRow(
 <p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
 ${state === "unlisted" && html`<p class="quiet">It is no longer in itsy.toml, so its pages are hidden. List it there again, or remove it.</p>`}
 ${error && html`<p class="problem">${sentence(error)}</p>`}</div>
-<div class="actions">${kind !== "program" && state !== "unlisted" && actionButton(frame, "refresh", "Refresh", "source", seed, name)}
-<a class="button" href="${frame.root}admin/remove${queryString({ source: seed })}">Remove<span class="unseen"> ${name}</span></a></div></li>`;
+<div class="actions">${kind !== "program" && state !== "unlisted" && actionButton(viewContext, "refresh", "Refresh", "source", seed, name)}
+<a class="button" href="${viewContext.root}admin/remove${queryString({ source: seed })}">Remove<span class="unseen"> ${name}</span></a></div></li>`;
 }
 
-function addForm({ root }: AdminFrame): Html {
+function addForm({ root }: AdminContext): Html {
   return html`<form class="inline-form" method="post" action="${root}admin/add">
 <label class="grow">Address<input name="seed" inputmode="url" placeholder="https://docs.example.com/" required></label>
 <label>Scope<select name="scope">${Object.entries(SCOPES).map(([scope, label]) => html`<option value="${scope === "path" ? "" : scope}">${label}</option>`)}</select></label>
@@ -83,8 +82,8 @@ function addForm({ root }: AdminFrame): Html {
 <button class="primary">Add and crawl</button></form>`;
 }
 
-export function removalView(frame: AdminFrame, source: string): Html {
+export function removalView(viewContext: AdminContext, source: string): Html {
   const question = html`<p>Remove <strong><bdi>${source}</bdi></strong> and the pages that only it holds? To get them back, it must be crawled again.</p>
-<div class="actions">${actionButton(frame, "remove", "Remove", "source", source)}<a href="${frame.root}admin">Keep it</a></div>`;
-  return adminLayout(frame, "Sources", card("Remove a source", question));
+<div class="actions">${actionButton(viewContext, "remove", "Remove", "source", source)}<a href="${viewContext.root}admin">Keep it</a></div>`;
+  return adminLayout(viewContext, "Sources", card("Remove a source", question));
 }

@@ -1,0 +1,62 @@
+import { setMaxListeners } from "node:events";
+
+/** Waits for `work`, but for no more than `graceMs` after `signal` aborts. The work itself goes on, unheard. */
+export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal, graceMs = 0): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const onAbort = (): void => {
+      timer = setTimeout(() => reject(signal.reason), graceMs);
+    };
+    if (signal.aborted) onAbort();
+    else signal.addEventListener("abort", onAbort);
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", onAbort);
+    });
+  });
+}
+
+/** Lets tasks sleep until something may have changed. A sleeper checks its condition again when it wakes. */
+export class Wakeup {
+  readonly #sleepers = new Set<() => void>();
+
+  wait(timeoutMs?: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#sleepers.delete(wake);
+        resolve();
+      };
+      const timer = timeoutMs === undefined ? undefined : setTimeout(wake, timeoutMs);
+      this.#sleepers.add(wake);
+    });
+  }
+
+  wake(): void {
+    for (const wake of this.#sleepers) wake();
+  }
+}
+
+/** Gives `work` a controller of its own, which also aborts when one of `parents` does. */
+export async function withAbort<Result>(
+  parents: readonly AbortSignal[],
+  work: (controller: AbortController) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const relay = (): void => controller.abort(parents.find(({ aborted }) => aborted)?.reason);
+  // Each request that is under way listens to it.
+  setMaxListeners(0, controller.signal);
+  for (const parent of parents) parent.throwIfAborted();
+  for (const parent of parents) parent.addEventListener("abort", relay);
+  return work(controller).finally(() => {
+    for (const parent of parents) parent.removeEventListener("abort", relay);
+  });
+}
+
+/** As `Promise.all`, but it waits for the others before it reports a failure, so that none is left running. */
+export async function allFinished<const Work extends readonly unknown[]>(
+  work: Work,
+): Promise<{ -readonly [Index in keyof Work]: Awaited<Work[Index]> }> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

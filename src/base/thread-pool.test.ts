@@ -1,0 +1,12 @@
+import { expect, onTestFinished, test } from "vitest";
+
+test("pages that wait for a thread are read in the order that they came", async () => {
+  const workers = new Workers();
+  onTestFinished(() => workers.stop());
+  const page = { url: "https://example.com/", headers: { "content-type": "text/html" }, body: Buffer.from("<p>Tea") };
+  const request = { ...page, extractOptions: { language: "en" }, expectListing: false };
+  const order = [];
+  await Promise.all(Array.from({ length: 600 }, (_, i) => workers.run("digest", request, 6).then(() => order.push(i))));
+  // Up to 64 are in the threads at once, and may pass each other there.
+  expect(Math.max(...order.slice(0, 300))).toBeLessThan(400);
+});

@@ -1,0 +1,52 @@
+import type { Piscina } from "piscina";
+import { packageFile } from "./package.ts";
+
+type Task = (input: never) => unknown;
+
+/** A job of fewer bytes is done sooner than a thread can start, and runs on the calling thread. */
+const MAX_INLINE_BYTES = 20_000;
+const IDLE_MS = 10_000;
+
+/** Runs a module's functions in threads, so that they hold up neither the network nor searches. They start on demand. */
+export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
+  readonly #path: string;
+  readonly #load: () => Promise<Tasks>;
+  readonly #size: object;
+  #threads: Promise<Piscina> | undefined;
+
+  /** `path` is the built module that `load` imports. */
+  constructor(path: string, load: () => Promise<Tasks>, size: object = { minThreads: 0, maxThreads: 3 }) {
+    this.#path = path;
+    this.#load = load;
+    this.#size = size;
+  }
+
+  /** `bytes` is about how large the input is. A job with a `signal` takes a thread to itself. */
+  async run<Name extends keyof Tasks & string>(
+    name: Name,
+    input: Parameters<Tasks[Name]>[0],
+    bytes: number,
+    signal?: AbortSignal,
+  ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
+    signal?.throwIfAborted();
+    if (bytes > MAX_INLINE_BYTES) return (await this.start()).run(input, { name, signal });
+    return (await (await this.#load())[name](input)) as Awaited<ReturnType<Tasks[Name]>>;
+  }
+
+  start(): Promise<Piscina> {
+    this.#threads ??= import("piscina").then(({ Piscina }) => {
+      // Flags of the host program, such as --input-type, may not be valid for a thread.
+      const options = { filename: packageFile(this.#path), idleTimeout: IDLE_MS, execArgv: [], recordTiming: false };
+      // Without stricterFIFO, a job that finds the threads busy goes to the back of the queue.
+      return new Piscina({ ...options, stricterFIFO: true, ...this.#size });
+    });
+    return this.#threads;
+  }
+
+  /** Ends all threads, whatever they are doing. A later job starts new ones. */
+  async stop(): Promise<void> {
+    const threads = this.#threads;
+    this.#threads = undefined;
+    await (await threads)?.destroy();
+  }
+}

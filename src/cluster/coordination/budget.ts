@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Wakeup } from "../../base/async.ts";
+import type { Budget } from "../../sources/budget.ts";
+
+const POLL_MS = 100;
+/** Asked for on top of what is needed, so that not every page waits for the database. What is left over goes back. */
+const ADVANCE = 8;
+
+type Reserve = (inUse: number, wanted: number) => Promise<{ granted: number; held: number }>;
+
+/** Keeps a source to its `--max-pages` exactly, with room that the store sets aside for each worker. */
+export class SharedBudget implements Budget {
+  readonly #limit: number;
+  readonly #reserve: Reserve;
+  readonly #signal: AbortSignal;
+  readonly #onError: (error: unknown) => void;
+  readonly #answered = new Wakeup();
+  readonly #needed = new Wakeup();
+  #held = 0;
+  #spare = 0;
+  #inUse = 0;
+  #waiting = 0;
+  #asking: Promise<void> | undefined;
+
+  /** `onError` must abort `signal`. */
+  constructor(limit: number, reserve: Reserve, signal: AbortSignal, onError: (error: unknown) => void) {
+    this.#limit = limit;
+    this.#reserve = reserve;
+    this.#signal = signal;
+    this.#onError = onError;
+  }
+
+  get isSpent(): boolean {
+    return this.#held >= this.#limit;
+  }
+
+  async reserve(): Promise<boolean> {
+    this.#waiting++;
+    while (this.#spare === 0 && !this.isSpent && !this.#signal.aborted) {
+      this.#asking ??= this.#keepAsking()
+        .catch(this.#onError)
+        .finally(() => this.#answered.wake());
+      this.#needed.wake();
+      await this.#answered.wait();
+    }
+    this.#waiting--;
+    this.#signal.throwIfAborted();
+    if (this.isSpent) return false;
+    this.#spare--;
+    this.#inUse++;
+    return true;
+  }
+
+  /** The store counts the pages, so room that has been used is not used again until it is granted again. */
+  release(wasReserved: boolean): void {
+    this.#inUse -= Number(wasReserved);
+  }
+
+  giveBack(): void {}
+
+  /** Once the signal has aborted: resolves when no request for room is on its way. */
+  async quiet(): Promise<void> {
+    await this.#asking;
+  }
+
+  /** It goes on until the store knows that this worker has no room set aside. */
+  async #keepAsking(): Promise<void> {
+    for (let reserved = 1; reserved + this.#waiting > 0 && !this.#signal.aborted; ) {
+      const inUse = this.#inUse;
+      const wanted = this.#waiting > 0 ? this.#waiting + ADVANCE : 0;
+      this.#spare = 0;
+      const { granted, held } = await this.#reserve(inUse, wanted);
+      [this.#spare, this.#held, reserved] = [granted, held, inUse + granted];
+      this.#answered.wake();
+      // When there is no room, only time can bring some. Otherwise the next to find none left has it asked for at once.
+      await (wanted > 0 && granted === 0 ? sleep(POLL_MS) : this.#needed.wait(POLL_MS));
+    }
+    this.#asking = undefined;
+  }
+}

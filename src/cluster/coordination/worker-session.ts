@@ -1,0 +1,190 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Wakeup } from "../../base/async.ts";
+import { type Budget, PageBudget } from "../../sources/budget.ts";
+import type { ResolvedSource } from "../../sources/resolved-source.ts";
+import { BACK_QUEUES_PER_CONNECTION } from "../../sources/web/frontier.ts";
+import type { CrawlerParts, HostAssignment } from "../../sources/web/host-assignment.ts";
+import { MAX_REDIRECTS } from "../../sources/web/redirects.ts";
+import type { SourceCrawl } from "../../sources/web/visit-pipeline.ts";
+import type { WebSources } from "../../sources/web/web-sources.ts";
+import type { SourceStore } from "../../storage/sources.ts";
+import type { HostQueue } from "../../storage/visits.ts";
+import { hostnameOf } from "../../url/parts.ts";
+import { AssignedHosts } from "./assigned-hosts.ts";
+import { SharedBudget } from "./budget.ts";
+import { FetchPermits } from "./fetch-permits.ts";
+import type { ClusterWorker, Heartbeat, HeartbeatReply } from "./protocol.ts";
+
+/** Between two exchanges with the store. The least is for when something here waits for one. */
+const EXCHANGE_MS = { least: 50, most: 250 };
+/** A host changes hands only once its waiting visits are done, so there are no more than keep the connections busy. */
+const WAITING_PER_CONNECTION = 2;
+const LEAST_WIDTH = 2;
+
+/** Stops what is left of a shift's work. It is no failure. */
+export class SessionEnded extends Error {}
+
+export interface SessionSetup {
+  worker: ClusterWorker;
+  sources: SourceStore;
+  webSources: WebSources;
+  /** By each source that this member can crawl, the host of its seed. */
+  seedHosts: ReadonlyMap<number, string>;
+  concurrency: number;
+  signal: AbortSignal;
+  /** Must abort `signal`. */
+  onError(error: unknown): void;
+  onHeartbeat(reply: HeartbeatReply): void;
+}
+
+/** One member's part of a shared crawl, until no lane is left or the agenda changes. */
+export class WorkerSession implements HostAssignment {
+  readonly #setup: SessionSetup;
+  readonly #hosts: AssignedHosts;
+  readonly #due = new Wakeup();
+  readonly #budgets: SharedBudget[] = [];
+  /** By each source whose seed gave another member a cookie, the hosts that it is likely to be for. */
+  readonly #cookieHosts = new Map<number, string[]>();
+  /** By source, the reading of its seed. */
+  readonly #openings = new Map<number, { isDone: boolean; done: Promise<void> }>();
+  readonly #reportedErrors = new Set<number>();
+  #permits: FetchPermits | undefined;
+
+  constructor(setup: SessionSetup) {
+    const { seedHosts, concurrency } = setup;
+    this.#setup = setup;
+    this.#hosts = new AssignedHosts(
+      (source) => seedHosts.has(source),
+      concurrency,
+      BACK_QUEUES_PER_CONNECTION * concurrency,
+    );
+  }
+
+  mayFetch(hostname: string): boolean {
+    if (this.#permits?.mayFetch(hostname)) return this.#setup.worker.isSure();
+    this.#due.wake();
+    return false;
+  }
+
+  mayServe(hostQueue: HostQueue): boolean {
+    return this.#hosts.mayServe(hostQueue) && !this.#lacksCookie(hostQueue);
+  }
+
+  maxWidth(): number {
+    return Math.max(LEAST_WIDTH, Math.ceil((WAITING_PER_CONNECTION * this.#setup.concurrency) / this.#hosts.load));
+  }
+
+  async budgetOf({ source, options: { maxPages } }: ResolvedSource): Promise<Budget> {
+    const { worker, signal, onError } = this.#setup;
+    if (!Number.isFinite(maxPages)) return new PageBudget(0, maxPages);
+    const budget = new SharedBudget(
+      maxPages,
+      (inUse, wanted) => worker.reserve(source.id, maxPages, inUse, wanted),
+      signal,
+      onError,
+    );
+    this.#budgets.push(budget);
+    return budget;
+  }
+
+  hopsTo(url: string): Promise<number> {
+    return this.#setup.worker.hopsTo(url, MAX_REDIRECTS);
+  }
+
+  async work(parts: CrawlerParts): Promise<void> {
+    const { worker, signal, onError } = this.#setup;
+    const permits = new FetchPermits(parts.scheduler, parts.fetcher);
+    this.#permits = permits;
+    try {
+      while (!signal.aborted) {
+        const reply = await worker.sendHeartbeat(this.#heartbeat(parts, permits));
+        if (reply.isOver) throw new SessionEnded();
+        await this.#apply(parts, permits, reply);
+        await Promise.all([sleep(EXCHANGE_MS.least), this.#hosts.wantsMore || this.#due.wait(EXCHANGE_MS.most)]);
+      }
+    } catch (error) {
+      onError(error);
+    }
+    await Promise.all([...this.#openings.values()].map(({ done }) => done));
+    await parts.frontier.drained();
+    await Promise.all(this.#budgets.map((budget) => budget.quiet()));
+    await worker.endSession(permits.changedDelays());
+  }
+
+  #heartbeat({ crawls, frontier }: CrawlerParts, permits: FetchPermits): Heartbeat {
+    const opening = [...this.#openings].flatMap(([source, { isDone }]) =>
+      isDone ? [] : { source, host: this.#setup.seedHosts.get(source) ?? "" },
+    );
+    const errors = [...crawls].flatMap(([source, { error }]) =>
+      error === null || this.#reportedErrors.has(source) ? [] : { source, error },
+    );
+    for (const { source } of errors) this.#reportedErrors.add(source);
+    return {
+      errors,
+      ...this.#hosts.heartbeat([...frontier.busyHostQueues(), ...opening]),
+      ...permits.heartbeat((host) => this.#hosts.has(host)),
+    };
+  }
+
+  async #apply(parts: CrawlerParts, permits: FetchPermits, reply: HeartbeatReply): Promise<void> {
+    const { crawls, frontier } = parts;
+    this.#hosts.apply(reply);
+    permits.apply(reply.permits);
+    await this.#learnScopes(
+      reply.openSources.flatMap((source) => crawls.get(source) ?? []).filter(({ isOpen }) => !isOpen),
+      reply.cookieSources,
+    );
+    for (const hostQueue of reply.hostQueues) {
+      const crawl = crawls.get(hostQueue.source);
+      if (!crawl || !this.#hosts.mayServe(hostQueue)) continue;
+      if (this.#lacksCookie(hostQueue)) this.#openOnce(crawl, () => parts.fetchCookies(crawl));
+      else if (crawl.isOpen) frontier.add(hostQueue);
+      else if (hostQueue.host === this.#setup.seedHosts.get(hostQueue.source))
+        this.#openOnce(crawl, () => this.#readSeed(parts, crawl));
+    }
+    this.#setup.onHeartbeat(reply);
+  }
+
+  /** Cookies are never stored, so each member that needs a seed's cookie asks the seed for one. */
+  #lacksCookie({ source, host }: HostQueue): boolean {
+    return (this.#cookieHosts.get(source)?.includes(host) ?? false) && !this.#openings.get(source)?.isDone;
+  }
+
+  /** Reading a seed settles its source's scope, and another member may have done that. */
+  async #learnScopes(opened: readonly SourceCrawl[], cookieSources: readonly number[]): Promise<void> {
+    if (opened.length === 0) return;
+    const sources = new Map((await this.#setup.sources.list()).map((source) => [source.id, source]));
+    const haveCookies = new Set(cookieSources);
+    for (const crawl of opened) {
+      crawl.resolved.update(sources.get(crawl.resolved.source.id) ?? crawl.resolved.source);
+      this.#setup.webSources.update(crawl.resolved);
+      const { id, seed, root } = crawl.resolved.source;
+      if (haveCookies.has(id)) this.#cookieHosts.set(id, [seed, root ?? seed].map(hostnameOf));
+      crawl.isOpen = true;
+    }
+  }
+
+  async #readSeed({ readSeed }: CrawlerParts, crawl: SourceCrawl): Promise<void> {
+    await readSeed(crawl);
+    const { error, seedInterstitial, resolved } = crawl;
+    await this.#setup.worker.openSource(resolved.source.id, {
+      error,
+      seedInterstitial,
+      setsCookie: resolved.credentials.wasSentCookie,
+    });
+  }
+
+  #openOnce({ resolved: { source } }: SourceCrawl, open: () => Promise<void>): void {
+    if (this.#openings.has(source.id)) return;
+    const opening = {
+      isDone: false,
+      done: open()
+        .catch(this.#setup.onError)
+        .then(() => {
+          opening.isDone = true;
+          this.#due.wake();
+        }),
+    };
+    this.#openings.set(source.id, opening);
+  }
+}

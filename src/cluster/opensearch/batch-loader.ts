@@ -1,0 +1,40 @@
+// A search is written as if its index were at hand. To run it on one that is not, it is run again and again: each time
+// it notes what it lacked, and that is fetched in one request. Three rounds do for most queries.
+
+/** What one search has fetched, and what it has lately asked for in vain. */
+export class BatchLoader<Key, Value> {
+  readonly #fetch: (keys: Key[]) => Promise<Value[]>;
+  readonly #known = new Map<Key, Value>();
+  readonly lacking = new Set<Key>();
+
+  constructor(fetch: (keys: Key[]) => Promise<Value[]>) {
+    this.#fetch = fetch;
+  }
+
+  get(key: Key): Value | undefined {
+    if (!this.#known.has(key)) this.lacking.add(key);
+    return this.#known.get(key);
+  }
+
+  values(): Value[] {
+    return [...this.#known.values()];
+  }
+
+  async fill(): Promise<void> {
+    const keys = [...this.lacking];
+    if (keys.length > 0) for (const [i, value] of (await this.#fetch(keys)).entries()) this.#known.set(keys[i], value);
+  }
+}
+
+export type Stage = readonly Pick<BatchLoader<unknown, unknown>, "lacking" | "fill">[];
+
+/** What is asked for in a later stage depends on the earlier ones, so it is fetched only once those lack nothing. */
+export async function runInRounds<Result>(work: () => Result, stages: readonly Stage[]): Promise<Result> {
+  for (;;) {
+    for (const { lacking } of stages.flat()) lacking.clear();
+    const result = work();
+    const stage = stages.find((lookups) => lookups.some(({ lacking }) => lacking.size > 0));
+    if (!stage) return result;
+    await Promise.all(stage.map((lookup) => lookup.fill()));
+  }
+}

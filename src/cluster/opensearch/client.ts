@@ -1,0 +1,144 @@
+import { unescape as percentDecoded } from "node:querystring";
+import { Pool } from "undici";
+import { ItsyError, messageOf, refuseUsage } from "../../base/errors.ts";
+import { IndexUnavailable } from "../../indexing/search-index.ts";
+import { parseAddress } from "../address.ts";
+import { fromColumn, wellFormed } from "./mapping.ts";
+import { TermVector } from "./term-vector.ts";
+
+const TIMEOUT_MS = 30_000;
+
+/** How OpenSearch describes the failure of a request, or of one item in it. */
+export interface Fault {
+  type?: string;
+  reason?: string;
+  root_cause?: Fault[];
+}
+
+/** A refusal that the caller may know what to do about. */
+export class OpenSearchFailure extends IndexUnavailable {
+  readonly status: number;
+
+  constructor(label: string, status: number, fault: Fault | undefined) {
+    const { type = "", reason = "" } = fault?.root_cause?.[0] ?? fault ?? {};
+    super(
+      `${label} answered ${[status, type, reason].filter(Boolean).join(": ").slice(0, 400)}${cureFor(status, reason)}`,
+    );
+    this.status = status;
+  }
+}
+
+function cureFor(status: number, reason: string): string {
+  if (status === 413) return `; raise its limit on a request's size, or its proxy's, and run "itsy reindex"`;
+  return reason.includes("no write index") ? '; mend the alias with "itsy reindex"' : "";
+}
+
+/** Calls OpenSearch's REST API. */
+export class OpenSearchClient {
+  readonly label: string;
+  readonly #pool: Pool;
+  readonly #prefix: string;
+  readonly #authorization: string | undefined;
+
+  constructor(address: string) {
+    const { url, label } = parseAddress(address, "OpenSearch", ["http:", "https:"], "https://user:password@host:9200");
+    const login = Buffer.from(`${percentDecoded(url.username)}:${percentDecoded(url.password)}`).toString("base64");
+    this.label = label;
+    this.#pool = new Pool(url.origin, { headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
+    this.#prefix = url.pathname.replace(/\/$/, "");
+    this.#authorization = url.username ? `Basic ${login}` : undefined;
+  }
+
+  /** A body that is a list holds lines of JSON. Every request that itsy makes can be repeated. */
+  async request<Body>(method: string, path: string, body?: object | string[]): Promise<Body> {
+    const type = `application/${Array.isArray(body) ? "x-ndjson" : "json"}`;
+    const send = async (): Promise<{ status: number; text: string }> => {
+      const response = await this.#pool.request({
+        method,
+        path: `${this.#prefix}/${path}`,
+        headers: { "content-type": type, authorization: this.#authorization },
+        body: Array.isArray(body) ? `${body.join("\n")}\n` : JSON.stringify(body),
+      });
+      return { status: response.statusCode, text: await response.body.text() };
+    };
+    // One more try is for a kept connection that the server has closed. Callers do their own waiting.
+    const { status, text } = await send()
+      .catch(send)
+      .catch((error) => Promise.reject(this.#unreachable(error)));
+    const json = /^\{.*\}\s*$/s.test(text) ? JSON.parse(text) : undefined;
+    if (status >= 300 || json === undefined) throw this.failure(status, json?.error);
+    return json;
+  }
+
+  /** Runs the searches in one request. A shard that is missing is an error, and not fewer hits. */
+  async searchAll(alias: string, searches: readonly string[]): Promise<SearchResponse[]> {
+    const lines = searches.flatMap((search) => ['{"allow_partial_search_results":false}', search]);
+    const { responses } = await this.request<{ responses: Item[] }>("POST", `${alias}/_msearch`, lines);
+    for (const { status, error } of responses) {
+      if (error && /too_many_(?:nested_)?clauses|too_complex/.test(JSON.stringify(error)))
+        refuseUsage("the query is more than OpenSearch takes; shorten it");
+      if (error) throw this.failure(status, error);
+    }
+    return responses;
+  }
+
+  failure(status: number, fault: Fault | undefined): ItsyError {
+    return status === 401
+      ? new ItsyError(
+          "database",
+          `${this.label} does not take the user and password; give them as in https://user:password@host:9200`,
+        )
+      : new OpenSearchFailure(this.label, status, fault);
+  }
+
+  close(): Promise<void> {
+    return this.#pool.destroy();
+  }
+
+  #unreachable(error: unknown): ItsyError {
+    const [cause] = messageOf(error instanceof AggregateError ? error.errors[0] : error).split("\n", 1);
+    if (/certificate/i.test(cause))
+      return new ItsyError(
+        "database",
+        `the certificate of ${this.label} is not trusted (${cause}); name a private authority's file in NODE_EXTRA_CA_CERTS`,
+      );
+    return new IndexUnavailable(
+      `${this.label} cannot be reached (${cause || "no connection"}); check the address, and that it is running`,
+    );
+  }
+}
+
+export interface RawHit {
+  _score: number | null;
+  fields?: Record<string, [string]>;
+  matched_queries?: string[];
+}
+
+/** As much of an answer as is read. */
+export interface SearchResponse {
+  hits: { total: { value: number; relation: "eq" | "gte" }; hits: RawHit[] };
+  aggregations: Record<string, { buckets: { key: string; doc_count: number }[] }>;
+  suggest: Record<string, { options: { text: string; freq: number }[] }[]>;
+}
+
+type Item = SearchResponse & { status: number; error?: Fault };
+
+/** A request as text, by which its answer is also known. */
+export function requestOf(body: object): string {
+  return JSON.stringify(body, (_, value) => (typeof value === "string" ? wellFormed(value) : value));
+}
+
+/** The part of a request that asks for these columns of each hit, and for nothing else of it. */
+export function columns(...fields: string[]): object {
+  return { stored_fields: "_none_", docvalue_fields: fields };
+}
+
+export function bucketField(bucket: number): string {
+  return `words.${bucket}`;
+}
+
+export function termVectorIn({ fields = {} }: RawHit): TermVector {
+  return new TermVector(
+    Object.entries(fields).flatMap(([name, values]) => (name.startsWith("words.") ? fromColumn(values[0]) : [])),
+  );
+}

@@ -1,0 +1,199 @@
+import { hostQueuesOf } from "../../storage/crawl.ts";
+import { rowsOf, sql } from "../../storage/sql.ts";
+import { idOfUrl } from "../../storage/tables.ts";
+import type { ServerAddress } from "../address.ts";
+import type {
+  ClusterWorker,
+  CrawlPlan,
+  Heartbeat,
+  HeartbeatReply,
+  HostDelay,
+  SeedResult,
+  SourceAssignment,
+} from "../coordination/protocol.ts";
+import { type DatabaseOptions, PostgresDatabase } from "./database.ts";
+import { addHostQueues, HAS_WORK, releasePermits, saveDelays, sendHeartbeat } from "./heartbeat.ts";
+import { applicationName, interval, LEASE_MS, type WorkerLease } from "./lease.ts";
+
+/** A worker that is paused within a transaction holds up the others for no longer than this. */
+const IDLE_TRANSACTION_MS = 8000;
+const CLAIM_MS = 30_000;
+const SEED_PRIORITY = -1;
+
+export class PostgresWorker implements ClusterWorker {
+  /** All of a worker's writes go through this, and none succeeds without its lease. */
+  readonly db: PostgresDatabase;
+  readonly joinedAt: number;
+  readonly lost: AbortSignal;
+  readonly #lease: WorkerLease;
+  readonly #id: number;
+  #sources: readonly number[] = [];
+
+  constructor(address: ServerAddress, lease: WorkerLease, patience: DatabaseOptions["patience"]) {
+    const settings = `SET application_name = '${applicationName(lease.id)}';
+      SET idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}`;
+    this.db = new PostgresDatabase(address, { settings, fence: lease.id, patience });
+    this.joinedAt = lease.takenAt;
+    this.lost = lease.lost;
+    this.#lease = lease;
+    this.#id = lease.id;
+  }
+
+  isSure(): boolean {
+    return this.#lease.isSure();
+  }
+
+  async leave(): Promise<void> {
+    await this.db.close();
+    await this.#lease.end();
+  }
+
+  async crawlPlan(): Promise<CrawlPlan> {
+    type Stored = Omit<CrawlPlan["assignments"][number], "options"> & { options: string };
+    const [row] = await this.db.all<{
+      number: number;
+      isAbandoned: boolean;
+      outcome: string | null;
+      all: Stored[];
+    }>(sql`
+      SELECT number, last_ending AS outcome,
+        NOT EXISTS (SELECT FROM workers WHERE sources IS NOT NULL AND id != ${this.#id}) AS "isAbandoned",
+        (SELECT coalesce(json_agg(rows ORDER BY source), '[]') FROM (
+          SELECT source, options, force, seed_host AS "seedHost", error, seed_wall AS "seedInterstitial",
+            is_open AND source NOT IN (SELECT DISTINCT source FROM lanes) AS "isDone"
+          FROM assignments) AS rows) AS all
+      FROM agenda`);
+    const { number, isAbandoned, outcome, all } = row;
+    const assignments = all.map((assignment) => ({ ...assignment, options: JSON.parse(assignment.options) }));
+    return { number, isAbandoned, assignments, lastOutcome: outcome && JSON.parse(outcome) };
+  }
+
+  async takeLead(): Promise<boolean> {
+    const taken = await this.db.change(
+      "none",
+      sql`UPDATE agenda SET turn = ${this.#id} WHERE coalesce(turn, ${this.#id}) = ${this.#id} RETURNING 1`,
+    );
+    return taken.length > 0;
+  }
+
+  async releaseLead(): Promise<void> {
+    this.allowPauses(0);
+    await this.db.change("none", sql`UPDATE agenda SET turn = NULL WHERE turn = ${this.#id}`);
+  }
+
+  async recallOthers(): Promise<boolean> {
+    const others = await this.db.change(
+      "none",
+      sql`UPDATE workers SET is_recalled = true WHERE is_on_shift AND id != ${this.#id} RETURNING 1`,
+    );
+    return others.length === 0;
+  }
+
+  async clearCrawlPlan(): Promise<void> {
+    await this.db.change("none", sql`DELETE FROM assignments`);
+  }
+
+  async assign(assignments: readonly SourceAssignment[]): Promise<void> {
+    const columns = { source: "integer", options: "text", force: "boolean", host: "text", error: "text" } as const;
+    const rows = assignments.map((one) => ({ ...one, options: JSON.stringify(one.options), host: one.seedHost }));
+    const given = rowsOf(columns, rows);
+    await this.db.write("exclusive", async (session) => {
+      await session.all(sql`DELETE FROM assignments WHERE source = ANY(${assignments.map(({ source }) => source)})`);
+      await session.all(sql`INSERT INTO assignments (source, options, force, seed_host, error, is_open)
+        SELECT *, host IS NULL FROM ${given} AS given`);
+      const seeds = sql`(SELECT source, host, ${SEED_PRIORITY}::integer AS priority FROM ${given} AS given WHERE host IS NOT NULL)`;
+      await session.all(addHostQueues(seeds));
+      await session.all(sql`UPDATE counters SET queued = (
+        SELECT count(*) FROM entries JOIN assignments USING (source) WHERE queued_on IS NOT NULL AND seed_host IS NOT NULL)`);
+    });
+  }
+
+  allowPauses(ms: number): void {
+    this.#lease.lengthMs = LEASE_MS + ms;
+  }
+
+  async endCrawl(outcome: unknown): Promise<void> {
+    await this.db.write("none", async (session) => {
+      await session.all(sql`UPDATE agenda SET number = number + 1, last_ending = ${JSON.stringify(outcome)}`);
+      await session.all(sql`DELETE FROM assignments`);
+      // Those that are still to hear of the end take no part in the next crawl.
+      await session.all(sql`UPDATE workers SET sources = NULL`);
+      await session.all(sql`DELETE FROM hosts WHERE worker IS NULL AND asker IS NULL
+        AND greatest(ended_at, paused_until) < now() - interval '1 day'`);
+    });
+  }
+
+  startSession(sources: readonly number[]): Promise<boolean> {
+    this.#sources = sources.toSorted((a, b) => a - b);
+    return this.db.write("none", async (session) => {
+      await session.all(sql`UPDATE workers SET sources = ${this.#sources} WHERE id = ${this.#id}`);
+      return session.value(
+        sql`UPDATE workers SET is_on_shift = ${HAS_WORK} WHERE id = ${this.#id} RETURNING is_on_shift`,
+      );
+    });
+  }
+
+  sendHeartbeat(heartbeat: Heartbeat): Promise<HeartbeatReply> {
+    return this.db.write("none", (session) => sendHeartbeat(session, this.#id, this.#sources, heartbeat));
+  }
+
+  async openSource(source: number, { error, seedInterstitial, setsCookie }: SeedResult): Promise<void> {
+    await this.db.write("shared", async (session) => {
+      await session.all(addHostQueues(sql`(${hostQueuesOf(source)})`));
+      await session.all(sql`UPDATE assignments SET is_open = true, error = ${error}, seed_wall = ${seedInterstitial}, sets_cookie = ${setsCookie},
+        held = (SELECT count(*) FROM entries WHERE source = ${source} AND held > 0) WHERE source = ${source} AND NOT is_open`);
+    });
+  }
+
+  reserve(source: number, limit: number, inUse: number, wanted: number): Promise<{ granted: number; held: number }> {
+    return this.db.write("none", async (session) => {
+      // A commit adds to `held` under the same lock, and its worker gives the room back only afterwards.
+      const [held] = await session.column<number>(
+        sql`SELECT held FROM assignments WHERE source = ${source} FOR NO KEY UPDATE`,
+      );
+      if (held === undefined) return { granted: 0, held: limit };
+      const ofOthers = await session.value<number>(
+        sql`SELECT coalesce(sum(pages), 0) FROM reservations WHERE source = ${source} AND worker != ${this.#id}`,
+      );
+      const granted = Math.max(0, Math.min(wanted, limit - held - ofOthers - inUse));
+      await session.all(sql`INSERT INTO reservations VALUES (${source}, ${this.#id}, ${inUse + granted})
+        ON CONFLICT (source, worker) DO UPDATE SET pages = excluded.pages`);
+      return { granted, held };
+    });
+  }
+
+  hopsTo(url: string, most: number): Promise<number> {
+    return this.db.value(sql`
+      WITH RECURSIVE route (id, found_on, hops) AS (
+        SELECT id, found_on, 0 FROM urls WHERE id = ${idOfUrl(url)}
+        UNION ALL
+        SELECT urls.id, urls.found_on, hops + 1 FROM route JOIN urls ON urls.id = route.found_on
+        WHERE redirect = route.id AND hops < ${most})
+      SELECT coalesce(max(hops), 0) FROM route`);
+  }
+
+  async endSession(delays: readonly HostDelay[]): Promise<void> {
+    const id = this.#id;
+    await this.db.write("none", async (session) => {
+      await saveDelays(session, id, delays);
+      await session.all(sql`UPDATE hosts SET worker = nullif(worker, ${id}), wanted_by = nullif(wanted_by, ${id})
+        WHERE worker = ${id} OR wanted_by = ${id}`);
+      await releasePermits(session, sql`asker = ${id}`);
+      await session.all(sql`DELETE FROM reservations WHERE worker = ${id}`);
+      await session.all(sql`UPDATE workers SET is_on_shift = false, is_recalled = false, load = 0 WHERE id = ${id}`);
+    });
+  }
+
+  /** The newest go first, as a rebuild, which claims nothing, works from the oldest. */
+  async claimChanges(count: number): Promise<string[]> {
+    const claimed = await this.db.change<{ url: string }>(
+      "none",
+      sql`
+      UPDATE changes SET claimed_until = now() + ${interval(CLAIM_MS)} WHERE revision = ANY(array(
+        SELECT revision FROM changes WHERE claimed_until IS NULL OR claimed_until < now()
+        ORDER BY revision DESC LIMIT ${count} FOR UPDATE SKIP LOCKED))
+      RETURNING url`,
+    );
+    return claimed.map(({ url }) => url);
+  }
+}

@@ -1,0 +1,133 @@
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { decodeBuffer } from "encoding-sniffer";
+import { parse, TomlError } from "smol-toml";
+import * as z from "zod";
+import { nearest } from "../base/edit-distance.ts";
+import { ItsyError, messageOf, refuseUsage } from "../base/errors.ts";
+import { normalizeUrl } from "../url/normalize.ts";
+import { flagOf } from "./defaults.ts";
+import {
+  checkOptions,
+  MODEL_OPTIONS,
+  type ModelOptions,
+  type OptionTable,
+  RUN_OPTIONS,
+  SERVE_OPTIONS,
+  type ServeOptions,
+  SOURCE_OPTIONS,
+  type SourceOptions,
+} from "./options.ts";
+
+type TomlTable = Record<string, unknown>;
+
+export interface Config {
+  /** As it was given, for messages. */
+  path: string;
+  absolutePath: string;
+  /** Relative paths in the file start here. */
+  folder: string;
+  db?: string;
+  opensearch?: string;
+  concurrency?: number;
+  /** Their options may still hold `${VARIABLE}`. */
+  sources: { seed: string; options: SourceOptions }[];
+  search: z.output<z.ZodObject<typeof SEARCH_KEYS>>;
+  ask: ModelOptions;
+  serve: ServeOptions;
+}
+
+const SYNONYMS = 'must be a list of lists, such as [["k8s", "kubernetes"]]';
+const PINS = 'must give a URL for each query, such as { vpn = "https://example.com/vpn" }';
+const PINNED_URL = z.string(PINS).transform((url) => normalizeUrl(url) ?? url);
+const SEARCH_KEYS = {
+  synonyms: z.array(z.array(z.string(SYNONYMS), SYNONYMS), SYNONYMS).optional(),
+  pins: z.record(z.string(), PINNED_URL, PINS).optional(),
+  limit: z.int("must be a whole number").optional(),
+  match: z.enum(["auto", "all", "any"], "must be auto, all or any").optional(),
+};
+/** What belongs to one source would do harm as a default for all. */
+const SHARED_KEYS = Object.keys(SOURCE_OPTIONS).filter((name) => !["name", "header", "cookies"].includes(name));
+
+const isTable = (value: unknown): value is TomlTable =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export async function loadConfig(path: string, absolutePath = resolve(path)): Promise<Config> {
+  const bytes = await readFile(absolutePath).catch((error) =>
+    refuseUsage(`cannot read the configuration ${path} (${messageOf(error)}); check the path`),
+  );
+  try {
+    return readConfig(parse(decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" })), path, absolutePath);
+  } catch (error) {
+    // The rest of the parser's message quotes the file, which may hold secrets.
+    const problem =
+      error instanceof TomlError ? `line ${error.line}: ${error.message.split("\n", 1)[0]}` : messageOf(error);
+    throw new ItsyError("usage", `${path}: ${problem}`, { cause: error });
+  }
+}
+
+function readConfig(top: TomlTable, path: string, absolutePath: string): Config {
+  checkKeys(top, ["source", "search", "ask", "serve", "db", "opensearch", "concurrency", ...SHARED_KEYS], "");
+  const { source = [], search = {}, ask = {}, serve = {}, db: givenDb, opensearch, concurrency, ...shared } = top;
+  if (!Array.isArray(source) || !source.every(isTable))
+    throw new Error("each source must be a [[source]] table, with two brackets");
+  if (!isTable(search) || !isTable(ask) || !isTable(serve))
+    throw new Error("search, ask and serve must be tables: [search], [ask] and [serve]");
+  const db = readAddress(givenDb, "db must be a path or a postgres:// URL, in quotes");
+  const folder = dirname(absolutePath);
+  return {
+    path,
+    absolutePath,
+    folder,
+    db: db && !/:\/\/|^\s*postgres(?:ql)?:/i.test(db) ? resolve(folder, db) : db,
+    opensearch: readAddress(opensearch, "opensearch must be a URL in quotes"),
+    ...checkOptions({ concurrency }, RUN_OPTIONS, flagOf),
+    sources: source.map(({ seed, ...own }, i) => {
+      const where = ` in [[source]] number ${i + 1}`;
+      const options = readTable({ ...shared, ...own }, { ...SOURCE_OPTIONS, seed: z.never().optional() }, where);
+      if (typeof seed !== "string") throw new Error(`there is no seed${where}; add seed = "https://example.com/"`);
+      return { seed, options };
+    }),
+    search: readTable(search, SEARCH_KEYS, " in [search]"),
+    ask: readTable(ask, MODEL_OPTIONS, " in [ask]"),
+    serve: readTable(serve, SERVE_OPTIONS, " in [serve]"),
+  };
+}
+
+/** A URL may take its password from the environment. */
+function readAddress(value: unknown, complaint: string): string | undefined {
+  if (value !== undefined && typeof value !== "string") throw new Error(complaint);
+  const unset = new Set<string>();
+  const address = value && (value.includes("://") || value.startsWith("${") ? withVariables(value, unset) : value);
+  if (unset.size > 0) throw new Error(`it needs the environment variable ${[...unset].join(", ")}, which is not set`);
+  return address;
+}
+
+function readTable<Table extends OptionTable>(
+  given: TomlTable,
+  table: Table,
+  where: string,
+): ReturnType<typeof checkOptions<Table>> {
+  checkKeys(given, Object.keys(table), where);
+  const options = Object.fromEntries(Object.keys(table).map((name) => [name, given[flagOf(name)]]));
+  return checkOptions(options, table, (name) => `${flagOf(name)}${where}`);
+}
+
+function checkKeys(table: TomlTable, names: readonly string[], where: string): void {
+  const known = names.map(flagOf);
+  const unknown = Object.keys(table).find((key) => !known.includes(key));
+  if (unknown !== undefined)
+    throw new Error(`unknown key "${unknown}"${where}; did you mean "${nearest(unknown, known)}"?`);
+}
+
+/** `value` with each `${NAME}` in its strings replaced from the environment. Names that are not set are added to `unset`. */
+export function withVariables<Value>(value: Value, unset: Set<string>): Value {
+  if (Array.isArray(value)) return value.map((item) => withVariables(item, unset)) as Value;
+  if (isTable(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withVariables(item, unset)])) as Value;
+  if (typeof value !== "string") return value;
+  return value.replace(/\$\{(\w+)\}/g, (whole, name) => {
+    if (!process.env[name]) unset.add(name);
+    return process.env[name]?.trim() || whole;
+  }) as Value;
+}

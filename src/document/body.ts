@@ -1,0 +1,23 @@
+import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
+
+/** Brotli's quality 1 packs HTML about five to one, several times faster than it can be parsed. */
+export function compressBody(body: Uint8Array): Uint8Array {
+  const params = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_SIZE_HINT]: body.length };
+  // Copied, as zlib's result may be a slice of a larger buffer, all of which would cross to the main thread.
+  return new Uint8Array(brotliCompressSync(body, { params }));
+}
+
+export function decompressBody(stored: Uint8Array): Buffer {
+  return brotliDecompressSync(stored);
+}
+
+/** `rendered` is the page's markup after its scripts had run. */
+export function decompressResponse(stored: { body: Uint8Array; rendered: Uint8Array | null }): {
+  body: Buffer;
+  rendered: string | undefined;
+} {
+  return {
+    body: decompressBody(stored.body),
+    rendered: stored.rendered ? `${decompressBody(stored.rendered)}` : undefined,
+  };
+}

@@ -1,0 +1,151 @@
+import { resolve } from "node:path";
+import type { Answer, AskOptions } from "./answer/types.ts";
+import { Database, type DatabaseSetup } from "./database/database.ts";
+import { locate } from "./database/location.ts";
+import type { CrawlOptions } from "./ingest/crawl-request.ts";
+import type { CrawlSummary } from "./ingest/progress.ts";
+import { Reader } from "./reader/reader.ts";
+import type { BrokenLink, Link } from "./reports/links.ts";
+import type { Status } from "./reports/status.ts";
+import type { Why } from "./reports/why.ts";
+import type { SearchOptions, SearchResult } from "./search/types.ts";
+import type { PageRecord } from "./sources/records/record.ts";
+import type { Page } from "./storage/pages.ts";
+
+export interface OpenOptions {
+  /** The path of an `itsy.toml`. None is read unless it is named. */
+  config?: string;
+  /** The URL of the OpenSearch that indexes a database in PostgreSQL. The default is `ITSY_OPENSEARCH`. */
+  opensearch?: string;
+}
+
+/**
+ * Opens the database at `path`, which is a file or a `postgres://` URL. If there is none, it is empty until the first
+ * source or record creates it.
+ */
+export async function open(path: string, { config: file, opensearch }: OpenOptions = {}): Promise<Engine> {
+  const config = file === undefined ? undefined : await (await import("./config/config-file.ts")).loadConfig(file);
+  return new Engine({ location: locate(path, opensearch, config), config });
+}
+
+// A search must start quickly, so the code that writes is loaded by the first write.
+const edits = () => import("./ingest/edits.ts");
+const blocks = () => import("./ingest/blocks.ts");
+
+/** One database: its sources, pages and index. */
+export class Engine {
+  /** @internal */
+  readonly database: Database;
+  /** @internal */
+  readonly reader: Reader;
+
+  /** @internal */
+  constructor(setup: DatabaseSetup) {
+    this.database = new Database(setup);
+    this.reader = new Reader(this.database);
+  }
+
+  /** Crawls `sources`, or with none every source that is known. It resumes an unfinished crawl, and otherwise refreshes. */
+  crawl(sources: readonly string[] = [], options: CrawlOptions = {}): Promise<CrawlSummary> {
+    return this.database.track(
+      async (signal) => (await import("./ingest/crawl.ts")).crawl(this.database, sources, { ...options, signal }),
+      options.signal,
+    );
+  }
+
+  search(query: string, options?: SearchOptions): Promise<SearchResult> {
+    return this.reader.search(query, options);
+  }
+
+  /** Ways to complete the last word of `prefix`, the commonest first. Each has a hit. */
+  suggest(prefix: string, options?: Pick<SearchOptions, "limit" | "filter">): Promise<string[]> {
+    return this.reader.suggest(prefix, options);
+  }
+
+  /** Answers from the passages of the pages: with a quote, or with a model's words if one is named. */
+  ask(question: string, options?: AskOptions): Promise<Answer> {
+    return this.reader.ask(question, options);
+  }
+
+  show(url: string): Promise<Page> {
+    return this.reader.page(url);
+  }
+
+  /** The searchable URLs in order, or with `all` every URL that was met. */
+  urls(options?: { all?: boolean }): AsyncGenerator<string> {
+    return this.reader.urls(options);
+  }
+
+  pages(): AsyncGenerator<Page> {
+    return this.reader.pages();
+  }
+
+  links(): AsyncGenerator<Link> {
+    return this.reader.links();
+  }
+
+  brokenLinks(): AsyncGenerator<BrokenLink> {
+    return this.reader.brokenLinks();
+  }
+
+  async status(): Promise<Status> {
+    return (await import("./reports/status.ts")).statusOf((await this.database.existing()).store);
+  }
+
+  /** Why a URL is searchable, or is not. */
+  async why(url: string): Promise<Why> {
+    return (await import("./reports/why.ts")).whyOf((await this.database.existing()).store, url);
+  }
+
+  /** Adds records, or replaces those with the same `url`. Once it resolves, they are durable and searches see them. */
+  put(records: readonly PageRecord[]): Promise<void> {
+    return this.database.track(async () => (await edits()).putRecords(this.database, records));
+  }
+
+  delete(urls: readonly string[]): Promise<void> {
+    return this.database.track(async () => (await edits()).deleteRecords(this.database, urls));
+  }
+
+  /** Forgets a source, by its seed or name, and the pages that only it holds. */
+  remove(source: string): Promise<{ name: string; removed: number }> {
+    return this.database.track(async () => (await edits()).removeSource(this.database, source));
+  }
+
+  /** Takes the pages at these URLs or globs out of every result, and keeps them out. Returns how many there were. */
+  block(patterns: readonly string[]): Promise<number> {
+    const { database } = this;
+    return database.track(async () =>
+      (await blocks()).block(await database.existing(), [patterns].flat(), database.notify),
+    );
+  }
+
+  unblock(patterns: readonly string[]): Promise<number> {
+    return this.database.track(async () => (await blocks()).unblock(await this.database.existing(), [patterns].flat()));
+  }
+
+  /** Reads the stored pages again and rebuilds the index, without the network. */
+  reindex(options: { signal?: AbortSignal } = {}): Promise<{ pages: number }> {
+    return this.database.track(async (signal) => (await edits()).reindex(this.database, signal), options.signal);
+  }
+
+  /** Verifies the whole database, and describes each piece of damage. */
+  check(): Promise<{ ok: boolean; problems: string[] }> {
+    return this.database.check();
+  }
+
+  /** Writes a whole copy to `path`. Crawls and searches may go on meanwhile. */
+  backup(path: string): Promise<void> {
+    return this.database.track(async () => (await import("./database/backup.ts")).backUp(this.database, resolve(path)));
+  }
+
+  /** Replaces all that the database holds with a backup, which is verified first. */
+  restore(path: string): Promise<void> {
+    const { location, notify } = this.database;
+    return this.database.track(async () => (await import("./database/restore.ts")).restoreFile(path, location, notify));
+  }
+
+  /** Stops a running crawl, and waits for writes that are under way. */
+  close(): Promise<void> {
+    return this.database.close();
+  }
+}

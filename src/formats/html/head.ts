@@ -1,0 +1,135 @@
+import { parseDate } from "../../document/dates.ts";
+import type { Attributes, OtherAttributes } from "./attributes.ts";
+
+const DATE_NAMES = [
+  "article:published_time",
+  "datepublished",
+  "og:published_time",
+  "citation_publication_date",
+  "citation_date",
+  "dcterms.issued",
+  "dc.date.issued",
+  "dcterms.created",
+  "dcterms.date",
+  "dc.date",
+  "date",
+  "pubdate",
+  "publishdate",
+];
+const MODIFIED_NAMES = [
+  "article:modified_time",
+  "datemodified",
+  "og:updated_time",
+  "dcterms.modified",
+  "last-modified",
+];
+const FEED_TYPE = /^application\/(?:rss|atom)\+xml/i;
+
+/** What a page says about itself, wherever in the markup it does. */
+export class Head {
+  title: string | undefined;
+  language: string | undefined;
+  base: string | undefined;
+  canonical: string | undefined;
+  /** The content of a `refresh` pragma, with the box that it is in. */
+  refresh: { content: string; box: number } | undefined;
+  asksPassword = false;
+  hasScripts = false;
+  readonly robots: string[] = [];
+  readonly feeds: string[] = [];
+  /** Pages that `link` elements lead to. */
+  readonly related: string[] = [];
+  readonly times: { value: string; box: number }[] = [];
+  readonly #values = new Map<string, string>();
+  #reading: "title" | "json-ld" | null = null;
+  #linkedData = "";
+
+  open(name: string, attributes: Attributes, box: number): void {
+    const { other } = attributes;
+    if (attributes.itemprop) this.#set(attributes.itemprop, other.content ?? other.datetime);
+    switch (name) {
+      case "html":
+      case "body":
+        this.language ||= attributes.lang;
+        break;
+      case "title":
+        if (this.title === undefined) this.#reading = "title";
+        this.title ??= "";
+        break;
+      case "base":
+        this.base ??= attributes.href;
+        break;
+      case "meta":
+        this.#meta(other, box);
+        break;
+      case "link":
+        this.#link(attributes);
+        break;
+      case "script":
+        if (other.type === "application/ld+json") this.#reading = "json-ld";
+        else this.hasScripts = true;
+        break;
+      case "time":
+        if (other.datetime) this.times.push({ value: other.datetime, box });
+        break;
+      case "input":
+        this.asksPassword ||= other.type?.toLowerCase() === "password";
+    }
+  }
+
+  text(piece: string): void {
+    if (this.#reading === "title") this.title += piece;
+    else if (this.#reading === "json-ld") this.#linkedData += piece;
+  }
+
+  close(): void {
+    this.#reading = null;
+  }
+
+  /** The content of the first of these `meta` names, properties or pragmas that the page has. */
+  value(...names: string[]): string | undefined {
+    return names.map((name) => this.#values.get(name)).find(Boolean);
+  }
+
+  get published(): number | null {
+    return this.#date(DATE_NAMES, /"datePublished"\s*:\s*"([^"]{4,60})"/);
+  }
+
+  get modified(): number | null {
+    return this.#date(MODIFIED_NAMES, /"dateModified"\s*:\s*"([^"]{4,60})"/);
+  }
+
+  /** Whether the page calls itself a news story or a post. */
+  get isArticle(): boolean {
+    return (
+      this.value("og:type") === "article" || /"@type"\s*:\s*\[?\s*"\w*(?:Article|BlogPosting)"/.test(this.#linkedData)
+    );
+  }
+
+  #date(names: readonly string[], inLinkedData: RegExp): number | null {
+    const values = [...names.map((name) => this.#values.get(name)), inLinkedData.exec(this.#linkedData)?.[1]];
+    return values.map((value) => (value ? parseDate(value) : null)).find((date) => date !== null) ?? null;
+  }
+
+  #set(name: string, value: string | undefined): void {
+    const key = name.trim().toLowerCase();
+    if (value && !this.#values.has(key)) this.#values.set(key, value);
+  }
+
+  #meta({ name, property, content = "", "http-equiv": pragma }: OtherAttributes, box: number): void {
+    const key = (name ?? property ?? pragma ?? "").trim().toLowerCase();
+    if (key === "robots" || key === "itsy") this.robots.push(content);
+    else if (key === "refresh") this.refresh ??= { content, box };
+    else this.#set(key, content);
+    if (property) this.#set(property, content);
+  }
+
+  #link({ rel = "", href, other: { type = "", hreflang } }: Attributes): void {
+    if (!href) return;
+    const relations = rel.toLowerCase().split(/\s+/);
+    if (relations.includes("canonical")) this.canonical ??= href;
+    else if (relations.includes("sitemap") || (relations.includes("alternate") && FEED_TYPE.test(type)))
+      this.feeds.push(href);
+    else if (relations.includes("next") || relations.includes("prev") || hreflang) this.related.push(href);
+  }
+}

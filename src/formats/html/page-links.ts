@@ -1,0 +1,83 @@
+import { entryOf } from "../../base/collections.ts";
+import { Unreadable } from "../../document/document.ts";
+import {
+  ACTION,
+  IN_MENU,
+  LISTING,
+  type Links,
+  type LinkTexts,
+  MAX_LINK_TARGETS,
+  NOFOLLOW,
+  UNSEEN,
+} from "../../document/links.ts";
+import { shorten } from "../../document/plain-text.ts";
+import { looksLikeAction } from "../../url/shape.ts";
+import type { Head } from "./head.ts";
+import type { PageLayout } from "./layout.ts";
+import { LinkResolver } from "./link-resolver.ts";
+
+const MAX_TEXT_LENGTH = 200;
+const MAX_TEXTS_PER_TARGET = 8;
+/** A target keeps these flags only if all its links have them, and gets the others from any one. */
+const UNANIMOUS = IN_MENU | NOFOLLOW | UNSEEN;
+
+/** Gathers links by their target. */
+export class LinkCollector {
+  readonly links: Links = { urls: [], flags: [] };
+  readonly texts: LinkTexts[] = [];
+  readonly #indexes = new Map<string, number>();
+
+  add(url: string, text: string, flags: number): void {
+    const { urls, flags: allFlags } = this.links;
+    const index = entryOf(this.#indexes, url, () => {
+      if (urls.length === MAX_LINK_TARGETS)
+        throw new Unreadable("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
+      allFlags.push(UNANIMOUS);
+      this.texts.push([]);
+      return urls.push(url) - 1;
+    });
+    allFlags[index] = (allFlags[index] & flags & UNANIMOUS) | ((allFlags[index] | flags) & ~UNANIMOUS);
+    if (text === "") return;
+    const texts = this.texts[index];
+    const inMenu = (flags & IN_MENU) !== 0;
+    const same = texts.find(([known]) => known === text);
+    if (same) same[1] &&= inMenu;
+    else if (texts.length < MAX_TEXTS_PER_TARGET) texts.push([text, inMenu]);
+  }
+}
+
+export function collectLinks(
+  layout: PageLayout,
+  head: Head,
+  content: readonly boolean[],
+  pageUrl: string,
+  base: string,
+): LinkCollector {
+  const collector = new LinkCollector();
+  const resolver = new LinkResolver(base, pageUrl);
+  const resolve = (href: string): string | null => {
+    const url = resolver.resolve(href);
+    return url === pageUrl ? null : url;
+  };
+  for (const { href, text, attributes, box, ignored } of layout.links) {
+    const url = resolve(href);
+    if (url === null) continue;
+    const method = attributes.other["data-method"] ?? attributes.other["data-turbo-method"];
+    let flags = content[box] && !ignored ? 0 : IN_MENU;
+    if (attributes.rel && /\bnofollow\b/i.test(attributes.rel)) flags |= NOFOLLOW;
+    if (
+      (method !== undefined && method.toLowerCase() !== "get") ||
+      looksLikeAction(url, text || (attributes.title ?? ""))
+    )
+      flags |= ACTION;
+    collector.add(url, shorten(text, MAX_TEXT_LENGTH), flags);
+  }
+  const addUnseen = (href: string, flags: number): void => {
+    const url = resolve(href);
+    if (url !== null) collector.add(url, "", flags | UNSEEN | IN_MENU);
+  };
+  for (const href of head.feeds) addUnseen(href, LISTING);
+  for (const href of head.related) addUnseen(href, 0);
+  if (head.canonical) addUnseen(head.canonical, 0);
+  return collector;
+}

@@ -1,0 +1,167 @@
+import { oneLine } from "../../document/plain-text.ts";
+import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
+import { BlockWriter, type TextContext } from "./block-writer.ts";
+import { BLOCK, DESCRIBES, type Element, LINKS, MUTE, SPACED } from "./elements.ts";
+import { Head } from "./head.ts";
+import type { PageLayout, RawLink } from "./layout.ts";
+import type { MarkupHandler } from "./nesting.ts";
+
+const FOR_SCREEN_READERS = /\b(?:sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols))/;
+
+const OPENS_BOX = 1;
+const OPENS_LINK = 2;
+const MUTES = 4;
+const IGNORES = 8;
+
+/** Reads a page's markup in one pass. */
+export class Scanner implements MarkupHandler {
+  readonly head = new Head();
+  readonly #writer = new BlockWriter();
+  readonly layout: PageLayout = {
+    boxes: [{ tag: "", attributes: NO_ATTRIBUTES, parent: 0, firstBlock: 0, endBlock: 0 }],
+    blocks: this.#writer.blocks,
+    links: [],
+    images: [],
+  };
+
+  /** For each open element, what closing it must undo. */
+  readonly #open: number[] = [];
+  readonly #outerContexts: TextContext[] = [];
+  #context: TextContext = { box: 0, kind: "text", level: 0, id: undefined, term: -1 };
+  #link: RawLink | null = null;
+  #linkStart = 0;
+  #justClosedLink = false;
+  #muted = 0;
+  #ignored = 0;
+  #lastTerm = -1;
+  #cellsInRow = 0;
+  #leadPending = false;
+
+  open(element: Element, attributes: Attributes): void {
+    const { name, traits } = element;
+    let effects = 0;
+    if (this.#muted === 0) {
+      if (traits & DESCRIBES || attributes.itemprop) this.head.open(name, attributes, this.#context.box);
+      const id = attributes.id ?? (name === "a" ? attributes.other.name : undefined);
+      if (traits & BLOCK || attributes.isContent) effects |= this.#openBox(element, attributes);
+      else if (traits & SPACED) this.#writer.write(name === "br" ? "\n" : " ", false);
+      else if (name === "span" && attributes.class && FOR_SCREEN_READERS.test(attributes.class)) effects |= MUTES;
+      if (id && name !== "html" && name !== "body" && name !== "main") this.#writer.sawId(id);
+      if (attributes.isIgnored) effects |= IGNORES;
+      if (effects & IGNORES) this.#ignored++;
+      if (name === "img") this.#image(attributes);
+    }
+    if (traits & LINKS) effects |= this.#openLink(name, attributes);
+    if (traits & MUTE) effects |= MUTES;
+    if (effects & MUTES) this.#muted++;
+    this.#open.push(effects);
+  }
+
+  text(text: string): void {
+    if (this.#muted > 0) {
+      this.head.text(text);
+      return;
+    }
+    if (this.#link) this.#link.text += text;
+    if (this.#ignored === 0) this.#writer.write(text, this.#link !== null);
+    this.#justClosedLink = false;
+  }
+
+  close({ name }: Element): void {
+    const effects = this.#open.pop() ?? 0;
+    if (effects & MUTES) {
+      this.#muted--;
+      this.head.close();
+    }
+    if (effects & IGNORES) this.#ignored--;
+    if (effects & OPENS_LINK) this.#closeLink();
+    if (effects & OPENS_BOX) this.#closeBox();
+    else if (name === "button" || name === "label") this.#writer.write(" ", false);
+  }
+
+  finish(): void {
+    this.#endBlock();
+    this.layout.boxes[0].endBlock = this.layout.blocks.length;
+  }
+
+  #endBlock(): void {
+    const context = this.#context;
+    if (this.#writer.end(context, this.#leadPending && context.kind === "text" ? "lead" : context.kind)) {
+      if (context.kind === "definition") this.#lastTerm = this.layout.blocks.length - 1;
+      this.#leadPending = false;
+    }
+    if (this.#link) this.#link.text += " ";
+    this.#linkStart = 0;
+  }
+
+  #openBox({ name: tag, level: tagLevel }: Element, attributes: Attributes): number {
+    this.#endBlock();
+    const { boxes, blocks } = this.layout;
+    const outer = this.#context;
+    const context = { box: boxes.length, kind: outer.kind, level: outer.level, id: outer.id, term: outer.term };
+    boxes.push({ tag, attributes, parent: outer.box, firstBlock: blocks.length, endBlock: blocks.length });
+    const level = tagLevel || (attributes.role === "heading" ? Number(attributes.other["aria-level"]) || 2 : 0);
+    const isTerm = tag === "dt" || tag === "summary";
+    if (level > 0 || isTerm || tag === "tr") {
+      context.kind = level > 0 ? "heading" : isTerm ? "definition" : "text";
+      context.level = level || outer.level;
+      context.id = attributes.id || undefined;
+    } else if (tag === "dd") {
+      context.kind = "text";
+      context.id = undefined;
+      context.term = this.#lastTerm;
+    } else if (tag === "pre") context.kind = "code";
+    // A heading that is never closed must not swallow the paragraphs after it.
+    else if (outer.kind === "heading" && tag === "p" && blocks.at(-1)?.box === outer.box) context.kind = "text";
+    if (tag === "tr") this.#cellsInRow = 0;
+    if (tag === "td" || tag === "th")
+      this.#leadPending = this.#cellsInRow++ === 0 && (tag === "td" || attributes.other.scope === "row");
+    this.#outerContexts.push(outer);
+    this.#context = context;
+    return OPENS_BOX;
+  }
+
+  #closeBox(): void {
+    this.#endBlock();
+    const box = this.layout.boxes[this.#context.box];
+    box.endBlock = this.layout.blocks.length;
+    if (box.tag === "td" || box.tag === "th") this.#leadPending = false;
+    this.#context = this.#outerContexts.pop() ?? this.#context;
+  }
+
+  #openLink(name: string, attributes: Attributes): number {
+    const href = name === "a" || name === "area" ? attributes.href : attributes.other.src;
+    if (href === undefined) return 0;
+    const link = {
+      href,
+      text: name === "area" ? oneLine(attributes.other.alt ?? "") : "",
+      attributes,
+      box: this.#context.box,
+      ignored: this.#ignored > 0,
+    };
+    this.layout.links.push(link);
+    if (name !== "a") return 0;
+    this.#closeLink();
+    // Style sheets set links apart that the markup runs together.
+    if (this.#justClosedLink && this.#context.kind !== "code") this.#writer.write(" ", false);
+    this.#link = link;
+    this.#linkStart = this.#writer.length;
+    return OPENS_LINK;
+  }
+
+  #closeLink(): void {
+    const link = this.#link;
+    if (!link) return;
+    link.text = oneLine(link.text);
+    const isSign = link.text.length <= 2 && !/[\p{L}\p{N}]/u.test(link.text);
+    if (isSign && /^#./.test(link.href)) this.#writer.sawPermalink(link.href.slice(1), this.#linkStart);
+    this.#link = null;
+    this.#justClosedLink = !isSign;
+  }
+
+  #image(attributes: Attributes): void {
+    if (this.#link && attributes.other.alt) this.#link.text += ` ${attributes.other.alt} `;
+    if (this.#ignored === 0)
+      this.layout.images.push({ attributes, block: this.layout.blocks.length, box: this.#context.box });
+  }
+}

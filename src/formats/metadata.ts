@@ -1,0 +1,25 @@
+// Programs fill in a document's properties unasked, so not all that they state is so.
+import { type Block, newDocument } from "../document/document.ts";
+import { detectLanguage, languageTag } from "../document/language.ts";
+import { asTitle } from "../document/plain-text.ts";
+
+const JUNK_TITLES = [
+  /^(?:untitled|unknown|none|no title|title|sans titre|unbenannt|sin título|\(?anonymous\)?|\(?unspecified\)?)(?: document)?[\s\d-]*$/i,
+  /^(?:(?:word |new )?do[ck]ument|(?:powerpoint[ -])?pr[eéä]sentation(?: powerpoint)?|slide|folie|book|sheet|layout|print)\s*\d*$/i,
+  /^microsoft (?:office )?(?:word|powerpoint|excel) - /i,
+  /\.(?:docx?|pptx?|xlsx?|od[tsp]|rtf|txt|pdf|e?ps|dvi|tex|indd|qx[dp]|pmd|fm|cdr|ai|fig|tmp|tiff?|jpe?g|png)$/i,
+  /^(?:[a-z]:\\|\\\\|file:|\/\S+\/)/i,
+  /^\P{L}*$|^[\da-f-]{24,}$|\ufffd/iu,
+];
+
+/** The title, or "" if it is a program's default or the name of the file that this one was made from. */
+export function statedTitle(raw: string | undefined): string {
+  const title = asTitle(raw ?? "");
+  return JUNK_TITLES.some((pattern) => pattern.test(title)) ? "" : title;
+}
+
+/** English is what programs state when nobody tells them otherwise, so the text may overrule it. */
+export async function statedLanguage(raw: string | undefined, blocks: Block[]): Promise<string> {
+  const tag = languageTag(raw);
+  return /^en\b/.test(tag) ? detectLanguage(newDocument("", { blocks }), tag) : tag;
+}

@@ -1,0 +1,86 @@
+import { attribute, scanXml, type XmlAttributes } from "./xml.ts";
+import type { Zip } from "./zip.ts";
+
+/** The outline level that stands for body text. */
+const BODY_LEVEL = 9;
+const MAX_ANCESTORS = 20;
+
+/** What a paragraph, or a style of paragraphs, says of itself. */
+export interface ParagraphFormat {
+  /** The style that it builds on. */
+  style?: string;
+  /** From 1 for a heading, and 0 for what is declared not to be one. */
+  level?: number;
+  isTitle?: boolean;
+  list?: string;
+  /** From 0. */
+  listLevel?: number;
+}
+
+/** Takes note of an element, if it is one of those that make up a format. */
+export function noteFormat(format: ParagraphFormat, name: string, attributes: XmlAttributes): void {
+  const value = attribute(attributes, "val");
+  if (name === "pStyle" || name === "basedOn") format.style = value;
+  else if (name === "outlineLvl") format.level = Number(value) < BODY_LEVEL ? Number(value) + 1 : 0;
+  else if (name === "numId") format.list = value;
+  else if (name === "ilvl") format.listLevel = Number.parseInt(value ?? "", 10) || 0;
+}
+
+/** The built-in styles have English names in every language, while their ids are translated. */
+function formatOfName(name: string): ParagraphFormat {
+  if (/^title$/i.test(name)) return { level: 1, isTitle: true };
+  const level = /^heading ?([1-9])$/i.exec(name)?.[1];
+  return level ? { level: Number(level) } : {};
+}
+
+export class Styles {
+  readonly #formats = new Map<string | undefined, ParagraphFormat>();
+  readonly #definitionOfList = new Map<string | undefined, string | undefined>();
+  /** Keys are a definition's id and a level. */
+  readonly #numbered = new Set<string>();
+
+  async readStyles(zip: Zip, part: string): Promise<void> {
+    let format: ParagraphFormat = {};
+    await scanXml(zip, part, {
+      open: (name, attributes) => {
+        if (name === "style") {
+          format = {};
+          this.#formats.set(attribute(attributes, "styleId") ?? "", format);
+        } else if (name === "name") Object.assign(format, formatOfName(attribute(attributes, "val") ?? ""));
+        else noteFormat(format, name, attributes);
+      },
+    });
+  }
+
+  async readNumbering(zip: Zip, part: string): Promise<void> {
+    let id: string | undefined;
+    let level: string | undefined;
+    await scanXml(zip, part, {
+      skipped: new Set(["lvlOverride"]),
+      open: (name, attributes) => {
+        const value = attribute(attributes, "val");
+        if (name === "abstractNum") id = attribute(attributes, "abstractNumId");
+        else if (name === "num") id = attribute(attributes, "numId");
+        else if (name === "lvl") level = attribute(attributes, "ilvl");
+        else if (name === "abstractNumId") this.#definitionOfList.set(id, value);
+        else if (name === "numFmt" && value !== "bullet" && value !== "none") this.#numbered.add(`${id} ${level}`);
+      },
+    });
+  }
+
+  /** With all that it inherits. */
+  resolve(own: ParagraphFormat): ParagraphFormat {
+    let format = own;
+    for (let i = 0, { style } = own; style !== undefined && i < MAX_ANCESTORS; i++) {
+      const inherited = this.#formats.get(style) ?? formatOfName(style);
+      // A subtitle builds on the title, and is none.
+      format = i > 0 && inherited.isTitle ? format : { ...inherited, ...format };
+      style = inherited.style;
+    }
+    return format;
+  }
+
+  isNumbered({ list, listLevel = 0 }: ParagraphFormat): boolean {
+    return this.#numbered.has(`${this.#definitionOfList.get(list)} ${listLevel}`);
+  }
+}

@@ -1,0 +1,191 @@
+// Texts, sheets and slides share one vocabulary, so one reader takes them all.
+import { BlockList, type BlockRole } from "../../document/block-list.ts";
+import type { DocumentFile, Reading } from "../reading.ts";
+import { SheetRows } from "./opendocument-sheet.ts";
+import { withProperties } from "./properties.ts";
+import { addSlide, type SlideText } from "./slides.ts";
+import { CellPosition } from "./table-cursor.ts";
+import { attribute, countAttribute, elementsIn, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
+import { encrypted, Zip } from "./zip.ts";
+
+/** The classes of frame that every slide repeats. */
+const RUNNING = new Set(["page-number", "date-time", "header", "footer"]);
+
+export async function readOpenDocument({ body }: DocumentFile): Promise<Reading> {
+  const zip = new Zip(body);
+  if ((await elementsIn(zip, "META-INF/manifest.xml", "encryption-data")).length > 0) throw encrypted();
+  const styles = new Styles();
+  if (zip.has("styles.xml")) await scanXml(zip, "styles.xml", styles);
+  const reader = new ContentReader(styles);
+  await scanXml(zip, "content.xml", reader);
+  return withProperties(zip, "meta.xml", reader.list.blocks, reader.title);
+}
+
+class Styles implements XmlHandler {
+  readonly titles = new Set<string | undefined>(["Title"]);
+  /** Keys are a list style's name and a depth. */
+  readonly numbered = new Set<string>();
+  #listStyle: string | undefined;
+
+  open(name: string, attributes: XmlAttributes): void {
+    if (name === "list-style") this.#listStyle = attribute(attributes, "name");
+    else if (name === "list-level-style-number" && attribute(attributes, "num-format"))
+      this.numbered.add(`${this.#listStyle} ${attribute(attributes, "level")}`);
+    else if (name === "style" && attribute(attributes, "parent-style-name") === "Title")
+      this.titles.add(attribute(attributes, "name") ?? "Title");
+  }
+}
+
+class ContentReader implements XmlHandler {
+  /** Deleted text, embedded files, a note's mark, a comment's author, and the templates of indexes. */
+  readonly skipped = new Set([
+    "tracked-changes",
+    "binary-data",
+    "note-citation",
+    "creator",
+    "creator-initials",
+    "ruby-text",
+    "desc",
+    "table-of-content-source",
+    "content-validations",
+  ]);
+  readonly list = new BlockList();
+  title: string | undefined;
+  readonly #styles: Styles;
+  readonly #tables = new CellPosition();
+  /** Notes and frames put paragraphs inside a paragraph. Its notes follow it. */
+  readonly #paragraphs: { text: string; role: BlockRole; isTitle: boolean; notes: SlideText[] }[] = [];
+  readonly #lists: { style: string | undefined; hasBegunItem: boolean }[] = [];
+  /** For each open row and cell, how many it stands for. */
+  readonly #counts: number[] = [];
+  /** The class of each open frame. */
+  readonly #frames: string[] = [];
+  /** For each open note, frame or comment, how many paragraphs were open around it. */
+  readonly #asides: number[] = [];
+  #sheet: SheetRows | undefined;
+  #cellText = "";
+  #slide: SlideText[] | undefined;
+  #slideCount = 0;
+
+  constructor(styles: Styles) {
+    this.#styles = styles;
+  }
+
+  open(name: string, attributes: XmlAttributes): void {
+    switch (name) {
+      case "p":
+      case "h":
+        this.#beginParagraph(
+          name === "h" ? countAttribute(attributes, "outline-level") : 0,
+          attribute(attributes, "style-name"),
+        );
+        break;
+      case "s":
+      case "tab":
+      case "line-break":
+        this.text(" ");
+        break;
+      case "list":
+        this.#lists.push({
+          style: attribute(attributes, "style-name") ?? this.#lists.at(-1)?.style,
+          hasBegunItem: false,
+        });
+        break;
+      case "list-item":
+        for (const list of this.#lists.slice(-1)) list.hasBegunItem = false;
+        break;
+      case "table":
+        this.#tables.enter(this.list.newTable());
+        if (this.#sheet) this.list.add(attribute(attributes, "name") ?? "", { level: 2 });
+        break;
+      case "table-row":
+        this.#counts.push(countAttribute(attributes, "number-rows-repeated"));
+        break;
+      case "table-cell":
+      case "covered-table-cell":
+        this.#counts.push(countAttribute(attributes, "number-columns-repeated"));
+        break;
+      case "frame":
+        this.#frames.push(attribute(attributes, "class") ?? "");
+        this.#asides.push(this.#paragraphs.length);
+        break;
+      case "annotation":
+        this.#asides.push(this.#paragraphs.length);
+        break;
+      case "spreadsheet":
+        this.#sheet = new SheetRows(this.list);
+        break;
+      case "page":
+        this.#slide = [];
+        break;
+      default:
+        this.#styles.open(name, attributes);
+    }
+  }
+
+  text(text: string): void {
+    // A comment's date and a picture's name lie in the paragraph around them, and are no part of it.
+    if (this.#paragraphs.length > (this.#asides.at(-1) ?? 0))
+      this.#paragraphs[this.#paragraphs.length - 1].text += text;
+  }
+
+  close(name: string): void {
+    if (name === "p" || name === "h") this.#endParagraph();
+    else if (name === "table-cell" || name === "covered-table-cell") this.#endCell();
+    else if (name === "table-row") this.#endRow();
+    else if (name === "table") this.#tables.leave();
+    else if (name === "list") this.#lists.pop();
+    else if (name === "page") this.#endSlide();
+    else if (name === "frame" || name === "annotation") this.#asides.pop();
+    if (name === "frame") this.#frames.pop();
+  }
+
+  #beginParagraph(level: number, style: string | undefined): void {
+    const isTitle = this.#slide ? this.#frames.at(-1) === "title" : this.#styles.titles.has(style);
+    const role: BlockRole = { level: isTitle ? 1 : level, cell: this.#tables.cell };
+    const list = this.#lists.at(-1);
+    if (list && this.#paragraphs.length === 0) {
+      const depth = this.#lists.length;
+      role.item = {
+        depth,
+        numbered: this.#styles.numbered.has(`${list.style} ${depth}`),
+        continued: list.hasBegunItem,
+      };
+      list.hasBegunItem = true;
+    }
+    this.#paragraphs.push({ text: "", role, isTitle, notes: [] });
+  }
+
+  #endParagraph(): void {
+    const paragraph = this.#paragraphs.pop();
+    if (!paragraph || RUNNING.has(this.#frames.at(-1) ?? "")) return;
+    const outer = this.#paragraphs.at(-1);
+    for (const piece of [paragraph, ...paragraph.notes]) {
+      if (outer) outer.notes.push(piece);
+      else if (this.#slide) this.#slide.push(piece);
+      else if (this.#sheet && this.#counts.length > 0) this.#cellText += ` ${piece.text}`;
+      else if (this.list.add(piece.text, this.#sheet ? {} : piece.role) && piece.isTitle) this.title ??= piece.text;
+    }
+    paragraph.notes = [];
+  }
+
+  #endCell(): void {
+    const count = this.#counts.pop() ?? 1;
+    this.#sheet?.addCell(this.#tables.cell?.column ?? 0, this.#cellText, count);
+    this.#cellText = "";
+    this.#tables.passColumns(count);
+  }
+
+  #endRow(): void {
+    const count = this.#counts.pop() ?? 1;
+    const { cell } = this.#tables;
+    if (cell) this.#sheet?.endRow(cell.table, cell.row, count);
+    this.#tables.passRows(count);
+  }
+
+  #endSlide(): void {
+    const title = addSlide(this.list, ++this.#slideCount, this.#slide ?? []);
+    this.title ??= title;
+    this.#slide = undefined;
+  }
+}

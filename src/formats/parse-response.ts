@@ -1,0 +1,206 @@
+// Turns the bytes of one response into all that the crawl and the store need of it. This runs in a worker.
+import { gunzipSync } from "node:zlib";
+import { hashWords, shinglesOf } from "../analysis/shingles.ts";
+import { codeOf, messageOf } from "../base/errors.ts";
+import { compressBody } from "../document/body.ts";
+import { type Document, newDocument, Unreadable } from "../document/document.ts";
+import { firstHeader, type HttpHeaders } from "../document/headers.ts";
+import { type Interstitial, interstitialOf } from "../document/interstitials.ts";
+import { languageTag } from "../document/language.ts";
+import {
+  encodeLinkTexts,
+  LISTING,
+  type Links,
+  MAX_LISTING_BYTES,
+  NOFOLLOW,
+  UNSEEN,
+  withoutAssets,
+} from "../document/links.ts";
+import { type PackedDocument, packDocument } from "../document/packed-document.ts";
+import { asTitle } from "../document/plain-text.ts";
+import { readDirectives } from "./directives.ts";
+import { extensionOfName, type FileType } from "./file-types.ts";
+import { decodeHtml } from "./html/decode.ts";
+import { type HtmlPage, readHtml } from "./html/page.ts";
+import { LinkCollector } from "./html/page-links.ts";
+import type { Selectors } from "./html/selectors.ts";
+import { type Listing, parseListing } from "./listing.ts";
+import { fileNameOf, fileTypeOf, type MediaType, parseMediaType } from "./media-type.ts";
+import { readDocument } from "./readers.ts";
+import { isStyleSheet } from "./references/assets.ts";
+
+/** A source's say in how its pages are read. */
+export interface ExtractOptions extends Selectors {
+  language: string;
+  ignoreRobots: boolean;
+  /** Whether a page's links take in its images, styles, scripts and fonts. */
+  assets?: boolean;
+  /** `EXTRACTION_VERSION`, which only counts towards the recipe's hash. */
+  version?: number;
+}
+
+export interface ParseRequest {
+  url: string;
+  headers: HttpHeaders;
+  body: Uint8Array;
+  /** The page's markup after its scripts have run, which is read in place of the body. */
+  rendered?: string;
+  extractOptions: ExtractOptions;
+  /** Whether a list of URLs is to be taken as a sitemap, and not as a text. */
+  expectListing: boolean;
+  /** False leaves the digest's `body` empty, for a source that has the file anyway. */
+  keepBody?: boolean;
+  /** Reads nothing of the body, and gives a page with the file's name for a title and its extension for a type. */
+  nameOnly?: boolean;
+  /** Keeps the body, and reads no more of it than a style sheet's URLs. */
+  asAsset?: boolean;
+}
+
+/** A `noindex` page is kept for its links, and an `asset` for mirrors and archives. */
+export type ContentKind = "page" | "noindex" | "asset" | "sitemap" | "feed";
+
+export interface ParsedResponse {
+  kind: ContentKind;
+  body: Uint8Array;
+  rendered: Uint8Array | null;
+  document: PackedDocument | null;
+  links: Links;
+  linkTexts: Uint8Array;
+  /** A feed's date for each link. */
+  linkDates: (number | null)[];
+  /** Hashes of the words and of the three-word runs in its text, to tell whether it says anything new. */
+  words: Uint32Array;
+  shingles: Uint32Array;
+  interstitial: Interstitial | null;
+}
+
+export type ParseResult =
+  | ParsedResponse
+  | { kind: "redirect"; url: string }
+  | { kind: "unsupported"; detail: string }
+  | { kind: "failed"; reason: Unreadable["reason"]; detail: string };
+
+const MAX_HASHES = 4096;
+
+export async function parseResponse(request: ParseRequest): Promise<ParseResult> {
+  try {
+    return await read(request);
+  } catch (error) {
+    if (codeOf(error) === "ERR_BUFFER_TOO_LARGE")
+      return { kind: "failed", reason: "too-large", detail: "it unpacks to more than 64 MiB" };
+    return {
+      kind: "failed",
+      reason: error instanceof Unreadable ? error.reason : "unreadable",
+      detail: messageOf(error),
+    };
+  }
+}
+
+async function read(request: ParseRequest): Promise<ParseResult> {
+  const { url, headers, rendered, extractOptions } = request;
+  const body = Buffer.from(request.body.buffer, request.body.byteOffset, request.body.length);
+  if (request.nameOnly) return digestPage(namePage(request), request);
+  const label = parseMediaType(firstHeader(headers, "content-type"));
+  const { charset } = label;
+  if (request.asAsset) return digestAsset(request, body, charset);
+  const fileType = fileTypeOf(request);
+  const listing = mayBeListing(request, label, fileType) ? parseListing(unzipped(body), url, charset) : null;
+  if (listing) return digestListing(listing, body);
+  if (!fileType) return { kind: "unsupported", detail: label.essence || "it has no media type" };
+
+  if (fileType.format === "html") {
+    const html = decodeHtml({ url, headers, body }, rendered);
+    const page = await readHtml(html, url, extractOptions);
+    if (url.startsWith("file:")) page.document.title ||= asTitle(fileNameOf(url, headers));
+    if (extractOptions.assets) (await import("./references/asset-links.ts")).addPageAssets(page.links, html, url);
+    return page.redirect === null ? digestPage(page, request) : { kind: "redirect", url: page.redirect };
+  }
+  const name = fileNameOf(url, headers);
+  // Source code goes by its own extension, since a header and a program share a media type.
+  const isOwnType = fileType.format === "code" && fileType.extensions.includes(extensionOfName(name));
+  const type = isOwnType ? extensionOfName(name) : fileType.extensions[0];
+  const { links, ...parts } = await readDocument(fileType.format, { url, body, charset, type });
+  const document = newDocument(type, { ...parts, title: asTitle(parts.title ?? "") || asTitle(name) });
+  return digestPage(pageOf(document, links), request);
+}
+
+/** Servers label sitemaps and feeds in every way. A folder's files are never taken for them. */
+function mayBeListing({ url, expectListing }: ParseRequest, label: MediaType, fileType?: FileType): boolean {
+  if (url.startsWith("file:")) return false;
+  const isDocument = fileType !== undefined && fileType.format !== "html";
+  return expectListing || !isDocument || (label.format === "unlabelled" && fileType.extensions[0] === "xml");
+}
+
+function unzipped(body: Buffer): Buffer {
+  return body[0] === 0x1f && body[1] === 0x8b ? gunzipSync(body, { maxOutputLength: MAX_LISTING_BYTES }) : body;
+}
+
+function namePage({ url, headers, extractOptions }: ParseRequest): HtmlPage {
+  const name = fileNameOf(url, headers);
+  return pageOf(
+    newDocument(extensionOfName(name) || "file", { title: asTitle(name), language: extractOptions.language }),
+  );
+}
+
+function pageOf(document: Document, links = new LinkCollector()): HtmlPage {
+  return { document, links, robots: [], redirect: null, hasScripts: false };
+}
+
+async function digestPage(page: HtmlPage, request: ParseRequest): Promise<ParsedResponse> {
+  const { headers, body, rendered, extractOptions, keepBody = true } = request;
+  const { document, links } = page;
+  const { noindex, nofollow } = readDirectives(
+    extractOptions.ignoreRobots ? [] : page.robots.concat(headers["x-robots-tag"] ?? []),
+  );
+  document.language ||= languageTag(firstHeader(headers, "content-language"));
+  return {
+    kind: noindex ? "noindex" : "page",
+    body: keepBody ? compressBody(body) : new Uint8Array(),
+    rendered: rendered === undefined ? null : compressBody(Buffer.from(rendered)),
+    document: noindex ? null : await packDocument(document, extractOptions.language),
+    links: nofollow
+      ? { urls: links.links.urls, flags: links.links.flags.map((flags) => flags | NOFOLLOW) }
+      : links.links,
+    linkTexts: encodeLinkTexts(links.texts),
+    linkDates: [],
+    ...hashesOf(document),
+    interstitial:
+      document.type === "html"
+        ? interstitialOf(document, page.hasScripts && withoutAssets(links.links).length < 3)
+        : null,
+  };
+}
+
+function digestListing({ kind, items }: Listing, body: Buffer): ParsedResponse {
+  const dates = new Map(items.map(({ url, date }) => [url, date]));
+  const urls = [...dates.keys()];
+  const links = { urls, flags: urls.map(() => (kind === "index" ? UNSEEN | LISTING : UNSEEN)) };
+  return { ...withoutText(kind === "feed" ? "feed" : "sitemap", body, links), linkDates: [...dates.values()] };
+}
+
+async function digestAsset({ url, headers }: ParseRequest, body: Buffer, charset?: string): Promise<ParsedResponse> {
+  const used = new LinkCollector();
+  if (isStyleSheet(url, headers))
+    (await import("./references/asset-links.ts")).addStyleAssets(used, body, charset, url);
+  return withoutText("asset", body, used.links);
+}
+
+function withoutText(kind: ContentKind, body: Buffer, links: Links): ParsedResponse {
+  return {
+    kind,
+    body: compressBody(body),
+    rendered: null,
+    document: null,
+    links,
+    linkTexts: encodeLinkTexts([]),
+    linkDates: [],
+    words: new Uint32Array(),
+    shingles: new Uint32Array(),
+    interstitial: null,
+  };
+}
+
+function hashesOf({ title, blocks }: Document): Pick<ParsedResponse, "words" | "shingles"> {
+  const words = hashWords([title, ...blocks.map(({ text }) => text)], MAX_HASHES);
+  return { words, shingles: shinglesOf(words) };
+}

@@ -1,0 +1,52 @@
+import { availableParallelism } from "node:os";
+import { unlessAborted } from "../base/async.ts";
+import { messageOf } from "../base/errors.ts";
+import { ThreadPool } from "../base/thread-pool.ts";
+import { fileTypeOf } from "./media-type.ts";
+import type { ParseRequest, ParseResult } from "./parse-response.ts";
+import { ParserSandbox } from "./sandbox.ts";
+
+const MAX_THREADS = 8;
+/** Text cannot expand, so a small file of it is as safe as a web page. */
+const MAX_UNSANDBOXED_TEXT_BYTES = 256 * 1024;
+/** How long a crawl that is stopping waits for a page to be parsed. One that takes longer stays queued. */
+const STOP_GRACE_MS = 400;
+
+/** Parses responses off the main thread: web pages in threads, and files that could cost too much in a sandbox. */
+export class ParserPool {
+  // The network and the index need a core between them, and each thread costs memory and compiles its code anew.
+  readonly threads = new ThreadPool("dist/formats/tasks.js", () => import("./tasks.ts"), {
+    minThreads: 1,
+    maxThreads: Math.min(Math.max(1, availableParallelism() - 1), MAX_THREADS),
+    concurrentTasksPerWorker: 8,
+  });
+  readonly #sandbox = new ParserSandbox();
+
+  /** It rejects only if `signal` aborts. A parser that crashes gives a failure with `isCrash`. */
+  async parse(request: ParseRequest, signal: AbortSignal): Promise<ParseResult & { isCrash?: true }> {
+    const parsing = needsSandbox(request)
+      ? this.#sandbox.parse(request)
+      : this.threads.run("parseResponse", request, Number.POSITIVE_INFINITY);
+    return unlessAborted(parsing, signal, STOP_GRACE_MS).catch((error) => {
+      signal.throwIfAborted();
+      return {
+        kind: "failed",
+        reason: "unreadable",
+        detail: `reading it broke down (${messageOf(error)})`,
+        isCrash: true,
+      };
+    });
+  }
+
+  stop(): Promise<void> {
+    this.#sandbox.stop();
+    return this.threads.stop();
+  }
+}
+
+function needsSandbox(request: ParseRequest): boolean {
+  const format = request.nameOnly || request.asAsset ? undefined : fileTypeOf(request)?.format;
+  if (format === undefined || format === "html") return false;
+  const isText = format === "text" || format === "code" || format === "csv" || format === "markdown";
+  return !isText || request.body.length > MAX_UNSANDBOXED_TEXT_BYTES;
+}

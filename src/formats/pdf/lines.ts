@@ -1,0 +1,67 @@
+// A PDF only says where each piece of text is drawn. This finds the lines that the pieces make up.
+import { oneLine } from "../../document/plain-text.ts";
+
+/** What pdf.js tells of a piece of text. */
+export interface Piece {
+  str: string;
+  dir: string;
+  transform: number[];
+  width: number;
+}
+
+/** Places are in points, along and across the direction of the text, so that a turned page reads like any other. */
+export interface Line {
+  text: string;
+  left: number;
+  right: number;
+  /** It falls down the page. */
+  baseline: number;
+  /** Of the font, to half a point. */
+  size: number;
+  /** Set when the outline names this line. */
+  level?: number;
+}
+
+/** How far a superscript may leave the baseline, in the sizes of the larger font and of the smaller. */
+const MAX_RISE = { larger: 0.6, smaller: 0.9 };
+/** The least gap between two words, in font sizes. */
+const WORD_GAP = 0.25;
+
+export function linesOf(pieces: readonly Piece[]): Line[] {
+  const lines: Line[] = [];
+  let longestPiece = 0;
+  for (const { str, dir, transform, width } of pieces) {
+    let line = lines.at(-1);
+    if (str.trim() === "") {
+      if (line && str !== "") line.text += " ";
+      continue;
+    }
+    const [a, b, c, d, x, y] = transform;
+    const scale = Math.hypot(a, b) || 1;
+    const left = (x * a + y * b) / scale;
+    // In vertical writing a line is a column, and the next lies to its left.
+    const baseline = dir === "ttb" ? x : (y * a - x * b) / scale;
+    const size = Math.round(2 * Math.hypot(c, d)) / 2;
+    if (!line || !isOnLine(line, baseline, size)) {
+      line = { text: "", left, right: left, baseline, size };
+      lines.push(line);
+      longestPiece = 0;
+    } else if (dir !== "ttb" && (left - line.right > WORD_GAP * size || left + width < line.left)) line.text += " ";
+    line.text += str;
+    line.left = Math.min(line.left, left);
+    line.right = Math.max(line.right, left + width);
+    if (str.length > longestPiece) {
+      longestPiece = str.length;
+      line.size = size;
+      line.baseline = baseline;
+    }
+  }
+  // The dots that lead across a table of contents would fill its snippets.
+  for (const line of lines) line.text = oneLine(line.text.replace(/(?:\. ?){5,200}/g, " "));
+  return lines.filter(({ text }) => text !== "");
+}
+
+function isOnLine(line: Line, baseline: number, size: number): boolean {
+  const rise = Math.abs(baseline - line.baseline);
+  return rise <= MAX_RISE.larger * Math.max(size, line.size) && rise <= MAX_RISE.smaller * Math.min(size, line.size);
+}

@@ -1,0 +1,26 @@
+import { Unreadable } from "../document/document.ts";
+import type { DocumentFormat } from "./file-types.ts";
+import { MAX_FILE_BYTES, MIB } from "./limits.ts";
+import type { DocumentFile, Reading } from "./reading.ts";
+
+type Reader = (file: DocumentFile) => Reading | Promise<Reading>;
+
+// Each is loaded when it is first needed. Most crawls meet few of them, and the PDF library is large.
+const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
+  text: async () => (await import("./text/prose.ts")).readProse,
+  code: async () => (await import("./text/code.ts")).readCode,
+  csv: async () => (await import("./text/csv.ts")).readCsv,
+  markdown: async () => (await import("./text/markdown.ts")).readMarkdown,
+  pdf: async () => (await import("./pdf/pdf.ts")).readPdf,
+  docx: async () => (await import("./office/docx.ts")).readDocx,
+  pptx: async () => (await import("./office/pptx.ts")).readPptx,
+  xlsx: async () => (await import("./office/xlsx.ts")).readXlsx,
+  opendocument: async () => (await import("./office/opendocument.ts")).readOpenDocument,
+  epub: async () => (await import("./office/epub.ts")).readEpub,
+};
+
+export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<Reading> {
+  if (file.body.length > MAX_FILE_BYTES)
+    throw new Unreadable("too-large", `it is larger than ${MAX_FILE_BYTES / MIB} MiB`);
+  return (await READERS[format]())(file);
+}

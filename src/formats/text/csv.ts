@@ -1,0 +1,45 @@
+import { BlockList, type SheetCell } from "../../document/block-list.ts";
+import type { DocumentFile, Reading } from "../reading.ts";
+import { decodeText } from "./decode.ts";
+
+/** Reads RFC 4180, and the semicolons that spreadsheets write where the comma marks decimals. */
+export function readCsv(file: DocumentFile): Reading {
+  const text = decodeText(file);
+  const declared = /^sep=([,;|\t])\n/.exec(text);
+  const separator = declared?.[1] ?? (file.type === "tsv" ? "\t" : likeliestSeparator(text));
+  const list = new BlockList();
+  let cells: SheetCell[] = [];
+  for (let at = declared?.[0].length ?? 0, row = 0, column = 0; at <= text.length; ) {
+    const quotedEnd = endOfQuoted(text, at, separator);
+    let end = quotedEnd ?? at;
+    while (end < text.length && text[end] !== separator && text[end] !== "\n") end++;
+    if (end > at)
+      cells.push([column, quotedEnd ? text.slice(at + 1, end - 1).replaceAll('""', '"') : text.slice(at, end)]);
+    column++;
+    if (text[end] !== separator) {
+      list.addRow(0, row++, cells);
+      cells = [];
+      column = 0;
+    }
+    at = end + 1;
+  }
+  return { blocks: list.blocks };
+}
+
+function likeliestSeparator(text: string): string {
+  const [header] = text
+    .slice(0, 10_000)
+    .replace(/"[^"]*"/g, "")
+    .trimStart()
+    .split("\n", 1);
+  return [",", ";", "\t", "|"].reduce((a, b) => (header.split(b).length > header.split(a).length ? b : a));
+}
+
+/** Where the quoted cell at `start` ends. A quote that no cell's end closes is only a character. */
+function endOfQuoted(text: string, start: number, separator: string): number | undefined {
+  if (text[start] !== '"') return undefined;
+  let quote = text.indexOf('"', start + 1);
+  while (quote >= 0 && text[quote + 1] === '"') quote = text.indexOf('"', quote + 2);
+  const next = text[quote + 1] ?? "\n";
+  return quote >= 0 && (next === separator || next === "\n") ? quote + 1 : undefined;
+}

@@ -1,0 +1,21 @@
+import { stripVTControlCharacters } from "node:util";
+import { Unreadable } from "../../document/document.ts";
+import { decode } from "../decode.ts";
+import { checkSize } from "../limits.ts";
+import type { DocumentFile } from "../reading.ts";
+
+/** As far as Git looks to tell binary data from text. */
+const SNIFFED_LENGTH = 8000;
+/** A log may have a stray NUL, but only binary data has more control characters behind it on the line. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: all but white space and a terminal's backspace and escape
+const BINARY = /\0.*[\0-\x07\x0e-\x1a\x1c-\x1f]/;
+
+/** The file's text, with `\n` for every line's end, and without the codes that colour a log. */
+export function decodeText({ body, charset }: DocumentFile): string {
+  // XML declares its own encoding. In any other text, a `<meta charset>` is only quoted.
+  const text = decode(body, charset ?? (body.toString("latin1", 0, 5) === "<?xml" ? undefined : "utf-8"));
+  if (BINARY.test(text.slice(0, SNIFFED_LENGTH)))
+    throw new Unreadable("unreadable", "it holds binary data, and not text");
+  checkSize(text.length, 0);
+  return stripVTControlCharacters(text).replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,71 @@
+import { addTo, entryOf } from "../../base/collections.ts";
+import { type Grouping, groupByKey } from "../../base/int-list.ts";
+import { SliceMap } from "../../base/slice-map.ts";
+import { TripleCounts } from "../../base/triple-counts.ts";
+
+/** What a link in a menu counts for, against one in the text. */
+export const MENU_WEIGHT = 0.1;
+/** A text that leads to more pages of one host than this, like "Next" or "more", describes none of them. */
+const MAX_TARGETS = { inText: 10, inMenu: 2 };
+/** One link weighs this much, and each doubling of the links from one host adds as much again, up to the cap. */
+const UNITS_PER_DOUBLING = 2;
+const MAX_UNITS_PER_HOST = 6;
+const MAX_UNITS = 16;
+const MAX_TEXTS = 64;
+
+/** What links call each page. Repeats are damped, so that a menu or a farm of pages says little more than one link. */
+export class AnchorTextCollector {
+  readonly #texts: string[] = [];
+  readonly #textIds = new SliceMap((text) => this.#texts.push(text) - 1);
+  /** By target, text and voice. A voice is the linking host's number, doubled, plus 1 for a link in a menu. */
+  readonly #links = new TripleCounts();
+  /** By host and text, how many pages it leads to. */
+  readonly #reach = new TripleCounts();
+  readonly #hostOf: ArrayLike<number>;
+  #byTarget: Grouping | undefined;
+
+  /** Pages are numbered from 0, and `hostOf` gives the number of each one's host. */
+  constructor(hostOf: ArrayLike<number>) {
+    this.#hostOf = hostOf;
+  }
+
+  /** The link's text is that of `texts` from `start` up to `end`. */
+  add(from: number, to: number, inMenu: boolean, texts: string, start: number, end: number): void {
+    this.#links.add(to, this.#textIds.get(texts, start, end), this.#hostOf[from] * 2 + Number(inMenu));
+  }
+
+  /** Each text with a small whole weight, the weightiest first. No link may be added after this is called. */
+  of(page: number): [text: string, weight: number][] {
+    this.#byTarget ??= this.#group();
+    const { starts, order } = this.#byTarget;
+    const { seconds: textIds, thirds: voices, counts } = this.#links;
+    const votes = new Map<number, Map<number, number>>();
+    for (let i = starts[page]; i < starts[page + 1]; i++) {
+      const textId = textIds.values[order[i]];
+      const voice = voices.values[order[i]];
+      if (this.#reach.get(this.#hostOf[page], textId, 0) > (voice & 1 ? MAX_TARGETS.inMenu : MAX_TARGETS.inText))
+        continue;
+      const byHost = entryOf(votes, textId, () => new Map());
+      addTo(byHost, voice >> 1, counts.values[order[i]] * (voice & 1 ? MENU_WEIGHT : 1));
+    }
+    const weighed = [...votes].map(([textId, byHost]): [string, number] => {
+      let units = 0;
+      for (const count of byHost.values())
+        units += Math.min(MAX_UNITS_PER_HOST, UNITS_PER_DOUBLING * Math.log2(1 + count));
+      return [this.#texts[textId], Math.min(MAX_UNITS, Math.max(1, Math.round(units)))];
+    });
+    return weighed.sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, MAX_TEXTS);
+  }
+
+  #group(): Grouping {
+    const { firsts: targets, seconds: textIds } = this.#links;
+    const grouping = groupByKey(targets.view(), this.#hostOf.length);
+    const lastTargets = new Int32Array(this.#texts.length).fill(-1);
+    for (const link of grouping.order) {
+      const [target, textId] = [targets.values[link], textIds.values[link]];
+      if (lastTargets[textId] !== target) this.#reach.add(this.#hostOf[target], textId, 0);
+      lastTargets[textId] = target;
+    }
+    return grouping;
+  }
+}

@@ -1,0 +1,97 @@
+import { ByteWriter } from "../../base/bytes.ts";
+import { entryOf } from "../../base/collections.ts";
+import { IntList } from "../../base/int-list.ts";
+import { forEachLinkText, IN_MENU, NOFOLLOW, UNSEEN } from "../../document/links.ts";
+import type { SiteAnalysisStore } from "../../storage/site-analysis.ts";
+import { hostOf } from "../../url/parts.ts";
+import { AnchorTextCollector, MENU_WEIGHT } from "./anchors.ts";
+import { pageRank } from "./page-rank.ts";
+
+/** The rank above the least, in multiples of the average, at which a page has half of all popularity. */
+const HALF_POPULARITY = 2;
+const MAX_HOPS = 20;
+
+/** What the rest of the crawl says of one page. */
+export interface LinkSignals {
+  /** From 0 to 1. It saturates, so no number of links can buy much. */
+  popularity: number;
+  anchors: [text: string, weight: number][];
+}
+
+export interface LinkGraph {
+  ids: Int32Array;
+  ranks: Float64Array;
+  signalsOf(id: number): LinkSignals;
+}
+
+/** The page that a link to `id` arrives at, or `id` itself. */
+export function redirectTarget(
+  id: number,
+  redirects: ReadonlyMap<number, number>,
+  isPage: (id: number) => boolean,
+): number {
+  let at = id;
+  for (let hops = 0; hops < MAX_HOPS && !isPage(at) && redirects.has(at); hops++) at = redirects.get(at) ?? at;
+  return at;
+}
+
+/** Works out PageRank and anchor text over all searchable pages. */
+export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortSignal): Promise<LinkGraph> {
+  const { ids, hosts } = await listPages(analysis);
+  const nodeById = new Int32Array((ids.at(-1) ?? 0) + 1).fill(-1);
+  for (const [node, id] of ids.entries()) nodeById[id] = node;
+  const nodeOf = (id: number): number => (id < nodeById.length ? nodeById[id] : -1);
+  const isPage = (id: number): boolean => nodeOf(id) >= 0;
+  const redirects = await analysis.redirects();
+
+  const anchors = new AnchorTextCollector(hosts);
+  const starts = new Int32Array(ids.length + 1);
+  const targets = new IntList();
+  const weights = new ByteWriter();
+  for await (const batch of analysis.links()) {
+    signal?.throwIfAborted();
+    for (const page of batch) {
+      const from = nodeOf(page.id);
+      if (from < 0) continue;
+      const arrivals = page.targets.map((target, i) => {
+        const to = nodeOf(isPage(target) ? target : redirectTarget(target, redirects, isPage));
+        if (to < 0 || to === from || page.flags[i] & (NOFOLLOW | UNSEEN)) return -1;
+        targets.push(to);
+        weights.byte(page.flags[i] & IN_MENU ? 1 : 1 / MENU_WEIGHT);
+        return to;
+      });
+      if (targets.length > starts[from])
+        forEachLinkText(page.texts, (link, inMenu, all, start, end) => {
+          if (arrivals[link] >= 0) anchors.add(from, arrivals[link], inMenu, all, start, end);
+        });
+      starts[from + 1] = targets.length;
+    }
+  }
+  // A page that went between the two scans has no edges.
+  for (let node = 1; node <= ids.length; node++) starts[node] = Math.max(starts[node], starts[node - 1]);
+
+  const ranks = await pageRank({ starts, targets: targets.view(), weights: weights.view() }, async () => {
+    await new Promise(setImmediate);
+    signal?.throwIfAborted();
+  });
+  const least = ranks.reduce((a, b) => Math.min(a, b), 1);
+  const signalsOf = (id: number): LinkSignals => {
+    if (nodeOf(id) < 0) return { popularity: 0, anchors: [] };
+    const excess = (ranks[nodeOf(id)] - least) * ids.length;
+    return { popularity: excess / (excess + HALF_POPULARITY), anchors: anchors.of(nodeOf(id)) };
+  };
+  return { ids, ranks, signalsOf };
+}
+
+async function listPages(analysis: SiteAnalysisStore): Promise<{ ids: Int32Array; hosts: Int32Array }> {
+  const ids = new IntList();
+  const hosts = new IntList();
+  const hostNumbers = new Map<string, number>();
+  for await (const batch of analysis.pages()) {
+    for (const { id, url } of batch) {
+      ids.push(id);
+      hosts.push(entryOf(hostNumbers, hostOf(url), () => hostNumbers.size));
+    }
+  }
+  return { ids: ids.view(), hosts: hosts.view() };
+}

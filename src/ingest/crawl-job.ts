@@ -1,0 +1,283 @@
+import { unlessAborted, withAbort } from "../base/async.ts";
+import { sumOf } from "../base/collections.ts";
+import { sumOfCounts } from "../base/format.ts";
+import type { Interstitial } from "../document/interstitials.ts";
+import { importFolder, type WalkScope } from "../sources/folder/folder-import.ts";
+import type { ImportSetup } from "../sources/import-pipeline.ts";
+import { ownFileTest } from "../sources/lookup.ts";
+import { importRecords } from "../sources/records/record-import.ts";
+import { ResolvedSource } from "../sources/resolved-source.ts";
+import { allHosts, type HostAssignment } from "../sources/web/host-assignment.ts";
+import { WebSources } from "../sources/web/web-sources.ts";
+import type { Source } from "../storage/sources.ts";
+import type { CommitResult, Visit } from "../storage/visits.ts";
+import type { Backend } from "./backend.ts";
+import type { CrawlRequest } from "./crawl-request.ts";
+import { explainFewPages } from "./diagnosis.ts";
+import { LiveIndexer, type SharedChanges } from "./live-indexer.ts";
+import { type CrawlSummary, ProgressMeter } from "./progress.ts";
+import { applyRefreshes, beginRefresh, EarlyPublisher, markFinished } from "./refresh.ts";
+import { loadCredentials, type SelectedSource, selectSources } from "./selection.ts";
+
+/** A document that is larger than this when packed may take seconds to index. */
+const HUGE_DOCUMENT_BYTES = 2 ** 19;
+const HUGE_DOCUMENT_GRACE_MS = 1200;
+
+/** A source that takes part in a crawl, and how it has fared. */
+export interface JobSource {
+  resolved: ResolvedSource;
+  error: string | null;
+  /** What its seed showed in place of the site. */
+  seedInterstitial: Interstitial | null;
+  /** Whether its refresh may remove or overwrite much of it. */
+  force: boolean;
+}
+
+export interface JobSources {
+  sources: JobSource[];
+  /** These have the database's other web sources too, whose options hold where they overlap. */
+  webSources: WebSources;
+}
+
+/** How a crawl ended. It is the same for every worker that took part. */
+export interface CrawlOutcome extends Pick<CrawlSummary, "pages" | "failed" | "skipped"> {
+  sources: (CrawlSummary["sources"][number] & { id: number })[];
+  /** The sources whose refreshes were rejected. */
+  rolledBack: number[];
+}
+
+/**
+ * The lifecycle of a crawl: `select`, `begin`, `fetch` and `finish`. A process that is alone runs each step once. In a
+ * cluster, a `ClusterCoordinator` decides which worker runs which step, and for which hosts.
+ */
+export class CrawlJob {
+  readonly backend: Backend;
+  readonly request: CrawlRequest;
+  readonly progress: ProgressMeter;
+  readonly liveIndexer: LiveIndexer;
+  readonly #startedAt: number;
+  readonly #isShared: boolean;
+  /** Whether a page is waiting that may take seconds to index. */
+  #mayIndexSlowly = false;
+
+  constructor(
+    backend: Backend,
+    request: CrawlRequest,
+    cluster?: { startedAt: number; progress: ProgressMeter; changes: SharedChanges },
+  ) {
+    this.backend = backend;
+    this.request = request;
+    this.progress = cluster?.progress ?? new ProgressMeter(request.onProgress);
+    this.liveIndexer = new LiveIndexer(backend, cluster?.changes);
+    this.#startedAt = cluster?.startedAt ?? Date.now();
+    this.#isShared = cluster !== undefined;
+  }
+
+  /** Runs the whole crawl in this process. The caller holds the crawl lock. */
+  runAlone(): Promise<CrawlSummary> {
+    return this.#stoppably(async () => {
+      await this.backend.index.startRebuildIfNeeded(false);
+      const work = await this.begin(await this.select());
+      await this.fetch(work);
+      return this.summarise(await this.finish(work.sources));
+    });
+  }
+
+  /** Makes the changes in parts of folders searchable, without site analysis. `walkScopes` is by seed. */
+  updateFolders(walkScopes: ReadonlyMap<string, WalkScope>): Promise<JobSource[]> {
+    const { backend, request, progress } = this;
+    return this.#stoppably(async () => {
+      await backend.index.startRebuildIfNeeded(false);
+      const work = await this.begin((await this.select()).filter(({ source }) => walkScopes.has(source.seed)));
+      await this.fetch(work, { walkScopes });
+      await applyRefreshes(backend.store, runnable(work.sources), progress, true);
+      await backend.indexer.catchUp(request.signal);
+      await backend.index.optimize(false, request.signal);
+      for (const source of work.sources) await markFinished(backend.store, source);
+      return work.sources;
+    });
+  }
+
+  async select(): Promise<SelectedSource[]> {
+    return selectSources(await this.backend.store.sources.list(), this.request);
+  }
+
+  /** Saves the chosen sources with the options that they are to remember, and fills their queues. */
+  async begin(selected: readonly SelectedSource[]): Promise<JobSources> {
+    const { store } = this.backend;
+    const [web, sources]: [ResolvedSource[], JobSource[]] = [[], []];
+    for (const one of selected) {
+      const { source, isChosen } = one;
+      const { credentials, fault } = loadCredentials(one);
+      // A source that cannot run keeps its stored options, and shows why it has failed.
+      if (isChosen && fault !== null && source.id !== undefined) await store.sources.setError(source.id, fault);
+      const isSaved = source.id === undefined || (isChosen && fault === null);
+      const stored = isSaved ? await store.sources.save(source) : (source as Source);
+      // A page in a mirror needs its assets, whichever source's options it is fetched with.
+      const options = this.request.downloads ? { ...one.options, assets: true, downloads: true } : one.options;
+      const resolved = new ResolvedSource(stored, options, credentials, fault);
+      if (source.kind === "web") web.push(resolved);
+      if (isChosen) sources.push({ resolved, error: fault, seedInterstitial: null, force: this.request.force });
+    }
+    const webSources = new WebSources(web);
+    for (const source of runnable(sources)) this.progress.removed += await beginRefresh(store, source, this.#startedAt);
+    return { sources, webSources };
+  }
+
+  /** Fetches and imports, with the index close behind. Without `hosts`, every host is this process's. */
+  fetch(
+    { sources, webSources }: JobSources,
+    part: { hosts?: (stop: AbortController) => HostAssignment; walkScopes?: ReadonlyMap<string, WalkScope> } = {},
+  ): Promise<void> {
+    const web = runnable(sources).filter(({ resolved }) => resolved.source.kind === "web");
+    const local = runnable(sources).filter(({ resolved }) => resolved.source.kind !== "web");
+    return withAbort([this.request.signal], async (stop) => {
+      if (!this.#isShared) await this.#countBacklog(web);
+      const onError = (error: unknown): void => stop.abort(error);
+      const work = (): Promise<unknown> =>
+        Promise.all([
+          (web.length > 0 || part.hosts) && this.#crawlWeb(web, webSources, stop, part.hosts?.(stop)).catch(onError),
+          this.#importAll(local, stop.signal, part.walkScopes).catch(onError),
+        ]);
+      await this.liveIndexer.during(work, stop).finally(() => this.progress.set({}));
+    });
+  }
+
+  /** Accepts or rejects each refresh, analyses the site, and marks the sources as finished. */
+  async finish(sources: readonly JobSource[], analyse?: () => Promise<void>): Promise<CrawlOutcome> {
+    const { store, indexer } = this.backend;
+    const { signal, onNotice } = this.request;
+    this.progress.set({ phase: "indexing", queued: 0 });
+    const rolledBack = await applyRefreshes(store, runnable(sources), this.progress);
+    await store.crawl.deleteOrphans();
+    await (analyse ? analyse() : indexer.analyse({ signal }));
+    const results: CrawlOutcome["sources"] = [];
+    for (const one of sources) {
+      const { id, name } = one.resolved.source;
+      const { pages } = await store.reports.counts([id]);
+      one.error ??= await explainFewPages(store, one, pages, onNotice);
+      if (one.resolved.fault === null) await markFinished(store, one);
+      results.push({ id, name, pages, error: one.error });
+    }
+    const { failed, skipped } = await store.reports.counts(runnable(sources).map(({ resolved }) => resolved.source.id));
+    return { pages: await store.pages.count(), failed: sumOfCounts(failed), skipped, sources: results, rolledBack };
+  }
+
+  summarise({ pages, failed, skipped, sources, rolledBack }: CrawlOutcome): CrawlSummary {
+    for (const source of rolledBack) this.progress.discount(source);
+    const { changes, removed, badLines, seconds } = this.progress;
+    const unread = this.request.badOutlines.map(({ name, error }) => ({ name, pages: 0, error }));
+    const results = [...sources.map(({ id: _, ...result }) => result), ...unread];
+    return { pages, ...changes, removed, failed: failed + badLines, skipped, seconds, sources: results };
+  }
+
+  /** A stopped crawl waits for what it has stored to be indexed, but leaves a huge page to the next crawl. */
+  #stoppably<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { signal } = this.request;
+    signal.throwIfAborted();
+    const working = work().catch((error) => Promise.reject(signal.aborted ? signal.reason : error));
+    return unlessAborted(working, signal, HUGE_DOCUMENT_GRACE_MS).catch((error) =>
+      this.#mayIndexSlowly ? Promise.reject(error) : working,
+    );
+  }
+
+  async #countBacklog(web: readonly JobSource[]): Promise<void> {
+    const { pages, crawl, changes } = this.backend.store;
+    const counts = await Promise.all(web.map(({ resolved }) => crawl.counts(resolved.source.id)));
+    this.progress.set({ pages: await pages.count(), queued: sumOf(counts, ({ queued }) => queued) });
+    this.#mayIndexSlowly = (await changes.count()) > 0;
+  }
+
+  #onStored(visits: readonly Visit[], committed: CommitResult): Promise<void> {
+    this.progress.count(visits, committed);
+    const changed = visits.flatMap(({ entry, outcome }, i) => {
+      const { change } = committed.visits[i];
+      if (outcome?.kind !== "changed" || (change !== "added" && change !== "updated")) return [];
+      return { url: entry.url, bytes: outcome.version.document?.bytes.length ?? 0, isNew: change === "added" };
+    });
+    this.#mayIndexSlowly ||= changed.some(({ bytes }) => bytes > HUGE_DOCUMENT_BYTES);
+    return this.liveIndexer.add(changed);
+  }
+
+  async #crawlWeb(
+    web: JobSource[],
+    webSources: WebSources,
+    stop: AbortController,
+    hosts?: HostAssignment,
+  ): Promise<void> {
+    const { store, parsers, indexer } = this.backend;
+    const { concurrency, force, onNotice: notify = () => {} } = this.request;
+    const { signal } = stop;
+    void parsers.threads.start();
+    const { Crawler } = await import("../sources/web/crawler.ts");
+    signal.throwIfAborted();
+    const onError = (error: unknown): void => stop.abort(error);
+    const publisher = new EarlyPublisher(store, web, onError, async () => {
+      this.progress.set({ pages: await store.pages.count() });
+      // In a shared crawl, the workers claim whatever has changed by themselves.
+      if (!this.#isShared) await indexer.catchUp(signal);
+    });
+    const onStored: ImportSetup["onStored"] = (visits, committed) => {
+      publisher.add(committed.pending);
+      return this.#onStored(visits, committed);
+    };
+    const hostAssignment = hosts ?? allHosts(store.crawl, onError);
+    const crawler = new Crawler({
+      store,
+      parsers,
+      webSources,
+      hostAssignment,
+      concurrency,
+      force,
+      signal,
+      onError,
+      notify,
+      onStored,
+    });
+    const resolved = web.map((source) => source.resolved);
+    const crawls = await crawler.run(resolved, this.#startedAt).finally(() => publisher.stop());
+    for (const [i, { error, seedInterstitial }] of crawls.entries()) Object.assign(web[i], { error, seedInterstitial });
+    this.progress.removed += sumOf(crawls, ({ removed }) => removed);
+  }
+
+  async #importAll(
+    local: JobSource[],
+    signal: AbortSignal,
+    walkScopes?: ReadonlyMap<string, WalkScope>,
+  ): Promise<void> {
+    const { store, parsers } = this.backend;
+    // Only the web's queue is in the store.
+    const onStored: ImportSetup["onStored"] = (visits, committed) =>
+      this.#onStored(visits, { ...committed, queueGrowth: 0 });
+    for (const source of local) {
+      const { resolved } = source;
+      source.error = await this.#import(
+        { store, parsers, resolved, signal, onStored },
+        walkScopes?.get(resolved.source.seed),
+      );
+    }
+  }
+
+  /** Returns why the source failed, if it did. */
+  async #import(setup: ImportSetup, walkScope: WalkScope | undefined): Promise<string | null> {
+    const { progress, request } = this;
+    const { id, kind } = setup.resolved.source;
+    if (kind === "archive") return new (await import("../sources/warc/archive-import.ts")).ArchiveImport(setup).run();
+    if (kind === "records") return importRecords(setup, () => progress.badLines++);
+    return importFolder({
+      ...setup,
+      walkScope: { places: new Set([""]), ...walkScope, mayBeEmpty: request.force || (walkScope?.mayBeEmpty ?? false) },
+      isOwnFile: ownFileTest(this.backend.path),
+      onPlanned({ unchanged, removed }) {
+        progress.countUnread(id, unchanged);
+        progress.removed += removed;
+      },
+      onQueued: (growth) => progress.countQueued(growth),
+    });
+  }
+}
+
+/** The sources that have all they need to run. */
+export function runnable(sources: readonly JobSource[]): JobSource[] {
+  return sources.filter(({ resolved }) => resolved.fault === null);
+}

@@ -1,0 +1,41 @@
+import { ItsyError } from "../base/errors.ts";
+import type { BackendOpener } from "./backend.ts";
+import { CrawlJob } from "./crawl-job.ts";
+import { type CrawlOptions, type CrawlRequest, NOTHING_TO_WATCH, toCrawlRequest } from "./crawl-request.ts";
+import type { CrawlSummary } from "./progress.ts";
+import { reconcileSources } from "./reconcile.ts";
+import { selectSources } from "./selection.ts";
+
+/** Crawls, alone under the lock or with a cluster's other workers, and then watches the folders if that is asked for. */
+export async function crawl(
+  database: BackendOpener,
+  sources: readonly string[],
+  options: CrawlOptions & { signal: AbortSignal },
+): Promise<CrawlSummary> {
+  const known = (await database.exists()) ? await (await database.created()).store.sources.list() : [];
+  const given = await toCrawlRequest(sources, options, await database.currentConfig(), known);
+  const backend = await (given.named.length + given.configured.length > 0 ? database.created() : database.existing());
+  const { store, shareCrawl } = backend;
+  // All the named sources were to be passed over, which must not turn into a crawl of every source.
+  if (given.named.length === 0 && options.except?.length) {
+    const counts = { added: 0, updated: 0, unchanged: 0, removed: 0, failed: 0, seconds: 0 };
+    return { pages: await store.pages.count(), ...counts, skipped: {}, sources: [] };
+  }
+
+  const run = async (): Promise<{ request: CrawlRequest; folders: string[]; summary: CrawlSummary }> => {
+    const request = await reconcileSources(backend, given);
+    const chosen = selectSources(await store.sources.list(), request).filter(({ isChosen }) => isChosen);
+    const folders = chosen.flatMap(({ source }) => (source.kind === "folder" ? source.seed : []));
+    if (chosen.length === 0)
+      throw new ItsyError(
+        "usage",
+        'there is no source to crawl; name one, as in "itsy crawl https://example.com/docs/"',
+      );
+    if (request.watch && folders.length === 0) throw new ItsyError("usage", NOTHING_TO_WATCH);
+    return { request, folders, summary: await (shareCrawl?.(request) ?? new CrawlJob(backend, request).runAlone()) };
+  };
+  const { request, folders, summary } = await (shareCrawl ? run() : store.locked(run));
+  if (!request.watch) return summary;
+  request.onCrawled?.(summary);
+  return new (await import("./watch.ts")).WatchLoop(backend, request, folders).run();
+}

@@ -1,0 +1,119 @@
+// The writes that are not a crawl: putting and deleting records, removing a source, and reindexing.
+
+import { ItsyError, messageOf } from "../base/errors.ts";
+import { DEFAULTS, withDefaults } from "../config/defaults.ts";
+import { decompressResponse } from "../document/body.ts";
+import { contentHash } from "../document/packed-document.ts";
+import { findByUrl, findSource } from "../sources/lookup.ts";
+import { type PageRecord, readRecord } from "../sources/records/record.ts";
+import { toVisits } from "../sources/records/record-import.ts";
+import { extractOptionsOf, optionsHashOf } from "../sources/resolved-source.ts";
+import { CrawlScope } from "../sources/scope.ts";
+import type { Version } from "../storage/visits.ts";
+import type { Backend, BackendOpener } from "./backend.ts";
+import { noteRemoval } from "./reconcile.ts";
+import { checkSelectors, configuredSources, type SelectedSource, selectSources } from "./selection.ts";
+
+const PROGRAM_SOURCE = { kind: "program", seed: "program:", name: "records", options: {}, root: null } as const;
+const BATCH = { records: 2000, bodies: 32 };
+
+/** Every record is checked before the database is opened, so a bad one changes nothing. */
+export async function putRecords(database: BackendOpener, records: readonly PageRecord[]): Promise<void> {
+  const documents = [records].flat().map((record, i) => {
+    try {
+      return readRecord(record);
+    } catch (error) {
+      throw new ItsyError("input", `record ${i} was refused, and none was stored: ${messageOf(error)}`);
+    }
+  });
+  const { store, parsers, indexer } = await database.created();
+  const state = { isListing: false, startedAt: Date.now(), finishedAt: Date.now(), error: null };
+  const known = (await store.sources.list()).find(({ kind }) => kind === "program");
+  const { id } = known ?? (await store.sources.save({ ...PROGRAM_SOURCE, ...state }));
+  for (let i = 0; i < documents.length; i += BATCH.records) {
+    const visits = await toVisits(parsers, id, documents.slice(i, i + BATCH.records), DEFAULTS.language);
+    await store.crawl.commit(visits, [], { final: true });
+  }
+  await indexer.publish(documents.map(({ url }) => url));
+}
+
+export async function deleteRecords(database: BackendOpener, typed: readonly string[]): Promise<void> {
+  const { store, indexer } = await database.existing();
+  const pages = await Promise.all([typed].flat().map((one) => findByUrl(store, one, (url) => store.reports.url(url))));
+  const urls = pages.flatMap((page) => page?.url ?? []);
+  await store.pages.delete(urls);
+  await indexer.publish(urls);
+}
+
+export async function removeSource(database: BackendOpener, typed: string): Promise<{ name: string; removed: number }> {
+  const [config, backend] = [await database.currentConfig(), await database.existing()];
+  const { store, index, indexer } = backend;
+  return store.locked(async () => {
+    const { id, name, seed } = findSource(await store.sources.list(), typed);
+    if (config) await noteRemoval(backend, config, seed);
+    await index.startRebuildIfNeeded(false);
+    const removed = await store.sources.remove(id);
+    await indexer.analyse();
+    return { name, removed };
+  });
+}
+
+/** Parses every stored body again, with today's extraction and selectors, and builds the index anew. */
+export async function reindex(database: BackendOpener, signal: AbortSignal): Promise<{ pages: number }> {
+  const [config, backend] = [await database.currentConfig(), await database.existing()];
+  const { store, index, indexer } = backend;
+  return store.locked(async () => {
+    const selected = selectSources(await store.sources.list(), { configured: configuredSources(config) });
+    await checkSelectors(selected.map(({ options }) => options));
+    const narrowestFirst = selected
+      .map((one) => ({ ...one, narrowness: new CrawlScope(one.source, one.options).narrowness }))
+      .sort((a, b) => b.narrowness - a.narrowness);
+    await index.startRebuildIfNeeded(true);
+    for await (const urls of store.reports.urls(true)) {
+      for (let i = 0; i < urls.length; i += BATCH.bodies) {
+        signal.throwIfAborted();
+        const parsing = urls.slice(i, i + BATCH.bodies).map((url) => parseAgain(backend, url, narrowestFirst, signal));
+        await store.pages.replaceParsed((await Promise.all(parsing)).filter((page) => page !== null));
+      }
+    }
+    await store.changes.logAllPages();
+    await indexer.analyse({ signal });
+    return { pages: await store.pages.count() };
+  });
+}
+
+/** Indexes the changes that the index has missed, and no more. */
+export async function indexMissed(database: BackendOpener, signal?: AbortSignal): Promise<{ pages: number }> {
+  const { store, index, indexer } = await database.existing();
+  return store.locked(async () => {
+    await index.startRebuildIfNeeded(false);
+    const pages = await store.changes.count();
+    await indexer.analyse({ signal });
+    return { pages };
+  });
+}
+
+/** Null for a record, and for a body that no longer reads as a page. Those keep the text that they have. */
+async function parseAgain(
+  { store, parsers }: Backend,
+  url: string,
+  narrowestFirst: readonly SelectedSource[],
+  signal: AbortSignal,
+): Promise<{ url: string; version: Version } | null> {
+  const response = await store.pages.response(url);
+  if (!response) return null;
+  const { status, headers, bodyHash, sources } = response;
+  const options = withDefaults(narrowestFirst.find(({ source }) => sources.includes(source.id ?? 0))?.options ?? {});
+  let content: ReturnType<typeof decompressResponse>;
+  try {
+    content = decompressResponse(response);
+  } catch {
+    // `check` reports a damaged body.
+    return null;
+  }
+  if (contentHash(content.body) !== bodyHash) return null;
+  const request = { url, headers, ...content, extractOptions: extractOptionsOf(options), expectListing: false };
+  const parsed = await parsers.parse(request, signal);
+  const optionsHash = optionsHashOf({ ...options, render: content.rendered !== undefined });
+  return parsed.kind === "page" ? { url, version: { ...parsed, status, headers, bodyHash, optionsHash } } : null;
+}

@@ -1,0 +1,132 @@
+import { Wakeup } from "../base/async.ts";
+import type { IndexUnavailable } from "../indexing/search-index.ts";
+import type { Backend } from "./backend.ts";
+
+const FLUSH_INTERVAL_MS = 1500;
+/** A batch is what this machine indexes in so long. More holds the crawl back, so that Ctrl-C has little left to do. */
+const BATCH_MS = 1000;
+/** Of stored, compressed documents. */
+const BATCH_BYTES = { least: 2 ** 19, most: 4 * 2 ** 20 };
+/** Site analysis runs at so many pages, and each time that they have doubled, but rests 15 times as long as it took. */
+const ANALYSIS = { firstPages: 30, growth: 2, rest: 15 };
+const CLAIM = { pages: 200, idleMs: 1000, unavailableMs: 3000 };
+
+/** The change log of a crawl that several workers share. */
+export interface SharedChanges {
+  /** URLs that no other worker is indexing. */
+  claim(count: number): Promise<string[]>;
+  /** Rethrows the error, unless it only says that the index is unavailable. */
+  tolerate(error: unknown): IndexUnavailable;
+}
+
+/**
+ * Keeps the index close behind a running crawl. A crawl that is alone indexes its own pages, waits for an index that
+ * lags, and analyses the site as it grows. A shared one indexes whatever it can claim, and never waits.
+ */
+export class LiveIndexer {
+  readonly #backend: Backend;
+  readonly #shared: SharedChanges | undefined;
+  readonly #due = new Wakeup();
+  readonly #taken = new Wakeup();
+  readonly #urls: string[] = [];
+  #bytes = 0;
+  #batchBytes = BATCH_BYTES.least;
+  #pageCount = 0;
+  #nextAnalysis = { pages: 0, time: 0 };
+  #isFollowing = false;
+
+  constructor(backend: Backend, shared?: SharedChanges) {
+    this.#backend = backend;
+    this.#shared = shared;
+  }
+
+  /** Indexes for as long as `work` lasts. Even if `stop` aborts, the pages that it was told of become searchable. */
+  async during(work: () => Promise<unknown>, stop: AbortController): Promise<void> {
+    const onError = (error: unknown): void => stop.abort(error);
+    this.#pageCount = await this.#backend.store.pages.count();
+    this.#nextAnalysis.pages = Math.max(ANALYSIS.firstPages, ANALYSIS.growth * this.#pageCount);
+    this.#isFollowing = true;
+    const running = [this.#follow(stop).catch(onError)];
+    const finish = (): void => {
+      this.#isFollowing = false;
+      this.#due.wake();
+      if (!this.#shared) running.push(this.indexBatch().then(() => {}, onError));
+    };
+    // When the crawl is stopped, the index works off what it has while the last visits are stored.
+    stop.signal.addEventListener("abort", finish);
+    await work().catch(onError);
+    stop.signal.removeEventListener("abort", finish);
+    // The rest then goes after that, as starting another thread takes longer than waiting for that one.
+    if (stop.signal.aborted) await running[1];
+    finish();
+    await Promise.all(running);
+    stop.signal.throwIfAborted();
+  }
+
+  /** Takes pages that were just stored. It resolves late if the index has fallen behind. */
+  async add(pages: readonly { url: string; bytes: number; isNew: boolean }[]): Promise<void> {
+    for (const { url, bytes, isNew } of this.#shared ? [] : pages) {
+      this.#urls.push(url);
+      this.#bytes += bytes;
+      this.#pageCount += Number(isNew);
+    }
+    if (this.#bytes >= this.#batchBytes) this.#due.wake();
+    while (this.#bytes >= this.#batchBytes && this.#isFollowing) await this.#taken.wait();
+  }
+
+  /** Returns how long to rest before the next batch. */
+  async indexBatch(): Promise<number> {
+    if (this.#shared) {
+      try {
+        return (await this.indexClaimed()) < CLAIM.pages ? CLAIM.idleMs : 0;
+      } catch (error) {
+        return this.#shared.tolerate(error).isAbsent ? Number.POSITIVE_INFINITY : CLAIM.unavailableMs;
+      }
+    }
+    const [bytes, started] = [this.#bytes, performance.now()];
+    this.#bytes = 0;
+    this.#taken.wake();
+    await this.#backend.indexer.indexUrls(this.#urls.splice(0));
+    const fitting = (this.#batchBytes + (bytes * BATCH_MS) / (performance.now() - started)) / 2;
+    // A small batch tells little of the pace.
+    if (bytes >= BATCH_BYTES.least) this.#batchBytes = Math.min(BATCH_BYTES.most, Math.max(BATCH_BYTES.least, fitting));
+    return FLUSH_INTERVAL_MS;
+  }
+
+  /** Indexes one batch of a shared crawl's changes. Returns how many there were. */
+  async indexClaimed(): Promise<number> {
+    const urls = (await this.#shared?.claim(CLAIM.pages)) ?? [];
+    await this.#backend.indexer.indexUrls(urls);
+    return urls.length;
+  }
+
+  async #follow(stop: AbortController): Promise<void> {
+    const { indexer } = this.#backend;
+    let upkeep: Promise<void> | undefined;
+    const startUpkeep = (work: () => Promise<void>): void => {
+      if (this.#shared || !this.#isFollowing) return;
+      upkeep ??= work()
+        .catch((error) => stop.abort(error))
+        .then(() => (upkeep = undefined));
+    };
+    startUpkeep(() => indexer.catchUp(stop.signal));
+    try {
+      for (let restMs = this.#shared ? 0 : FLUSH_INTERVAL_MS; this.#isFollowing; ) {
+        if (this.#bytes < this.#batchBytes) await this.#due.wait(Number.isFinite(restMs) ? restMs : undefined);
+        if (this.#isFollowing) restMs = await this.indexBatch();
+        startUpkeep(() => this.#mergeOrAnalyse(stop.signal));
+      }
+    } catch (error) {
+      stop.abort(error);
+    }
+    await upkeep;
+  }
+
+  async #mergeOrAnalyse(signal: AbortSignal): Promise<void> {
+    const [started, next] = [performance.now(), this.#nextAnalysis];
+    if (this.#pageCount < next.pages || started < next.time) return this.#backend.index.optimize(false, signal);
+    next.pages = ANALYSIS.growth * this.#pageCount;
+    await this.#backend.indexer.analyse({ signal, isProvisional: true });
+    next.time = performance.now() + ANALYSIS.rest * (performance.now() - started);
+  }
+}

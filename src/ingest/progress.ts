@@ -1,0 +1,119 @@
+import { entryOf, sumOf } from "../base/collections.ts";
+import type { CommitResult, Visit } from "../storage/visits.ts";
+
+export interface CrawlProgress {
+  /** After `crawling`, the index is brought up to date and ranks are worked out. */
+  phase: "crawling" | "indexing";
+  /** URLs that have answered, or failed to, in this run. */
+  fetched: number;
+  queued: number;
+  failed: number;
+  /** Searchable pages, of all sources. */
+  pages: number;
+  seconds: number;
+}
+
+export interface CrawlSummary {
+  /** Searchable pages afterwards, of all sources, copies included. */
+  pages: number;
+  added: number;
+  updated: number;
+  unchanged: number;
+  removed: number;
+  failed: number;
+  /** URLs by reason. */
+  skipped: Record<string, number>;
+  seconds: number;
+  /** A source that fails does not stop the others, and has its `error` here. */
+  sources: { name: string; pages: number; error: string | null }[];
+}
+
+export type WatchedChanges = Pick<CrawlSummary, "added" | "updated" | "removed" | "failed">;
+
+const REPORT_INTERVAL_MS = 200;
+
+type Changes = Pick<CrawlSummary, "added" | "updated" | "unchanged">;
+
+/** Counts what a crawl does, and reports it as it goes. */
+export class ProgressMeter {
+  removed = 0;
+  /** Lines of record files that could not be read. */
+  badLines = 0;
+  readonly #progress: CrawlProgress = { phase: "crawling", fetched: 0, queued: 0, failed: 0, pages: 0, seconds: 0 };
+  readonly #changes = new Map<number, Changes>();
+  readonly #started = performance.now();
+  readonly #onProgress: ((progress: CrawlProgress) => void) | undefined;
+  #reportedAt = Number.NEGATIVE_INFINITY;
+  #later: NodeJS.Timeout | undefined;
+
+  constructor(onProgress: ((progress: CrawlProgress) => void) | undefined) {
+    this.#onProgress = onProgress;
+  }
+
+  get seconds(): number {
+    return Math.round(performance.now() - this.#started) / 1000;
+  }
+
+  get changes(): Changes {
+    const total = (name: keyof Changes): number => sumOf(this.#changes.values(), (changes) => changes[name]);
+    return { added: total("added"), updated: total("updated"), unchanged: total("unchanged") };
+  }
+
+  get failed(): number {
+    return this.#progress.failed;
+  }
+
+  set(values: Partial<CrawlProgress>): void {
+    Object.assign(this.#progress, values);
+    this.#report();
+  }
+
+  count(visits: readonly Visit[], committed: CommitResult): void {
+    const progress = this.#progress;
+    for (const [i, { entry, outcome }] of visits.entries()) {
+      const { change } = committed.visits[i];
+      if (change) this.#changesOf(entry.source)[change]++;
+      if (change === "added") progress.pages++;
+      if (outcome && entry.role !== "guess") progress.fetched++;
+      if (outcome?.kind === "failed" && entry.role !== "guess") progress.failed++;
+    }
+    progress.pages -= committed.pending.length;
+    progress.queued += committed.queueGrowth;
+    if (performance.now() - this.#reportedAt >= REPORT_INTERVAL_MS || progress.fetched <= 1) this.#report();
+    // The next visit may be long in coming.
+    else this.#later ??= setTimeout(() => this.#report(), REPORT_INTERVAL_MS);
+  }
+
+  /** For pages that are known to be unchanged without a visit. */
+  countUnread(source: number, count: number): void {
+    this.#changesOf(source).unchanged += count;
+  }
+
+  countQueued(growth: number): void {
+    this.#progress.queued += growth;
+  }
+
+  /** For changes that were counted, and then not kept. In a shared crawl, another worker may have counted them. */
+  correct(source: number, { added = 0, updated = 0 }: Partial<Changes>): void {
+    const changes = this.#changesOf(source);
+    changes.added = Math.max(0, changes.added + added);
+    changes.updated = Math.max(0, changes.updated + updated);
+  }
+
+  /** A refresh that was taken back has changed nothing. */
+  discount(source: number): void {
+    const changes = this.#changes.get(source);
+    if (changes) this.#changes.set(source, { added: 0, updated: 0, unchanged: changes.unchanged });
+  }
+
+  #changesOf(source: number): Changes {
+    return entryOf(this.#changes, source, () => ({ added: 0, updated: 0, unchanged: 0 }));
+  }
+
+  #report(): void {
+    clearTimeout(this.#later);
+    this.#later = undefined;
+    this.#reportedAt = performance.now();
+    this.#onProgress?.({ ...this.#progress, seconds: this.seconds });
+  }
+}

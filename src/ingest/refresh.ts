@@ -1,0 +1,140 @@
+// The steps of a refresh: it begins, is judged by `judgeRefresh`, and is then published or rolled back.
+
+import { lastingLimitsOf } from "../sources/remembered-options.ts";
+import { applyPageLimit, applyScope } from "../sources/scope.ts";
+import type { Store } from "../storage/store.ts";
+import type { JobSource } from "./crawl-job.ts";
+import type { ProgressMeter } from "./progress.ts";
+import { judgeRefresh, type RefreshVerdict } from "./refresh-guard.ts";
+
+const BEHIND_INTERSTITIAL = { reason: "wall", detail: "it shows a login form or a notice" };
+/** Judging a refresh reads all of its entries, so it then rests for many times as long as that took. */
+const REVIEW_REST = { leastMs: 2000, factor: 20 };
+
+/** Starts a source's crawl, unless one is unfinished. Returns how many pages went because its options now exclude them. */
+export async function beginRefresh(store: Store, job: JobSource, startedAt: number): Promise<number> {
+  const { resolved } = job;
+  const { source, crawlScope } = resolved;
+  const isUnfinished = source.kind === "web" && source.startedAt !== null && source.finishedAt === null;
+  // The site may have recovered since a refresh that was going wrong was stopped.
+  const isHarmful = isUnfinished && (await verdictOn(store, { ...job, force: false })).isRejected;
+  if (isHarmful) await store.refresh.rollBack(source.id);
+  const resumes = isUnfinished && !isHarmful;
+  // A folder has no queue, and its walk checks each file against the options.
+  const isWalked = source.kind === "folder";
+  if (!resumes && !isWalked) await store.refresh.begin(source.id);
+  const lasting = lastingLimitsOf(resolved);
+  const signature = crawlScope.signature + (lasting.differ ? lasting.crawlScope.signature : "");
+  let removed = 0;
+  if (source.options.boundary !== signature) {
+    if (!isWalked) removed += await applyScope(store.crawl, source.id, crawlScope, lasting.crawlScope);
+    removed += await applyPageLimit(store.crawl, source.id, lasting.maxPages);
+  }
+  const state = { ...(!resumes && { startedAt, finishedAt: null }), error: null };
+  resolved.update(
+    await store.sources.save({ ...source, ...state, options: { ...source.options, boundary: signature } }),
+  );
+  return removed;
+}
+
+async function verdictOn(
+  store: Store,
+  { resolved: { source }, force, error, seedInterstitial }: JobSource,
+  mayEmpty = false,
+): Promise<RefreshVerdict & { isComplete: boolean }> {
+  const staged = await store.refresh.staged(source.id);
+  const context = { kind: source.kind, force, mayEmpty, seedInterstitial: error === null ? null : seedInterstitial };
+  return { ...judgeRefresh(staged, context), isComplete: staged.unvisited === 0 };
+}
+
+/**
+ * Publishes each source's refresh or rolls it back, and returns the ids of the latter. Sources may share pages, so all
+ * are rolled back before any is published.
+ */
+export async function applyRefreshes(
+  store: Store,
+  sources: readonly JobSource[],
+  progress: ProgressMeter,
+  mayEmpty = false,
+): Promise<number[]> {
+  const verdicts: RefreshVerdict[] = [];
+  for (const source of sources) verdicts.push(await verdictOn(store, source, mayEmpty));
+  const rolledBack: number[] = [];
+  for (const [i, job] of sources.entries()) {
+    const { error, isRejected, kept, newInterstitials, removed } = verdicts[i];
+    const { id } = job.resolved.source;
+    const refusals = (urls: string[]) => urls.map((url) => ({ url, refusal: BEHIND_INTERSTITIAL }));
+    if (error) job.error = job.error ? `${job.error}; also ${error}` : error;
+    await store.refresh.keepOld(kept);
+    progress.correct(id, { updated: -kept.filter(({ isChanged }) => isChanged).length });
+    if (isRejected) {
+      await store.refresh.rollBack(id);
+      rolledBack.push(id);
+      progress.discount(id);
+      await markFinished(store, job);
+    } else {
+      progress.correct(id, { added: -(await store.crawl.release(id, refusals(newInterstitials))) });
+      progress.removed += await store.crawl.release(id, refusals(removed));
+    }
+  }
+  for (const { resolved } of sources.filter(({ resolved }) => resolved.source.finishedAt === null)) {
+    progress.removed += await store.refresh.publish(resolved.source.id);
+    progress.removed += await applyPageLimit(store.crawl, resolved.source.id, lastingLimitsOf(resolved).maxPages);
+  }
+  await store.blocks.updateVisibility();
+  return rolledBack;
+}
+
+export async function markFinished(store: Store, { resolved, error }: JobSource): Promise<void> {
+  resolved.update(await store.sources.save({ ...resolved.source, finishedAt: Date.now(), error }));
+}
+
+/**
+ * Makes the new pages of a refresh searchable before it ends, once it has requested every old page and done them no
+ * harm. The crawl of a source whose scope was widened may go on for days.
+ */
+export class EarlyPublisher {
+  readonly #store: Store;
+  readonly #sources: Map<number, JobSource>;
+  readonly #onError: (error: unknown) => void;
+  readonly #onPublished: () => Promise<void>;
+  readonly #waiting = new Set<number>();
+  #restMs = REVIEW_REST.leastMs;
+  #timer: NodeJS.Timeout | undefined;
+  #review = Promise.resolve();
+  #isStopped = false;
+
+  constructor(store: Store, sources: JobSource[], onError: (error: unknown) => void, onPublished: () => Promise<void>) {
+    this.#store = store;
+    this.#sources = new Map(sources.map((job) => [job.resolved.source.id, job]));
+    this.#onError = onError;
+    this.#onPublished = onPublished;
+  }
+
+  /** Takes the ids of sources that have staged a new page. */
+  add(sources: readonly number[]): void {
+    for (const source of sources) this.#waiting.add(source);
+    if (this.#waiting.size > 0 && !this.#isStopped)
+      this.#timer ??= setTimeout(() => (this.#review = this.#publish().catch(this.#onError)), this.#restMs);
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    clearTimeout(this.#timer);
+    await this.#review;
+  }
+
+  async #publish(): Promise<void> {
+    const [started, count] = [performance.now(), this.#waiting.size];
+    for (const id of [...this.#waiting]) {
+      const { isComplete, error, newInterstitials } = await verdictOn(this.#store, this.#sources.get(id) as JobSource);
+      if (!isComplete || error !== null || newInterstitials.length > 0) continue;
+      await this.#store.refresh.publishAdditions(id);
+      this.#waiting.delete(id);
+    }
+    this.#restMs = Math.max(REVIEW_REST.leastMs, REVIEW_REST.factor * (performance.now() - started));
+    if (this.#waiting.size < count) await this.#onPublished();
+    this.#timer = undefined;
+    this.add([]);
+  }
+}

@@ -1,0 +1,179 @@
+import { readFile } from "node:fs/promises";
+import type { Answer, AnswerCorpus, AskOptions } from "../answer/types.ts";
+import { nearest } from "../base/edit-distance.ts";
+import { ItsyError, refuseUsage } from "../base/errors.ts";
+import type { Database } from "../database/database.ts";
+import { decompressBody } from "../document/body.ts";
+import type { Block } from "../document/document.ts";
+import { type BrokenLink, brokenLinksOf, type Link, linksOf } from "../reports/links.ts";
+import { namesSource } from "../search/query/conditions.ts";
+import { type Node, parseQuery } from "../search/query/syntax.ts";
+import { type SearchRequest, toRequest } from "../search/request.ts";
+import type { SearchOptions, SearchResult } from "../search/types.ts";
+import type { LocalFile } from "../sources/lookup.ts";
+import { type Page, readPage, type StoredPage } from "../storage/pages.ts";
+import type { Source } from "../storage/sources.ts";
+import type { Store } from "../storage/store.ts";
+import type { CaptureReader } from "./captures.ts";
+
+/** What is cheap enough to ask of a database again and again. */
+export interface Overview {
+  pages: number;
+  /** Less those that have left the configuration file. */
+  sources: Source[];
+  /** Whether any process is crawling. */
+  isCrawling: boolean;
+}
+
+/**
+ * All that a visitor can read: hits, spelling, suggestions, answers, stored copies, files, links and exports. The library,
+ * the server and MCP read through it alone, so a page that it hides is hidden everywhere.
+ */
+export class Reader implements AnswerCorpus {
+  readonly #database: Database;
+  readonly #filter: string;
+
+  /** Every search and suggestion is kept to the pages that match `filter`. */
+  constructor(database: Database, filter = "") {
+    this.#database = database;
+    this.#filter = filter;
+  }
+
+  within(filter: string): Reader {
+    return new Reader(this.#database, this.#narrowed(filter));
+  }
+
+  async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
+    const started = performance.now();
+    const { limit, match } = this.#database.config?.search ?? {};
+    const request = this.#request(query, { ...options, limit: options.limit ?? limit, match: options.match ?? match });
+    const { store, index } = await this.#database.searchable();
+    if (request.images) request.blocked = await store.blocks.patterns();
+    const { hits, facets, ...totals } = await index.search(request);
+    if (totals.total === 0) await checkFilters(request, async () => (await this.overview()).sources);
+    return {
+      ...totals,
+      tookMs: Math.round((performance.now() - started) * 100) / 100,
+      hits,
+      ...(facets && { facets }),
+    };
+  }
+
+  async suggest(
+    prefix: string,
+    { limit = 8, filter }: Pick<SearchOptions, "limit" | "filter"> = {},
+  ): Promise<string[]> {
+    const request = this.#request(prefix, { limit, filter });
+    return (await this.#database.searchable()).index.suggest(request);
+  }
+
+  ask(question: string, options: AskOptions = {}): Promise<Answer> {
+    const { config } = this.#database;
+    const ask = async (signal: AbortSignal): Promise<Answer> =>
+      (await import("../answer/ask.ts")).ask(this, question, { ...options, signal }, config?.ask);
+    return this.#database.track(ask, options.signal);
+  }
+
+  async overview(): Promise<Overview> {
+    const store = await this.#store();
+    const sources = (await store.sources.list()).filter(({ isUnlisted }) => !isUnlisted);
+    const isUnfinished = sources.some(({ startedAt, finishedAt }) => startedAt !== null && finishedAt === null);
+    return { pages: await store.pages.count(), sources, isCrawling: isUnfinished && (await store.isLocked()) };
+  }
+
+  /** Null if there is no such page. `url` may be typed loosely, or be a file's path. */
+  async read(url: string): Promise<{ page: Page; blocks: Block[] } | null> {
+    const stored = await this.#find(url);
+    return stored && readPage(stored);
+  }
+
+  async page(url: string): Promise<Page> {
+    return readPage(await this.#get(url)).page;
+  }
+
+  /** The response or file that a page was read from. */
+  async body(typed: string): Promise<Uint8Array> {
+    const { url } = await this.#get(typed);
+    const response = await (await this.#store()).pages.response(url);
+    if (response) return decompressBody(response.body);
+    const file = await this.file(url);
+    if (file) return readFile(file.path);
+    const cause = "is a record or a file that has gone, and has no body besides its text; show it without --raw";
+    throw new ItsyError("not-found", `${url} ${cause}`);
+  }
+
+  /** The file from which a folder read this page, or null. Nothing else ever gives a path. */
+  async file(url: string): Promise<LocalFile | null> {
+    return (await import("../sources/lookup.ts")).localFileOf(await this.#store(), url);
+  }
+
+  /** The searchable URLs in order, or with `all` every URL that was met. */
+  async *urls({ all = false }: { all?: boolean } = {}): AsyncGenerator<string> {
+    const store = await this.#store();
+    const isBlocked = await store.blocks.urlTest();
+    for await (const urls of store.reports.urls(!all)) yield* urls.filter((url) => !isBlocked(url));
+  }
+
+  async *pages(): AsyncGenerator<Page> {
+    for await (const pages of (await this.#store()).pages.all()) for (const page of pages) yield readPage(page).page;
+  }
+
+  /** Every link, or those to and from the page at `url`. */
+  async *links(url?: string): AsyncGenerator<Link> {
+    const id = url === undefined ? undefined : (await this.#get(url)).id;
+    const isWanted = (from: number, to: number): boolean => id === undefined || from === id || to === id;
+    for await (const { from, to, text } of linksOf(await this.#store(), isWanted)) yield { from, to, text };
+  }
+
+  async *brokenLinks(): AsyncGenerator<BrokenLink> {
+    yield* brokenLinksOf(await this.#store());
+  }
+
+  /** The stored responses of the sources with these names, or of all. */
+  async captures(sourceNames?: readonly string[]): Promise<CaptureReader> {
+    return (await import("./captures.ts")).CaptureReader.of(await this.#database.existing(), sourceNames);
+  }
+
+  async #store(): Promise<Store> {
+    return (await this.#database.existing()).store;
+  }
+
+  #narrowed(filter = ""): string {
+    return this.#filter === "" ? filter : `${this.#filter} ${filter}`.trim();
+  }
+
+  #request(query: string, options: SearchOptions): SearchRequest {
+    return toRequest(
+      query,
+      { ...options, filter: this.#narrowed(options.filter) },
+      this.#database.config?.search ?? {},
+    );
+  }
+
+  async #find(typed: string): Promise<StoredPage | null> {
+    const store = await this.#store();
+    return (await import("../sources/lookup.ts")).findByUrl(store, typed, (url) => store.pages.get(url));
+  }
+
+  async #get(typed: string): Promise<StoredPage> {
+    const page = await this.#find(typed);
+    if (page) return page;
+    throw new ItsyError("not-found", `${typed} is not in the index; "itsy why" with that URL says why not`);
+  }
+}
+
+/** For a search that has found nothing. It fails if the cause is a filter that no page could pass. */
+async function checkFilters({ query, filter }: SearchRequest, listSources: () => Promise<Source[]>): Promise<void> {
+  for (const { name, value } of [query, filter].flatMap((text) => parseQuery(text).flatMap(filtersIn))) {
+    if (name.startsWith("meta.") && /^[<>]=?\s*-?\d|^[[{]?-?[\d.]+\.\.-?\d/.test(value))
+      refuseUsage(`${name}:${value} found nothing, as ${name}: matches a whole value and cannot compare`);
+    const sources = name === "source" ? await listSources() : [];
+    const names = sources.map((source) => source.name);
+    if (names.length > 0 && !sources.some((source) => namesSource(value, source)))
+      refuseUsage(`there is no source "${value}"; did you mean "${nearest(value, names)}"?`);
+  }
+}
+
+function filtersIn(node: Node): Extract<Node, { kind: "filter" }>[] {
+  return node.kind === "filter" ? [node] : "nodes" in node ? node.nodes.flatMap(filtersIn) : [];
+}

@@ -1,0 +1,113 @@
+import { randomInt, randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import { editDistance } from "../../base/edit-distance.ts";
+import { oneLine, shorten } from "../../document/plain-text.ts";
+import type { SearchResult } from "../../search/types.ts";
+import type { LoggedSearch } from "../../storage/search-log.ts";
+
+const MAX_QUERY_LENGTH = 200;
+const REMEMBERED = { clients: 2000, searchesOfClient: 6, answers: 5000, hitsOfAnswer: 20 };
+/** How long after one request the next may still be part of the same search. */
+const WINDOW_MS = { keystroke: 15_000, unmarkedKeystroke: 2000, refinement: 30 * 60_000 };
+const MAX_TYPO_EDITS = 2;
+
+/** How a request came about. A `refinement` is another page, filter or order for a query. */
+export type Intent = "keystroke" | "refinement" | "search";
+
+interface SearchSession {
+  search: LoggedSearch;
+  /** What was last in the search box. It is less than the search's query while that is being deleted. */
+  text: string;
+  seenAt: number;
+  /** Whether its owner may still be on the way to another query. */
+  isOpen: boolean;
+  /** Whether the client says which of its requests are keystrokes. */
+  isMarked: boolean;
+}
+
+/** Tells searches from the keystrokes and pages that they are made of. Who asked is known only here, in memory. */
+export class SearchRecorder {
+  readonly #write: (search: LoggedSearch) => void;
+  readonly #now: () => number;
+  readonly #sessions = new LRUCache<string, SearchSession[]>({ max: REMEMBERED.clients });
+  readonly #answers = new LRUCache<string, { session: SearchSession; urls: string[] }>({ max: REMEMBERED.answers });
+
+  /** `write` may be given a search again, when it has changed. */
+  constructor(write: (search: LoggedSearch) => void, now = Date.now) {
+    this.#write = write;
+    this.#now = now;
+  }
+
+  /** Returns the id under which clicks on this answer are reported. */
+  searched(
+    client: string,
+    intent: Intent,
+    result: Pick<SearchResult, "query" | "total" | "tookMs"> & { hits: { url: string }[] },
+  ): string | undefined {
+    const query = shorten(oneLine(result.query).toLowerCase(), MAX_QUERY_LENGTH);
+    if (query === "") return undefined;
+    const at = this.#now();
+    const sessions = this.#sessions.get(client) ?? [];
+    const earlier = sessions.find((session) => continues(session, query, intent, at));
+    const figures = { query, hits: result.total, tookMs: result.tookMs };
+    const session = earlier ?? {
+      search: { id: randomInt(2 ** 40), at, clicked: [], ...figures },
+      text: query,
+      seenAt: at,
+      isOpen: true,
+      isMarked: false,
+    };
+    const isDeleting =
+      intent === "keystroke" &&
+      sessions
+        .slice(0, 1)
+        .concat(session)
+        .some(({ text }) => text !== query && text.startsWith(query));
+    // A filter that leaves nothing does not make the query one without hits.
+    if (!isDeleting && !(earlier && intent === "refinement")) this.#write(Object.assign(session.search, figures));
+    const isMarked = session.isMarked || intent !== "search";
+    Object.assign(session, {
+      text: query,
+      seenAt: at,
+      isMarked,
+      isOpen: session.isOpen && (intent === "keystroke" || !isMarked),
+    });
+    this.#sessions.set(
+      client,
+      [session, ...sessions.filter((other) => other !== session)].slice(0, REMEMBERED.searchesOfClient),
+    );
+    const id = randomUUID();
+    this.#answers.set(id, { session, urls: result.hits.slice(0, REMEMBERED.hitsOfAnswer).map(({ url }) => url) });
+    return id;
+  }
+
+  /** `hit` counts from 0. Only a URL that was really shown can get into the log. */
+  clicked(id: string, hit: number): void {
+    const answer = this.#answers.get(id);
+    const url = answer?.urls[hit];
+    if (!answer || url === undefined || answer.session.search.clicked.includes(url)) return;
+    answer.session.isOpen = false;
+    answer.session.search.clicked.push(url);
+    this.#write(answer.session.search);
+  }
+}
+
+function continues(
+  { text, seenAt, isOpen, isMarked }: SearchSession,
+  query: string,
+  intent: Intent,
+  at: number,
+): boolean {
+  const pause = at - seenAt;
+  if (text === query) return pause < WINDOW_MS.refinement && (intent !== "search" || (isOpen && isMarked));
+  if (!isOpen || intent === "refinement") return false;
+  if (isMarked || intent === "keystroke") return pause < WINDOW_MS.keystroke && isEditOf(text, query);
+  // A program may well ask for "tea" and then "tea pot", but hardly for "te" and then "tea".
+  const goesOn = query.startsWith(text) && (query[text.length] !== " " || query.length - text.length <= MAX_TYPO_EDITS);
+  return pause < WINDOW_MS.unmarkedKeystroke && goesOn;
+}
+
+function isEditOf(before: string, after: string): boolean {
+  const length = Math.min(before.length, after.length);
+  return editDistance(before.slice(0, length), after.slice(0, length)) <= Math.min(MAX_TYPO_EDITS, length >> 1);
+}

@@ -1,0 +1,81 @@
+import { existsSync } from "node:fs";
+import { ItsyError } from "../../base/errors.ts";
+import { parseDuration } from "../../config/defaults.ts";
+import { parseDate } from "../../document/dates.ts";
+import { NO_FIGURES, type Period, type SearchReport } from "../../storage/search-log.ts";
+import { SearchLog, searchLogPath } from "../../storage/sqlite/search-log.ts";
+import { csvLine } from "../export/lines.ts";
+
+export interface ReportOptions {
+  /** A year, month, day or time, or an age such as `30d`. A report takes in all of the year, month or day at each end. */
+  since?: string;
+  until?: string;
+  /** The most rows in each list. */
+  limit?: number;
+}
+
+export interface AnalyticsReport extends SearchReport {
+  since: string | null;
+  until: string | null;
+}
+
+/** The lists of a report, by the names under which they are asked for as CSV. */
+export const REPORT_LISTS = {
+  queries: "topQueries",
+  "no-hits": "noHits",
+  "no-click": "noClick",
+  pages: "topPages",
+  days: "days",
+} as const;
+export type ReportListName = keyof typeof REPORT_LISTS;
+
+/** As many as a spreadsheet can open. */
+export const MAX_ROWS = 1_000_000;
+
+export function readReport(databasePath: string, { since, until, limit = 20 }: ReportOptions): AnalyticsReport {
+  const period: Period = {
+    since: since ? timeOf("since", since, false) : 0,
+    until: until ? timeOf("until", until, true) : Number.MAX_SAFE_INTEGER,
+  };
+  if (period.since >= period.until) throw new ItsyError("usage", `since (${since}) must come before until (${until})`);
+  const ends = {
+    since: since ? new Date(period.since).toISOString() : null,
+    until: until ? new Date(period.until).toISOString() : null,
+  };
+  const path = searchLogPath(databasePath);
+  if (!existsSync(path))
+    return { ...ends, ...NO_FIGURES, topQueries: [], noHits: [], noClick: [], topPages: [], days: [] };
+  const log = new SearchLog(path);
+  try {
+    log.expire();
+    return { ...ends, ...log.report(period, limit) };
+  } finally {
+    log.close();
+  }
+}
+
+export function csvOf(report: AnalyticsReport, table: ReportListName): string[] {
+  const columns =
+    table === "days"
+      ? ["day", ...Object.keys(NO_FIGURES)]
+      : table === "pages"
+        ? ["url", "clicks"]
+        : ["query", "searches", "clicked"];
+  const rows = report[REPORT_LISTS[table]].map((row) =>
+    columns.map((column) => String(row[column as keyof typeof row])),
+  );
+  return [columns, ...rows].map(csvLine);
+}
+
+function timeOf(name: string, typed: string, atEnd: boolean): number {
+  const text = typed.trim();
+  const time = new Date(parseDate(text) ?? Date.now() - parseDuration(text));
+  if (Number.isNaN(time.getTime()))
+    throw new ItsyError("usage", `${name} must be a date such as 2026-03-01 or an age such as 30d, not "${typed}"`);
+  const parts = atEnd && /^\d{4}(?:-\d\d?){0,2}$/.test(text) ? text.split("-").length : 0;
+  return time.setUTCFullYear(
+    time.getUTCFullYear() + Number(parts === 1),
+    time.getUTCMonth() + Number(parts === 2),
+    time.getUTCDate() + Number(parts === 3),
+  );
+}

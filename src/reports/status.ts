@@ -1,0 +1,94 @@
+import { withDefaults } from "../config/defaults.ts";
+import type { SourceOptions } from "../config/options.ts";
+import { storedOptions } from "../sources/remembered-options.ts";
+import { CrawlScope } from "../sources/scope.ts";
+import { readPage } from "../storage/pages.ts";
+import type { UrlCounts } from "../storage/reports.ts";
+import type { Source } from "../storage/sources.ts";
+import type { Store } from "../storage/store.ts";
+import { blockTest } from "../url/glob.ts";
+import { type BrokenLink, brokenLinksOf } from "./links.ts";
+
+export interface SourceStatus extends UrlCounts {
+  name: string;
+  seed: string;
+  kind: Source["kind"];
+  /** What it takes in. */
+  scope: string;
+  /** With the defaults. Of a header it has only the name, and a limit that is not set is left out. */
+  options: SourceOptions;
+  /** The options that were set for it. */
+  given: SourceOptions;
+  /** An `unfinished` crawl is running, or was stopped and will resume. An `unlisted` source has left `itsy.toml`. */
+  state: "new" | "unfinished" | "finished" | "failed" | "unlisted";
+  crawledAt: string | null;
+  error: string | null;
+}
+
+export interface Status extends UrlCounts {
+  bytes: number;
+  /** Changes to pages that the index has yet to learn. The next crawl or reindex sees to them. */
+  unindexed: number;
+  blocked: string[];
+  /** The first URLs that failed, by cause. No link may lead to a file, so it is in no list of broken links. */
+  failures: { url: string; reason: string; detail: string }[];
+  sources: SourceStatus[];
+}
+
+/** What the owner's view lists of the pages. */
+export interface SiteHealth {
+  failures: Status["failures"];
+  brokenLinks: BrokenLink[];
+  bestLinked: { url: string; title: string; rank: number }[];
+}
+
+const MAX_FAILURES = 1000;
+
+export async function statusOf(store: Store): Promise<Status> {
+  const sources = await store.sources.list();
+  const blocked = await store.blocks.patterns();
+  const isBlocked = blockTest(blocked);
+  return {
+    ...(await store.reports.counts(sources.map(({ id }) => id))),
+    bytes: await store.reports.sizeInBytes(),
+    unindexed: await store.changes.count(),
+    blocked,
+    failures: (await store.reports.failed(MAX_FAILURES)).filter(({ url }) => !isBlocked(url)),
+    sources: await Promise.all(sources.map((source) => sourceStatus(store, source))),
+  };
+}
+
+/** Each list has at most `limit` rows. */
+export async function siteHealthOf(store: Store, limit: number): Promise<SiteHealth> {
+  const health: SiteHealth = { failures: await store.reports.failed(limit), bestLinked: [], brokenLinks: [] };
+  for await (const link of brokenLinksOf(store)) if (health.brokenLinks.push(link) >= limit) break;
+  for (const url of await store.reports.bestLinked(limit)) {
+    const page = await store.pages.get(url);
+    if (page) health.bestLinked.push({ url, title: readPage(page).page.title, rank: page.rank });
+  }
+  return health;
+}
+
+function stateOf({ isUnlisted, startedAt, finishedAt, error }: Source): SourceStatus["state"] {
+  if (isUnlisted) return "unlisted";
+  if (error !== null) return "failed";
+  return startedAt === null ? "new" : finishedAt === null ? "unfinished" : "finished";
+}
+
+async function sourceStatus(store: Store, source: Source): Promise<SourceStatus> {
+  const { name, seed, kind, finishedAt, error } = source;
+  const given = storedOptions(source);
+  const inForce = Object.entries(withDefaults(given)).filter(([, value]) => value !== Number.POSITIVE_INFINITY);
+  return {
+    name,
+    seed,
+    kind,
+    scope: new CrawlScope(source, given).description,
+    options: kind === "web" ? Object.fromEntries(inForce) : given,
+    given,
+    state: stateOf(source),
+    crawledAt: finishedAt === null ? null : new Date(finishedAt).toISOString(),
+    error,
+    ...(await store.reports.counts([source.id])),
+  };
+}

@@ -1,0 +1,68 @@
+import { type Html, type HtmlContent, html } from "../html.ts";
+import { layout, sentence, type ViewContext } from "../layout.ts";
+
+/** What is said after a form has been acted on. A link can choose among these, and cannot bring text of its own. */
+export const DONE = {
+  added: "The source is added, and its crawl is queued.",
+  refreshing: "The refresh is queued.",
+  removed: "The source is removed.",
+  blocked: "The block holds from now on.",
+  unmatched: "That matches no searchable page, so none was hidden. It will hide any page or image that it does match.",
+  unblocked: "The block is lifted.",
+};
+
+export interface AdminContext extends ViewContext {
+  done?: keyof typeof DONE;
+  problem?: string;
+}
+
+const TABS = { Sources: "admin", Pages: "admin/pages", Searches: "admin/searches" };
+
+export function adminLayout(viewContext: AdminContext, tab: keyof typeof TABS, main: HtmlContent): Html {
+  const { root, done, problem } = viewContext;
+  const tabs = Object.entries(TABS).map(
+    ([name, path]) => html`<a href="${root}${path}"${name === tab && html` aria-current="page"`}>${name}</a>`,
+  );
+  return layout(viewContext, {
+    title: tab,
+    isWide: true,
+    head: html`<link rel="stylesheet" href="${root}assets/admin.css"><script type="module" src="${root}assets/admin.js"></script>`,
+    main: html`<h1 class="unseen">${tab}</h1><div class="toolbar"><nav class="tabs" aria-label="The owner’s view">${tabs}</nav></div>
+${done && html`<p class="banner" role="status">${DONE[done]}</p>`}
+${problem && html`<p class="problem" role="alert">${sentence(problem)}</p>`}
+${main}`,
+  });
+}
+
+export function card(heading: string, content: HtmlContent, aside?: HtmlContent): Html {
+  return html`<section class="card"><header><h2>${heading}</h2>${aside}</header>${content}</section>`;
+}
+
+export function figures(values: Record<string, string>): Html {
+  return html`<dl class="figures">${Object.entries(values).map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`;
+}
+
+/** The columns from `firstNumber` on hold numbers. */
+export function table(
+  headings: readonly string[],
+  rows: readonly HtmlContent[][],
+  whenEmpty: string,
+  firstNumber = headings.length,
+): Html {
+  if (rows.length === 0) return html`<p class="quiet">${whenEmpty}</p>`;
+  const classOf = (column: number): HtmlContent => column >= firstNumber && html` class="number"`;
+  return html`<table><thead><tr>${headings.map((heading, i) => html`<th scope="col"${classOf(i)}>${heading}</th>`)}</tr></thead>
+<tbody>${rows.map((cells) => html`<tr>${cells.map((cell, i) => html`<td${classOf(i)}>${cell}</td>`)}</tr>`)}</tbody></table>`;
+}
+
+/** A button that sends one value. `subject` tells a screen reader which of many like buttons it is. */
+export function actionButton(
+  { root }: ViewContext,
+  action: string,
+  label: string,
+  field: string,
+  value: string,
+  subject = value,
+): Html {
+  return html`<form method="post" action="${root}admin/${action}"><button name="${field}" value="${value}">${label}<span class="unseen"> ${subject}</span></button></form>`;
+}

@@ -1,0 +1,43 @@
+import { Wakeup } from "../base/async.ts";
+
+/** Keeps a source to its `--max-pages` exactly, without fetching pages only to throw them away. */
+export interface Budget {
+  readonly isSpent: boolean;
+  /** Sets room aside for a URL that may turn out to be a page. False if there is none, and never will be. */
+  reserve(): Promise<boolean>;
+  release(wasReserved: boolean, isNowHeld: boolean): void;
+  /** Hears that the source has let so many pages go. */
+  giveBack(pages: number): void;
+}
+
+export class PageBudget implements Budget {
+  #held: number;
+  readonly #limit: number;
+  readonly #settled = new Wakeup();
+  #reserved = 0;
+
+  constructor(held: number, limit: number) {
+    this.#held = held;
+    this.#limit = limit;
+  }
+
+  get isSpent(): boolean {
+    return this.#held >= this.#limit;
+  }
+
+  async reserve(): Promise<boolean> {
+    while (!this.isSpent && this.#held + this.#reserved >= this.#limit) await this.#settled.wait();
+    if (!this.isSpent) this.#reserved++;
+    return !this.isSpent;
+  }
+
+  release(wasReserved: boolean, isNowHeld: boolean): void {
+    this.#reserved -= Number(wasReserved);
+    this.#held += Number(isNowHeld);
+    this.#settled.wake();
+  }
+
+  giveBack(pages: number): void {
+    this.#held -= pages;
+  }
+}

@@ -1,0 +1,142 @@
+import { existsSync, lstatSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { ItsyError } from "../base/errors.ts";
+import { mediaTypeOfName } from "../formats/media-type.ts";
+import type { Source } from "../storage/sources.ts";
+import { searchLogPath } from "../storage/sqlite/search-log.ts";
+import { sessionsPath } from "../storage/sqlite/session-store.ts";
+import type { Store } from "../storage/store.ts";
+import { isWebUrl, normalizeUrl, recordKey } from "../url/normalize.ts";
+import { Folder, FolderUrls } from "./folder/folder.ts";
+import { type BytePath, onDisk, realPathOf, toBytePath, toText } from "./folder/paths.ts";
+import { secretInFile } from "./folder/secrets.ts";
+import { storedOptions } from "./remembered-options.ts";
+import { parseSeed } from "./seeds.ts";
+
+/** The URLs that a person may mean by `typed`, which may be a path, the likeliest first. */
+export async function spellingsOf(store: Store, typed: string): Promise<string[]> {
+  const text = typed.trim();
+  // A URL parser would take the first folder of a bare path for a host.
+  const withScheme = /^(?:\/(?!\/)|[a-z][a-z\d+.-]*:(?!\d+(?:\/|$)))/i.test(text)
+    ? []
+    : [`https://${text}`, `http://${text}`];
+  const ofFiles = isWebUrl(text) ? [] : urlsOfPath(await store.sources.list(), typed);
+  if (ofFiles.length > 0) return [...new Set([...ofFiles, recordKey(text) ?? ofFiles[0]])];
+  const spellings = [recordKey(text), ...[text, ...withScheme].map((url) => normalizeUrl(url))];
+  return [...new Set(spellings.filter((url) => url !== null))];
+}
+
+/** The first thing that `find` has for one of the spellings of `typed`. */
+export async function findByUrl<Found>(
+  store: Store,
+  typed: string,
+  find: (url: string) => Promise<Found | null>,
+): Promise<Found | null> {
+  for (const url of await spellingsOf(store, typed)) {
+    const found = await find(url);
+    if (found) return found;
+  }
+  return null;
+}
+
+/** The source that `typed` is the seed or the name of. */
+export function findSource(sources: readonly Source[], typed: string): Source {
+  let seed = "";
+  try {
+    seed = parseSeed(typed).seed;
+  } catch {
+    // Then it can only be a name.
+  }
+  const named = sources.filter(({ name }) => name.toLowerCase() === typed.trim().toLowerCase());
+  const source = sources.find((candidate) => candidate.seed === seed) ?? (named.length === 1 ? named[0] : undefined);
+  if (source) return source;
+  if (named.length > 1)
+    throw new ItsyError(
+      "usage",
+      `${named.length} sources are called "${typed}"; give the seed of one, such as ${named[0].seed}`,
+    );
+  throw new ItsyError("not-found", `there is no source "${typed}"; "itsy status" lists them`);
+}
+
+// From a path on disk to its page, and back.
+
+export interface LocalFile {
+  /** A buffer if the name is not valid UTF-8. Node's file functions take either. */
+  path: string | Buffer;
+  /** `application/octet-stream` for a file that is indexed by its name alone. */
+  mediaType: string;
+}
+
+/**
+ * The file from which a folder read the searchable page at `url`. Null if a link has since come into its path, or if it
+ * is now a secret that no source was told to take.
+ */
+export async function localFileOf(store: Store, url: string): Promise<LocalFile | null> {
+  for (const path of await store.pages.pathsOf(url)) {
+    try {
+      if (realPathOf(path) !== path || !lstatSync(onDisk(path)).isFile()) continue;
+    } catch {
+      continue;
+    }
+    if ((await secretInFile(path)) !== null && !(await takesSecretsAt(store, path))) continue;
+    const mediaType = mediaTypeOfName(basename(path)) ?? "application/octet-stream";
+    return { path: toText(path) ?? onDisk(path), mediaType };
+  }
+  return null;
+}
+
+async function takesSecretsAt(store: Store, path: BytePath): Promise<boolean> {
+  return (await store.sources.list()).some((source) => {
+    const { secrets, baseUrl } = storedOptions(source);
+    return (
+      source.kind === "folder" &&
+      secrets &&
+      existsSync(source.seed) &&
+      new Folder(source.seed, baseUrl).relative(path) !== null
+    );
+  });
+}
+
+/** The URLs that folders give to the file or folder that `typed` names, as a path or a `file:` URL. */
+export function urlsOfPath(sources: readonly Source[], typed: string): string[] {
+  const path = pathIn(typed);
+  if (path === null) return [];
+  return sources
+    .filter(({ kind }) => kind === "folder")
+    .flatMap((source) => {
+      const top = source.seed === path && !isFolder(path) ? dirname(path) : source.seed;
+      const steps = relative(top, path).split(sep);
+      if (steps[0] === ".." || isAbsolute(steps.join(sep))) return [];
+      return new FolderUrls(top, storedOptions(source).baseUrl).urlOf(toBytePath(steps.join("/")), isFolder(path));
+    });
+}
+
+function pathIn(typed: string): string | null {
+  if (!/^file:/i.test(typed))
+    return isAbsolute(typed) || typed.startsWith(".") || existsSync(typed) ? resolve(typed) : null;
+  try {
+    return fileURLToPath(typed);
+  } catch {
+    return null;
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+const SUFFIXES = ["", "-wal", "-shm", "-journal", "-lock"];
+
+/** Whether a path with no link in it is the database, its log of searches, its sessions, or a file that is kept beside one. */
+export function ownFileTest(database: string): (path: BytePath) => boolean {
+  if (!existsSync(database)) return () => false;
+  const inRealFolder = (path: string): BytePath =>
+    join(realPathOf(toBytePath(dirname(path))), toBytePath(basename(path)));
+  const files = [
+    realPathOf(toBytePath(database)),
+    ...[database, searchLogPath(database), sessionsPath(database)].map(inRealFolder),
+  ];
+  const own = new Set(files.flatMap((file) => SUFFIXES.map((suffix) => file + suffix)));
+  return (path) => own.has(path);
+}

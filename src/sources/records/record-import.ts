@@ -1,0 +1,159 @@
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { pipeline } from "node:stream";
+import { DecodeStream } from "encoding-sniffer";
+import { sumOf } from "../../base/collections.ts";
+import { codeOf, messageOf } from "../../base/errors.ts";
+import { encodeLinkTexts } from "../../document/links.ts";
+import { encodingOfFile } from "../../formats/decode.ts";
+import type { ParserPool } from "../../formats/parser-pool.ts";
+import type { Cause, CrawlEntry, Visit } from "../../storage/visits.ts";
+import type { ImportSetup } from "../import-pipeline.ts";
+import type { ResolvedSource } from "../resolved-source.ts";
+import { pageLimit } from "../scope.ts";
+import { type KeyedDocument, readRecord } from "./record.ts";
+
+const BATCH = { records: 500, characters: 2 ** 20 };
+
+function lengthOf({ document }: KeyedDocument): number {
+  return document.title.length + sumOf(document.blocks, ({ text }) => text.length);
+}
+
+function entryOf(source: number, url: string): CrawlEntry {
+  return { source, url, role: "page", depth: 0, redundantRun: 0 };
+}
+
+/** Makes records ready for the store, as visits that found them. */
+export async function toVisits(
+  parsers: ParserPool,
+  source: number,
+  records: readonly KeyedDocument[],
+  language: string,
+): Promise<Visit[]> {
+  const packed = await parsers.threads.run(
+    "packDocuments",
+    { documents: records.map(({ document }) => document), language },
+    sumOf(records, lengthOf),
+  );
+  const noResponse = {
+    status: null,
+    headers: {},
+    body: null,
+    rendered: null,
+    bodyHash: "",
+    optionsHash: "",
+    interstitial: null,
+  };
+  const noLinks = { links: { urls: [], flags: [] }, linkTexts: encodeLinkTexts([]) };
+  return records.map(({ url }, i) => ({
+    entry: entryOf(source, url),
+    outcome: {
+      kind: "changed",
+      version: { kind: "page", document: packed[i], ...noResponse, ...noLinks },
+      redundant: false,
+    },
+    refusal: null,
+  }));
+}
+
+/** The function is to be asked once for each record, in the file's order. */
+function refusalsFor({ crawlScope, options }: ResolvedSource): (url: string) => Cause | null {
+  let admitted = 0;
+  return (url) =>
+    crawlScope.refusalOf({ url, role: "page", depth: 0 }) ??
+    (admitted++ < options.maxPages ? null : pageLimit(options.maxPages));
+}
+
+/** Reads a source's JSON Lines file into the store. Unless all of it can be read, no record is taken to be gone. */
+export async function importRecords(setup: ImportSetup, onBadLine: () => void): Promise<string | null> {
+  const { store, resolved, signal } = setup;
+  const { source, options } = resolved;
+  const refusalOf = refusalsFor(resolved);
+  let batch: KeyedDocument[] = [];
+  let length = 0;
+  let firstProblem = "";
+  let badLines = 0;
+  let error: string | null = null;
+  try {
+    for await (const line of readJsonLines(source.seed, options.maxBytes)) {
+      if ("problem" in line) {
+        firstProblem ||= `line ${line.number} of ${source.seed}: ${line.problem}`;
+        badLines++;
+        onBadLine();
+        continue;
+      }
+      length += lengthOf(line);
+      if (batch.push(line) < BATCH.records && length < BATCH.characters) continue;
+      signal.throwIfAborted();
+      await storeBatch(setup, batch, refusalOf);
+      [batch, length] = [[], 0];
+    }
+  } catch (thrown) {
+    if (!(thrown instanceof Error && "syscall" in thrown)) throw thrown;
+    error = `cannot read ${source.seed} (${codeOf(thrown) === "ENOENT" ? "there is no such file" : messageOf(thrown)}); check the path`;
+  }
+  await storeBatch(setup, batch, refusalOf);
+  if (badLines > 0)
+    error ??= `${firstProblem}; mend ${badLines === 1 ? "it" : `it and ${badLines - 1} more`}, then crawl again`;
+  if (error === null) await store.refresh.markUnvisitedGone(source.id);
+  return error;
+}
+
+async function storeBatch(
+  { store, parsers, resolved: { source, extractOptions }, onStored }: ImportSetup,
+  records: readonly KeyedDocument[],
+  refusalOf: (url: string) => Cause | null,
+): Promise<void> {
+  const refused: Visit[] = [];
+  const admitted = records.filter(({ url }) => {
+    const refusal = refusalOf(url);
+    if (refusal) refused.push({ entry: entryOf(source.id, url), outcome: null, refusal });
+    return !refusal;
+  });
+  const visits = [...(await toVisits(parsers, source.id, admitted, extractOptions.language)), ...refused];
+  await onStored(visits, await store.crawl.commit(visits, []));
+}
+
+export type RecordLine = { number: number } & (KeyedDocument | { problem: string });
+
+/** Streams a JSON Lines file. A line that is no record, or is longer than `maxLength`, is reported and passed over. */
+export async function* readJsonLines(path: string, maxLength: number): AsyncGenerator<RecordLine> {
+  // A named pipe can be read only once.
+  const encoding = (await stat(path)).isFile() ? await encodingOfFile(path, "utf-8") : "utf-8";
+  const text: AsyncIterable<string> = pipeline(
+    createReadStream(path),
+    new DecodeStream({ transportLayerEncodingLabel: encoding }),
+    () => {},
+  );
+  let number = 0;
+  let line = "";
+  const finish = (): RecordLine[] => {
+    const [done, whole] = [++number, line];
+    line = "";
+    if (whole.length > maxLength)
+      return [{ number: done, problem: `it is longer than ${maxLength} characters; --max-bytes allows more` }];
+    return whole.trim() === "" ? [] : [parseLine(whole.trim(), done)];
+  };
+  let endedInReturn = false;
+  for await (const chunk of text) {
+    const pieces = chunk.slice(endedInReturn && chunk.startsWith("\n") ? 1 : 0).split(/\r\n?|\n/);
+    endedInReturn = chunk.endsWith("\r");
+    for (const [i, piece] of pieces.entries()) {
+      if (i > 0) yield* finish();
+      if (line.length <= maxLength) line += piece;
+    }
+  }
+  yield* finish();
+}
+
+function parseLine(line: string, number: number): RecordLine {
+  try {
+    return { number, ...readRecord(JSON.parse(line)) };
+  } catch (error) {
+    return {
+      number,
+      problem:
+        error instanceof SyntaxError ? "it is not valid JSON, with one whole object on the line" : messageOf(error),
+    };
+  }
+}

@@ -1,0 +1,51 @@
+import { withDefaults } from "../config/defaults.ts";
+import type { SourceOptions } from "../config/options.ts";
+import type { Source } from "../storage/sources.ts";
+import type { ResolvedSource } from "./resolved-source.ts";
+import { CrawlScope } from "./scope.ts";
+
+/** What a source keeps between crawls. Of a header, `flags` and `configured` have only the name. */
+export type RememberedOptions = {
+  flags?: SourceOptions;
+  /** What the configuration file last said of it. It stands in for that file when a crawl is run without it. */
+  configured?: SourceOptions;
+  /** Which file that was. */
+  configId?: string;
+  isBareDomain?: boolean;
+  defaultName?: string;
+  /** The signature of the boundary that its entries were last held against. */
+  boundary?: string;
+};
+
+export function rememberedBy(source: Pick<Source, "options"> | undefined): RememberedOptions {
+  return source?.options ?? {};
+}
+
+/** The options that a source has when none are given. */
+export function storedOptions(source: Source): SourceOptions {
+  const { flags, configured } = rememberedBy(source);
+  return { ...configured, ...flags };
+}
+
+/** The limits by which a source loses pages. Flags that hold for one run narrow what that run takes, and remove nothing. */
+export function lastingLimitsOf({ source, crawlScope, options }: ResolvedSource): {
+  crawlScope: CrawlScope;
+  maxPages: number;
+  /** Whether this run has other limits. */
+  differ: boolean;
+} {
+  const standing = storedOptions(source);
+  const lasting = new CrawlScope(source, standing);
+  const { maxPages, maxBytes } = withDefaults(standing);
+  return {
+    crawlScope: lasting,
+    maxPages: Math.max(maxPages, options.maxPages),
+    differ: lasting.signature !== crawlScope.signature || maxBytes !== options.maxBytes,
+  };
+}
+
+export function withoutSecrets(options: SourceOptions): SourceOptions {
+  return options.header
+    ? { ...options, header: options.header.map((header) => header.split(":", 1)[0].trim()) }
+    : options;
+}

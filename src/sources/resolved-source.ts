@@ -1,0 +1,73 @@
+import {
+  DEFAULT_DELAY_MS,
+  type GivenOptions,
+  type OptionsInForce,
+  parseDuration,
+  withDefaults,
+} from "../config/defaults.ts";
+import { languageTag } from "../document/language.ts";
+import { contentHash } from "../document/packed-document.ts";
+import type { ExtractOptions } from "../formats/parse-response.ts";
+import { EXTRACTION_VERSION } from "../formats/version.ts";
+import type { Source } from "../storage/sources.ts";
+import { isLoopback } from "../url/address.ts";
+import { CrawlScope } from "./scope.ts";
+import type { Credentials } from "./web/net/credentials.ts";
+import type { RateLimit } from "./web/politeness.ts";
+
+const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+
+export function extractOptionsOf({ language, ignoreRobots, content, ignore, assets }: OptionsInForce): ExtractOptions {
+  return { language: languageTag(language), ignoreRobots, content, ignore, assets, version: EXTRACTION_VERSION };
+}
+
+export function optionsHashOf(options: OptionsInForce): string {
+  return contentHash(JSON.stringify([extractOptionsOf(options), options.render]));
+}
+
+/** A source with the options that are in force for this crawl. */
+export class ResolvedSource {
+  source: Source;
+  crawlScope: CrawlScope;
+  readonly options: OptionsInForce;
+  readonly credentials: Credentials;
+  /** Why it cannot fetch, such as a header whose value was not given. */
+  readonly fault: string | null;
+  readonly extractOptions: ExtractOptions;
+  readonly optionsHash: string;
+  readonly maxAgeMs: number;
+  /** The options without their defaults. */
+  readonly given: GivenOptions;
+  readonly #rateLimit = new Map<string, RateLimit>();
+
+  constructor(source: Source, options: GivenOptions, credentials: Credentials, fault: string | null) {
+    this.source = source;
+    this.given = options;
+    this.options = withDefaults(options);
+    this.credentials = credentials;
+    this.fault = fault;
+    this.crawlScope = new CrawlScope(source, options);
+    this.extractOptions = extractOptionsOf(this.options);
+    this.optionsHash = optionsHashOf(this.options);
+    this.maxAgeMs = parseDuration(options.maxAge ?? "0");
+  }
+
+  update(source: Source): void {
+    this.source = source;
+    this.crawlScope = new CrawlScope(source, this.given);
+  }
+
+  rateLimitFor(hostname: string): RateLimit {
+    const { delay, perHost } = this.options;
+    const rateLimit = this.#rateLimit.get(hostname) ?? {
+      delayMs: delay ?? (isLoopback(hostname) ? 0 : DEFAULT_DELAY_MS),
+      perHost,
+    };
+    this.#rateLimit.set(hostname, rateLimit);
+    return rateLimit;
+  }
+
+  headersFor(url: string): Record<string, string> {
+    return { "user-agent": this.options.userAgent, accept: ACCEPT, ...this.credentials.headersFor(url) };
+  }
+}

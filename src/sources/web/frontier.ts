@@ -1,0 +1,148 @@
+import { Wakeup } from "../../base/async.ts";
+import { entryOf, Heap } from "../../base/collections.ts";
+import type { CrawlStore } from "../../storage/crawl.ts";
+import type { HostQueue, QueuedUrl } from "../../storage/visits.ts";
+
+const HEAD_SIZE = 64;
+/** Most open back queues are waiting out a delay, so it takes many to keep each connection busy. */
+export const BACK_QUEUES_PER_CONNECTION = 32;
+
+/** A visit under way. */
+export interface Started {
+  /** Resolves when it needs its host no more. */
+  fetched: Promise<void>;
+  /** Resolves when its outcome is in the store. It never rejects. */
+  stored: Promise<void>;
+}
+
+export interface Visitor {
+  /** It may take its time, to hold the frontier back. */
+  start(queued: QueuedUrl): Promise<Started>;
+  /** How many of a lane's visits may be waiting for its host at once. With none, it is no longer served. */
+  widthOf(hostQueue: HostQueue): number;
+}
+
+interface BackQueue {
+  hostQueue: HostQueue;
+  state: "idle" | "waiting" | "open";
+  /** Whether tasks may have been added since its head was read. */
+  isStale: boolean;
+  /** The URLs that were handed out, and are still queued in the store. */
+  leased: Set<string>;
+  fetching: number;
+  room: Wakeup;
+}
+
+/**
+ * A Mercator frontier (Najork and Heydon, 2001) whose queues are in the store. Only the head of each open back queue is
+ * in memory. Lanes wait for a back queue in order of priority, which does the work of Mercator's front queues.
+ */
+export class Frontier {
+  readonly #store: Pick<CrawlStore, "head">;
+  readonly #visitor: Visitor;
+  readonly #maxOpen: number;
+  readonly #signal: AbortSignal;
+  readonly #onError: (error: unknown) => void;
+  readonly #queues = new Map<string, BackQueue>();
+  readonly #waiting = new Heap<{ queue: BackQueue; priority: number }>((a, b) => a.priority < b.priority);
+  readonly #progress = new Wakeup();
+  #open = 0;
+  #leased = 0;
+
+  constructor(
+    store: Pick<CrawlStore, "head">,
+    visitor: Visitor,
+    maxOpen: number,
+    signal: AbortSignal,
+    onError: (error: unknown) => void,
+  ) {
+    this.#store = store;
+    this.#visitor = visitor;
+    this.#maxOpen = maxOpen;
+    this.#signal = signal;
+    this.#onError = onError;
+  }
+
+  /** Hears that a lane has tasks. */
+  add(hostQueue: HostQueue): void {
+    const queue = entryOf(this.#queues, keyOf(hostQueue), (): BackQueue => {
+      return { hostQueue, state: "idle", isStale: false, leased: new Set(), fetching: 0, room: new Wakeup() };
+    });
+    queue.isStale = true;
+    if (queue.state !== "idle") return;
+    queue.state = "waiting";
+    this.#waiting.push({ queue, priority: hostQueue.priority });
+    this.#openMore();
+  }
+
+  /** The lanes that are being served, or have a visit that is not yet stored. */
+  busyHostQueues(): HostQueue[] {
+    return Array.from(this.#queues.values(), ({ hostQueue }) => hostQueue);
+  }
+
+  /** Resolves when there is nothing left to hand out and every visit is stored. */
+  async drained(): Promise<void> {
+    while (this.#open > 0 || this.#leased > 0) await this.#progress.wait();
+  }
+
+  #openMore(): void {
+    while (this.#open < this.#maxOpen && !this.#signal.aborted) {
+      const queue = this.#waiting.pop()?.queue;
+      if (!queue) return;
+      queue.state = "open";
+      this.#open++;
+      void this.#serve(queue);
+    }
+  }
+
+  async #serve(queue: BackQueue): Promise<void> {
+    try {
+      while (queue.isStale && this.#isServed(queue)) {
+        queue.isStale = false;
+        const leased = new Set(queue.leased);
+        const head = await this.#store.head(queue.hostQueue, HEAD_SIZE + leased.size);
+        queue.isStale ||= head.length === HEAD_SIZE + leased.size;
+        for (const queued of head) if (!leased.has(queued.url)) await this.#handOut(queue, queued);
+      }
+    } catch (error) {
+      this.#onError(error);
+    }
+    queue.state = "idle";
+    this.#open--;
+    this.#forgetIfEmpty(queue);
+    this.#openMore();
+    this.#progress.wake();
+  }
+
+  async #handOut(queue: BackQueue, queued: QueuedUrl): Promise<void> {
+    while (this.#isServed(queue) && queue.fetching >= this.#visitor.widthOf(queue.hostQueue)) await queue.room.wait();
+    if (!this.#isServed(queue)) return;
+    const { fetched, stored } = await this.#visitor.start(queued);
+    queue.leased.add(queued.url);
+    queue.fetching++;
+    this.#leased++;
+    void fetched.then(() => {
+      queue.fetching--;
+      queue.room.wake();
+    });
+    void stored.then(() => {
+      queue.leased.delete(queued.url);
+      // The store keeps a task queued if a shorter way to it was found meanwhile.
+      if (queue.leased.size === 0) this.add(queue.hostQueue);
+      this.#leased--;
+      this.#progress.wake();
+    });
+  }
+
+  #isServed({ hostQueue }: BackQueue): boolean {
+    return !this.#signal.aborted && this.#visitor.widthOf(hostQueue) > 0;
+  }
+
+  #forgetIfEmpty(queue: BackQueue): void {
+    if (queue.leased.size === 0) this.#queues.delete(keyOf(queue.hostQueue));
+  }
+}
+
+function keyOf({ source, host }: HostQueue): string {
+  return `${source} ${host}`;
+}

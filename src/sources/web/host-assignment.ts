@@ -1,0 +1,53 @@
+import type { CrawlStore } from "../../storage/crawl.ts";
+import type { HostQueue } from "../../storage/visits.ts";
+import { type Budget, PageBudget } from "../budget.ts";
+import type { ResolvedSource } from "../resolved-source.ts";
+import type { Frontier } from "./frontier.ts";
+import type { Fetcher } from "./net/fetcher.ts";
+import type { PolitenessScheduler } from "./politeness.ts";
+import type { SourceCrawl } from "./visit-pipeline.ts";
+
+/** The parts of a crawl that a territory steers. */
+export interface CrawlerParts {
+  crawls: ReadonlyMap<number, SourceCrawl>;
+  frontier: Frontier;
+  scheduler: PolitenessScheduler;
+  fetcher: Fetcher;
+  /** Reads a source's seed, and queues its sitemaps. */
+  readSeed(crawl: SourceCrawl): Promise<void>;
+  /** Asks for a source's seed only for the cookies that it sets. */
+  fetchCookies(crawl: SourceCrawl): Promise<void>;
+}
+
+/** Which hosts and queues are this process's to crawl. */
+export interface HostAssignment {
+  mayFetch(hostname: string): boolean;
+  mayServe(hostQueue: HostQueue): boolean;
+  /** The most visits that one lane may have waiting for its host. */
+  maxWidth(): number;
+  budgetOf(resolved: ResolvedSource): Promise<Budget>;
+  /** How many redirects are known to have led to `url` in other processes. */
+  hopsTo(url: string): Promise<number>;
+  /** Gives the frontier its lanes. It resolves when there is no more to do, and every visit has been stored. */
+  work(parts: CrawlerParts): Promise<void>;
+}
+
+/** For a crawl that is alone. */
+export function allHosts(store: CrawlStore, onError: (error: unknown) => void): HostAssignment {
+  return {
+    mayFetch: () => true,
+    mayServe: () => true,
+    maxWidth: () => Number.POSITIVE_INFINITY,
+    budgetOf: async ({ source, options }) => new PageBudget((await store.counts(source.id)).held, options.maxPages),
+    hopsTo: async () => 0,
+    async work({ crawls, frontier, readSeed }) {
+      const open = async (crawl: SourceCrawl): Promise<void> => {
+        await readSeed(crawl);
+        crawl.isOpen = true;
+        for (const hostQueue of await store.hostQueues(crawl.resolved.source.id)) frontier.add(hostQueue);
+      };
+      await Promise.all([...crawls.values()].map((crawl) => open(crawl).catch(onError)));
+      await frontier.drained();
+    },
+  };
+}

@@ -1,0 +1,141 @@
+import { readFileSync } from "node:fs";
+import { decodeBuffer } from "encoding-sniffer";
+import { Cookie, CookieJar } from "tough-cookie";
+import { ItsyError, messageOf } from "../../../base/errors.ts";
+import { descriptiveHeaders, type HttpHeaders } from "../../../document/headers.ts";
+import { hostnameOf, originOf } from "../../../url/parts.ts";
+
+/** A shorter value would match innocent headers by chance. */
+const MIN_SECRET_LENGTH = 6;
+
+/** A source's headers and cookies. Those that a person gave go to the seed's origin, or its https twin, and nowhere else. */
+export class Credentials {
+  /** Whether a person gave any. */
+  readonly areGiven: boolean;
+  /** Whether a server has set a cookie. */
+  wasSentCookie = false;
+  readonly #origins: readonly string[];
+  readonly #headers: Record<string, string> = {};
+  readonly #secrets: string[] = [];
+  // Cookies ignore ports and may cover a whole domain, so the seed's origin has a jar of its own.
+  readonly #ownJar = newJar();
+  readonly #otherJar = newJar();
+  #hasCookies = false;
+
+  /** Each of `headers` is `Name: value`. `cookieFile` is in the Netscape format that curl and wget write. */
+  constructor(seed: string, headers: readonly string[], cookieFile: string | undefined) {
+    this.areGiven = headers.length > 0 || cookieFile !== undefined;
+    this.#origins = [originOf(seed), originOf(seed).replace(/^http:/, "https:")];
+    for (const header of headers) {
+      const name = headerNameOf(header);
+      const value = header.slice(header.indexOf(":") + 1).trim();
+      this.#headers[name] = Object.hasOwn(this.#headers, name)
+        ? `${this.#headers[name]}${name === "cookie" ? ";" : ","} ${value}`
+        : value;
+      this.#secrets.push(value, value.slice(value.search(/[ =]/) + 1));
+    }
+    if (cookieFile !== undefined) this.#loadCookies(cookieFile, seed);
+  }
+
+  areFor(url: string): boolean {
+    return this.areGiven && this.#isOwn(url);
+  }
+
+  headersFor(url: string): Record<string, string> {
+    const { cookie = "", ...headers } = this.#isOwn(url) ? this.#headers : ({} as Record<string, string>);
+    const fresh = this.#hasCookies ? this.#jarFor(url).getCookiesSync(url) : [];
+    // A session that the server has renewed replaces the one that was typed.
+    const typed = cookie
+      .split(/;\s*/)
+      .filter((pair) => pair !== "" && !fresh.some(({ key }) => pair.startsWith(`${key}=`)));
+    const pairs = [...typed, ...fresh.map((item) => item.cookieString())];
+    return pairs.length > 0 ? { ...headers, cookie: pairs.join("; ") } : headers;
+  }
+
+  keepCookies(url: string, headers: HttpHeaders): void {
+    for (const line of [headers["set-cookie"] ?? []].flat()) {
+      this.#jarFor(url).setCookieSync(line, url, { ignoreError: true });
+      this.#hasCookies = true;
+      this.wasSentCookie = true;
+    }
+  }
+
+  /** A response's descriptive headers, less any that echo a secret. */
+  storable(headers: HttpHeaders): HttpHeaders {
+    const isSecret = (value: string): boolean =>
+      this.#secrets.some((secret) => secret.length >= MIN_SECRET_LENGTH && value.includes(secret));
+    return Object.fromEntries(
+      Object.entries(descriptiveHeaders(headers)).filter(([, value]) => !isSecret(String(value))),
+    );
+  }
+
+  #isOwn(url: string): boolean {
+    return this.#origins.includes(originOf(url));
+  }
+
+  #jarFor(url: string): CookieJar {
+    return this.areFor(url) ? this.#ownJar : this.#otherJar;
+  }
+
+  #loadCookies(path: string, seed: string): void {
+    const hostname = hostnameOf(seed);
+    const cookies = readCookieFile(path).filter(
+      ({ domain, hostOnly }) => domain === hostname || (!hostOnly && hostname.endsWith(`.${domain}`)),
+    );
+    const live = cookies.filter((cookie) => cookie.TTL() > 0);
+    if (live.length === 0) {
+      throw new ItsyError(
+        "input",
+        `${path} has ${cookies.length > 0 ? "only expired cookies" : "no cookie"} for ${hostname}; log in and export it again`,
+      );
+    }
+    for (const cookie of live) {
+      cookie.domain = null;
+      this.#ownJar.setCookieSync(cookie, this.#origins[1], { ignoreError: true });
+      this.#secrets.push(cookie.value);
+    }
+    this.#hasCookies = true;
+  }
+}
+
+export function headerNameOf(header: string): string {
+  return header.split(":", 1)[0].trim().toLowerCase();
+}
+
+function newJar(): CookieJar {
+  return new CookieJar(undefined, { looseMode: true, rejectPublicSuffixes: false });
+}
+
+function readCookieFile(path: string): Cookie[] {
+  let text: string;
+  try {
+    text = decodeBuffer(readFileSync(path), { transportLayerEncodingLabel: "utf-8" });
+  } catch (error) {
+    throw new ItsyError(
+      "input",
+      `cannot read the cookie file ${path} (${messageOf(error)}); export it again, or give --cookies another`,
+    );
+  }
+  return text.split(/\r\n?|\n/).flatMap((raw, index) => {
+    const line = raw.trim().replace(/^#HttpOnly_/i, "");
+    if (line === "" || line.startsWith("#")) return [];
+    const [, domain, coversSubdomains, folder, secure, expiry, key, value = ""] =
+      /^\.?(\S+)\s+(true|false)\s+(\S+)\s+(true|false)\s+(-?[\d.]*)\s+(\S+)(?:\s+(.*))?$/i.exec(line) ?? [];
+    if (key === undefined) {
+      throw new ItsyError(
+        "input",
+        `line ${index + 1} of ${path} is not a cookie; the file must be in the Netscape format that "curl -c" writes`,
+      );
+    }
+    const expires = Number(expiry) > 0 ? new Date(Math.min(Number(expiry) * 1000, 8e15)) : "Infinity";
+    return new Cookie({
+      key,
+      value,
+      domain: domain.toLowerCase().replace(/:\d+$/, ""),
+      hostOnly: /false/i.test(coversSubdomains),
+      path: folder,
+      secure: /true/i.test(secure),
+      expires,
+    });
+  });
+}

@@ -1,0 +1,173 @@
+import { RecentMap } from "../../base/collections.ts";
+import { ACTION, ASSET, isOnlyAsset, LISTING, NOFOLLOW, UNSEEN } from "../../document/links.ts";
+import type { Cause, CrawlEntry, DiscoveredUrl, UrlRole } from "../../storage/visits.ts";
+import { normalizeUrl } from "../../url/normalize.ts";
+import { originOf } from "../../url/parts.ts";
+import { looksBinary, looksLikeAction, namesFarFuture, trapShape } from "../../url/shape.ts";
+import type { Budget } from "../budget.ts";
+import type { FetchResult } from "../fetch-result.ts";
+import type { ResolvedSource } from "../resolved-source.ts";
+import { pageLimit, UNLINKED_DEPTH } from "../scope.ts";
+import type { WebSources } from "./web-sources.ts";
+
+const MAX_LISTING_DEPTH = 5;
+/** Style sheets may import each other without end. */
+const MAX_IMPORT_DEPTH = 8;
+const REMEMBERED_URLS = 100_000;
+const REFUSED_FOR_GOOD = -1;
+const REDUNDANT_RANGE = 1024;
+
+export const ACTION_REFUSAL: Cause = {
+  reason: "action",
+  detail: "it looks as if it logs out or deletes, and the crawl is logged in",
+};
+
+/** Lower goes first: by depth, then what is likelier to be worth having. */
+export function priorityOf({ url, role, depth, redundantRun }: CrawlEntry): number {
+  return role !== "page" ? 0 : depth * 4 + (url.includes("?") ? 1 : 0) + (redundantRun > 0 ? 2 : 0);
+}
+
+/** Decides, for one source, what to do about each URL that a visit has met. */
+export class UrlFilter {
+  readonly #resolved: ResolvedSource;
+  readonly #webSources: WebSources;
+  readonly #budget: Budget;
+  // Most links lead where many have led before. Only an offer that is better than the last is worth storing.
+  readonly #best = new RecentMap<string, number>(REMEMBERED_URLS);
+  readonly #assets = new RecentMap<string, true>(REMEMBERED_URLS);
+  readonly #thisYear = new Date().getUTCFullYear();
+
+  constructor(resolved: ResolvedSource, webSources: WebSources, budget: Budget) {
+    this.#resolved = resolved;
+    this.#webSources = webSources;
+    this.#budget = budget;
+  }
+
+  /** For the links from number `start` up to `end`. */
+  ofLinks(
+    from: CrawlEntry,
+    { kind, links, linkDates, redundant }: FetchResult,
+    start: number,
+    end: number,
+  ): DiscoveredUrl[] {
+    const { crawlScope, source, options } = this.#resolved;
+    const isListing = kind === "sitemap" || kind === "feed";
+    const followsLinks = isListing || !crawlScope.isListedOnly;
+    // Any page may have a feed of its comments. The seed's are the ones that list the site.
+    const takesListings = isListing ? from.depth < MAX_LISTING_DEPTH : from.role === "seed" && options.maxDepth > 0;
+    const pageDepth =
+      kind === "sitemap" && !source.isListing ? UNLINKED_DEPTH : isListing && from.role !== "page" ? 1 : from.depth + 1;
+    const redundantRun = redundant ? Math.min(from.redundantRun + 1, REDUNDANT_RANGE - 1) : 0;
+    const discovered: DiscoveredUrl[] = [];
+    for (let i = start; i < Math.min(end, links.urls.length); i++) {
+      const [url, flags] = [links.urls[i], links.flags[i]];
+      const isAsset = flags & ASSET ? options.assets : followsLinks && this.#isDownload(url, flags, pageDepth);
+      if (isAsset) discovered.push(...this.#ofAsset(from, url, kind === "asset" ? from.redundantRun + 1 : 0));
+      if (!followsLinks || isOnlyAsset(flags) || (isAsset && looksBinary(url))) continue;
+      const role: UrlRole = flags & LISTING && takesListings ? "listing" : "page";
+      if (role === "page" && flags & UNSEEN && (flags & LISTING || !crawlScope.inScope(url))) continue;
+      const depth = role === "page" ? pageDepth : isListing ? from.depth + 1 : 0;
+      const link = this.#link(
+        { source: source.id, url, role, depth, redundantRun },
+        from.url,
+        flags,
+        linkDates[i] ?? null,
+      );
+      if (link) discovered.push(link);
+    }
+    return discovered;
+  }
+
+  /** A redirect is no step further from the seed. */
+  ofRedirect(from: CrawlEntry, url: string): DiscoveredUrl[] {
+    if (from.role === "asset") return this.#ofAsset(from, url, from.redundantRun);
+    if (this.#isDownload(url, 0, from.depth)) return this.#ofAsset(from, url, 0);
+    const role = from.role === "seed" ? "page" : from.role;
+    const link = this.#link(
+      { source: from.source, url, role, depth: from.depth, redundantRun: from.redundantRun },
+      from.url,
+      UNSEEN,
+      null,
+    );
+    return link ? [link] : [];
+  }
+
+  /** The sitemaps that robots.txt announces, and the usual places for one. */
+  ofSitemaps(url: string, announced: readonly string[]): DiscoveredUrl[] {
+    const { source, options, crawlScope } = this.#resolved;
+    if (crawlScope.isListedOnly || options.maxDepth < UNLINKED_DEPTH) return [];
+    const origin = originOf(url);
+    const inRoot =
+      source.root?.startsWith(`${origin}/`) && source.root !== `${origin}/` ? [`${source.root}sitemap.xml`] : [];
+    const guesses = [...(announced.length === 0 ? [`${origin}/sitemap.xml`] : []), ...inRoot];
+    const offersAs = (role: UrlRole, hrefs: readonly string[]): DiscoveredUrl[] =>
+      hrefs.flatMap((href) => {
+        const target = normalizeUrl(href, origin);
+        return (
+          (target &&
+            this.#link({ source: source.id, url: target, role, depth: 0, redundantRun: 0 }, null, UNSEEN, null)) ||
+          []
+        );
+      });
+    return [...offersAs("listing", announced), ...offersAs("guess", guesses)];
+  }
+
+  /** Whether a link that is plainly to no page is to be kept for a mirror. */
+  #isDownload(url: string, flags: number, depth: number): boolean {
+    const { options, crawlScope } = this.#resolved;
+    if (!options.downloads || !looksBinary(url) || (flags & NOFOLLOW && !options.ignoreRobots)) return false;
+    return crawlScope.refusalOf({ url, role: "page", depth }) === null;
+  }
+
+  /** An asset may be on any host. It has no text, so its barren run counts the style sheets that led to it. */
+  #ofAsset(from: CrawlEntry, url: string, redundantRun: number): DiscoveredUrl[] {
+    if (this.#assets.get(url) || redundantRun > MAX_IMPORT_DEPTH) return [];
+    this.#assets.set(url, true);
+    const entry: CrawlEntry = { source: from.source, url, role: "asset", depth: UNLINKED_DEPTH, redundantRun };
+    const refusal = this.#resolved.crawlScope.refusalOf(entry) ?? this.#shapeRefusal(entry, UNSEEN);
+    return [{ ...entry, priority: priorityOf(entry), refusal, foundOn: from.url, date: null }];
+  }
+
+  #link(entry: CrawlEntry, foundOn: string | null, flags: number, date: number | null): DiscoveredUrl | undefined {
+    const { url, role, depth, redundantRun } = entry;
+    const best = role === "page" ? this.#best.get(url) : undefined;
+    if (best === REFUSED_FOR_GOOD) return undefined;
+    if (
+      best !== undefined &&
+      date === null &&
+      Math.floor(best / REDUNDANT_RANGE) <= depth &&
+      best % REDUNDANT_RANGE <= redundantRun
+    )
+      return undefined;
+    const lasting = this.#resolved.crawlScope.refusalOf({ url, role, depth: 0 }) ?? this.#shapeRefusal(entry, flags);
+    const refusal = lasting ?? this.#linkRefusal(entry, flags);
+    if (role === "page" && (lasting || !refusal))
+      this.#best.set(url, lasting ? REFUSED_FOR_GOOD : depth * REDUNDANT_RANGE + redundantRun);
+    return { ...entry, priority: priorityOf(entry), refusal, foundOn, date };
+  }
+
+  #shapeRefusal({ url, role }: CrawlEntry, flags: number): Cause | null {
+    if (
+      (flags & ACTION || flags & UNSEEN) &&
+      this.#webSources.areLoggedInAt(url) &&
+      (flags & ACTION || looksLikeAction(url, ""))
+    ) {
+      return ACTION_REFUSAL;
+    }
+    const shape = trapShape(url);
+    if (shape !== null) return { reason: "trap", detail: shape };
+    return role === "page" && looksBinary(url)
+      ? { reason: "unsupported-type", detail: "its name says that it is not text" }
+      : null;
+  }
+
+  /** A reason that holds for this link, and may not for another to the same URL. */
+  #linkRefusal(entry: CrawlEntry, flags: number): Cause | null {
+    const { crawlScope, options } = this.#resolved;
+    if (flags & NOFOLLOW && !options.ignoreRobots)
+      return { reason: "nofollow", detail: "its links are marked nofollow; --ignore-robots is for your own site" };
+    if (entry.redundantRun > 0 && namesFarFuture(entry.url, this.#thisYear))
+      return { reason: "trap", detail: "it is a calendar's page for years ahead" };
+    return crawlScope.refusalOf(entry) ?? (this.#budget.isSpent ? pageLimit(options.maxPages) : null);
+  }
+}

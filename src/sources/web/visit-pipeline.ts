@@ -1,0 +1,226 @@
+import { Wakeup } from "../../base/async.ts";
+import type { Interstitial } from "../../document/interstitials.ts";
+import type { Cause, DiscoveredUrl, QueuedUrl, Visit } from "../../storage/visits.ts";
+import type { UrlTest } from "../../url/glob.ts";
+import { hostnameOf, originOf } from "../../url/parts.ts";
+import { looksLikeAction } from "../../url/shape.ts";
+import type { BatchCommitter } from "../batch-committer.ts";
+import type { Budget } from "../budget.ts";
+import { type FetchResult, missed, refused } from "../fetch-result.ts";
+import type { ResolvedSource } from "../resolved-source.ts";
+import { pageLimit } from "../scope.ts";
+import type { Started } from "./frontier.ts";
+import type { PageLoader } from "./page-loader.ts";
+import { RedirectTracker } from "./redirects.ts";
+import type { RobotsPolicy } from "./robots/policy.ts";
+import { type SeenTextFilter, TrapDetector } from "./traps.ts";
+import { ACTION_REFUSAL, UrlFilter } from "./url-filter.ts";
+import type { WebSources } from "./web-sources.ts";
+
+/** No visit starts while this much is fetched and not yet stored. Ctrl-C waits for it to be indexed. */
+const MAX_UNSTORED = { visits: 300, bytes: 8 * 2 ** 20 };
+/** Nothing else runs during a commit, Ctrl-C included. */
+const LINKS_PER_COMMIT = 10_000;
+/** As a `freshSince`: nothing that is stored is fresh enough. */
+export const NEVER = Number.POSITIVE_INFINITY;
+
+export interface VisitTools {
+  loader: PageLoader;
+  committer: BatchCommitter;
+  webSources: WebSources;
+  robots: RobotsPolicy;
+  force: boolean;
+  isBlocked: UrlTest;
+  hopsTo(url: string): Promise<number>;
+  signal: AbortSignal;
+  onError(error: unknown): void;
+}
+
+export interface VisitOptions {
+  freshSince: number;
+  /** May change the finding before it is stored and its links are followed. */
+  review?: (result: FetchResult) => Promise<FetchResult>;
+  onFetched?: () => void;
+}
+
+/** Where a visit leads on to, if it is not for the queue to say. */
+export interface Visited {
+  result: FetchResult;
+  next: { url: string; mustFetch: boolean } | null;
+}
+
+/** Takes each URL from its task, through the network and a worker, to the store. */
+export class VisitPipeline {
+  /** How many are under way, not counting those that wait for another visit to the same URL. */
+  active = 0;
+  readonly #tools: VisitTools;
+  readonly #inFlight = new Map<string, Promise<unknown>>();
+  readonly #unstored = { visits: 0, bytes: 0 };
+  readonly #room = new Wakeup();
+
+  constructor(tools: VisitTools) {
+    this.#tools = tools;
+  }
+
+  /** Starts the visit of a queued task, once there is room for it. */
+  async start(crawl: SourceCrawl, queued: QueuedUrl): Promise<Started> {
+    while (this.#unstored.visits >= MAX_UNSTORED.visits || this.#unstored.bytes >= MAX_UNSTORED.bytes)
+      await this.#room.wait();
+    let refusal = this.#refusalOf(crawl, queued);
+    const needsRoom = !refusal && !queued.held && queued.role !== "asset";
+    const isReserved = needsRoom && (await crawl.budget.reserve());
+    if (needsRoom && !isReserved) refusal = pageLimit(crawl.resolved.options.maxPages);
+    let onFetched = (): void => {};
+    const fetched = new Promise<void>((resolve) => {
+      onFetched = resolve;
+    });
+    const work = async (): Promise<void> => {
+      let options: VisitOptions = { freshSince: crawl.resolved.source.startedAt ?? 0, onFetched };
+      for (let at: QueuedUrl | null = queued; at; ) {
+        const { next }: Visited = await this.visit(crawl, at, options, refusal);
+        at = next && { ...queued, url: next.url };
+        options = { freshSince: NEVER };
+      }
+    };
+    const stored = work()
+      .catch(this.#tools.onError)
+      .finally(() => {
+        crawl.budget.release(isReserved, false);
+        onFetched();
+      });
+    return { fetched, stored };
+  }
+
+  /** A URL that another source is visiting is visited after it, and then found fresh in the store. */
+  async visit(
+    crawl: SourceCrawl,
+    queued: QueuedUrl,
+    options: VisitOptions,
+    refusal: Cause | null = null,
+  ): Promise<Visited> {
+    for (let other = this.#inFlight.get(queued.url); other; other = this.#inFlight.get(queued.url)) await other;
+    const visit = this.#visit(crawl, queued, options, refusal);
+    this.#inFlight.set(
+      queued.url,
+      visit.catch(() => {}).then(() => this.#inFlight.delete(queued.url)),
+    );
+    return visit;
+  }
+
+  async #visit(
+    crawl: SourceCrawl,
+    queued: QueuedUrl,
+    { freshSince, review, onFetched }: VisitOptions,
+    refusal: Cause | null,
+  ): Promise<Visited> {
+    const { loader, webSources, force } = this.#tools;
+    let held: number | undefined;
+    const hold = (bytes: number): void => {
+      if (held !== undefined) return;
+      held = bytes;
+      this.#unstored.visits++;
+      this.#unstored.bytes += bytes;
+      onFetched?.();
+    };
+    this.active++;
+    try {
+      const resolved = webSources.narrowestFor(queued.url, crawl.resolved);
+      const result = refusal
+        ? refused(refusal)
+        : await loader.read({ queued, resolved, traps: crawl.traps, freshSince, force, onFetched: hold });
+      hold(0);
+      return await this.#store(crawl, queued, review ? await review(result) : result);
+    } finally {
+      this.active--;
+      this.#unstored.visits -= Number(held !== undefined);
+      this.#unstored.bytes -= held ?? 0;
+      this.#room.wake();
+    }
+  }
+
+  #refusalOf(crawl: SourceCrawl, queued: QueuedUrl): Cause | null {
+    if (this.#tools.isBlocked(queued.url))
+      return { reason: "blocked", detail: 'it is blocked; "itsy unblock" lets it in' };
+    // It may have been stored or queued before the crawl had a login.
+    if (queued.role !== "seed" && this.#tools.webSources.areLoggedInAt(queued.url) && looksLikeAction(queued.url, ""))
+      return ACTION_REFUSAL;
+    // Flags for one run may leave out a page that the source keeps.
+    if (queued.held) return crawl.resolved.crawlScope.refusalOf(queued);
+    return queued.role === "asset" ? null : crawl.traps.refusalOf(queued);
+  }
+
+  async #store(crawl: SourceCrawl, queued: QueuedUrl, result: FetchResult): Promise<Visited> {
+    const visits: Visit[] = [{ entry: queued, outcome: result.outcome, refusal: result.refusal }];
+    const visited: Visited = { result, next: null };
+    let discovered = await this.#discoveredUrlsOf(crawl, queued, result);
+    if (result.kind === "page" || result.kind === "noindex") crawl.traps.record(queued, result.redundant, discovered);
+    if (result.kind !== null && queued.role !== "seed")
+      discovered = discovered.concat(await this.#sitemapsOfNewHost(crawl, queued.url));
+
+    const target = result.miss?.redirect;
+    // Only a chain that changes hosts can have passed through other processes.
+    const hops = target && hostnameOf(target) !== hostnameOf(queued.url) ? await this.#tools.hopsTo(queued.url) : 0;
+    const verdict = target ? crawl.redirects.judge(queued, target, result.setsCookie, hops) : null;
+    if (verdict?.kind === "fail") {
+      visited.result = missed("failed", "redirect-loop", verdict.detail);
+      visits.push({ entry: verdict.start, outcome: visited.result.outcome, refusal: null });
+    } else if (target && verdict?.kind === "retry") {
+      visited.next = { url: target, mustFetch: true };
+    } else if (target && queued.role === "seed" && !crawl.isOpen) {
+      visited.next = { url: target, mustFetch: false };
+    } else if (target) {
+      discovered = discovered.concat(crawl.discovered.ofRedirect(queued, target));
+    }
+    const [{ newlyHeld }] = await this.#tools.committer.add(visits, discovered);
+    crawl.budget.release(false, newlyHeld);
+    return visited;
+  }
+
+  /** The offers to store with a visit. Those of a very long page or sitemap go ahead of it, a piece at a time. */
+  async #discoveredUrlsOf(crawl: SourceCrawl, queued: QueuedUrl, result: FetchResult): Promise<DiscoveredUrl[]> {
+    for (let start = 0; ; start += LINKS_PER_COMMIT) {
+      const discovered = crawl.discovered.ofLinks(queued, result, start, start + LINKS_PER_COMMIT);
+      if (start + LINKS_PER_COMMIT >= result.links.urls.length) return discovered;
+      await this.#tools.committer.add([], discovered);
+      this.#tools.signal.throwIfAborted();
+    }
+  }
+
+  /** A domain has a site, with sitemaps of its own, on each of its hosts. */
+  async #sitemapsOfNewHost(crawl: SourceCrawl, url: string): Promise<DiscoveredUrl[]> {
+    if (crawl.resolved.options.scope !== "domain" || !crawl.resolved.crawlScope.inScope(url)) return [];
+    return this.sitemapsOf(crawl, url);
+  }
+
+  async sitemapsOf(crawl: SourceCrawl, url: string): Promise<DiscoveredUrl[]> {
+    if (crawl.mappedOrigins.has(originOf(url))) return [];
+    crawl.mappedOrigins.add(originOf(url));
+    return crawl.discovered.ofSitemaps(url, (await this.#tools.robots.sitemaps(url, crawl.resolved)) ?? []);
+  }
+}
+
+/** What one crawl keeps in memory for one web source. */
+export class SourceCrawl {
+  readonly resolved: ResolvedSource;
+  readonly budget: Budget;
+  readonly discovered: UrlFilter;
+  readonly traps: TrapDetector;
+  readonly redirects = new RedirectTracker();
+  /** The origins whose sitemaps have been looked for. */
+  readonly mappedOrigins = new Set<string>();
+  /** Whether its seed has been read. Until then its queue waits, as its scope and session may not be known. */
+  isOpen = false;
+  /** How many pages went because the seed no longer leads to them. */
+  removed = 0;
+  /** The URLs that its seed has led through. */
+  readonly seedRoute: string[] = [];
+  seedInterstitial: Interstitial | null = null;
+  error: string | null = null;
+
+  constructor(resolved: ResolvedSource, webSources: WebSources, budget: Budget, seen: SeenTextFilter) {
+    this.resolved = resolved;
+    this.budget = budget;
+    this.discovered = new UrlFilter(resolved, webSources, this.budget);
+    this.traps = new TrapDetector(seen, resolved.source.seed);
+  }
+}

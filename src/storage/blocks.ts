@@ -1,0 +1,110 @@
+// Which stored pages searches may not see.
+
+import { sumOf } from "../base/collections.ts";
+import { textOf } from "../document/document.ts";
+import { contentHash } from "../document/packed-document.ts";
+import { StoredDocument } from "../document/stored-document.ts";
+import { blockTest, type UrlTest } from "../url/glob.ts";
+import { logChanges } from "./page-rows.ts";
+import { sql } from "./sql.ts";
+import { type Steps, scanRows, select, TableStore } from "./sql-database.ts";
+import { insertRows, updateRows } from "./tables.ts";
+
+/**
+ * Why a stored page is not searchable. It is `unlisted` if all of its sources have left `itsy.toml`, and `pending` if
+ * the refresh that found it has yet to be accepted.
+ */
+export type Hidden = "blocked" | "unlisted" | "pending";
+
+/** The text of a blocked page, by which its copies are known. `textHash` is stored for every page, but ignores numbers. */
+export interface BlockedText {
+  textHash: string;
+  exactHash: string;
+}
+
+interface VisibilityRow {
+  key: number;
+  url: string;
+  hidden: Hidden | null;
+  textHash: string;
+  /** Its document, if it may be a copy of a blocked page. */
+  bytes: Uint8Array | null;
+  isListed: boolean | number;
+}
+
+export function exactHashOf(document: Uint8Array): string {
+  const stored = new StoredDocument(document);
+  return contentHash(stored.head.title, textOf(stored.blocks()));
+}
+
+export type BlockedTest = (url: string, document: { textHash: string; bytes: Uint8Array | null } | null) => boolean;
+
+export function* readBlocks(): Steps<BlockedTest> {
+  const rows = yield* select<{ pattern: string } & BlockedText>(sql`
+    SELECT pattern, text_hash AS "textHash", exact_hash AS "exactHash"
+    FROM blocked_patterns LEFT JOIN blocked_texts USING (pattern)`);
+  const matchesUrl = blockTest([...new Set(rows.map(({ pattern }) => pattern))]);
+  return (url, document) => {
+    if (matchesUrl(url)) return true;
+    const candidates = rows.filter(({ textHash }) => textHash === document?.textHash);
+    const hash = candidates.length > 0 && document?.bytes && exactHashOf(document.bytes);
+    return candidates.some(({ exactHash }) => exactHash === hash);
+  };
+}
+
+/** Checks every page against the blocks and the unlisted sources. Returns the URLs that it hid or brought back. */
+export function* updateVisibility(): Steps<string[]> {
+  const isBlocked = yield* readBlocks();
+  const changes: { id: number; url: string; hidden: Hidden | null; growth: number }[] = [];
+  yield* scanRows<VisibilityRow>(
+    (after) => sql`
+      SELECT pages.id AS key, url, hidden, text_hash AS "textHash",
+        (SELECT document FROM documents
+          WHERE documents.version = versions.id AND text_hash IN (SELECT text_hash FROM blocked_texts)) AS bytes,
+        EXISTS (SELECT 1 FROM entries JOIN sources ON sources.id = source
+          WHERE entries.url = pages.id AND held > 0 AND NOT is_unlisted) AS "isListed"
+      FROM pages JOIN urls USING (id) JOIN versions ON versions.id = coalesce(previous_version, version)
+      WHERE pages.id > ${after} ORDER BY pages.id`,
+    (rows) => {
+      for (const row of rows) {
+        const { key: id, url, hidden: old, isListed } = row;
+        const hidden = isBlocked(url, row) ? "blocked" : old === "pending" ? old : isListed ? null : "unlisted";
+        if (hidden !== old) changes.push({ id, url, hidden, growth: Number(hidden === null) - Number(old === null) });
+      }
+    },
+  );
+  yield* updateRows("pages", changes);
+  const ids = changes.map(({ id }) => id);
+  const growth = sumOf(changes, (change) => change.growth);
+  yield* logChanges(ids, growth);
+  return changes.filter((change) => change.growth !== 0).map(({ url }) => url);
+}
+
+export class BlockStore extends TableStore {
+  patterns(): Promise<string[]> {
+    return this.db.column(sql`SELECT pattern FROM blocked_patterns ORDER BY pattern`);
+  }
+
+  async urlTest(): Promise<UrlTest> {
+    return blockTest(await this.patterns());
+  }
+
+  /** A block also hides the pages that have one of `texts`. Returns the URLs of the pages that it hid or brought back. */
+  set(pattern: string, isBlocked: boolean, texts: readonly BlockedText[] = []): Promise<string[]> {
+    const rows = texts.map(({ textHash, exactHash }) => ({ pattern, text_hash: textHash, exact_hash: exactHash }));
+    return this.db.transact("exclusive", function* () {
+      yield sql`DELETE FROM blocked_patterns WHERE pattern = ${pattern}`;
+      yield isBlocked
+        ? sql`INSERT INTO blocked_patterns VALUES (${pattern})`
+        : sql`DELETE FROM blocked_texts WHERE pattern = ${pattern}`;
+      yield* insertRows("blocked_texts", rows);
+      return yield* updateVisibility();
+    });
+  }
+
+  /** For the end of a crawl, which may have changed a page's text or its sources. */
+  async updateVisibility(): Promise<void> {
+    if (await this.db.get(sql`SELECT 1 FROM blocked_texts UNION SELECT 1 FROM sources WHERE is_unlisted`))
+      await this.db.transact("exclusive", updateVisibility);
+  }
+}

@@ -1,0 +1,177 @@
+import { hostnameOf } from "../url/parts.ts";
+import type { RowBatch } from "./row-batch.ts";
+import { NEWLY_HELD } from "./tables.ts";
+import {
+  type CommitResult,
+  type CrawlEntry,
+  type DiscoveredUrl,
+  type HostQueue,
+  type Miss,
+  type Outcome,
+  URL_ROLES,
+  type Version,
+  type Visit,
+  type VisitResult,
+} from "./visits.ts";
+
+type Change = VisitResult["change"];
+
+const NO_PAGE = {
+  noindex: "a page that asks not to be indexed",
+  asset: "a file that cannot be read",
+  sitemap: "a sitemap",
+  feed: "a feed",
+};
+
+/** The rules for what visits and discovered URLs do to the stored rows. */
+export class CrawlCommit {
+  readonly #rows: RowBatch;
+  readonly #isFinal: boolean;
+  readonly #pending: number[] = [];
+  readonly #hostQueues = new Map<string, HostQueue>();
+  #queueGrowth = 0;
+
+  /** A commit that `isFinal` is part of no crawl, and stages nothing. */
+  constructor(rows: RowBatch, isFinal: boolean) {
+    this.#rows = rows;
+    this.#isFinal = isFinal;
+  }
+
+  apply(visits: readonly Visit[], discovered: readonly DiscoveredUrl[]): CommitResult {
+    const results = visits.map((visit) => this.#visit(visit));
+    for (const link of discovered) this.#discover(link);
+    const hostQueues = [...this.#hostQueues.values()];
+    return { visits: results, pending: this.#pending, hostQueues, queueGrowth: this.#queueGrowth };
+  }
+
+  #visit({ entry, outcome, refusal, at, file }: Visit): VisitResult {
+    const rows = this.#rows;
+    const id = rows.idOf(entry.url);
+    this.#setDate(id, file?.date ?? null);
+    const change = outcome ? this.#record(id, entry, outcome, Math.min(at ?? rows.now, rows.now)) : null;
+    const old = rows.entry(entry.source, id);
+    const newlyHeld = !old?.held && !refusal && !(rows.page(id)?.doomed ?? true);
+    // If a shorter way here was found during the visit, the URL stays queued, so that its links get the new depth too.
+    // So does an asset that has meanwhile been linked to as a page.
+    const isOvertaken =
+      old && (old.depth < entry.depth || (entry.role === "asset" && old.role < URL_ROLES.indexOf("asset")));
+    const host = isOvertaken ? old.queued_on : null;
+    if (old?.queued_on != null && host === null) this.#queueGrowth--;
+    if (host !== null) this.#noteQueue({ source: entry.source, host, priority: 0 });
+    rows.putEntry({
+      ...{ source: entry.source, url: id, queued_on: host, priority: 0, barren_run: entry.redundantRun },
+      role: Math.min(URL_ROLES.indexOf(entry.role), old?.role ?? URL_ROLES.length),
+      depth: Math.min(entry.depth, old?.depth ?? entry.depth),
+      refusal: refusal?.reason ?? null,
+      detail: refusal?.detail ?? null,
+      held: newlyHeld ? NEWLY_HELD : (old?.held ?? 0),
+      path: file?.path ?? null,
+      stamp: file?.stamp ?? null,
+    });
+    return { change, newlyHeld };
+  }
+
+  #record(id: number, entry: CrawlEntry, outcome: Outcome, at: number): Change {
+    if (outcome.kind === "changed") return this.#recordContent(id, entry, outcome.version, outcome.redundant, at);
+    if (outcome.kind !== "unchanged") return this.#recordResponse(id, outcome);
+    this.#recordResponse(id, null);
+    const { version } = this.#rows.url(id);
+    if (version !== null) this.#rows.touchVersion(version, at, outcome.headers);
+    return this.#rows.page(id) ? "unchanged" : null;
+  }
+
+  /** Notes that the URL was requested just now, and gave its content or else `miss`. */
+  #recordResponse(id: number, miss: Miss | null): null {
+    const rows = this.#rows;
+    const { kind = null, reason = null, detail = null, status = null, redirect = null, gone = false } = miss ?? {};
+    const target = redirect === null ? null : rows.idOf(redirect);
+    rows.setUrl(id, { checked_at: rows.now, miss: kind, reason, detail, status, redirect: target });
+    const page = rows.page(id);
+    if (page && Boolean(page.doomed) !== gone) rows.setPage(id, { doomed: gone });
+    if (!page && gone) {
+      rows.deleteVersion(rows.url(id).version);
+      rows.setUrl(id, { version: null, document_hash: null, targets: null });
+    }
+    return null;
+  }
+
+  #recordContent(id: number, entry: CrawlEntry, version: Version, redundant: boolean, at: number): Change {
+    const [rows, isFinal] = [this.#rows, this.#isFinal];
+    const { version: oldVersion, document_hash: oldHash } = rows.url(id);
+    const page = rows.page(id);
+    const previous = page?.previous_version ?? null;
+    if (page && version.kind !== "page") {
+      // The old version must outlive this refresh, in case it is rolled back.
+      const reason = version.kind === "noindex" || version.kind === "asset" ? version.kind : "listing";
+      const cause = { reason, detail: `it has turned into ${NO_PAGE[version.kind]}`, status: version.status };
+      return this.#recordResponse(id, { kind: "skipped", ...cause, redirect: null, gone: true });
+    }
+    this.#recordResponse(id, null);
+    rows.setUrl(id, { barren: redundant });
+    const isUnchanged = page !== undefined && oldHash === version.document?.hash;
+    if (isUnchanged && rows.hasOtherLinks(id, version)) rows.growth.editions = 1;
+    rows.addVersion(id, version, at);
+    const isStaged = page !== undefined && !isUnchanged && !isFinal;
+    if (!isStaged || previous !== null) rows.deleteVersion(oldVersion);
+    if (isUnchanged && !(isFinal && (previous ?? page.hidden) !== null)) return "unchanged";
+    if (version.kind !== "page") return null;
+
+    const blocked = rows.isBlocked(entry.url, version.document) ? "blocked" : null;
+    if (!page) {
+      const hidden = blocked ?? (rows.refreshing.includes(entry.source) ? "pending" : null);
+      rows.setPage(id, { hidden });
+      if (hidden === "pending") this.#pending.push(entry.source);
+      else rows.logChange(id);
+      return "added";
+    }
+    if (isStaged) {
+      rows.setPage(id, { previous_version: previous ?? oldVersion });
+    } else {
+      rows.deleteVersion(previous);
+      rows.setPage(id, { previous_version: null, template: new Uint8Array() });
+    }
+    if (isFinal || blocked) {
+      rows.setPage(id, { hidden: blocked });
+      rows.logChange(id);
+    }
+    return "updated";
+  }
+
+  #discover(link: DiscoveredUrl): void {
+    const rows = this.#rows;
+    const { source, url, priority, refusal } = link;
+    const id = rows.idOf(url);
+    this.#setDate(id, link.date);
+    const old = rows.entry(source, id);
+    const wasAdmitted = old !== undefined && old.refusal === null;
+    if (wasAdmitted && refusal) return;
+    // A URL that was refused as a page, and is wanted as an asset, must not be read as a page after all.
+    const oldRole = link.role === "asset" && !wasAdmitted ? undefined : old?.role;
+    const role = Math.min(URL_ROLES.indexOf(link.role), oldRole ?? URL_ROLES.length);
+    const depth = Math.min(link.depth, old?.depth ?? link.depth);
+    const redundantRun = Math.min(link.redundantRun, old?.barren_run ?? link.redundantRun);
+    if (wasAdmitted && depth >= old.depth && role >= old.role) {
+      if (redundantRun < old.barren_run) rows.putEntry({ ...old, barren_run: redundantRun });
+      return;
+    }
+    const host = refusal ? null : hostnameOf(url);
+    if (host !== null && old?.queued_on == null) this.#queueGrowth++;
+    if (host !== null) this.#noteQueue({ source, host, priority });
+    rows.putEntry({
+      ...{ source, url: id, role, depth, barren_run: redundantRun, queued_on: host, priority },
+      ...{ refusal: refusal?.reason ?? null, detail: refusal?.detail ?? null, held: old?.held ?? 0 },
+      ...{ path: null, stamp: null },
+    });
+  }
+
+  #setDate(id: number, date: number | null): void {
+    if (date === null || this.#rows.url(id).listed_date === date) return;
+    this.#rows.setUrl(id, { listed_date: date });
+    if (this.#rows.page(id)) this.#rows.logChange(id);
+  }
+
+  #noteQueue(queue: HostQueue): void {
+    const key = `${queue.source} ${queue.host}`;
+    if (queue.priority < (this.#hostQueues.get(key)?.priority ?? Infinity)) this.#hostQueues.set(key, queue);
+  }
+}

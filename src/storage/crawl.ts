@@ -1,0 +1,175 @@
+import type { Links } from "../document/links.ts";
+import { CrawlCommit } from "./commit.ts";
+import { deleteOrphans, dropUnheld } from "./page-rows.ts";
+import { RowBatch } from "./row-batch.ts";
+import { byDialect, rowsOf, type Sql, sql } from "./sql.ts";
+import { type SqlDatabase, type Steps, selectColumn, TableStore } from "./sql-database.ts";
+import { decodeTargets, idOfUrl, idsOfUrls, insertRows, urlsOfIds } from "./tables.ts";
+import {
+  type Cause,
+  type CommitResult,
+  type DiscoveredUrl,
+  type FileEntry,
+  type HostQueue,
+  type Miss,
+  type QueuedUrl,
+  type StoredEntry,
+  URL_ROLES,
+  type UrlRecord,
+  type Visit,
+} from "./visits.ts";
+
+/** What a database does last in each commit, besides writing the rows. */
+export type CommitHook = (visits: readonly Visit[], result: CommitResult, growth: RowBatch["growth"]) => Steps;
+
+type StoredEntryRow = Omit<StoredEntry, "role"> & { role: number };
+type RecordRow = Omit<UrlRecord, "miss" | "version"> &
+  Omit<NonNullable<UrlRecord["miss"]>, "kind"> &
+  Omit<NonNullable<UrlRecord["version"]>, "headers"> & { miss: Miss["kind"] | null; headers: string | null };
+
+const ENTRY_COLUMNS = sql`entries.url AS key, source, (SELECT url FROM urls WHERE id = entries.url) AS url, role, depth,
+  barren_run AS "redundantRun", held, refusal`;
+const QUEUED_ENTRIES = byDialect(sql`entries INDEXED BY entries_queue`, sql`entries`);
+
+function toEntry({ source, url, role, depth, redundantRun, held, refusal }: StoredEntryRow): StoredEntry {
+  return { source, url, role: URL_ROLES[role], depth, redundantRun, held: Boolean(held), refusal };
+}
+
+export function hostQueuesOf(source: number): Sql {
+  return sql`SELECT source, queued_on AS host, min(priority) AS priority FROM ${QUEUED_ENTRIES}
+    WHERE source = ${source} AND queued_on IS NOT NULL GROUP BY source, queued_on`;
+}
+
+/** The frontier's queues, and what is known of each URL. */
+export class CrawlStore extends TableStore {
+  readonly #onCommit: CommitHook;
+
+  constructor(db: SqlDatabase, onCommit: CommitHook) {
+    super(db);
+    this.#onCommit = onCommit;
+  }
+
+  async counts(source: number): Promise<{ held: number; queued: number }> {
+    const [counts] = await this.db.all<{ held: number; queued: number }>(
+      sql`SELECT count(*) FILTER (WHERE held > 0) AS held, count(queued_on) AS queued FROM entries WHERE source = ${source}`,
+    );
+    return counts;
+  }
+
+  hostQueues(source: number): Promise<HostQueue[]> {
+    return this.db.all(hostQueuesOf(source));
+  }
+
+  /** The first URLs of a queue. They stay in it until their visits are committed. */
+  async head({ source, host }: HostQueue, limit: number): Promise<QueuedUrl[]> {
+    const rows = await this.db.all<StoredEntryRow>(sql`
+      SELECT ${ENTRY_COLUMNS} FROM ${QUEUED_ENTRIES} WHERE source = ${source} AND queued_on = ${host}
+      ORDER BY priority, entries.url LIMIT ${limit}`);
+    return rows.map(toEntry);
+  }
+
+  /** Null if the URL has neither a response nor content on record. */
+  async known(url: string): Promise<UrlRecord | null> {
+    const row = await this.db.get<RecordRow>(sql`
+      SELECT urls.checked_at AS "checkedAt", urls.miss, urls.reason, urls.detail, urls.status, target.url AS redirect,
+        urls.barren AS redundant, kind, headers, body_hash AS "bodyHash", recipe_hash AS "optionsHash",
+        text_hash AS "textHash", wall AS interstitial, fetched_at AS "fetchedAt"
+      FROM urls LEFT JOIN urls target ON target.id = urls.redirect LEFT JOIN versions ON versions.id = urls.version
+      WHERE urls.id = ${idOfUrl(url)} AND coalesce(urls.checked_at, urls.version) IS NOT NULL`);
+    if (!row) return null;
+    const { checkedAt, miss, reason, detail, status, redirect, redundant, headers, ...version } = row;
+    return {
+      checkedAt,
+      redundant: Boolean(redundant),
+      miss: miss && { kind: miss, reason, detail, status, redirect },
+      version: headers === null ? null : { ...version, headers: JSON.parse(headers) },
+    };
+  }
+
+  async storedLinks(url: string): Promise<Links> {
+    const [bytes = new Uint8Array()] = await this.db.column<Uint8Array>(
+      sql`SELECT targets FROM urls JOIN links USING (version) WHERE id = ${idOfUrl(url)}`,
+    );
+    const { targets, flags } = decodeTargets(bytes);
+    return { urls: await this.db.column(urlsOfIds(targets)), flags };
+  }
+
+  /** Stores all of it or none. What is `final` is part of no crawl, and keeps no old version. */
+  commit(
+    visits: readonly Visit[],
+    discovered: readonly DiscoveredUrl[],
+    { final = false } = {},
+  ): Promise<CommitResult> {
+    const [db, onCommit] = [this.db, this.#onCommit];
+    return db.transact("shared", function* () {
+      const rows = new RowBatch();
+      yield* rows.load(db, visits, discovered);
+      const result = new CrawlCommit(rows, final).apply(visits, discovered);
+      yield* rows.save();
+      yield* onCommit(visits, result, rows.growth);
+      return result;
+    });
+  }
+
+  async *entries(source: number): AsyncGenerator<StoredEntry[]> {
+    const batches = this.db.batches<StoredEntryRow>(
+      0,
+      (after) =>
+        sql`SELECT ${ENTRY_COLUMNS} FROM entries WHERE source = ${source} AND entries.url > ${after} ORDER BY 1`,
+    );
+    for await (const rows of batches) yield rows.map(toEntry);
+  }
+
+  /** Refuses URLs that the source had taken. Returns how many pages went, as no other source holds them. */
+  async release(source: number, refusals: readonly { url: string; refusal: Cause }[]): Promise<number> {
+    if (refusals.length === 0) return 0;
+    const rows = refusals.map(({ url, refusal }) => ({ url, ...refusal }));
+    const statement = sql`
+      UPDATE entries SET held = 0, queued_on = NULL, refusal = refused.reason, detail = refused.detail
+      FROM ${rowsOf({ url: "text", reason: "text", detail: "text" }, rows)} AS refused
+      WHERE source = ${source} AND entries.url = ${idOfUrl(sql`refused.url`)} RETURNING entries.url`;
+    return this.db.transact("exclusive", function* () {
+      return yield* dropUnheld(yield* selectColumn<number>(statement));
+    });
+  }
+
+  /** Makes ordinary pages of the URLs to which a source's seed once led, other than `current`. Returns them. */
+  retireSeeds(source: number, current: readonly string[]): Promise<string[]> {
+    return this.db.transact("shared", function* () {
+      const ids = yield* selectColumn<number>(sql`UPDATE entries SET role = ${URL_ROLES.indexOf("page")}
+        WHERE source = ${source} AND role = ${URL_ROLES.indexOf("seed")} AND url NOT IN (${idsOfUrls(current)}) RETURNING url`);
+      return ids.length === 0 ? [] : yield* selectColumn<string>(urlsOfIds(ids));
+    });
+  }
+
+  /** The URLs of the pages that a source holds beyond the first `count`, the deepest and latest last. */
+  heldBeyond(source: number, count: number): Promise<string[]> {
+    return this.db.column(sql`SELECT urls.url FROM entries JOIN urls ON id = entries.url
+      WHERE source = ${source} AND held > 0 ORDER BY depth, id LIMIT ${byDialect(sql`-1`, sql`ALL`)} OFFSET ${count}`);
+  }
+
+  /** A folder's entries whose paths start with `prefix`. */
+  async files(source: number, prefix: string): Promise<FileEntry[]> {
+    const rows = await this.db.all<FileEntry>(sql`
+      SELECT urls.url, path, stamp, held, CASE WHEN refusal IS NOT NULL THEN entries.detail END AS refusal,
+        queued_on IS NOT NULL AS "isLost"
+      FROM entries JOIN urls ON id = entries.url
+      WHERE source = ${source} AND substr(path, 1, length(CAST(${prefix} AS text))) = ${prefix}`);
+    return rows.map((row) => ({ ...row, held: Boolean(row.held), isLost: Boolean(row.isLost) }));
+  }
+
+  deleteOrphans(): Promise<void> {
+    return this.db.transact("exclusive", () => deleteOrphans(this.db));
+  }
+
+  /** The hosts that have asked for a pause past `now`, with the time at which it ends. */
+  async pauses(now: number): Promise<Map<string, number>> {
+    await this.db.change("none", sql`DELETE FROM pauses WHERE until <= ${now}`);
+    const rows = await this.db.all<{ host: string; until: number }>(sql`SELECT * FROM pauses`);
+    return new Map(rows.map(({ host, until }) => [host, until]));
+  }
+
+  pause(host: string, until: number): Promise<void> {
+    return this.db.transact("none", () => insertRows("pauses", [{ host, until: Math.ceil(until) }], "host"));
+  }
+}

@@ -1,0 +1,169 @@
+import type { Interstitial } from "../document/interstitials.ts";
+import { dropContent, dropUnheld, logChanges, logSourcesChanged } from "./page-rows.ts";
+import { among, byDialect, rowsOf, type Sql, sql } from "./sql.ts";
+import { type Steps, selectColumn, TableStore } from "./sql-database.ts";
+import { HELD, idOfUrl, idsOfUrls, NEWLY_HELD } from "./tables.ts";
+
+/** A page that the source held when its refresh began, and that has changed, gone or been refused since. */
+export interface StagedPage {
+  url: string;
+  isGone: boolean | number;
+  /** These two are set if its last request failed. */
+  reason: string | null;
+  status: number | null;
+  /** These six are set if it has a new version. The texts and documents are hashes. */
+  oldInterstitial: Interstitial | null;
+  oldText: string | null;
+  oldDocument: string | null;
+  newInterstitial: Interstitial | null;
+  newText: string | null;
+  newDocument: string | null;
+  /** Where it redirects to, and what is there. */
+  target: string | null;
+  targetInterstitial: Interstitial | null;
+  targetText: string | null;
+  isTargetNew: boolean | number;
+}
+
+export interface Staged {
+  heldBefore: number;
+  /** How many of those have yet to be requested. */
+  unvisited: number;
+  added: number;
+  pages: StagedPage[];
+}
+
+const HOSTNAME = byDialect(
+  sql`hostname_of(urls.url)`,
+  sql`coalesce(left(substring(urls.url FROM ${String.raw`://(\[[^]]*\]|[^/:]*)`}::text), 500), '')`,
+);
+
+/** What a refresh adds, changes and removes is staged here. Searches see none of it until `publish`. */
+export class RefreshStore extends TableStore {
+  /** Starts a source's crawl afresh: queues the pages that it holds, and forgets its other entries. */
+  begin(source: number): Promise<void> {
+    return this.db.transact("exclusive", function* () {
+      yield sql`DELETE FROM entries WHERE source = ${source} AND held = 0`;
+      yield sql`UPDATE sources SET is_refreshing = EXISTS (SELECT 1 FROM entries WHERE source = id) WHERE id = ${source}`;
+      yield sql`UPDATE entries SET held = ${HELD}, refusal = NULL, detail = NULL, priority = depth * 4,
+        queued_on = (SELECT ${HOSTNAME} FROM urls WHERE id = entries.url) WHERE source = ${source}`;
+    });
+  }
+
+  /** Stages the removal of the pages that a source holds, and that this crawl has not come to. */
+  markUnvisitedGone(source: number): Promise<void> {
+    return this.db.transact("exclusive", () => markUnvisitedGone(source));
+  }
+
+  /** Stages the removal of a folder's files at these URLs. */
+  async markGone(source: number, urls: readonly string[]): Promise<void> {
+    if (urls.length === 0) return;
+    const gone = sql`source = ${source} AND url IN (${idsOfUrls(urls)})`;
+    await this.db.transact("exclusive", function* () {
+      yield sql`DELETE FROM entries WHERE held = 0 AND ${gone}`;
+      yield sql`UPDATE entries SET queued_on = '' WHERE ${gone}`;
+      yield* markUnvisitedGone(source);
+    });
+  }
+
+  async staged(source: number): Promise<Staged> {
+    const [counts] = await this.db.all<Omit<Staged, "pages">>(sql`
+      SELECT count(*) FILTER (WHERE held = ${HELD}) AS "heldBefore",
+        count(queued_on) FILTER (WHERE held = ${HELD}) AS unvisited, count(*) FILTER (WHERE held = ${NEWLY_HELD}) AS added
+      FROM entries WHERE source = ${source}`);
+    const pages = await this.db.all<StagedPage>(sql`
+      SELECT urls.url, doomed AS "isGone", urls.reason, urls.status,
+        old.wall AS "oldInterstitial", old.text_hash AS "oldText", old.document_hash AS "oldDocument",
+        new.wall AS "newInterstitial", new.text_hash AS "newText", new.document_hash AS "newDocument",
+        target.url AS target, landing.wall AS "targetInterstitial", landing.text_hash AS "targetText",
+        EXISTS (SELECT 1 FROM entries other
+          WHERE other.source = ${source} AND other.url = target.id AND other.held = ${NEWLY_HELD}) AS "isTargetNew"
+      FROM entries JOIN pages ON pages.id = entries.url JOIN urls ON urls.id = entries.url
+        LEFT JOIN versions old ON old.id = previous_version
+        LEFT JOIN versions new ON new.id = urls.version AND previous_version IS NOT NULL
+        LEFT JOIN urls target ON target.id = urls.redirect LEFT JOIN versions landing ON landing.id = target.version
+      WHERE source = ${source} AND held = ${HELD}
+        AND (doomed OR previous_version IS NOT NULL OR urls.reason = 'wall' OR urls.status IN (401, 403))
+      ORDER BY pages.id`);
+    return { ...counts, pages };
+  }
+
+  /** Makes the new pages of a source's refresh searchable, and those that it adds from now on. */
+  publishAdditions(source: number): Promise<void> {
+    return this.db.transact("exclusive", () => publishAdditions(source));
+  }
+
+  /** Discards what is staged for these pages, and notes that they failed behind an interstitial. */
+  async keepOld(pages: readonly { url: string; detail: string }[]): Promise<void> {
+    if (pages.length === 0) return;
+    const statement = sql`UPDATE urls SET miss = 'failed', reason = 'wall', detail = kept.detail
+      FROM ${rowsOf({ url: "text", detail: "text" }, pages)} AS kept WHERE id = ${idOfUrl(sql`kept.url`)} RETURNING id`;
+    await this.db.transact("exclusive", function* () {
+      yield* discardStaged(yield* selectColumn<number>(statement));
+    });
+  }
+
+  /** Puts a source's pages back as they were when its crawl began. */
+  rollBack(source: number): Promise<void> {
+    return this.db.transact("exclusive", function* () {
+      yield* discardStaged(yield* stagedIds(source, sql`(doomed OR previous_version IS NOT NULL)`));
+      const added = yield* selectColumn<number>(sql`
+        UPDATE entries SET held = 0, refusal = 'taken-back', detail = 'the refresh that found it was taken back'
+        WHERE source = ${source} AND held = ${NEWLY_HELD} RETURNING url`);
+      yield* dropUnheld(added);
+      yield* emptyQueue(source);
+    });
+  }
+
+  /** Makes a source's staged changes final. Returns how many pages were removed. */
+  publish(source: number): Promise<number> {
+    return this.db.transact("exclusive", function* () {
+      const removed = yield* dropContent(yield* stagedIds(source, sql`doomed`));
+      const changed = yield* stagedIds(source, sql`previous_version IS NOT NULL`);
+      yield sql`DELETE FROM versions WHERE id IN (SELECT previous_version FROM pages WHERE id ${among(changed)})`;
+      yield sql`UPDATE pages SET previous_version = NULL, template = ${Buffer.alloc(0)} WHERE id ${among(changed)}`;
+      yield* logChanges(changed);
+      yield* publishAdditions(source);
+      yield sql`UPDATE entries SET held = ${HELD} WHERE source = ${source} AND held = ${NEWLY_HELD}`;
+      yield* emptyQueue(source);
+      return removed;
+    });
+  }
+}
+
+function stagedIds(source: number, condition: Sql): Steps<number[]> {
+  return selectColumn(
+    sql`SELECT id FROM entries JOIN pages ON id = url WHERE source = ${source} AND held > 0 AND ${condition}`,
+  );
+}
+
+function* markUnvisitedGone(source: number): Steps {
+  const unvisited = sql`source = ${source} AND queued_on IS NOT NULL`;
+  // A page that another source holds too is only given up, as it is not known to be gone for that one.
+  const shared = yield* selectColumn<number>(sql`DELETE FROM entries WHERE ${unvisited} AND EXISTS (
+    SELECT 1 FROM entries other WHERE other.url = entries.url AND other.held > 0 AND other.source != ${source}) RETURNING url`);
+  yield* logSourcesChanged(shared);
+  yield sql`UPDATE pages SET doomed = true WHERE id IN (SELECT url FROM entries WHERE ${unvisited})`;
+}
+
+/** Puts pages back as searches see them. The next crawl requests them again, whatever --max-age says. */
+function* discardStaged(ids: readonly number[]): Steps {
+  yield sql`DELETE FROM versions WHERE id IN (
+    SELECT version FROM urls JOIN pages USING (id) WHERE id ${among(ids)} AND previous_version IS NOT NULL)`;
+  yield sql`UPDATE urls SET checked_at = NULL,
+    version = coalesce((SELECT previous_version FROM pages WHERE pages.id = urls.id), version) WHERE id ${among(ids)}`;
+  yield sql`UPDATE pages SET doomed = false, previous_version = NULL WHERE id ${among(ids)}`;
+  yield sql`UPDATE entries SET stamp = NULL WHERE url ${among(ids)} AND held > 0`;
+}
+
+function* publishAdditions(source: number): Steps {
+  yield sql`UPDATE sources SET is_refreshing = false WHERE id = ${source}`;
+  const ids = yield* selectColumn<number>(sql`UPDATE pages SET hidden = NULL
+    WHERE hidden = 'pending' AND id IN (SELECT url FROM entries WHERE source = ${source} AND held > 0) RETURNING id`);
+  yield* logChanges(ids, ids.length);
+}
+
+function* emptyQueue(source: number): Steps {
+  yield sql`DELETE FROM entries WHERE source = ${source} AND queued_on IS NOT NULL AND held = 0`;
+  yield sql`UPDATE entries SET queued_on = NULL WHERE source = ${source} AND queued_on IS NOT NULL`;
+}

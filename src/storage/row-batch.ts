@@ -1,0 +1,241 @@
+import { entryOf } from "../base/collections.ts";
+import type { HttpHeaders } from "../document/headers.ts";
+import { type BlockedTest, type Hidden, readBlocks } from "./blocks.ts";
+import { logForIndex, logSourcesChanged } from "./page-rows.ts";
+import { among, postgresOnly, rowsOf, type Sql, sql } from "./sql.ts";
+import { type SqlDatabase, type Steps, select } from "./sql-database.ts";
+import { databaseTime, encodeTargets, insertRows, isUrlAmong, newIds, updateRows } from "./tables.ts";
+import type { CrawlEntry, DiscoveredUrl, Miss, Outcome, Version } from "./visits.ts";
+
+export interface UrlRow {
+  id: number;
+  listed_date: number | null;
+  checked_at: number | null;
+  miss: Miss["kind"] | null;
+  reason: string | null;
+  detail: string | null;
+  status: number | null;
+  redirect: number | null;
+  barren: boolean;
+  version: number | null;
+  /** These three are of its version. The links are read only for a URL that gets a new one. */
+  document_hash: string | null;
+  targets: Uint8Array | null;
+  texts: Uint8Array | null;
+}
+
+export interface PageRow {
+  id: number;
+  /** The version that searches see while a newer one is staged. */
+  previous_version: number | null;
+  /** Whether the running refresh has found it to be gone. */
+  doomed: boolean;
+  hidden: Hidden | null;
+  template: Uint8Array;
+}
+
+export interface EntryRow {
+  source: number;
+  url: number;
+  /** An index into `URL_ROLES`. */
+  role: number;
+  depth: number;
+  barren_run: number;
+  /** The host in whose queue it is. */
+  queued_on: string | null;
+  priority: number;
+  refusal: string | null;
+  detail: string | null;
+  held: number;
+  path: string | null;
+  stamp: string | null;
+}
+
+type Visited = { entry: Pick<CrawlEntry, "url" | "source">; outcome: Outcome | null };
+type VersionTable = "versions" | "bodies" | "documents" | "links";
+
+/** The rows of one commit. They are read and locked together, changed in memory, and written back table by table. */
+export class RowBatch {
+  now = 0;
+  isBlocked: BlockedTest = () => false;
+  /** The sources whose new pages are staged. */
+  refreshing: (number | null)[] = [];
+  /** Whether templates and link analysis have gone out of date, and by how many the searchable pages have grown. */
+  readonly growth = { editions: 0, pages: 0 };
+  readonly #ids = new Map<string, number>();
+  readonly #urls = new Map<number, UrlRow>();
+  readonly #pages = new Map<number, PageRow>();
+  readonly #entries = new Map<string, EntryRow>();
+  readonly #dirty = { urls: new Set<UrlRow>(), pages: new Set<PageRow>(), entries: new Set<EntryRow>() };
+  readonly #added: Record<VersionTable, object[]> = { versions: [], bodies: [], documents: [], links: [] };
+  readonly #refetched = new Map<number, { id: number; fetched_at: number; headers?: string }>();
+  readonly #deleted: number[] = [];
+  readonly #changed = new Set<number>();
+  readonly #newlyHeld: number[] = [];
+  #versionIds: number[] = [];
+
+  /** Rows are locked in the order of their ids, so that two commits never wait for each other in a circle. */
+  *load(db: SqlDatabase, visits: readonly Visited[], discovered: readonly DiscoveredUrl[]): Steps {
+    const entries = [...visits.map(({ entry }) => entry), ...discovered];
+    const sources = among([...new Set(entries.map(({ source }) => source))]);
+    // The blocks are read here, so that a page which was in flight when it was blocked never shows.
+    this.isBlocked = yield* readBlocks();
+    const state = yield* select<{ now: number; id: number | null }>(sql`
+      SELECT ${databaseTime()} AS now, id FROM (SELECT 1) AS one LEFT JOIN sources ON is_refreshing AND id ${sources}`);
+    [this.now, this.refreshing] = [state[0].now, state.map(({ id }) => id)];
+    yield* this.#assignIds(db, referrersOf(visits, discovered));
+
+    const idsOf = (items: readonly { url: string }[]): Sql => among(items.map(({ url }) => this.idOf(url)));
+    const renewed = visits.flatMap(({ entry, outcome }) => (outcome?.kind === "changed" ? entry : []));
+    const [all, dated] = [idsOf(entries), discovered.filter(({ date }) => date !== null)];
+    const changing = idsOf([...visits.map(({ entry }) => entry), ...dated]);
+    // The lock is a statement of its own, as what that statement read could be older than what it waited for.
+    yield postgresOnly(sql`SELECT FROM urls WHERE id ${all} ORDER BY id FOR NO KEY UPDATE`);
+    const urls = yield* select<UrlRow>(sql`
+      SELECT urls.id, listed_date, checked_at, miss, reason, detail, urls.status, redirect, barren, urls.version,
+        document_hash, targets, texts
+      FROM urls LEFT JOIN versions ON versions.id = urls.version
+        LEFT JOIN links ON links.version = urls.version AND urls.id ${idsOf(renewed)}
+      WHERE urls.id ${changing}`);
+    for (const row of urls) this.#urls.set(row.id, row);
+    const pages = sql`SELECT id, previous_version, doomed, hidden, template FROM pages WHERE id ${changing}`;
+    for (const row of yield* select<PageRow>(pages)) this.#pages.set(row.id, row);
+    for (const row of yield* select<EntryRow>(sql`SELECT * FROM entries WHERE source ${sources} AND url ${all}`))
+      this.#entries.set(`${row.source} ${row.url}`, row);
+    this.#versionIds = yield* newIds("versions", renewed.length);
+  }
+
+  *save(): Steps {
+    for (const [table, rows] of Object.entries(this.#added)) yield* insertRows(table as VersionTable, rows);
+    const refetched = rowsOf({ id: "bigint", fetched_at: "bigint", headers: "text" }, [...this.#refetched.values()]);
+    if (this.#refetched.size > 0)
+      yield sql`UPDATE versions SET fetched_at = new.fetched_at, headers = coalesce(new.headers, versions.headers)
+        FROM ${refetched} AS new WHERE versions.id = new.id`;
+    if (this.#deleted.length > 0) yield sql`DELETE FROM versions WHERE id ${among(this.#deleted)}`;
+    yield* updateRows("urls", [...this.#dirty.urls]);
+    yield* insertRows("pages", [...this.#dirty.pages], "id");
+    yield* insertRows("entries", [...this.#dirty.entries], "source, url");
+    yield* logSourcesChanged(this.#newlyHeld.filter((id) => !this.#changed.has(id)));
+    yield* logForIndex([...this.#changed]);
+  }
+
+  idOf(url: string): number {
+    return this.#ids.get(url) as number;
+  }
+
+  url(id: number): Readonly<UrlRow> {
+    return this.#urls.get(id) as UrlRow;
+  }
+
+  page(id: number): Readonly<PageRow> | undefined {
+    return this.#pages.get(id);
+  }
+
+  entry(source: number, id: number): Readonly<EntryRow> | undefined {
+    return this.#entries.get(`${source} ${id}`);
+  }
+
+  setUrl(id: number, values: Partial<UrlRow>): void {
+    this.#dirty.urls.add(Object.assign(this.url(id), values));
+  }
+
+  /** Adds the page if there is none. */
+  setPage(id: number, values: Partial<PageRow>): void {
+    const wasSearchable = this.page(id)?.hidden === null;
+    const blank = { id, previous_version: null, doomed: false, hidden: null, template: new Uint8Array() };
+    const row = Object.assign(
+      entryOf(this.#pages, id, (): PageRow => blank),
+      values,
+    );
+    this.#dirty.pages.add(row);
+    this.growth.pages += Number(row.hidden === null) - Number(wasSearchable);
+  }
+
+  putEntry(entry: EntryRow): void {
+    if (entry.held > 0 && !this.entry(entry.source, entry.url)?.held) this.#newlyHeld.push(entry.url);
+    const row = entryOf(this.#entries, `${entry.source} ${entry.url}`, () => entry);
+    this.#dirty.entries.add(Object.assign(row, entry));
+  }
+
+  /** Whether `version` has other links than the URL's present version. */
+  hasOtherLinks(id: number, { links, linkTexts }: Version): boolean {
+    const { targets, texts } = this.url(id);
+    const given = encodeTargets(links, (url) => this.idOf(url));
+    return !targets || !texts || Buffer.compare(targets, given) !== 0 || Buffer.compare(texts, linkTexts) !== 0;
+  }
+
+  /** Makes it the URL's present version. The old one stays until it is deleted. */
+  addVersion(id: number, content: Version, fetchedAt: number): void {
+    const { kind, status, headers, bodyHash, optionsHash, document, body, rendered, links, linkTexts } = content;
+    const added = this.#added;
+    const version = this.#versionIds[added.versions.length];
+    added.versions.push({
+      ...{ id: version, kind, fetched_at: fetchedAt, status, headers: JSON.stringify(headers) },
+      ...{ body_hash: bodyHash, recipe_hash: optionsHash, wall: content.interstitial },
+      ...{ document_hash: document?.hash, text_hash: document?.textHash, language: document?.language },
+    });
+    if (body) added.bodies.push({ version, body, rendered });
+    if (document) added.documents.push({ version, block_summaries: document.blockSummaries, document: document.bytes });
+    added.links.push({ version, targets: encodeTargets(links, (url) => this.idOf(url)), texts: linkTexts });
+    this.setUrl(id, { version, document_hash: document?.hash ?? null, targets: null });
+  }
+
+  /** For a version that was fetched again and had not changed. */
+  touchVersion(id: number, fetchedAt: number, given: HttpHeaders | null): void {
+    const headers = given ? JSON.stringify(given) : this.#refetched.get(id)?.headers;
+    this.#refetched.set(id, { id, fetched_at: fetchedAt, headers });
+  }
+
+  deleteVersion(version: number | null): void {
+    if (version !== null) this.#deleted.push(version);
+  }
+
+  logChange(id: number): void {
+    this.#changed.add(id);
+    this.growth.editions = 1;
+  }
+
+  /** New ids rise in the order in which the URLs were met, so that a queue keeps the order of a page's links. */
+  *#assignIds({ urlIds: cache }: SqlDatabase, referrers: ReadonlyMap<string, string | null>): Steps {
+    const ids = this.#ids;
+    const lookUp = (urls: string[]): Sql => sql`SELECT id, url FROM urls WHERE ${isUrlAmong(sql`url`, urls)}`;
+    const note = (rows: unknown[]): void => {
+      for (const { id, url } of rows as { id: number; url: string }[]) ids.set(url, id);
+    };
+    const uncached: string[] = [];
+    for (const url of referrers.keys()) {
+      const id = cache?.get(url);
+      if (id === undefined) uncached.push(url);
+      else ids.set(url, id);
+    }
+    if (uncached.length > 0) note(yield lookUp(uncached));
+    const unknown = uncached.filter((url) => !ids.has(url));
+    if (unknown.length > 0) {
+      for (const [i, id] of (yield* newIds("urls", unknown.length)).entries()) ids.set(unknown[i], id);
+      const rows = unknown.map((url) => ({ id: ids.get(url), url, found_on: ids.get(referrers.get(url) ?? "") }));
+      // Two workers may meet the same URLs at once. In this order they cannot deadlock, and the first one's id holds.
+      yield sql`INSERT INTO urls (id, url, found_on, first_seen)
+        SELECT *, ${this.now} FROM ${rowsOf({ id: "bigint", url: "text", found_on: "bigint" }, rows)} AS new
+        ${postgresOnly(sql`ORDER BY key_of(url) COLLATE "C" ON CONFLICT (key_of(url)) DO NOTHING`)}`;
+      note(yield postgresOnly(lookUp(unknown)));
+    }
+    for (const url of uncached) cache?.set(url, this.idOf(url));
+  }
+}
+
+/** Each URL that a commit names, in the order met, with the URL of the page that it was first met on. */
+function referrersOf(visits: readonly Visited[], discovered: readonly DiscoveredUrl[]): Map<string, string | null> {
+  const referrers = new Map<string, string | null>();
+  const meet = (url: string, referrer: string | null): void =>
+    void (referrers.has(url) || referrers.set(url, referrer));
+  for (const { entry, outcome } of visits) {
+    meet(entry.url, null);
+    if (outcome?.kind === "changed") for (const url of outcome.version.links.urls) meet(url, entry.url);
+    else if (outcome && outcome.kind !== "unchanged" && outcome.redirect !== null) meet(outcome.redirect, entry.url);
+  }
+  for (const { url, foundOn } of discovered) {
+    if (foundOn !== null) meet(foundOn, null);
+    meet(url, foundOn);
+  }
+  return referrers;
+}

@@ -1,0 +1,135 @@
+import { writeFileSync } from "node:fs";
+import Database from "#sqlite";
+import { ItsyError } from "../../base/errors.ts";
+import {
+  type DayFigures,
+  type Figures,
+  type LoggedSearch,
+  NO_FIGURES,
+  type Period,
+  type QueryCount,
+  type SearchReport,
+} from "../search-log.ts";
+import { explainSqliteError, readOnlyFile } from "./errors.ts";
+import { chooseJournal, isWritable, ReadOnlyFile } from "./read-only-file.ts";
+
+/** "itsl" in ASCII. */
+const APPLICATION_ID = 0x6974736c;
+const FORMAT_VERSION = 1;
+const DAY_MS = 86_400_000;
+
+const SCHEMA = `
+  CREATE TABLE searches (
+    id INTEGER NOT NULL, at INTEGER NOT NULL, query TEXT NOT NULL, hits INTEGER NOT NULL, took_ms REAL NOT NULL,
+    clicked TEXT NOT NULL, PRIMARY KEY (at, id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE settings (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+  PRAGMA application_id = ${APPLICATION_ID};
+  PRAGMA user_version = ${FORMAT_VERSION};`;
+
+/** A read-only log still has what has expired. */
+const IN_PERIOD = `at >= @since AND at < @until
+  AND at >= coalesce(@now - (SELECT value FROM settings WHERE name = 'keep_ms'), at)`;
+const CLICKED = "count(*) FILTER (WHERE clicked != '[]')";
+
+/** The log lies beside the database, so that no backup or copy of the pages gives away what people searched for. */
+export function searchLogPath(databasePath: string): string {
+  return `${databasePath.replace(/\.db$/, "")}.searches.db`;
+}
+
+/** What people searched for. It has nothing that tells one person from another. */
+export class SearchLog {
+  readonly #path: string;
+  readonly #db: Database.Database;
+  readonly #readOnlyFile: ReadOnlyFile | undefined;
+
+  /** Creates the file if there is none. */
+  constructor(path: string) {
+    this.#path = path;
+    let db: Database.Database | undefined;
+    try {
+      if (isWritable(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+      else this.#readOnlyFile = new ReadOnlyFile(path);
+      db = this.#readOnlyFile?.db ?? new Database(path);
+      if (this.#readOnlyFile) checkFormat(db, path);
+      else prepare(db, path);
+    } catch (error) {
+      (this.#readOnlyFile ?? db)?.close();
+      throw explainSqliteError(error, path);
+    }
+    this.#db = db;
+  }
+
+  /** A search that is written again replaces itself. */
+  write(searches: readonly LoggedSearch[]): void {
+    if (this.#readOnlyFile) throw readOnlyFile(this.#path);
+    const replace = this.#db.prepare("REPLACE INTO searches VALUES (@id, @at, @query, @hits, @tookMs, @clicked)");
+    this.#db.transaction(() => {
+      for (const search of searches) replace.run({ ...search, clicked: JSON.stringify(search.clicked) });
+    })();
+  }
+
+  /** Deletes what is older than `keepMs`, or else than the time that was last given. A read-only log keeps all. */
+  expire(keepMs?: number): void {
+    if (this.#readOnlyFile) return;
+    if (keepMs !== undefined) this.#db.prepare("REPLACE INTO settings VALUES ('keep_ms', ?)").run(Math.round(keepMs));
+    this.#db
+      .prepare("DELETE FROM searches WHERE at < ? - (SELECT value FROM settings WHERE name = 'keep_ms')")
+      .run(Date.now());
+  }
+
+  /** Each list has at most `limit` rows. */
+  report(period: Period, limit: number): SearchReport {
+    const all = <Row>(sql: string): Row[] =>
+      this.#db.prepare<object, Row>(sql).all({ ...period, limit, now: Date.now() });
+    const queries = (condition: string, having = "true"): QueryCount[] =>
+      all(`SELECT query, count(*) AS searches, ${CLICKED} AS clicked FROM searches WHERE ${IN_PERIOD} AND ${condition}
+           GROUP BY query HAVING ${having} ORDER BY 2 DESC, 1 LIMIT @limit`);
+    const figures = (group: string): (Figures & { key: number })[] =>
+      all(`SELECT key, count(*) AS searches, ${CLICKED} AS clicked, 1.0 * ${CLICKED} / count(*) AS clickThrough,
+             count(*) FILTER (WHERE hits = 0) AS withoutHits,
+             min(took_ms) FILTER (WHERE share >= 0.5) AS medianMs, min(took_ms) FILTER (WHERE share >= 0.95) AS p95Ms
+           FROM (SELECT *, ${group} AS key, cume_dist() OVER (PARTITION BY ${group} ORDER BY took_ms) AS share
+                 FROM searches WHERE ${IN_PERIOD})
+           GROUP BY key ORDER BY key`);
+    const toDay = ({ key, ...rest }: Figures & { key: number }): DayFigures => ({
+      day: new Date(key * DAY_MS).toISOString().slice(0, 10),
+      ...rest,
+    });
+    return this.#db.transaction(() => {
+      const { key: _, ...totals } = figures("NULL")[0] ?? { key: 0, ...NO_FIGURES };
+      return {
+        ...totals,
+        topQueries: queries("true"),
+        noHits: queries("hits = 0"),
+        noClick: queries("hits > 0", `${CLICKED} = 0`),
+        topPages: all<SearchReport["topPages"][number]>(
+          `SELECT value AS url, count(*) AS clicks FROM searches, json_each(clicked) WHERE ${IN_PERIOD}
+           GROUP BY value ORDER BY 2 DESC, 1 LIMIT @limit`,
+        ),
+        days: figures(`at / ${DAY_MS}`).map(toDay),
+      };
+    })();
+  }
+
+  close(): void {
+    (this.#readOnlyFile ?? this.#db).close();
+  }
+}
+
+function prepare(db: Database.Database, path: string): void {
+  db.transaction(() => {
+    if (db.prepare("SELECT 1 FROM sqlite_schema").get() === undefined) db.exec(SCHEMA);
+  }).immediate();
+  checkFormat(db, path);
+  chooseJournal(db);
+  // What has expired must not linger in free pages.
+  db.pragma("secure_delete = ON");
+}
+
+function checkFormat(db: Database.Database, path: string): void {
+  if (db.pragma("application_id", { simple: true }) !== APPLICATION_ID)
+    throw new ItsyError("database", `${path} is not a log of searches, and was left alone; move it away`);
+  if (Number(db.pragma("user_version", { simple: true })) > FORMAT_VERSION)
+    throw new ItsyError("database", `${path} was written by a newer itsy; upgrade itsy`);
+}

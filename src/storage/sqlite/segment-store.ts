@@ -1,0 +1,220 @@
+import { crc32 } from "node:zlib";
+import { unpackVarints } from "../../base/bytes.ts";
+import { sumOf } from "../../base/collections.ts";
+import { ItsyError } from "../../base/errors.ts";
+import type { BlobReader, Built } from "../../index/blobs.ts";
+import { DocSet } from "../../index/doc-set.ts";
+import { Content, INDEX_VERSION, Reputation, type Segment } from "../../index/segment.ts";
+import { logAllPages } from "../page-rows.ts";
+import { BlobCache } from "./blob-cache.ts";
+import type { SqliteConnection } from "./connection.ts";
+import { PageSourcesCache } from "./page-sources.ts";
+
+const CACHE_BYTES = { index: 128 * 2 ** 20, documents: 24 * 2 ** 20 };
+
+export interface StoredSegment extends Segment {
+  /** The id of its content. */
+  id: number;
+  reputationId: number | null;
+  bytes: number;
+}
+
+interface SegmentRow {
+  id: number;
+  header: string;
+  bytes: number;
+  reputationId: number | null;
+  reputationHeader: string | null;
+  deleted: Uint8Array | null;
+}
+
+/** Ids are random, so that one never means two things to a cache, not even after a restore. */
+function randomId(): number {
+  return 1 + Math.floor(Math.random() * 2 ** 40);
+}
+
+/** The index's segments, and what a search needs of their pages. Calls are made inside `read` or `write`. */
+export class SegmentStore {
+  readonly memberships: PageSourcesCache;
+  readonly #connection: SqliteConnection;
+  readonly #cache = new BlobCache(CACHE_BYTES.index);
+  /** By version. It is made anew with each generation, as a restore gives a version another meaning. */
+  #readDocument = this.#documentReader();
+  #generation = -1;
+  #segments: StoredSegment[] = [];
+
+  constructor(connection: SqliteConnection) {
+    this.#connection = connection;
+    this.memberships = new PageSourcesCache(connection);
+  }
+
+  get path(): string {
+    return this.#connection.path;
+  }
+
+  read<Result>(work: () => Result): Result {
+    return this.#connection.read(work);
+  }
+
+  write<Result>(work: () => Result): Result {
+    return this.#connection.write(() => {
+      const result = work();
+      this.#connection.setSetting("generation", randomId());
+      return result;
+    });
+  }
+
+  /** Whether this release can read the index. */
+  isCurrent(): boolean {
+    const c = this.#connection;
+    return c.setting("index_version") === INDEX_VERSION || c.value("SELECT 1 FROM segments") === undefined;
+  }
+
+  /** The same array for as long as nothing has changed. It must not be changed itself. */
+  list(): readonly StoredSegment[] {
+    const c = this.#connection;
+    const generation = c.setting("generation");
+    if (generation === this.#generation) return this.#segments;
+    const known = new Map(this.#segments.map((segment) => [segment.id, segment]));
+    const rows = c.all<SegmentRow>(
+      `SELECT content AS id, own.header, own.bytes, reputation AS reputationId, other.header AS reputationHeader, deleted
+       FROM segments JOIN parts own ON own.id = content LEFT JOIN parts other ON other.id = reputation ORDER BY own.bytes DESC`,
+    );
+    this.#segments = rows.map(({ id, header, bytes, reputationId, reputationHeader, deleted }) => {
+      const content = known.get(id)?.content ?? new Content(JSON.parse(header), this.#reader(id));
+      let reputation = known.get(id)?.reputationId === reputationId ? (known.get(id)?.reputation ?? null) : null;
+      if (reputationId !== null && reputationHeader !== null)
+        reputation ??= new Reputation(JSON.parse(reputationHeader), this.#reader(reputationId));
+      return { id, reputationId, bytes, content, reputation, deleted: new DocSet(content.header.docCount, deleted) };
+    });
+    this.#generation = generation;
+    this.#readDocument = this.#documentReader();
+    return this.#segments;
+  }
+
+  add(content: Built<unknown>, reputation: Built<unknown> | null, deleted: DocSet): void {
+    const c = this.#connection;
+    c.run(
+      "INSERT INTO segments VALUES (?, ?, ?)",
+      this.#addPart(content),
+      reputation && this.#addPart(reputation),
+      deleted.bits,
+    );
+    c.setSetting("index_version", INDEX_VERSION);
+  }
+
+  remove({ id, reputationId }: StoredSegment): void {
+    this.#connection.run("DELETE FROM segments WHERE content = ?", id);
+    this.#connection.run("DELETE FROM parts WHERE id IN (?, ?)", id, reputationId);
+  }
+
+  setDeleted({ id }: StoredSegment, deleted: DocSet): void {
+    this.#connection.run("UPDATE segments SET deleted = ? WHERE content = ?", deleted.bits, id);
+  }
+
+  setReputation({ id, reputationId }: StoredSegment, reputation: Built<unknown>): void {
+    this.#connection.run("DELETE FROM parts WHERE id = ?", reputationId);
+    this.#connection.run("UPDATE segments SET reputation = ? WHERE content = ?", this.#addPart(reputation), id);
+  }
+
+  /** Drops the whole index, and notes that every page is to be indexed. */
+  clear(): void {
+    for (const table of ["segments", "parts"]) this.#connection.run(`DELETE FROM ${table}`);
+    this.#connection.perform(logAllPages());
+    this.setRebuilding(true);
+  }
+
+  /** Whether the index was cleared, and has not been made whole since. */
+  isRebuilding(): boolean {
+    return this.#connection.setting("rebuilding") === 1;
+  }
+
+  setRebuilding(isRebuilding: boolean): void {
+    this.#connection.setSetting("rebuilding", Number(isRebuilding));
+  }
+
+  /** Whether a change is still the latest to its URL, and nobody has indexed it. */
+  isPending(revision: number): boolean {
+    return this.#connection.value("SELECT 1 FROM changes WHERE revision = ?", revision) === 1;
+  }
+
+  /** A searchable page's stored document, and the blocks of it that are template. */
+  document(id: number): { document: Uint8Array; template: number[] } | undefined {
+    const sql = "SELECT version, template FROM searchable WHERE id = ?";
+    const row = this.#connection.get<{ version: number; template: Uint8Array }>(sql, id);
+    return row && { document: this.#readDocument(row.version), template: unpackVarints(row.template) };
+  }
+
+  isSearchable(id: number): boolean {
+    return this.#connection.value("SELECT 1 FROM pages WHERE id = ? AND hidden IS NULL", id) === 1;
+  }
+
+  languageOf(id: number): string | undefined {
+    return this.#connection.value(
+      "SELECT language FROM searchable JOIN versions ON versions.id = version WHERE searchable.id = ?",
+      id,
+    );
+  }
+
+  sourceNames(): { name: string; seed: string }[] {
+    return this.#connection.all("SELECT name, seed FROM sources");
+  }
+
+  /** The URLs of the pages that the index should have as they are, and of those that it is known to be behind on. */
+  expectedUrls(): { indexed: string[]; pending: string[] } {
+    const c = this.#connection;
+    return {
+      indexed: c.column("SELECT url FROM searchable WHERE url NOT IN (SELECT url FROM changes)"),
+      pending: c.column("SELECT url FROM changes"),
+    };
+  }
+
+  /** How many blobs are missing or fail their checksum. */
+  countBadBlobs(): number {
+    const c = this.#connection;
+    let bad =
+      c.value<number>(
+        "SELECT count(*) FROM parts WHERE bytes != (SELECT total(length(blobs.bytes)) FROM blobs WHERE part = id)",
+      ) ?? 0;
+    for (const { checksum, bytes } of c.db
+      .prepare<[], { checksum: number; bytes: Uint8Array }>("SELECT checksum, bytes FROM blobs")
+      .iterate()) {
+      if (crc32(bytes) !== checksum) bad++;
+    }
+    return bad;
+  }
+
+  #addPart({ header, blobs }: Built<unknown>): number {
+    const c = this.#connection;
+    const id = randomId();
+    c.run(
+      "INSERT INTO parts VALUES (?, ?, ?)",
+      id,
+      JSON.stringify(header),
+      sumOf(blobs, ({ length }) => length),
+    );
+    for (const [number, blob] of blobs.entries())
+      c.run("INSERT INTO blobs VALUES (?, ?, ?, ?)", id, number, crc32(blob), blob);
+    return id;
+  }
+
+  /** SQLite gives a blob only whole, and the long pages are those that are most often hits. */
+  #documentReader(): BlobReader {
+    return new BlobCache(CACHE_BYTES.documents).reader((version) => {
+      const document = this.#connection.value<Uint8Array>("SELECT document FROM documents WHERE version = ?", version);
+      if (document) return document;
+      throw new ItsyError("database", `${this.path} has lost the text of a page; "itsy check" says more`);
+    });
+  }
+
+  #reader(part: number): BlobReader {
+    return this.#cache.reader((number) => {
+      const sql = "SELECT checksum, bytes FROM blobs WHERE part = ? AND number = ?";
+      const row = this.#connection.get<{ checksum: number; bytes: Buffer }>(sql, part, number);
+      if (!row || crc32(row.bytes) !== row.checksum)
+        throw new ItsyError("database", `the index in ${this.path} is damaged; mend it with "itsy reindex"`);
+      // A plain view, as the decoders are fastest when they meet one kind of array.
+      return new Uint8Array(row.bytes.buffer, row.bytes.byteOffset, row.bytes.length);
+    });
+  }
+}

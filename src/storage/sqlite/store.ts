@@ -1,0 +1,116 @@
+import { RecentMap } from "../../base/collections.ts";
+import { hostnameOf } from "../../url/parts.ts";
+import type { CommitHook } from "../crawl.ts";
+import { deleteOrphans, nextEdition } from "../page-rows.ts";
+import { among, type Sql, sql } from "../sql.ts";
+import { SqlDatabase, type Steps, scanRows, selectColumn, type WriteLock } from "../sql-database.ts";
+import { Store } from "../store.ts";
+import { decodeTargets } from "../tables.ts";
+import { URL_ROLES } from "../visits.ts";
+import { IN_MEMORY, SqliteConnection } from "./connection.ts";
+import { isLockedForCrawl, lockForCrawl } from "./lock.ts";
+import { SegmentStore } from "./segment-store.ts";
+
+const CACHED_URL_IDS = 100_000;
+
+/** Runs the stores' SQL on one file. */
+export class SqliteDatabase extends SqlDatabase {
+  override readonly urlIds = new RecentMap<string, number>(CACHED_URL_IDS);
+  readonly connection: SqliteConnection;
+  #dataVersion: unknown;
+
+  constructor(path: string) {
+    super();
+    this.connection = new SqliteConnection(path);
+    this.connection.db.function("hostname_of", { deterministic: true }, (url) => hostnameOf(String(url)));
+  }
+
+  async all<Row>(statement: Sql): Promise<Row[]> {
+    return this.connection.readOne(() => this.connection.execute(statement) as Row[]);
+  }
+
+  async transact<Result>(_lock: WriteLock, steps: () => Steps<Result>): Promise<Result> {
+    const { connection } = this;
+    try {
+      return connection.write(() => {
+        const dataVersion = connection.value("SELECT data_version FROM pragma_data_version");
+        // Another process has written, and may have deleted URLs.
+        if (dataVersion !== this.#dataVersion) this.urlIds.clear();
+        this.#dataVersion = dataVersion;
+        return connection.perform(steps());
+      });
+    } catch (error) {
+      this.urlIds.clear();
+      throw error;
+    }
+  }
+}
+
+/** Everything in one SQLite file, the index's segments included. */
+export class SqliteStore extends Store {
+  readonly connection: SqliteConnection;
+  readonly segments: SegmentStore;
+
+  constructor(path: string) {
+    const db = new SqliteDatabase(path);
+    super(db);
+    this.connection = db.connection;
+    this.segments = new SegmentStore(db.connection);
+  }
+
+  async lock(): Promise<() => void> {
+    const { path, isReadOnly } = this.connection;
+    // A database in memory, or one that cannot be written, cannot harm another process's crawl.
+    return path === IN_MEMORY || isReadOnly ? () => {} : lockForCrawl(path);
+  }
+
+  async isLocked(): Promise<boolean> {
+    return this.connection.path !== IN_MEMORY && isLockedForCrawl(this.connection.path);
+  }
+
+  async sync(): Promise<void> {
+    const c = this.connection;
+    const usual = c.db.pragma("synchronous", { simple: true });
+    // A commit in this mode flushes the whole log, with all the commits before it.
+    c.db.pragma("synchronous = FULL");
+    try {
+      c.write(() => c.setSetting("syncs", c.setting("syncs") + 1));
+    } finally {
+      c.db.pragma(`synchronous = ${usual}`);
+    }
+  }
+
+  override async check(): Promise<string[]> {
+    const faults = await this.db.column<string>(sql`PRAGMA integrity_check(10)`);
+    return faults[0] === "ok" ? super.check() : faults.map((fault) => `SQLite reports: ${fault.replaceAll("\n", " ")}`);
+  }
+
+  /** Deletes what only removed pages have left behind: their URLs, unless a page links to them, and their hosts' pauses. */
+  purgeRemoved(): Promise<void> {
+    const { db } = this;
+    return db.transact("exclusive", function* () {
+      const unlinked = new Set(
+        yield* selectColumn<number>(sql`
+          SELECT id FROM urls WHERE version IS NULL AND id NOT IN (SELECT redirect FROM urls WHERE redirect IS NOT NULL)`),
+      );
+      yield* scanRows<{ key: number; targets: Uint8Array }>(
+        (after) => sql`SELECT version AS key, targets FROM links WHERE version > ${after} ORDER BY version`,
+        (rows) => {
+          for (const { targets } of rows) for (const target of decodeTargets(targets).targets) unlinked.delete(target);
+        },
+      );
+      yield sql`DELETE FROM entries WHERE held = 0 AND queued_on IS NULL AND role = ${URL_ROLES.indexOf("page")}
+        AND source IN (SELECT id FROM sources WHERE kind = 'web') AND url ${among([...unlinked])}`;
+      yield* deleteOrphans(db);
+      yield sql`DELETE FROM pauses WHERE NOT EXISTS (SELECT 1 FROM urls WHERE instr(url, host))`;
+    });
+  }
+
+  async close(): Promise<void> {
+    this.connection.close();
+  }
+
+  protected *onCommit(...[, , growth]: Parameters<CommitHook>): Steps {
+    if (growth.editions > 0) yield nextEdition();
+  }
+}

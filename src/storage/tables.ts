@@ -1,0 +1,172 @@
+import { packVarints, unpackVarints } from "../base/bytes.ts";
+import type { Links } from "../document/links.ts";
+import { among, byDialect, type ColumnTypes, raw, rowsOf, type Sql, sql } from "./sql.ts";
+import { type Steps, selectColumn } from "./sql-database.ts";
+
+/** The tables that a file and a cluster both have. Each comes after those that it refers to. */
+export const TABLES = {
+  sources: {
+    id: "integer",
+    kind: "text",
+    seed: "text",
+    name: "text",
+    options: "text",
+    root: "text",
+    is_listing: "boolean",
+    started_at: "bigint",
+    finished_at: "bigint",
+    error: "text",
+    is_refreshing: "boolean",
+    is_unlisted: "boolean",
+  },
+  urls: {
+    id: "bigint",
+    url: "text",
+    first_seen: "bigint",
+    found_on: "bigint",
+    listed_date: "bigint",
+    checked_at: "bigint",
+    miss: "text",
+    reason: "text",
+    detail: "text",
+    status: "integer",
+    redirect: "bigint",
+    redundant: "boolean",
+    version: "bigint",
+  },
+  entries: {
+    source: "integer",
+    url: "bigint",
+    role: "integer",
+    depth: "integer",
+    redundant_run: "integer",
+    queued_on: "text",
+    priority: "integer",
+    refusal: "text",
+    detail: "text",
+    held: "integer",
+    path: "text",
+    stamp: "text",
+  },
+  versions: {
+    id: "bigint",
+    kind: "text",
+    fetched_at: "bigint",
+    status: "integer",
+    headers: "text",
+    body_hash: "text",
+    extractOptions_hash: "text",
+    document_hash: "text",
+    text_hash: "text",
+    language: "text",
+    interstitial: "text",
+  },
+  bodies: { version: "bigint", body: "bytea", rendered: "bytea" },
+  documents: { version: "bigint", block_summaries: "bytea", document: "bytea" },
+  links: { version: "bigint", targets: "bytea", texts: "bytea" },
+  pages: {
+    id: "bigint",
+    previous_version: "bigint",
+    doomed: "boolean",
+    hidden: "text",
+    rank: "float8",
+    template: "bytea",
+  },
+  blocked_patterns: { pattern: "text" },
+  blocked_texts: { pattern: "text", text_hash: "text", exact_hash: "text" },
+  removals: { seed_hash: "text", config: "text" },
+  pauses: { host: "text", until: "bigint" },
+} as const satisfies Record<string, ColumnTypes>;
+
+export type TableName = keyof typeof TABLES;
+type TableRow<Name extends TableName> = { [Column in keyof (typeof TABLES)[Name]]?: unknown };
+
+/** Values of `entries.held` beside 0: the source has held the page since before its crawl, or since this crawl. */
+export const HELD = 1;
+export const NEWLY_HELD = 2;
+
+/** SQLite's key for entries starts with the source, so a lookup by URL alone needs this condition to use it. */
+export const ANY_SOURCE = byDialect(sql`source IN (SELECT id FROM sources)`, sql`true`);
+
+function columnsOf(table: TableName, [first]: readonly object[]): ColumnTypes {
+  return Object.fromEntries(Object.entries(TABLES[table]).filter(([name]) => name in first));
+}
+
+/** Every row has the columns of the first. With `key`, a row replaces the one that has the same key. */
+export function* insertRows<Name extends TableName>(table: Name, rows: readonly TableRow<Name>[], key?: string): Steps {
+  if (rows.length === 0) return;
+  const columns = columnsOf(table, rows);
+  const names = Object.keys(columns);
+  const changed = names.filter((name) => !key?.split(", ").includes(name));
+  const upsert = key ? `ON CONFLICT (${key}) DO UPDATE SET ${changed.map((name) => `${name} = excluded.${name}`)}` : "";
+  yield sql`INSERT INTO ${raw(`${table} (${names})`)} SELECT * FROM ${rowsOf(columns, rows)} AS new WHERE true ${raw(upsert)}`;
+}
+
+/** Sets the columns that the first row has, in the rows with these ids. */
+export function* updateRows<Name extends TableName>(table: Name, rows: readonly TableRow<Name>[]): Steps {
+  if (rows.length === 0) return;
+  const columns = columnsOf(table, rows);
+  const assignments = Object.keys(columns).flatMap((name) => (name === "id" ? [] : `${name} = new.${name}`));
+  yield sql`UPDATE ${raw(`${table} SET ${assignments}`)} FROM ${rowsOf(columns, rows)} AS new WHERE ${raw(table)}.id = new.id`;
+}
+
+/** Ids for rows that are about to be inserted. */
+export function* newIds(table: "urls" | "versions", count: number): Steps<number[]> {
+  if (count === 0) return [];
+  const last = sql`coalesce((SELECT seq FROM sqlite_sequence WHERE name = ${table}), 0)`;
+  return yield* selectColumn<number>(
+    byDialect(
+      sql`SELECT ${last} + key + 1 FROM json_each(${JSON.stringify(new Array(count))})`,
+      sql`SELECT nextval(${`${table}_id_seq`}) FROM generate_series(1, ${count})`,
+    ),
+  );
+}
+
+/** The form in which a URL is indexed. PostgreSQL's index takes no long key, so there it is shortened. */
+export function urlKey(url: string | Sql): Sql {
+  return byDialect(sql`${url}`, sql`key_of(${url})`);
+}
+
+export function isUrlAmong(column: Sql, urls: readonly string[]): Sql {
+  return sql`${urlKey(column)} ${byDialect(among(urls), sql`= ANY(array(SELECT key_of(unnest(${urls}::text[]))))`)}`;
+}
+
+export function idOfUrl(url: string | Sql): Sql {
+  return sql`(SELECT known.id FROM urls known WHERE ${urlKey(sql`known.url`)} = ${urlKey(url)})`;
+}
+
+export function idsOfUrls(urls: readonly string[]): Sql {
+  return sql`SELECT id FROM urls WHERE ${isUrlAmong(sql`url`, urls)}`;
+}
+
+/** The URLs with these ids, in the same order. Those that are gone are left out. */
+export function urlsOfIds(ids: readonly number[]): Sql {
+  const wanted = byDialect(
+    sql`json_each(${JSON.stringify(ids)}) AS wanted`,
+    sql`unnest(${ids}::bigint[]) WITH ORDINALITY AS wanted (value, key)`,
+  );
+  return sql`SELECT url FROM ${wanted} JOIN urls ON urls.id = wanted.value ORDER BY wanted.key`;
+}
+
+/** Whether the row of `urls` has an entry that meets `condition`. It is for a scan of all URLs. */
+export function hasEntry(condition: Sql = sql`true`): Sql {
+  return byDialect(
+    sql`(urls.id IN (SELECT url FROM entries WHERE ${condition}))`,
+    sql`EXISTS (SELECT FROM entries WHERE entries.url = urls.id AND ${condition})`,
+  );
+}
+
+/** Milliseconds since 1970. A cluster goes by its database's clock, as those of its machines may differ. */
+export function databaseTime(): Sql {
+  return byDialect(sql`${Date.now()}`, sql`(extract(epoch FROM clock_timestamp()) * 1000)::bigint`);
+}
+
+/** A version's links are stored as varints: for each, the id of its target and its flags. */
+export function encodeTargets({ urls, flags }: Links, idOf: (url: string) => number): Uint8Array {
+  return packVarints(urls.flatMap((url, i) => [idOf(url), flags[i]]));
+}
+
+export function decodeTargets(bytes: Uint8Array): { targets: number[]; flags: number[] } {
+  const values = unpackVarints(bytes);
+  return { targets: values.filter((_, i) => i % 2 === 0), flags: values.filter((_, i) => i % 2 === 1) };
+}

@@ -1,0 +1,128 @@
+import type { HttpHeaders } from "../document/headers.ts";
+import type { ContentKind, ParsedResponse } from "../formats/parse-response.ts";
+
+/** Why a source wants a URL, the strongest claim first. A `guess` is a place where a sitemap may be. */
+export const URL_ROLES = ["seed", "listing", "page", "asset", "guess"] as const;
+export type UrlRole = (typeof URL_ROLES)[number];
+
+/** A name for scripts, and a sentence for people. */
+export interface Cause {
+  reason: string;
+  detail: string;
+}
+
+/** One source's claim on one URL. */
+export interface CrawlEntry {
+  source: number;
+  url: string;
+  role: UrlRole;
+  /** The fewest links from the seed. */
+  depth: number;
+  /** How many pages in a row, on the way here, had nothing new to say. */
+  redundantRun: number;
+}
+
+export interface QueuedUrl extends CrawlEntry {
+  /** Whether the source already holds a page at this URL. */
+  held: boolean;
+}
+
+export interface StoredEntry extends QueuedUrl {
+  /** The reason why the source turned it away. */
+  refusal: string | null;
+}
+
+/** A URL that was met. It is queued unless it is refused, or the source has come to it before by as short a way. */
+export interface DiscoveredUrl extends CrawlEntry {
+  /** Lower goes first. */
+  priority: number;
+  refusal: Cause | null;
+  foundOn: string | null;
+  /** A feed's date for it. */
+  date: number | null;
+}
+
+/** The queue that one source has for one host. */
+export interface HostQueue {
+  source: number;
+  host: string;
+  /** Of its first task. */
+  priority: number;
+}
+
+/** What a URL gave. A record has no status, headers or body. */
+export interface Version
+  extends Pick<ParsedResponse, "kind" | "rendered" | "document" | "links" | "linkTexts" | "interstitial"> {
+  status: number | null;
+  headers: HttpHeaders;
+  body: Uint8Array | null;
+  bodyHash: string;
+  /** Stands for the options with which it was read. */
+  optionsHash: string;
+}
+
+export interface Miss extends Cause {
+  kind: "skipped" | "failed";
+  status: number | null;
+  redirect: string | null;
+  /** Whether a page that was here should go. A passing fault removes nothing. */
+  gone: boolean;
+}
+
+export type Outcome =
+  { kind: "changed"; version: Version; redundant: boolean } | { kind: "unchanged"; headers: HttpHeaders | null } | Miss;
+
+export interface Visit {
+  entry: CrawlEntry;
+  /** Null if nothing was asked, as the URL was refused or what is known of it is fresh. */
+  outcome: Outcome | null;
+  refusal: Cause | null;
+  /** When the answer was given, if that was not just now. */
+  at?: number | null;
+  file?: Pick<FileEntry, "path" | "stamp"> & { date: number | null };
+}
+
+/** A folder's entry for one of its files or folders. */
+export interface FileEntry {
+  url: string;
+  /** Absolute, with no link in it, and with one character for each byte. */
+  path: string;
+  /** Stands for the file as it was when it was read. Null if it has to be read again. */
+  stamp: string | null;
+  held: boolean;
+  /** The sentence with which it was turned away. */
+  refusal: string | null;
+  /** Whether a crawl that did not end took it as gone. */
+  isLost: boolean;
+}
+
+/** What is stored of a URL. */
+export interface UrlRecord {
+  checkedAt: number | null;
+  /** Null if the last answer was its content. */
+  miss: Omit<Miss, "gone"> | null;
+  redundant: boolean;
+  version:
+    | (Pick<Version, "headers" | "bodyHash" | "optionsHash" | "interstitial"> & {
+        kind: ContentKind;
+        fetchedAt: number;
+        textHash: string | null;
+      })
+    | null;
+}
+
+/** What became of a visit's page, and whether its source now holds one more. */
+export interface VisitResult {
+  change: "added" | "updated" | "unchanged" | null;
+  newlyHeld: boolean;
+}
+
+export interface CommitResult {
+  visits: VisitResult[];
+  /** The source of each new page that waits for its refresh to be accepted. */
+  pending: number[];
+  /** The lanes that got tasks. */
+  hostQueues: HostQueue[];
+  /** By how much the queue grew. */
+  queueGrowth: number;
+}
