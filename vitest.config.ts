@@ -1,29 +1,46 @@
 import { defineConfig } from "vitest/config";
 
-const shared = { testTimeout: 180_000, hookTimeout: 180_000, setupFiles: ["test/support/setup.ts"] };
+const setupFiles = ["test/support/setup.ts"];
 /** These run on a file in one project, and on PostgreSQL and OpenSearch in another. */
 const CONTRACT = "test/contract/*.test.ts";
+
+/** Threads and processes can only run the build, so the tests that start them import the build too. */
+function onBuild(test) {
+  const server = { deps: { external: [/\/dist\//] } };
+  return {
+    resolve: { alias: [{ find: /^((?:\.\.\/)+)src\/(.*)\.ts$/, replacement: "$1dist/$2.js" }] },
+    test: { testTimeout: 180_000, hookTimeout: 180_000, setupFiles, server, ...test },
+  };
+}
 
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...shared, name: "main", include: ["src/**/*.test.ts", "test/*.test.ts", CONTRACT] } },
-      { test: { ...shared, name: "browser", include: ["test/browser/*.test.ts"] } },
       {
         test: {
-          ...shared,
-          name: "cluster",
-          include: [
-            CONTRACT,
-            "test/{crawl,faults,search,ranking,refresh,refresh-guard,blocks,sources,archives}.test.ts",
-            "test/cluster/*.test.ts",
-          ],
-          globalSetup: "test/cluster/global-setup.ts",
-          // Some tests restart the servers.
-          fileParallelism: false,
-          testTimeout: 400_000,
+          name: "unit",
+          include: ["src/**/*.test.ts"],
+          globalSetup: "test/support/compile-kernels.js",
+          setupFiles,
+          testTimeout: 60_000,
+          // They share no state, so each module is loaded once.
+          isolate: false,
         },
       },
+      onBuild({ name: "main", include: ["test/*.test.ts", CONTRACT], maxWorkers: "100%" }),
+      onBuild({ name: "browser", include: ["test/browser/*.test.ts"], fileParallelism: false }),
+      onBuild({
+        name: "cluster",
+        include: [
+          CONTRACT,
+          "test/{crawl,faults,search,ranking,refresh,refresh-guard,blocks,sources,archives}.test.ts",
+          "test/cluster/*.test.ts",
+        ],
+        globalSetup: "test/cluster/global-setup.ts",
+        // Some tests restart the servers.
+        fileParallelism: false,
+        testTimeout: 400_000,
+      }),
     ],
   },
 });

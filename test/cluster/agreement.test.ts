@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { refresh } from "../../src/server/owner.ts";
+import { at, content, discovery, miss, newTestBackend, visit } from "../support/backend.ts";
 import { collect } from "../support/itsy.ts";
-import { at, content, miss, newSeams, offer, visit } from "../support/seams.ts";
 
 const PATHS = ["/a", "/b", "/c", "/d", "https://b.example/"];
 const path = fc.constantFrom(...PATHS);
@@ -35,14 +34,14 @@ const step = fc.oneof(
   {
     weight: 3,
     arbitrary: fc.tuple(
-      fc.constantFrom("begin", "finish", "takeBack", "publishAdditions", "loseUnvisited", "sweep"),
+      fc.constantFrom("begin", "publish", "rollBack", "publishAdditions", "markUnvisitedGone", "sweep"),
       source,
     ),
   },
   fc.tuple(fc.constantFrom("release", "block", "unblock"), source, path),
 );
 
-async function apply({ crawl, pages, reports }, [name, first, second]) {
+async function apply({ crawl, refresh, blocks, reports }, [name, first, second]) {
   if (name === "release") {
     const known = (await collect(crawl.entries(first))).flat().filter(({ url }) => url === at(second));
     return crawl.release(
@@ -52,18 +51,18 @@ async function apply({ crawl, pages, reports }, [name, first, second]) {
   }
   if (name === "block" || name === "unblock") return blocks.set(at(second), name === "block");
   if (name === "sweep") return crawl.deleteOrphans().then(async () => (await collect(reports.urls(false))).flat());
-  if (name !== "commit") return crawl[name](first);
+  if (name !== "commit") return refresh[name](first);
   const visits = first.visits.map(async ([source, path, result, depth]) =>
     visit(source, path, Array.isArray(result) ? await content(path, ...result) : result, { depth }),
   );
   return crawl.commit(
     await Promise.all(visits),
-    first.discovered.map((args) => offer(...args)),
+    first.discovered.map((args) => discovery(...args)),
   );
 }
 
 /** All that a store says, less its ids and times. */
-async function stateOf({ crawl, pages, reports, captures }) {
+async function stateOf({ crawl, refresh, pages, reports, captures }) {
   const flat = async (batches) => (await collect(batches)).flat();
   const state = [
     await pages.count(),
@@ -86,7 +85,7 @@ async function stateOf({ crawl, pages, reports, captures }) {
 test("PostgreSQL and a file agree after any steps", async () => {
   const stores = [];
   for (const inFile of [true, false]) {
-    const { store, addSource } = await newSeams({ inFile });
+    const { store, addSource } = await newTestBackend({ inFile });
     expect([await addSource("one"), await addSource("two")]).toEqual([1, 2]);
     stores.push(store);
   }
@@ -100,14 +99,14 @@ test("PostgreSQL and a file agree after any steps", async () => {
 });
 
 test("commits that run at once lose nothing of each other's", async () => {
-  const { store, addSource } = await newSeams();
+  const { store, addSource } = await newTestBackend();
   const id = await addSource("one");
   const paths = Array.from({ length: 60 }, (_, i) => `/${i}`);
   const receipts = await Promise.all(
     [1, 2, 3, 4, 5, 6].map((depth) =>
       store.crawl.commit(
         [],
-        (depth % 2 ? paths : paths.toReversed()).map((path) => offer(id, path, { depth })),
+        (depth % 2 ? paths : paths.toReversed()).map((path) => discovery(id, path, { depth })),
       ),
     ),
   );

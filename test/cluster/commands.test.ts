@@ -91,15 +91,15 @@ test("a migration runs once and whole, and a newer schema is refused", async () 
   expect(await itsy.run("status")).toMatchObject({ status: 1, stderr: expect.stringContaining("newer itsy") });
 });
 
-test("the clients of PostgreSQL and OpenSearch are never loaded for a file", async () => {
+test("the client of PostgreSQL is never loaded for a file", async () => {
   const [cluster, file, site] = [await clusterCommand(), commandIn(), await startLinkedSite(TEAS)];
   const env = { NODE_DEBUG: "module", ITSY_OPENSEARCH: cluster.opensearch };
   const loadedBy = async ({ done }) => {
     const { stderr } = await done;
-    return ["pg", "@opensearch-project"].filter((name) => stderr.includes(`node_modules/${name}/`));
+    return ["pg"].filter((name) => stderr.includes(`node_modules/${name}/`));
   };
   for (const args of [["crawl", site.url()], ["search", "tea"], ["status"]]) {
     expect(await loadedBy(file.start(args, { env }))).toEqual([]);
-    expect(await loadedBy(cluster.start(args, env))).toEqual(["pg", "@opensearch-project"]);
+    expect(await loadedBy(cluster.start(args, env))).toEqual(["pg"]);
   }
 });

@@ -5,6 +5,7 @@ import { createServer as createTlsServer } from "node:https";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { open } from "../../src/index.ts";
+import { indexMissed } from "../../src/ingest/edits.ts";
 import { engines, newCluster } from "../support/cluster.ts";
 import { until } from "../support/itsy.ts";
 import { filler, manyPages, startLinkedSite } from "../support/site.ts";
@@ -133,9 +134,9 @@ describe("a refusal", () => {
     const [index] = await indexesOf(location.db);
     await set(index, broken);
     await expect(engine.put(records(5, "coffee"))).rejects.toThrow(cause);
-    await expect(engine.delete(["shop:0"]).then(() => engine.catchUp())).rejects.toThrow(cause);
+    await expect(engine.delete(["shop:0"]).then(() => indexMissed(engine.database))).rejects.toThrow(cause);
     await set(index, mended);
-    await engine.catchUp();
+    await indexMissed(engine.database);
     const totals = [(await engine.search("coffee")).total, (await engine.search("tea", { correct: false })).total];
     expect([totals, await engine.check()]).toEqual([[4, 0], { ok: true, problems: [] }]);
   });
@@ -191,7 +192,7 @@ describe("a refusal", () => {
     await expect(engine.put(records(3))).rejects.toThrow(/413; raise its limit/);
     limit = 200_000;
     await engine.put([{ url: "shop:long", title: "Long", text: `tea ${filler(1, 20_000)}` }]);
-    await engine.catchUp();
+    await indexMissed(engine.database);
     expect([(await engine.search("tea")).total, (await engine.status()).unindexed]).toEqual([3, 0]);
   });
 });

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { LeaseLost } from "../../src/cluster/coordination/protocol.ts";
+import { content, newTestBackend, visit } from "../support/backend.ts";
 import { engines } from "../support/cluster.ts";
 import { until } from "../support/itsy.ts";
-import { content, newSeams, visit } from "../support/seams.ts";
 import { clusterCommand, hastyPairs, requestsTo, startHosts, summariesOf, workerOf } from "./support.ts";
 
 test("three workers crawl 50 hosts while one is killed, one is paused, and both servers restart", async () => {
@@ -59,7 +59,7 @@ test("a worker that is paused until a later crawl has ended reports its own sour
 });
 
 test("the lock that a reindex takes outlasts a pass over many pages", async () => {
-  const { store, location } = await newSeams();
+  const { store, location } = await newTestBackend();
   await engines.query(location.db, "UPDATE itsy.counters SET pages = 10000000");
   const unlock = await store.lock();
   onTestFinished(unlock);
@@ -68,10 +68,11 @@ test("the lock that a reindex takes outlasts a pass over many pages", async () =
 });
 
 test("a worker whose lease has gone cannot write, and its open transaction is ended", async () => {
-  const { join, store, location, addSource } = await newSeams();
+  const { database, store, location, addSource } = await newTestBackend();
   const source = await addSource("one");
   const signal = new AbortController().signal;
-  const [late, other] = [await join(signal, () => {}), await join(signal, () => {})];
+  const cluster = await database.cluster();
+  const [late, other] = [await cluster.join(signal), await cluster.join(signal)];
   const [{ id }] = await engines.query(location.db, "SELECT min(id) AS id FROM itsy.workers");
   // Its renewals go on, but no longer lengthen its lease.
   late.worker.allowPauses(-3_600_000);
@@ -79,15 +80,15 @@ test("a worker whose lease has gone cannot write, and its open transaction is en
   const stalled = new Promise((resolve) => {
     resume = resolve;
   });
-  const outcome = late.worker.db.write("alone", () => stalled).catch((error) => error);
+  const outcome = late.worker.db.write("exclusive", () => stalled).catch((error) => error);
   await until(
     async () => (await engines.query(location.db, "SELECT FROM itsy.workers WHERE id = $1", [id])).length === 0,
   );
-  await other.store.crawl.commit([visit(source, "/other", await content("/other", "on time"))], []);
+  await other.backend.store.crawl.commit([visit(source, "/other", await content("/other", "on time"))], []);
   resume();
   expect(await outcome).toBeInstanceOf(LeaseLost);
   await expect(
-    late.store.crawl.commit([visit(source, "/late", await content("/late", "too late"))], []),
+    late.backend.store.crawl.commit([visit(source, "/late", await content("/late", "too late"))], []),
   ).rejects.toThrow(LeaseLost);
   await until(() => late.worker.lost.aborted);
   expect([await store.pages.count(), late.worker.isSure(), other.worker.isSure()]).toEqual([1, false, true]);

@@ -7,7 +7,7 @@ const PAGES = 60_000;
 
 test("a scan of all pages reads each URL about once", async () => {
   const { db } = await newCluster();
-  const cluster = new Cluster(db, undefined, undefined);
+  const cluster = new Cluster(db);
   const { store } = await cluster.open(() => {});
   await engines.query(
     db,

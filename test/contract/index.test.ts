@@ -1,20 +1,19 @@
 import { expect, test } from "vitest";
-import { Indexer } from "../../src/indexing/indexer.ts";
 import { toRequest } from "../../src/search/request.ts";
+import { at, newTestBackend } from "../support/backend.ts";
 import { pathOf } from "../support/itsy.ts";
-import { at, newSeams } from "../support/seams.ts";
 
 async function indexed(pages) {
-  const seams = await newSeams();
-  const source = await seams.addSource("one");
-  const indexer = new Indexer(seams.store.pages, seams.index);
-  await seams.index.startRebuildIfNeeded(false);
-  await seams.put(source, pages);
-  await indexer.analyse(true);
-  const search = (query, options = {}) => seams.index.search(toRequest(query, { correct: false, ...options }, {}));
+  const backend = await newTestBackend();
+  const source = await backend.addSource("one");
+  const { indexer } = backend;
+  await backend.index.startRebuildIfNeeded(false);
+  await backend.put(source, pages);
+  await indexer.analyse();
+  const search = (query, options = {}) => backend.index.search(toRequest(query, { correct: false, ...options }, {}));
   const paths = async (query) => (await search(query)).hits.map(({ url }) => pathOf(url));
-  const publish = () => indexer.catchUp().then(() => seams.index.optimize(false));
-  return { ...seams, source, indexer, search, paths, publish };
+  const publish = () => indexer.catchUp().then(() => backend.index.optimize(false));
+  return { ...backend, source, indexer, search, paths, publish };
 }
 
 test("pages are added, replaced and removed", async () => {
@@ -80,7 +79,7 @@ test("it notices pages that it has missed, and a rebuild brings them back", asyn
   await store.changes.markIndexed(await store.changes.after(0, 1e6));
   expect(await index.check()).toEqual([expect.stringContaining("1 pages are missing")]);
   await index.startRebuildIfNeeded(true);
-  await indexer.analyse(true);
+  await indexer.analyse();
   expect([await paths("tea"), await index.check(), await index.startRebuildIfNeeded(false)]).toEqual([
     ["/a", "/b"],
     [],

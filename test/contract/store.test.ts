@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { decompressBody } from "../../src/document/body.ts";
 import { StoredDocument } from "../../src/document/stored-document.ts";
+import { at, content, discovery, miss, newTestBackend, visit } from "../support/backend.ts";
 import { collect, pathOf } from "../support/itsy.ts";
-import { at, content, miss, newSeams, offer, visit } from "../support/seams.ts";
 import { filler } from "../support/site.ts";
 
 const flat = async (batches) => (await collect(batches)).flat();
@@ -10,22 +10,26 @@ const pathsIn = async (store) => (await flat(store.reports.urls(true))).map(path
 const textAt = async (store, path) => new StoredDocument((await store.pages.get(at(path))).document).block(0).text;
 
 async function withSource() {
-  const seams = await newSeams();
-  return { ...seams, source: await seams.addSource("one") };
+  const backend = await newTestBackend();
+  return { ...backend, source: await backend.addSource("one") };
 }
 
 describe("the queue", () => {
   test("gives a lane's tasks by priority, then in the order met, until they are visited", async () => {
     const { store, source } = await withSource();
     const discovered = [
-      offer(source, "/z"),
-      offer(source, "/a"),
-      offer(source, "/first", { priority: 0 }),
-      offer(source, "https://b.example/"),
+      discovery(source, "/z"),
+      discovery(source, "/a"),
+      discovery(source, "/first", { priority: 0 }),
+      discovery(source, "https://b.example/"),
     ];
     const committed = await store.crawl.commit(
       [],
-      [...discovered, offer(source, "/z"), offer(source, "/no", { refusal: { reason: "excluded", detail: "d" } })],
+      [
+        ...discovered,
+        discovery(source, "/z"),
+        discovery(source, "/no", { refusal: { reason: "excluded", detail: "d" } }),
+      ],
     );
     const hostQueue = { source, host: "example.com", priority: 0 };
     expect(committed).toEqual({
@@ -37,13 +41,13 @@ describe("the queue", () => {
     expect(await store.crawl.hostQueues(source)).toEqual(expect.arrayContaining(committed.hostQueues));
     const head = async () => (await store.crawl.head(hostQueue, 10)).map(({ url }) => pathOf(url));
     expect(await head()).toEqual(["/first", "/z", "/a"]);
-    await store.crawl.commit([visit(source, "/z", miss(404))], [offer(source, "/z")]);
+    await store.crawl.commit([visit(source, "/z", miss(404))], [discovery(source, "/z")]);
     expect([await head(), await store.crawl.counts(source)]).toEqual([["/first", "/a"], { held: 0, queued: 3 }]);
   });
 
   test("keeps a URL to which a shorter way was found during its visit", async () => {
     const { store, source } = await withSource();
-    await store.crawl.commit([], [offer(source, "/a", { depth: 3 }), offer(source, "/a", { depth: 1 })]);
+    await store.crawl.commit([], [discovery(source, "/a", { depth: 3 }), discovery(source, "/a", { depth: 1 })]);
     const { hostQueues } = await store.crawl.commit(
       [visit(source, "/a", await content("/a", "tea"), { depth: 3 })],
       [],
@@ -52,7 +56,7 @@ describe("the queue", () => {
   });
 
   test("remembers pauses until they are over", async () => {
-    const { store } = await newSeams();
+    const { store } = await newTestBackend();
     await store.crawl.pause("a.example", 100);
     await store.crawl.pause("b.example", 100);
     await store.crawl.pause("b.example", 299.5);
@@ -140,8 +144,8 @@ describe("pages", () => {
 
 describe("a refresh", () => {
   async function refreshed() {
-    const seams = await withSource();
-    const { store, source, put } = seams;
+    const backend = await withSource();
+    const { store, source, put } = backend;
     await put(source, { "/changed": "old", "/gone": "gone", "/flaky": "flaky" });
     await store.refresh.publish(source);
     await store.refresh.begin(source);
@@ -155,7 +159,7 @@ describe("a refresh", () => {
       pages: [{ url: at("/changed") }, { url: at("/gone"), status: 404, newText: null }],
     });
     expect([await pathsIn(store), await textAt(store, "/changed")]).toEqual([["/changed", "/flaky", "/gone"], "old"]);
-    return seams;
+    return backend;
   }
 
   test("removes only what is gone, when it is finished", async () => {
@@ -177,7 +181,7 @@ describe("a refresh", () => {
 });
 
 test("the lock has one holder at a time", async () => {
-  const { store } = await newSeams();
+  const { store } = await newTestBackend();
   const unlock = await store.lock();
   expect(await store.isLocked()).toBe(true);
   await expect(store.lock()).rejects.toMatchObject({ code: "busy" });

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { Database } from "../../src/database/database.ts";
 import { contentHash } from "../../src/document/packed-document.ts";
 import { parseResponse } from "../../src/formats/parse-response.ts";
 import { newLocation, scratch } from "./itsy.ts";
@@ -8,14 +9,12 @@ import { linksTo, page } from "./site.ts";
 export const at = (path) => (path.includes(":") ? path : `https://example.com${path}`);
 
 /** A store and an index, with steps that put pages into the store as a crawl would. */
-export async function newSeams({ inFile = false } = {}) {
+export async function newTestBackend({ inFile = false } = {}) {
   const location = inFile ? { db: join(scratch(), "itsy.db") } : await newLocation();
-  const workers = new Workers();
   const notices = [];
-  const setup = { location, mustExist: false, workers, notify: (notice) => notices.push(notice) };
-  const home = location.opensearch ? new ClusterHome(setup) : new FileHome(setup);
-  onTestFinished(() => Promise.all([workers.stop(), home.close()]));
-  const backend = await home.created();
+  const database = new Database({ location, notify: (notice) => notices.push(notice) });
+  onTestFinished(() => database.close());
+  const backend = await database.created();
   const { store } = backend;
   const addSource = async (name) => {
     const state = { root: null, isListing: false, startedAt: null, finishedAt: null, error: null };
@@ -25,7 +24,7 @@ export async function newSeams({ inFile = false } = {}) {
     const visits = Object.entries(pages).map(async ([path, text]) => visit(source, path, await content(path, text)));
     return store.crawl.commit(await Promise.all(visits), [], { final });
   };
-  return { ...backend, location, notices, addSource, put };
+  return { ...backend, database, location, notices, addSource, put };
 }
 
 export const entry = (source, path, more = {}) => ({
@@ -37,7 +36,7 @@ export const entry = (source, path, more = {}) => ({
   ...more,
 });
 
-export function offer(source, path, more = {}) {
+export function discovery(source, path, more = {}) {
   return { ...entry(source, path), priority: 4, refusal: null, foundOn: null, date: null, ...more };
 }
 

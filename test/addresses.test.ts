@@ -1,9 +1,9 @@
 import dns from "node:dns";
 import { syncBuiltinESMExports } from "node:module";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { startSite } from "../../../../test/support/site.ts";
-import { HttpClient } from "./http.ts";
-import { PrivateHostPolicy } from "./private-hosts.ts";
+import { HttpClient } from "../src/sources/web/net/http.ts";
+import { PrivateHostPolicy } from "../src/sources/web/net/private-hosts.ts";
+import { startSite } from "./support/site.ts";
 
 test("only a seed's host may be private, and the rest of its domain if the seed itself is", async () => {
   const hosts = new PrivateHostPolicy(

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import Database from "#sqlite";
-import { commandIn, scratch } from "../../../../test/support/itsy.ts";
-import { note, startSite, typed } from "../../../../test/support/site.ts";
-import { Credentials } from "./credentials.ts";
+import { Credentials } from "../src/sources/web/net/credentials.ts";
+import { commandIn, scratch } from "./support/itsy.ts";
+import { note, startSite, typed } from "./support/site.ts";
 
 test("a host-only cookie in a file goes to that host alone", () => {
   const lines = [

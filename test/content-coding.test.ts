@@ -1,9 +1,9 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { ZSTD_PAGE } from "../../../../test/support/documents.ts";
-import { crawlSite } from "../../../../test/support/itsy.ts";
-import { note } from "../../../../test/support/site.ts";
-import { decodeContent } from "./content-coding.ts";
+import { decodeContent } from "../src/sources/web/net/content-coding.ts";
+import { ZSTD_PAGE } from "./support/documents.ts";
+import { crawlSite } from "./support/itsy.ts";
+import { note } from "./support/site.ts";
 
 test("zstd is unpacked, and a body in an unknown coding fails unless it is plain", async () => {
   const coded = (coding, body) => ({ headers: { "content-encoding": coding }, body });

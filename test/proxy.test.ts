@@ -4,10 +4,10 @@ import { syncBuiltinESMExports } from "node:module";
 import { connect, createServer } from "node:net";
 import { generate } from "selfsigned";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { commandIn, scratch } from "../../../../test/support/itsy.ts";
-import { note, startSite } from "../../../../test/support/site.ts";
-import { HttpClient } from "./http.ts";
-import { proxyFor } from "./proxy.ts";
+import { HttpClient } from "../src/sources/web/net/http.ts";
+import { proxyFor } from "../src/sources/web/net/proxy.ts";
+import { commandIn, scratch } from "./support/itsy.ts";
+import { note, startSite } from "./support/site.ts";
 
 function setEnvironment(variables) {
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
