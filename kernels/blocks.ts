@@ -1,5 +1,5 @@
-// Decodes one block of postings. src/index/bitpack.ts writes them, and has the format.
-import { BLOCK_SIZE } from "../src/index/postings-format";
+// Decodes one block of postings. src/index/postings/bitpack.ts writes them, and has the format.
+import { BLOCK_SIZE } from "../src/index/postings/format";
 
 /** More than a block can take, with room for the 16 bytes that each load reads. */
 export const ENCODED_BYTES = 16 * BLOCK_SIZE;

@@ -1,5 +1,5 @@
-// Counts a phrase in one document. src/index/positions.ts has the code that positions are in.
-import { END } from "../src/index/postings-format";
+// Counts a phrase in one document. src/index/postings/positions.ts has the code that positions are in.
+import { END } from "../src/index/postings/format";
 import { NEXT_WORD, PLACE, POSITIONS, POSTING, POSTINGS, PROGRESS } from "../src/search/scoring/phrase-layout";
 
 /** How many of a word's postings have been passed over, and the bit at which the next starts. */

@@ -1,5 +1,5 @@
 // Scores a window of documents. Slot `i` of each array is for the window's document `i`, and a set has a bit a slot.
-// The arithmetic is that of src/index/weigher.ts and src/search/scoring/bm25f.ts, step for step, so that a score does
+// The arithmetic is that of src/index/postings/weights.ts and src/search/scoring/bm25f.ts, step for step, so that a score does
 // not depend on which side worked it out. `load(at, ARRAY)` and `store(at, value, ARRAY)` take `at` in bytes.
 import { COUNTS, DECODED, MARKS } from "./blocks";
 

@@ -115,7 +115,7 @@ describe("a backup", () => {
 
 function termsOf(segments) {
   const terms = [];
-  for (const { dictionary } of segments.flatMap(({ content, reputation }) => [content, reputation ?? []].flat())) {
+  for (const { dictionary } of segments.flatMap(({ content, linkLayer }) => [content, linkLayer ?? []].flat())) {
     for (const cursor = dictionary.table.cursor(); cursor.next(); )
       terms.push(cursor.key, ...dictionary.rowAt(cursor, cursor.key).stems.flatMap(({ forms }) => forms));
   }

@@ -2,24 +2,24 @@
 //   node top-ten.js DATABASE WORDS PHRASES [WARM_UPS]
 import { readFileSync } from "node:fs";
 import { loadStemmers } from "../../dist/analysis/stem.js";
-import { Lexicon } from "../../dist/search/lexicon.js";
 import { planQuery } from "../../dist/search/query/plan.js";
-import { Compiler } from "../../dist/search/scoring/compile.js";
-import { retrieve } from "../../dist/search/scoring/retrieve.js";
-import { Snapshot } from "../../dist/search/snapshot.js";
+import { retrieve } from "../../dist/search/scoring/max-score.js";
+import { ScorerFactory } from "../../dist/search/scoring/scorer-factory.js";
+import { IndexSnapshot } from "../../dist/search/snapshot.js";
+import { SegmentVocabulary } from "../../dist/search/vocabulary.js";
 import { SqliteStore } from "../../dist/storage/sqlite/store.js";
 import { timeQueries } from "./measure.js";
 
 const [path, wordsFile, phrasesFile, warmUps = 10] = process.argv.slice(2);
 const [words, phrases] = [wordsFile, phrasesFile].map((file) => readFileSync(file, "utf8").split("\n"));
 const { segments } = new SqliteStore(path);
-const snapshot = new Snapshot(segments.list());
+const snapshot = new IndexSnapshot(segments.list());
 await loadStemmers(snapshot.statistics.languages);
 
 function topTen(query, match) {
-  const lexicon = new Lexicon(snapshot);
-  const plan = planQuery(lexicon, { query, match, filter: "", synonyms: [] });
-  return retrieve(new Compiler(lexicon, null, 0), plan, match === "all", { size: 10 }).candidates.length;
+  const vocabulary = new SegmentVocabulary(snapshot);
+  const plan = planQuery(vocabulary, { query, match, filter: "", synonyms: [] });
+  return retrieve(new ScorerFactory(vocabulary, null, 0), plan, match === "all", { size: 10 }).candidates.length;
 }
 
 const result = {

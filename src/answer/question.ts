@@ -1,6 +1,6 @@
 import { fold } from "../analysis/fold.ts";
 import { formsOf, type Token, tokensOf } from "../analysis/tokens.ts";
-import { type Node, parseQuery } from "../search/query/syntax.ts";
+import { parseQuery, type QueryNode } from "../search/query/syntax.ts";
 import { isStopWord, stopWordsFor, UNSPACED_ENDING, UNSPACED_STOP_WORDS } from "./stop-words.ts";
 
 /** A set of terms is the bits of one number. */
@@ -55,13 +55,13 @@ export function parseQuestion(question: string): Question {
   return { terms, filter: filters.join(" "), wants: WANTS.find(([, pattern]) => pattern.test(text))?.[0] ?? null };
 }
 
-function filterOf(node: Node): string | null {
+function filterOf(node: QueryNode): string | null {
   const inner = node.kind === "not" ? node.node : node;
   return inner.kind === "filter" ? `${inner === node ? "" : "-"}${inner.name}:"${inner.value}"` : null;
 }
 
 /** In a question `-r` is a flag and OR is a word. Only its filters are syntax. */
-function proseOf(node: Node): string {
+function proseOf(node: QueryNode): string {
   if (node.kind === "filter") return "";
   if (node.kind === "not") return `-${proseOf(node.node)}`;
   if ("nodes" in node) return node.nodes.map(proseOf).join(" ");

@@ -35,7 +35,7 @@ export class ReasoningFilter {
   #shownLength = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  /** `onError` hears what goes wrong when held text is let through by the timer. */
+  /** `onError` is called if the listener throws when a timer releases the held text. */
   constructor(listener: ReplyListener, expectsReasoning: boolean, onError: (error: unknown) => void) {
     this.#listener = listener;
     this.#expectsReasoning = expectsReasoning;

@@ -3,7 +3,7 @@ import { loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { addTo, entryOf } from "../base/collections.ts";
 import type { Block } from "../document/document.ts";
 import { shorten } from "../document/plain-text.ts";
-import { linkToAnchor, pdfPageOf } from "../search/display/section-links.ts";
+import { linkToAnchor, pdfPageOf } from "../search/display/hit.ts";
 import type { Hit } from "../search/types.ts";
 import { TermMatcher, type WeightedTerm } from "./matcher.ts";
 import type { AnswerPassage } from "./passages.ts";
@@ -16,7 +16,7 @@ const MAX_PAGES = 40;
 /** Once this much text has been read, the pages that rank lower are left. */
 const MAX_CHARACTERS_READ = 4_000_000;
 const MAX_PASSAGES_OF_PAGE = 5;
-/** Each further passage of one page counts for this much of the last, so that other pages are heard. */
+/** Each further passage of one page counts for this much of the last, so that other pages get a place. */
 const SAME_PAGE_FACTOR = 0.7;
 /** A question is answered only by a passage that speaks of this much of it. */
 const LEAST_COVERAGE = 0.55;

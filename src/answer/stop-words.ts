@@ -91,7 +91,7 @@ export function isStopWord(stopWords: StopWords, form: string): boolean {
   );
 }
 
-/** The filler of the language that has most of these folded words. One language's "die" is another's subject. */
+/** The stop words of the language that has most of these folded words. One language's "die" is another's subject. */
 export function stopWordsFor(forms: readonly string[]): StopWords {
   const counts = LANGUAGES.map((stopWords) => forms.filter((form) => isStopWord(stopWords, form)).length);
   return LANGUAGES[counts.indexOf(Math.max(...counts))];

@@ -13,7 +13,7 @@ const LEAST_WEIGHT = 0.05;
 /** Two edits make a shorter word into too many others. */
 const LONG_WORD = 9;
 
-/** The terms with one slip mended, if a page then has them all. A word that a site lacks is more often no slip. */
+/** The terms with one typo corrected, if a page then has them all. A word that a site lacks is mostly no typo. */
 export async function correctSpelling(corpus: AnswerCorpus, terms: readonly QuestionTerm[]): Promise<QuestionTerm[]> {
   const { correction, corrected, hits } = await corpus.search(queryOf(terms), { limit: 3, match: "auto" });
   const asked = terms.filter(({ isVague }) => !isVague);

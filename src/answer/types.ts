@@ -46,7 +46,9 @@ export interface AskOptions extends ModelOptions {
   llm?: boolean;
   /** Default `ITSY_LLM_KEY`. */
   llmKey?: string;
-  /** Hears the model's text as it comes, with its citations checked. If the model then fails, the answer is a quote. */
+  /**
+   * Is given the model's text as it comes, with its citations checked. If the model then fails, the answer is a quote.
+   */
   onText?: (text: string) => void;
   signal?: AbortSignal;
 }

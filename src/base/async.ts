@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 
-/** Waits for `work`, but for no more than `graceMs` after `signal` aborts. The work itself goes on, unheard. */
+/** Waits for `work`, but for no more than `graceMs` after `signal` aborts. The work itself is not stopped. */
 export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal, graceMs = 0): Promise<Result> {
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
@@ -16,7 +16,7 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
   });
 }
 
-/** Lets tasks sleep until something may have changed. A sleeper checks its condition again when it wakes. */
+/** A condition variable: a task waits until something may have changed, and then checks its condition again. */
 export class Wakeup {
   readonly #sleepers = new Set<() => void>();
 

@@ -43,9 +43,9 @@ async function purge({ store, index, indexer }: FileBackend): Promise<void> {
   if (current !== analysed) await index.setLinkSignals((await readLinkGraph(analysis)).signalsOf);
   for (const segment of segments.read(() => segments.list())) {
     segments.write(() => {
-      const { content, reputation } = mergeSegments([segment], TUNING, { purges: true });
+      const { content, linkLayer } = mergeSegments([segment], TUNING, { purges: true });
       segments.remove(segment);
-      segments.add(content, reputation, new DocSet(content.header.docCount));
+      segments.add(content, linkLayer, new DocSet(content.header.docCount));
     });
     await new Promise(setImmediate);
   }

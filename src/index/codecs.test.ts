@@ -8,23 +8,22 @@ import { emptyColumns, StoredColumns, writeColumns } from "./columns.ts";
 import { DocSet } from "./doc-set.ts";
 import { countIn, FIELD_COUNT, LENGTHS, lengthCode, sumOfMarks, withOccurrence } from "./fields.ts";
 import { Outline, OutlineWriter } from "./outline.ts";
-import { gapWidth } from "./positions.ts";
-import { END } from "./postings-format.ts";
-import { Table } from "./table-reader.ts";
-import { TableWriter } from "./table-writer.ts";
-import { Dictionary } from "./term-reader.ts";
-import { TermWriter } from "./term-writer.ts";
-import { stemTerm } from "./terms.ts";
-import { BY_COUNT, greatestRatio, Weigher } from "./weigher.ts";
-import { WeightBounds } from "./weight-bounds.ts";
+import { END } from "./postings/format.ts";
+import { gapWidth } from "./postings/positions.ts";
+import { BlockMaxBounds, BY_COUNT, FieldWeigher, greatestRatio } from "./postings/weights.ts";
+import { Table } from "./table/reader.ts";
+import { TableWriter } from "./table/writer.ts";
+import { stemTerm } from "./terms/format.ts";
+import { TermDictionary } from "./terms/reader.ts";
+import { TermWriter } from "./terms/writer.ts";
 
 const DOC_COUNT = 3000;
 
 function dictionaryOf(fill, lengths = new Uint8Array(FIELD_COUNT), weighting = BY_COUNT, extents = undefined) {
   const blobs = [];
-  const writer = new TermWriter(blobs, new Weigher(lengths, weighting));
+  const writer = new TermWriter(blobs, new FieldWeigher(lengths, weighting));
   fill(writer);
-  return new Dictionary(
+  return new TermDictionary(
     (blob) => blobs[blob],
     writer.finish(),
     () => extents,
@@ -188,7 +187,7 @@ test("no posting outweighs its block's bound, whatever the average lengths", () 
     fc.property(fc.nat(), densities, averages, (seed, density, average) => {
       const { postings, lengths, entry } = writePostings(seed, density);
       const actual = { ...TUNING, averages: average };
-      const weigher = new Weigher(
+      const weigher = new FieldWeigher(
         lengths,
         actual,
         greatestRatio(
@@ -197,7 +196,7 @@ test("no posting outweighs its block's bound, whatever the average lengths", () 
           average.map(() => LENGTHS[161]),
         ),
       );
-      const bounds = new WeightBounds(entry.list(), weigher);
+      const bounds = new BlockMaxBounds(entry.list(), weigher);
       const over = postings.filter(
         ({ doc, count, marks }) => weigher.weigh(doc, count, marks) > bounds.measure(doc, doc) * (1 + 1e-9),
       );

@@ -1,4 +1,4 @@
-import { END } from "./postings-format.ts";
+import { END } from "./postings/format.ts";
 
 /** A set of a segment's documents, at one bit each. */
 export class DocSet {

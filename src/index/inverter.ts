@@ -6,9 +6,9 @@ import { type Grouping, groupByKey, IntList } from "../base/int-list.ts";
 import { SliceMap } from "../base/slice-map.ts";
 import { sortedOrder } from "../base/string-sort.ts";
 import { BODY } from "./fields.ts";
-import { GatheredPostings, type Owner } from "./gathered-postings.ts";
-import type { TermWriter } from "./term-writer.ts";
-import { FIRST_WORD, hasPositions } from "./terms.ts";
+import { type Owner, PostingsBuffer } from "./postings/buffer.ts";
+import { FIRST_WORD, hasPositions } from "./terms/format.ts";
+import type { TermWriter } from "./terms/writer.ts";
 
 /**
  * A word as one language stems it. Postings are gathered by variant, so a token is counted once, and a word's or a
@@ -35,7 +35,7 @@ export class Inverter {
   // Each spelling is folded and stemmed once for each language, not once for each occurrence.
   readonly #spellingsByLanguage = new Map<string, SliceMap<Variant>>();
   #spellings = this.#spellingsIn("en");
-  readonly #postings = new GatheredPostings();
+  readonly #postings = new PostingsBuffer();
   // One entry for each occurrence of a word.
   readonly #words = new IntList();
   readonly #positions = new IntList();

@@ -33,7 +33,7 @@ export interface IndexDocument {
   payload: Uint8Array;
 }
 
-export interface TokenTaker {
+export interface TokenConsumer {
   /** Takes the token from `start` up to `end`, and returns a hash of its folded form. */
   addToken(text: string, start: number, end: number, position: number, field: number): number;
 }
@@ -49,7 +49,7 @@ export interface Layout {
 
 const wordStarts = new IntList();
 
-export function layOut({ passages, payload }: IndexDocument, taker: TokenTaker): Layout {
+export function layOut({ passages, payload }: IndexDocument, taker: TokenConsumer): Layout {
   const outline = new OutlineWriter();
   const sketcher = new Sketcher();
   const lengths = new Array<number>(FIELD_COUNT).fill(0);
@@ -67,7 +67,7 @@ export function layOut({ passages, payload }: IndexDocument, taker: TokenTaker):
 function addPassage(
   { text, field, block, shown, labels }: Passage,
   first: number,
-  taker: TokenTaker,
+  taker: TokenConsumer,
   outline: OutlineWriter,
   sketcher: Sketcher,
 ): number {

@@ -1,18 +1,17 @@
 import { sumOf } from "../base/collections.ts";
 import type { Built } from "./blobs.ts";
-import { writeContent } from "./build-content.ts";
-import { writeReputation } from "./build-reputation.ts";
+import { writeContent, writeLinkLayer } from "./build.ts";
 import { copyRow, emptyColumns } from "./columns.ts";
-import { mergeTerms, type TermInput } from "./merge-terms.ts";
-import type { ContentHeader, ReputationHeader, Segment } from "./segment.ts";
-import { forEachKey } from "./table-union.ts";
-import { TableWriter } from "./table-writer.ts";
-import type { Dictionary } from "./term-reader.ts";
-import type { FieldWorth } from "./weigher.ts";
+import type { FieldWeights } from "./postings/weights.ts";
+import type { ContentHeader, LinkLayerHeader, Segment } from "./segment.ts";
+import { forEachKey } from "./table/reader.ts";
+import { TableWriter } from "./table/writer.ts";
+import { mergeTerms, type TermInput } from "./terms/merge.ts";
+import type { TermDictionary } from "./terms/reader.ts";
 
 export interface Merged {
   content: Built<ContentHeader>;
-  reputation: Built<ReputationHeader> | null;
+  linkLayer: Built<LinkLayerHeader> | null;
   /** For each input, the new number of each document, or -1 for one that was deleted. */
   docMaps: Int32Array[];
 }
@@ -21,7 +20,7 @@ export interface Merged {
  * Writes the live documents of `segments` as one segment. A stem may still name a word that only deleted documents had,
  * unless the merge `purges`, which is slower.
  */
-export function mergeSegments(segments: readonly Segment[], worth: FieldWorth, { purges = false } = {}): Merged {
+export function mergeSegments(segments: readonly Segment[], worth: FieldWeights, { purges = false } = {}): Merged {
   const docCount = sumOf(segments, ({ content, deleted }) => content.header.docCount - deleted.count());
   const docMaps = segments.map(({ content }) => new Int32Array(content.header.docCount).fill(-1));
   const blobs: Uint8Array[] = [];
@@ -41,31 +40,31 @@ export function mergeSegments(segments: readonly Segment[], worth: FieldWorth, {
   const inputs = segments.map((segment, i) => termInput(segment, segment.content.dictionary, docMaps[i], purges));
   return {
     content: writeContent(blobs, { columns, documents, languages, worth }, (terms) => mergeTerms(terms, inputs, true)),
-    reputation: mergeReputations(segments, docMaps, docCount, purges),
+    linkLayer: mergeLinkLayers(segments, docMaps, docCount, purges),
     docMaps,
   };
 }
 
-function mergeReputations(
+function mergeLinkLayers(
   segments: readonly Segment[],
   docMaps: Int32Array[],
   docCount: number,
   purges: boolean,
-): Merged["reputation"] {
+): Merged["linkLayer"] {
   const popularity = new Uint8Array(docCount);
   const inputs: TermInput[] = [];
   for (const [i, segment] of segments.entries()) {
-    if (!segment.reputation) continue;
-    inputs.push(termInput(segment, segment.reputation.dictionary, docMaps[i], purges));
-    for (const [old, value] of segment.reputation.popularity.entries())
+    if (!segment.linkLayer) continue;
+    inputs.push(termInput(segment, segment.linkLayer.dictionary, docMaps[i], purges));
+    for (const [old, value] of segment.linkLayer.popularity.entries())
       if (docMaps[i][old] >= 0) popularity[docMaps[i][old]] = value;
   }
-  return inputs.length > 0 ? writeReputation(popularity, (terms) => mergeTerms(terms, inputs, false)) : null;
+  return inputs.length > 0 ? writeLinkLayer(popularity, (terms) => mergeTerms(terms, inputs, false)) : null;
 }
 
 function termInput(
   { content, deleted }: Segment,
-  dictionary: Dictionary,
+  dictionary: TermDictionary,
   docMap: Int32Array,
   purges: boolean,
 ): TermInput {

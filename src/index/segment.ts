@@ -1,9 +1,9 @@
 import type { BlobReader } from "./blobs.ts";
 import { type ColumnBlobs, type Columns, StoredColumns } from "./columns.ts";
 import type { DocSet } from "./doc-set.ts";
-import { Table } from "./table-reader.ts";
-import { Dictionary } from "./term-reader.ts";
-import type { Weighting } from "./weigher.ts";
+import type { Weighting } from "./postings/weights.ts";
+import { Table } from "./table/reader.ts";
+import { TermDictionary } from "./terms/reader.ts";
 
 /** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
 export const INDEX_VERSION = 2;
@@ -24,33 +24,33 @@ export interface ContentHeader {
 }
 
 /** What some documents say. They are numbered in the order of their keys, so ties break by key at no cost. */
-export class Content {
+export class SegmentContent {
   readonly header: ContentHeader;
-  readonly dictionary: Dictionary;
+  readonly dictionary: TermDictionary;
   /** From key to outline. A document's number is its row. */
   readonly documents: Table;
   readonly columns: Columns;
 
   constructor(header: ContentHeader, read: BlobReader) {
     this.header = header;
-    this.dictionary = new Dictionary(read, header.dictionary, () => this.columns.extents);
+    this.dictionary = new TermDictionary(read, header.dictionary, () => this.columns.extents);
     this.documents = new Table(read, header.documents);
     this.columns = new StoredColumns(read, header.columns);
   }
 }
 
-export interface ReputationHeader {
+export interface LinkLayerHeader {
   dictionary: number;
   popularity: number;
 }
 
 /** What others say of the same documents. It changes when they do, so it is replaced without touching the content. */
-export class Reputation {
-  readonly dictionary: Dictionary;
+export class LinkLayer {
+  readonly dictionary: TermDictionary;
   readonly #readPopularity: () => Uint8Array;
 
-  constructor(header: ReputationHeader, read: BlobReader) {
-    this.dictionary = new Dictionary(read, header.dictionary);
+  constructor(header: LinkLayerHeader, read: BlobReader) {
+    this.dictionary = new TermDictionary(read, header.dictionary);
     this.#readPopularity = () => read(header.popularity);
   }
 
@@ -61,7 +61,7 @@ export class Reputation {
 }
 
 export interface Segment {
-  content: Content;
-  reputation: Reputation | null;
+  content: SegmentContent;
+  linkLayer: LinkLayer | null;
   deleted: DocSet;
 }

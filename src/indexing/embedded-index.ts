@@ -6,14 +6,14 @@ import { StoredDocument } from "../document/stored-document.ts";
 import { DocSet } from "../index/doc-set.ts";
 import type { Merged } from "../index/merge.ts";
 import { pickMerge } from "../index/merge-policy.ts";
-import type { Catalog } from "../search/catalog.ts";
+import type { PageCatalog } from "../search/catalog.ts";
 import type { SearchRequest } from "../search/request.ts";
 import { search } from "../search/search.ts";
 import { SegmentSearcher } from "../search/segment-searcher.ts";
-import { Snapshot } from "../search/snapshot.ts";
+import { IndexSnapshot } from "../search/snapshot.ts";
+import { suggest } from "../search/suggest.ts";
 import { TUNING } from "../search/tuning.ts";
 import type { SearchResult } from "../search/types.ts";
-import { suggest } from "../search/words/suggest.ts";
 import type { PageChange } from "../storage/changes.ts";
 import type { SegmentStore, StoredSegment } from "../storage/sqlite/segment-store.ts";
 import type { LinkSignals } from "./graph/link-graph.ts";
@@ -26,8 +26,8 @@ export class EmbeddedIndex implements SearchIndex {
   readonly indexesSignalsWithText = false;
   readonly #store: SegmentStore;
   readonly #threads = new ThreadPool("dist/indexing/tasks.js", () => import("./tasks.ts"));
-  readonly #catalog: Catalog;
-  readonly #snapshots = new WeakMap<readonly StoredSegment[], Snapshot>();
+  readonly #catalog: PageCatalog;
+  readonly #snapshots = new WeakMap<readonly StoredSegment[], IndexSnapshot>();
 
   constructor(store: SegmentStore) {
     this.#store = store;
@@ -75,10 +75,10 @@ export class EmbeddedIndex implements SearchIndex {
       if (!next) break;
       done.add(next.id);
       const size = sumOf(next.documents, ({ anchors }) => 10 * anchors.length);
-      const reputation = await this.#threads.run("linkLayerOf", next.documents, size, signal);
+      const linkLayer = await this.#threads.run("linkLayerOf", next.documents, size, signal);
       store.write(() => {
         const segment = store.list().find(({ id }) => id === next.id);
-        if (segment) store.setReputation(segment, reputation);
+        if (segment) store.setLinkLayer(segment, linkLayer);
       });
     }
   }
@@ -101,7 +101,7 @@ export class EmbeddedIndex implements SearchIndex {
       const job = { path: store.path, ids: inputs.map(({ id }) => id) };
       const bytes = sumOf(inputs, (input) => input.bytes);
       const result = await this.#threads.run("merge", job, bytes, signal);
-      if (result) store.write(() => this.#replace(job.ids, result.reputationIds, result.merged));
+      if (result) store.write(() => this.#replace(job.ids, result.linkLayerIds, result.merged));
       // A merge reads the file by its path. If it misses what this connection still has, trying again would never end.
       else if (store.read(() => job.ids.every((id) => store.list().some((segment) => segment.id === id))))
         throw new ItsyError(
@@ -136,7 +136,7 @@ export class EmbeddedIndex implements SearchIndex {
     return this.#threads.stop();
   }
 
-  async #withSnapshot<Result>(work: (snapshot: Snapshot) => Result): Promise<Result> {
+  async #withSnapshot<Result>(work: (snapshot: IndexSnapshot) => Result): Promise<Result> {
     const store = this.#store;
     for (;;) {
       const attempt = store.read(() => {
@@ -145,7 +145,7 @@ export class EmbeddedIndex implements SearchIndex {
         if (!snapshot) {
           if (!store.isCurrent())
             throw new ItsyError("database", `the index in ${store.path} is from another release; run "itsy reindex"`);
-          snapshot = new Snapshot(segments);
+          snapshot = new IndexSnapshot(segments);
           this.#snapshots.set(segments, snapshot);
         }
         const { languages } = snapshot.statistics;
@@ -170,12 +170,12 @@ export class EmbeddedIndex implements SearchIndex {
   /** The merge is thrown away if another writer has replaced any part of its inputs. Their new deletions carry over. */
   #replace(
     ids: readonly number[],
-    reputationIds: readonly (number | null)[],
-    { content, reputation, docMaps }: Merged,
+    linkLayerIds: readonly (number | null)[],
+    { content, linkLayer, docMaps }: Merged,
   ): void {
     const store = this.#store;
     const inputs = ids.flatMap(
-      (id, i) => store.list().find((segment) => segment.id === id && segment.reputationId === reputationIds[i]) ?? [],
+      (id, i) => store.list().find((segment) => segment.id === id && segment.linkLayerId === linkLayerIds[i]) ?? [],
     );
     if (inputs.length < ids.length) return;
     const deleted = new DocSet(content.header.docCount);
@@ -183,13 +183,13 @@ export class EmbeddedIndex implements SearchIndex {
       for (const [old, doc] of docMaps[i].entries()) if (doc >= 0 && input.deleted.has(old)) deleted.add(doc);
       store.remove(input);
     }
-    if (content.header.docCount > 0) store.add(content, reputation, deleted);
+    if (content.header.docCount > 0) store.add(content, linkLayer, deleted);
   }
 }
 
 const CURE = 'mend it with "itsy reindex"';
 
-/** Holds the index's blobs against their checksums, and its documents against the pages. */
+/** Checks the index's blobs against their checksums, and its documents against the pages. */
 export function checkIndex(store: SegmentStore): string[] {
   const badBlobs = store.countBadBlobs();
   if (badBlobs > 0) return [`${badBlobs} pieces of the index are missing or damaged; ${CURE}`];

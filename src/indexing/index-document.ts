@@ -4,13 +4,13 @@ import { hashText } from "../base/hash.ts";
 import type { Block, DocumentHead } from "../document/document.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import type { Built } from "../index/blobs.ts";
-import { ContentBuilder } from "../index/build-content.ts";
+import { ContentBuilder } from "../index/build.ts";
 import { BODY, DEFINITION, HEADING, TITLE, URL_FIELD } from "../index/fields.ts";
 import type { IndexDocument, Passage } from "../index/layout.ts";
 import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL, LEAD_LABEL, NAME_LABEL, TITLE_LABEL } from "../index/outline.ts";
 import type { ContentHeader } from "../index/segment.ts";
-import { keywordTerm } from "../index/terms.ts";
-import { encodeLikeness, imageTerm, imageTexts, metaTerm, siteTerm } from "../search/page-facts.ts";
+import { keywordTerm } from "../index/terms/format.ts";
+import { encodeDuplicateKeys, imageTerm, imageTexts, metaTerm, siteTerm } from "../search/page-facts.ts";
 import { TUNING } from "../search/tuning.ts";
 import type { StoredPage } from "../storage/pages.ts";
 import { hostnameOf, hostOf, pathAndQueryOf, unescaped } from "../url/parts.ts";
@@ -39,7 +39,7 @@ export async function toIndexDocument({ id, url, document, template, listedDate 
       .images()
       .flatMap((image) => tokensOf(imageTexts(image).join(" ")).map(({ text }) => imageTerm(text, language))),
   ];
-  const likeness = {
+  const duplicateKeys = {
     titleHash: hashText(head.title),
     canonical: head.canonical ?? "",
   };
@@ -51,7 +51,7 @@ export async function toIndexDocument({ id, url, document, template, listedDate 
     quality: qualityOf(head, blocks),
     passages: passagesOf(url, head, entries),
     keywords,
-    payload: encodeLikeness(likeness, url),
+    payload: encodeDuplicateKeys(duplicateKeys, url),
   };
 }
 

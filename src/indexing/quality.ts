@@ -2,21 +2,21 @@ import { hashWords } from "../analysis/shingles.ts";
 import { addTo, sumOf } from "../base/collections.ts";
 import type { Block, DocumentHead } from "../document/document.ts";
 import { interstitialOf } from "../document/interstitials.ts";
+import { TUNING } from "../search/tuning.ts";
 
-const INTERSTITIAL_QUALITY = 0.15;
 const SAMPLE_LENGTH = 6000;
 const SAMPLE_WORDS = 1000;
 const MIN_WORDS = 30;
 const MIN_LISTING_LENGTH = 500;
 
 /** 1 up to `from`, falling in a straight line to `least` at `to`. */
-function ramp(value: number, from: number, to: number, least: number): number {
+function ramp(value: number, { from, to, least }: { from: number; to: number; least: number }): number {
   return 1 - (1 - least) * Math.min(1, Math.max(0, (value - from) / (to - from)));
 }
 
 /** From 0 to 1: how likely it is that a page is worth reading, whatever it is about. */
 export function qualityOf(head: DocumentHead, blocks: readonly Block[]): number {
-  if (head.type === "html" && interstitialOf({ ...head, blocks }) !== null) return INTERSTITIAL_QUALITY;
+  if (head.type === "html" && interstitialOf({ ...head, blocks }) !== null) return TUNING.quality.interstitial;
   return (
     (head.type === "html" ? codeFactor(blocks) : 1) *
     listingFactor(blocks) *
@@ -29,14 +29,14 @@ export function qualityOf(head: DocumentHead, blocks: readonly Block[]): number 
 function listingFactor(blocks: readonly Block[]): number {
   const length = sumOf(blocks, ({ text }) => text.length);
   const linked = sumOf(blocks, (block) => (block.linked ? block.text.length : 0));
-  return length === 0 ? 1 : ramp(linked / length, 0.6, 1, 0.7);
+  return length === 0 ? 1 : ramp(linked / length, TUNING.quality.linkShare);
 }
 
 /** A manual's "view source" page has every name that the manual explains, and explains none. */
 function codeFactor(blocks: readonly Block[]): number {
   const length = sumOf(blocks, ({ text }) => text.length);
   const code = sumOf(blocks, ({ kind, text }) => (kind === "code" ? text.length : 0));
-  return length < MIN_LISTING_LENGTH ? 1 : ramp(code / length, 0.85, 0.97, 0.7);
+  return length < MIN_LISTING_LENGTH ? 1 : ramp(code / length, TUNING.quality.codeShare);
 }
 
 /** In prose the commonest word is under a tenth of all words. Code and tables repeat themselves for good reasons. */
@@ -50,7 +50,7 @@ function stuffingFactor(blocks: readonly Block[]): number {
     length += text.length;
   }
   const words = hashWords(texts, SAMPLE_WORDS);
-  return words.length < MIN_WORDS ? 1 : ramp(commonestCount(words) / words.length, 0.18, 0.45, 0.2);
+  return words.length < MIN_WORDS ? 1 : ramp(commonestCount(words) / words.length, TUNING.quality.commonestWordShare);
 }
 
 const counts = new Uint16Array(2 ** 16);
@@ -66,5 +66,5 @@ function commonestCount(hashes: Uint32Array): number {
 function titleFactor(title: string): number {
   const uses = new Map<string, number>();
   const repeats = Math.max(0, ...(title.toLowerCase().match(/\p{L}{4,}/gu) ?? []).map((word) => addTo(uses, word)));
-  return ramp(repeats, 3, 5, 0.5);
+  return ramp(repeats, TUNING.quality.titleRepeats);
 }

@@ -140,7 +140,7 @@ export async function noteRemoval(backend: Backend, config: Config, seed: string
     await backend.store.sources.setRemoved({ seedHash: contentHash(seed), config: configIdOf(backend, config) }, true);
 }
 
-/** The file's seeds that stay removed. One is forgiven once it is `named`, or has left the file. */
+/** The file's seeds that stay removed. A removal ends once the seed is `named` again, or has left the file. */
 export async function removedSeeds(backend: Backend, config: Config, named: readonly string[]): Promise<string[]> {
   const { sources } = backend.store;
   const byHash = new Map([...(listedSeeds(config) ?? [])].map((seed) => [contentHash(seed), seed]));

@@ -7,7 +7,7 @@ import { decompressBody } from "../document/body.ts";
 import type { Block } from "../document/document.ts";
 import { type BrokenLink, brokenLinksOf, type Link, linksOf } from "../reports/links.ts";
 import { namesSource } from "../search/query/conditions.ts";
-import { type Node, parseQuery } from "../search/query/syntax.ts";
+import { parseQuery, type QueryNode } from "../search/query/syntax.ts";
 import { type SearchRequest, toRequest } from "../search/request.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 import type { LocalFile } from "../sources/lookup.ts";
@@ -143,11 +143,9 @@ export class Reader implements AnswerCorpus {
   }
 
   #request(query: string, options: SearchOptions): SearchRequest {
-    return toRequest(
-      query,
-      { ...options, filter: this.#narrowed(options.filter) },
-      this.#database.config?.search ?? {},
-    );
+    const filter = this.#narrowed(options.filter);
+    const request = toRequest(query, { ...options, filter }, this.#database.config?.search ?? {});
+    return { ...request, scope: this.#filter };
   }
 
   async #find(typed: string): Promise<StoredPage | null> {
@@ -174,6 +172,6 @@ async function checkFilters({ query, filter }: SearchRequest, listSources: () =>
   }
 }
 
-function filtersIn(node: Node): Extract<Node, { kind: "filter" }>[] {
+function filtersIn(node: QueryNode): Extract<QueryNode, { kind: "filter" }>[] {
   return node.kind === "filter" ? [node] : "nodes" in node ? node.nodes.flatMap(filtersIn) : [];
 }

@@ -9,7 +9,7 @@ export interface PageText {
 }
 
 /** What a search needs to know of pages, beyond the index. */
-export interface Catalog {
+export interface PageCatalog {
   /** Null if the page has gone since it was indexed. */
   text(id: number): PageText | null;
   sourcesOf(id: number): string[];

@@ -1,12 +1,12 @@
 import { addTo, compareText, entryOf } from "../base/collections.ts";
 import type { DocSet } from "../index/doc-set.ts";
-import { END } from "../index/postings-format.ts";
-import type { Content } from "../index/segment.ts";
-import { keywordTerm } from "../index/terms.ts";
-import type { Catalog } from "./catalog.ts";
+import { END } from "../index/postings/format.ts";
+import type { SegmentContent } from "../index/segment.ts";
+import { keywordTerm } from "../index/terms/format.ts";
+import type { PageCatalog } from "./catalog.ts";
 import { hostIn } from "./page-facts.ts";
-import { forEachPosting } from "./scoring/set-scorer.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { forEachPosting } from "./scoring/scorers.ts";
+import type { IndexSnapshot } from "./snapshot.ts";
 import type { Facets } from "./types.ts";
 
 export const MAX_FACET_VALUES = 100;
@@ -17,9 +17,9 @@ interface KeywordColumn {
   ordinals: Int32Array;
 }
 
-const keywordColumns = new WeakMap<Content, Map<string, KeywordColumn>>();
+const keywordColumns = new WeakMap<SegmentContent, Map<string, KeywordColumn>>();
 
-function columnOf(content: Content, name: string): KeywordColumn {
+function columnOf(content: SegmentContent, name: string): KeywordColumn {
   const columns = keywordColumns.get(content) ?? new Map();
   keywordColumns.set(content, columns);
   return entryOf(columns, name, () => {
@@ -35,7 +35,11 @@ function columnOf(content: Content, name: string): KeywordColumn {
 }
 
 /** `matches` has the matching documents of each segment that has any. */
-export function countFacets({ views }: Snapshot, catalog: Catalog, matches: readonly (DocSet | undefined)[]): Facets {
+export function countFacets(
+  { views }: IndexSnapshot,
+  catalog: PageCatalog,
+  matches: readonly (DocSet | undefined)[],
+): Facets {
   const matching = views.flatMap(({ segment: { content }, ordinal }) => {
     const docs = matches[ordinal];
     return docs ? { content, docs } : [];

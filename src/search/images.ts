@@ -3,17 +3,14 @@ import { tokensOf } from "../analysis/tokens.ts";
 import { compareText, sumOf } from "../base/collections.ts";
 import type { Image } from "../document/document.ts";
 import { blockTest } from "../url/glob.ts";
+import { Highlighter } from "./display/highlighter.ts";
 import { plainHit } from "./display/hit.ts";
-import { Marker } from "./display/marks.ts";
 import { imageTerm, imageTexts } from "./page-facts.ts";
-import { type Item, type Plan, wordsOf } from "./query/clauses.ts";
+import { type QueryItem, type QueryPlan, wordsOf } from "./query/clauses.ts";
 import { MAX_HITS, type SearchRequest } from "./request.ts";
 import type { PageFacts, Searcher } from "./searcher.ts";
-import type { Found, Hit } from "./types.ts";
-
-/** What a word is worth in each of an image's texts: alt, caption, file name, nearby. */
-const TEXT_WEIGHTS = [1, 0.9, 0.6, 0.25];
-const FULL_MATCH_FACTOR = 1.5;
+import { TUNING } from "./tuning.ts";
+import type { Hit, SearchHits } from "./types.ts";
 
 interface Match {
   page: PageFacts;
@@ -23,9 +20,9 @@ interface Match {
 }
 
 /** Finds the pages whose images have the query's words, and then ranks those images one by one. */
-export function findImages(searcher: Searcher, plan: Plan, request: SearchRequest): Found {
+export function findImages(searcher: Searcher, plan: QueryPlan, request: SearchRequest): SearchHits {
   const { languages } = searcher.vocabulary.statistics;
-  const toImageItem = (item: Item): Item => {
+  const toImageItem = (item: QueryItem): QueryItem => {
     const exact = item.words.flatMap(({ text, forms }) =>
       [text, ...forms].flatMap((token) => languages.map((language) => imageTerm(token, language))),
     );
@@ -40,7 +37,7 @@ export function findImages(searcher: Searcher, plan: Plan, request: SearchReques
     size: MAX_HITS,
     needsAll: request.match === "all",
     facets: request.facets,
-    isJudged: false,
+    isReranked: false,
   });
 
   const isBlocked = blockTest(request.blocked ?? []);
@@ -50,7 +47,7 @@ export function findImages(searcher: Searcher, plan: Plan, request: SearchReques
     const text = searcher.textOf(page.id);
     for (const image of text?.images() ?? []) {
       if (isBlocked(image.url)) continue;
-      const match = judge(page, image, plan.items, excluded, stemLanguage(text?.head.language ?? ""), request);
+      const match = scoreImage(page, image, plan.items, excluded, stemLanguage(text?.head.language ?? ""), request);
       if (match && match.score > (best.get(image.url)?.score ?? -1)) best.set(image.url, match);
     }
   }
@@ -58,28 +55,28 @@ export function findImages(searcher: Searcher, plan: Plan, request: SearchReques
   const matches = [...best.values()].sort(
     (a, b) => dateOf(b) - dateOf(a) || b.score - a.score || compareText(a.image.url, b.image.url),
   );
-  const marker = new Marker(wordsOf(plan));
+  const highlighter = new Highlighter(wordsOf(plan));
   return {
     total: matches.length,
     totalIsExact: pages.total <= MAX_HITS,
     hits: matches
       .slice(request.offset, request.offset + request.limit)
-      .flatMap((match) => toImageHit(searcher, marker, match) ?? []),
+      .flatMap((match) => toImageHit(searcher, highlighter, match) ?? []),
     facets: pages.facets,
   };
 }
 
 /** `-word` is about each image, and not about its page. */
 function isWordExclusion(
-  clause: Plan["conditions"][number],
-): clause is { kind: "not"; clause: Extract<Item["clause"], { kind: "word" }> } {
+  clause: QueryPlan["conditions"][number],
+): clause is { kind: "not"; clause: Extract<QueryItem["clause"], { kind: "word" }> } {
   return clause.kind === "not" && clause.clause.kind === "word";
 }
 
-function judge(
+function scoreImage(
   page: PageFacts,
   image: Image,
-  items: readonly Item[],
+  items: readonly QueryItem[],
   excluded: readonly string[],
   language: string,
   { match }: SearchRequest,
@@ -88,8 +85,10 @@ function judge(
     (text) => new Set(tokensOf(text).map((token) => imageTerm(token.text, language))),
   );
   const worthOf = (tokens: readonly string[]): number =>
-    TEXT_WEIGHTS[texts.findIndex((terms) => tokens.some((token) => terms.has(imageTerm(token, language))))] ?? 0;
-  if (worthOf(excluded) > TEXT_WEIGHTS[3]) return null;
+    TUNING.images.textWeights[
+      texts.findIndex((terms) => tokens.some((token) => terms.has(imageTerm(token, language))))
+    ] ?? 0;
+  if (worthOf(excluded) > TUNING.images.textWeights[3]) return null;
   const worths = items.map(({ words, clause }) => {
     const each = words.map(({ text, forms }) => worthOf([text, ...forms]));
     // Any side of an OR will do, and a phrase or name needs all its words.
@@ -104,11 +103,11 @@ function judge(
     page,
     image,
     missing,
-    score: sum * (match === "auto" && missing.length === 0 ? FULL_MATCH_FACTOR : 1) * page.prior,
+    score: sum * (match === "auto" && missing.length === 0 ? TUNING.images.fullMatch : 1) * page.prior,
   };
 }
 
-function toImageHit(searcher: Searcher, marker: Marker, { page, image, score, missing }: Match): Hit | null {
+function toImageHit(searcher: Searcher, highlighter: Highlighter, { page, image, score, missing }: Match): Hit | null {
   const text = searcher.textOf(page.id);
   if (!text) return null;
   const hit = plainHit(searcher, page, text, score);
@@ -119,7 +118,7 @@ function toImageHit(searcher: Searcher, marker: Marker, { page, image, score, mi
     pageUrl: hit.url,
     alt: image.alt,
     snippet,
-    highlights: marker.highlightsIn(snippet),
+    highlights: highlighter.highlightsIn(snippet),
     missing,
   };
 }

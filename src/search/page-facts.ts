@@ -4,7 +4,7 @@ import { fold } from "../analysis/fold.ts";
 import { isStemmable, stemOf } from "../analysis/stem.ts";
 import { type ByteReader, ByteWriter } from "../base/bytes.ts";
 import type { Image } from "../document/document.ts";
-import { keywordTerm } from "../index/terms.ts";
+import { keywordTerm } from "../index/terms/format.ts";
 import { pathOf, unescaped, withoutPort } from "../url/parts.ts";
 
 const MAX_VALUE_LENGTH = 256;
@@ -49,19 +49,19 @@ export function factIn(keywords: readonly string[], name: string): string | unde
   return keywords.find((term) => term.startsWith(start))?.slice(start.length);
 }
 
-export interface Likeness {
+export interface DuplicateKeys {
   titleHash: number;
   /** The URL that the page says it is a copy of, or "". */
   canonical: string;
 }
 
-export function encodeLikeness({ titleHash, canonical }: Likeness, url: string): Uint8Array {
+export function encodeDuplicateKeys({ titleHash, canonical }: DuplicateKeys, url: string): Uint8Array {
   const out = new ByteWriter();
   out.varint(titleHash);
   out.string(canonical, url);
   return out.take();
 }
 
-export function decodeLikeness(reader: ByteReader, url: string): Likeness {
+export function decodeDuplicateKeys(reader: ByteReader, url: string): DuplicateKeys {
   return { titleHash: reader.varint(), canonical: reader.string(url) };
 }

@@ -1,4 +1,4 @@
-import { ItsyError } from "../base/errors.ts";
+import { refuseUsage } from "../base/errors.ts";
 import type { SearchOptions, SearchSettings } from "./types.ts";
 
 export const MAX_QUERY_LENGTH = 4096;
@@ -10,18 +10,16 @@ export interface SearchRequest extends Required<SearchOptions>, Required<SearchS
   query: string;
   /** The blocked patterns. The index holds no blocked page, but its pages may show blocked images. */
   blocked?: readonly string[];
-}
-
-function refuse(message: string): never {
-  throw new ItsyError("usage", message);
+  /** The part of `filter` that says which pages exist for this reader. Spelling knows only their words. */
+  scope?: string;
 }
 
 export function checkText(text: string, what: string): void {
-  if (typeof text !== "string") refuse(`the ${what} must be a string`);
+  if (typeof text !== "string") refuseUsage(`the ${what} must be a string`);
   if (text.length > MAX_QUERY_LENGTH)
-    refuse(`the ${what} is longer than the limit of ${MAX_QUERY_LENGTH} characters; shorten it`);
+    refuseUsage(`the ${what} is longer than the limit of ${MAX_QUERY_LENGTH} characters; shorten it`);
   if ((text.match(/\S+/g)?.length ?? 0) > MAX_QUERY_WORDS)
-    refuse(`the ${what} has more than the limit of ${MAX_QUERY_WORDS} words; shorten it`);
+    refuseUsage(`the ${what} has more than the limit of ${MAX_QUERY_WORDS} words; shorten it`);
 }
 
 export function toRequest(
@@ -34,11 +32,11 @@ export function toRequest(
   checkText(query, "query");
   checkText(filter, "filter");
   for (const [name, value] of Object.entries({ limit, offset })) {
-    if (!Number.isInteger(value) || value < 0) refuse(`${name} must be a whole number from 0 up, not ${value}`);
+    if (!Number.isInteger(value) || value < 0) refuseUsage(`${name} must be a whole number from 0 up, not ${value}`);
   }
   if (limit + offset > MAX_HITS)
-    refuse(`limit and offset may add up to ${MAX_HITS} at most; narrow the query to see further`);
-  if (!["auto", "all", "any"].includes(match)) refuse(`match must be auto, all or any, not "${match}"`);
-  if (!["relevance", "date"].includes(sort)) refuse(`sort must be relevance or date, not "${sort}"`);
+    refuseUsage(`limit and offset may add up to ${MAX_HITS} at most; narrow the query to see further`);
+  if (!["auto", "all", "any"].includes(match)) refuseUsage(`match must be auto, all or any, not "${match}"`);
+  if (!["relevance", "date"].includes(sort)) refuseUsage(`sort must be relevance or date, not "${sort}"`);
   return { query, limit, offset, match, filter, sort, correct, prefix, images, facets, explain, synonyms, pins };
 }

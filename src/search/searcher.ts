@@ -1,16 +1,16 @@
 // What a search asks of an index. All that decides the order and the look of hits is written against this.
 import type { Outline } from "../index/outline.ts";
 import type { PageText } from "./catalog.ts";
-import type { Plan, QueryWord } from "./query/clauses.ts";
-import type { Statistics } from "./statistics.ts";
+import type { QueryPlan, QueryWord } from "./query/clauses.ts";
+import type { CollectionStatistics } from "./statistics.ts";
 import type { Facets } from "./types.ts";
 
-/** Up to here every match is counted, so nothing is pruned. */
+/** Up to this many, every match is counted, and so nothing is pruned. */
 export const EXACT_TOTAL = 1000;
 
 /** The words of an index. */
 export interface Vocabulary {
-  readonly statistics: Statistics;
+  readonly statistics: CollectionStatistics;
   docFrequency(term: string): number;
   /** The words that have this stem term. */
   formsOf(stem: string): readonly string[];
@@ -41,7 +41,7 @@ export interface PageFacts {
 }
 
 /** Where the query's words are in one page. */
-export interface Evidence {
+export interface MatchPositions {
   outline: Outline;
   /** By item of the plan: whether the page has it, and whether exactly as typed. */
   hasItem: boolean[];
@@ -58,7 +58,7 @@ export interface Occurrence {
   marks: number;
 }
 
-export interface Retrieval {
+export interface RetrievalOptions {
   size: number;
   needsAll: boolean;
   byDate?: boolean;
@@ -66,7 +66,7 @@ export interface Retrieval {
   /** How many matches to count at least. */
   countUpTo?: number;
   /** False if no evidence will be asked for. */
-  isJudged?: boolean;
+  isReranked?: boolean;
 }
 
 export interface Retrieved {
@@ -81,15 +81,15 @@ export interface Retrieved {
 export interface Searcher {
   readonly vocabulary: Vocabulary;
   /** The first stage: the best pages by BM25F and their priors. */
-  retrieve(plan: Plan, retrieval: Retrieval): Retrieved;
+  retrieve(plan: QueryPlan, retrieval: RetrievalOptions): Retrieved;
   /** Whether any page has all of the plan's items. */
-  hasFullMatch(plan: Plan): boolean;
+  hasFullMatch(plan: QueryPlan): boolean;
   /** The page at `url`, if it passes the plan's conditions. It need not have the plan's words. */
-  pageAt(url: string, plan: Plan): Match | undefined;
+  pageAt(url: string, plan: QueryPlan): Match | undefined;
   hasManyHosts(): boolean;
 
   factsOf(match: Match): PageFacts;
-  evidenceOf(plan: Plan, matches: readonly Match[]): Evidence[];
+  evidenceOf(plan: QueryPlan, matches: readonly Match[]): MatchPositions[];
   occurrencesOf(word: QueryWord, match: Match): { inContent: Occurrence[]; inAnchors: number };
   /** Null if the page has gone since it was indexed. */
   textOf(id: number): PageText | null;

@@ -1,32 +1,32 @@
-import { keywordTerm } from "../index/terms.ts";
-import type { Catalog, PageText } from "./catalog.ts";
+import { keywordTerm } from "../index/terms/format.ts";
+import type { PageCatalog, PageText } from "./catalog.ts";
 import { countFacets } from "./facets.ts";
-import { Lexicon } from "./lexicon.ts";
-import type { Plan, QueryWord } from "./query/clauses.ts";
+import type { QueryPlan, QueryWord } from "./query/clauses.ts";
 import { type Candidate, urlOf } from "./scoring/collector.ts";
-import { Compiler } from "./scoring/compile.ts";
 import { gatherEvidence } from "./scoring/evidence.ts";
-import { hasFullMatch, retrieve } from "./scoring/retrieve.ts";
-import type { Evidence, Occurrence, PageFacts, Retrieval, Retrieved, Searcher } from "./searcher.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { hasFullMatch, retrieve } from "./scoring/max-score.ts";
+import { ScorerFactory } from "./scoring/scorer-factory.ts";
+import type { MatchPositions, Occurrence, PageFacts, RetrievalOptions, Retrieved, Searcher } from "./searcher.ts";
+import type { IndexSnapshot } from "./snapshot.ts";
+import { SegmentVocabulary } from "./vocabulary.ts";
 
 /** Searches itsy's own segments. The stemmers of the snapshot's languages must be loaded. */
 export class SegmentSearcher implements Searcher {
-  readonly vocabulary: Lexicon;
-  readonly #snapshot: Snapshot;
-  readonly #catalog: Catalog;
-  readonly #compiler: Compiler;
+  readonly vocabulary: SegmentVocabulary;
+  readonly #snapshot: IndexSnapshot;
+  readonly #catalog: PageCatalog;
+  readonly #scorerFactory: ScorerFactory;
 
   /** `presence` is the share of its weight that a clause earns by matching at all. */
-  constructor(snapshot: Snapshot, catalog: Catalog, presence: number) {
-    this.vocabulary = new Lexicon(snapshot);
+  constructor(snapshot: IndexSnapshot, catalog: PageCatalog, presence: number) {
+    this.vocabulary = new SegmentVocabulary(snapshot);
     this.#snapshot = snapshot;
     this.#catalog = catalog;
-    this.#compiler = new Compiler(this.vocabulary, catalog, presence);
+    this.#scorerFactory = new ScorerFactory(this.vocabulary, catalog, presence);
   }
 
-  retrieve(plan: Plan, { needsAll, facets, ...options }: Retrieval): Retrieved {
-    const { candidates, matches, ...totals } = retrieve(this.#compiler, plan, needsAll, {
+  retrieve(plan: QueryPlan, { needsAll, facets, ...options }: RetrievalOptions): Retrieved {
+    const { candidates, matches, ...totals } = retrieve(this.#scorerFactory, plan, needsAll, {
       ...options,
       keepAll: facets,
     });
@@ -37,13 +37,13 @@ export class SegmentSearcher implements Searcher {
     };
   }
 
-  hasFullMatch(plan: Plan): boolean {
-    return hasFullMatch(this.#compiler, plan);
+  hasFullMatch(plan: QueryPlan): boolean {
+    return hasFullMatch(this.#scorerFactory, plan);
   }
 
-  pageAt(url: string, { conditions }: Plan): Candidate | undefined {
+  pageAt(url: string, { conditions }: QueryPlan): Candidate | undefined {
     const page = this.#snapshot.find(url);
-    if (!page || !conditions.every((clause) => this.#compiler.scorer(clause, page.view, false).matches(page.doc)))
+    if (!page || !conditions.every((clause) => this.#scorerFactory.scorer(clause, page.view, false).matches(page.doc)))
       return undefined;
     return { ...page, url, score: 0, key: 0 };
   }
@@ -70,20 +70,20 @@ export class SegmentSearcher implements Searcher {
     };
   }
 
-  evidenceOf(plan: Plan, candidates: readonly Candidate[]): Evidence[] {
-    return gatherEvidence(this.#compiler, plan, candidates);
+  evidenceOf(plan: QueryPlan, candidates: readonly Candidate[]): MatchPositions[] {
+    return gatherEvidence(this.#scorerFactory, plan, candidates);
   }
 
   occurrencesOf(
     { text, form, forms }: QueryWord,
     { view, doc }: Candidate,
   ): { inContent: Occurrence[]; inAnchors: number } {
-    const lexicon = this.vocabulary;
-    const inAnchors = [form, ...lexicon.statistics.stemTermsOf(text, form)].map((term) => {
-      const cursor = lexicon.anchorEntries(term)[view.ordinal]?.cursor();
+    const vocabulary = this.vocabulary;
+    const inAnchors = [form, ...vocabulary.statistics.stemTermsOf(text, form)].map((term) => {
+      const cursor = vocabulary.anchorEntries(term)[view.ordinal]?.cursor();
       return cursor?.seek(doc) === doc ? cursor.count : 0;
     });
-    const cursors = lexicon.entriesIn(view, forms).map((entry) => entry.cursor());
+    const cursors = vocabulary.entriesIn(view, forms).map((entry) => entry.cursor());
     return { inContent: cursors.filter((cursor) => cursor.seek(doc) === doc), inAnchors: Math.max(...inAnchors) };
   }
 

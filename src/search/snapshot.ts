@@ -1,13 +1,13 @@
 import { stemLanguage } from "../analysis/stem.ts";
 import { addTo, sumOf } from "../base/collections.ts";
 import { FIELD_COUNT } from "../index/fields.ts";
-import { END } from "../index/postings-format.ts";
+import { END } from "../index/postings/format.ts";
+import { BY_COUNT, FieldWeigher, greatestRatio, type Weighting, weightingOf } from "../index/postings/weights.ts";
 import type { Segment } from "../index/segment.ts";
-import type { TermEntry } from "../index/term-reader.ts";
-import { keywordTerm } from "../index/terms.ts";
-import { BY_COUNT, greatestRatio, Weigher, type Weighting, weightingOf } from "../index/weigher.ts";
-import { Priors } from "./priors.ts";
-import { Statistics } from "./statistics.ts";
+import { keywordTerm } from "../index/terms/format.ts";
+import type { TermEntry } from "../index/terms/reader.ts";
+import { priorOf } from "./scoring/bm25f.ts";
+import { CollectionStatistics } from "./statistics.ts";
 import { TUNING } from "./tuning.ts";
 
 /** One segment, as the searches of one snapshot see it. */
@@ -17,9 +17,9 @@ export class SegmentView {
   readonly ordinal: number;
   readonly docCount: number;
   readonly #weighting: Weighting;
-  #weigher: Weigher | undefined;
-  #anchorWeigher: Weigher | undefined;
-  #priors: Priors | undefined;
+  #weigher: FieldWeigher | undefined;
+  #anchorWeigher: FieldWeigher | undefined;
+  #priors: DocumentPriors | undefined;
 
   constructor(segment: Segment, ordinal: number, weighting: Weighting) {
     this.segment = segment;
@@ -28,9 +28,9 @@ export class SegmentView {
     this.#weighting = weighting;
   }
 
-  get weigher(): Weigher {
+  get weigher(): FieldWeigher {
     const { header, columns } = this.segment.content;
-    this.#weigher ??= new Weigher(
+    this.#weigher ??= new FieldWeigher(
       columns.lengths,
       this.#weighting,
       greatestRatio(this.#weighting, header.weighting, header.fieldMaxima),
@@ -38,8 +38,8 @@ export class SegmentView {
     return this.#weigher;
   }
 
-  get anchorWeigher(): Weigher {
-    this.#anchorWeigher ??= new Weigher(
+  get anchorWeigher(): FieldWeigher {
+    this.#anchorWeigher ??= new FieldWeigher(
       this.segment.content.columns.lengths,
       { ...BY_COUNT, fieldWeights: BY_COUNT.fieldWeights.map(() => TUNING.anchorWeight) },
       TUNING.anchorWeight,
@@ -47,8 +47,8 @@ export class SegmentView {
     return this.#anchorWeigher;
   }
 
-  get priors(): Priors {
-    this.#priors ??= new Priors(this.segment);
+  get priors(): DocumentPriors {
+    this.#priors ??= new DocumentPriors(this.segment);
     return this.#priors;
   }
 
@@ -65,15 +65,15 @@ export class SegmentView {
 }
 
 /** One state of the index. As in Lucene, deleted documents count in its statistics until they are merged away. */
-export class Snapshot {
+export class IndexSnapshot {
   readonly views: readonly SegmentView[];
-  readonly statistics: Statistics;
+  readonly statistics: CollectionStatistics;
 
   constructor(segments: readonly Segment[]) {
     const headers = segments.map(({ content }) => content.header);
     const docCount = sumOf(headers, (header) => header.docCount);
     const languages = [...new Set(headers.flatMap((header) => header.languages))].sort();
-    this.statistics = new Statistics(docCount, languages, () => this.#countLanguages());
+    this.statistics = new CollectionStatistics(docCount, languages, () => this.#countLanguages());
     const totals = Array.from({ length: FIELD_COUNT }, (_, field) =>
       sumOf(headers, ({ fieldTotals }) => fieldTotals[field]),
     );
@@ -98,5 +98,37 @@ export class Snapshot {
         addTo(counts, stemLanguage(term.slice(prefix.length)), docFrequency);
     }
     return counts;
+  }
+}
+
+const RUN_BITS = 7;
+
+/** For each document of a segment, what its score is multiplied by, whatever the query. */
+export class DocumentPriors {
+  readonly values: Float32Array;
+  readonly popularity: Uint8Array;
+  /** The greatest of each run of documents. */
+  readonly #ceilings: Float32Array;
+
+  constructor({ content, linkLayer }: Segment) {
+    const { qualities } = content.columns;
+    const popularity = linkLayer?.popularity ?? new Uint8Array(qualities.length);
+    const values = new Float32Array(qualities.length);
+    const ceilings = new Float32Array((values.length >> RUN_BITS) + 1);
+    for (let doc = 0; doc < values.length; doc++) {
+      values[doc] = priorOf(qualities[doc], popularity[doc]);
+      if (values[doc] > ceilings[doc >> RUN_BITS]) ceilings[doc >> RUN_BITS] = values[doc];
+    }
+    this.values = values;
+    this.popularity = popularity;
+    this.#ceilings = ceilings;
+  }
+
+  /** No document in `[from, to]` has a greater one. It is never 0. */
+  greatestIn(from: number, to: number): number {
+    let greatest = Number.MIN_VALUE;
+    for (let run = from >> RUN_BITS; run <= to >> RUN_BITS; run++)
+      if (this.#ceilings[run] > greatest) greatest = this.#ceilings[run];
+    return greatest;
   }
 }

@@ -1,16 +1,15 @@
 import { stemsOf } from "../analysis/stem.ts";
 import { RecentMap } from "../base/collections.ts";
-import { stemTerm } from "../index/terms.ts";
+import { stemTerm } from "../index/terms/format.ts";
 import { inverseFrequency } from "./scoring/bm25f.ts";
+import { TUNING } from "./tuning.ts";
 
-/** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
-const LANGUAGE_SMOOTHING = 50;
 const REMEMBERED_TOKENS = 5000;
 /** A longer token may be a slice, which would keep its whole query in memory. */
 const MAX_REMEMBERED_LENGTH = 12;
 
 /** What follows from how many pages an index has, and in which languages. */
-export class Statistics {
+export class CollectionStatistics {
   readonly docCount: number;
   /** Those of its stems. */
   readonly languages: readonly string[];
@@ -44,7 +43,7 @@ export class Statistics {
   idfIn(language: string, docFrequency: number): number {
     if (this.languages.length === 1) return this.idf(docFrequency);
     this.#docCountsByLanguage ??= this.#countLanguages();
-    const docCount = Math.min(this.docCount, (this.#docCountsByLanguage.get(language) ?? 0) + LANGUAGE_SMOOTHING);
+    const docCount = Math.min(this.docCount, (this.#docCountsByLanguage.get(language) ?? 0) + TUNING.languageSmoothing);
     return inverseFrequency(Math.min(docFrequency, docCount), docCount);
   }
 }

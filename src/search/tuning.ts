@@ -1,4 +1,4 @@
-/** Every number that ranking depends on. docs/ranking.md says what each signal is worth. */
+/** Every number that the order of hits depends on. docs/ranking.md says what each signal is worth. */
 export const TUNING = {
   /** BM25's k1: the weighted frequency at which a word earns half of what it can. */
   saturation: 1.6,
@@ -6,12 +6,20 @@ export const TUNING = {
   fieldWeights: [1, 5, 2.5, 2.5, 2],
   /** BM25's b, by field: how much a long field dilutes its words. */
   lengthEffects: [0.8, 0.5, 0.3, 0.2, 0.3],
-  /** For each unit of the weights that the graph pass gives to link texts. */
+  /** For each unit of the weights that link analysis gives to link texts. */
   anchorWeight: 0.4,
   /** The most that PageRank can raise a score by, as a share of it. */
   popularity: 0.1,
   functionWord: 0.2,
   synonym: 0.8,
+  /** What the parts of a name are worth, found apart, against the name itself. */
+  nameParts: 0.6,
+  /** What a compound such as `std::string` adds, found whole, to the worth of its words. */
+  compound: 0.5,
+  /** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
+  languageSmoothing: 50,
+  /** The share of its weight that a match earns in OpenSearch when its frequency is not known there. */
+  uncountedShare: 0.4,
 
   /** How many of the best pages are reranked. The signals below are shares of the query's weight. */
   rerankDepth: 100,
@@ -20,10 +28,48 @@ export const TUNING = {
   completeness: 0.35,
   exactness: 0.15,
   proximity: 0.35,
+  /** Two words further apart than this are not near. At this closeness, a pair earns half of what it can. */
+  maxDistance: 8,
+  halfCloseness: 1,
   /** How far a label's fit goes by the count of the query's words that it has, and not by their rarity. */
   evenness: 0.3,
   /** What a word of a label counts for if only its stem is the query's. */
   stemmedLabel: 0.85,
   /** By kind of label: title, heading, definition, id, lead, URL name. */
   labels: [0.8, 0.6, 0.6, 0.6, 0.4, 0.2],
+  /** A name is often a title, a heading and an id at once. The best of them counts in full, and the others by this. */
+  lesserLabel: 0.3,
+  /** The least focus of a match on the name at the start of a definition, or at the end of an id. */
+  nameFocus: 0.5,
+
+  /** How alike two pages must be to fold. Less is asked of one that declares itself a copy, as that may be in error. */
+  nearCopy: 0.85,
+  declaredCopy: 0.65,
+  /** Each hit of a host after the free ones decays, down to a floor. When one host crowds the best pages, others get a try. */
+  diversity: { freeHits: 2, decay: 0.8, leastFactor: 0.45, crowdedShare: 0.9, otherHostsDepth: 20 },
+  /** What a word is worth in an image's alt text, caption, file name and nearby text, and the factor for having all. */
+  images: { textWeights: [1, 0.9, 0.6, 0.25], fullMatch: 1.5 },
+
+  links: {
+    damping: 0.85,
+    /** The rank above the least, in multiples of the average, at which a page has half of all popularity. */
+    halfPopularity: 2,
+    /** What a link in a menu counts for, against one in the text. */
+    menuWeight: 0.1,
+    /** A text that leads to more pages of one host than this, like "Next" or "more", describes none of them. */
+    maxTargets: { inText: 10, inMenu: 2 },
+    /** One link text weighs this much, and each doubling of the links from one host adds as much again, up to the caps. */
+    unitsPerDoubling: 2,
+    maxUnitsPerHost: 6,
+    maxUnits: 16,
+    maxTexts: 64,
+  },
+  /** Each factor is 1 while its measure is below `from`, and falls in a straight line to `least` at `to`. */
+  quality: {
+    interstitial: 0.15,
+    linkShare: { from: 0.6, to: 1, least: 0.7 },
+    codeShare: { from: 0.85, to: 0.97, least: 0.7 },
+    commonestWordShare: { from: 0.18, to: 0.45, least: 0.2 },
+    titleRepeats: { from: 3, to: 5, least: 0.5 },
+  },
 };

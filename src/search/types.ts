@@ -78,4 +78,4 @@ export interface SearchResult {
   facets?: Facets;
 }
 
-export type Found = Pick<SearchResult, "total" | "totalIsExact" | "hits" | "facets">;
+export type SearchHits = Pick<SearchResult, "total" | "totalIsExact" | "hits" | "facets">;

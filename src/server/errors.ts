@@ -8,7 +8,7 @@ export const MAX_BODY_BYTES = 64 * 1024;
 
 const STATUS_OF: Record<ErrorCode, number> = { usage: 400, input: 400, "not-found": 404, busy: 409, database: 503 };
 
-/** What to tell the client. Only the owner hears what went wrong inside, as that may name files. */
+/** What to tell the client. Only the owner is told of an internal error's cause, as that may name files. */
 export function describeError(error: unknown, isForOwner: boolean): { status: number; message: string } {
   if (hasZodFastifySchemaValidationErrors(error)) {
     const [{ instancePath, message }] = error.validation;

@@ -26,7 +26,7 @@ export function toSettings(options: ServeOptions, model: ModelOptions, environme
       `on ${host} anyone who can reach this machine could read every page; set ITSY_ACCESS_TOKEN, or give --public`,
     );
   }
-  // A mistake in these is heard of now, and not by the first visitor who asks.
+  // A mistake in the model's options is reported now, and not to the first visitor who asks.
   toModel(model);
   return {
     ...given,

@@ -49,7 +49,7 @@ export class BatchCommitter {
   async #run(): Promise<void> {
     this.#isRunning = true;
     while (this.#pending.length > 0) {
-      // Visits that need no network would otherwise keep signals and timers from ever being heard.
+      // Visits that need no network would otherwise starve signals and timers.
       await new Promise(setImmediate);
       if (!this.#isFull()) await this.#due.wait(BATCH_DELAY_MS);
       const batch = this.#pending.splice(0);

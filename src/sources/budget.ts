@@ -3,10 +3,10 @@ import { Wakeup } from "../base/async.ts";
 /** Keeps a source to its `--max-pages` exactly, without fetching pages only to throw them away. */
 export interface Budget {
   readonly isSpent: boolean;
-  /** Sets room aside for a URL that may turn out to be a page. False if there is none, and never will be. */
+  /** Reserves a place for a URL that may turn out to be a page. False if there is none, and never will be. */
   reserve(): Promise<boolean>;
   release(wasReserved: boolean, isNowHeld: boolean): void;
-  /** Hears that the source has let so many pages go. */
+  /** Frees the places of pages that the source no longer holds. */
   giveBack(pages: number): void;
 }
 

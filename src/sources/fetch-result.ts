@@ -3,7 +3,7 @@ import type { Links } from "../document/links.ts";
 import type { ContentKind } from "../formats/parse-response.ts";
 import type { Cause, Miss, UrlRecord, Visit } from "../storage/visits.ts";
 
-/** What a visit learnt of a URL, from the network or from the store. */
+/** What a visit found at a URL, on the network or in the store. */
 export interface FetchResult extends Omit<Visit, "entry"> {
   /** Null if it gave no content. */
   kind: ContentKind | null;

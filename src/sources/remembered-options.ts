@@ -13,7 +13,7 @@ export type RememberedOptions = {
   configId?: string;
   isBareDomain?: boolean;
   defaultName?: string;
-  /** The signature of the boundary that its entries were last held against. */
+  /** The signature of the scope that its entries were last checked against. */
   boundary?: string;
 };
 

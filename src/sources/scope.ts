@@ -18,7 +18,7 @@ export class CrawlScope {
   readonly isListedOnly: boolean;
   readonly narrowness: number;
   readonly description: string;
-  /** Equal for two boundaries that take in the same URLs. */
+  /** Equal for two scopes that take in the same URLs. */
   readonly signature: string;
   readonly inScope: UrlTest;
   readonly #isIncluded: UrlTest;
@@ -90,8 +90,8 @@ export function findScopeRoot(
 const BY_OPTIONS = new Set(["out-of-scope", "excluded", "limit", "private-address"]);
 
 /**
- * Holds a source's entries against a new boundary, dropping what is now outside and queueing what is now inside. A page
- * stays if it is inside the `lasting` one. Returns how many pages went.
+ * Checks a source's entries against a new scope: drops what is now outside, and queues what is now inside. A page stays
+ * if it is inside the `lasting` scope. Returns how many pages went.
  */
 export async function applyScope(
   store: CrawlStore,
@@ -116,7 +116,10 @@ export async function applyScope(
   return removed;
 }
 
-/** A page to which the seed once led is spared by no rule any more. Returns how many such pages went. */
+/**
+ * A seed's page is exempt from the scope. This drops those to which the seed no longer leads, and returns how many
+ * went.
+ */
 export async function retireSeeds(
   store: CrawlStore,
   resolved: ResolvedSource,

@@ -1,17 +1,17 @@
 import type { HttpHeaders } from "../document/headers.ts";
 import type { ContentKind, ParsedResponse } from "../formats/parse-response.ts";
 
-/** Why a source wants a URL, the strongest claim first. A `guess` is a place where a sitemap may be. */
+/** Why a source wants a URL, the weightiest reason first. A `guess` is a place where a sitemap may be. */
 export const URL_ROLES = ["seed", "listing", "page", "asset", "guess"] as const;
 export type UrlRole = (typeof URL_ROLES)[number];
 
-/** A name for scripts, and a sentence for people. */
+/** Why a URL was skipped or failed: a name for scripts, and a sentence for people. */
 export interface Cause {
   reason: string;
   detail: string;
 }
 
-/** One source's claim on one URL. */
+/** What one source knows of one URL. */
 export interface CrawlEntry {
   source: number;
   url: string;
@@ -46,7 +46,7 @@ export interface DiscoveredUrl extends CrawlEntry {
 export interface HostQueue {
   source: number;
   host: string;
-  /** Of its first task. */
+  /** Of its first URL. */
   priority: number;
 }
 
@@ -121,7 +121,7 @@ export interface CommitResult {
   visits: VisitResult[];
   /** The source of each new page that waits for its refresh to be accepted. */
   pending: number[];
-  /** The lanes that got tasks. */
+  /** The queues that got URLs. */
   hostQueues: HostQueue[];
   /** By how much the queue grew. */
   queueGrowth: number;

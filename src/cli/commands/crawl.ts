@@ -79,7 +79,7 @@ async function crawlAndMirror(
   if (options.watch)
     throw new ItsyError("usage", "--mirror copies sites and --watch follows folders; give one of them");
   const { exportMirror } = await import("../../reports/export/mirror/mirror.ts");
-  // A folder that cannot be written is heard of now, and not after the crawl.
+  // A folder that cannot be written is reported now, and not after the crawl.
   (await import("../../reports/export/mirror/output-folder.ts")).prepareFolder(folder);
   const summary = await engine.crawl(sources, { ...options, assets: true, downloads: true });
   if (summary.sources.every(({ pages, error }) => pages === 0 && error !== null) && !summary.skipped.noindex)

@@ -15,7 +15,7 @@ export function addMcpCommand(program: Command): void {
 
 async function run(_: unknown, command: Command): Promise<void> {
   await withEngine(command, async (engine) => {
-    // A database that is missing is heard of at once, and not at the first search.
+    // A missing database is reported at once, and not at the first search.
     const overview = await engine.reader.overview();
     const { serveStdio } = await import("../../server/mcp/server.ts");
     if (process.stdin.isTTY) say("itsy: waiting for an MCP client's messages on stdin; Ctrl-C stops");

@@ -49,7 +49,7 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
       Object.entries(flags).filter(([name]) => !(name in SERVE_OPTIONS || name in MODEL_OPTIONS)),
     ),
   };
-  // A mistake in a source is heard of now, and not once the server is up.
+  // A mistake in a source is reported now, and not once the server is up.
   const engine = new Engine({ location, config });
   const known = await engine.reader.overview().finally(() => engine.close());
   await toCrawlRequest(sources, { ...given.flags, signal }, config, known.sources);

@@ -14,7 +14,7 @@ interface Holding {
   isLeaving: boolean;
 }
 
-/** The hosts whose queues are this member's. */
+/** The hosts whose queues this worker serves. */
 export class AssignedHosts {
   /** How many of them have work. */
   load = 0;
@@ -43,7 +43,7 @@ export class AssignedHosts {
     return this.#hosts.get(host)?.isLeaving === false && this.#canServe(source);
   }
 
-  /** `busy` has the lanes with a visit under way. */
+  /** This worker's part of the next heartbeat. `busy` has the queues with a visit under way. */
   heartbeat(
     busy: readonly Pick<HostQueue, "source" | "host">[],
   ): Pick<Heartbeat, "idleHostQueues" | "handedBack" | "claim"> {
@@ -76,7 +76,7 @@ export class AssignedHosts {
     const quota = Math.min(this.#capacity, quotaOf(reply));
     this.load = working.length;
     this.#shortfall = Math.max(0, Math.min(reply.freeHosts, quota - working.length));
-    // A host is given up only when another member has none left to take.
+    // A host is given up only when another worker has none left to take.
     const kept = reply.freeHosts > 0 ? working.length : quota;
     for (const holding of this.#hosts.values()) holding.isLeaving &&= working.length > quota;
     for (const [place, holding] of working.entries()) {
@@ -87,8 +87,8 @@ export class AssignedHosts {
 }
 
 /**
- * How many hosts with work this member should hold. The shares differ by one at most, and the larger ones go to those who
- * hold the most already, so that no host changes hands for nothing.
+ * How many hosts with work this worker should hold. The shares differ by one at most, and the larger ones go to the
+ * workers that hold the most already, so that no host changes hands for nothing.
  */
 export function quotaOf({ loads, freeHosts }: Pick<HeartbeatReply, "loads" | "freeHosts">): number {
   const total = freeHosts + sumOf(loads, ({ load }) => load);

@@ -8,7 +8,7 @@ const ADVANCE = 8;
 
 type Reserve = (inUse: number, wanted: number) => Promise<{ granted: number; held: number }>;
 
-/** Keeps a source to its `--max-pages` exactly, with room that the store sets aside for each worker. */
+/** Keeps a source to its `--max-pages` exactly. Each worker reserves pages in the database before it fetches them. */
 export class SharedBudget implements Budget {
   readonly #limit: number;
   readonly #reserve: Reserve;
@@ -51,19 +51,19 @@ export class SharedBudget implements Budget {
     return true;
   }
 
-  /** The store counts the pages, so room that has been used is not used again until it is granted again. */
+  /** The database counts the pages, so a reservation is used once and is not returned here. */
   release(wasReserved: boolean): void {
     this.#inUse -= Number(wasReserved);
   }
 
   giveBack(): void {}
 
-  /** Once the signal has aborted: resolves when no request for room is on its way. */
+  /** Once the signal has aborted, it resolves when no request for a reservation is on its way. */
   async quiet(): Promise<void> {
     await this.#asking;
   }
 
-  /** It goes on until the store knows that this worker has no room set aside. */
+  /** Renews the reservation until nothing waits for one and the database knows that this worker holds none. */
   async #keepAsking(): Promise<void> {
     for (let reserved = 1; reserved + this.#waiting > 0 && !this.#signal.aborted; ) {
       const inUse = this.#inUse;

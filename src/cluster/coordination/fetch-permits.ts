@@ -6,15 +6,15 @@ interface Held {
   isWanted: boolean;
   /** It starts no more requests, and goes once those in flight have ended. */
   isReleasing: boolean;
-  turnsBefore: number;
-  /** The host's pace, as the store last heard of it. */
+  requestsBefore: number;
+  /** The host's delay, as it was last reported to the database. */
   gapMs: number;
   pausedUntil: number;
 }
 
 /**
- * The hosts that only this member may ask. That right mostly goes with a host's queue. But a seed, a robots.txt or a
- * rendered page may lead to another member's host, and then it is lent for those requests.
+ * Only the worker with a host's permit may fetch from it, which keeps a cluster polite. A permit mostly goes with the
+ * host's queue. A seed, a robots.txt or a rendered page may lead to another worker's host, and then the permit is lent.
  */
 export class FetchPermits {
   readonly #scheduler: PolitenessScheduler;
@@ -27,7 +27,7 @@ export class FetchPermits {
     this.#fetcher = fetcher;
   }
 
-  /** If not, it is wished for. */
+  /** Whether this worker may fetch from the host now. If not, the next heartbeat requests the permit. */
   mayFetch(host: string): boolean {
     const isHeld = this.#held.get(host)?.isReleasing === false;
     if (!isHeld) this.#requested.add(host);
@@ -38,12 +38,13 @@ export class FetchPermits {
     const delays = this.changedDelays();
     const released: string[] = [];
     for (const [host, held] of this.#held) {
-      const { waiting, inFlight, scheduler } = this.#scheduler.activityOf(host);
-      // Each holder gets one turn at least, or two who both need a host could pass it to and fro for ever.
+      const { waiting, inFlight, requests } = this.#scheduler.activityOf(host);
+      // Each holder makes at least one request, or two workers that need a host could pass its permit back and forth
+      // for ever.
       held.isReleasing ||=
         waiting === 0
           ? held.isWanted || (inFlight === 0 && !holdsQueue(host))
-          : held.isWanted && scheduler > held.turnsBefore;
+          : held.isWanted && requests > held.requestsBefore;
       if (held.isReleasing && inFlight === 0 && this.#held.delete(host)) released.push(host);
     }
     for (const host of this.#requested)
@@ -77,8 +78,8 @@ export class FetchPermits {
     const throttle = this.#scheduler.throttleOf(host);
     if (sinceMs !== null) throttle.inherit(performance.now() - sinceMs);
     if (waitMs > 0) this.#fetcher.pause(host, waitMs);
-    const turnsBefore = this.#scheduler.activityOf(host).scheduler;
-    const held = { isWanted: false, isReleasing: false, turnsBefore, gapMs: 0, pausedUntil: throttle.pausedUntil };
+    const requestsBefore = this.#scheduler.activityOf(host).requests;
+    const held = { isWanted: false, isReleasing: false, requestsBefore, gapMs: 0, pausedUntil: throttle.pausedUntil };
     this.#held.set(host, held);
     return held;
   }

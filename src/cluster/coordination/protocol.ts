@@ -1,11 +1,11 @@
-// How several processes share one crawl. docs/cluster.md tells the whole protocol.
+// The messages by which several workers share one crawl. docs/cluster.md describes the protocol.
 import type { Interstitial } from "../../document/interstitials.ts";
 import type { HostQueue } from "../../storage/visits.ts";
 
-/** The member went unheard for too long, and its hosts are now free to others. None of its writes can succeed. */
+/** The worker's lease has expired, and its hosts are now free to others. None of its writes can succeed. */
 export class LeaseLost extends Error {}
 
-/** The longest that the passes over all pages may keep their thread to themselves. */
+/** The longest that site analysis may block its thread, and so keep a lease from being renewed. */
 export function longestPauseMs(pages: number): number {
   return pages / 100;
 }
@@ -30,9 +30,9 @@ export interface CrawlPlan {
   /** Rises when a crawl ends. */
   number: number;
   assignments: (SourceAssignment & { isDone: boolean })[];
-  /** Whether no other living member has taken part. */
+  /** Whether no other live worker has taken part in it. */
   isAbandoned: boolean;
-  /** What the last crawl was ended with. */
+  /** The outcome that the worker which finished the last crawl has left for the others. */
   lastOutcome: unknown;
 }
 
@@ -43,42 +43,42 @@ export interface HostDelay {
   pausedMs: number;
 }
 
-/** What a member tells the others, several times a second. */
+/** What a worker tells the database, several times a second. */
 export interface Heartbeat {
   errors: { source: number; error: string }[];
-  /** The lanes of its hosts that it has no visit under way in. Those that are empty are closed. */
+  /** The queues of its hosts that have no visit under way. Those that are empty are closed. */
   idleHostQueues: HostQueue[];
   handedBack: string[];
   /** How many more hosts it wants. */
   claim: number;
   delays: HostDelay[];
-  /** The hosts that it will ask no more, and those that it is waiting to ask. */
+  /** The hosts whose permits it gives up, and those whose permits it is waiting for. */
   released: string[];
   requested: string[];
 }
 
-/** A host that a member is the only one to ask. */
+/** The right to be the only worker that fetches from a host. */
 export interface FetchPermit {
   host: string;
-  /** Whether another member is waiting to ask it. */
+  /** Whether another worker is waiting for it. */
   isWanted: boolean;
-  /** Since the last answer to whoever asked it before. Null if nobody did. */
+  /** The time since the host last answered the permit's previous holder. Null if there was none. */
   sinceMs: number | null;
   /** How much longer it wants to be left alone. */
   waitMs: number;
 }
 
 export interface HeartbeatReply {
-  /** Whether the member is to end its shift: no lane is left, or the agenda is about to change. */
+  /** Whether the worker is to end its session, as no queue is left or the plan is about to change. */
   isOver: boolean;
   /** The sources whose seeds have been read, and those of them that set a cookie. */
   openSources: number[];
   cookieSources: number[];
-  /** The hosts whose queues it holds, and their lanes. */
+  /** The hosts that are assigned to it, and their queues. */
   hosts: string[];
   hostQueues: HostQueue[];
   permits: FetchPermit[];
-  /** How many hosts with work each member that takes the same sources holds, this one too. */
+  /** How many hosts with work are held by each worker that takes the same sources, this one included. */
   loads: { isOwn: boolean; load: number }[];
   /** How many hosts with work nobody holds. It may be cut off at a few thousand. */
   freeHosts: number;
@@ -86,21 +86,21 @@ export interface HeartbeatReply {
   queued: number;
 }
 
-/** One process's place in the crew, for as long as its lease lasts. */
+/** One process's place in the cluster, for as long as its lease lasts. */
 export interface ClusterWorker {
   /** By the database's clock. */
   readonly joinedAt: number;
   /** Aborts with `LeaseLost`. */
   readonly lost: AbortSignal;
-  /** Whether its lease is certain to last for some seconds more. */
+  /** Whether its lease is certain to last for some seconds more, so that it may start a request. */
   isSure(): boolean;
   leave(): Promise<void>;
 
   crawlPlan(): Promise<CrawlPlan>;
-  /** One member at a time has the turn, and only that one changes the agenda. */
+  /** One worker at a time has the lead, and only that one changes the plan. False if another has it. */
   takeLead(): Promise<boolean>;
   releaseLead(): Promise<void>;
-  /** Asks the others to end their shifts, and says whether they all have. */
+  /** Asks the other workers to end their sessions, and says whether they all have. */
   recallOthers(): Promise<boolean>;
   clearCrawlPlan(): Promise<void>;
   assign(assignments: readonly SourceAssignment[]): Promise<void>;
@@ -108,18 +108,18 @@ export interface ClusterWorker {
   allowPauses(ms: number): void;
   endCrawl(outcome: unknown): Promise<void>;
 
-  /** Offers to crawl these sources. False if no living member has anything left to crawl. */
+  /** Starts to take hosts of these sources. False if no live worker has anything left to crawl. */
   startSession(sources: readonly number[]): Promise<boolean>;
   sendHeartbeat(heartbeat: Heartbeat): Promise<HeartbeatReply>;
-  /** Lets all members at a source's queues, now that its seed has been read. */
+  /** Opens a source's queues to all workers, now that its seed has been read. */
   openSource(source: number, reading: SeedResult): Promise<void>;
-  /** Sets aside room for `inUse` pages of a source, and for as many of `wanted` more as `limit` leaves. */
+  /** Reserves `inUse` pages of a source, and as many of `wanted` more as `limit` leaves. */
   reserve(source: number, limit: number, inUse: number, wanted: number): Promise<{ granted: number; held: number }>;
   /** How many redirects in a row led to `url`, up to `most`. */
   hopsTo(url: string, most: number): Promise<number>;
-  /** Gives up all its hosts and room. */
+  /** Gives up all its hosts, permits and reservations. */
   endSession(delays: readonly HostDelay[]): Promise<void>;
 
-  /** Some URLs whose changes the index has yet to learn. No other member is given them for a while. */
+  /** Claims URLs from the change log. No other worker is given them for a while. */
   claimChanges(count: number): Promise<string[]>;
 }

@@ -15,20 +15,20 @@ import { SharedBudget } from "./budget.ts";
 import { FetchPermits } from "./fetch-permits.ts";
 import type { ClusterWorker, Heartbeat, HeartbeatReply } from "./protocol.ts";
 
-/** Between two exchanges with the store. The least is for when something here waits for one. */
+/** The time between two heartbeats. The least is for when a request waits for a permit. */
 const EXCHANGE_MS = { least: 50, most: 250 };
 /** A host changes hands only once its waiting visits are done, so there are no more than keep the connections busy. */
 const WAITING_PER_CONNECTION = 2;
 const LEAST_WIDTH = 2;
 
-/** Stops what is left of a shift's work. It is no failure. */
+/** Stops what is left of a session's work. It is no failure. */
 export class SessionEnded extends Error {}
 
 export interface SessionSetup {
   worker: ClusterWorker;
   sources: SourceStore;
   webSources: WebSources;
-  /** By each source that this member can crawl, the host of its seed. */
+  /** For each source that this worker can crawl, the host of its seed. */
   seedHosts: ReadonlyMap<number, string>;
   concurrency: number;
   signal: AbortSignal;
@@ -37,13 +37,13 @@ export interface SessionSetup {
   onHeartbeat(reply: HeartbeatReply): void;
 }
 
-/** One member's part of a shared crawl, until no lane is left or the agenda changes. */
+/** One worker's fetching in a shared crawl. It lasts until no queue is left or the plan changes. */
 export class WorkerSession implements HostAssignment {
   readonly #setup: SessionSetup;
   readonly #hosts: AssignedHosts;
   readonly #due = new Wakeup();
   readonly #budgets: SharedBudget[] = [];
-  /** By each source whose seed gave another member a cookie, the hosts that it is likely to be for. */
+  /** For each source whose seed gave another worker a cookie, the hosts that the cookie is likely to be for. */
   readonly #cookieHosts = new Map<number, string[]>();
   /** By source, the reading of its seed. */
   readonly #openings = new Map<number, { isDone: boolean; done: Promise<void> }>();
@@ -145,12 +145,12 @@ export class WorkerSession implements HostAssignment {
     this.#setup.onHeartbeat(reply);
   }
 
-  /** Cookies are never stored, so each member that needs a seed's cookie asks the seed for one. */
+  /** Cookies are never stored, so each worker that needs a seed's cookie requests the seed itself. */
   #lacksCookie({ source, host }: HostQueue): boolean {
     return (this.#cookieHosts.get(source)?.includes(host) ?? false) && !this.#openings.get(source)?.isDone;
   }
 
-  /** Reading a seed settles its source's scope, and another member may have done that. */
+  /** Reading a seed fixes its source's scope, and another worker may have done that. */
   async #learnScopes(opened: readonly SourceCrawl[], cookieSources: readonly number[]): Promise<void> {
     if (opened.length === 0) return;
     const sources = new Map((await this.#setup.sources.list()).map((source) => [source.id, source]));

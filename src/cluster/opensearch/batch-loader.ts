@@ -1,7 +1,7 @@
-// A search is written as if its index were at hand. To run it on one that is not, it is run again and again: each time
-// it notes what it lacked, and that is fetched in one request. Three rounds do for most queries.
+// A search is written as if its index were at hand. On a remote index it is run again and again: each round notes what
+// it lacked, and that is fetched in one request. Three rounds do for most queries.
 
-/** What one search has fetched, and what it has lately asked for in vain. */
+/** A cache for one search, which collects its misses and then fetches them together. */
 export class BatchLoader<Key, Value> {
   readonly #fetch: (keys: Key[]) => Promise<Value[]>;
   readonly #known = new Map<Key, Value>();

@@ -7,13 +7,13 @@ import { entryOf } from "../../base/collections.ts";
 import { hashText } from "../../base/hash.ts";
 import { SliceMap } from "../../base/slice-map.ts";
 import { FIELD_COUNT, lengthCode, TITLE, withOccurrence } from "../../index/fields.ts";
-import { layOut, type TokenTaker } from "../../index/layout.ts";
-import { FIRST_WORD, hasPositions, stemTerm } from "../../index/terms.ts";
-import { Weigher, weightingOf } from "../../index/weigher.ts";
+import { layOut, type TokenConsumer } from "../../index/layout.ts";
+import { FieldWeigher, weightingOf } from "../../index/postings/weights.ts";
+import { FIRST_WORD, hasPositions, stemTerm } from "../../index/terms/format.ts";
 import { toIndexDocument } from "../../indexing/index-document.ts";
 import { factIn, isImageTerm } from "../../search/page-facts.ts";
 import { addressOf } from "../../search/query/conditions.ts";
-import { earned, priorOf } from "../../search/scoring/bm25f.ts";
+import { clauseScore, priorOf } from "../../search/scoring/bm25f.ts";
 import { TUNING } from "../../search/tuning.ts";
 import type { StoredPage } from "../../storage/pages.ts";
 import { hostOf, pathAndQueryOf, unescaped } from "../../url/parts.ts";
@@ -23,7 +23,7 @@ import { TermVectorWriter, type WordEntry } from "./term-vector.ts";
 
 /** Lucene takes a term of up to 32,766 bytes. */
 const MAX_TERM_LENGTH = 10_000;
-const UNIT_STAKE = { weight: 1, floor: TUNING.presence };
+const UNIT_WEIGHT = { weight: 1, floor: TUNING.presence };
 
 export interface DocumentsJob {
   pages: (StoredPage & RankingInputs)[];
@@ -43,7 +43,7 @@ export async function averageLengthsOf(pages: readonly StoredPage[]): Promise<nu
 /** Each page as a line of JSON. */
 export async function documentsOf({ pages, averages }: DocumentsJob): Promise<string[]> {
   const lengthCodes = new Uint8Array(FIELD_COUNT);
-  const weigher = new Weigher(lengthCodes, { ...TUNING, averages });
+  const weigher = new FieldWeigher(lengthCodes, { ...TUNING, averages });
   const spellings = new Map<string, ReturnType<typeof spellingsIn>>();
   const lines: string[] = [];
   for (const page of pages) {
@@ -88,9 +88,9 @@ function termOf(text: string): string {
  * BM25F is worked out here, prior and all, so that a search only adds up, and can skip as it does for any term. The
  * JSON is written directly, as an object with so many new keys is slow to make.
  */
-function impactsOf(terms: PageTerms, keywords: readonly string[], weigher: Weigher, prior: number): string {
+function impactsOf(terms: PageTerms, keywords: readonly string[], weigher: FieldWeigher, prior: number): string {
   const impacts = new Map<number, string>();
-  const impactOf = (frequency: number): string => (prior * earned(UNIT_STAKE, frequency)).toPrecision(4);
+  const impactOf = (frequency: number): string => (prior * clauseScore(UNIT_WEIGHT, frequency)).toPrecision(4);
   const members: string[] = [];
   const add = (term: string, frequency: number): void =>
     void members.push(`${JSON.stringify(featureOf(term))}:${entryOf(impacts, frequency, impactOf)}`);
@@ -132,7 +132,7 @@ export function spellingsIn(language: string): SliceMap<Spelling> {
 }
 
 /** Gathers the terms of one page. */
-class PageTerms implements TokenTaker {
+class PageTerms implements TokenConsumer {
   readonly words = new Map<string, PageTerm>();
   readonly stems = new Map<string, PageTerm>();
   readonly #spellings: SliceMap<Spelling>;

@@ -5,7 +5,7 @@ import { TUNING } from "../../search/tuning.ts";
 import { MAX_URL_LENGTH } from "../../url/normalize.ts";
 import { BUCKET_COUNT } from "./term-vector.ts";
 
-/** Rises with every change to this file's formats, or to those of concordance.ts. It is part of an index's name. */
+/** Rises with every change to the formats here or in term-vector.ts. It is part of an index's name. */
 export const MAPPING_VERSION = 1;
 
 /** In the fields of type text: between positions, between the terms at one position, and at a position with no word. */

@@ -5,8 +5,8 @@ import { IndexUnavailable, type SearchIndex } from "../../indexing/search-index.
 import type { SearchRequest } from "../../search/request.ts";
 import { search } from "../../search/search.ts";
 import type { Searcher } from "../../search/searcher.ts";
+import { suggest } from "../../search/suggest.ts";
 import type { SearchResult } from "../../search/types.ts";
-import { suggest } from "../../search/words/suggest.ts";
 import type { PageChange } from "../../storage/changes.ts";
 import type { StoredPage } from "../../storage/pages.ts";
 import type { Store } from "../../storage/store.ts";

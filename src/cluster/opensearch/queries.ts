@@ -1,16 +1,16 @@
 // From a plan's clauses to OpenSearch's query language.
+
 import { sumOf } from "../../base/collections.ts";
-import { FIRST_WORD } from "../../index/terms.ts";
-import type { Clause, PhraseClause, Plan, PrefixClause, WordClause } from "../../search/query/clauses.ts";
+import { FIRST_WORD } from "../../index/terms/format.ts";
+import type { Clause, PhraseClause, PrefixClause, QueryPlan, WordClause } from "../../search/query/clauses.ts";
 import { type Condition, conditionsOf } from "../../search/query/conditions.ts";
 import type { Vocabulary } from "../../search/searcher.ts";
+import { TUNING } from "../../search/tuning.ts";
 import type { Source } from "../../storage/sources.ts";
 import { featureOf, NEXT_POSITION } from "./mapping.ts";
 
 /** How many of the words that a prefix stands for are scored. Any other earns what a rare occurrence would. */
 const SCORED_COMPLETIONS = 24;
-/** The share of its weight that a match earns when its frequency is not known. */
-const UNCOUNTED_SHARE = 0.4;
 
 export function termQuery(term: string): object {
   return { term: { [term < FIRST_WORD ? "terms" : "text"]: term } };
@@ -42,7 +42,7 @@ export class QueryTranslator {
   }
 
   /** Each item is named by its index, so that a hit says which it has. `least` of them must match. */
-  query({ items, extras, conditions }: Plan, least: number, ...filters: object[]): object {
+  query({ items, extras, conditions }: QueryPlan, least: number, ...filters: object[]): object {
     const filter = [...conditions.map((clause) => this.#clause(clause, false)), ...filters];
     if (items.length === 0) return timesPrior(constant({ bool: { filter } }), 1);
     const should = items.map(({ clause }, i) => ({ bool: { must: this.#clause(clause, true), _name: String(i) } }));
@@ -93,7 +93,7 @@ export class QueryTranslator {
     // OpenSearch multiplies by the sum of the words' IDFs itself.
     const idf = sumOf(forms, (form) => statistics.idf(Math.max(1, this.#vocabulary.docFrequency(form))));
     const apart = timesPrior(inText, weight / idf);
-    return loose ? best([apart, timesPrior(constant(inParts), UNCOUNTED_SHARE * weight)]) : apart;
+    return loose ? best([apart, timesPrior(constant(inParts), TUNING.uncountedShare * weight)]) : apart;
   }
 
   #prefix({ prefix, weight }: PrefixClause, scores: boolean): object {
@@ -101,7 +101,7 @@ export class QueryTranslator {
     if (!scores) return any;
     const commonest = this.#vocabulary.completionsOf(prefix).slice(0, SCORED_COMPLETIONS);
     return best([
-      timesPrior(constant(any), (UNCOUNTED_SHARE * weight) / 2),
+      timesPrior(constant(any), (TUNING.uncountedShare * weight) / 2),
       ...commonest.map(([form]) => impactQuery(form, weight)),
     ]);
   }

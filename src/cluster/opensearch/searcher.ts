@@ -4,15 +4,15 @@ import { StoredDocument } from "../../document/stored-document.ts";
 import { Outline } from "../../index/outline.ts";
 import type { PageText } from "../../search/catalog.ts";
 import { commonestFirst, MAX_FACET_VALUES } from "../../search/facets.ts";
-import { type Plan, type QueryWord, wordsOf } from "../../search/query/clauses.ts";
+import { type QueryPlan, type QueryWord, wordsOf } from "../../search/query/clauses.ts";
 import { priorOf } from "../../search/scoring/bm25f.ts";
 import {
-  type Evidence,
   EXACT_TOTAL,
   type Match,
+  type MatchPositions,
   type Occurrence,
   type PageFacts,
-  type Retrieval,
+  type RetrievalOptions,
   type Retrieved,
   type Searcher,
 } from "../../search/searcher.ts";
@@ -91,8 +91,8 @@ export class RemoteSearcher implements Searcher {
   }
 
   retrieve(
-    plan: Plan,
-    { size, needsAll, byDate, facets, countUpTo = EXACT_TOTAL, isJudged = true }: Retrieval,
+    plan: QueryPlan,
+    { size, needsAll, byDate, facets, countUpTo = EXACT_TOTAL, isReranked = true }: RetrievalOptions,
   ): Retrieved {
     const isEmpty = plan.items.length + plan.conditions.length === 0;
     const found = this.#retrievals.get(
@@ -102,7 +102,7 @@ export class RemoteSearcher implements Searcher {
         sort: [byDate ? { date: { order: "desc", missing: "_last" } } : "_score", "url"],
         track_scores: true,
         track_total_hits: facets || byDate || countUpTo + 1,
-        ...columns("facts", ...(isJudged ? this.#bucketsFor(plan) : [])),
+        ...columns("facts", ...(isReranked ? this.#bucketsFor(plan) : [])),
         aggs: facets ? FACETS : undefined,
       }),
     );
@@ -116,12 +116,12 @@ export class RemoteSearcher implements Searcher {
     };
   }
 
-  hasFullMatch(plan: Plan): boolean {
+  hasFullMatch(plan: QueryPlan): boolean {
     const { items, conditions } = plan;
     return items.length + conditions.length > 0 && this.vocabulary.hasMatch(this.#translator.query(plan, items.length));
   }
 
-  pageAt(url: string, plan: Plan): RemoteMatch | undefined {
+  pageAt(url: string, plan: QueryPlan): RemoteMatch | undefined {
     const query = this.#translator.query(plan, 0, { ids: { values: [documentId(url)] } });
     const page = this.#retrievals.get(requestOf({ query, ...columns("facts", ...this.#bucketsFor(plan)) }))?.pages[0];
     return page && { ...page, score: 0, key: 0 };
@@ -135,7 +135,7 @@ export class RemoteSearcher implements Searcher {
     return match.facts;
   }
 
-  evidenceOf(plan: Plan, matches: readonly RemoteMatch[]): Evidence[] {
+  evidenceOf(plan: QueryPlan, matches: readonly RemoteMatch[]): MatchPositions[] {
     const words = wordsOf(plan);
     return matches.map(({ outline, termVector, items }) => {
       const hasItem = plan.items.map((_, i) => items.includes(String(i)));
@@ -164,8 +164,8 @@ export class RemoteSearcher implements Searcher {
     return this.#texts.get(id)?.sources ?? [];
   }
 
-  /** A word's other forms are on its stems' shelves, or are among its `forms` before any page has been found. */
-  #bucketsFor(plan: Plan): string[] {
+  /** The term vector buckets that a plan needs. A word's other forms are in the buckets of its stems. */
+  #bucketsFor(plan: QueryPlan): string[] {
     const { statistics } = this.vocabulary;
     const terms = wordsOf(plan).flatMap(({ text, form, forms }) => {
       const stems = statistics.stemTermsOf(text, form);

@@ -1,13 +1,13 @@
 /**
  * A page's words with their positions, for the rerank. OpenSearch cannot give the positions of a few terms, so they are
- * stored too. They lie on shelves by their first letter, and a search fetches only the shelves of its words.
+ * stored too. They lie in buckets by their first letter, and a search fetches only the buckets of its words.
  *
  *     word line   form, count, marks, count in anchor text, the gaps between its positions
  *     stem line   stem term, form*
  *
  * Each line starts with a line feed, and has tabs between its values. Numbers are in base 36.
  */
-import { isStemTerm, stemIn } from "../../index/terms.ts";
+import { isStemTerm, stemIn } from "../../index/terms/format.ts";
 import type { Occurrence } from "../../search/searcher.ts";
 
 export const BUCKET_COUNT = 32;
@@ -30,7 +30,7 @@ function cell(number: number): string {
 export class TermVectorWriter {
   readonly buckets: Record<number, string> = {};
 
-  /** It goes on the shelves of its stems too, as a stem may start with another letter. */
+  /** A word also goes in the buckets of its stems, as a stem may start with another letter. */
   addWord(form: string, { count, marks, inAnchors, positions }: WordEntry, stems: Iterable<string>): void {
     let line = `\n${form}${cell(count)}${cell(marks)}${cell(inAnchors)}`;
     for (let i = 0; i < positions.length; i++) line += cell(positions[i] - (i > 0 ? positions[i - 1] : 0));
@@ -48,7 +48,7 @@ export class TermVectorWriter {
   }
 }
 
-/** Some shelves of one page. */
+/** The buckets of one page's term vector that a search has fetched. */
 export class TermVector {
   readonly #text: string;
   readonly #words = new Map<string, WordEntry | undefined>();

@@ -1,7 +1,7 @@
 import { loadStemmers, stemLanguage } from "../../analysis/stem.ts";
 import { addTo, compareText } from "../../base/collections.ts";
 import type { Vocabulary } from "../../search/searcher.ts";
-import { Statistics } from "../../search/statistics.ts";
+import { CollectionStatistics } from "../../search/statistics.ts";
 import type { BatchLoader } from "./batch-loader.ts";
 import { bucketField, columns, requestOf, type SearchResponse, termVectorIn } from "./client.ts";
 import { impactQuery, termQuery } from "./queries.ts";
@@ -13,7 +13,7 @@ const MAX_EDITS = 2;
 const MAX_NEAR_WORDS = 50;
 
 export interface VocabularySources {
-  statistics(): Statistics;
+  statistics(): CollectionStatistics;
   /** For what a query's weights depend on, and for what is asked once they are known. */
   counts: BatchLoader<string, SearchResponse>;
   tests: BatchLoader<string, SearchResponse>;
@@ -30,7 +30,7 @@ export class RemoteVocabulary implements Vocabulary {
     this.#sources = sources;
   }
 
-  get statistics(): Statistics {
+  get statistics(): CollectionStatistics {
     return this.#sources.statistics();
   }
 
@@ -97,14 +97,14 @@ const PAGES_PER_MS_OF_LIFE = 10_000;
 
 /** What every search needs to know of the index as a whole. */
 export interface IndexSummary {
-  statistics: Statistics;
+  statistics: CollectionStatistics;
   hasManyHosts: boolean;
   /** By `performance.now()`. */
   staleAt: number;
 }
 
 export const NO_SUMMARY: IndexSummary = {
-  statistics: new Statistics(1, ["en"], () => new Map()),
+  statistics: new CollectionStatistics(1, ["en"], () => new Map()),
   hasManyHosts: false,
   staleAt: 0,
 };
@@ -124,7 +124,7 @@ export async function summaryIn({ hits, aggregations }: SearchResponse): Promise
   for (const { key, doc_count } of aggregations.language.buckets) addTo(counts, stemLanguage(key), doc_count);
   await loadStemmers(counts.keys());
   return {
-    statistics: new Statistics(hits.total.value, [...counts.keys()].sort(), () => counts),
+    statistics: new CollectionStatistics(hits.total.value, [...counts.keys()].sort(), () => counts),
     hasManyHosts: aggregations.site.buckets.length > 1,
     staleAt: performance.now() + Math.floor(hits.total.value / PAGES_PER_MS_OF_LIFE),
   };

@@ -114,7 +114,7 @@ async function attempt(
     types: TYPES,
   } as const;
   const client = new pg.Client(config);
-  // A connection that breaks fails its next statement, and is heard of there.
+  // A broken connection fails its next statement, and is reported there.
   client.on("error", () => {});
   const { connection } = client;
   let isNegotiatingTls = false;

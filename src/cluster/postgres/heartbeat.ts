@@ -1,5 +1,5 @@
-// What a worker tells the database several times a second, and hears back. The answer is a whole state and not a
-// difference, so an exchange whose outcome is unknown can simply be repeated.
+// A worker's heartbeat and its reply. The reply is a whole state and not a difference, so a heartbeat whose outcome is
+// unknown can be sent again.
 import { rowsOf, type Sql, sql } from "../../storage/sql.ts";
 import type { HostQueue } from "../../storage/visits.ts";
 import type { Heartbeat, HeartbeatReply, HostDelay } from "../coordination/protocol.ts";
@@ -7,10 +7,10 @@ import type { PostgresSession } from "./database.ts";
 import { interval } from "./lease.ts";
 
 const MAX_COUNTED_HOSTS = 4000;
-/** A worker that has not been heard from for so long is left no share of the hosts. */
+/** A worker that has sent no heartbeat for so long is left no share of the hosts. */
 const SILENCE_MS = 4000;
 
-/** Whether any lane is of a source that a living worker can crawl. */
+/** Whether any host queue is of a source that a live worker can crawl. */
 export const HAS_WORK = sql`EXISTS (SELECT FROM lanes WHERE source IN (SELECT unnest(sources) FROM workers))`;
 
 export async function sendHeartbeat(
@@ -52,7 +52,7 @@ export async function saveDelays(
     WHERE hosts.host = paces.host AND asker = ${worker}`);
 }
 
-/** The right to ask goes straight to the worker that is waiting for it, so that none waits for ever. */
+/** A permit goes straight to the worker that is waiting for it, so that none waits for ever. */
 export function releasePermits(session: PostgresSession, hosts: Sql): Promise<unknown> {
   return session.all(
     sql`UPDATE hosts SET asker = wanted_by, wanted_by = NULL, ended_at = clock_timestamp() WHERE ${hosts}`,
@@ -97,7 +97,8 @@ async function replyFor(session: PostgresSession, worker: number, sources: reado
   return reply;
 }
 
-// The table `lanes` lists the queues that may have tasks, so that a worker finds a host without reading the entries.
+// The table `lanes` lists the host queues that may have URLs, so that a worker finds a host without reading the
+// entries.
 
 /** `hostQueues` is a table. A queue that is listed already is locked too, which keeps it from being closed meanwhile. */
 export function addHostQueues(hostQueues: Sql): Sql {
@@ -110,7 +111,7 @@ export function addHostQueues(hostQueues: Sql): Sql {
     ORDER BY host ON CONFLICT DO NOTHING`;
 }
 
-/** Deletes those of a worker's lanes that are empty. A commit that fills one later adds it again. */
+/** Deletes those of a worker's host queues that are empty. A commit that fills one later adds it again. */
 export async function closeEmptyHostQueues(
   session: PostgresSession,
   worker: number,

@@ -36,7 +36,7 @@ function logForReindex(isForRebuild: boolean): Sql {
     SET revision = DEFAULT, claimed_until = NULL, is_for_rebuild = changes.is_for_rebuild OR excluded.is_for_rebuild`;
 }
 
-/** What an index that lies elsewhere keeps in the database, so that it can be made again from there. */
+/** What the OpenSearch index keeps in PostgreSQL, so that it can be rebuilt from there. */
 export class IndexMetadataStore {
   readonly #db: PostgresDatabase;
 
@@ -86,7 +86,7 @@ export class IndexMetadataStore {
     });
   }
 
-  /** The pages whose standings are new are listed for the index. */
+  /** The pages whose link signals have changed are logged for the index. */
   async saveLinkSignals(signals: readonly (LinkSignals & { id: number })[]): Promise<void> {
     const rows = signals.map((standing) => ({ ...standing, anchors: JSON.stringify(standing.anchors) }));
     await this.#db.write("exclusive", async (session) => {

@@ -116,7 +116,7 @@ export class PostgresWorker implements ClusterWorker {
     await this.db.write("none", async (session) => {
       await session.all(sql`UPDATE agenda SET number = number + 1, last_ending = ${JSON.stringify(outcome)}`);
       await session.all(sql`DELETE FROM assignments`);
-      // Those that are still to hear of the end take no part in the next crawl.
+      // Workers that have yet to read this outcome take no part in the next crawl.
       await session.all(sql`UPDATE workers SET sources = NULL`);
       await session.all(sql`DELETE FROM hosts WHERE worker IS NULL AND asker IS NULL
         AND greatest(ended_at, paused_until) < now() - interval '1 day'`);
@@ -147,7 +147,7 @@ export class PostgresWorker implements ClusterWorker {
 
   reserve(source: number, limit: number, inUse: number, wanted: number): Promise<{ granted: number; held: number }> {
     return this.db.write("none", async (session) => {
-      // A commit adds to `held` under the same lock, and its worker gives the room back only afterwards.
+      // A commit adds to `held` under the same lock, and its worker gives up the reservation only afterwards.
       const [held] = await session.column<number>(
         sql`SELECT held FROM assignments WHERE source = ${source} FOR NO KEY UPDATE`,
       );

@@ -2,22 +2,13 @@ import { addTo, entryOf } from "../../base/collections.ts";
 import { type Grouping, groupByKey } from "../../base/int-list.ts";
 import { SliceMap } from "../../base/slice-map.ts";
 import { TripleCounts } from "../../base/triple-counts.ts";
-
-/** What a link in a menu counts for, against one in the text. */
-export const MENU_WEIGHT = 0.1;
-/** A text that leads to more pages of one host than this, like "Next" or "more", describes none of them. */
-const MAX_TARGETS = { inText: 10, inMenu: 2 };
-/** One link weighs this much, and each doubling of the links from one host adds as much again, up to the cap. */
-const UNITS_PER_DOUBLING = 2;
-const MAX_UNITS_PER_HOST = 6;
-const MAX_UNITS = 16;
-const MAX_TEXTS = 64;
+import { TUNING } from "../../search/tuning.ts";
 
 /** What links call each page. Repeats are damped, so that a menu or a farm of pages says little more than one link. */
 export class AnchorTextCollector {
   readonly #texts: string[] = [];
   readonly #textIds = new SliceMap((text) => this.#texts.push(text) - 1);
-  /** By target, text and voice. A voice is the linking host's number, doubled, plus 1 for a link in a menu. */
+  /** By target, text and origin. An origin is the linking host's number, doubled, plus 1 for a link in a menu. */
   readonly #links = new TripleCounts();
   /** By host and text, how many pages it leads to. */
   readonly #reach = new TripleCounts();
@@ -38,23 +29,26 @@ export class AnchorTextCollector {
   of(page: number): [text: string, weight: number][] {
     this.#byTarget ??= this.#group();
     const { starts, order } = this.#byTarget;
-    const { seconds: textIds, thirds: voices, counts } = this.#links;
+    const { seconds: textIds, thirds: origins, counts } = this.#links;
     const votes = new Map<number, Map<number, number>>();
     for (let i = starts[page]; i < starts[page + 1]; i++) {
       const textId = textIds.values[order[i]];
-      const voice = voices.values[order[i]];
-      if (this.#reach.get(this.#hostOf[page], textId, 0) > (voice & 1 ? MAX_TARGETS.inMenu : MAX_TARGETS.inText))
+      const origin = origins.values[order[i]];
+      if (
+        this.#reach.get(this.#hostOf[page], textId, 0) >
+        (origin & 1 ? TUNING.links.maxTargets.inMenu : TUNING.links.maxTargets.inText)
+      )
         continue;
       const byHost = entryOf(votes, textId, () => new Map());
-      addTo(byHost, voice >> 1, counts.values[order[i]] * (voice & 1 ? MENU_WEIGHT : 1));
+      addTo(byHost, origin >> 1, counts.values[order[i]] * (origin & 1 ? TUNING.links.menuWeight : 1));
     }
     const weighed = [...votes].map(([textId, byHost]): [string, number] => {
       let units = 0;
       for (const count of byHost.values())
-        units += Math.min(MAX_UNITS_PER_HOST, UNITS_PER_DOUBLING * Math.log2(1 + count));
-      return [this.#texts[textId], Math.min(MAX_UNITS, Math.max(1, Math.round(units)))];
+        units += Math.min(TUNING.links.maxUnitsPerHost, TUNING.links.unitsPerDoubling * Math.log2(1 + count));
+      return [this.#texts[textId], Math.min(TUNING.links.maxUnits, Math.max(1, Math.round(units)))];
     });
-    return weighed.sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, MAX_TEXTS);
+    return weighed.sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, TUNING.links.maxTexts);
   }
 
   #group(): Grouping {

@@ -2,16 +2,15 @@ import { ByteWriter } from "../../base/bytes.ts";
 import { entryOf } from "../../base/collections.ts";
 import { IntList } from "../../base/int-list.ts";
 import { forEachLinkText, IN_MENU, NOFOLLOW, UNSEEN } from "../../document/links.ts";
+import { TUNING } from "../../search/tuning.ts";
 import type { SiteAnalysisStore } from "../../storage/site-analysis.ts";
 import { hostOf } from "../../url/parts.ts";
-import { AnchorTextCollector, MENU_WEIGHT } from "./anchors.ts";
+import { AnchorTextCollector } from "./anchors.ts";
 import { pageRank } from "./page-rank.ts";
 
-/** The rank above the least, in multiples of the average, at which a page has half of all popularity. */
-const HALF_POPULARITY = 2;
 const MAX_HOPS = 20;
 
-/** What the rest of the crawl says of one page. */
+/** What the links to one page say of it. */
 export interface LinkSignals {
   /** From 0 to 1. It saturates, so no number of links can buy much. */
   popularity: number;
@@ -57,7 +56,7 @@ export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortS
         const to = nodeOf(isPage(target) ? target : redirectTarget(target, redirects, isPage));
         if (to < 0 || to === from || page.flags[i] & (NOFOLLOW | UNSEEN)) return -1;
         targets.push(to);
-        weights.byte(page.flags[i] & IN_MENU ? 1 : 1 / MENU_WEIGHT);
+        weights.byte(page.flags[i] & IN_MENU ? 1 : 1 / TUNING.links.menuWeight);
         return to;
       });
       if (targets.length > starts[from])
@@ -78,7 +77,7 @@ export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortS
   const signalsOf = (id: number): LinkSignals => {
     if (nodeOf(id) < 0) return { popularity: 0, anchors: [] };
     const excess = (ranks[nodeOf(id)] - least) * ids.length;
-    return { popularity: excess / (excess + HALF_POPULARITY), anchors: anchors.of(nodeOf(id)) };
+    return { popularity: excess / (excess + TUNING.links.halfPopularity), anchors: anchors.of(nodeOf(id)) };
   };
   return { ids, ranks, signalsOf };
 }

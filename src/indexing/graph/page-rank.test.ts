@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DAMPING, pageRank } from "./page-rank.ts";
+import { TUNING } from "../../search/tuning.ts";
+import { pageRank } from "./page-rank.ts";
 
 /** The textbook form: a dense matrix, multiplied until it settles. */
 function reference(edges) {
@@ -8,7 +9,9 @@ function reference(edges) {
   const matrix = edges.map((own) => {
     const total = own.reduce((sum, [, weight]) => sum + weight, 0);
     const share = (to) => own.reduce((sum, [target, weight]) => sum + (target === to ? weight : 0), 0) / total;
-    return edges.map((_, to) => (1 - DAMPING) / count + DAMPING * (total === 0 ? 1 / count : share(to)));
+    return edges.map(
+      (_, to) => (1 - TUNING.links.damping) / count + TUNING.links.damping * (total === 0 ? 1 / count : share(to)),
+    );
   });
   let ranks = edges.map(() => 1 / count);
   for (let round = 0; round < 300; round++)

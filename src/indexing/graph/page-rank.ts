@@ -1,4 +1,5 @@
-export const DAMPING = 0.85;
+import { TUNING } from "../../search/tuning.ts";
+
 const TOLERANCE = 1e-7;
 const MAX_ROUNDS = 100;
 
@@ -24,9 +25,9 @@ export async function pageRank({ starts, targets, weights }: Graph, pause: () =>
       let total = 0;
       for (let edge = starts[node]; edge < starts[node + 1]; edge++) total += weights[edge];
       if (total === 0) continue;
-      const share = (DAMPING * ranks[node]) / total;
+      const share = (TUNING.links.damping * ranks[node]) / total;
       for (let edge = starts[node]; edge < starts[node + 1]; edge++) next[targets[edge]] += share * weights[edge];
-      passedOn += DAMPING * ranks[node];
+      passedOn += TUNING.links.damping * ranks[node];
     }
     change = 0;
     for (let node = 0; node < count; node++) {

@@ -23,7 +23,7 @@ export class SearchLogWriter {
   #writing: Promise<void> | null = null;
   #isFailing = false;
 
-  /** `onError` hears of the first failure of each run of them. */
+  /** `onError` is called once for each run of failures. */
   constructor(target: Omit<LogBatch, "searches">, onError: (error: unknown) => void) {
     this.#target = target;
     this.#onError = onError;

@@ -53,7 +53,7 @@ export interface QueryWord {
 }
 
 /** Something that a page may have or lack: a word, a name, a phrase, or a choice of these. */
-export interface Item {
+export interface QueryItem {
   clause: Clause;
   /** As it was typed. */
   text: string;
@@ -63,14 +63,14 @@ export interface Item {
   exactForm: string | null;
 }
 
-export interface Plan {
-  items: Item[];
+export interface QueryPlan {
+  items: QueryItem[];
   /** These only add to the score of a page that the items match. */
   extras: WordClause[];
   /** Every hit must match each of these. */
   conditions: Clause[];
 }
 
-export function wordsOf({ items }: Plan): QueryWord[] {
+export function wordsOf({ items }: QueryPlan): QueryWord[] {
   return items.flatMap(({ words }) => words);
 }

@@ -1,7 +1,7 @@
 // What the value of each filter asks of a page, whatever index then applies it.
 
 import { lowerCase } from "../../analysis/fold.ts";
-import { keywordTerm } from "../../index/terms.ts";
+import { keywordTerm } from "../../index/terms/format.ts";
 import { hostOf, pathAndQueryOf, unescaped } from "../../url/parts.ts";
 import { metaTerm, siteTerm } from "../page-facts.ts";
 import type { FilterClause } from "./clauses.ts";

@@ -1,41 +1,43 @@
 import { isFunctionWord } from "../../analysis/function-words.ts";
+import { formsOf } from "../../analysis/tokens.ts";
 import { sumOf } from "../../base/collections.ts";
 import type { SearchRequest } from "../request.ts";
 import type { Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import type { Clause, Item, Plan } from "./clauses.ts";
-import { Synonyms } from "./synonyms.ts";
-import { type Node, parseQuery } from "./syntax.ts";
-import { TextItems } from "./text-items.ts";
+import type { Clause, QueryItem, QueryPlan } from "./clauses.ts";
+import { parseQuery, type QueryNode } from "./syntax.ts";
+import { TextPlanner } from "./text-items.ts";
 
-type Parts = Pick<Plan, "items" | "conditions">;
+type Parts = Pick<QueryPlan, "items" | "conditions">;
 
 /** Works out what a query asks of the index. */
 export function planQuery(
   vocabulary: Vocabulary,
   { query, filter, match, synonyms }: Pick<SearchRequest, "query" | "filter" | "match" | "synonyms">,
-): Plan {
-  const texts = new TextItems(vocabulary);
-  const planner = new Planner(texts, new Synonyms(synonyms));
+): QueryPlan {
+  const texts = new TextPlanner(vocabulary);
+  const planner = new Planner(texts, new SynonymMap(synonyms));
   const { items, conditions } = planner.sequence(parseQuery(query), match !== "all");
   const extras = [...texts.extras];
   const filterClause = allOf(planner.sequence(parseQuery(filter), false));
-  const glue = items.filter(({ clause, exactForm }) => clause.kind === "word" && isFunctionWord(exactForm ?? ""));
-  if (glue.length < items.length) for (const item of glue) scale(item, TUNING.functionWord);
+  const functionWords = items.filter(
+    ({ clause, exactForm }) => clause.kind === "word" && isFunctionWord(exactForm ?? ""),
+  );
+  if (functionWords.length < items.length) for (const item of functionWords) scale(item, TUNING.functionWord);
   return { items, extras, conditions: filterClause ? [...conditions, filterClause] : conditions };
 }
 
 class Planner {
-  readonly #texts: TextItems;
-  readonly #synonyms: Synonyms;
+  readonly #texts: TextPlanner;
+  readonly #synonyms: SynonymMap;
 
-  constructor(texts: TextItems, synonyms: Synonyms) {
+  constructor(texts: TextPlanner, synonyms: SynonymMap) {
     this.#texts = texts;
     this.#synonyms = synonyms;
   }
 
   /** `partial` says that a page need not have all the items. */
-  sequence(nodes: readonly Node[], partial: boolean): Parts {
+  sequence(nodes: readonly QueryNode[], partial: boolean): Parts {
     const all: Parts = { items: [], conditions: [] };
     for (let i = 0; i < nodes.length; ) {
       const synonym = this.#synonyms.matchAt(nodes, i);
@@ -48,7 +50,7 @@ class Planner {
     return all;
   }
 
-  #node(node: Node, partial: boolean): Parts {
+  #node(node: QueryNode, partial: boolean): Parts {
     const only = (...conditions: (Clause | undefined)[]): Parts => ({
       items: [],
       conditions: conditions.filter((c) => c !== undefined),
@@ -93,7 +95,7 @@ class Planner {
     return items.map(({ clause }) => confine(clause));
   }
 
-  #withSynonyms(nodes: readonly Node[], alternatives: readonly string[]): Parts {
+  #withSynonyms(nodes: readonly QueryNode[], alternatives: readonly string[]): Parts {
     const typed = nodes.flatMap((node) => this.#node(node, false).items);
     const typedWeight = sumOf(typed, ({ weight }) => weight);
     const others = alternatives.map((text) => {
@@ -122,7 +124,7 @@ function choiceOf(kind: "any" | "best", choices: readonly Parts[]): Parts {
   const worded = choices.filter(({ items }) => items.length > 0);
   if (worded.length === 0) return { items: [], conditions: clause.clauses.length > 0 ? [clause] : [] };
   for (const { items } of worded.slice(1)) items[0].words[0].follows = false;
-  const item: Item = {
+  const item: QueryItem = {
     clause,
     text: worded.map(({ items }) => items.map(({ text }) => text).join(" ")).join(" OR "),
     weight: Math.max(...worded.map(({ items }) => sumOf(items, ({ weight }) => weight))),
@@ -132,7 +134,7 @@ function choiceOf(kind: "any" | "best", choices: readonly Parts[]): Parts {
   return { items: [item], conditions: [] };
 }
 
-function scale(item: Item, factor: number): void {
+function scale(item: QueryItem, factor: number): void {
   const scaleClause = (clause: Clause): void => {
     if ("weight" in clause) clause.weight *= factor;
     else if ("clauses" in clause) clause.clauses.forEach(scaleClause);
@@ -140,4 +142,44 @@ function scale(item: Item, factor: number): void {
   scaleClause(item.clause);
   item.weight *= factor;
   for (const word of item.words) word.weight *= factor;
+}
+
+/** Some words of the query, and the other ways in which the owner says them. */
+export interface SynonymMatch {
+  length: number;
+  alternatives: string[];
+}
+
+/** Finds an owner's synonyms among the plain words of a query. */
+export class SynonymMap {
+  readonly #groups = new Map<string, string[]>();
+  #longest = 0;
+
+  constructor(groups: readonly (readonly string[])[]) {
+    for (const group of groups) {
+      for (const member of group) {
+        const forms = formsOf(member);
+        const key = forms.join(" ");
+        this.#groups.set(key, [...(this.#groups.get(key) ?? []), ...group.filter((other) => other !== member)]);
+        this.#longest = Math.max(this.#longest, forms.length);
+      }
+    }
+  }
+
+  has(form: string): boolean {
+    return [...this.#groups.keys()].some((key) => key.split(" ").includes(form));
+  }
+
+  /** The longest run of nodes from `start` on that has synonyms. */
+  matchAt(nodes: readonly QueryNode[], start: number): SynonymMatch | undefined {
+    let match: SynonymMatch | undefined;
+    const forms: string[] = [];
+    for (const [i, node] of nodes.slice(start, start + this.#longest).entries()) {
+      if (node.kind !== "text") break;
+      forms.push(...formsOf(node.text));
+      const alternatives = this.#groups.get(forms.join(" "));
+      if (alternatives) match = { length: i + 1, alternatives };
+    }
+    return match;
+  }
 }

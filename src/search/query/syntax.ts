@@ -4,13 +4,13 @@ export type FilterName =
   "site" | "source" | "inurl" | "intitle" | "filetype" | "lang" | "before" | "after" | `meta.${string}`;
 
 /** `start` is where `text` starts in the query. */
-export type Node =
+export type QueryNode =
   | { kind: "text" | "prefix" | "phrase"; text: string; start: number }
   | { kind: "filter"; name: FilterName; value: string }
-  | { kind: "not"; node: Node }
-  | { kind: "and" | "or"; nodes: Node[] };
+  | { kind: "not"; node: QueryNode }
+  | { kind: "and" | "or"; nodes: QueryNode[] };
 
-type Lexeme = Node | "(" | ")" | "OR" | "-";
+type Lexeme = QueryNode | "(" | ")" | "OR" | "-";
 
 /** Parentheses deeper than this are ignored. */
 const MAX_DEPTH = 32;
@@ -27,11 +27,11 @@ export function startOfPeriod(text: string): number | null {
 }
 
 /** The query's parts, all of which are asked for. */
-export function parseQuery(query: string): Node[] {
+export function parseQuery(query: string): QueryNode[] {
   const lexemes = new Lexer(query).run();
   let at = 0;
 
-  const primary = (): Node => {
+  const primary = (): QueryNode => {
     const lexeme = lexemes[at++];
     if (lexeme === "-") return { kind: "not", node: primary() };
     if (lexeme === "(") {
@@ -42,8 +42,8 @@ export function parseQuery(query: string): Node[] {
     return typeof lexeme === "object" ? lexeme : { kind: "text", text: lexeme ?? "", start: -1 };
   };
   const hasMore = (index: number): boolean => index < lexemes.length && lexemes[index] !== ")";
-  const sequence = (): Node[] => {
-    const all: Node[] = [];
+  const sequence = (): QueryNode[] => {
+    const all: QueryNode[] = [];
     while (hasMore(at)) {
       const nodes = [primary()];
       while (lexemes[at] === "OR" && hasMore(at + 1)) {

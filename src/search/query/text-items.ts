@@ -1,15 +1,11 @@
 // From a piece of the query's text to the clauses that find it.
-
 import { type Token, takesPosition, tokensOf } from "../../analysis/tokens.ts";
 import { sumOf } from "../../base/collections.ts";
-import { languageIn } from "../../index/terms.ts";
+import { languageIn } from "../../index/terms/format.ts";
 import type { Vocabulary } from "../searcher.ts";
-import type { Clause, Item, PhraseClause, QueryWord, WordClause } from "./clauses.ts";
+import { TUNING } from "../tuning.ts";
+import type { Clause, PhraseClause, QueryItem, QueryWord, WordClause } from "./clauses.ts";
 
-/** What the parts of a name are worth, found apart, against the name itself. */
-const PARTS_DISCOUNT = 0.6;
-/** What a compound such as `std::string` adds, found whole, to the worth of its words. */
-const COMPOUND_BONUS = 0.5;
 /** The rerank looks for this many of the words that a prefix stands for. */
 const MAX_PREFIX_FORMS = 24;
 /** An unspaced run longer than this is likely a sentence, of which a page may have only a part. */
@@ -17,7 +13,7 @@ const MAX_UNSPACED_WORD = 4;
 
 const isWithin = (inner: Token, outer: Token): boolean => inner.start >= outer.start && inner.end <= outer.end;
 
-export class TextItems {
+export class TextPlanner {
   readonly extras: WordClause[] = [];
   readonly #vocabulary: Vocabulary;
 
@@ -26,7 +22,7 @@ export class TextItems {
   }
 
   /** With `partial`, a long unspaced run becomes an item for each pair of its characters. */
-  ofText(text: string, partial: boolean): Item[] {
+  ofText(text: string, partial: boolean): QueryItem[] {
     const tokens = tokensOf(text);
     const words = tokens.filter(takesPosition);
     // Dots in a number join one thing, as underscores in a name do. Elsewhere they join several.
@@ -34,7 +30,7 @@ export class TextItems {
       token.kind === "name" || (token.kind === "compound" && /^v?\d+(?:\.\d+)+$/i.test(token.text));
     const units = tokens.filter(isUnit);
     const compounds = tokens.filter((token) => token.kind === "compound" && !isUnit(token));
-    const items: Item[] = [];
+    const items: QueryItem[] = [];
     for (let i = 0; i < words.length; ) {
       const first = words[i];
       const unit = units.find((candidate) => isWithin(first, candidate));
@@ -55,18 +51,18 @@ export class TextItems {
     for (const { form } of compounds) {
       const docFrequency = this.#vocabulary.docFrequency(form);
       if (docFrequency > 0)
-        this.extras.push({ kind: "word", weight: COMPOUND_BONUS * this.#idf(docFrequency), exact: [form], stems: [] });
+        this.extras.push({ kind: "word", weight: TUNING.compound * this.#idf(docFrequency), exact: [form], stems: [] });
     }
     return items;
   }
 
-  ofPhrase(text: string): Item[] {
+  ofPhrase(text: string): QueryItem[] {
     const words = tokensOf(text).filter(takesPosition);
     return words.length === 0 ? [] : [this.#exactRun(text.trim(), words)];
   }
 
   /** The last word or name of `text` is the prefix. */
-  ofPrefix(text: string, partial: boolean): Item[] {
+  ofPrefix(text: string, partial: boolean): QueryItem[] {
     const last = tokensOf(text).findLast(({ kind }) => kind === "word" || kind === "name" || kind === "character");
     if (last === undefined || last.kind === "character") return this.ofText(text, partial);
     const commonest = this.#vocabulary.completionsOf(last.form).slice(0, MAX_PREFIX_FORMS);
@@ -79,7 +75,7 @@ export class TextItems {
       isPrefix: true,
       follows: true,
     };
-    const item: Item = {
+    const item: QueryItem = {
       clause: { kind: "prefix", weight, prefix: last.form },
       text: word.text,
       weight,
@@ -89,7 +85,7 @@ export class TextItems {
     return [...this.ofText(text.slice(0, last.start), partial), item];
   }
 
-  #word(token: Token, tokens: readonly Token[], joined: Token | undefined): Item {
+  #word(token: Token, tokens: readonly Token[], joined: Token | undefined): QueryItem {
     const { clause, word } = this.#stemmed(token);
     if (joined && this.#vocabulary.docFrequency(joined.form) > 0) {
       clause.exact.push(joined.form);
@@ -116,7 +112,7 @@ export class TextItems {
     };
   }
 
-  #name(name: Token, words: readonly Token[], tokens: readonly Token[]): Item {
+  #name(name: Token, words: readonly Token[], tokens: readonly Token[]): QueryItem {
     const clause: WordClause = {
       kind: "word",
       weight: this.#idf(this.#vocabulary.docFrequency(name.form)),
@@ -143,11 +139,11 @@ export class TextItems {
       parts.map(({ form }) => form),
       true,
     );
-    phrase.weight = PARTS_DISCOUNT * Math.min(whole.weight, phrase.weight);
+    phrase.weight = TUNING.nameParts * Math.min(whole.weight, phrase.weight);
     return { kind: "best", clauses: [whole, phrase] };
   }
 
-  #unspaced(characters: readonly Token[], partial: boolean): Item[] {
+  #unspaced(characters: readonly Token[], partial: boolean): QueryItem[] {
     const textOf = (run: readonly Token[]): string => run.map(({ text }) => text).join("");
     if (!partial || characters.length <= MAX_UNSPACED_WORD) return [this.#exactRun(textOf(characters), characters)];
     return characters.slice(1).map((second, i) => {
@@ -161,7 +157,7 @@ export class TextItems {
   }
 
   /** A phrase. Where two unspaced characters meet it asks for the pair, which is far rarer than either. */
-  #exactRun(text: string, words: readonly Token[]): Item {
+  #exactRun(text: string, words: readonly Token[]): QueryItem {
     const pairsWithNext = (i: number): boolean =>
       words[i].kind === "character" && words[i + 1]?.kind === "character" && words[i].end === words[i + 1].start;
     const forms = words.map(({ form }, i) => (pairsWithNext(i) ? form + words[i + 1].form : form));

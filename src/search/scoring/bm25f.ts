@@ -5,8 +5,8 @@ export function inverseFrequency(docFrequency: number, docCount: number): number
   return Math.log(1 + (docCount - docFrequency + 0.5) / (docFrequency + 0.5));
 }
 
-/** What a clause can earn: `floor` for being there, and up to `weight` more for its frequency. */
-export interface Stake {
+/** A clause's score is `floor` for being there, and up to `weight` more for its frequency. */
+export interface ClauseWeight {
   weight: number;
   floor: number;
 }
@@ -14,12 +14,12 @@ export interface Stake {
 /** Adding this and taking it away rounds a score to 36 binary places. Then a sum of scores is the same in any order. */
 const ROUNDER = 2 ** 16;
 
-export function earned({ weight, floor }: Stake, frequency: number): number {
+export function clauseScore({ weight, floor }: ClauseWeight, frequency: number): number {
   return frequency > 0 ? floor + (weight * frequency) / (frequency + TUNING.saturation) + ROUNDER - ROUNDER : 0;
 }
 
 /** No lower frequency earns `score`. */
-export function frequencyToEarn({ weight, floor }: Stake, score: number): number {
+export function frequencyForScore({ weight, floor }: ClauseWeight, score: number): number {
   const rest = score - floor;
   return rest <= 0 ? 0 : rest >= weight ? Number.POSITIVE_INFINITY : (TUNING.saturation * rest) / (weight - rest);
 }

@@ -30,9 +30,9 @@ export interface CollectorOptions {
 }
 
 /** Keeps the best matches, and counts them all until it may stop. */
-export class Collector {
+export class TopKCollector {
   /** A document that scores less than this cannot be among the best. */
-  bar = 0;
+  minCompetitiveScore = 0;
   total = 0;
   /** By segment. */
   readonly matches: DocSet[] = [];
@@ -45,7 +45,7 @@ export class Collector {
 
   /** A document that scores less than this need not be counted either. */
   get threshold(): number {
-    return this.total > this.#options.countUpTo ? this.bar : 0;
+    return this.total > this.#options.countUpTo ? this.minCompetitiveScore : 0;
   }
 
   get totalIsExact(): boolean {
@@ -62,7 +62,7 @@ export class Collector {
   collect(view: SegmentView, doc: number, score: number): void {
     this.total++;
     this.matchesIn(view)?.add(doc);
-    if (score >= this.bar) this.offer(view, doc, score);
+    if (score >= this.minCompetitiveScore) this.offer(view, doc, score);
   }
 
   /** The best first. */
@@ -81,7 +81,7 @@ export class Collector {
       const candidate = { view, doc, score, key, url: undefined };
       if (precedes(candidate, worst)) heap.replaceFirst(candidate);
     }
-    if (heap.size === size && !byDate) this.bar = heap.peek()?.score ?? 0;
+    if (heap.size === size && !byDate) this.minCompetitiveScore = heap.peek()?.score ?? 0;
   }
 }
 

@@ -1,38 +1,48 @@
 import { entryOf } from "../../base/collections.ts";
 import { IntList } from "../../base/int-list.ts";
 import { Outline } from "../../index/outline.ts";
-import type { PostingsCursor } from "../../index/postings-cursor.ts";
-import { hasPositions } from "../../index/terms.ts";
-import { type Plan, wordsOf } from "../query/clauses.ts";
-import type { Evidence } from "../searcher.ts";
+import type { PostingsCursor } from "../../index/postings/cursor.ts";
+import { hasPositions } from "../../index/terms/format.ts";
+import { type QueryPlan, wordsOf } from "../query/clauses.ts";
+import type { MatchPositions } from "../searcher.ts";
 import type { SegmentView } from "../snapshot.ts";
 import type { Candidate } from "./collector.ts";
-import type { Compiler } from "./compile.ts";
+import type { ScorerFactory } from "./scorer-factory.ts";
 
 const NO_POSITIONS = new Int32Array();
 
 /** The evidence for each candidate, in their order. It also gives each its URL. */
-export function gatherEvidence(compiler: Compiler, plan: Plan, candidates: readonly Candidate[]): Evidence[] {
-  const evidence = new Array<Evidence>(candidates.length);
-  const readers = new Map<SegmentView, (candidate: Candidate) => Evidence>();
+export function gatherEvidence(
+  scorerFactory: ScorerFactory,
+  plan: QueryPlan,
+  candidates: readonly Candidate[],
+): MatchPositions[] {
+  const evidence = new Array<MatchPositions>(candidates.length);
+  const readers = new Map<SegmentView, (candidate: Candidate) => MatchPositions>();
   // Cursors only move forward.
   for (const i of candidates.map((_, index) => index).sort((a, b) => candidates[a].doc - candidates[b].doc)) {
     const candidate = candidates[i];
-    evidence[i] = entryOf(readers, candidate.view, (view) => evidenceReader(compiler, plan, view))(candidate);
+    evidence[i] = entryOf(readers, candidate.view, (view) => evidenceReader(scorerFactory, plan, view))(candidate);
   }
   return evidence;
 }
 
-function evidenceReader(compiler: Compiler, plan: Plan, view: SegmentView): (candidate: Candidate) => Evidence {
+function evidenceReader(
+  scorerFactory: ScorerFactory,
+  plan: QueryPlan,
+  view: SegmentView,
+): (candidate: Candidate) => MatchPositions {
   const cursors = new Map<string, PostingsCursor[]>();
   const cursorsOf = (forms: readonly string[]): PostingsCursor[] =>
     forms.flatMap((form) =>
-      entryOf(cursors, form, () => compiler.lexicon.entriesIn(view, [form]).map((entry) => entry.cursor())),
+      entryOf(cursors, form, () => scorerFactory.vocabulary.entriesIn(view, [form]).map((entry) => entry.cursor())),
     );
-  const scorers = plan.items.map(({ clause }) => compiler.scorer(clause, view, true));
+  const scorers = plan.items.map(({ clause }) => scorerFactory.scorer(clause, view, true));
   const exact = plan.items.map(({ exactForm }) => {
     if (exactForm === null) return null;
-    return cursorsOf([exactForm]).concat(compiler.lexicon.anchorEntries(exactForm)[view.ordinal]?.cursor() ?? []);
+    return cursorsOf([exactForm]).concat(
+      scorerFactory.vocabulary.anchorEntries(exactForm)[view.ordinal]?.cursor() ?? [],
+    );
   });
   const words = wordsOf(plan).map(({ form, forms, isPrefix }) => ({
     exact: cursorsOf((isPrefix ? forms : [form]).filter(hasPositions)),

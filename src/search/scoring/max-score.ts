@@ -1,14 +1,17 @@
+import { END } from "../../index/postings/format.ts";
+import type { Clause, QueryPlan } from "../query/clauses.ts";
+import type { SegmentView } from "../snapshot.ts";
+import { type Candidate, type CollectorOptions, TopKCollector } from "./collector.ts";
+import { MAX_WINDOW, ScoreWindow } from "./score-window.ts";
+import type { ScorerFactory } from "./scorer-factory.ts";
+import { ConjunctionScorer, type Scorer } from "./scorers.ts";
+
 /**
  * Block-max MaxScore (Turtle and Flood, 1995; Ding and Suel, 2011). The segment is searched a window of documents at a
  * time. In each, the clauses' bounds tell which are essential, in that no competitive document can lack them all, and
  * which are required, in that none can lack any. Only these lead, and find the candidates. The others follow, one at a
  * time, on the candidates that are still competitive.
  */
-import { END } from "../../index/postings-format.ts";
-import type { SegmentView } from "../snapshot.ts";
-import type { Collector } from "./collector.ts";
-import type { Scorer } from "./scorer.ts";
-import { MAX_WINDOW, Tally } from "./tally.ts";
 
 const MIN_WINDOW = 512;
 /** A window holds about this many postings. Smaller ones have tighter bounds, and cost more to arrange. */
@@ -37,20 +40,20 @@ class Slot {
   }
 }
 
-export function searchSegment(view: SegmentView, query: SegmentQuery, collector: Collector): void {
-  const tally = new Tally(view, collector);
+export function searchSegment(view: SegmentView, query: SegmentQuery, collector: TopKCollector): void {
+  const window = new ScoreWindow(view, collector);
   try {
-    new SegmentSearch(view, query, collector, tally).run();
+    new SegmentSearch(view, query, collector, window).run();
   } catch (error) {
-    tally.abandon();
+    window.abandon();
     throw error;
   }
 }
 
 class SegmentSearch {
   readonly #view: SegmentView;
-  readonly #collector: Collector;
-  readonly #tally: Tally;
+  readonly #collector: TopKCollector;
+  readonly #window: ScoreWindow;
   readonly #needsAll: boolean;
   /** The greatest bound first. Conditions have none, and so stay last, the cheapest first. */
   readonly #slots: Slot[];
@@ -58,12 +61,12 @@ class SegmentSearch {
   constructor(
     view: SegmentView,
     { items, needsAll, extras, conditions }: SegmentQuery,
-    collector: Collector,
-    tally: Tally,
+    collector: TopKCollector,
+    window: ScoreWindow,
   ) {
     this.#view = view;
     this.#collector = collector;
-    this.#tally = tally;
+    this.#window = window;
     this.#needsAll = needsAll;
     this.#slots = items.map((scorer) => new Slot(scorer, "item"));
     for (const scorer of extras) this.#slots.push(new Slot(scorer, "extra"));
@@ -76,16 +79,16 @@ class SegmentSearch {
       this.#searchByConditions();
       return;
     }
-    const tally = this.#tally;
+    const window = this.#window;
     const size = this.#windowSize();
     for (const from of this.#windowStarts(size)) {
-      tally.open(from, Math.min(this.#view.docCount, from + size) - 1);
-      const total = this.#measure(from, tally.to);
-      const needed = tally.neededIn(from, tally.to);
+      window.open(from, Math.min(this.#view.docCount, from + size) - 1);
+      const total = this.#measure(from, window.to);
+      const needed = window.neededIn(from, window.to);
       if (total < needed) continue;
       this.#arrange(total, needed);
       this.#follow(this.#lead(total));
-      tally.collect();
+      window.collect();
     }
   }
 
@@ -154,33 +157,77 @@ class SegmentSearch {
 
   /** Returns the sum of the followers' bounds. */
   #lead(total: number): number {
-    const tally = this.#tally;
+    const window = this.#window;
     let rest = total;
     for (const { scorer, role, leads, bound } of this.#slots) {
       if (!leads) continue;
       rest -= bound;
-      tally.others = total - bound;
-      tally.isItem = role === "item";
+      window.others = total - bound;
+      window.isItem = role === "item";
       if (scorer.lead && role !== "condition") {
-        scorer.lead(tally);
+        scorer.lead(window);
         continue;
       }
-      for (let doc = scorer.seek(tally.from); doc <= tally.to; doc = scorer.seek(doc + 1))
-        tally.add(doc, role === "condition" ? 0 : scorer.score(doc));
+      for (let doc = scorer.seek(window.from); doc <= window.to; doc = scorer.seek(doc + 1))
+        window.add(doc, role === "condition" ? 0 : scorer.score(doc));
     }
     return rest;
   }
 
   #follow(bounds: number): void {
-    const tally = this.#tally;
-    tally.others = bounds;
+    const window = this.#window;
+    window.others = bounds;
     for (const { scorer, role, leads, bound, isRequired } of this.#slots) {
       if (leads) continue;
-      if (!tally.sift()) return;
-      tally.others -= bound;
-      tally.isItem = role === "item";
-      if (scorer.follow && role !== "condition") scorer.follow(tally, isRequired);
-      else tally.ask(scorer, role !== "condition", isRequired);
+      if (!window.sift()) return;
+      window.others -= bound;
+      window.isItem = role === "item";
+      if (scorer.follow && role !== "condition") scorer.follow(window, isRequired);
+      else window.scoreCandidates(scorer, role !== "condition", isRequired);
     }
   }
+}
+
+interface Collected extends Pick<TopKCollector, "total" | "totalIsExact" | "matches"> {
+  candidates: Candidate[];
+}
+
+/** The first stage: the best pages of all segments by BM25F and their priors. */
+export function retrieve(
+  scorerFactory: ScorerFactory,
+  plan: QueryPlan,
+  needsAll: boolean,
+  options: CollectorOptions,
+): Collected {
+  const collector = new TopKCollector(options);
+  for (const view of scorerFactory.vocabulary.snapshot.views) {
+    const compile = (clauses: readonly Clause[], withAnchors: boolean): Scorer[] =>
+      clauses.map((clause) => scorerFactory.scorer(clause, view, withAnchors));
+    const items = compile(
+      plan.items.map(({ clause }) => clause),
+      true,
+    );
+    searchSegment(
+      view,
+      { items, needsAll, extras: compile(plan.extras, true), conditions: compile(plan.conditions, false) },
+      collector,
+    );
+  }
+  const { total, totalIsExact, matches } = collector;
+  return { total, totalIsExact, matches, candidates: collector.finish() };
+}
+
+/** Whether any page has all of the plan's items. */
+export function hasFullMatch(scorerFactory: ScorerFactory, { items, conditions }: QueryPlan): boolean {
+  return scorerFactory.vocabulary.snapshot.views.some((view) => {
+    const scorers = [
+      ...items.map(({ clause }) => scorerFactory.scorer(clause, view, true)),
+      ...conditions.map((clause) => scorerFactory.scorer(clause, view, false)),
+    ];
+    if (scorers.length === 0) return false;
+    const all = new ConjunctionScorer(scorers);
+    let doc = all.seek(0);
+    while (doc !== END && view.segment.deleted.has(doc)) doc = all.seek(doc + 1);
+    return doc !== END;
+  });
 }

@@ -1,5 +1,5 @@
 // One word of a phrase, as kernels/phrase.ts is handed it: int32 fields at these byte offsets, and then its positions.
-import { BLOCK_SIZE } from "../../index/postings-format.ts";
+import { BLOCK_SIZE } from "../../index/postings/format.ts";
 
 /** The address of the next word to look at, or 0. */
 export const NEXT_WORD = 0;

@@ -1,35 +1,33 @@
-import type { PostingsCursor } from "../../index/postings-cursor.ts";
-import { END } from "../../index/postings-format.ts";
-import type { Weigher } from "../../index/weigher.ts";
-import { WeightBounds } from "../../index/weight-bounds.ts";
-import { earned, frequencyToEarn, type Stake } from "./bm25f.ts";
-import { ExactFinder } from "./exact-finder.ts";
-import { LooseFinder } from "./loose-finder.ts";
-import type { PhraseFinder } from "./phrase-finder.ts";
-import type { Scorer } from "./scorer.ts";
-import type { Tally } from "./tally.ts";
+import { IntList } from "../../base/int-list.ts";
+import type { PostingsCursor } from "../../index/postings/cursor.ts";
+import { END } from "../../index/postings/format.ts";
+import { BlockMaxBounds, type FieldWeigher } from "../../index/postings/weights.ts";
+import { type ClauseWeight, clauseScore, frequencyForScore } from "./bm25f.ts";
+import { ExactPhraseMatcher } from "./exact-phrase.ts";
+import type { ScoreWindow } from "./score-window.ts";
+import type { Scorer } from "./scorers.ts";
 
 export class PhraseScorer implements Scorer {
   readonly cost: number;
-  readonly #stake: Stake;
-  readonly #weigher: Weigher;
+  readonly #clauseWeight: ClauseWeight;
+  readonly #weigher: FieldWeigher;
   /** One for each word, the rarest first. */
   readonly #cursors: readonly PostingsCursor[];
-  readonly #bounds: readonly WeightBounds[];
+  readonly #bounds: readonly BlockMaxBounds[];
   readonly #isLoose: boolean;
-  readonly #finder: PhraseFinder;
+  readonly #matcher: PhraseMatcher;
   /** The last document that the phrase was looked for in, and whether it is there. */
   #checked = -1;
   #occurs = false;
 
   /** `cursors` are in the phrase's order. */
-  constructor(stake: Stake, weigher: Weigher, cursors: readonly PostingsCursor[], isLoose: boolean) {
-    this.#stake = stake;
+  constructor(clauseWeight: ClauseWeight, weigher: FieldWeigher, cursors: readonly PostingsCursor[], isLoose: boolean) {
+    this.#clauseWeight = clauseWeight;
     this.#weigher = weigher;
     this.#cursors = cursors.toSorted((a, b) => a.list.docFrequency - b.list.docFrequency);
-    this.#bounds = cursors.map(({ list }) => new WeightBounds(list, weigher));
+    this.#bounds = cursors.map(({ list }) => new BlockMaxBounds(list, weigher));
     this.#isLoose = isLoose;
-    this.#finder = isLoose ? new LooseFinder(cursors) : new ExactFinder(cursors);
+    this.#matcher = isLoose ? new LoosePhraseMatcher(cursors) : new ExactPhraseMatcher(cursors);
     this.cost = this.#cursors[0].list.docFrequency;
   }
 
@@ -43,14 +41,14 @@ export class PhraseScorer implements Scorer {
    * Positions are read only for as long as a document could be among the best. One that cannot is left with too low a
    * score, or is left out if matches are no longer counted.
    */
-  lead(tally: Tally): void {
-    const { from, to } = tally;
-    const isCounting = tally.threshold === 0;
+  lead(window: ScoreWindow): void {
+    const { from, to } = window;
+    const isCounting = window.threshold === 0;
     for (let doc = this.#withAllWords(from, to); doc <= to; doc = this.#withAllWords(doc + 1, to)) {
-      const needed = this.#occurrencesFor(doc, frequencyToEarn(this.#stake, tally.neededBy(doc)));
+      const needed = this.#occurrencesFor(doc, frequencyForScore(this.#clauseWeight, window.neededBy(doc)));
       if (needed === END && !isCounting) continue;
-      const count = this.#finder.count(Number(isCounting), needed);
-      if (count > 0) tally.add(doc, this.#scoreOf(doc, count));
+      const count = this.#matcher.count(Number(isCounting), needed);
+      if (count > 0) window.add(doc, this.#scoreOf(doc, count));
     }
   }
 
@@ -61,17 +59,17 @@ export class PhraseScorer implements Scorer {
 
   /** Whether the phrase occurs in `doc` before `position`. */
   endsBefore(doc: number, position: number): boolean {
-    return this.matches(doc) && this.#finder.firstEnd() < position;
+    return this.matches(doc) && this.#matcher.firstEnd() < position;
   }
 
   score(doc: number): number {
-    return this.#scoreOf(doc, this.#finder.count(0, 0));
+    return this.#scoreOf(doc, this.#matcher.count(0, 0));
   }
 
   bound(from: number, to: number): number {
     let frequency = Number.POSITIVE_INFINITY;
     for (const bounds of this.#bounds) frequency = Math.min(frequency, bounds.measure(from, to));
-    return earned(this.#stake, frequency);
+    return clauseScore(this.#clauseWeight, frequency);
   }
 
   /** The first document from `target` on that has every word. The search is given up at any that is past `last`. */
@@ -92,7 +90,7 @@ export class PhraseScorer implements Scorer {
     let frequency = Number.POSITIVE_INFINITY;
     for (const { count, marks } of this.#cursors)
       frequency = Math.min(frequency, this.#weigher.weigh(doc, count, marks) * Math.min(1, occurrences / count));
-    return earned(this.#stake, frequency);
+    return clauseScore(this.#clauseWeight, frequency);
   }
 
   /** How many occurrences it takes for `frequency`, or `END` if the words' counts rule that out. */
@@ -113,8 +111,65 @@ export class PhraseScorer implements Scorer {
 
   /** All cursors must be on `doc`. */
   #occursIn(doc: number): boolean {
-    if (doc !== this.#checked) this.#occurs = this.#finder.count(1, END) > 0;
+    if (doc !== this.#checked) this.#occurs = this.#matcher.count(1, END) > 0;
     this.#checked = doc;
     return this.#occurs;
+  }
+}
+
+/** Looks for a phrase in the document that all its words' cursors are on. */
+export interface PhraseMatcher {
+  /** How often it occurs. Once it has found `least` occurrences, it may give up if it is sure not to find `needed`. */
+  count(least: number, needed: number): number;
+  /** The position at which the first occurrence ends, or `END`. */
+  firstEnd(): number;
+}
+
+/** For words that may also be parts of one word, and then share a position. */
+export class LoosePhraseMatcher implements PhraseMatcher {
+  readonly #cursors: readonly PostingsCursor[];
+  /** The positions at which the words so far end an occurrence. */
+  #ends = new IntList();
+  #next = new IntList();
+  /** The document that those are of. */
+  #doc = -1;
+
+  constructor(cursors: readonly PostingsCursor[]) {
+    this.#cursors = cursors;
+  }
+
+  count(): number {
+    const [first] = this.#cursors;
+    if (first.doc === this.#doc) return this.#ends.length;
+    this.#doc = first.doc;
+    this.#ends.length = 0;
+    first.readPositions(this.#ends);
+    for (let i = 1; i < this.#cursors.length && this.#ends.length > 0; i++) this.#extend(this.#cursors[i]);
+    return this.#ends.length;
+  }
+
+  firstEnd(): number {
+    return this.count() > 0 ? this.#ends.values[0] : END;
+  }
+
+  #extend(cursor: PostingsCursor): void {
+    const previous = this.#ends;
+    const next = this.#next;
+    next.length = 0;
+    cursor.readPositions(next);
+    const ends = previous.values;
+    const positions = next.values;
+    let kept = 0;
+    for (let i = 0, j = 0; i < next.length && j < previous.length; ) {
+      const step = positions[i] - ends[j];
+      if (step > 1) j++;
+      else if (step < 0) i++;
+      // A word that has one part twice, as "toToken" has, still ends one occurrence.
+      else if (kept > 0 && positions[kept - 1] === positions[i]) i++;
+      else positions[kept++] = positions[i++];
+    }
+    next.length = kept;
+    this.#ends = next;
+    this.#next = previous;
   }
 }

@@ -1,19 +1,18 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { randomOf } from "../../../test/support/site.ts";
-import { ContentBuilder } from "../../index/build-content.ts";
-import { buildReputation } from "../../index/build-reputation.ts";
+import { buildLinkLayer, ContentBuilder } from "../../index/build.ts";
 import { DocSet } from "../../index/doc-set.ts";
 import { BODY, HEADING, TITLE } from "../../index/fields.ts";
 import { mergeSegments } from "../../index/merge.ts";
-import { Content, Reputation } from "../../index/segment.ts";
-import { Lexicon } from "../lexicon.ts";
+import { LinkLayer, SegmentContent } from "../../index/segment.ts";
 import { planQuery } from "../query/plan.ts";
-import { Snapshot } from "../snapshot.ts";
+import { IndexSnapshot } from "../snapshot.ts";
 import { TUNING } from "../tuning.ts";
+import { SegmentVocabulary } from "../vocabulary.ts";
 import { urlOf } from "./collector.ts";
-import { Compiler } from "./compile.ts";
-import { retrieve } from "./retrieve.ts";
+import { retrieve } from "./max-score.ts";
+import { ScorerFactory } from "./scorer-factory.ts";
 
 // No two of these share a stem, so a plain search of the text can say which documents match.
 const WORDS = Array.from({ length: 40 }, (_, i) => `w${"abcde"[i % 5]}${"bcdfghjk"[Math.floor(i / 5)]}`);
@@ -37,10 +36,10 @@ function makeDocuments(seed) {
   });
 }
 
-function open(content, reputation) {
+function open(content, linkLayer) {
   return {
-    content: new Content(content.header, (blob) => content.blobs[blob]),
-    reputation: reputation && new Reputation(reputation.header, (blob) => reputation.blobs[blob]),
+    content: new SegmentContent(content.header, (blob) => content.blobs[blob]),
+    linkLayer: linkLayer && new LinkLayer(linkLayer.header, (blob) => linkLayer.blobs[blob]),
     deleted: new DocSet(content.header.docCount),
   };
 }
@@ -55,23 +54,21 @@ function toSegment(unsorted) {
   const content = builder.finish(TUNING);
   const segment = open(
     content,
-    buildReputation(
-      documents.map(({ anchor, popularity }) => ({ language: "en", popularity, anchors: [[anchor, 3]] })),
-    ),
+    buildLinkLayer(documents.map(({ anchor, popularity }) => ({ language: "en", popularity, anchors: [[anchor, 3]] }))),
   );
   for (const [doc, { isDeleted }] of documents.entries()) if (isDeleted) segment.deleted.add(doc);
   return segment;
 }
 
 function merged(segments) {
-  const { content, reputation } = mergeSegments(segments, TUNING);
-  return open(content, reputation);
+  const { content, linkLayer } = mergeSegments(segments, TUNING);
+  return open(content, linkLayer);
 }
 
 function top(snapshot, query, match, size, countUpTo) {
-  const compiler = new Compiler(new Lexicon(snapshot), undefined, match === "auto" ? 0.2 : 0);
-  const plan = planQuery(compiler.lexicon, { query, match, filter: "", synonyms: [] });
-  const { candidates, total } = retrieve(compiler, plan, match === "all", { size, countUpTo });
+  const scorerFactory = new ScorerFactory(new SegmentVocabulary(snapshot), undefined, match === "auto" ? 0.2 : 0);
+  const plan = planQuery(scorerFactory.vocabulary, { query, match, filter: "", synonyms: [] });
+  const { candidates, total } = retrieve(scorerFactory, plan, match === "all", { size, countUpTo });
   return { total, hits: candidates.map((candidate) => [urlOf(candidate), candidate.score]) };
 }
 
@@ -110,9 +107,9 @@ describe.each([1, 2])("corpus %i", (seed) => {
   const documents = makeDocuments(seed);
   const segments = [0, 1200, 1203, 1900].map((start, i, starts) => toSegment(documents.slice(start, starts[i + 1])));
   const layouts = {
-    "separate segments with deletions": new Snapshot(segments),
-    "partly merged": new Snapshot([merged([segments[0], segments[3]]), segments[1], segments[2]]),
-    "wholly merged": new Snapshot([merged([merged(segments.slice(0, 2)), ...segments.slice(2)])]),
+    "separate segments with deletions": new IndexSnapshot(segments),
+    "partly merged": new IndexSnapshot([merged([segments[0], segments[3]]), segments[1], segments[2]]),
+    "wholly merged": new IndexSnapshot([merged([merged(segments.slice(0, 2)), ...segments.slice(2)])]),
   };
 
   test.each(Object.keys(layouts))(
@@ -143,7 +140,7 @@ describe.each([1, 2])("corpus %i", (seed) => {
   );
 
   test("a merge scores as an index that was built at once", () => {
-    const fresh = new Snapshot([toSegment(documents.filter(({ isDeleted }) => !isDeleted))]);
+    const fresh = new IndexSnapshot([toSegment(documents.filter(({ isDeleted }) => !isDeleted))]);
     fc.assert(
       fc.property(
         queries,

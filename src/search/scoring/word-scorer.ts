@@ -1,30 +1,35 @@
 import { markOf, TITLE } from "../../index/fields.ts";
-import type { PostingList } from "../../index/posting-list.ts";
-import { PostingsCursor } from "../../index/postings-cursor.ts";
-import { END } from "../../index/postings-format.ts";
-import { WeightBounds } from "../../index/weight-bounds.ts";
+import { PostingsCursor } from "../../index/postings/cursor.ts";
+import { END } from "../../index/postings/format.ts";
+import type { PostingList } from "../../index/postings/posting-list.ts";
+import { BlockMaxBounds } from "../../index/postings/weights.ts";
 import type { SegmentView } from "../snapshot.ts";
-import { earned, type Stake } from "./bm25f.ts";
-import type { Scorer } from "./scorer.ts";
-import type { Tally } from "./tally.ts";
+import { type ClauseWeight, clauseScore } from "./bm25f.ts";
+import type { ScoreWindow } from "./score-window.ts";
+import type { Scorer } from "./scorers.ts";
 
 /** A word's terms may overlap, as two stems of it do, so the greatest of their frequencies counts and not the sum. */
 export class WordScorer implements Scorer {
   readonly cost: number;
-  readonly #stake: Stake;
+  readonly #clauseWeight: ClauseWeight;
   readonly #view: SegmentView;
   /** Those over anchor text come first, and those over the content from `#firstInContent` on. */
-  readonly #terms: WeightBounds[] = [];
+  readonly #terms: BlockMaxBounds[] = [];
   readonly #firstInContent: number;
   /** One for each term. A word that is scored a window at a time needs none. */
   #cursors: PostingsCursor[] | undefined;
 
-  constructor(stake: Stake, view: SegmentView, content: readonly PostingList[], anchors: readonly PostingList[]) {
-    this.#stake = stake;
+  constructor(
+    clauseWeight: ClauseWeight,
+    view: SegmentView,
+    content: readonly PostingList[],
+    anchors: readonly PostingList[],
+  ) {
+    this.#clauseWeight = clauseWeight;
     this.#view = view;
     this.#firstInContent = anchors.length;
-    for (const list of anchors) this.#terms.push(new WeightBounds(list, view.anchorWeigher));
-    for (const list of content) this.#terms.push(new WeightBounds(list, view.weigher));
+    for (const list of anchors) this.#terms.push(new BlockMaxBounds(list, view.anchorWeigher));
+    for (const list of content) this.#terms.push(new BlockMaxBounds(list, view.weigher));
     this.cost = this.#terms.reduce((sum, { list }) => sum + list.docFrequency, 0);
   }
 
@@ -56,7 +61,7 @@ export class WordScorer implements Scorer {
       if (i < this.#firstInContent) anchors = Math.max(anchors, this.#view.anchorWeigher.weigh(doc, cursor.count, 0));
       else content = Math.max(content, this.#view.weigher.weigh(doc, cursor.count, cursor.marks));
     }
-    return earned(this.#stake, content + anchors);
+    return clauseScore(this.#clauseWeight, content + anchors);
   }
 
   bound(from: number, to: number): number {
@@ -67,25 +72,25 @@ export class WordScorer implements Scorer {
       if (i < this.#firstInContent) anchors = Math.max(anchors, terms[i].measure(from, to));
       else content = Math.max(content, terms[i].measure(from, to));
     }
-    return earned(this.#stake, content + anchors);
+    return clauseScore(this.#clauseWeight, content + anchors);
   }
 
   /** A document with the word in its anchor text is looked at, however little its content has. */
-  lead(tally: Tally): void {
-    this.#weigh(tally, this.#stake);
-    tally.addWord(this.#stake, tally.others, false);
+  lead(window: ScoreWindow): void {
+    this.#weigh(window, this.#clauseWeight);
+    window.addWord(this.#clauseWeight, window.others, false);
   }
 
-  follow(tally: Tally, isRequired: boolean): void {
-    tally.lookAtCandidates();
-    this.#weigh(tally, null);
-    tally.addWord(this.#stake, Number.MAX_VALUE, isRequired);
+  follow(window: ScoreWindow, isRequired: boolean): void {
+    window.lookAtCandidates();
+    this.#weigh(window, null);
+    window.addWord(this.#clauseWeight, Number.MAX_VALUE, isRequired);
   }
 
-  #weigh(tally: Tally, stake: Stake | null): void {
+  #weigh(window: ScoreWindow, clauseWeight: ClauseWeight | null): void {
     const terms = this.#terms;
-    for (let i = 0; i < this.#firstInContent; i++) tally.weighAnchors(terms[i], stake !== null);
-    for (let i = this.#firstInContent; i < terms.length; i++) tally.weighContent(terms[i], stake);
+    for (let i = 0; i < this.#firstInContent; i++) window.weighAnchors(terms[i], clauseWeight !== null);
+    for (let i = this.#firstInContent; i < terms.length; i++) window.weighContent(terms[i], clauseWeight);
   }
 
   #opened(): PostingsCursor[] {

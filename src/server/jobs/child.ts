@@ -7,7 +7,7 @@ import type { JobMessage, JobOrder } from "./runner.ts";
 import { TASKS, type TaskContext } from "./tasks.ts";
 
 const stop = new AbortController();
-// Ctrl-C reaches the whole group of processes. A server that was killed is heard of by its channel closing.
+// Ctrl-C reaches the whole process group. If the server is killed, the channel to it closes.
 for (const event of ["SIGINT", "SIGTERM", "disconnect"])
   process.on(event, () => stop.abort(new ItsyError("busy", "it was stopped")));
 

@@ -90,7 +90,7 @@ export class RefreshScheduler {
 
 const INTERVAL_MS = 15_000;
 
-/** Has what the index missed in an outage indexed, unless a crawl is there to do that. */
+/** Indexes what the index missed in an outage, unless a crawl is there to do that. */
 export async function keepIndexCurrent(engine: Engine, jobs: JobRunner, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {

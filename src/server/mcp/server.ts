@@ -17,7 +17,7 @@ const ONLY_READS = { readOnlyHint: true, openWorldHint: false };
 export interface ToolSetup {
   reader: Reader;
   overview: Overview;
-  /** What the client may hear of an error. */
+  /** The message that the client may see for an error. */
   explain(error: unknown): string;
 }
 

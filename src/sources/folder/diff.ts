@@ -23,7 +23,7 @@ const SYSTEM_FILE =
 const BY_FLAGS = ["excluded", "limit"];
 const MOVED: Cause = { reason: "moved", detail: "it has another address now" };
 
-/** Holds what a walk finds against the entries for the same places. */
+/** Compares what a walk finds with the stored entries for the same paths. */
 export async function diffFolder(
   folder: Folder,
   walked: AsyncIterable<WalkEntry>,

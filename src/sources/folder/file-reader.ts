@@ -95,7 +95,7 @@ export class FileReader {
     return secret === null ? null : { reason: "secret", detail: `${secret}; --secrets takes such files` };
   }
 
-  /** A stored secret goes at once. It is no loss for the guard of a refresh to weigh, or to take back. */
+  /** A stored secret is removed at once. It is not staged, so a refresh that is rolled back cannot bring it back. */
   async #release(url: string, refusal: Cause): Promise<void> {
     const { store, resolved, onPlanned } = this.#setup;
     if ((await store.crawl.known(url))?.version)

@@ -32,7 +32,7 @@ export interface WalkSetup {
   places: ReadonlySet<BytePath>;
   /** Takes an absolute path. */
   isOwnFile(path: BytePath): boolean;
-  /** Hears of each folder among `places` before it is listed. */
+  /** Is called for each folder among `places` before it is listed. */
   onFolder?(path: BytePath): void;
   signal: AbortSignal;
 }

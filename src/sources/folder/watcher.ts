@@ -65,7 +65,7 @@ export class FolderWatcher {
     const places = mayBeEmpty ? this.#changed : new Set([""]);
     this.#changed = new Set();
     this.#unwatch(places);
-    // An editor saves a file by putting another in its place, which only its folder hears of.
+    // An editor saves a file by putting another in its place, which only a watch on its folder reports.
     if (folder?.soleName) {
       const name = basename(folder.realPath);
       this.#watch("", dirname(folder.realPath), (changed) => (changed === name ? "" : null));

@@ -18,14 +18,14 @@ export interface Started {
 export interface Visitor {
   /** It may take its time, to hold the frontier back. */
   start(queued: QueuedUrl): Promise<Started>;
-  /** How many of a lane's visits may be waiting for its host at once. With none, it is no longer served. */
+  /** How many of a queue's visits may be waiting for its host at once. With none, the queue is no longer served. */
   widthOf(hostQueue: HostQueue): number;
 }
 
 interface BackQueue {
   hostQueue: HostQueue;
   state: "idle" | "waiting" | "open";
-  /** Whether tasks may have been added since its head was read. */
+  /** Whether URLs may have been added since its head was read. */
   isStale: boolean;
   /** The URLs that were handed out, and are still queued in the store. */
   leased: Set<string>;
@@ -35,7 +35,7 @@ interface BackQueue {
 
 /**
  * A Mercator frontier (Najork and Heydon, 2001) whose queues are in the store. Only the head of each open back queue is
- * in memory. Lanes wait for a back queue in order of priority, which does the work of Mercator's front queues.
+ * in memory. Host queues wait for a back queue in order of priority, which does the work of Mercator's front queues.
  */
 export class Frontier {
   readonly #store: Pick<CrawlStore, "head">;
@@ -63,7 +63,7 @@ export class Frontier {
     this.#onError = onError;
   }
 
-  /** Hears that a lane has tasks. */
+  /** To be called when a queue has got URLs. */
   add(hostQueue: HostQueue): void {
     const queue = entryOf(this.#queues, keyOf(hostQueue), (): BackQueue => {
       return { hostQueue, state: "idle", isStale: false, leased: new Set(), fetching: 0, room: new Wakeup() };
@@ -75,7 +75,7 @@ export class Frontier {
     this.#openMore();
   }
 
-  /** The lanes that are being served, or have a visit that is not yet stored. */
+  /** The queues that are being served, or have a visit that is not yet stored. */
   busyHostQueues(): HostQueue[] {
     return Array.from(this.#queues.values(), ({ hostQueue }) => hostQueue);
   }
@@ -127,7 +127,7 @@ export class Frontier {
     });
     void stored.then(() => {
       queue.leased.delete(queued.url);
-      // The store keeps a task queued if a shorter way to it was found meanwhile.
+      // The store keeps a URL queued if a shorter way to it was found meanwhile.
       if (queue.leased.size === 0) this.add(queue.hostQueue);
       this.#leased--;
       this.#progress.wake();

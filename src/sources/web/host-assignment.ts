@@ -7,7 +7,7 @@ import type { Fetcher } from "./net/fetcher.ts";
 import type { PolitenessScheduler } from "./politeness.ts";
 import type { SourceCrawl } from "./visit-pipeline.ts";
 
-/** The parts of a crawl that a territory steers. */
+/** The parts of a crawler that a host assignment drives. */
 export interface CrawlerParts {
   crawls: ReadonlyMap<number, SourceCrawl>;
   frontier: Frontier;
@@ -23,16 +23,16 @@ export interface CrawlerParts {
 export interface HostAssignment {
   mayFetch(hostname: string): boolean;
   mayServe(hostQueue: HostQueue): boolean;
-  /** The most visits that one lane may have waiting for its host. */
+  /** The most visits that one queue may have waiting for its host. */
   maxWidth(): number;
   budgetOf(resolved: ResolvedSource): Promise<Budget>;
   /** How many redirects are known to have led to `url` in other processes. */
   hopsTo(url: string): Promise<number>;
-  /** Gives the frontier its lanes. It resolves when there is no more to do, and every visit has been stored. */
+  /** Gives the frontier its queues. It resolves when there is no more to do, and every visit has been stored. */
   work(parts: CrawlerParts): Promise<void>;
 }
 
-/** For a crawl that is alone. */
+/** The assignment of a process that crawls alone. */
 export function allHosts(store: CrawlStore, onError: (error: unknown) => void): HostAssignment {
   return {
     mayFetch: () => true,

@@ -43,7 +43,7 @@ export interface LoadRequest {
   /** What was checked at or after this time is not asked for again. */
   freshSince: number;
   force: boolean;
-  /** Hears that the host is no longer needed, and how many bytes it gave. */
+  /** Is called with the body's size once the host is no longer needed. */
   onFetched(bytes: number): void;
 }
 
@@ -57,7 +57,7 @@ export interface LoaderTools {
   signal: AbortSignal;
 }
 
-/** Finds out what is at one URL. */
+/** Fetches and parses one URL, or takes it from the store if that is fresh. */
 export class PageLoader {
   readonly #tools: LoaderTools;
 
@@ -65,7 +65,7 @@ export class PageLoader {
     this.#tools = tools;
   }
 
-  /** It rejects only if the crawl is stopping. Whatever is wrong with the URL is in the finding. */
+  /** It rejects only if the crawl is stopping. Whatever is wrong with the URL is in the result. */
   async read(request: LoadRequest): Promise<FetchResult> {
     const { queued, resolved } = request;
     const known = await this.#tools.store.known(queued.url);

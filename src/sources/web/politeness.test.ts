@@ -29,7 +29,7 @@ async function simulate(hosts, rateLimit, concurrency = 64) {
   const log = Object.fromEntries(Object.keys(hosts).map((host) => [host, []]));
   for (const [host, answers] of Object.entries(hosts)) {
     for (const answer of answers) {
-      scheduler.take(host, { perHost: 8, ...rateLimit }).then((end) => {
+      scheduler.acquire(host, { perHost: 8, ...rateLimit }).then((end) => {
         const report = { status: 200, latencyMs: 50, retryAfterMs: null, ...answer };
         log[host].push({ start: clock.time, end: clock.time + report.latencyMs });
         clock.after(report.latencyMs, () => end(report));

@@ -1,6 +1,6 @@
 import { entryOf, Heap } from "../../base/collections.ts";
 
-/** Ends a turn. Null says that no request was made after all. */
+/** Frees a request's slot. Null says that no request was made after all. */
 export type ReleaseSlot = (report: RequestOutcome | null) => void;
 
 interface Waiter {
@@ -14,11 +14,11 @@ interface Host {
   throttle: HostThrottle;
   waiters: Waiter[];
   inFlight: number;
-  scheduler: number;
+  requests: number;
   isInHeap: boolean;
 }
 
-/** Mercator's heap of next-allowed times. Every request of a crawl takes its turn here, robots.txt and retries too. */
+/** Mercator's heap of next-allowed times. Every request of a crawl takes a slot here, robots.txt and retries too. */
 export class PolitenessScheduler {
   readonly #clock: Clock;
   readonly #concurrency: number;
@@ -28,7 +28,7 @@ export class PolitenessScheduler {
   #inFlight = 0;
   #cancelTimer: (() => void) | undefined;
 
-  /** A host that `mayFetch` has held back waits until it is reconsidered. */
+  /** A host for which `mayFetch` is false waits until `reconsider` is called. */
   constructor(clock: Clock, concurrency: number, mayFetch = (_hostname: string): boolean => true) {
     this.#mayFetch = mayFetch;
     this.#clock = clock;
@@ -40,7 +40,7 @@ export class PolitenessScheduler {
   }
 
   /** Resolves when `hostname` may be asked. A host's waiters go in the order that they came. */
-  take(hostname: string, rateLimit: RateLimit): Promise<ReleaseSlot> {
+  acquire(hostname: string, rateLimit: RateLimit): Promise<ReleaseSlot> {
     return new Promise((grant, refuse) => {
       const host = this.#host(hostname);
       host.waiters.push({ rateLimit, grant, refuse });
@@ -54,9 +54,9 @@ export class PolitenessScheduler {
     this.#pump();
   }
 
-  activityOf(hostname: string): { waiting: number; inFlight: number; scheduler: number } {
-    const { waiters, inFlight, scheduler } = this.#host(hostname);
-    return { waiting: waiters.length, inFlight, scheduler };
+  activityOf(hostname: string): { waiting: number; inFlight: number; requests: number } {
+    const { waiters, inFlight, requests } = this.#host(hostname);
+    return { waiting: waiters.length, inFlight, requests };
   }
 
   /** Rejects those who wait for one host, or for any. */
@@ -73,7 +73,7 @@ export class PolitenessScheduler {
       throttle: new HostThrottle(),
       waiters: [],
       inFlight: 0,
-      scheduler: 0,
+      requests: 0,
       isInHeap: false,
     }));
   }
@@ -115,7 +115,7 @@ export class PolitenessScheduler {
   #grant(host: Host): void {
     const [{ rateLimit, grant }] = host.waiters.splice(0, 1);
     host.inFlight++;
-    host.scheduler++;
+    host.requests++;
     this.#inFlight++;
     grant((report) => {
       host.inFlight--;
@@ -127,7 +127,7 @@ export class PolitenessScheduler {
   }
 }
 
-/** A source's terms for one request. */
+/** The limits that a source's options set on one host. */
 export interface RateLimit {
   delayMs: number;
   /** How many requests may be in flight to a host that needs no delay. */
@@ -179,7 +179,7 @@ export class HostThrottle {
     return this.gapMs(rateLimit) > 0 ? 1 : Math.min(rateLimit.perHost, 1 + this.#answers);
   }
 
-  /** Hears when the host last answered another process. */
+  /** Takes the time at which the host last answered another process. */
   inherit(lastEnd: number): void {
     this.#lastEnd = Math.max(this.#lastEnd, lastEnd);
   }

@@ -20,7 +20,7 @@ export interface SeedTools {
   notify(message: string): void;
 }
 
-/** Follows a source's seed to its page, and settles its scope. Returns that page's URL, or sets the source's error. */
+/** Follows a source's seed to its page, and fixes its scope. Returns that page's URL, or sets the source's error. */
 export async function readSeed(crawl: SourceCrawl, tools: SeedTools): Promise<string | null> {
   const { source } = crawl.resolved;
   const seed = tools.webSources.tokens.mask(source.seed);
@@ -104,7 +104,7 @@ async function review(
     isListing ? [] : withoutAssets(result.links),
     resolved.options,
   );
-  // A page that only stands in for the site says nothing of where the site is, so a later crawl settles that.
+  // An interstitial says nothing of where the site is, so a later crawl fixes the scope.
   if (hidesPage(result.interstitial)) {
     if (hasMoved) return refusedAsInterstitial(result.interstitial);
     if (root === folderOf(source.seed)) return result;

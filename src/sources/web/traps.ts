@@ -11,7 +11,10 @@ const MAX_FILL = 0.2;
 const NEW_SHINGLES = 10;
 const STRAY_WORDS = 2;
 const REPETITION = { doubting: 60, most: 70 };
-/** How many barren pages of one pattern in a row it takes to cut a link from one barren page, or from a chain of them. */
+/**
+ * How many redundant pages of one URL pattern in a row it takes to cut a link from one such page, or from a chain of
+ * them.
+ */
 const STREAK = { afterOne: 300, afterChain: 30 };
 /** A manual may be there in so many versions and languages that all read the same. A calendar repeats every year. */
 const MAX_COPIES = { usual: 50, dated: 6 };
@@ -38,9 +41,9 @@ export class SeenTextFilter {
 }
 
 /**
- * Cuts one source's traps by their yield. A page is barren if it says nothing new, numbers aside. A URL is cut when it
- * was found only through barren pages, and its pattern has lately given nothing else. So a link from a page with
- * something to say, or from a sitemap, is always followed.
+ * Cuts one source's crawler traps by their yield. A page is redundant if it says nothing new, numbers aside. A URL is
+ * cut when it was found only through redundant pages, and its pattern has lately given nothing else. So a link from a
+ * page with something to say, or from a sitemap, is always followed.
  */
 export class TrapDetector {
   readonly #seen: SeenTextFilter;
@@ -48,7 +51,7 @@ export class TrapDetector {
   readonly #streaks = new RecentMap<string, number>(50_000);
   /** By pattern, how many more of its latest pages had no new word than had a stray one. */
   readonly #repetition = new RecentMap<string, number>(50_000);
-  /** By URL, the pattern of the barren page that it was found on. */
+  /** By URL, the pattern of the redundant page that it was found on. */
   readonly #redundantFinders = new RecentMap<string, string>(50_000);
   /** By the file name of a page that had something to say, how many copies of it may still be excused. */
   readonly #copiesLeft = new RecentMap<string, number>(100_000);

@@ -27,12 +27,12 @@ export function priorityOf({ url, role, depth, redundantRun }: CrawlEntry): numb
   return role !== "page" ? 0 : depth * 4 + (url.includes("?") ? 1 : 0) + (redundantRun > 0 ? 2 : 0);
 }
 
-/** Decides, for one source, what to do about each URL that a visit has met. */
+/** Decides, for one source, whether each URL that a visit has met is queued or refused. */
 export class UrlFilter {
   readonly #resolved: ResolvedSource;
   readonly #webSources: WebSources;
   readonly #budget: Budget;
-  // Most links lead where many have led before. Only an offer that is better than the last is worth storing.
+  // Most links lead where many have led before. A link is worth storing only if it is a shorter way than the last.
   readonly #best = new RecentMap<string, number>(REMEMBERED_URLS);
   readonly #assets = new RecentMap<string, true>(REMEMBERED_URLS);
   readonly #thisYear = new Date().getUTCFullYear();
@@ -119,7 +119,7 @@ export class UrlFilter {
     return crawlScope.refusalOf({ url, role: "page", depth }) === null;
   }
 
-  /** An asset may be on any host. It has no text, so its barren run counts the style sheets that led to it. */
+  /** An asset may be on any host. It has no text, so its `redundantRun` counts the style sheets that led to it. */
   #ofAsset(from: CrawlEntry, url: string, redundantRun: number): DiscoveredUrl[] {
     if (this.#assets.get(url) || redundantRun > MAX_IMPORT_DEPTH) return [];
     this.#assets.set(url, true);

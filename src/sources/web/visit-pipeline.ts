@@ -38,7 +38,7 @@ export interface VisitTools {
 
 export interface VisitOptions {
   freshSince: number;
-  /** May change the finding before it is stored and its links are followed. */
+  /** May change the result before it is stored and its links are followed. */
   review?: (result: FetchResult) => Promise<FetchResult>;
   onFetched?: () => void;
 }
@@ -49,7 +49,7 @@ export interface Visited {
   next: { url: string; mustFetch: boolean } | null;
 }
 
-/** Takes each URL from its task, through the network and a worker, to the store. */
+/** Takes each queued URL through the network and a parser to the store. */
 export class VisitPipeline {
   /** How many are under way, not counting those that wait for another visit to the same URL. */
   active = 0;
@@ -62,7 +62,7 @@ export class VisitPipeline {
     this.#tools = tools;
   }
 
-  /** Starts the visit of a queued task, once there is room for it. */
+  /** Starts the visit of a queued URL. It waits while too much is fetched and not yet stored. */
   async start(crawl: SourceCrawl, queued: QueuedUrl): Promise<Started> {
     while (this.#unstored.visits >= MAX_UNSTORED.visits || this.#unstored.bytes >= MAX_UNSTORED.bytes)
       await this.#room.wait();
@@ -176,7 +176,7 @@ export class VisitPipeline {
     return visited;
   }
 
-  /** The offers to store with a visit. Those of a very long page or sitemap go ahead of it, a piece at a time. */
+  /** The URLs to store with a visit. Those of a very long page or sitemap are stored ahead of it, a piece at a time. */
   async #discoveredUrlsOf(crawl: SourceCrawl, queued: QueuedUrl, result: FetchResult): Promise<DiscoveredUrl[]> {
     for (let start = 0; ; start += LINKS_PER_COMMIT) {
       const discovered = crawl.discovered.ofLinks(queued, result, start, start + LINKS_PER_COMMIT);

@@ -4,7 +4,7 @@ import { sumOf } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
 import type { BlobReader, Built } from "../../index/blobs.ts";
 import { DocSet } from "../../index/doc-set.ts";
-import { Content, INDEX_VERSION, Reputation, type Segment } from "../../index/segment.ts";
+import { INDEX_VERSION, LinkLayer, type Segment, SegmentContent } from "../../index/segment.ts";
 import { logAllPages } from "../page-rows.ts";
 import { BlobCache } from "./blob-cache.ts";
 import type { SqliteConnection } from "./connection.ts";
@@ -15,7 +15,7 @@ const CACHE_BYTES = { index: 128 * 2 ** 20, documents: 24 * 2 ** 20 };
 export interface StoredSegment extends Segment {
   /** The id of its content. */
   id: number;
-  reputationId: number | null;
+  linkLayerId: number | null;
   bytes: number;
 }
 
@@ -23,8 +23,8 @@ interface SegmentRow {
   id: number;
   header: string;
   bytes: number;
-  reputationId: number | null;
-  reputationHeader: string | null;
+  linkLayerId: number | null;
+  linkLayerHeader: string | null;
   deleted: Uint8Array | null;
 }
 
@@ -77,44 +77,44 @@ export class SegmentStore {
     if (generation === this.#generation) return this.#segments;
     const known = new Map(this.#segments.map((segment) => [segment.id, segment]));
     const rows = c.all<SegmentRow>(
-      `SELECT content AS id, own.header, own.bytes, reputation AS reputationId, other.header AS reputationHeader, deleted
+      `SELECT content AS id, own.header, own.bytes, reputation AS linkLayerId, other.header AS linkLayerHeader, deleted
        FROM segments JOIN parts own ON own.id = content LEFT JOIN parts other ON other.id = reputation ORDER BY own.bytes DESC`,
     );
-    this.#segments = rows.map(({ id, header, bytes, reputationId, reputationHeader, deleted }) => {
-      const content = known.get(id)?.content ?? new Content(JSON.parse(header), this.#reader(id));
-      let reputation = known.get(id)?.reputationId === reputationId ? (known.get(id)?.reputation ?? null) : null;
-      if (reputationId !== null && reputationHeader !== null)
-        reputation ??= new Reputation(JSON.parse(reputationHeader), this.#reader(reputationId));
-      return { id, reputationId, bytes, content, reputation, deleted: new DocSet(content.header.docCount, deleted) };
+    this.#segments = rows.map(({ id, header, bytes, linkLayerId, linkLayerHeader, deleted }) => {
+      const content = known.get(id)?.content ?? new SegmentContent(JSON.parse(header), this.#reader(id));
+      let linkLayer = known.get(id)?.linkLayerId === linkLayerId ? (known.get(id)?.linkLayer ?? null) : null;
+      if (linkLayerId !== null && linkLayerHeader !== null)
+        linkLayer ??= new LinkLayer(JSON.parse(linkLayerHeader), this.#reader(linkLayerId));
+      return { id, linkLayerId, bytes, content, linkLayer, deleted: new DocSet(content.header.docCount, deleted) };
     });
     this.#generation = generation;
     this.#readDocument = this.#documentReader();
     return this.#segments;
   }
 
-  add(content: Built<unknown>, reputation: Built<unknown> | null, deleted: DocSet): void {
+  add(content: Built<unknown>, linkLayer: Built<unknown> | null, deleted: DocSet): void {
     const c = this.#connection;
     c.run(
       "INSERT INTO segments VALUES (?, ?, ?)",
       this.#addPart(content),
-      reputation && this.#addPart(reputation),
+      linkLayer && this.#addPart(linkLayer),
       deleted.bits,
     );
     c.setSetting("index_version", INDEX_VERSION);
   }
 
-  remove({ id, reputationId }: StoredSegment): void {
+  remove({ id, linkLayerId }: StoredSegment): void {
     this.#connection.run("DELETE FROM segments WHERE content = ?", id);
-    this.#connection.run("DELETE FROM parts WHERE id IN (?, ?)", id, reputationId);
+    this.#connection.run("DELETE FROM parts WHERE id IN (?, ?)", id, linkLayerId);
   }
 
   setDeleted({ id }: StoredSegment, deleted: DocSet): void {
     this.#connection.run("UPDATE segments SET deleted = ? WHERE content = ?", deleted.bits, id);
   }
 
-  setReputation({ id, reputationId }: StoredSegment, reputation: Built<unknown>): void {
-    this.#connection.run("DELETE FROM parts WHERE id = ?", reputationId);
-    this.#connection.run("UPDATE segments SET reputation = ? WHERE content = ?", this.#addPart(reputation), id);
+  setLinkLayer({ id, linkLayerId }: StoredSegment, linkLayer: Built<unknown>): void {
+    this.#connection.run("DELETE FROM parts WHERE id = ?", linkLayerId);
+    this.#connection.run("UPDATE segments SET reputation = ? WHERE content = ?", this.#addPart(linkLayer), id);
   }
 
   /** Drops the whole index, and notes that every page is to be indexed. */

@@ -68,7 +68,7 @@ export async function exportMirror(
 
   let bytes = 0;
   for (const [within, prepare] of wanted) {
-    // Lets Ctrl-C be heard.
+    // Yields, so that Ctrl-C is handled.
     await new Promise(setImmediate);
     signal.throwIfAborted();
     const content = (await prepare())?.content;

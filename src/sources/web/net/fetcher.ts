@@ -37,7 +37,10 @@ interface Health {
   probe: Promise<void> | null;
 }
 
-/** Fetches politely: each request in its turn, with retries, and none to a host that is down or has had enough. */
+/**
+ * Fetches politely: each request waits for its host's delay, is retried, and is not sent to a host that is down or
+ * refuses.
+ */
 export class Fetcher {
   readonly #http = new HttpClient();
   readonly #scheduler: PolitenessScheduler;
@@ -113,7 +116,7 @@ export class Fetcher {
     const { timeout: timeoutMs, maxBytes, allowPrivate } = resolved.options;
     const mayBePrivate = allowPrivate || (await this.#privateHosts.allow(hostname));
     this.#checkStillWanted(hostname);
-    const releaseSlot = await this.#scheduler.take(hostname, resolved.rateLimitFor(hostname));
+    const releaseSlot = await this.#scheduler.acquire(hostname, resolved.rateLimitFor(hostname));
     let response: HttpResponse | undefined;
     try {
       this.#checkStillWanted(hostname);

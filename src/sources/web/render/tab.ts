@@ -36,7 +36,7 @@ export class BrowserTab {
     this.#resources = resources;
   }
 
-  /** The time spent waiting for the host's turn does not count against `--timeout`. */
+  /** The time spent waiting for the host's delay does not count against `--timeout`. */
   async render(context: BrowserContext): Promise<RenderedPage> {
     const page = await context.newPage();
     await context.route("**/*", (route) => this.#answer(route, page).catch(() => {}));

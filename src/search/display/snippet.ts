@@ -1,0 +1,177 @@
+// Which part of a page answers the query, and the snippet that is cut from it.
+
+import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL, LEAD_LABEL, TITLE_LABEL } from "../../index/outline.ts";
+import type { PageText } from "../catalog.ts";
+import type { QueryWord } from "../query/clauses.ts";
+import type { RerankFeatures } from "../ranking/rerank.ts";
+import type { Highlighter } from "./highlighter.ts";
+
+const SNIPPET_LENGTH = 220;
+/** How much text may come before the first match, to start at the start of its sentence. */
+const MAX_LEAD_IN = 80;
+const SHORT_LEAD_IN = 40;
+const WINDOW_WORDS = 24;
+/** More than a word takes on average, also in code. The text from a checkpoint to a match is reckoned by it. */
+const WORD_LENGTH = 15;
+const CONVINCING_FIT = 0.4;
+
+export interface SnippetChoice {
+  snippet: string;
+  /** The block that the answer is in, or null if it is the page as a whole. */
+  block: number | null;
+  /** The block that the snippet is taken from. */
+  snippetBlock: number;
+}
+
+/** Some blocks' text on one line. */
+interface Excerpt {
+  text: string;
+  blocks: { index: number; start: number }[];
+  startsInBlock: boolean;
+}
+
+export function findPassage(
+  page: PageText,
+  words: readonly QueryWord[],
+  highlighter: Highlighter,
+  { evidence, labels }: RerankFeatures,
+): SnippetChoice {
+  const titleFit = labels[TITLE_LABEL].fit;
+  const label = [HEADING_LABEL, DEFINITION_LABEL, ID_LABEL, LEAD_LABEL]
+    .map((kind) => labels[kind])
+    .reduce((a, b) => (b.fit > a.fit ? b : a));
+  if (label.fit >= CONVINCING_FIT && label.fit > titleFit)
+    return {
+      snippet: cut(readExcerpt(page, label.block, 0, SNIPPET_LENGTH * 2), 0),
+      block: label.block,
+      snippetBlock: label.block,
+    };
+
+  const { outline, positions } = evidence;
+  const isAboutIt = titleFit >= CONVINCING_FIT;
+  const weights = words.map(({ weight }) => weight);
+  const occurrences = mergePositions(positions, outline.firstShown);
+  if (occurrences.at.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
+
+  const at = occurrences.at[isAboutIt ? 0 : densestStart(occurrences, weights, WINDOW_WORDS)];
+  const from = outline.checkpointBefore(at);
+  const excerpt = readExcerpt(page, from.block, from.offset, (at - from.position) * WORD_LENGTH + 2 * SNIPPET_LENGTH);
+  const marks = highlighter.marksIn(excerpt.text);
+  if (marks.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
+  const inText = {
+    at: marks.map(({ start }) => start),
+    words: marks.map(({ word }) => word),
+    isAdjacent: (i: number): boolean => marks[i].start - marks[i - 1].end <= 2,
+  };
+  const best = marks[isAboutIt ? 0 : densestStart(inText, weights, SNIPPET_LENGTH - MAX_LEAD_IN)];
+  const block = excerpt.blocks.findLast(({ start }) => start <= best.start);
+  return {
+    snippet: cut(excerpt, leadInStart(excerpt, block?.start ?? 0, best.start)),
+    block: isAboutIt ? null : (block?.index ?? null),
+    snippetBlock: block?.index ?? from.block,
+  };
+}
+
+function opening(page: PageText): string {
+  const text = page.head.description;
+  return cut(text ? { text, blocks: [], startsInBlock: false } : readExcerpt(page, 0, 0, SNIPPET_LENGTH * 2), 0);
+}
+
+function readExcerpt(page: PageText, firstBlock: number, offset: number, length: number): Excerpt {
+  const excerpt: Excerpt = { text: "", blocks: [], startsInBlock: offset > 0 };
+  for (const [index, { kind, text }] of page.entries(firstBlock)) {
+    // The hit shows its title already.
+    if (kind === "heading" && excerpt.text === "" && page.head.title.startsWith(text)) continue;
+    const start = index === firstBlock ? offset : 0;
+    if (excerpt.text !== "") excerpt.text += " ";
+    excerpt.blocks.push({ index, start: excerpt.text.length });
+    excerpt.text += text
+      .slice(start, start + 2 * length)
+      .replace(/\s{2,}|[^\S ]/g, " ")
+      .trim();
+    if (excerpt.text.length >= length || text.length > start + 2 * length) break;
+  }
+  return excerpt;
+}
+
+/** Where to start so that the match at `offset` has some context: at its block or sentence if that is near. */
+function leadInStart({ text }: Excerpt, blockStart: number, offset: number): number {
+  if (offset - blockStart <= MAX_LEAD_IN) return blockStart;
+  const before = text.slice(offset - MAX_LEAD_IN, offset);
+  const sentence = [...before.matchAll(/[.!?] |[。！？]/g)].at(-1);
+  if (sentence) return offset - MAX_LEAD_IN + sentence.index + sentence[0].length;
+  const space = text.indexOf(" ", offset - SHORT_LEAD_IN);
+  return space >= 0 && space < offset ? space + 1 : offset - SHORT_LEAD_IN;
+}
+
+function cut({ text, blocks, startsInBlock }: Excerpt, start: number): string {
+  const startsCleanly =
+    start === 0
+      ? !startsInBlock
+      : blocks.some((block) => block.start === start) || /[.!?] $|[。！？]$/.test(text.slice(start - 2, start));
+  let end = Math.min(text.length, start + SNIPPET_LENGTH);
+  const space = text.lastIndexOf(" ", end);
+  if (end < text.length && space > end - SHORT_LEAD_IN) end = space;
+  const body = text.slice(start, end).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
+  return `${startsCleanly ? "" : "… "}${body}${end < text.length ? " …" : ""}`;
+}
+
+/** Occurrences of the query's words in order, at positions or at offsets in text. */
+export interface Occurrences {
+  at: ArrayLike<number>;
+  /** Indexes into the query's words. */
+  words: ArrayLike<number>;
+  /** Whether the one at an index follows on directly. */
+  isAdjacent(index: number): boolean;
+}
+
+/** What a word adds when it stands right after another word of the query, as a share of its weight. */
+const ADJACENT_BONUS = 0.5;
+
+/** The index of the occurrence that starts the best stretch of at most `width`: the first with the weightiest set of distinct words. */
+export function densestStart(
+  { at, words, isAdjacent }: Occurrences,
+  weights: readonly number[],
+  width: number,
+): number {
+  const counts = weights.map(() => 0);
+  const adjacentCounts = weights.map(() => 0);
+  const follows = (i: number): boolean => words[i] !== words[i - 1] && isAdjacent(i);
+  let worth = 0;
+  let best = 0;
+  let bestWorth = 0;
+  for (let first = 0, end = 0; first < at.length; first++) {
+    for (; end < at.length && at[end] - at[first] <= width; end++) {
+      if (counts[words[end]]++ === 0) worth += weights[words[end]];
+      if (end > first && follows(end) && adjacentCounts[words[end]]++ === 0)
+        worth += ADJACENT_BONUS * weights[words[end]];
+    }
+    if (worth > bestWorth * (1 + 1e-9)) {
+      best = first;
+      bestWorth = worth;
+    }
+    const next = first + 1;
+    if (--counts[words[first]] === 0) worth -= weights[words[first]];
+    if (next < end && follows(next) && --adjacentCounts[words[next]] === 0)
+      worth -= ADJACENT_BONUS * weights[words[next]];
+  }
+  return best;
+}
+
+/** Merges each word's positions from `least` on. */
+export function mergePositions(positions: readonly Int32Array[], least: number): Occurrences {
+  const at: number[] = [];
+  const words: number[] = [];
+  const next = positions.map(() => 0);
+  for (;;) {
+    let word = -1;
+    for (let i = 0; i < positions.length; i++) {
+      if (next[i] < positions[i].length && (word < 0 || positions[i][next[i]] < positions[word][next[word]])) word = i;
+    }
+    if (word < 0) return { at, words, isAdjacent: (i) => at[i] - at[i - 1] <= 1 };
+    const position = positions[word][next[word]++];
+    if (position < least) continue;
+    at.push(position);
+    words.push(word);
+  }
+}

@@ -1,0 +1,110 @@
+import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
+import { fillRow, firstRows } from "../base/edit-distance.ts";
+import type { TableCursor } from "../index/table/reader.ts";
+import { FIRST_WORD } from "../index/terms/format.ts";
+import { docFrequencyAt, type TermEntry } from "../index/terms/reader.ts";
+import type { Vocabulary } from "./searcher.ts";
+import type { IndexSnapshot, SegmentView } from "./snapshot.ts";
+import type { CollectionStatistics } from "./statistics.ts";
+
+/** Looks terms up in all segments, once for each search. */
+export class SegmentVocabulary implements Vocabulary {
+  readonly snapshot: IndexSnapshot;
+  readonly statistics: CollectionStatistics;
+  readonly #content = new Map<string, (TermEntry | undefined)[]>();
+  readonly #completions = new Map<string, [string, number][]>();
+  readonly #anchors = new Map<string, (TermEntry | undefined)[]>();
+
+  constructor(snapshot: IndexSnapshot) {
+    this.snapshot = snapshot;
+    this.statistics = snapshot.statistics;
+  }
+
+  /** The term's entry in each segment. */
+  entries(term: string): (TermEntry | undefined)[] {
+    return entryOf(this.#content, term, () =>
+      this.snapshot.views.map(({ segment }) => segment.content.dictionary.get(term)),
+    );
+  }
+
+  anchorEntries(term: string): (TermEntry | undefined)[] {
+    return entryOf(this.#anchors, term, () =>
+      this.snapshot.views.map(({ segment }) => segment.linkLayer?.dictionary.get(term)),
+    );
+  }
+
+  entriesIn({ ordinal }: SegmentView, terms: readonly string[]): TermEntry[] {
+    return terms.map((term) => this.entries(term)[ordinal]).filter((entry) => entry !== undefined);
+  }
+
+  docFrequency(term: string): number {
+    return sumOf(this.entries(term), (entry) => entry?.docFrequency ?? 0);
+  }
+
+  formsOf(stem: string): string[] {
+    return this.entries(stem).flatMap((entry) => entry?.forms ?? []);
+  }
+
+  completionsOf(prefix: string): [word: string, docFrequency: number][] {
+    return entryOf(this.#completions, prefix, () => {
+      const frequencies = new Map<string, number>();
+      for (const { segment } of this.snapshot.views) {
+        for (const { term, docFrequency } of segment.content.dictionary.startingWith(prefix))
+          addTo(frequencies, term, docFrequency);
+      }
+      return [...frequencies].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
+    });
+  }
+
+  nearWords(typed: string, edits: number, prefix: string): Map<string, number> {
+    const frequencies = new Map<string, number>();
+    for (const { segment } of this.snapshot.views) {
+      const keys = segment.content.dictionary.table.cursor();
+      forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () =>
+        addTo(frequencies, keys.key, docFrequencyAt(keys)),
+      );
+    }
+    return frequencies;
+  }
+
+  isOnAnyPage(form: string): boolean {
+    const isLive = (entry: TermEntry | undefined, i: number): boolean =>
+      entry !== undefined && this.snapshot.views[i].isLive(entry);
+    return this.entries(form).some(isLive) || this.anchorEntries(form).some(isLive);
+  }
+}
+
+/** Stepping over this many keys costs about as much as one seek. */
+const STEPS_BEFORE_SEEK = 6;
+
+/**
+ * Calls `visit` on each key that starts with `prefix` and is within `maxEdits` of `typed`. The sorted keys are walked as
+ * a trie: neighbours share the rows of the edit table, and a start that is already too far is skipped with all below it.
+ */
+export function forEachNearKey(
+  keys: TableCursor,
+  typed: string,
+  maxEdits: number,
+  range: { from: string; prefix: string },
+  visit: () => void,
+): void {
+  const rows = firstRows(typed);
+  let filledFor = "";
+  for (let more = keys.seek(range.from); more && keys.key.startsWith(range.prefix); ) {
+    const { key } = keys;
+    let depth = 0;
+    while (depth < filledFor.length && key[depth] === filledFor[depth]) depth++;
+    while (depth < key.length && fillRow(rows, depth, typed, key) <= maxEdits) depth++;
+    filledFor = key.slice(0, depth);
+    if (depth === key.length && rows[depth][typed.length] <= maxEdits) visit();
+    more = depth === key.length ? keys.next() : skipPast(keys, key.slice(0, depth + 1));
+  }
+}
+
+function skipPast(keys: TableCursor, start: string): boolean {
+  for (let step = 0; step < STEPS_BEFORE_SEEK; step++) {
+    if (!keys.next()) return false;
+    if (!keys.key.startsWith(start)) return true;
+  }
+  return keys.seek(`${start}\uffff`);
+}
