@@ -61,8 +61,8 @@ async function measureCosts(engines, name, url, folder) {
   // A new edition makes the passes over all pages due, and leaves nothing to index.
   await engines.query(db, "UPDATE itsy.counters SET edition = edition + 1");
   const [idle, passes] = [await itsy(db, "why", url), await itsy(db, "reindex", "--missed")];
-  show("the closing passes", "ms a page", ((passes.seconds - idle.seconds) * 1000) / pages);
-  const { result: held } = await script("closing-passes.js", db);
+  show("site analysis", "ms a page", ((passes.seconds - idle.seconds) * 1000) / pages);
+  const { result: held } = await script("site-analysis.js", db);
   show("links", "a page", held.links / pages);
   for (const pass of ["templates", "graph"])
     for (const kind of ["heap", "buffers"]) show(`${pass}, ${kind}`, "bytes a page", held[pass][kind] / pages);

@@ -1,5 +1,5 @@
 // Queues URLs on 1,000 hosts, and then times the frontier's steady work: to hand one out, store it and queue another.
-//   node frontier-run.js DATABASE SIZE
+//   node frontier-run.js DATABASE SIZE [TIMED_URLS]
 import { BatchCommitter } from "../../dist/sources/batch-committer.js";
 import { Frontier } from "../../dist/sources/web/frontier.js";
 import { SqliteStore } from "../../dist/storage/sqlite/store.js";
@@ -7,7 +7,8 @@ import { randomOf } from "./measure.js";
 
 const HOSTS = 1000;
 const BATCH = 10_000;
-const [WARM_UP, TIMED] = [50_000, 100_000];
+const TIMED = Number(process.argv[4] ?? 100_000);
+const WARM_UP = Math.ceil(TIMED / 2);
 const MAX_UNSTORED = 300;
 
 const store = new SqliteStore(process.argv[2]);
@@ -16,7 +17,7 @@ const { id: source } = await store.sources.save({ kind: "web", seed: "http://h0.
 const random = randomOf(1);
 let made = 0;
 
-function newOffer(host) {
+function discoverOn(host) {
   const url = `http://${host}/section-${Math.floor(random() * 100)}/page-${made++}.html`;
   return {
     source,
@@ -35,7 +36,7 @@ function newOffer(host) {
 while (made < Number(process.argv[3]))
   await store.crawl.commit(
     [],
-    Array.from({ length: BATCH }, () => newOffer(`h${Math.floor(made / 50) % HOSTS}.test`)),
+    Array.from({ length: BATCH }, () => discoverOn(`h${Math.floor(made / 50) % HOSTS}.test`)),
   );
 
 const stop = new AbortController();
@@ -51,7 +52,7 @@ const committer = new BatchCommitter(
 let handedOut = 0;
 let started = 0;
 
-async function start(task) {
+async function start(queued) {
   while (unstored.size >= MAX_UNSTORED) await unstored.values().next().value;
   if (++handedOut === WARM_UP) started = performance.now();
   if (handedOut === WARM_UP + TIMED) {
@@ -59,7 +60,7 @@ async function start(task) {
     process.exit();
   }
   const stored = committer
-    .add([{ entry: task, outcome, refusal: null }], [newOffer(new URL(task.url).host)])
+    .add([{ entry: queued, outcome, refusal: null }], [discoverOn(new URL(queued.url).host)])
     .then(() => void unstored.delete(stored));
   unstored.add(stored);
   return { fetched: stored, stored };

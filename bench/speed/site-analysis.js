@@ -1,7 +1,7 @@
-// The memory that each pass at a crawl's end holds when it has read its last page.
-//   node --expose-gc closing-passes.js POSTGRES_URL
+// The memory that each pass of site analysis holds when it has read its last page.
+//   node --expose-gc site-analysis.js POSTGRES_URL
 import { setTimeout as sleep } from "node:timers/promises";
-import { Cluster } from "../../dist/cluster/cluster.js";
+import { ClusterConnection } from "../../dist/cluster/cluster.js";
 import { readLinkGraph } from "../../dist/indexing/graph/link-graph.js";
 import { SiteTemplates } from "../../dist/indexing/templates.js";
 
@@ -31,14 +31,15 @@ async function* onSmallHosts(batches) {
     yield batch.map((page) => ({ ...page, url: `https://${Math.floor(page.id / PAGES_PER_HOST)}.example/` }));
 }
 
-const cluster = new Cluster(process.argv[2]);
-const { pages } = (await cluster.open()).store;
+const cluster = new ClusterConnection(process.argv[2]);
+const { analysis } = (await cluster.open(console.error)).store;
 let links = 0;
-for await (const batch of pages.links()) for (const { targets } of batch) links += targets.length;
-const templates = await heldBy((batches) => SiteTemplates.learn(batches, true), onSmallHosts(pages.blocks()));
+for await (const batch of analysis.links()) for (const { targets } of batch) links += targets.length;
+const templates = await heldBy((batches) => SiteTemplates.learn(batches, true), onSmallHosts(analysis.blocks()));
 const graph = await heldBy(
-  (batches) => readLinkGraph({ ids: () => analysis.pages(), redirects: () => pages.redirects(), links: () => batches }),
-  pages.links(),
+  (batches) =>
+    readLinkGraph({ pages: () => analysis.pages(), redirects: () => analysis.redirects(), links: () => batches }),
+  analysis.links(),
 );
 console.log(JSON.stringify({ links, graph, templates }));
 await cluster.close();
