@@ -28,6 +28,7 @@ export default defineConfig({
         },
       },
       onBuild({ name: "main", include: ["test/*.test.ts", CONTRACT], maxWorkers: "100%" }),
+      onBuild({ name: "relevance", include: ["test/relevance/*.test.ts"] }),
       onBuild({ name: "browser", include: ["test/browser/*.test.ts"], fileParallelism: false }),
       onBuild({
         name: "cluster",

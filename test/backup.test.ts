@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import Database from "#sqlite";
 import { SqliteStore } from "../src/storage/sqlite/store.ts";
 import { fixture } from "./support/fixtures.ts";
-import { commandIn, found, newEngine, scratch } from "./support/itsy.ts";
+import { commandIn, found, newEngine, scratch, until } from "./support/itsy.ts";
 import { startServer } from "./support/server.ts";
 import { manyPages, page, startLinkedSite } from "./support/site.ts";
 
@@ -154,7 +154,7 @@ describe("a restore", () => {
     const totals = new Set();
     let restored = null;
     void itsy.run("restore", "backup.db").then((result) => (restored = result));
-    while (!restored) totals.add((await search("tea")).total);
+    await until(async () => totals.add((await search("tea")).total) && restored);
     expect([restored.status, ...totals, (await search("tea")).total]).toEqual([0, 1, 1]);
     expect((await itsy.run("check")).status).toBe(0);
     await itsy.run("unblock", "note:0");

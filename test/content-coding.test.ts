@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { decodeContent } from "../src/sources/web/net/content-coding.ts";
 import { ZSTD_PAGE } from "./support/documents.ts";
-import { crawlSite } from "./support/itsy.ts";
+import { crawlSite, found } from "./support/itsy.ts";
 import { note } from "./support/site.ts";
 
 test("zstd is unpacked, and a body in an unknown coding fails unless it is plain", async () => {
@@ -14,7 +14,7 @@ test("zstd is unpacked, and a body in an unknown coding fails unless it is plain
     "/unknown": coded("compress", gzipSync(note("tea"))),
   });
   for (const path of ["/zstd", "/twice"]) expect((await engine.show(site.url(path))).text).toBe("tea");
-  expect(await result(engine, "sencha")).toEqual(["/plain"]);
+  expect(await found(engine, "sencha")).toEqual(["/plain"]);
   expect((await engine.status()).failed).toEqual({ unreadable: 1 });
 });
 

@@ -25,12 +25,12 @@ test("a header that may hold a token is not stored, and is not exported if it wa
   const secrets = { "x-csrf-token": "hunter22", "authentication-info": "nextnonce=hunter22", "x-own": "hunter22" };
   const site = await startSite({ "/": typed("text/html", note("tea"), { ...secrets, etag: '"v1"' }) });
   const itsy = commandIn();
-  await itsy.crawl("crawl", site.url());
+  await itsy.run("crawl", site.url());
   const db = new Database(itsy.db);
   expect(db.prepare("SELECT headers FROM versions").pluck().all().join()).not.toContain("hunter22");
-  db.prepare("UPDATE versions SET headers = json_patch(headers, ?)").crawl(JSON.stringify(secrets));
+  db.prepare("UPDATE versions SET headers = json_patch(headers, ?)").run(JSON.stringify(secrets));
   db.close();
-  await itsy.crawl("export", "warc", "a.warc");
+  await itsy.run("export", "warc", "a.warc");
   const archive = readFileSync(join(itsy.folder, "a.warc"), "latin1");
   expect(archive).toContain('etag: "v1"');
   expect(archive).not.toContain("hunter22");

@@ -126,7 +126,10 @@ describe.runIf(CAN_RUN)("on read-only storage", () => {
 
     let crawled = null;
     void owner.run("crawl", (await startLinkedSite(manyPages(200))).url()).then((result) => (crawled = result));
-    while (!crawled) expect((await search("shared")).total).toBeLessThanOrEqual(200);
+    await until(async () => {
+      expect((await search("shared")).total).toBeLessThanOrEqual(200);
+      return crawled;
+    });
     expect([crawled.status, (await search("shared")).total]).toEqual([0, 200]);
   });
 });

@@ -39,6 +39,7 @@ describe("a file with an older index", () => {
   test("is searched whole after a rebuild that failed half way", async () => {
     const itsy = copy();
     const change = (sql) => new Database(itsy.db).exec(sql).close();
+    change("UPDATE pages SET rank = 0");
     change("CREATE TRIGGER fault BEFORE UPDATE OF rank ON pages BEGIN SELECT RAISE(ABORT, 'no room'); END");
     expect((await itsy.run("search", "tea")).status).toBe(1);
     change("DROP TRIGGER fault");

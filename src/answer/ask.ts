@@ -1,10 +1,10 @@
 import { ItsyError } from "../base/errors.ts";
 import { counted } from "../base/format.ts";
 import { MODEL_DEFAULTS } from "../config/defaults.ts";
-import type { ModelOptions } from "../config/options.ts";
+import type { ModelOptions } from "../config/option-types.ts";
 import { checkText } from "../search/request.ts";
 import { CitationChecker } from "./checker.ts";
-import { ModelFailure } from "./model.ts";
+import { complete, ModelFailure } from "./model.ts";
 import { type Model, toModel } from "./options.ts";
 import { promptOf, withinBudget } from "./prompt.ts";
 import { findPassages } from "./retrieve.ts";
@@ -39,7 +39,6 @@ async function written(
   passages: Citation[],
   { onText, signal }: AskOptions,
 ): Promise<Answer> {
-  const { complete } = await import("./model.ts");
   const secrets = [model.key ?? "", ...model.url.searchParams.values()];
   let checker = new CitationChecker(passages, secrets);
   const show = (text: string): void => void (text !== "" && !signal?.aborted && onText?.(text));

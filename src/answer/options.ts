@@ -1,6 +1,7 @@
 import { refuseUsage } from "../base/errors.ts";
 import { MODEL_DEFAULTS } from "../config/defaults.ts";
-import { checkOptions, MODEL_OPTIONS, type ModelOptions } from "../config/options.ts";
+import type { ModelOptions } from "../config/option-types.ts";
+import { checkOptions, MODEL_OPTIONS } from "../config/options.ts";
 import type { AskOptions } from "./types.ts";
 
 /** A model with nothing left to default. */

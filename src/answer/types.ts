@@ -1,4 +1,4 @@
-import type { ModelOptions } from "../config/options.ts";
+import type { ModelOptions } from "../config/option-types.ts";
 import type { Block } from "../document/document.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 

@@ -17,7 +17,7 @@ export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal
 }
 
 /** A condition variable: a task waits until something may have changed, and then checks its condition again. */
-export class Wakeup {
+export class ConditionVariable {
   readonly #sleepers = new Set<() => void>();
 
   wait(timeoutMs?: number): Promise<void> {

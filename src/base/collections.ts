@@ -36,38 +36,6 @@ export function partitionPoint(count: number, isBefore: (index: number) => boole
   return low;
 }
 
-/** A cache for hot paths that keeps between `capacity` and twice as many of the keys last used. */
-export class RecentMap<K, V> {
-  #young = new Map<K, V>();
-  #old = new Map<K, V>();
-  readonly #capacity: number;
-
-  constructor(capacity: number) {
-    this.#capacity = capacity;
-  }
-
-  get(key: K): V | undefined {
-    const young = this.#young.get(key);
-    if (young !== undefined) return young;
-    const old = this.#old.get(key);
-    if (old !== undefined) this.set(key, old);
-    return old;
-  }
-
-  set(key: K, value: V): void {
-    if (this.#young.size >= this.#capacity) {
-      this.#old = this.#young;
-      this.#young = new Map();
-    }
-    this.#young.set(key, value);
-  }
-
-  clear(): void {
-    this.#young.clear();
-    this.#old.clear();
-  }
-}
-
 /** A binary heap. `precedes(a, b)` says that `a` comes out before `b`. */
 export class Heap<T> {
   readonly #items: T[] = [];

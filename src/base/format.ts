@@ -22,3 +22,12 @@ export function fileSize(bytes: number): string {
 export function sumOfCounts(counts: Record<string, number>): number {
   return Object.values(counts).reduce((sum, count) => sum + count, 0);
 }
+
+/** One line of CSV. A cell that a spreadsheet would run as a formula gets an apostrophe in front. */
+export function csvLine(cells: readonly string[]): string {
+  const quoted = cells.map((cell) => {
+    const text = /^\s*[=+\-@]|^[\t\r]/.test(cell) ? `'${cell}` : cell;
+    return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  });
+  return quoted.join(",");
+}

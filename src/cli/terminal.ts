@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { grouped } from "../base/format.ts";
-import { toJson } from "../reports/export/lines.ts";
+import { toJson } from "../export/lines.ts";
 
 /** Text from a page, a file or a query, without the characters that could steer a terminal or reorder its line. */
 export function safe(text: string): string {

@@ -18,7 +18,7 @@ const PATIENCE_MS = 10 * 60_000;
 const NOTICE_INTERVAL_MS = 60_000;
 
 /** One PostgreSQL database and one OpenSearch. Nothing is connected to until it is first used. */
-export class Cluster {
+export class ClusterConnection {
   readonly db: PostgresDatabase;
   readonly #client: OpenSearchClient | undefined;
 

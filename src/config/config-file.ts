@@ -7,16 +7,15 @@ import { nearest } from "../base/edit-distance.ts";
 import { ItsyError, messageOf, refuseUsage } from "../base/errors.ts";
 import { normalizeUrl } from "../url/normalize.ts";
 import { flagOf } from "./defaults.ts";
+import type { ModelOptions, SourceOptions } from "./option-types.ts";
 import {
   checkOptions,
   MODEL_OPTIONS,
-  type ModelOptions,
   type OptionTable,
   RUN_OPTIONS,
   SERVE_OPTIONS,
   type ServeOptions,
   SOURCE_OPTIONS,
-  type SourceOptions,
 } from "./options.ts";
 
 type TomlTable = Record<string, unknown>;

@@ -1,6 +1,6 @@
 // The defaults of options. They stand apart from the schemas, so that a command which checks no option loads no zod.
 import type { ScopeKind } from "../url/scope.ts";
-import type { RunOptions, SourceOptions } from "./options.ts";
+import type { RunOptions, SourceOptions } from "./option-types.ts";
 
 export const DEFAULTS = {
   scope: "path" as ScopeKind,

@@ -1,4 +1,4 @@
-// Every option's name, type and help. The flags, `itsy.toml`, the library's types and OpenAPI are derived from these.
+// Every option's name, type and help. The flags, `itsy.toml`, the library's checks and OpenAPI are derived from these.
 
 import ipaddr from "ipaddr.js";
 import * as z from "zod";
@@ -12,9 +12,11 @@ import {
   parseDuration,
   WEB_SCOPE_PAGES,
 } from "./defaults.ts";
+import type { ModelOptions, RunOptions, SourceOptions } from "./option-types.ts";
 
 export type OptionTable = Record<string, z.ZodOptional>;
 type Values<Table extends OptionTable> = { [Name in keyof Table]?: NonNullable<z.output<Table[Name]>> };
+type TableOf<Options> = { [Name in keyof Options]-?: z.ZodType<Options[Name] | undefined> };
 
 /** How each option is written as a flag. One that is not here has no flag. */
 export const FLAGS = z.registry<{ argument: string; isList: boolean; isNumber: boolean }>();
@@ -138,8 +140,12 @@ export const EXTRACT_OPTIONS = {
   ignore: listOption(SELECTOR, "<selector>", "a CSS selector for what is not content"),
 };
 
-/** The options that a source remembers. */
-export const SOURCE_OPTIONS = { ...SCOPE_OPTIONS, ...FETCH_OPTIONS, ...FOLDER_OPTIONS, ...EXTRACT_OPTIONS };
+export const SOURCE_OPTIONS = {
+  ...SCOPE_OPTIONS,
+  ...FETCH_OPTIONS,
+  ...FOLDER_OPTIONS,
+  ...EXTRACT_OPTIONS,
+} satisfies TableOf<SourceOptions>;
 
 export const RUN_OPTIONS = {
   seeds: listOption(PATH, "<file>", "read sources from a file, one a line or OPML"),
@@ -147,9 +153,8 @@ export const RUN_OPTIONS = {
   watch: toggle("after the crawl, follow changes to its folders until it is stopped"),
   force: toggle("allow a refresh that removes or overwrites much of a source"),
   reset: toggle("forget the flags that the source remembers"),
-  /** Keep every linked file in scope, also of types that cannot be read. */
   downloads: z.boolean("must be true or false").optional(),
-};
+} satisfies TableOf<RunOptions>;
 
 export const MODEL_OPTIONS = {
   llmUrl: option(
@@ -160,7 +165,7 @@ export const MODEL_OPTIONS = {
   llmModel: option(LINE, "<name>", "the model that writes answers"),
   llmBudget: option(wholeNumber(2000, 100_000), "<n>", "the most characters of passages that it is sent"),
   llmTimeout: option(wholeNumber(1, MAX_ANSWER_MS), "<ms>", "how long to wait for each of its tokens"),
-};
+} satisfies TableOf<ModelOptions>;
 
 export const SERVE_OPTIONS = {
   host: option(HOST, "<address>", "the address to listen on"),
@@ -179,9 +184,6 @@ export const SERVE_OPTIONS = {
   keepSearches: option(INTERVAL, "<time>", "how long searches are kept"),
 };
 
-export type SourceOptions = Values<typeof SOURCE_OPTIONS>;
-export type RunOptions = Values<typeof RUN_OPTIONS>;
-export type ModelOptions = Values<typeof MODEL_OPTIONS>;
 export type ServeOptions = Values<typeof SERVE_OPTIONS>;
 
 /** Those of the given options that `table` has, checked. `describe` names an option in a message. */

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { withAbort } from "../base/async.ts";
 import { ItsyError } from "../base/errors.ts";
-import type { Cluster } from "../cluster/cluster.ts";
+import type { ClusterConnection } from "../cluster/cluster.ts";
 import type { Config } from "../config/config-file.ts";
 import type { Backend, BackendOpener } from "../ingest/backend.ts";
 import { hasContent, IN_MEMORY } from "../storage/sqlite/connection.ts";
@@ -27,7 +27,7 @@ export class Database implements BackendOpener {
   readonly #path: string | null;
   readonly #closing = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
-  #cluster: Promise<Cluster> | undefined;
+  #cluster: Promise<ClusterConnection> | undefined;
   #backend: Promise<Backend> | undefined;
   /** It stands in for a file that is not there yet. */
   #empty: Backend | undefined;
@@ -102,9 +102,11 @@ export class Database implements BackendOpener {
     return config && (await import("../config/config-file.ts")).loadConfig(config.path, config.absolutePath);
   }
 
-  cluster(): Promise<Cluster> {
+  cluster(): Promise<ClusterConnection> {
     const { db, opensearch } = this.location;
-    this.#cluster ??= import("../cluster/cluster.ts").then(({ Cluster }) => new Cluster(db, opensearch));
+    this.#cluster ??= import("../cluster/cluster.ts").then(
+      ({ ClusterConnection }) => new ClusterConnection(db, opensearch),
+    );
     return this.#cluster;
   }
 

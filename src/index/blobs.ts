@@ -33,7 +33,7 @@ export function spanIn(blob: Uint8Array, offset: number): Span {
 }
 
 /** Gathers runs of bytes into blobs. A run is never split, so it is read without a copy. */
-export class SpanWriter {
+export class BlobPacker {
   readonly #blobs: Uint8Array[];
   readonly #open = new ByteWriter(2 * BLOB_BYTES);
   #openBlob = -1;

@@ -11,7 +11,7 @@ import { Outline, OutlineWriter } from "./outline.ts";
 import { END } from "./postings/format.ts";
 import { gapWidth } from "./postings/positions.ts";
 import { BlockMaxBounds, BY_COUNT, FieldWeigher, greatestRatio } from "./postings/weights.ts";
-import { Table } from "./table/reader.ts";
+import { TableReader } from "./table/reader.ts";
 import { TableWriter } from "./table/writer.ts";
 import { stemTerm } from "./terms/format.ts";
 import { TermDictionary } from "./terms/reader.ts";
@@ -101,7 +101,7 @@ test("a table gives its rows back in order, by key and by number", () => {
         const writer = new TableWriter(blobs);
         for (const [row, text] of keys.entries()) writer.add(text, valueFor(row));
         const root = writer.finish();
-        const table = new Table((blob) => blobs[blob], root);
+        const table = new TableReader((blob) => blobs[blob], root);
         const cursor = table.cursor();
         for (const probe of [...probes, ...unsorted.slice(0, 40)]) {
           const value = keys.includes(probe) ? valueFor(keys.indexOf(probe)) : undefined;

@@ -2,7 +2,7 @@ import type { BlobReader } from "./blobs.ts";
 import { type ColumnBlobs, type Columns, StoredColumns } from "./columns.ts";
 import type { DocSet } from "./doc-set.ts";
 import type { Weighting } from "./postings/weights.ts";
-import { Table } from "./table/reader.ts";
+import { TableReader } from "./table/reader.ts";
 import { TermDictionary } from "./terms/reader.ts";
 
 /** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
@@ -28,13 +28,13 @@ export class SegmentContent {
   readonly header: ContentHeader;
   readonly dictionary: TermDictionary;
   /** From key to outline. A document's number is its row. */
-  readonly documents: Table;
+  readonly documents: TableReader;
   readonly columns: Columns;
 
   constructor(header: ContentHeader, read: BlobReader) {
     this.header = header;
     this.dictionary = new TermDictionary(read, header.dictionary, () => this.columns.extents);
-    this.documents = new Table(read, header.documents);
+    this.documents = new TableReader(read, header.documents);
     this.columns = new StoredColumns(read, header.columns);
   }
 }

@@ -1,4 +1,4 @@
-import { Wakeup } from "../base/async.ts";
+import { ConditionVariable } from "../base/async.ts";
 import type { IndexUnavailable } from "../indexing/search-index.ts";
 import type { Backend } from "./backend.ts";
 
@@ -26,8 +26,8 @@ export interface SharedChanges {
 export class LiveIndexer {
   readonly #backend: Backend;
   readonly #shared: SharedChanges | undefined;
-  readonly #due = new Wakeup();
-  readonly #taken = new Wakeup();
+  readonly #due = new ConditionVariable();
+  readonly #taken = new ConditionVariable();
   readonly #urls: string[] = [];
   #bytes = 0;
   #batchBytes = BATCH_BYTES.least;

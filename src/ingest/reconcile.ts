@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import { ItsyError } from "../base/errors.ts";
 import { counted } from "../base/format.ts";
 import { type Config, withVariables } from "../config/config-file.ts";
-import type { SourceOptions } from "../config/options.ts";
+import type { SourceOptions } from "../config/option-types.ts";
 import { contentHash } from "../document/packed-document.ts";
 import { rememberedBy, storedOptions } from "../sources/remembered-options.ts";
 import { parseSeed, type Seed } from "../sources/seeds.ts";

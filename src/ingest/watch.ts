@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Wakeup, withAbort } from "../base/async.ts";
+import { ConditionVariable, withAbort } from "../base/async.ts";
 import { ItsyError } from "../base/errors.ts";
 import { sumOfCounts } from "../base/format.ts";
 import { FolderWatcher } from "../sources/folder/watcher.ts";
@@ -22,7 +22,7 @@ export class WatchLoop {
   readonly #request: CrawlRequest;
   readonly #watchers = new Map<string, FolderWatcher>();
   readonly #errors = new Map<string, string | null>();
-  readonly #woken = new Wakeup();
+  readonly #woken = new ConditionVariable();
   #analysis: AbortController | undefined;
   #isAnalysed = true;
   #changedAt = 0;

@@ -1,5 +1,5 @@
 import { withDefaults } from "../config/defaults.ts";
-import type { SourceOptions } from "../config/options.ts";
+import type { SourceOptions } from "../config/option-types.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
 import { CrawlScope } from "../sources/scope.ts";
 import { readPage } from "../storage/pages.ts";

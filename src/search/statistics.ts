@@ -1,5 +1,5 @@
 import { stemsOf } from "../analysis/stem.ts";
-import { RecentMap } from "../base/collections.ts";
+import { lruCache } from "../base/cache.ts";
 import { stemTerm } from "../index/terms/format.ts";
 import { inverseFrequency } from "./scoring/bm25f.ts";
 import { TUNING } from "./tuning.ts";
@@ -14,7 +14,7 @@ export class CollectionStatistics {
   /** Those of its stems. */
   readonly languages: readonly string[];
   readonly #countLanguages: () => ReadonlyMap<string, number>;
-  readonly #stemTerms = new RecentMap<string, readonly string[]>(REMEMBERED_TOKENS);
+  readonly #stemTerms = lruCache<string, readonly string[]>(REMEMBERED_TOKENS);
   #docCountsByLanguage: ReadonlyMap<string, number> | undefined;
 
   constructor(docCount: number, languages: readonly string[], countLanguages: () => ReadonlyMap<string, number>) {

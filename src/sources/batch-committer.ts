@@ -1,4 +1,4 @@
-import { Wakeup } from "../base/async.ts";
+import { ConditionVariable } from "../base/async.ts";
 import type { CrawlStore } from "../storage/crawl.ts";
 import type { CommitResult, DiscoveredUrl, Visit, VisitResult } from "../storage/visits.ts";
 
@@ -18,7 +18,7 @@ export class BatchCommitter {
   readonly #store: CrawlStore;
   readonly #expected: () => number;
   readonly #onStored: (visits: readonly Visit[], committed: CommitResult) => Promise<void>;
-  readonly #due = new Wakeup();
+  readonly #due = new ConditionVariable();
   readonly #pending: Pending[] = [];
   #isRunning = false;
 

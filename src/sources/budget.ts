@@ -1,4 +1,4 @@
-import { Wakeup } from "../base/async.ts";
+import { ConditionVariable } from "../base/async.ts";
 
 /** Keeps a source to its `--max-pages` exactly, without fetching pages only to throw them away. */
 export interface Budget {
@@ -13,7 +13,7 @@ export interface Budget {
 export class PageBudget implements Budget {
   #held: number;
   readonly #limit: number;
-  readonly #settled = new Wakeup();
+  readonly #settled = new ConditionVariable();
   #reserved = 0;
 
   constructor(held: number, limit: number) {

@@ -1,4 +1,4 @@
-import { Wakeup } from "../base/async.ts";
+import { ConditionVariable } from "../base/async.ts";
 import type { ParseRequest } from "../formats/parse-response.ts";
 import type { ParserPool } from "../formats/parser-pool.ts";
 import type { Store } from "../storage/store.ts";
@@ -28,7 +28,7 @@ export class ImportPipeline {
   readonly #setup: ImportSetup;
   readonly #committer: BatchCommitter;
   readonly #unstored = new Map<string, number>();
-  readonly #room = new Wakeup();
+  readonly #room = new ConditionVariable();
   #bytes = 0;
   #failure: { error: unknown } | undefined;
 

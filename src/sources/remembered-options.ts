@@ -1,5 +1,5 @@
 import { withDefaults } from "../config/defaults.ts";
-import type { SourceOptions } from "../config/options.ts";
+import type { SourceOptions } from "../config/option-types.ts";
 import type { Source } from "../storage/sources.ts";
 import type { ResolvedSource } from "./resolved-source.ts";
 import { CrawlScope } from "./scope.ts";

@@ -1,5 +1,5 @@
 import { withDefaults } from "../config/defaults.ts";
-import type { SourceOptions } from "../config/options.ts";
+import type { SourceOptions } from "../config/option-types.ts";
 import type { CrawlStore } from "../storage/crawl.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl } from "../storage/visits.ts";

@@ -80,7 +80,7 @@ export function* updateVisibility(): Steps<string[]> {
   return changes.filter((change) => change.growth !== 0).map(({ url }) => url);
 }
 
-export class BlockStore extends TableStore {
+export class BlockedUrlStore extends TableStore {
   patterns(): Promise<string[]> {
     return this.db.column(sql`SELECT pattern FROM blocked_patterns ORDER BY pattern`);
   }

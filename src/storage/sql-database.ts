@@ -1,4 +1,4 @@
-import type { RecentMap } from "../base/collections.ts";
+import type { LRUCache } from "lru-cache";
 import { type Sql, sql } from "./sql.ts";
 
 /**
@@ -75,7 +75,7 @@ export abstract class SqlRunner {
 /** All that the stores need of SQLite or PostgreSQL. */
 export abstract class SqlDatabase extends SqlRunner {
   /** A cache of URLs' ids, in a database that can tell when another process has deleted some. */
-  readonly urlIds?: RecentMap<string, number>;
+  readonly urlIds?: LRUCache<string, number>;
 
   /** Makes all of the steps' changes, or none. They may be run again after a conflict. */
   abstract transact<Result>(lock: WriteLock, steps: () => Steps<Result>): Promise<Result>;

@@ -2,7 +2,7 @@ import { isItsyError, messageOf } from "../base/errors.ts";
 import { decompressBody } from "../document/body.ts";
 import { decodeLinkTexts } from "../document/links.ts";
 import { contentHash } from "../document/packed-document.ts";
-import { BlockStore } from "./blocks.ts";
+import { BlockedUrlStore } from "./blocks.ts";
 import { CaptureStore } from "./captures.ts";
 import { ChangeLog } from "./changes.ts";
 import { type CommitHook, CrawlStore } from "./crawl.ts";
@@ -45,7 +45,7 @@ export abstract class Store extends TableStore {
   readonly pages = new PageStore(this.db);
   readonly changes = new ChangeLog(this.db);
   readonly analysis = new SiteAnalysisStore(this.db);
-  readonly blocks = new BlockStore(this.db);
+  readonly blocks = new BlockedUrlStore(this.db);
   readonly captures = new CaptureStore(this.db);
   readonly reports = new ReportStore(this.db);
 

@@ -209,12 +209,13 @@ describe("reindex", () => {
     });
     const totals = new Set();
     let puts = 0;
-    while (!isDone) {
+    await until(async () => {
       totals
         .add((await reader.search("tea")).total)
         .add(await (await opened(location)).search("tea").then(({ total }) => total));
       await reader.put([{ url: `late:${puts++}`, title: "", text: "latecomer" }]);
-    }
+      return isDone;
+    });
     await reindexed;
     expect([...totals, (await reader.search("latecomer")).total, await reader.check()]).toEqual([
       600,

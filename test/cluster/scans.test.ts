@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Cluster } from "../../src/cluster/cluster.ts";
+import { ClusterConnection } from "../../src/cluster/cluster.ts";
 import { engines, newCluster } from "../support/cluster.ts";
 import { until } from "../support/itsy.ts";
 
@@ -7,7 +7,7 @@ const PAGES = 60_000;
 
 test("a scan of all pages reads each URL about once", async () => {
   const { db } = await newCluster();
-  const cluster = new Cluster(db);
+  const cluster = new ClusterConnection(db);
   const { store } = await cluster.open(() => {});
   await engines.query(
     db,

@@ -11,6 +11,7 @@ import selfsigned from "selfsigned";
 import { freePort } from "./free-port.js";
 
 const PASSWORD = "t3a/p@ss:word";
+const DEADLINE_MS = 300_000;
 /** Neither server runs as root. */
 export const USER = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
 
@@ -100,8 +101,9 @@ export class Engines {
     child.unref();
     fs.writeFileSync(join(this.folder, "opensearch.pid"), String(child.pid));
     const health = `${this.opensearch}/_cluster/health?wait_for_status=yellow&wait_for_no_initializing_shards=true`;
-    while (!(await fetch(health).catch(() => null))?.ok) {
-      if (child.exitCode !== null)
+    const signal = AbortSignal.timeout(DEADLINE_MS);
+    while (!(await fetch(health, { signal }).catch(() => null))?.ok) {
+      if (child.exitCode !== null || signal.aborted)
         throw new Error(`OpenSearch did not start: ${fs.readFileSync(log, "utf8").slice(-3000)}`);
       await sleep(200);
     }
@@ -114,7 +116,8 @@ export class Engines {
     process.kill(pid, signal);
     // One whose parent is another process stays as a zombie until that has heard of it.
     const isRunning = () => fs.existsSync(`/proc/${pid}/cwd`);
-    while (isRunning()) await sleep(100);
+    for (const deadline = Date.now() + DEADLINE_MS; isRunning(); await sleep(100))
+      if (Date.now() > deadline) throw new Error("OpenSearch did not stop");
   }
 
   async remove() {

@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import { ItsyError } from "../../base/errors.ts";
 import { counted, grouped } from "../../base/format.ts";
 import type { Engine } from "../../engine.ts";
+import type { MirrorSummary } from "../../export/mirror/mirror.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
 import type { CrawlSummary, WatchedChanges } from "../../ingest/progress.ts";
-import type { MirrorSummary } from "../../reports/export/mirror/mirror.ts";
 import { EXIT, examples, Interrupted, interruption, report, withEngine } from "../context.ts";
 import { addCrawlFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";
@@ -78,9 +78,9 @@ async function crawlAndMirror(
 ): Promise<Summary> {
   if (options.watch)
     throw new ItsyError("usage", "--mirror copies sites and --watch follows folders; give one of them");
-  const { exportMirror } = await import("../../reports/export/mirror/mirror.ts");
+  const { exportMirror } = await import("../../export/mirror/mirror.ts");
   // A folder that cannot be written is reported now, and not after the crawl.
-  (await import("../../reports/export/mirror/output-folder.ts")).prepareFolder(folder);
+  (await import("../../export/mirror/output-folder.ts")).prepareFolder(folder);
   const summary = await engine.crawl(sources, { ...options, assets: true, downloads: true });
   if (summary.sources.every(({ pages, error }) => pages === 0 && error !== null) && !summary.skipped.noindex)
     return summary;

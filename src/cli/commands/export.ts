@@ -4,9 +4,9 @@ import { counted, fileSize } from "../../base/format.ts";
 import { Database } from "../../database/database.ts";
 import { isCluster, locate } from "../../database/location.ts";
 import type { Engine } from "../../engine.ts";
-import { exportLines, type LineExport } from "../../reports/export/lines.ts";
-import type { MirrorSummary } from "../../reports/export/mirror/mirror.ts";
-import type { FileExport } from "../../reports/export/whole-file.ts";
+import { exportLines, type LineExport } from "../../export/lines.ts";
+import type { MirrorSummary } from "../../export/mirror/mirror.ts";
+import type { FileExport } from "../../export/whole-file.ts";
 import { examples, type GlobalFlags, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, safe, say } from "../terminal.ts";
 
@@ -55,7 +55,7 @@ export function addExport(program: Command): void {
     .option("--force", FORCE)
     .action((folder, { force }, command) =>
       withEngine(command, async (engine) => {
-        const { exportMirror } = await import("../../reports/export/mirror/mirror.ts");
+        const { exportMirror } = await import("../../export/mirror/mirror.ts");
         await report(
           command,
           await exportMirror(await engine.reader.captures(), folder, interruption(), force),
@@ -95,7 +95,7 @@ function targetOf(path: string, command: Command): FileExport {
 }
 
 async function writeWarc(engine: Engine, file: string, command: Command): Promise<void> {
-  const { exportWarc } = await import("../../reports/export/warc.ts");
+  const { exportWarc } = await import("../../export/warc.ts");
   await report(
     command,
     { file, ...(await exportWarc(engine.reader, targetOf(file, command))) },
@@ -107,7 +107,7 @@ async function writeWarc(engine: Engine, file: string, command: Command): Promis
 }
 
 async function writeTables(engine: Engine, file: string, command: Command): Promise<void> {
-  const { exportTables } = await import("../../reports/export/tables.ts");
+  const { exportTables } = await import("../../export/tables.ts");
   await report(
     command,
     { file, ...(await exportTables(engine.reader, targetOf(file, command))) },

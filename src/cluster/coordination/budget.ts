@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Wakeup } from "../../base/async.ts";
+import { ConditionVariable } from "../../base/async.ts";
 import type { Budget } from "../../sources/budget.ts";
 
 const POLL_MS = 100;
@@ -14,8 +14,8 @@ export class SharedBudget implements Budget {
   readonly #reserve: Reserve;
   readonly #signal: AbortSignal;
   readonly #onError: (error: unknown) => void;
-  readonly #answered = new Wakeup();
-  readonly #needed = new Wakeup();
+  readonly #answered = new ConditionVariable();
+  readonly #needed = new ConditionVariable();
   #held = 0;
   #spare = 0;
   #inUse = 0;

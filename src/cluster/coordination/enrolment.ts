@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import type { SourceOptions } from "../../config/options.ts";
+import type { SourceOptions } from "../../config/option-types.ts";
 import type { JobSource, JobSources } from "../../ingest/crawl-job.ts";
 import type { CrawlRequest } from "../../ingest/crawl-request.ts";
 import { lackOfSecrets, loadCredentials, type SelectedSource } from "../../ingest/selection.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Wakeup } from "../../base/async.ts";
+import { ConditionVariable } from "../../base/async.ts";
 import { type Budget, PageBudget } from "../../sources/budget.ts";
 import type { ResolvedSource } from "../../sources/resolved-source.ts";
 import { BACK_QUEUES_PER_CONNECTION } from "../../sources/web/frontier.ts";
@@ -41,7 +41,7 @@ export interface SessionSetup {
 export class WorkerSession implements HostAssignment {
   readonly #setup: SessionSetup;
   readonly #hosts: AssignedHosts;
-  readonly #due = new Wakeup();
+  readonly #due = new ConditionVariable();
   readonly #budgets: SharedBudget[] = [];
   /** For each source whose seed gave another worker a cookie, the hosts that the cookie is likely to be for. */
   readonly #cookieHosts = new Map<number, string[]>();

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { Wakeup } from "../../base/async.ts";
+import { ConditionVariable } from "../../base/async.ts";
 import { type Sql, sql } from "../../storage/sql.ts";
 import { databaseTime } from "../../storage/tables.ts";
 import type { ServerAddress } from "../address.ts";
@@ -34,12 +34,12 @@ export class WorkerLease {
   /** A connection of its own, which waits for no other work. */
   readonly #db: PostgresDatabase;
   readonly #lost = new AbortController();
-  readonly #outcome = new Wakeup();
+  readonly #outcome = new ConditionVariable();
   readonly #renewing: Promise<void>;
-  #renewed: Moment;
+  #renewed: Stopwatch;
   #hasEnded = false;
 
-  private constructor(db: PostgresDatabase, id: number, takenAt: number, asked: Moment) {
+  private constructor(db: PostgresDatabase, id: number, takenAt: number, asked: Stopwatch) {
     this.id = id;
     this.takenAt = takenAt;
     this.#db = db;
@@ -50,7 +50,7 @@ export class WorkerLease {
   static async take(address: ServerAddress): Promise<WorkerLease> {
     const db = new PostgresDatabase(address, { connections: 1, settings: `SET lock_timeout = ${RENEWAL_MS}` });
     try {
-      const asked = new Moment();
+      const asked = new Stopwatch();
       const [{ id, now }] = await db.all<{ id: number; now: number }>(sql`
         INSERT INTO workers (machine, heard_at, expires_at)
         VALUES (${`${hostname()}, process ${process.pid}`}, now(), now() + ${interval(LEASE_MS)}) RETURNING id, ${databaseTime()} AS now`);
@@ -91,7 +91,7 @@ export class WorkerLease {
 
   /** A lease that has expired may be renewed while its row is there, as nobody has taken anything from it. */
   async #renew(): Promise<void> {
-    const asked = new Moment();
+    const asked = new Stopwatch();
     const isHeld = await this.#db.get(sql`
       UPDATE workers SET heard_at = now(), expires_at = now() + ${interval(this.lengthMs)} WHERE id = ${this.id} RETURNING 1`);
     if (!isHeld) return this.#lost.abort(new LeaseLost());
@@ -101,12 +101,12 @@ export class WorkerLease {
 }
 
 /** The monotonic clock stands still while a machine sleeps, and the wall clock may be set back. One of them has gone on. */
-class Moment {
+class Stopwatch {
   readonly #monotonic = performance.now();
-  readonly #interstitial = Date.now();
+  readonly #wallClock = Date.now();
 
   ageMs(): number {
-    return Math.max(performance.now() - this.#monotonic, Date.now() - this.#interstitial);
+    return Math.max(performance.now() - this.#monotonic, Date.now() - this.#wallClock);
   }
 }
 

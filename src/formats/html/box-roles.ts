@@ -1,5 +1,5 @@
 // What an element's own markup says that it is for.
-import { RecentMap } from "../../base/collections.ts";
+import { lruCache } from "../../base/cache.ts";
 import { BlockSums, isProse, MIN_PROSE_LENGTH, proseLength } from "./box-measures.ts";
 import type { Box, PageLayout, TextBlock } from "./layout.ts";
 
@@ -44,7 +44,7 @@ function wordsOf(name: string): string {
 }
 
 // A site uses the same few class lists on all its pages.
-const hints = new RecentMap<string, Hint>(5000);
+const hints = lruCache<string, Hint>(5000);
 
 function hintOf(names: string): Hint {
   let hint = hints.get(names);

@@ -10,7 +10,7 @@ import {
   xlsx,
   zip,
 } from "../../../test/support/documents.ts";
-import { toMarkdown } from "../../reports/export/markdown.ts";
+import { toMarkdown } from "../../export/markdown.ts";
 
 const markdownOf = async (name, body) =>
   toMarkdown((await read(name, body)).blocks)

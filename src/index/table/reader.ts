@@ -11,7 +11,7 @@ interface Leaf {
 }
 
 /** Reads what a `TableWriter` wrote. Only the root is kept in memory, and not before it is needed. */
-export class Table {
+export class TableReader {
   readonly #read: BlobReader;
   readonly #rootBlob: number;
   #leaves: Leaf[] | undefined;
@@ -226,7 +226,10 @@ export interface InputRow {
 }
 
 /** Visits each key of any table, in order, with the rows that have it. */
-export function forEachKey(tables: readonly Table[], visit: (key: string, rows: readonly InputRow[]) => void): void {
+export function forEachKey(
+  tables: readonly TableReader[],
+  visit: (key: string, rows: readonly InputRow[]) => void,
+): void {
   // The greatest key first. With so few tables, a heap would compare more often.
   const waiting: InputRow[] = [];
   for (let rows = tables.map((table, input) => ({ input, cursor: table.cursor() })); ; ) {

@@ -3,7 +3,7 @@ import { END } from "../postings/format.ts";
 import type { PostingsWriter } from "../postings/writer.ts";
 import { forEachKey, type InputRow } from "../table/reader.ts";
 import { hasPositions, USUAL_LANGUAGE } from "./format.ts";
-import type { Stem, TermDictionary, TermEntry, TermRow } from "./reader.ts";
+import type { DictionaryEntry, Stem, TermDictionary, TermEntry } from "./reader.ts";
 import type { TermWriter } from "./writer.ts";
 
 export interface TermInput {
@@ -30,15 +30,15 @@ class TermMerger {
   readonly #inputs: readonly TermInput[];
   readonly #withPositions: boolean;
   /** One for each input. */
-  readonly #cursors: MappedCursor[];
+  readonly #cursors: RemappedPostingsCursor[];
   /** Those that are open on the term in hand, in falling order of their documents. */
-  readonly #open: MappedCursor[] = [];
+  readonly #open: RemappedPostingsCursor[] = [];
 
   constructor(out: TermWriter, inputs: readonly TermInput[], withPositions: boolean) {
     this.#out = out;
     this.#inputs = inputs;
     this.#withPositions = withPositions;
-    this.#cursors = inputs.map(({ docMap }) => new MappedCursor(docMap));
+    this.#cursors = inputs.map(({ docMap }) => new RemappedPostingsCursor(docMap));
   }
 
   merge(key: string, places: readonly InputRow[]): void {
@@ -103,7 +103,7 @@ class TermMerger {
   }
 }
 
-function languagesOf(rows: readonly TermRow[]): string[] {
+function languagesOf(rows: readonly DictionaryEntry[]): string[] {
   const languages = rows.some(({ isOwnStem }) => isOwnStem) ? [USUAL_LANGUAGE] : [];
   for (const { stems } of rows)
     for (const { language } of stems) if (!languages.includes(language)) languages.push(language);
@@ -111,7 +111,7 @@ function languagesOf(rows: readonly TermRow[]): string[] {
 }
 
 /** A postings cursor in the merged segment's numbering. */
-class MappedCursor {
+class RemappedPostingsCursor {
   readonly postings = new PostingsCursor();
   readonly #docMap: Int32Array;
   doc = -1;
@@ -130,7 +130,7 @@ class MappedCursor {
 }
 
 /** Moves `cursor` on and, unless it has run out, puts it in its place among `open`. */
-function advance(open: MappedCursor[], cursor: MappedCursor): void {
+function advance(open: RemappedPostingsCursor[], cursor: RemappedPostingsCursor): void {
   const doc = cursor.next();
   if (doc === END) return;
   let at = open.length;
@@ -138,7 +138,7 @@ function advance(open: MappedCursor[], cursor: MappedCursor): void {
   open[at] = cursor;
 }
 
-function interleave(out: PostingsWriter, open: MappedCursor[], withPositions: boolean): void {
+function interleave(out: PostingsWriter, open: RemappedPostingsCursor[], withPositions: boolean): void {
   for (let least = open.pop(); least !== undefined; least = open.pop()) {
     out.add(least.doc, least.postings.count, least.postings.marks);
     if (withPositions) least.postings.copyPositions(out.positions);

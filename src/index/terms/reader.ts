@@ -2,7 +2,7 @@ import { ByteReader } from "../../base/bytes.ts";
 import { type BlobReader, type Span, spanIn } from "../blobs.ts";
 import { PostingsCursor } from "../postings/cursor.ts";
 import { PostingList, type PostingsSource } from "../postings/posting-list.ts";
-import { Table, type TableCursor } from "../table/reader.ts";
+import { type TableCursor, TableReader } from "../table/reader.ts";
 import {
   FREQUENCY_SHIFT,
   HAS_STEMS,
@@ -81,7 +81,7 @@ export interface Stem {
 }
 
 /** One key of a dictionary. */
-export class TermRow {
+export class DictionaryEntry {
   /** None if the key is only a stem. */
   readonly word: TermEntry | undefined;
   /** Whether the word is its own English stem, and the only form of it. */
@@ -130,15 +130,15 @@ export function docFrequencyAt(row: TableCursor): number {
 
 /** Reads what a `TermWriter` wrote. */
 export class TermDictionary {
-  readonly table: Table;
+  readonly table: TableReader;
   readonly #storage: Storage;
   // A word and its stems in each language are looked up in a row, and are often one key.
   #lastKey: string | undefined;
-  #lastRow: TermRow | undefined;
+  #lastRow: DictionaryEntry | undefined;
 
   /** Only a dictionary that has positions needs `extents`. */
   constructor(read: BlobReader, rootBlob: number, extents = (): Uint8Array => new Uint8Array()) {
-    this.table = new Table(read, rootBlob);
+    this.table = new TableReader(read, rootBlob);
     this.#storage = { read, extents };
   }
 
@@ -152,14 +152,14 @@ export class TermDictionary {
   entryOf({ entry, forms }: Stem): TermEntry | undefined {
     if (entry) return entry;
     const value = this.table.get(forms[0]);
-    const word = value && new TermRow(this.#storage, forms[0], value).word;
+    const word = value && new DictionaryEntry(this.#storage, forms[0], value).word;
     if (word) word.forms = forms;
     return word;
   }
 
   /** `key` is the cursor's. */
-  rowAt(cursor: TableCursor, key: string): TermRow {
-    return new TermRow(this.#storage, key, cursor.value());
+  rowAt(cursor: TableCursor, key: string): DictionaryEntry {
+    return new DictionaryEntry(this.#storage, key, cursor.value());
   }
 
   /** The words or keywords that start with `prefix`. */
@@ -171,10 +171,10 @@ export class TermDictionary {
     }
   }
 
-  #row(key: string): TermRow | undefined {
+  #row(key: string): DictionaryEntry | undefined {
     if (key === this.#lastKey) return this.#lastRow;
     const value = this.table.get(key);
-    this.#lastRow = value && new TermRow(this.#storage, key, value);
+    this.#lastRow = value && new DictionaryEntry(this.#storage, key, value);
     this.#lastKey = key;
     return this.#lastRow;
   }

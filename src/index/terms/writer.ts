@@ -1,5 +1,5 @@
 import { ByteWriter } from "../../base/bytes.ts";
-import { SpanWriter } from "../blobs.ts";
+import { BlobPacker } from "../blobs.ts";
 import { BLOCK_SIZE } from "../postings/format.ts";
 import type { FieldWeigher } from "../postings/weights.ts";
 import { PostingsWriter } from "../postings/writer.ts";
@@ -14,8 +14,8 @@ export class TermWriter {
   readonly postings: PostingsWriter;
   readonly #table: TableWriter;
   // A common word's positions get blobs of their own, so that a query that needs none reads none.
-  readonly #postingSpans: SpanWriter;
-  readonly #positionSpans: SpanWriter;
+  readonly #postingSpans: BlobPacker;
+  readonly #positionSpans: BlobPacker;
   readonly #value = new ByteWriter();
   readonly #stems = new ByteWriter();
   #isOwnStem = false;
@@ -23,8 +23,8 @@ export class TermWriter {
   constructor(blobs: Uint8Array[], weigher: FieldWeigher) {
     this.postings = new PostingsWriter(weigher);
     this.#table = new TableWriter(blobs);
-    this.#postingSpans = new SpanWriter(blobs);
-    this.#positionSpans = new SpanWriter(blobs);
+    this.#postingSpans = new BlobPacker(blobs);
+    this.#positionSpans = new BlobPacker(blobs);
   }
 
   /** One without postings is left out. */

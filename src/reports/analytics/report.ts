@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { ItsyError } from "../../base/errors.ts";
+import { csvLine } from "../../base/format.ts";
 import { parseDuration } from "../../config/defaults.ts";
 import { parseDate } from "../../document/dates.ts";
 import { NO_FIGURES, type Period, type SearchReport } from "../../storage/search-log.ts";
 import { SearchLog, searchLogPath } from "../../storage/sqlite/search-log.ts";
-import { csvLine } from "../export/lines.ts";
 
 export interface ReportOptions {
   /** A year, month, day or time, or an age such as `30d`. A report takes in all of the year, month or day at each end. */

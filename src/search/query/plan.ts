@@ -16,7 +16,7 @@ export function planQuery(
   { query, filter, match, synonyms }: Pick<SearchRequest, "query" | "filter" | "match" | "synonyms">,
 ): QueryPlan {
   const texts = new TextPlanner(vocabulary);
-  const planner = new Planner(texts, new SynonymMap(synonyms));
+  const planner = new QueryPlanner(texts, new SynonymMap(synonyms));
   const { items, conditions } = planner.sequence(parseQuery(query), match !== "all");
   const extras = [...texts.extras];
   const filterClause = allOf(planner.sequence(parseQuery(filter), false));
@@ -27,7 +27,7 @@ export function planQuery(
   return { items, extras, conditions: filterClause ? [...conditions, filterClause] : conditions };
 }
 
-class Planner {
+class QueryPlanner {
   readonly #texts: TextPlanner;
   readonly #synonyms: SynonymMap;
 

@@ -28,7 +28,7 @@ export function startOfPeriod(text: string): number | null {
 
 /** The query's parts, all of which are asked for. */
 export function parseQuery(query: string): QueryNode[] {
-  const lexemes = new Lexer(query).run();
+  const lexemes = new QueryLexer(query).run();
   let at = 0;
 
   const primary = (): QueryNode => {
@@ -57,7 +57,7 @@ export function parseQuery(query: string): QueryNode[] {
   return sequence();
 }
 
-class Lexer {
+class QueryLexer {
   readonly #query: string;
   readonly #lexemes: Lexeme[] = [];
   #at = 0;

@@ -27,14 +27,14 @@ export interface SegmentQuery {
   conditions: Scorer[];
 }
 
-class Slot {
+class ScorerState {
   readonly scorer: Scorer;
   readonly role: "item" | "extra" | "condition";
   isRequired = false;
   leads = false;
   bound = 0.5;
 
-  constructor(scorer: Scorer, role: Slot["role"]) {
+  constructor(scorer: Scorer, role: ScorerState["role"]) {
     this.scorer = scorer;
     this.role = role;
   }
@@ -43,20 +43,20 @@ class Slot {
 export function searchSegment(view: SegmentView, query: SegmentQuery, collector: TopKCollector): void {
   const window = new ScoreWindow(view, collector);
   try {
-    new SegmentSearch(view, query, collector, window).run();
+    new MaxScoreSearch(view, query, collector, window).run();
   } catch (error) {
     window.abandon();
     throw error;
   }
 }
 
-class SegmentSearch {
+class MaxScoreSearch {
   readonly #view: SegmentView;
   readonly #collector: TopKCollector;
   readonly #window: ScoreWindow;
   readonly #needsAll: boolean;
   /** The greatest bound first. Conditions have none, and so stay last, the cheapest first. */
-  readonly #slots: Slot[];
+  readonly #slots: ScorerState[];
 
   constructor(
     view: SegmentView,
@@ -68,10 +68,10 @@ class SegmentSearch {
     this.#collector = collector;
     this.#window = window;
     this.#needsAll = needsAll;
-    this.#slots = items.map((scorer) => new Slot(scorer, "item"));
-    for (const scorer of extras) this.#slots.push(new Slot(scorer, "extra"));
+    this.#slots = items.map((scorer) => new ScorerState(scorer, "item"));
+    for (const scorer of extras) this.#slots.push(new ScorerState(scorer, "extra"));
     for (const scorer of conditions.toSorted((a, b) => a.cost - b.cost))
-      this.#slots.push(new Slot(scorer, "condition"));
+      this.#slots.push(new ScorerState(scorer, "condition"));
   }
 
   run(): void {
@@ -142,7 +142,7 @@ class SegmentSearch {
     const slots = this.#slots;
     let rest = 0;
     let essentialCost = 0;
-    let cheapest: Slot | undefined;
+    let cheapest: ScorerState | undefined;
     for (let i = slots.length - 1; i >= 0; i--) {
       const slot = slots[i];
       rest += slot.bound;

@@ -2,7 +2,7 @@
 
 import type { Block } from "../../document/document.ts";
 import { shorten } from "../../document/plain-text.ts";
-import { type MarkdownPiece, renderEach } from "../../reports/export/markdown.ts";
+import { type MarkdownPiece, renderEach } from "../../export/markdown.ts";
 
 /** About 4,000 tokens. */
 export const MAX_PART_LENGTH = 16_000;

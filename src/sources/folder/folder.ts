@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { RecentMap } from "../../base/collections.ts";
+import { lruCache } from "../../base/cache.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
 import { type BytePath, childOf, onDisk, realPathOf, toBytePath, toText } from "./paths.ts";
 
@@ -96,7 +96,7 @@ const REMEMBERED_TARGETS = 50_000;
 /** Leads a link to the file that it means, as a web server would. */
 export class FileLinkResolver {
   readonly #folder: Folder;
-  readonly #targets = new RecentMap<string, string>(REMEMBERED_TARGETS);
+  readonly #targets = lruCache<string, string>(REMEMBERED_TARGETS);
 
   constructor(folder: Folder) {
     this.#folder = folder;

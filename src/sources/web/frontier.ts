@@ -1,4 +1,4 @@
-import { Wakeup } from "../../base/async.ts";
+import { ConditionVariable } from "../../base/async.ts";
 import { entryOf, Heap } from "../../base/collections.ts";
 import type { CrawlStore } from "../../storage/crawl.ts";
 import type { HostQueue, QueuedUrl } from "../../storage/visits.ts";
@@ -30,7 +30,7 @@ interface BackQueue {
   /** The URLs that were handed out, and are still queued in the store. */
   leased: Set<string>;
   fetching: number;
-  room: Wakeup;
+  room: ConditionVariable;
 }
 
 /**
@@ -45,7 +45,7 @@ export class Frontier {
   readonly #onError: (error: unknown) => void;
   readonly #queues = new Map<string, BackQueue>();
   readonly #waiting = new Heap<{ queue: BackQueue; priority: number }>((a, b) => a.priority < b.priority);
-  readonly #progress = new Wakeup();
+  readonly #progress = new ConditionVariable();
   #open = 0;
   #leased = 0;
 
@@ -66,7 +66,14 @@ export class Frontier {
   /** To be called when a queue has got URLs. */
   add(hostQueue: HostQueue): void {
     const queue = entryOf(this.#queues, keyOf(hostQueue), (): BackQueue => {
-      return { hostQueue, state: "idle", isStale: false, leased: new Set(), fetching: 0, room: new Wakeup() };
+      return {
+        hostQueue,
+        state: "idle",
+        isStale: false,
+        leased: new Set(),
+        fetching: 0,
+        room: new ConditionVariable(),
+      };
     });
     queue.isStale = true;
     if (queue.state !== "idle") return;

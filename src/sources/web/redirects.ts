@@ -1,4 +1,4 @@
-import { RecentMap } from "../../base/collections.ts";
+import { lruCache } from "../../base/cache.ts";
 import type { CrawlEntry } from "../../storage/visits.ts";
 import { looksLikeAction } from "../../url/shape.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
@@ -22,9 +22,9 @@ interface Hop {
 
 /** Each hop of a redirect is a visit of its own, under all the rules. This joins the hops up again, to end loops. */
 export class RedirectTracker {
-  readonly #hops = new RecentMap<string, Hop>(20_000);
-  readonly #arrivals = new RecentMap<string, { start: CrawlEntry; count: number }>(20_000);
-  readonly #retried = new RecentMap<string, true>(20_000);
+  readonly #hops = lruCache<string, Hop>(20_000);
+  readonly #arrivals = lruCache<string, { start: CrawlEntry; count: number }>(20_000);
+  readonly #retried = lruCache<string, true>(20_000);
 
   /** At least `hopsBefore` redirects have led to the entry, though this process may not have seen them. */
   judge(entry: CrawlEntry, target: string, setsCookie: boolean, hopsBefore: number): RedirectVerdict {

@@ -1,4 +1,4 @@
-import { RecentMap } from "../../base/collections.ts";
+import { lruCache } from "../../base/cache.ts";
 import { hashText } from "../../base/hash.ts";
 import type { ParsedResponse } from "../../formats/parse-response.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRecord } from "../../storage/visits.ts";
@@ -48,13 +48,13 @@ export class SeenTextFilter {
 export class TrapDetector {
   readonly #seen: SeenTextFilter;
   readonly #salt: number;
-  readonly #streaks = new RecentMap<string, number>(50_000);
+  readonly #streaks = lruCache<string, number>(50_000);
   /** By pattern, how many more of its latest pages had no new word than had a stray one. */
-  readonly #repetition = new RecentMap<string, number>(50_000);
+  readonly #repetition = lruCache<string, number>(50_000);
   /** By URL, the pattern of the redundant page that it was found on. */
-  readonly #redundantFinders = new RecentMap<string, string>(50_000);
+  readonly #redundantFinders = lruCache<string, string>(50_000);
   /** By the file name of a page that had something to say, how many copies of it may still be excused. */
-  readonly #copiesLeft = new RecentMap<string, number>(100_000);
+  readonly #copiesLeft = lruCache<string, number>(100_000);
 
   constructor(seen: SeenTextFilter, seed: string) {
     this.#seen = seen;

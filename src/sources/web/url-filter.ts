@@ -1,4 +1,4 @@
-import { RecentMap } from "../../base/collections.ts";
+import { lruCache } from "../../base/cache.ts";
 import { ACTION, ASSET, isOnlyAsset, LISTING, NOFOLLOW, UNSEEN } from "../../document/links.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRole } from "../../storage/visits.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
@@ -33,8 +33,8 @@ export class UrlFilter {
   readonly #webSources: WebSources;
   readonly #budget: Budget;
   // Most links lead where many have led before. A link is worth storing only if it is a shorter way than the last.
-  readonly #best = new RecentMap<string, number>(REMEMBERED_URLS);
-  readonly #assets = new RecentMap<string, true>(REMEMBERED_URLS);
+  readonly #best = lruCache<string, number>(REMEMBERED_URLS);
+  readonly #assets = lruCache<string, true>(REMEMBERED_URLS);
   readonly #thisYear = new Date().getUTCFullYear();
 
   constructor(resolved: ResolvedSource, webSources: WebSources, budget: Budget) {

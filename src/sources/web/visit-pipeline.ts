@@ -1,4 +1,4 @@
-import { Wakeup } from "../../base/async.ts";
+import { ConditionVariable } from "../../base/async.ts";
 import type { Interstitial } from "../../document/interstitials.ts";
 import type { Cause, DiscoveredUrl, QueuedUrl, Visit } from "../../storage/visits.ts";
 import type { UrlTest } from "../../url/glob.ts";
@@ -56,7 +56,7 @@ export class VisitPipeline {
   readonly #tools: VisitTools;
   readonly #inFlight = new Map<string, Promise<unknown>>();
   readonly #unstored = { visits: 0, bytes: 0 };
-  readonly #room = new Wakeup();
+  readonly #room = new ConditionVariable();
 
   constructor(tools: VisitTools) {
     this.#tools = tools;

@@ -1,56 +1,28 @@
+import { LRUCache } from "lru-cache";
 import type { BlobReader } from "../../index/blobs.ts";
 
 /** What a blob costs besides its bytes. */
 const OVERHEAD_BYTES = 300;
 
-interface Entry {
-  blob: Uint8Array;
-  number: number;
-  owner: Map<number, Entry>;
-  wasUsed: boolean;
-}
-
-/** Keeps the blobs of all parts within one budget. One that was used since its last turn gets a second chance. */
+/** Keeps the blobs of all its readers within one budget. */
 export class BlobCache {
-  readonly #maxBytes: number;
-  /** The oldest first. */
-  readonly #entries = new Set<Entry>();
-  #bytes = 0;
+  readonly #blobs: LRUCache<string, Uint8Array>;
+  #readers = 0;
 
   constructor(maxBytes: number) {
-    this.#maxBytes = maxBytes;
+    this.#blobs = new LRUCache({ maxSize: maxBytes, sizeCalculation: (blob) => blob.length + OVERHEAD_BYTES });
   }
 
   reader(load: BlobReader): BlobReader {
-    const owner = new Map<number, Entry>();
+    const reader = this.#readers++;
     return (number) => {
-      const known = owner.get(number);
-      if (known === undefined) return this.#add({ blob: load(number), number, owner, wasUsed: false });
-      known.wasUsed = true;
-      return known.blob;
-    };
-  }
-
-  #add(added: Entry): Uint8Array {
-    this.#bytes += added.blob.length + OVERHEAD_BYTES;
-    if (this.#bytes > this.#maxBytes) this.#evict();
-    this.#entries.add(added);
-    added.owner.set(added.number, added);
-    return added.blob;
-  }
-
-  /** It frees a sixteenth at a time, as a set is slow to find its first entry after many deletions. */
-  #evict(): void {
-    for (const entry of this.#entries) {
-      if (this.#bytes <= (this.#maxBytes * 15) / 16) return;
-      this.#entries.delete(entry);
-      if (entry.wasUsed) {
-        entry.wasUsed = false;
-        this.#entries.add(entry);
-      } else {
-        entry.owner.delete(entry.number);
-        this.#bytes -= entry.blob.length + OVERHEAD_BYTES;
+      const key = `${reader}:${number}`;
+      let blob = this.#blobs.get(key);
+      if (blob === undefined) {
+        blob = load(number);
+        this.#blobs.set(key, blob);
       }
-    }
+      return blob;
+    };
   }
 }

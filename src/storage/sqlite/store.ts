@@ -1,4 +1,4 @@
-import { RecentMap } from "../../base/collections.ts";
+import { lruCache } from "../../base/cache.ts";
 import { hostnameOf } from "../../url/parts.ts";
 import type { CommitHook } from "../crawl.ts";
 import { deleteOrphans, nextEdition } from "../page-rows.ts";
@@ -15,7 +15,7 @@ const CACHED_URL_IDS = 100_000;
 
 /** Runs the stores' SQL on one file. */
 export class SqliteDatabase extends SqlDatabase {
-  override readonly urlIds = new RecentMap<string, number>(CACHED_URL_IDS);
+  override readonly urlIds = lruCache<string, number>(CACHED_URL_IDS);
   readonly connection: SqliteConnection;
   #dataVersion: unknown;
 

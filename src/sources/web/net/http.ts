@@ -1,5 +1,6 @@
 import type { Dispatcher } from "undici";
-import { entryOf, RecentMap } from "../../../base/collections.ts";
+import { lruCache } from "../../../base/cache.ts";
+import { entryOf } from "../../../base/collections.ts";
 import { firstHeader, type HttpHeaders } from "../../../document/headers.ts";
 import { isPrivateAddress } from "../../../url/address.ts";
 import { hostnameOf, hostOf, originOf, pathAndQueryOf } from "../../../url/parts.ts";
@@ -31,7 +32,7 @@ const REMEMBERED_ORIGINS = 10_000;
 export class HttpClient {
   readonly #dispatchers = new Map<string, Dispatcher>();
   /** By origin. Reading the environment for each request would cost as much as sending it. */
-  readonly #proxies = new RecentMap<string, string>(REMEMBERED_ORIGINS);
+  readonly #proxies = lruCache<string, string>(REMEMBERED_ORIGINS);
   readonly #inFlight = new Set<AbortController>();
 
   /** Throws a `FetchFailure`, or what `abort` was given. */

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { Browser } from "playwright-core";
-import { Wakeup } from "../../../base/async.ts";
+import { ConditionVariable } from "../../../base/async.ts";
 import { ItsyError, messageOf } from "../../../base/errors.ts";
 import { normalizeUrl } from "../../../url/normalize.ts";
 import type { ResolvedSource } from "../../resolved-source.ts";
@@ -18,7 +18,7 @@ const MAX_TABS = 4;
 export class Renderer {
   readonly #resources: SubresourceLoader;
   readonly #signal: AbortSignal;
-  readonly #room = new Wakeup();
+  readonly #room = new ConditionVariable();
   #browser: Promise<Browser> | undefined;
   #tabs = 0;
 

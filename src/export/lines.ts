@@ -1,4 +1,5 @@
-import type { Reader } from "../../reader/reader.ts";
+import { csvLine } from "../base/format.ts";
+import type { Reader } from "../reader/reader.ts";
 
 export type LineExport = "urls" | "pages" | "links" | "broken";
 
@@ -18,15 +19,6 @@ export async function* exportLines(
     for await (const link of what === "links" ? reader.links() : reader.brokenLinks())
       yield options.json ? toJson(link) : csvLine(Object.values(link));
   }
-}
-
-/** One line of CSV. A cell that a spreadsheet would run as a formula gets an apostrophe in front. */
-export function csvLine(cells: readonly string[]): string {
-  const quoted = cells.map((cell) => {
-    const text = /^\s*[=+\-@]|^[\t\r]/.test(cell) ? `'${cell}` : cell;
-    return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-  });
-  return quoted.join(",");
 }
 
 /** JSON that is safe to show in a terminal: `JSON.stringify` leaves these controls as they are. */

@@ -1,7 +1,7 @@
-import { formsOf } from "../../analysis/tokens.ts";
-import { entryOf } from "../../base/collections.ts";
-import type { Reader } from "../../reader/reader.ts";
-import { isPlainTables, PlainTablesWriter } from "../../storage/sqlite/plain-tables.ts";
+import { formsOf } from "../analysis/tokens.ts";
+import { entryOf } from "../base/collections.ts";
+import type { Reader } from "../reader/reader.ts";
+import { isPlainTables, PlainTablesWriter } from "../storage/sqlite/plain-tables.ts";
 import { type FileExport, writeWhole } from "./whole-file.ts";
 
 export interface TablesSummary {

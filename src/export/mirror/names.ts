@@ -1,7 +1,7 @@
 // File names that are safe on Linux, macOS and Windows alike.
 import { createHash } from "node:crypto";
-import { entryOf } from "../../../base/collections.ts";
-import { hostOf, pathOf, unescaped } from "../../../url/parts.ts";
+import { entryOf } from "../../base/collections.ts";
+import { hostOf, pathOf, unescaped } from "../../url/parts.ts";
 
 /** File systems allow 255, and a name may yet get a suffix. */
 const MAX_NAME_BYTES = 100;

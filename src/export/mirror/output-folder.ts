@@ -10,9 +10,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { entryOf } from "../../../base/collections.ts";
-import { ItsyError } from "../../../base/errors.ts";
-import { type BytePath, toBytePath } from "../../../sources/folder/paths.ts";
+import { entryOf } from "../../base/collections.ts";
+import { ItsyError } from "../../base/errors.ts";
+import { type BytePath, toBytePath } from "../../sources/folder/paths.ts";
 import { asWriteError } from "../whole-file.ts";
 
 /** Creates the folder for a mirror, or says why it cannot be written. Returns its real path. */

@@ -6,13 +6,13 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
 import { WARC_1_1, WARCParser, WARCRecord, WARCSerializer } from "warcio";
-import { ItsyError } from "../../base/errors.ts";
-import { packageVersion } from "../../base/package.ts";
-import { DEFAULTS } from "../../config/defaults.ts";
-import type { CaptureReader } from "../../reader/captures.ts";
-import type { Reader } from "../../reader/reader.ts";
-import type { Capture } from "../../storage/captures.ts";
-import { isWebUrl } from "../../url/normalize.ts";
+import { ItsyError } from "../base/errors.ts";
+import { packageVersion } from "../base/package.ts";
+import { DEFAULTS } from "../config/defaults.ts";
+import type { CaptureReader } from "../reader/captures.ts";
+import type { Reader } from "../reader/reader.ts";
+import type { Capture } from "../storage/captures.ts";
+import { isWebUrl } from "../url/normalize.ts";
 import { type FileExport, writeWhole } from "./whole-file.ts";
 
 export interface WarcSummary {

@@ -1,11 +1,11 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { codeOf, ItsyError } from "../../base/errors.ts";
-import type { CaptureReader } from "../../reader/captures.ts";
-import { causeOf, realPathOf, toBytePath } from "../../sources/folder/paths.ts";
-import { hasContent } from "../../storage/sqlite/connection.ts";
-import { removeSideFiles } from "../../storage/sqlite/copy.ts";
-import { isItsyDatabase, peek } from "../../storage/sqlite/read-only-file.ts";
+import { codeOf, ItsyError } from "../base/errors.ts";
+import type { CaptureReader } from "../reader/captures.ts";
+import { causeOf, realPathOf, toBytePath } from "../sources/folder/paths.ts";
+import { hasContent } from "../storage/sqlite/connection.ts";
+import { removeSideFiles } from "../storage/sqlite/copy.ts";
+import { isItsyDatabase, peek } from "../storage/sqlite/read-only-file.ts";
 
 export interface FileExport {
   path: string;

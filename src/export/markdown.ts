@@ -1,5 +1,5 @@
-import { entryOf } from "../../base/collections.ts";
-import type { Block, ListItem } from "../../document/document.ts";
+import { entryOf } from "../base/collections.ts";
+import type { Block, ListItem } from "../document/document.ts";
 
 /** A table with more empty cells than this for each filled one is scattered notes, and would be nearly all bars. */
 const MAX_EMPTY_PER_FILLED = 20;
@@ -19,7 +19,7 @@ export function toMarkdown(blocks: readonly Block[]): string {
 }
 
 export function* renderEach(blocks: readonly Block[]): Generator<MarkdownPiece> {
-  const list = new ListWriter();
+  const list = new MarkdownListWriter();
   for (let i = 0; i < blocks.length; ) {
     const end = endOfTable(blocks, i);
     const table = end > i ? renderTable(blocks.slice(i, end)) : null;
@@ -60,7 +60,7 @@ function escapeLineStart(line: string): string {
 }
 
 /** Keeps the lists that are open, to number and indent what lies in them. */
-class ListWriter {
+class MarkdownListWriter {
   readonly #open: { depth: number; numbered: boolean; count: number; indent: string }[] = [];
 
   /** The Markdown as it goes after what came before it, with the gap between them. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { normalizeUrl } from "../../../url/normalize.ts";
+import { normalizeUrl } from "../../url/normalize.ts";
 import { nameFiles } from "./names.ts";
 
 const PAGE = ["html", "htm"];

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { read } from "../../../test/support/documents.ts";
-import { oneLine } from "../../document/plain-text.ts";
+import { read } from "../../test/support/documents.ts";
+import { oneLine } from "../document/plain-text.ts";
 import { toMarkdown } from "./markdown.ts";
 
 const fromHtml = async (html) => toMarkdown((await read("a.html", html)).blocks);
