@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Config } from "../config/config-file.ts";
+import type { Config } from "../config/option-types.ts";
 import { type Location, locate } from "../database/location.ts";
 import { Engine } from "../engine.ts";
 import { print, printJson, say } from "./terminal.ts";

@@ -7,34 +7,17 @@ import { nearest } from "../base/edit-distance.ts";
 import { ItsyError, messageOf, refuseUsage } from "../base/errors.ts";
 import { normalizeUrl } from "../url/normalize.ts";
 import { flagOf } from "./defaults.ts";
-import type { ModelOptions, SourceOptions } from "./option-types.ts";
+import type { Config } from "./option-types.ts";
 import {
   checkOptions,
   MODEL_OPTIONS,
   type OptionTable,
   RUN_OPTIONS,
   SERVE_OPTIONS,
-  type ServeOptions,
   SOURCE_OPTIONS,
 } from "./options.ts";
 
 type TomlTable = Record<string, unknown>;
-
-export interface Config {
-  /** As it was given, for messages. */
-  path: string;
-  absolutePath: string;
-  /** Relative paths in the file start here. */
-  folder: string;
-  db?: string;
-  opensearch?: string;
-  concurrency?: number;
-  /** Their options may still hold `${VARIABLE}`. */
-  sources: { seed: string; options: SourceOptions }[];
-  search: z.output<z.ZodObject<typeof SEARCH_KEYS>>;
-  ask: ModelOptions;
-  serve: ServeOptions;
-}
 
 const SYNONYMS = 'must be a list of lists, such as [["k8s", "kubernetes"]]';
 const PINS = 'must give a URL for each query, such as { vpn = "https://example.com/vpn" }';

@@ -1,7 +1,7 @@
 // The library's users see these types, so they are written without zod. The compiler holds options.ts to them.
 
 /** The options that a source remembers. */
-export interface SourceOptions {
+export type SourceOptions = {
   scope?: "path" | "host" | "domain" | "web";
   include?: string[];
   exclude?: string[];
@@ -27,10 +27,10 @@ export interface SourceOptions {
   language?: string;
   content?: string;
   ignore?: string[];
-}
+};
 
 /** The options that hold for one crawl alone. */
-export interface RunOptions {
+export type RunOptions = {
   seeds?: string[];
   concurrency?: number;
   watch?: boolean;
@@ -38,11 +38,45 @@ export interface RunOptions {
   reset?: boolean;
   /** Keep every linked file in scope, also of types that cannot be read. */
   downloads?: boolean;
-}
+};
 
-export interface ModelOptions {
+export type ModelOptions = {
   llmUrl?: string;
   llmModel?: string;
   llmBudget?: number;
   llmTimeout?: number;
+};
+
+export type ServeOptions = {
+  host?: string;
+  port?: number;
+  public?: boolean;
+  publicUrl?: string;
+  allowHost?: string[];
+  trustProxy?: string[];
+  cors?: string[];
+  rateLimit?: number;
+  askLimit?: number;
+  refresh?: string;
+  title?: string;
+  color?: string;
+  analytics?: boolean;
+  keepSearches?: string;
+};
+
+/** The contents of `itsy.toml`. */
+export interface Config {
+  /** As it was given, for messages. */
+  path: string;
+  absolutePath: string;
+  /** Relative paths in the file start here. */
+  folder: string;
+  db?: string;
+  opensearch?: string;
+  concurrency?: number;
+  /** Their options may still hold `${VARIABLE}`. */
+  sources: { seed: string; options: SourceOptions }[];
+  search: { synonyms?: string[][]; pins?: Record<string, string>; limit?: number; match?: "auto" | "all" | "any" };
+  ask: ModelOptions;
+  serve: ServeOptions;
 }

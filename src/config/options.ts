@@ -12,7 +12,7 @@ import {
   parseDuration,
   WEB_SCOPE_PAGES,
 } from "./defaults.ts";
-import type { ModelOptions, RunOptions, SourceOptions } from "./option-types.ts";
+import type { ModelOptions, RunOptions, ServeOptions, SourceOptions } from "./option-types.ts";
 
 export type OptionTable = Record<string, z.ZodOptional>;
 type Values<Table extends OptionTable> = { [Name in keyof Table]?: NonNullable<z.output<Table[Name]>> };
@@ -182,9 +182,7 @@ export const SERVE_OPTIONS = {
   color: option(COLOR, "<colour>", "the page's colour"),
   analytics: toggle("record no searches"),
   keepSearches: option(INTERVAL, "<time>", "how long searches are kept"),
-};
-
-export type ServeOptions = Values<typeof SERVE_OPTIONS>;
+} satisfies TableOf<ServeOptions>;
 
 /** Those of the given options that `table` has, checked. `describe` names an option in a message. */
 export function checkOptions<Table extends OptionTable>(

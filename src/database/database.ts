@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { withAbort } from "../base/async.ts";
 import { ItsyError } from "../base/errors.ts";
 import type { ClusterConnection } from "../cluster/cluster.ts";
-import type { Config } from "../config/config-file.ts";
+import type { Config } from "../config/option-types.ts";
 import type { Backend, BackendOpener } from "../ingest/backend.ts";
 import { hasContent, IN_MEMORY } from "../storage/sqlite/connection.ts";
 import { missingFile } from "../storage/sqlite/errors.ts";

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { refuseUsage } from "../base/errors.ts";
-import type { Config } from "../config/config-file.ts";
+import type { Config } from "../config/option-types.ts";
 
 /** Where a database is. Either URL may hold a password, and belongs in no message. */
 export interface Location {

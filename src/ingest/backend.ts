@@ -1,4 +1,4 @@
-import type { Config } from "../config/config-file.ts";
+import type { Config } from "../config/option-types.ts";
 import { ParserPool } from "../formats/parser-pool.ts";
 import { Indexer } from "../indexing/indexer.ts";
 import type { SearchIndex } from "../indexing/search-index.ts";

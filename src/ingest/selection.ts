@@ -3,9 +3,9 @@
 import { resolve } from "node:path";
 import { addTo } from "../base/collections.ts";
 import { ItsyError, messageOf } from "../base/errors.ts";
-import { type Config, withVariables } from "../config/config-file.ts";
+import { withVariables } from "../config/config-file.ts";
 import { flagOf } from "../config/defaults.ts";
-import type { SourceOptions } from "../config/option-types.ts";
+import type { Config, SourceOptions } from "../config/option-types.ts";
 import { checkOptions, SOURCE_OPTIONS } from "../config/options.ts";
 import { type RememberedOptions, rememberedBy, withoutSecrets } from "../sources/remembered-options.ts";
 import { parseSeed, type Seed } from "../sources/seeds.ts";

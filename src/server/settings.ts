@@ -1,8 +1,7 @@
 import { toModel } from "../answer/options.ts";
 import { ItsyError } from "../base/errors.ts";
 import { parseDuration, SERVE_DEFAULTS } from "../config/defaults.ts";
-import type { ModelOptions } from "../config/option-types.ts";
-import type { ServeOptions } from "../config/options.ts";
+import type { ModelOptions, ServeOptions } from "../config/option-types.ts";
 import { isLoopback } from "../url/address.ts";
 
 /** A server's options with nothing left to default. */

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { messageOf } from "../../base/errors.ts";
-import { checkOptions, MODEL_OPTIONS, SERVE_OPTIONS, type ServeOptions } from "../../config/options.ts";
+import type { ServeOptions } from "../../config/option-types.ts";
+import { checkOptions, MODEL_OPTIONS, SERVE_OPTIONS } from "../../config/options.ts";
 import { Engine } from "../../engine.ts";
 import { toCrawlRequest } from "../../ingest/crawl-request.ts";
 import type { CrawlOrder } from "../../server/jobs/tasks.ts";
