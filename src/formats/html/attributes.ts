@@ -2,6 +2,8 @@
 export const IGNORE_ATTRIBUTE = "data-itsy-ignore";
 export const CONTENT_ATTRIBUTE = "data-itsy-content";
 
+/** All attributes of a start tag, by lower-case name, in source order. */
+export type RawAttributes = Record<string, string>;
 export type OtherAttributes = Record<string, string | undefined>;
 
 const NONE: OtherAttributes = Object.create(null);

@@ -4,7 +4,7 @@
  */
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { SliceMap } from "../../base/slice-map.ts";
-import { Attributes, NO_ATTRIBUTES } from "./attributes.ts";
+import { Attributes, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
 import { type Element, ESCAPABLE_TEXT, elementNamed, FOREIGN, interned, RAW_TEXT } from "./elements.ts";
 import { type MarkupHandler, Nesting } from "./nesting.ts";
 
@@ -40,6 +40,8 @@ class MarkupReader {
   /** The first `&` that is not behind the last text or value. */
   #ampersand = -1;
   #attributes = NO_ATTRIBUTES;
+  /** Collected only for a handler that has `startTag`. */
+  #rawAttributes: RawAttributes | undefined;
   #endsInSlash = false;
 
   constructor(html: string, handler: MarkupHandler) {
@@ -100,6 +102,8 @@ class MarkupReader {
     const element = names.elements.get(this.#html, start, at);
     at = this.#restOfTag(at);
     if (at > this.#html.length) return at;
+    if (this.#rawAttributes)
+      this.#handler.startTag?.({ name: element.name, attributes: this.#rawAttributes, start: start - 1, end: at });
     const isForeign = this.#nesting.isForeign || (element.traits & FOREIGN) !== 0;
     this.#nesting.start(element, this.#attributes, this.#endsInSlash && isForeign);
     return element.traits & (RAW_TEXT | ESCAPABLE_TEXT) && !isForeign ? this.#rawText(element, at) : at;
@@ -117,6 +121,7 @@ class MarkupReader {
   /** Reads the attributes. A tag that the page's end cuts short goes on past that end. */
   #restOfTag(start: number): number {
     this.#attributes = NO_ATTRIBUTES;
+    if (this.#handler.startTag) this.#rawAttributes = {};
     this.#endsInSlash = false;
     let at = start;
     for (let unit = this.#unitAt(at); unit !== TAG_END; unit = this.#unitAt(at)) {
@@ -145,6 +150,7 @@ class MarkupReader {
     }
     if (this.#attributes === NO_ATTRIBUTES) this.#attributes = new Attributes();
     this.#attributes.set(name, value);
+    if (this.#rawAttributes && !Object.hasOwn(this.#rawAttributes, name)) this.#rawAttributes[name] = value;
     return at;
   }
 

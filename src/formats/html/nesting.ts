@@ -1,5 +1,5 @@
 import { Unreadable } from "../../document/document.ts";
-import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
+import { type Attributes, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
 import { type Element, FOREIGN, HOLDS_HTML, VOID } from "./elements.ts";
 
 /** The work for a stray end tag grows with the depth. Sloppy pages that never close their tags reach hundreds. */
@@ -7,6 +7,8 @@ export const MAX_HTML_DEPTH = 5000;
 
 /** Hears of a page in order. Every element that is opened is closed, the innermost first. */
 export interface MarkupHandler {
+  /** Called before `open`, with the tag's range in the source. Parsing is faster for a handler that leaves it out. */
+  startTag?(tag: { name: string; attributes: RawAttributes; start: number; end: number }): void;
   open(element: Element, attributes: Attributes): void;
   text(text: string): void;
   close(element: Element): void;

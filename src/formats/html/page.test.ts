@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { filler, page } from "../../../test/support/site.ts";
 import { textOf } from "../../document/document.ts";
@@ -53,6 +54,28 @@ describe("the main content", () => {
     const body = `<div>${prose("sencha")}</div><nav id="real">matcha <b class="ad">coffee</b></nav>`;
     expect(await textIn(body, "", { content: "#real", ignore: [".ad"] })).toBe("matcha");
     expect(await textIn(body, "", { content: "#absent" })).toContain("sencha");
+  });
+
+  test.each([
+    ["div > p:last-child", "three"],
+    ["p:has(+ p[data-x='a&b'])", "one"],
+    ["[xml\\:lang]", "two"],
+  ])("is what %s matches", async (content, expected) => {
+    const body = '<div><p>one<p data-x="a&amp;b" xml:lang=en>two<p>three</div>';
+    expect(await textIn(body, "", { content })).toBe(expected);
+  });
+
+  test("is parsed by the same rules with and without selectors", async () => {
+    const pieces = fc.constantFrom(
+      ...`<p> </p> </br> <li> <td> <tr> <table> <h2> </h3> <form> </form> <svg> </svg> <title> </title> <b/> <image>
+        <select> <option> <textarea> <a\thref=x> </a> <![CDATA[a]]> <!--> <link> <body> tea &amp;`.split(/[ \n]+/),
+    );
+    await fc.assert(
+      fc.asyncProperty(fc.string({ unit: pieces, maxLength: 30, size: "max" }), async (html) => {
+        expect(await readHtml(html, URL, { ignore: [".absent"] })).toEqual(await readHtml(html, URL));
+      }),
+      { numRuns: 500 },
+    );
   });
 
   test("leaves a menu's links to be followed", async () => {

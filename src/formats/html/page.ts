@@ -30,7 +30,7 @@ const MAX_REDIRECT_NOTICE_LENGTH = 300;
 export async function readHtml(html: string, url: string, selectors: Selectors = {}): Promise<HtmlPage> {
   const scanner = new Scanner();
   if (selectors.content || selectors.ignore?.length)
-    (await import("./selectors.ts")).replayWithSelectors(html, selectors, scanner);
+    (await import("./selectors.ts")).parseWithSelectors(html, selectors, scanner);
   else readMarkup(html, scanner);
   scanner.finish();
 

@@ -1,43 +1,58 @@
 import { selectAll } from "css-select";
-import { type DomUtils, parseDocument } from "htmlparser2";
-import { entryOf } from "../../base/collections.ts";
-import { Attributes, CONTENT_ATTRIBUTE, IGNORE_ATTRIBUTE, type OtherAttributes } from "./attributes.ts";
-import { type Element, elementNamed } from "./elements.ts";
-import { type MarkupHandler, Nesting } from "./nesting.ts";
+import { type AnyNode, DomHandler, type Element } from "domhandler";
+import { Attributes, CONTENT_ATTRIBUTE, IGNORE_ATTRIBUTE, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
+import { readMarkup } from "./markup.ts";
+import type { MarkupHandler } from "./nesting.ts";
 
-/** An owner's own word on where a site's content is, as CSS selectors. */
+/** CSS selectors with which a site's owner says what to index and what to leave out. */
 export interface Selectors {
   content?: string;
   ignore?: readonly string[];
 }
 
-type DomNode = Parameters<typeof DomUtils.getChildren>[0];
-
-/** Gives `handler` the page's markup, with the attributes that `selectors` stand for. Only this route builds a tree. */
-export function replayWithSelectors(html: string, { content, ignore = [] }: Selectors, handler: MarkupHandler): void {
-  const root = parseDocument(html);
+/**
+ * Like `readMarkup`, but the elements that `selectors` match get the content or ignore attribute. A selector can depend
+ * on later elements, so a first pass builds a DOM to match against.
+ */
+export function parseWithSelectors(html: string, { content, ignore = [] }: Selectors, handler: MarkupHandler): void {
+  const { root, attributesInOrder } = buildDom(html);
   const mark = (selector: string, attribute: string): void => {
-    for (const element of selectAll<DomNode, DomNode & { attribs: OtherAttributes }>(selector, root))
-      element.attribs[attribute] = "";
+    for (const element of selectAll<AnyNode, Element>(selector, root)) element.attribs[attribute] = "";
   };
   if (content) mark(content, CONTENT_ATTRIBUTE);
   for (const selector of ignore) mark(selector, IGNORE_ATTRIBUTE);
-  const nesting = new Nesting(handler);
-  const elements = new Map<string, Element>();
-  const pending: (DomNode | Element)[] = root.children.toReversed();
-  for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
-    if ("traits" in node) {
-      nesting.end(node);
-    } else if ("attribs" in node) {
-      const element = entryOf(elements, node.name, elementNamed);
-      const attributes = new Attributes();
-      for (const [name, value] of Object.entries(node.attribs)) attributes.set(name, value);
-      nesting.start(element, attributes, node.children.length === 0);
-      if (node.children.length > 0) pending.push(element);
-      for (const child of node.children.toReversed()) pending.push(child);
-    } else if (node.type === "text") {
-      handler.text(node.data);
-    }
-  }
-  nesting.finish();
+
+  let index = 0;
+  readMarkup(html, {
+    open(element, parsed) {
+      const marked = attributesInOrder[index++];
+      const attributes = parsed === NO_ATTRIBUTES ? new Attributes() : parsed;
+      attributes.isContent = CONTENT_ATTRIBUTE in marked;
+      attributes.isIgnored = IGNORE_ATTRIBUTE in marked;
+      handler.open(element, attributes);
+    },
+    text: (text) => handler.text(text),
+    close: (element) => handler.close(element),
+  });
+}
+
+/** `attributesInOrder` holds the `attribs` object of each element of the DOM, in document order. */
+function buildDom(html: string): { root: AnyNode; attributesInOrder: RawAttributes[] } {
+  const dom = new DomHandler();
+  const attributesInOrder: RawAttributes[] = [];
+  let ofLastTag: RawAttributes = {};
+  readMarkup(html, {
+    startTag({ attributes }) {
+      ofLastTag = attributes;
+    },
+    open({ name }, parsed) {
+      // A stray `</p>` opens an element that has no start tag.
+      const attributes = parsed === NO_ATTRIBUTES ? {} : ofLastTag;
+      attributesInOrder.push(attributes);
+      dom.onopentag(name, attributes);
+    },
+    text: (text) => dom.ontext(text),
+    close: () => dom.onclosetag(),
+  });
+  return { root: dom.root, attributesInOrder };
 }

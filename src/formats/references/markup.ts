@@ -1,13 +1,13 @@
-import { Parser } from "htmlparser2";
 import { isWebUrl } from "../../url/normalize.ts";
+import type { RawAttributes } from "../html/attributes.ts";
+import { readMarkup } from "../html/markup.ts";
+import type { MarkupHandler } from "../html/nesting.ts";
 import { rewriteCss } from "./css.ts";
 
 /** A page needs its `asset`s in order to show. A `link` leads elsewhere, and an `identity` only names a page. */
 export type Use = "asset" | "link" | "identity";
 /** Takes an absolute web address, with its fragment, and gives what is to be written in its place. */
 export type Replace = (url: string, use: Use) => string;
-
-type Attributes = Record<string, string>;
 
 /** Scripts that load images late keep their addresses in these. */
 const LATE = ["data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-original"];
@@ -17,7 +17,9 @@ const ASSETS = new Map<string, readonly string[]>([
   ["video", ["src", "poster"]],
   ["object", ["data"]],
   ...["script", "audio", "track", "embed", "input"].map((tag) => [tag, ["src"]] as const),
-  ...["image", "use", "feimage"].map((tag) => [tag, ["href", "xlink:href"]] as const),
+  // Outside SVG, browsers read `image` as `img`.
+  ["image", ["href", "xlink:href", "src", "srcset", ...LATE]],
+  ...["use", "feimage"].map((tag) => [tag, ["href", "xlink:href"]] as const),
   ...["body", "table", "tr", "td", "th"].map((tag) => [tag, ["background"]] as const),
 ]);
 const LINKS = new Map<string, readonly string[]>([
@@ -51,8 +53,7 @@ export function rewriteMarkup(html: string, url: string, replace: Replace, isIne
     copied = end;
   };
   const swap = (href: string, use: Use): string | null => replaced(href, base ?? url, use, replace);
-  const onopentag = (name: string, attributes: Attributes): void => {
-    const [start, end] = [html.indexOf("<", parser.startIndex), parser.endIndex + 1];
+  const startTag: MarkupHandler["startTag"] = ({ name, attributes, start, end }) => {
     const changed = rewriteAttributes(name, attributes, swap);
     if (name === "base" && attributes.href !== undefined) {
       base ??= URL.parse(attributes.href, url)?.href;
@@ -70,12 +71,15 @@ export function rewriteMarkup(html: string, url: string, replace: Replace, isIne
       rewriteCss(html.slice(end, stop), (href) => swap(href, "asset")),
     );
   };
-  const parser: Parser = new Parser({ onopentag });
-  parser.end(html);
+  readMarkup(html, { startTag, open() {}, text() {}, close() {} });
   return output + html.slice(copied);
 }
 
-function rewriteAttributes(tag: string, old: Attributes, swap: (href: string, use: Use) => string | null): Attributes {
+function rewriteAttributes(
+  tag: string,
+  old: RawAttributes,
+  swap: (href: string, use: Use) => string | null,
+): RawAttributes {
   const attributes = { ...old };
   const swapAll = (names: readonly string[] = [], use: Use): void => {
     for (const name of names.filter((candidate) => old[candidate])) {
@@ -104,7 +108,7 @@ function rewriteAttributes(tag: string, old: Attributes, swap: (href: string, us
   return attributes;
 }
 
-function tagOf(written: string, attributes: Attributes): string {
+function tagOf(written: string, attributes: RawAttributes): string {
   const pairs = Object.entries(attributes).map(
     ([name, value]) => ` ${name}="${value.replaceAll("&", "&amp;").replaceAll('"', "&quot;")}"`,
   );
