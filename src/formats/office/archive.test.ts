@@ -197,6 +197,11 @@ describe("EPUB", () => {
   });
 });
 
+test("an archive is read despite trailing bytes, backslashes or a name that leaves its root", async () => {
+  const parts = { "../outside": "", "WORD\\document.xml": `<w:document>${paragraph("Tea")}</w:document>` };
+  expect((await read("a.docx", Buffer.concat([zip(parts), Buffer.from("\n</html>")]))).texts).toEqual(["Tea"]);
+});
+
 describe("a bad archive", () => {
   const declaring = (size) => {
     const file = zip({ "content.xml": `<a>${" ".repeat(1e6)}</a>` });

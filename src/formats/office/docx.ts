@@ -17,7 +17,7 @@ const SIGNS = new Map([
 ]);
 
 export async function readDocx({ body }: DocumentFile): Promise<Reading> {
-  const zip = new Zip(body);
+  const zip = await Zip.open(body);
   const { main, relationships, describe } = await openPackage(zip, "word/document.xml");
   const styles = new Styles();
   for (const part of relationships.ofType("styles")) await styles.readStyles(zip, part);

@@ -13,7 +13,7 @@ import { damaged, Zip } from "./zip.ts";
 const PROLOGUE_LENGTH = 8192;
 
 export async function readEpub({ body }: DocumentFile): Promise<Reading> {
-  const zip = new Zip(body);
+  const zip = await Zip.open(body);
   const [root] = await elementsIn(zip, "META-INF/container.xml", "rootfile");
   const manifest = resolvePart("", root?.["full-path"] ?? "");
   const chapters = await chaptersOf(zip, manifest);

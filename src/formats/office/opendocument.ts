@@ -12,7 +12,7 @@ import { encrypted, Zip } from "./zip.ts";
 const RUNNING = new Set(["page-number", "date-time", "header", "footer"]);
 
 export async function readOpenDocument({ body }: DocumentFile): Promise<Reading> {
-  const zip = new Zip(body);
+  const zip = await Zip.open(body);
   if ((await elementsIn(zip, "META-INF/manifest.xml", "encryption-data")).length > 0) throw encrypted();
   const styles = new Styles();
   if (zip.has("styles.xml")) await scanXml(zip, "styles.xml", styles);

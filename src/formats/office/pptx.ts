@@ -10,7 +10,7 @@ import { Zip } from "./zip.ts";
 const RUNNING = new Set(["sldNum", "dt", "hdr", "ftr"]);
 
 export async function readPptx({ body }: DocumentFile): Promise<Reading> {
-  const zip = new Zip(body);
+  const zip = await Zip.open(body);
   const { main, relationships, describe } = await openPackage(zip, "ppt/presentation.xml");
   const slides = (await elementsIn(zip, main, "sldId")).flatMap((slide) => relationships.namedBy(slide) ?? []);
   const list = new BlockList();

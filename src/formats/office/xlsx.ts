@@ -16,7 +16,7 @@ interface Workbook {
 }
 
 export async function readXlsx({ body }: DocumentFile): Promise<Reading> {
-  const zip = new Zip(body);
+  const zip = await Zip.open(body);
   const { main, relationships, describe } = await openPackage(zip, "xl/workbook.xml");
   const [strings] = relationships.ofType("sharedStrings");
   const [styles] = relationships.ofType("styles");

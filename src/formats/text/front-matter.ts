@@ -1,4 +1,5 @@
 import { parse as parseToml } from "smol-toml";
+import { isScalar, parseDocument } from "yaml";
 
 export interface FrontMatter {
   /** The top-level values that are neither lists nor tables, by their names in lower case. */
@@ -26,7 +27,10 @@ function tomlFields(toml: string): Map<string, string> | null {
   return fields;
 }
 
-/** Reads scalars only, so no alias is ever expanded. Null if this is prose between two rules. */
+/**
+ * Null if the text is prose between two horizontal rules. Hand-written front matter is often invalid YAML, so each
+ * entry is parsed by itself, and a bad one does not lose the others.
+ */
 function yamlFields(yaml: string): Map<string, string> | null {
   const fields = new Map<string, string>();
   // An entry runs on over the lines that are indented, blank or items of a list.
@@ -40,14 +44,12 @@ function yamlFields(yaml: string): Map<string, string> | null {
   return fields.size === 0 && yaml.startsWith("#") && !yaml.includes(":") ? null : fields;
 }
 
+/** Undefined for a collection, an alias or null, so no alias is ever expanded. */
 function yamlScalar(value: string): string | undefined {
-  if (value[0] === "'") return value.slice(1, value.lastIndexOf("'")).replaceAll("''", "'");
-  if (value[0] === '"') return value.slice(1, value.lastIndexOf('"')).replace(/\\(u[\da-fA-F]{4}|.)/gs, unescaped);
-  if (/^[|>]/.test(value)) return value.replace(/^.*/, "").trim();
-  return /^(?:[[{*#]|-\s|[\w-]+:\s.*\n|~$|null$)/.test(value) ? undefined : value.replace(/\s#.*/g, "").trim();
-}
-
-function unescaped(_: string, code: string): string {
-  if (code.length > 1) return String.fromCharCode(Number.parseInt(code.slice(1), 16));
-  return /[nrt]/.test(code) ? " " : code;
+  if (/^(?:[[{*#]|-\s|[\w-]+:\s.*\n|~$|null$)/.test(value)) return undefined;
+  // A plain scalar is taken as it is written, so that `title: Tea: a guide` works although it is invalid.
+  if (!/^["'|>]/.test(value)) return value.replace(/\s#.*/g, "").trim();
+  const { contents, errors } = parseDocument(value, { prettyErrors: false });
+  if (errors.length === 0 && isScalar(contents)) return String(contents.value);
+  return value.replace(/^(["'])(.*)\1.*$/s, "$2");
 }

@@ -87,6 +87,18 @@ describe("Markdown", () => {
     expect(await read("a.md", `${matter}# Heading`)).toMatchObject(head);
   });
 
+  test.each([
+    ["Tea: a guide", "Tea: a guide"],
+    ["'Tea''s best' # isn't it", "Tea's best"],
+    ["'Tea's best'", "Tea's best"],
+    ['"Th\\xe9 \\"vert\\""', 'Thé "vert"'],
+    ["|-\n  Green\n  tea", "Green tea"],
+    ["1.10", "1.10"],
+    ["*alias", "Heading"],
+  ])("takes the title %j from front matter that has errors", async (value, title) => {
+    expect((await read("a.md", `---\ntags: [a\ntitle: ${value}\n---\n# Heading`)).title).toBe(title);
+  });
+
   test("keeps prose between two rules", async () => {
     expect((await read("a.md", "---\nJust words\n\n---\nMore")).texts).toEqual(["Just words", "More"]);
   });
