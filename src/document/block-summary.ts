@@ -1,6 +1,6 @@
 /**
- * All that finding a site's template needs of a document: two uint32 for each block, and then for the description.
- * The first is a hash of the text. The second holds, from its top bit down, the flow (12 bits), length (18) and flags (2).
+ * What template detection needs of a document: two uint32 for each block, and two more for the description. The first
+ * is a hash of the text. The second holds, from the top bit down, the flow (12 bits), length (18) and flags (2).
  */
 import { packUint32s, readUint32, unpackUint32s } from "../base/bytes.ts";
 import { hashText } from "../base/hash.ts";
@@ -52,7 +52,7 @@ export function decodeBlockSummaries(bytes: Uint8Array): BlockSummary[] {
   return summaries;
 }
 
-/** They lose a bit, and so are small integers to V8. */
+/** The text hash of each block, cut to 31 bits so that V8 stores it as a small integer. */
 export function blockHashesOf(bytes: Uint8Array): number[] {
   const hashes: number[] = [];
   for (let at = 0; at < bytes.length; at += 8) hashes.push(readUint32(bytes, at) >> 1);

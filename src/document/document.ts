@@ -1,8 +1,8 @@
-/** A `lead` starts a row of a table, and often names what the row is about. */
+/** A `definition` is a defined term (`dt` or `summary`). A `lead` is the first cell of a table row, often its label. */
 export type BlockKind = "text" | "heading" | "definition" | "lead" | "code";
 
 export interface ListItem {
-  /** 1 in a list that lies in no other. */
+  /** 1 for a top-level list. */
   depth: number;
   numbered: boolean;
   /** Whether an earlier block began this item. */
@@ -11,7 +11,7 @@ export interface ListItem {
 
 /** Rows and columns count from 0. */
 export interface Cell {
-  /** Tells one table of a document from another. */
+  /** The table's number within the document. */
   table: number;
   row: number;
   column: number;
@@ -25,7 +25,7 @@ export interface Block {
   text: string;
   /** The fragment that scrolls to this block. */
   anchor?: string;
-  /** The index of the block that heads this one's section. It may be this one. In a web page, it has an anchor. */
+  /** The index of this section's heading block, which may be this block. In a web page, that heading has an anchor. */
   section?: number;
   /** Whether most of the text is links. */
   linked?: boolean;
@@ -47,7 +47,7 @@ export interface Image {
   nearby: string;
 }
 
-/** What is known of a document apart from its text. */
+/** A document's metadata. */
 export interface DocumentHead {
   type: string;
   title: string;
@@ -57,7 +57,7 @@ export interface DocumentHead {
   /** Milliseconds since 1970. */
   date: number | null;
   meta: Record<string, string>;
-  /** The URL that it says it is a copy of. */
+  /** The URL from `rel="canonical"`, if it is not the document's own. */
   canonical: string | null;
   asksPassword: boolean;
 }
@@ -78,7 +78,7 @@ export function textOf(blocks: readonly Block[]): string {
   return blocks.map(({ text }) => text).join("\n\n");
 }
 
-/** A reason why one document cannot be read. It never stops a crawl. */
+/** Fails one document. It never stops a crawl. */
 export class Unreadable extends Error {
   readonly reason: "unreadable" | "too-large";
 

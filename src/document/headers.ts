@@ -1,4 +1,4 @@
-/** Header names are in lower case. One that came more than once has a list. */
+/** Names are in lower case. A repeated header has an array of values. */
 export type HttpHeaders = Record<string, string | string[] | undefined>;
 
 export function firstHeader(headers: HttpHeaders, name: string): string | undefined {
@@ -6,10 +6,10 @@ export function firstHeader(headers: HttpHeaders, name: string): string | undefi
   return Array.isArray(value) ? value[0] : value;
 }
 
-/** The same body reads differently when one of these changes. */
+/** The headers that affect extraction. If one changes, the same body must be parsed again. */
 export const READ_HEADERS = ["content-type", "content-language", "x-robots-tag"];
 
-/** The headers that describe a body, its freshness, or a bot check. A server may put a token in any other. */
+/** An allow-list of headers about the body, caching and bot checks. Any other header might contain a secret. */
 const DESCRIPTIVE = new Set(
   `accept-ranges access-control-allow-origin age cache-control cf-mitigated content-disposition content-encoding
   content-language content-length content-range content-type date etag expires last-modified link memento-datetime

@@ -1,25 +1,25 @@
-// Pages that stand between a reader and what was asked for, while the server says that all is well.
+// Detects login walls, bot checks, soft 404s and other pages served with status 200 in place of the one requested.
 import { sumOf } from "../base/collections.ts";
 import type { Block, DocumentHead } from "./document.ts";
 
 export type Interstitial = "login" | "bot-check" | "consent" | "not-found" | "maintenance" | "error" | "needs-scripts";
 
-/** Whether a site shows this in place of a page that is still there. */
+/** Whether the requested page probably still exists behind the interstitial. */
 export function hidesPage(interstitial: Interstitial | null): boolean {
   return interstitial !== null && interstitial !== "not-found" && interstitial !== "needs-scripts";
 }
 
-/** Whether the page behind it may be there for other visitors. */
+/** Whether the interstitial only refuses this client, so that other visitors may see the page. */
 export function needsLogin(interstitial: Interstitial | null): boolean {
   return interstitial === "login" || interstitial === "bot-check";
 }
 
-/** A page with more text than this has something of its own to say, perhaps about one of these very things. */
+/** A page with more text is real content, even if it is about logins or errors. */
 const MAX_INTERSTITIAL_LENGTH = 800;
 const MAX_SHELL_LENGTH = 60;
 
-/** What each kind of wall says in its title or first heading, where it is the whole of it or set apart. */
-const HEADLINES: readonly [Interstitial, RegExp][] = [
+/** Matched against the title, each of the title's separated parts, and the first heading. */
+const TITLE_PATTERNS: readonly [Interstitial, RegExp][] = [
   [
     "not-found",
     /^(?:oops\W*|sorry\W*|error\W*)?(?:404\b\W*(?:error\W*)?)?(?:(?:(?:the |this |that )?(?:page|file|article|document|content) )?(?:was |is |could |can)?(?:not|n[o'’]t) (?:be )?found|page (?:does ?n[o'’]t exist|unavailable)|nothing (?:was )?found|seite nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada|страница не найдена)\W*(?:404\W*)?$|^(?:error )?404(?: error)?$/i,
@@ -46,8 +46,8 @@ const HEADLINES: readonly [Interstitial, RegExp][] = [
   ],
 ];
 
-/** What each kind says in its text. */
-const PLEAS: readonly [Interstitial, RegExp][] = [
+/** Matched against the page's text. */
+const TEXT_PATTERNS: readonly [Interstitial, RegExp][] = [
   [
     "not-found",
     /\bpage (?:that )?you(?: are|.re| were| have)? (?:looking for|requested|asked for)[^.]{0,40}(?:not|n[o'’]t|no longer)|\b(?:could|can) ?n[o'’]t find (?:the|that|this) page/i,
@@ -68,7 +68,7 @@ const PLEAS: readonly [Interstitial, RegExp][] = [
   ],
 ];
 
-/** `mayBeShell` says that the page has scripts and hardly a link, as one that is drawn in the browser does. */
+/** `mayBeShell` means that the page has scripts and almost no links, like the shell of a client-rendered app. */
 export function interstitialOf(
   { title, asksPassword, blocks }: DocumentHead & { blocks: readonly Block[] },
   mayBeShell = false,
@@ -81,8 +81,8 @@ export function interstitialOf(
     .map((block) => block.text)
     .join(" ");
   const interstitial =
-    HEADLINES.find(([, pattern]) => headlines.some((headline) => pattern.test(headline)))?.[0] ??
-    PLEAS.find(([, pattern]) => pattern.test(text))?.[0];
+    TITLE_PATTERNS.find(([, pattern]) => headlines.some((headline) => pattern.test(headline)))?.[0] ??
+    TEXT_PATTERNS.find(([, pattern]) => pattern.test(text))?.[0];
   if (interstitial) return interstitial;
   // Many sites have a login box on every page, so a password field alone says little.
   if (asksPassword && /\b(?:log|sign) ?(?:in|on)\b|password/i.test(`${headlines.join(" ")} ${text}`)) return "login";

@@ -6,10 +6,10 @@ const SHORT_SAMPLE_LENGTH = 100;
 /** A few words, such as a product's name, must beat the expected language by this much. */
 const SHORT_SAMPLE_MARGIN = 0.25;
 
-/** English prose has one of these in about 30 characters. Other languages share two or three of them at most. */
-const ENGLISH_GLUE = /\b(?:the|of|and|to|for|that|with|this|from|is|are|by|be|or|if)\b/g;
-const CHARACTERS_PER_GLUE = 80;
-const MIN_KINDS_OF_GLUE = 4;
+/** English prose has one of these about every 30 characters. Other languages share at most two or three of them. */
+const ENGLISH_STOP_WORDS = /\b(?:the|of|and|to|for|that|with|this|from|is|are|by|be|or|if)\b/g;
+const MAX_CHARACTERS_PER_STOP_WORD = 80;
+const MIN_DISTINCT_STOP_WORDS = 4;
 
 /** `raw` as a lower-case tag such as `pt-br`, or "" if it names no language. */
 export function languageTag(raw: string | undefined): string {
@@ -17,7 +17,7 @@ export function languageTag(raw: string | undefined): string {
   return /^[a-z]{2,3}(?:-[a-z\d]{1,8})*$/.test(tag) && !/^(?:und|zxx|mul)\b/.test(tag) ? tag : "";
 }
 
-/** The language that a document's prose is in, or `expected` if it does not tell. */
+/** Detects the language of a document's prose. Returns `expected` if the evidence is weak. */
 export async function detectLanguage(document: Document, expected: string): Promise<string> {
   const sample = sampleOf(document);
   if (expected.startsWith("en") && isPlainlyEnglish(sample)) return expected;
@@ -32,12 +32,12 @@ export async function detectLanguage(document: Document, expected: string): Prom
   return (isClear || isOtherScript) && result.language !== primary ? result.language : expected;
 }
 
-/** The detector takes as long as all the rest of reading a page, and 80 MB in each thread that loads it. */
+/** A fast path: the detector doubles the time to parse a page, and takes 80 MB in each thread that loads it. */
 function isPlainlyEnglish(sample: string): boolean {
-  const glue = sample.match(ENGLISH_GLUE) ?? [];
+  const stopWords = sample.match(ENGLISH_STOP_WORDS) ?? [];
   return (
-    new Set(glue).size >= MIN_KINDS_OF_GLUE &&
-    glue.length * CHARACTERS_PER_GLUE >= sample.length &&
+    new Set(stopWords).size >= MIN_DISTINCT_STOP_WORDS &&
+    stopWords.length * MAX_CHARACTERS_PER_STOP_WORD >= sample.length &&
     !/[^\P{L}a-zA-Z]/u.test(sample)
   );
 }

@@ -8,12 +8,12 @@ export const NOFOLLOW = 2;
 export const ACTION = 4;
 /** The target is announced as a feed or sitemap. */
 export const LISTING = 8;
-/** The target is named by the markup or by a listing, and no reader sees a link to it. */
+/** The target appears only in metadata or in a sitemap or feed, and has no visible link. */
 export const UNSEEN = 16;
 /** The target is needed to show the page, as an image or a style sheet is. */
 export const ASSET = 32;
 
-/** Links past this many targets fail their page. */
+/** A page with more distinct targets fails as too large. */
 export const MAX_LINK_TARGETS = 250_000;
 
 /** For a sitemap or feed, unpacked. The sitemap protocol allows 50 MiB. */
@@ -53,12 +53,12 @@ export function decodeLinkTexts(bytes: Uint8Array): LinkTexts[] {
     .map((line) => (line === "" ? [] : line.split("\t").map(decodeText)));
 }
 
-/** Visits each text where it stands in `all`, with the number of its link, and makes no string of any. */
+/** Visits each link text as a range of `all`, with its link's index, without allocating a string for it. */
 export function forEachLinkText(
   bytes: Uint8Array,
   visit: (link: number, inMenu: boolean, all: string, start: number, end: number) => void,
 ): void {
-  // No last line end is appended: V8's optimiser would move that into the loop, and copy the text for each character.
+  // Do not append a final newline: V8's optimiser moves the concatenation into the loop, copying the text each time.
   const all = inflateSync(bytes).toString();
   for (let link = 0, start = 0, end = 0; end <= all.length; end++) {
     const unit = end < all.length ? all.charCodeAt(end) : NEW_LINE;

@@ -4,13 +4,13 @@ import type { Block, Document } from "./document.ts";
 import { detectLanguage } from "./language.ts";
 import { encodeDocument } from "./stored-document.ts";
 
-/** A document made ready for the store. */
+/** An encoded document with its hashes, ready to be stored. */
 export interface PackedDocument {
   bytes: Uint8Array;
   blockSummaries: Uint8Array;
-  /** Equal for two documents only if all of them is. */
+  /** A hash of the whole encoded document. */
   hash: string;
-  /** Equal for two documents that read the same. */
+  /** A hash of the title and text, to find duplicates. */
   textHash: string;
   language: string;
 }
@@ -21,7 +21,7 @@ export function contentHash(...parts: (string | Uint8Array)[]): string {
   return hash.digest("base64url").slice(0, 16);
 }
 
-/** `fallbackLanguage` is for a document that states none, and whose text does not tell. */
+/** `fallbackLanguage` is used if the document declares no language and none is detected. */
 export async function packDocument(document: Document, fallbackLanguage: string): Promise<PackedDocument> {
   const language = document.language || (await detectLanguage(document, fallbackLanguage));
   const bytes = encodeDocument({ ...document, language });
@@ -33,7 +33,8 @@ export async function packDocument(document: Document, fallbackLanguage: string)
 
 const MAX_NOTICE_BLOCKS = 30;
 
-// A notice that stands in for every page of a site often differs from one to the next by a time, an id or the path.
+// An error page served for every URL often varies by a time, an id or the path. So in short documents, words with
+// digits or slashes are left out of the hash.
 function textHashOf({ title, blocks }: Document, blockSummaries: Uint8Array): string {
   if (blocks.length > MAX_NOTICE_BLOCKS) return contentHash(title, blockSummaries);
   const wordsOf = ({ text }: Block): string[] =>

@@ -2,13 +2,13 @@ import type { Block } from "./document.ts";
 
 const MAX_TITLE_LENGTH = 500;
 
-/** Text on one line, without the control characters that could steer a terminal. */
+/** Collapses white space, and removes control characters, which could send commands to a terminal. */
 export function oneLine(text: string): string {
   // Single spaces, by far the most common, are left where they are.
   return text.replace(/[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu, " ").trim();
 }
 
-/** Text that keeps its lines and indents, and no other control character. */
+/** Keeps line breaks and indentation, and replaces other control characters with spaces. */
 export function manyLines(text: string): string {
   return text
     .replace(/\r\n?/g, "\n")
@@ -21,7 +21,7 @@ export function asTitle(text: string): string {
   return shorten(oneLine(text), MAX_TITLE_LENGTH);
 }
 
-/** At most `length` UTF-16 units of `text`, with no half character at the end. */
+/** Truncates to `length` UTF-16 code units without splitting a surrogate pair. */
 export function shorten(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
 }

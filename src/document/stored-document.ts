@@ -16,8 +16,8 @@ import { partitionPoint } from "../base/collections.ts";
 import type { Block, BlockKind, Document, DocumentHead, Image } from "./document.ts";
 
 const CHUNK_CHARACTERS = 4096;
-/** zlib clears its tables for each chunk, so they are no larger than a chunk needs. */
-const PACKING = { level: 1, windowBits: 13, memLevel: 6, chunkSize: 4000 };
+/** zlib clears its tables for every chunk, so small tables are faster. */
+const DEFLATE_OPTIONS = { level: 1, windowBits: 13, memLevel: 6, chunkSize: 4000 };
 const UTF8 = new TextDecoder();
 const KINDS: readonly BlockKind[] = ["text", "heading", "definition", "lead", "code"];
 
@@ -51,7 +51,7 @@ export function encodeDocument({ blocks, images, ...head }: Document): Uint8Arra
       text += blocks[index].text + (blocks[index].anchor ?? "");
     }
     out.varint(index - first);
-    write(deflateSync(Buffer.concat([packVarints([rows.length]), rows.view(), Buffer.from(text)]), PACKING));
+    write(deflateSync(Buffer.concat([packVarints([rows.length]), rows.view(), Buffer.from(text)]), DEFLATE_OPTIONS));
   }
   return out.take();
 }
@@ -115,7 +115,7 @@ export class StoredDocument {
   readonly #chunks: Chunk[] = [];
   readonly #template: ReadonlySet<number>;
 
-  /** `template` lists the blocks that are the site's and not this document's own. One past the last is the description. */
+  /** `template` lists the indexes of the site's boilerplate blocks. The index `blockCount` means the description. */
   constructor(bytes: Uint8Array, template: readonly number[] = []) {
     const reader = new ByteReader(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
     this.head = JSON.parse(UTF8.decode(reader.bytes(reader.varint())));

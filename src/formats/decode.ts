@@ -4,14 +4,14 @@ import chardet from "chardet";
 import { decodeBuffer, getEncoding } from "encoding-sniffer";
 import { Unreadable } from "../document/document.ts";
 
-/** The standard stops looking for `<meta charset>` after 1,024 bytes. Browsers look on, and pages rely on it. */
+/** The standard looks for `<meta charset>` in the first 1,024 bytes. Browsers look further, and pages rely on that. */
 const CHARSET_SEARCH_BYTES = 16_384;
 const BYTE_ORDER_MARK_BYTES = 3;
 const SAMPLE_BYTES = 32_768;
-/** What chardet gives a multi-byte encoding when the bytes are valid in it, and nothing more speaks for it. */
-const MERELY_VALID = 10;
+/** chardet's confidence in a multi-byte encoding when the only evidence is that the bytes are valid in it. */
+const BASELINE_CONFIDENCE = 10;
 
-/** Bytes as text. With no `charset`, they are taken for HTML or XML, which may name its own. */
+/** Decodes bytes to text. Without a `charset`, an HTML or XML declaration in the bytes is used. */
 export function decode(body: Buffer, charset: string | undefined): string {
   try {
     return decodeBuffer(body, { userEncoding: encodingOf(body, charset), maxBytes: BYTE_ORDER_MARK_BYTES });
@@ -24,7 +24,7 @@ export function decode(body: Buffer, charset: string | undefined): string {
   }
 }
 
-/** The encoding in which `decode` reads a file. It holds only a sample of the file in memory. */
+/** The encoding that `decode` would use for a file, found from a sample of it. */
 export async function encodingOfFile(path: string | Buffer, charset: string | undefined): Promise<string> {
   const sample: Buffer[] = [];
   for await (const chunk of createReadStream(path, { highWaterMark: SAMPLE_BYTES })) {
@@ -34,17 +34,17 @@ export async function encodingOfFile(path: string | Buffer, charset: string | un
   return encodingOf(Buffer.concat(sample), charset);
 }
 
-/** A label of UTF-8 is believed only if the bytes bear it out, since servers and templates put it on everything. */
+/** A UTF-8 label is trusted only if the bytes are valid UTF-8, since servers and templates apply it to everything. */
 function encodingOf(body: Buffer, charset: string | undefined): string {
   const maxBytes = charset === undefined ? CHARSET_SEARCH_BYTES : BYTE_ORDER_MARK_BYTES;
   const named = getEncoding(body, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8", maxBytes });
   if (named !== "UTF-8") return named;
-  // This encoding has only ASCII's bytes, and so passes for UTF-8.
+  // ISO-2022-JP uses only ASCII bytes, so it would pass for UTF-8.
   if (isAscii(body) && body.includes("\x1b$B")) return "ISO-2022-JP";
   return isUtf8(body) ? named : detect(sampleOf(body));
 }
 
-/** The phrases and cells that are not ASCII. With markup and columns of figures, chardet would take all for English. */
+/** The phrases that contain non-ASCII bytes. Markup and numbers would bias chardet towards English. */
 function sampleOf(body: Buffer): Buffer {
   let sample = "";
   for (const [phrase] of body.toString("latin1").matchAll(/(?:[^<>",;\t\r\n]|, ){1,1000}/g)) {
@@ -60,6 +60,6 @@ function detect(sample: Buffer): string {
   if (count(/[^\p{ASCII}\ufffd]/gu) >= count(/\ufffd/g)) return "UTF-8";
   const best = chardet
     .analyse(sample)
-    .find(({ name, confidence }) => confidence > MERELY_VALID || /^(?:windows|ISO-8859|KOI8)/.test(name));
+    .find(({ name, confidence }) => confidence > BASELINE_CONFIDENCE || /^(?:windows|ISO-8859|KOI8)/.test(name));
   return getEncoding(new Uint8Array(), { userEncoding: best?.name, defaultEncoding: "windows-1252" });
 }

@@ -2,7 +2,7 @@ export const ROBOTS_TOKEN = "itsy";
 
 const VALUED_DIRECTIVES = /^(?:unavailable_after|max-[\w-]+)$/;
 
-/** Reads robots meta tags and `X-Robots-Tag` headers. In a header, `otherbot:` makes what follows that crawler's. */
+/** Parses robots meta tags and `X-Robots-Tag` headers. Directives after `otherbot:` apply only to that crawler. */
 export function readDirectives(values: readonly string[]): { noindex: boolean; nofollow: boolean } {
   const ours = new Set<string>();
   for (const value of values) {

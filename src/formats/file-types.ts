@@ -101,8 +101,8 @@ const FILE_TYPES = ROWS.map(
 const BY_EXTENSION = new Map(FILE_TYPES.flatMap((type) => type.extensions.map((extension) => [extension, type])));
 const BY_MEDIA_TYPE = new Map(FILE_TYPES.flatMap((type) => type.mediaTypes.map((essence) => [essence, type])));
 
-/** Names that custom gives a meaning, with the extension that they stand for. */
-const CUSTOMARY_NAMES: readonly [RegExp, string][] = [
+/** Conventional file names, and the extension that each is treated as having. */
+const CONVENTIONAL_NAMES: readonly [RegExp, string][] = [
   [/^(?:readme|licen[cs]e|copying|copyright|notice|authors|contributors|contributing)(?:-[\w-]+)?$/, "txt"],
   [/^(?:changelog|changes|history|news|todo|install|thanks|credits|faq|maintainers)$/, "txt"],
   [/^(?:(?:gnu)?makefile(?:\.am|\.in)?|justfile)$/, "mk"],
@@ -118,8 +118,8 @@ export function extensionOfName(name: string): string {
 
 export function fileTypeOfName(name: string): FileType | undefined {
   const lowerCase = name.toLowerCase();
-  const customary = CUSTOMARY_NAMES.find(([pattern]) => pattern.test(lowerCase))?.[1];
-  return BY_EXTENSION.get(customary ?? extensionOfName(name));
+  const conventional = CONVENTIONAL_NAMES.find(([pattern]) => pattern.test(lowerCase))?.[1];
+  return BY_EXTENSION.get(conventional ?? extensionOfName(name));
 }
 
 export function fileTypeOfMediaType(essence: string): FileType | undefined {

@@ -1,25 +1,25 @@
-// What one document may cost. docs/documents.md states each of these.
+// The resource limits for one document. docs/documents.md lists them.
 import { Unreadable } from "../document/document.ts";
 
 export const MIB = 2 ** 20;
 
 export const MAX_FILE_BYTES = 512 * MIB;
-/** For the parts of an archive that are read, together. A sheet's XML is about ten times its file. */
+/** The total for all parts that are read from an archive. A sheet's XML is about ten times the size of its file. */
 export const MAX_UNPACKED_BYTES = 512 * MIB;
 export const MAX_CHARACTERS = 64_000_000;
 export const MAX_BLOCKS = 2_000_000;
-/** For filled cells that a sheet only says are there, by a count. */
+/** Non-empty cells that an OpenDocument sheet produces through repeat counts. */
 export const MAX_REPEATED_CELLS = 5_000_000;
 
 export const MAX_MEMORY_BYTES = 4096 * MIB;
 
-export interface Allowance {
+export interface ParseLimits {
   processorMs: number;
   memoryBytes: number;
 }
 
-/** Both grow with the file, so that a small one that never ends is stopped soon and a large one is still read. */
-export function allowanceFor(fileBytes: number): Allowance {
+/** The limits grow with the file's size, so a small file that hangs its parser fails soon and a large one is read. */
+export function parseLimitsFor(fileBytes: number): ParseLimits {
   return {
     processorMs: Math.min(20_000 + (20_000 * fileBytes) / MIB, 600_000),
     memoryBytes: Math.min(1024 * MIB + 32 * fileBytes, MAX_MEMORY_BYTES),

@@ -2,17 +2,17 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { normalizeUrl } from "../url/normalize.ts";
 import { hostOf } from "../url/parts.ts";
 
-/** The one spelling of where `href` leads, or null. Only a page that is itself a file can lead to a file. */
+/** The normalised URL that `href` leads to, or null. Only a `file:` page may link to a `file:` URL. */
 export function linkTarget(href: string, base: string, pageUrl: string): string | null {
   if (!pageUrl.startsWith("file:")) return normalizeUrl(href, base);
   const url = URL.parse(href, base);
   if (url?.protocol !== "file:") return normalizeUrl(href, base);
-  // `//example.com/a` is written for the web, and means no share on a network.
+  // `//example.com/a` in a local file means a website, not a network share.
   if (url.host !== hostOf(pageUrl)) return href.startsWith("//") ? normalizeUrl(`https:${href}`) : null;
   try {
     return pathToFileURL(fileURLToPath(url)).href;
   } catch {
-    // No path has an escaped slash or a stray percent sign.
+    // The URL has an escaped slash or a stray percent sign, so it names no file.
     return null;
   }
 }

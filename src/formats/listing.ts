@@ -1,4 +1,4 @@
-// Sitemaps and feeds: documents that list pages, and are not pages themselves.
+// Parses listings: sitemaps, sitemap indexes, and RSS and Atom feeds.
 import { Parser } from "htmlparser2";
 import { parseDate } from "../document/dates.ts";
 import { Unreadable } from "../document/document.ts";
@@ -7,7 +7,7 @@ import { decode } from "./decode.ts";
 
 export interface ListedUrl {
   url: string;
-  /** When a feed says that it was published. A sitemap's `lastmod` is most often the time of a build, and is left out. */
+  /** A feed entry's publication date. A sitemap's `lastmod` is ignored, as it is usually the time of the last build. */
   date: number | null;
 }
 
@@ -17,8 +17,8 @@ export interface Listing {
   items: ListedUrl[];
 }
 
-/** An Atom link to what its entry is about. */
-interface Link {
+/** An Atom entry's `alternate` link. */
+interface AtomLink {
   href: string;
   isPage: boolean;
 }
@@ -34,7 +34,7 @@ const KIND_OF_ROOT = new Map<string, Listing["kind"]>([
 const ITEM_TAGS = new Set(["url", "sitemap", "item", "entry"]);
 const DATE_TAGS = ["published", "pubdate", "date", "issued", "updated", "modified"];
 
-/** Goes by the content, since servers label these files in every way. Null if it is no listing. */
+/** Detects the kind of listing from the content, since media types are unreliable. Null if it is not a listing. */
 export function parseListing(body: Buffer, url: string, charset?: string): Listing | null {
   if (/^\s*<(?:!doctype )?html/i.test(body.toString("latin1", 0, 64))) return null;
   const start = decode(body.subarray(0, 4096), charset).trimStart();
@@ -60,7 +60,7 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
   const bases = [documentUrl];
   let itemDepth = 0;
   let fields = new Map<string, string>();
-  let links: Link[] = [];
+  let links: AtomLink[] = [];
   let text = "";
   let ownText = "";
   const setField = (name: string, value: string): void => {
@@ -107,7 +107,7 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
 }
 
 /** An entry of a feed may link to its post in several languages, and to other forms of it, such as a PDF. */
-function toItems(fields: ReadonlyMap<string, string>, links: readonly Link[], base: string): ListedUrl[] {
+function toItems(fields: ReadonlyMap<string, string>, links: readonly AtomLink[], base: string): ListedUrl[] {
   const choices = [
     [fields.get("loc") ?? fields.get("origlink")],
     [fields.get("link"), ...links.filter(({ isPage }) => isPage).map(({ href }) => href)],

@@ -3,7 +3,7 @@ import { firstHeader, type HttpHeaders } from "../document/headers.ts";
 import { pathOf, unescaped } from "../url/parts.ts";
 import { type FileType, fileTypeOfMediaType, fileTypeOfName } from "./file-types.ts";
 
-/** `unlabelled` is what servers call a file that they know nothing about, and may be anything. */
+/** `unlabelled` is a missing or generic media type, such as `application/octet-stream`. */
 export type Format = FileType["format"] | "xml" | "gzip" | "zip" | "unlabelled" | "other";
 
 export interface MediaType {
@@ -12,7 +12,7 @@ export interface MediaType {
   format: Format;
 }
 
-/** A file as it came. */
+/** A fetched response or a local file. */
 export interface Resource {
   url: string;
   headers: HttpHeaders;
@@ -34,8 +34,8 @@ function formatOf(essence: string): Format {
   if (/^(?:text|application)\/(?:(?:x-)?(?:rss|atom|rdf)\+)?xml$/.test(essence)) return "xml";
   if (/^application\/(?:x-)?gzip$/.test(essence)) return "gzip";
   if (/^application\/(?:x-)?zip(?:-compressed)?$/.test(essence)) return "zip";
-  const isVague = /^(?:application|binary|unknown)\/(?:octet-stream|unknown|(?:x-|force-)?download)$/.test(essence);
-  return isVague ? "unlabelled" : "other";
+  const isGeneric = /^(?:application|binary|unknown)\/(?:octet-stream|unknown|(?:x-|force-)?download)$/.test(essence);
+  return isGeneric ? "unlabelled" : "other";
 }
 
 /** The media type of a file with this name, in any letter case, or undefined if itsy cannot read it. */
@@ -43,12 +43,12 @@ export function mediaTypeOfName(name: string): string | undefined {
   return fileTypeOfName(name)?.mediaTypes[0];
 }
 
-/** The name under which a browser would save it. */
+/** The file name from `Content-Disposition`, or else the last segment of the URL's path. */
 export function fileNameOf(url: string, headers: HttpHeaders): string {
-  return offeredName(headers) || unescaped(pathOf(url).split("/").findLast(Boolean) ?? "");
+  return dispositionName(headers) || unescaped(pathOf(url).split("/").findLast(Boolean) ?? "");
 }
 
-function offeredName(headers: HttpHeaders): string | undefined {
+function dispositionName(headers: HttpHeaders): string | undefined {
   const disposition = firstHeader(headers, "content-disposition");
   if (!disposition) return undefined;
   // Its parameters have the syntax of a media type's.
@@ -57,7 +57,7 @@ function offeredName(headers: HttpHeaders): string | undefined {
   return (encoded ? unescaped(encoded) : params.get("filename"))?.split(/[/\\]/).at(-1);
 }
 
-/** Goes by the media type. Where that says little, it goes by the file's name, and then by its first bytes. */
+/** Detects the type from `Content-Type`. If that is generic, the file's name and first bytes decide. */
 export function fileTypeOf({ url, headers, body }: Resource): FileType | undefined {
   const { essence, format } = parseMediaType(firstHeader(headers, "content-type"));
   const labelled = fileTypeOfMediaType(essence);
@@ -68,7 +68,7 @@ export function fileTypeOf({ url, headers, body }: Resource): FileType | undefin
   const mayBeHtml = format === "unlabelled" || format === "xml";
   const isHtml = mayBeHtml && /<(?:!doctype html|(?:\w+:)?html|head|body)[\s>]/i.test(start);
   const named = format === "xml" ? undefined : fileTypeOfName(fileNameOf(url, headers));
-  // These two names are those of a program that answers, more often than of what it answers with.
+  // A URL that ends in `.php` or `.pl` usually returns a script's output, not its source.
   const isScript = named?.extensions[0] === "php" || named?.extensions[0] === "pl";
   if (isHtml && (!named || isScript)) return fileTypeOfMediaType("text/html");
   // A server that calls a web page plain text means its markup to be shown.

@@ -1,4 +1,4 @@
-// Programs fill in a document's properties unasked, so not all that they state is so.
+// Authoring programs fill in a document's properties with defaults, so these cannot be trusted as they are.
 import { type Block, newDocument } from "../document/document.ts";
 import { detectLanguage, languageTag } from "../document/language.ts";
 import { asTitle } from "../document/plain-text.ts";
@@ -13,13 +13,13 @@ const JUNK_TITLES = [
 ];
 
 /** The title, or "" if it is a program's default or the name of the file that this one was made from. */
-export function statedTitle(raw: string | undefined): string {
+export function titleFromMetadata(raw: string | undefined): string {
   const title = asTitle(raw ?? "");
   return JUNK_TITLES.some((pattern) => pattern.test(title)) ? "" : title;
 }
 
-/** English is what programs state when nobody tells them otherwise, so the text may overrule it. */
-export async function statedLanguage(raw: string | undefined, blocks: Block[]): Promise<string> {
+/** Programs declare English by default, so that claim is checked against the text. */
+export async function languageFromMetadata(raw: string | undefined, blocks: Block[]): Promise<string> {
   const tag = languageTag(raw);
   return /^en\b/.test(tag) ? detectLanguage(newDocument("", { blocks }), tag) : tag;
 }

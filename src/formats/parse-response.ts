@@ -1,4 +1,4 @@
-// Turns the bytes of one response into all that the crawl and the store need of it. This runs in a worker.
+// Parses one response into everything that the crawler and the store need. This runs in a worker.
 import { gunzipSync } from "node:zlib";
 import { hashWords, shinglesOf } from "../analysis/shingles.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
@@ -29,13 +29,13 @@ import { fileNameOf, fileTypeOf, type MediaType, parseMediaType } from "./media-
 import { readDocument } from "./readers.ts";
 import { isStyleSheet } from "./references/assets.ts";
 
-/** A source's say in how its pages are read. */
+/** A source's options for extraction. */
 export interface ExtractOptions extends Selectors {
   language: string;
   ignoreRobots: boolean;
-  /** Whether a page's links take in its images, styles, scripts and fonts. */
+  /** Whether a page's links include its images, styles, scripts and fonts. */
   assets?: boolean;
-  /** `EXTRACTION_VERSION`, which only counts towards the recipe's hash. */
+  /** `EXTRACTION_VERSION`. The parser ignores it; it is here to change the hash of these options. */
   version?: number;
 }
 
@@ -48,11 +48,11 @@ export interface ParseRequest {
   extractOptions: ExtractOptions;
   /** Whether a list of URLs is to be taken as a sitemap, and not as a text. */
   expectListing: boolean;
-  /** False leaves the digest's `body` empty, for a source that has the file anyway. */
+  /** False leaves the result's `body` empty, for a source that can read the file again. */
   keepBody?: boolean;
-  /** Reads nothing of the body, and gives a page with the file's name for a title and its extension for a type. */
+  /** Skips the body, and gives a document with the file's name as its title and the extension as its type. */
   nameOnly?: boolean;
-  /** Keeps the body, and reads no more of it than a style sheet's URLs. */
+  /** Stores the body without extracting text. Only a style sheet's URLs are parsed. */
   asAsset?: boolean;
 }
 
@@ -68,7 +68,7 @@ export interface ParsedResponse {
   linkTexts: Uint8Array;
   /** A feed's date for each link. */
   linkDates: (number | null)[];
-  /** Hashes of the words and of the three-word runs in its text, to tell whether it says anything new. */
+  /** Hashes of its words and of its three-word shingles, to detect pages with no new text. */
   words: Uint32Array;
   shingles: Uint32Array;
   interstitial: Interstitial | null;
@@ -99,13 +99,13 @@ export async function parseResponse(request: ParseRequest): Promise<ParseResult>
 async function read(request: ParseRequest): Promise<ParseResult> {
   const { url, headers, rendered, extractOptions } = request;
   const body = Buffer.from(request.body.buffer, request.body.byteOffset, request.body.length);
-  if (request.nameOnly) return digestPage(namePage(request), request);
+  if (request.nameOnly) return pageResult(nameOnlyPage(request), request);
   const label = parseMediaType(firstHeader(headers, "content-type"));
   const { charset } = label;
-  if (request.asAsset) return digestAsset(request, body, charset);
+  if (request.asAsset) return assetResult(request, body, charset);
   const fileType = fileTypeOf(request);
   const listing = mayBeListing(request, label, fileType) ? parseListing(unzipped(body), url, charset) : null;
-  if (listing) return digestListing(listing, body);
+  if (listing) return listingResult(listing, body);
   if (!fileType) return { kind: "unsupported", detail: label.essence || "it has no media type" };
 
   if (fileType.format === "html") {
@@ -113,18 +113,18 @@ async function read(request: ParseRequest): Promise<ParseResult> {
     const page = await readHtml(html, url, extractOptions);
     if (url.startsWith("file:")) page.document.title ||= asTitle(fileNameOf(url, headers));
     if (extractOptions.assets) (await import("./references/asset-links.ts")).addPageAssets(page.links, html, url);
-    return page.redirect === null ? digestPage(page, request) : { kind: "redirect", url: page.redirect };
+    return page.redirect === null ? pageResult(page, request) : { kind: "redirect", url: page.redirect };
   }
   const name = fileNameOf(url, headers);
-  // Source code goes by its own extension, since a header and a program share a media type.
+  // Source code keeps its own extension as its type, since `.c` and `.h` share a media type.
   const isOwnType = fileType.format === "code" && fileType.extensions.includes(extensionOfName(name));
   const type = isOwnType ? extensionOfName(name) : fileType.extensions[0];
   const { links, ...parts } = await readDocument(fileType.format, { url, body, charset, type });
   const document = newDocument(type, { ...parts, title: asTitle(parts.title ?? "") || asTitle(name) });
-  return digestPage(pageOf(document, links), request);
+  return pageResult(pageOf(document, links), request);
 }
 
-/** Servers label sitemaps and feeds in every way. A folder's files are never taken for them. */
+/** Sitemaps and feeds are served with all kinds of media type. Local files are never treated as either. */
 function mayBeListing({ url, expectListing }: ParseRequest, label: MediaType, fileType?: FileType): boolean {
   if (url.startsWith("file:")) return false;
   const isDocument = fileType !== undefined && fileType.format !== "html";
@@ -135,7 +135,7 @@ function unzipped(body: Buffer): Buffer {
   return body[0] === 0x1f && body[1] === 0x8b ? gunzipSync(body, { maxOutputLength: MAX_LISTING_BYTES }) : body;
 }
 
-function namePage({ url, headers, extractOptions }: ParseRequest): HtmlPage {
+function nameOnlyPage({ url, headers, extractOptions }: ParseRequest): HtmlPage {
   const name = fileNameOf(url, headers);
   return pageOf(
     newDocument(extensionOfName(name) || "file", { title: asTitle(name), language: extractOptions.language }),
@@ -146,7 +146,7 @@ function pageOf(document: Document, links = new LinkCollector()): HtmlPage {
   return { document, links, robots: [], redirect: null, hasScripts: false };
 }
 
-async function digestPage(page: HtmlPage, request: ParseRequest): Promise<ParsedResponse> {
+async function pageResult(page: HtmlPage, request: ParseRequest): Promise<ParsedResponse> {
   const { headers, body, rendered, extractOptions, keepBody = true } = request;
   const { document, links } = page;
   const { noindex, nofollow } = readDirectives(
@@ -171,21 +171,21 @@ async function digestPage(page: HtmlPage, request: ParseRequest): Promise<Parsed
   };
 }
 
-function digestListing({ kind, items }: Listing, body: Buffer): ParsedResponse {
+function listingResult({ kind, items }: Listing, body: Buffer): ParsedResponse {
   const dates = new Map(items.map(({ url, date }) => [url, date]));
   const urls = [...dates.keys()];
   const links = { urls, flags: urls.map(() => (kind === "index" ? UNSEEN | LISTING : UNSEEN)) };
-  return { ...withoutText(kind === "feed" ? "feed" : "sitemap", body, links), linkDates: [...dates.values()] };
+  return { ...resultWithoutText(kind === "feed" ? "feed" : "sitemap", body, links), linkDates: [...dates.values()] };
 }
 
-async function digestAsset({ url, headers }: ParseRequest, body: Buffer, charset?: string): Promise<ParsedResponse> {
+async function assetResult({ url, headers }: ParseRequest, body: Buffer, charset?: string): Promise<ParsedResponse> {
   const used = new LinkCollector();
   if (isStyleSheet(url, headers))
     (await import("./references/asset-links.ts")).addStyleAssets(used, body, charset, url);
-  return withoutText("asset", body, used.links);
+  return resultWithoutText("asset", body, used.links);
 }
 
-function withoutText(kind: ContentKind, body: Buffer, links: Links): ParsedResponse {
+function resultWithoutText(kind: ContentKind, body: Buffer, links: Links): ParsedResponse {
   return {
     kind,
     body: compressBody(body),

@@ -7,14 +7,14 @@ import type { ParseRequest, ParseResult } from "./parse-response.ts";
 import { ParserSandbox } from "./sandbox.ts";
 
 const MAX_THREADS = 8;
-/** Text cannot expand, so a small file of it is as safe as a web page. */
+/** Text is not compressed, so a small text file is as safe to parse as a web page. */
 const MAX_UNSANDBOXED_TEXT_BYTES = 256 * 1024;
-/** How long a crawl that is stopping waits for a page to be parsed. One that takes longer stays queued. */
+/** How long a stopping crawl waits for a parse to finish. A page that takes longer stays queued. */
 const STOP_GRACE_MS = 400;
 
-/** Parses responses off the main thread: web pages in threads, and files that could cost too much in a sandbox. */
+/** Parses responses off the main thread: web pages in worker threads, and risky files in sandbox processes. */
 export class ParserPool {
-  // The network and the index need a core between them, and each thread costs memory and compiles its code anew.
+  // One core is left for fetching and indexing. Each thread costs memory and JIT warm-up, hence the maximum.
   readonly threads = new ThreadPool("dist/formats/tasks.js", () => import("./tasks.ts"), {
     minThreads: 1,
     maxThreads: Math.min(Math.max(1, availableParallelism() - 1), MAX_THREADS),

@@ -1,14 +1,24 @@
-import { Unreadable } from "../document/document.ts";
+import { type Document, Unreadable } from "../document/document.ts";
 import type { DocumentFormat } from "./file-types.ts";
+import type { LinkCollector } from "./html/page-links.ts";
 import { MAX_FILE_BYTES, MIB } from "./limits.ts";
-import type { DocumentFile, Reading } from "./reading.ts";
 
-type Reader = (file: DocumentFile) => Reading | Promise<Reading>;
+export interface DocumentFile {
+  url: string;
+  body: Buffer;
+  charset: string | undefined;
+  /** The extension that becomes the document's `type`. */
+  type: string;
+}
 
-// Each is loaded when it is first needed. Most crawls meet few of them, and the PDF library is large.
+export type ReaderResult = Partial<Document> & Pick<Document, "blocks"> & { links?: LinkCollector };
+
+type Reader = (file: DocumentFile) => ReaderResult | Promise<ReaderResult>;
+
+// Readers are loaded on demand: most crawls need few of them, and the PDF library is large.
 const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
-  text: async () => (await import("./text/prose.ts")).readProse,
-  code: async () => (await import("./text/code.ts")).readCode,
+  text: async () => (await import("./text/plain.ts")).readPlainText,
+  code: async () => (await import("./text/plain.ts")).readCode,
   csv: async () => (await import("./text/csv.ts")).readCsv,
   markdown: async () => (await import("./text/markdown.ts")).readMarkdown,
   pdf: async () => (await import("./pdf/pdf.ts")).readPdf,
@@ -19,7 +29,7 @@ const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
   epub: async () => (await import("./office/epub.ts")).readEpub,
 };
 
-export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<Reading> {
+export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<ReaderResult> {
   if (file.body.length > MAX_FILE_BYTES)
     throw new Unreadable("too-large", `it is larger than ${MAX_FILE_BYTES / MIB} MiB`);
   return (await READERS[format]())(file);

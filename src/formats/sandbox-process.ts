@@ -1,14 +1,14 @@
-// The program of a sandbox's process. A thread reads the file, which leaves the main thread free to watch what it costs.
+// The entry point of a sandbox process. A worker thread parses the file, while the main thread enforces the limits.
 import { Piscina } from "piscina";
 import { codeOf, messageOf } from "../base/errors.ts";
-import { type Allowance, MAX_MEMORY_BYTES, MIB } from "./limits.ts";
+import { MAX_MEMORY_BYTES, MIB, type ParseLimits } from "./limits.ts";
 import type { ParseResult } from "./parse-response.ts";
 import type { SandboxJob, SandboxReply } from "./sandbox.ts";
 
-const WATCH_MS = 25;
-/** Processor time is what counts, so that a busy machine fails no file. Waiting counts for this much, so that it ends too. */
-const WAITING_SHARE = 0.25;
-/** What a process holds on to counts against the next file. */
+const POLL_MS = 25;
+/** The limit is on CPU time, so that a busy machine fails no file. Wall time counts at this rate, to end a hang. */
+const WALL_TIME_WEIGHT = 0.25;
+/** A process that retains more memory is not reused, because that would count against the next file's limit. */
 const MAX_IDLE_BYTES = 400 * MIB;
 
 const thread = new Piscina({
@@ -21,38 +21,38 @@ const thread = new Piscina({
 });
 
 process.on("message", async (job: SandboxJob) => process.send?.(await read(job)));
-// A thread that is deep in a library's loop would hold up an orderly exit.
+// SIGKILL, because a worker stuck in a library's loop would block a normal exit.
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
 
-function read({ request, allowance }: SandboxJob): Promise<SandboxReply> {
+function read({ request, limits }: SandboxJob): Promise<SandboxReply> {
   let timer: NodeJS.Timeout;
   return new Promise<SandboxReply>((resolve) => {
     const fail = (reason: "unreadable" | "too-large", detail: string): void =>
       resolve({ result: { kind: "failed", reason, detail }, isReusable: false });
-    timer = watch(allowance, (detail) => fail("too-large", detail));
+    timer = enforceLimits(limits, (detail) => fail("too-large", detail));
     thread.run(request).then(
       (result: ParseResult) => resolve({ result, isReusable: process.memoryUsage.rss() <= MAX_IDLE_BYTES }),
       (error: unknown) => {
-        if (codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY") fail("too-large", outOfMemory(allowance));
+        if (codeOf(error) === "ERR_WORKER_OUT_OF_MEMORY") fail("too-large", outOfMemory(limits));
         else fail("unreadable", `reading it broke down (${messageOf(error)})`);
       },
     );
   }).finally(() => clearInterval(timer));
 }
 
-function watch(allowance: Allowance, onSpent: (detail: string) => void): NodeJS.Timeout {
+function enforceLimits(limits: ParseLimits, onExceeded: (detail: string) => void): NodeJS.Timeout {
   const start = process.cpuUsage();
-  // Counted in ticks, which stop while the machine sleeps.
+  // Counted in timer ticks, so that time during which the machine is suspended does not count.
   let waitedMs = 0;
   return setInterval(() => {
     const { user, system } = process.cpuUsage(start);
-    waitedMs += WATCH_MS;
-    if (process.memoryUsage.rss() > allowance.memoryBytes) onSpent(outOfMemory(allowance));
-    else if (Math.max((user + system) / 1000, waitedMs * WAITING_SHARE) > allowance.processorMs)
-      onSpent(`reading it takes more than ${Math.round(allowance.processorMs / 1000)} seconds`);
-  }, WATCH_MS);
+    waitedMs += POLL_MS;
+    if (process.memoryUsage.rss() > limits.memoryBytes) onExceeded(outOfMemory(limits));
+    else if (Math.max((user + system) / 1000, waitedMs * WALL_TIME_WEIGHT) > limits.processorMs)
+      onExceeded(`reading it takes more than ${Math.round(limits.processorMs / 1000)} seconds`);
+  }, POLL_MS);
 }
 
-function outOfMemory({ memoryBytes }: Allowance): string {
+function outOfMemory({ memoryBytes }: ParseLimits): string {
   return `reading it takes more than ${Math.round(memoryBytes / MIB)} MiB of memory`;
 }

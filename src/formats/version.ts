@@ -1,2 +1,4 @@
-/** Raise it when the same bytes come to be read differently. A refresh then reads each stored page again. */
+/**
+ * Increment this when extraction gives different results for the same bytes. A refresh then re-extracts stored pages.
+ */
 export const EXTRACTION_VERSION = 2;

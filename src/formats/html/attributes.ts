@@ -1,4 +1,4 @@
-/** Owners put these on elements, or have selectors put them there. */
+/** Site owners put these on elements to exclude them or to mark them as the main content. */
 export const IGNORE_ATTRIBUTE = "data-itsy-ignore";
 export const CONTENT_ATTRIBUTE = "data-itsy-content";
 
@@ -8,7 +8,7 @@ export type OtherAttributes = Record<string, string | undefined>;
 
 const NONE: OtherAttributes = Object.create(null);
 
-/** A start tag's attributes. Those that are asked of every element have fields, which are far quicker than a record. */
+/** A start tag's attributes. The frequently read ones are fields, which are much faster than keys of a record. */
 export class Attributes {
   id: string | undefined;
   class: string | undefined;
@@ -22,7 +22,7 @@ export class Attributes {
   isContent = false;
   other = NONE;
 
-  /** `name` is in lower case. The first value of each name counts. */
+  /** `name` is in lower case. If an attribute is repeated, the first value wins. */
   set(name: string, value: string): void {
     if (name === "class") this.class ??= value;
     else if (name === "href" || name === "xlink:href") this.href ??= value;

@@ -1,24 +1,24 @@
-// What the HTML standard, and a reader, make of each kind of element.
+// How each element is parsed, and how its text is extracted.
 
-/** It has no content and no end tag. */
+/** Has no content and no end tag. */
 export const VOID = 1;
-/** Its content is text up to its end tag. */
+/** Contains only text, up to its end tag. */
 export const RAW_TEXT = 2;
 /** As `RAW_TEXT`, with character references. */
 export const ESCAPABLE_TEXT = 4;
-/** It holds SVG or MathML, where a tag may close itself. */
+/** Contains SVG or MathML, where tags may be self-closing. */
 export const FOREIGN = 8;
-/** Inside a foreign element, it holds HTML again. */
-export const HOLDS_HTML = 16;
+/** Contains HTML although it is inside a foreign element. */
+export const INTEGRATION_POINT = 16;
 export const BLOCK = 32;
-/** No reader reads its text as part of the page. */
-export const MUTE = 64;
-/** It stands apart from the words around it. */
-export const SPACED = 128;
-/** It may say something of the page as a whole. */
-export const DESCRIBES = 256;
-/** Its start tag may be a link. */
-export const LINKS = 512;
+/** Its text is not part of the page's visible text. */
+export const HIDDEN = 64;
+/** Inline, but separates the words before and after it. */
+export const SEPARATES_WORDS = 128;
+/** May carry metadata about the page. */
+export const HAS_METADATA = 256;
+/** May link to another page. */
+export const HAS_LINK = 512;
 
 const words = (list: string): string[] => list.split(/\s+/);
 
@@ -27,7 +27,7 @@ const TRAITS: [trait: number, names: string[]][] = [
   [RAW_TEXT, words("iframe noembed noframes plaintext script style xmp")],
   [ESCAPABLE_TEXT, words("textarea title")],
   [FOREIGN, words("math svg")],
-  [HOLDS_HTML, words("annotation-xml desc foreignobject mi mn mo ms mtext title")],
+  [INTEGRATION_POINT, words("annotation-xml desc foreignobject mi mn mo ms mtext title")],
   [
     BLOCK,
     words(`address article aside blockquote body caption center dd details dialog dir div dl dt fieldset figcaption
@@ -35,14 +35,14 @@ const TRAITS: [trait: number, names: string[]][] = [
       section summary table tbody td tfoot th thead tr ul xmp`),
   ],
   [
-    MUTE,
+    HIDDEN,
     words(
       "annotation audio canvas datalist iframe noembed rp rt script select style svg template textarea title video",
     ),
   ],
-  [SPACED, words("br button img input label option")],
-  [DESCRIBES, words("base body html input link meta script time title")],
-  [LINKS, words("a area frame iframe")],
+  [SEPARATES_WORDS, words("br button img input label option")],
+  [HAS_METADATA, words("base body html input link meta script time title")],
+  [HAS_LINK, words("a area frame iframe")],
 ];
 
 const HEADINGS = "h1 h2 h3 h4 h5 h6";
@@ -69,26 +69,26 @@ const IMPLIED_ENDS: [starts: string[], ended: string[]][] = [
   [words(`output ${CONTROLS}`), words(`option optgroup ${CONTROLS}`)],
 ];
 
-export interface Element {
+export interface ElementType {
   /** In lower case. */
   name: string;
   traits: number;
   /** From 1 to 6 for a heading, else 0. */
   level: number;
-  /** Its start tag ends an open element if these bits meet that one's `endedBy`. */
+  /** Bit sets of rules in `IMPLIED_ENDS`. Element A's start tag closes an open B if `A.ends & B.endedBy`. */
   ends: number;
   endedBy: number;
 }
 
-/** V8 keeps one copy of each property's name, and compares such strings by their addresses alone. */
+/** V8 interns property names, and compares interned strings by address. */
 export function interned(name: string): string {
   return Object.keys({ [name]: true })[0];
 }
 
-export function elementNamed(spelling: string): Element {
-  const name = interned(spelling.toLowerCase());
+export function elementTypeOf(tagName: string): ElementType {
+  const name = interned(tagName.toLowerCase());
   const level = /^h[1-6]$/.test(name) ? Number(name[1]) : 0;
-  // A custom element is more often a box than a word.
+  // Custom elements are more often block-level than inline.
   const element = { name, traits: name.includes("-") ? BLOCK : 0, level, ends: 0, endedBy: 0 };
   for (const [trait, names] of TRAITS) if (names.includes(name)) element.traits |= trait;
   for (const [rule, [starts, ended]] of IMPLIED_ENDS.entries()) {

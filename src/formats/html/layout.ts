@@ -1,4 +1,4 @@
-// What one pass over a page's markup leaves behind: its blocks of text, and a light tree of the boxes around them.
+// A parsed page: its blocks of text, and a tree of the block-level elements around them.
 import type { BlockKind } from "../../document/document.ts";
 import type { Attributes } from "./attributes.ts";
 
@@ -22,7 +22,7 @@ export interface TextBlock {
   anchor: string | undefined;
   /** From 1 to 6 for a heading. */
   level: number;
-  /** The block of the term that this one helps to define, or -1. */
+  /** For text in a `dd`, the index of the block of its `dt`. Otherwise -1. */
   term: number;
 }
 
@@ -46,4 +46,44 @@ export interface PageLayout {
   blocks: TextBlock[];
   links: RawLink[];
   images: RawImage[];
+}
+
+/** A block with fewer characters than this outside links is a label or a link, and not running prose. */
+export const MIN_PROSE_LENGTH = 50;
+
+/** Prefix sums of a measure of each block, which give its total inside any box in constant time. */
+export class BlockPrefixSums {
+  readonly #totals: Float64Array;
+
+  constructor(blocks: readonly TextBlock[], measure: (block: TextBlock) => number) {
+    this.#totals = new Float64Array(blocks.length + 1);
+    for (let i = 0; i < blocks.length; i++) this.#totals[i + 1] = this.#totals[i] + measure(blocks[i]);
+  }
+
+  in({ firstBlock, endBlock }: Box): number {
+    return this.#totals[endBlock] - this.#totals[firstBlock];
+  }
+}
+
+export function isProse({ text, linkLength }: TextBlock): boolean {
+  return text.length - linkLength >= Math.max(MIN_PROSE_LENGTH, linkLength);
+}
+
+/** A block's length outside links. Blocks that are not prose count for a fifth. */
+export function proseLength(block: TextBlock): number {
+  return (block.text.length - block.linkLength) / (isProse(block) ? 1 : 5);
+}
+
+/** Extends a flag for each box to the descendants of the flagged boxes. */
+export function withDescendants(boxes: readonly Box[], marked: readonly boolean[]): boolean[] {
+  const inside = [...marked];
+  for (let i = 1; i < boxes.length; i++) inside[i] ||= inside[boxes[i].parent];
+  return inside;
+}
+
+/** Extends a flag for each box to the ancestors of the flagged boxes. */
+export function withAncestors(boxes: readonly Box[], marked: readonly boolean[]): boolean[] {
+  const holding = [...marked];
+  for (let i = boxes.length - 1; i > 0; i--) holding[boxes[i].parent] ||= holding[i];
+  return holding;
 }

@@ -1,14 +1,14 @@
 import { linkTarget } from "../link-target.ts";
 
-/** Steps up, then segments that no rule of URLs would change. Most links of most sites are so. */
+/** A path that URL parsing would not change, apart from its leading `/` or `../`. Most links are like this. */
 const PLAIN_PATH = /^(?:\/|(?:\.\.\/){0,40})(?:[\w-][\w.-]*\/){0,40}(?:[\w-][\w.-]*)?$/;
 
-/** Gives what `linkTarget` would for each of one page's links, and spares most of them the URL parser. */
+/** A faster `linkTarget` for the links of one page. It caches results, and resolves plain paths by concatenation. */
 export class LinkResolver {
   readonly #base: string;
   readonly #pageUrl: string;
-  readonly #known = new Map<string, string | null>();
-  /** By the way there, such as `../../`, the base's folder and those above it. */
+  readonly #cache = new Map<string, string | null>();
+  /** The resolved URL of each path prefix, such as `/` or `../../`. */
   readonly #folders = new Map<string, string | null>();
 
   constructor(base: string, pageUrl: string) {
@@ -18,12 +18,12 @@ export class LinkResolver {
 
   resolve(href: string): string | null {
     const hash = href.indexOf("#");
-    // A space before the fragment is part of the URL, and one at the end would not be.
+    // A space before `#` belongs to the URL, but would be trimmed if the fragment were cut off first.
     const bare = hash < 0 || href[hash - 1] <= " " ? href : href.slice(0, hash);
-    let url = this.#known.get(bare);
+    let url = this.#cache.get(bare);
     if (url === undefined) {
       url = bare !== "" && PLAIN_PATH.test(bare) ? this.#plain(bare) : linkTarget(bare, this.#base, this.#pageUrl);
-      this.#known.set(bare, url);
+      this.#cache.set(bare, url);
     }
     return url;
   }
@@ -31,11 +31,11 @@ export class LinkResolver {
   #plain(path: string): string | null {
     let split = path[0] === "/" ? 1 : 0;
     while (path.startsWith("../", split)) split += 3;
-    const way = path.slice(0, split);
-    let folder = this.#folders.get(way);
+    const prefix = path.slice(0, split);
+    let folder = this.#folders.get(prefix);
     if (folder === undefined) {
-      folder = linkTarget(way || "./", this.#base, this.#pageUrl);
-      this.#folders.set(way, folder);
+      folder = linkTarget(prefix || "./", this.#base, this.#pageUrl);
+      this.#folders.set(prefix, folder);
     }
     return folder === null ? null : folder + path.slice(split);
   }

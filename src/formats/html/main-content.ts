@@ -1,68 +1,163 @@
-import { around, BlockSums, proseLength, within } from "./box-measures.ts";
+import type { Attributes } from "./attributes.ts";
 import { type BoxRole, rolesOf } from "./box-roles.ts";
-import type { PageLayout } from "./layout.ts";
-import { surroundingsOf } from "./surroundings.ts";
+import { BlockPrefixSums, type PageLayout, proseLength, withAncestors, withDescendants } from "./layout.ts";
 
-/** A box that holds this share of the page's prose is content, whatever its name or its tag says. */
-const CONTENT_SHARE = { "likely-furniture": 0.5, furniture: 0.9 };
+/** A box with this share of the page's prose is content, even if it is marked up as boilerplate. */
+const CONTENT_SHARE = { "likely-boilerplate": 0.5, boilerplate: 0.9 };
 /** Shares mean little on a page with less prose than this. */
-const MIN_PAGE_PROSE = 200;
-/** A `main` with less of the prose than this is not where the content is. */
+const MIN_PROSE_FOR_SHARES = 200;
+/** A `main` element with a smaller share of the prose is disregarded. */
 const MAIN_SHARE = 0.1;
+/** A page with less prose than this is a list of links or a table, and is kept whole. */
+const MIN_PROSE_FOR_DENSITY = 150;
+/** Comments and teasers are dropped only from an article that has this much prose without them. */
+const MIN_ARTICLE_PROSE = 400;
+/** The core of a page is the innermost box with this share of its prose. */
+const CORE_SHARE = 0.6;
+const MIN_MENU_LINKS = 3;
+/** A block with this much text outside links is a sentence. Menus have no sentences. */
+const MIN_SENTENCE_LENGTH = 30;
+/** The link density above which a box is dropped: as a menu anywhere, or as teasers beside an article's core. */
+const MAX_LINK_DENSITY = { menu: 0.7, teasers: 0.2 };
+/** Elements that running text is made of. */
+const TEXT_TAGS = /^(?:p|h[1-6]|pre|table|[uod]l|li|d[td]|t[rdh]|tbody|thead|figure|blockquote|details|summary)$/;
 
-/** Whether each box lies in what a reader came for. When unsure, it keeps the text. */
+/** For each box, whether it is part of the main content. Doubtful boxes are kept. */
 export function selectContent(layout: PageLayout, isArticle: boolean): boolean[] {
   const { boxes, blocks } = layout;
   const chosen = boxes.map(({ attributes }) => attributes.isContent);
-  if (chosen.includes(true)) return within(boxes, chosen);
+  if (chosen.includes(true)) return withDescendants(boxes, chosen);
 
   const roles = rolesOf(layout);
-  let kept = outsideFurniture(layout, roles);
-  const prose = new BlockSums(blocks, (block) => (kept[block.box] ? proseLength(block) + block.linkLength / 10 : 0));
+  let kept = outsideDeclaredBoilerplate(layout, roles);
+  const prose = new BlockPrefixSums(blocks, (block) =>
+    kept[block.box] ? proseLength(block) + block.linkLength / 10 : 0,
+  );
   const mains = boxes.map((box, i) => roles[i] === "main" && prose.in(box) > MAIN_SHARE * prose.in(boxes[0]));
   if (mains.includes(true)) {
     // Some pages put their heading in a banner above the main content.
-    const inMain = within(
+    const inMain = withDescendants(
       boxes,
       mains.map((isMain, i) => isMain || (boxes[i].tag === "h1" && blocks[boxes[i].firstBlock]?.linkLength === 0)),
     );
     kept = kept.map((isKept, i) => isKept && inMain[i]);
   }
-  const surroundings = surroundingsOf(layout, roles, kept, isArticle);
-  return kept.map((isKept, i) => isKept && !surroundings[i]);
+  const boilerplate = boilerplateByDensity(layout, roles, kept, isArticle);
+  return kept.map((isKept, i) => isKept && !boilerplate[i]);
 }
 
-function outsideFurniture({ boxes, blocks }: PageLayout, roles: readonly BoxRole[]): boolean[] {
-  const holdsMain = around(
+function outsideDeclaredBoilerplate({ boxes, blocks }: PageLayout, roles: readonly BoxRole[]): boolean[] {
+  const holdsMain = withAncestors(
     boxes,
     roles.map((role) => role === "main"),
   );
   const hasMain = holdsMain[0];
-  const prose = new BlockSums(blocks, proseLength);
+  const prose = new BlockPrefixSums(blocks, proseLength);
   const total = prose.in(boxes[0]);
-  const ownHeading = around(
+  const ownHeading = withAncestors(
     boxes,
     boxes.map(({ tag, firstBlock }) => tag === "h1" && blocks[firstBlock]?.linkLength === 0),
   );
-  const inMain = within(
+  const inMain = withDescendants(
     boxes,
     roles.map((role) => role === "main"),
   );
   const dropped = boxes.map((box, i) => {
     const role = roles[i];
-    if ((role !== "furniture" && role !== "likely-furniture") || holdsMain[i]) return false;
+    if ((role !== "boilerplate" && role !== "likely-boilerplate") || holdsMain[i]) return false;
     if (hasMain && !inMain[i]) return true;
-    // An unclosed tag, or a name like "content-and-sidebar", can put the whole page inside furniture.
+    // An unclosed tag, or a name like "content-and-sidebar", can put the whole page inside boilerplate.
     const holdsMost = prose.in(box) >= total * CONTENT_SHARE[role];
     const isAll = box.firstBlock === 0 && box.endBlock === blocks.length && box.tag !== "noscript";
-    return !isAll && !(holdsMost && (ownHeading[i] || (total >= MIN_PAGE_PROSE && !isNotice(box.attributes))));
+    return (
+      !isAll && !(holdsMost && (ownHeading[i] || (total >= MIN_PROSE_FOR_SHARES && !isCookieNotice(box.attributes))))
+    );
   });
-  return within(boxes, dropped).map((isDropped) => !isDropped);
+  return withDescendants(boxes, dropped).map((isDropped) => !isDropped);
 }
 
-/** A cookie notice may well have more prose than a short page, and is never the page. */
-function isNotice({ id = "", class: classes = "", role = "" }: PageLayout["boxes"][number]["attributes"]): boolean {
+/** A cookie notice or dialog is never the content, even if it has more prose than the rest of the page. */
+function isCookieNotice({ id = "", class: classes = "", role = "" }: Attributes): boolean {
   return /(?:cookie|consent|gdpr).*(?:banner|notice|bar|box|popup|modal|dialog|consent)|dialog/i.test(
     `${id} ${classes} ${role}`,
   );
+}
+
+/** Finds boilerplate that the markup does not declare, by text and link density. Only `kept` boxes are measured. */
+function boilerplateByDensity(
+  layout: PageLayout,
+  roles: readonly BoxRole[],
+  kept: readonly boolean[],
+  isArticle: boolean,
+): boolean[] {
+  const { boxes, blocks } = layout;
+  const isTitle = withAncestors(
+    boxes,
+    boxes.map(({ tag, firstBlock }, i) => tag === "h1" && kept[i] && blocks[firstBlock]?.linkLength === 0),
+  );
+  const holdsArticle = withAncestors(
+    boxes,
+    boxes.map(({ attributes }) => attributes.itemprop === "articleBody"),
+  );
+  const extra = withDescendants(
+    boxes,
+    roles.map((role, i) => isArticle && role === "extra" && !isTitle[i] && !holdsArticle[i]),
+  );
+  const ownProse = new BlockPrefixSums(blocks, (block) =>
+    kept[block.box] && !extra[block.box] ? proseLength(block) : 0,
+  );
+  const isLongArticle = isArticle && ownProse.in(boxes[0]) >= MIN_ARTICLE_PROSE;
+  const isMeasured = (box: number): boolean => kept[box] && !(isLongArticle && extra[box]);
+  const prose = isLongArticle
+    ? ownProse
+    : new BlockPrefixSums(blocks, (block) => (kept[block.box] ? proseLength(block) : 0));
+  const total = prose.in(boxes[0]);
+  if (total < MIN_PROSE_FOR_DENSITY) return boxes.map(() => false);
+
+  const length = new BlockPrefixSums(blocks, (block) => (isMeasured(block.box) ? block.text.length : 0));
+  const linked = new BlockPrefixSums(blocks, (block) => (isMeasured(block.box) ? block.linkLength : 0));
+  const sentences = new BlockPrefixSums(blocks, ({ text, linkLength }) =>
+    Number(text.length - linkLength >= MIN_SENTENCE_LENGTH),
+  );
+  const linkCounts = countLinks(layout);
+  const holdsCore = boxes.map((box) => prose.in(box) >= CORE_SHARE * total);
+  const isMarkedContent = withDescendants(
+    boxes,
+    roles.map((role, i) => holdsCore[i] && (role === "main" || role === "article")),
+  );
+  const inText = withDescendants(
+    boxes,
+    boxes.map(({ tag }, i) => !holdsCore[i] && (TEXT_TAGS.test(tag) || (tag === "section" && !isLongArticle))),
+  );
+  const core = holdsCore.lastIndexOf(true);
+
+  const dropped = boxes.map((box, i) => {
+    if (holdsCore[i] || isTitle[i]) return false;
+    if (isLongArticle && extra[i]) return true;
+    const linkDensity = linked.in(box) / Math.max(1, length.in(box));
+    const isBesideCore = holdsCore[box.parent] && box.parent !== core;
+    if (
+      isLongArticle &&
+      isBesideCore &&
+      !TEXT_TAGS.test(box.tag) &&
+      linkDensity > MAX_LINK_DENSITY.teasers &&
+      linkCounts[i] > 1
+    )
+      return true;
+    const isMenu =
+      linkDensity > MAX_LINK_DENSITY.menu &&
+      linkCounts[i] >= MIN_MENU_LINKS &&
+      (isLongArticle || sentences.in(box) === 0);
+    // A list of links inside the text is a table of contents or a "see also", and is kept. Beside the core it is a menu
+    // even in a table cell, because old sites use tables for layout.
+    return isMenu && (isLongArticle ? !inText[i] || isBesideCore : !isMarkedContent[i] && (!inText[i] || isBesideCore));
+  });
+  return withDescendants(boxes, dropped);
+}
+
+function countLinks({ boxes, links }: PageLayout): number[] {
+  const counts = boxes.map(() => 0);
+  for (const { box } of links) counts[box]++;
+  for (let i = boxes.length - 1; i > 0; i--) counts[boxes[i].parent] += counts[i];
+  return counts;
 }

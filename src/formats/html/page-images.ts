@@ -31,7 +31,7 @@ export function collectImages(layout: PageLayout, content: readonly boolean[], b
   return [...images.values()];
 }
 
-/** Pages that load images late keep a placeholder in `src`. */
+/** The `data-` attributes come first, because lazy-loading pages keep a placeholder in `src`. */
 function sourceOf(attributes: OtherAttributes, base: string, pageUrl: string): string | undefined {
   const { src, srcset = attributes["data-srcset"] } = attributes;
   const candidates = [
@@ -63,7 +63,7 @@ function isDecoration(
     .filter((side) => side && /^[\d.]+(?:px)?$/.test(side))
     .map((side) => Number.parseFloat(side ?? ""));
   if (pixels.some((side) => side < MIN_SIDE_PIXELS) || role === "presentation" || role === "none") return true;
-  // A picture that is large, or well described, is no icon, even if it is of a pixel or a bullet.
+  // An image that is large or has a long description is not an icon, even if its name has "pixel" or "bullet".
   if (pixels.some((side) => side >= 4 * MIN_SIDE_PIXELS) || alt.split(" ").length > 3) return false;
   return DECORATION.test(classes) || DECORATION.test(new URL(url).pathname);
 }

@@ -12,16 +12,16 @@ import {
 } from "../../document/links.ts";
 import { shorten } from "../../document/plain-text.ts";
 import { looksLikeAction } from "../../url/shape.ts";
-import type { Head } from "./head.ts";
 import type { PageLayout } from "./layout.ts";
 import { LinkResolver } from "./link-resolver.ts";
+import type { PageMetadata } from "./page-metadata.ts";
 
 const MAX_TEXT_LENGTH = 200;
 const MAX_TEXTS_PER_TARGET = 8;
-/** A target keeps these flags only if all its links have them, and gets the others from any one. */
-const UNANIMOUS = IN_MENU | NOFOLLOW | UNSEEN;
+/** A target has these flags only if all links to it do. It has any other flag if one link does. */
+const FLAGS_OF_ALL_LINKS = IN_MENU | NOFOLLOW | UNSEEN;
 
-/** Gathers links by their target. */
+/** Collects a page's links, merging those with the same target. */
 export class LinkCollector {
   readonly links: Links = { urls: [], flags: [] };
   readonly texts: LinkTexts[] = [];
@@ -32,11 +32,12 @@ export class LinkCollector {
     const index = entryOf(this.#indexes, url, () => {
       if (urls.length === MAX_LINK_TARGETS)
         throw new Unreadable("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
-      allFlags.push(UNANIMOUS);
+      allFlags.push(FLAGS_OF_ALL_LINKS);
       this.texts.push([]);
       return urls.push(url) - 1;
     });
-    allFlags[index] = (allFlags[index] & flags & UNANIMOUS) | ((allFlags[index] | flags) & ~UNANIMOUS);
+    allFlags[index] =
+      (allFlags[index] & flags & FLAGS_OF_ALL_LINKS) | ((allFlags[index] | flags) & ~FLAGS_OF_ALL_LINKS);
     if (text === "") return;
     const texts = this.texts[index];
     const inMenu = (flags & IN_MENU) !== 0;
@@ -48,7 +49,7 @@ export class LinkCollector {
 
 export function collectLinks(
   layout: PageLayout,
-  head: Head,
+  metadata: PageMetadata,
   content: readonly boolean[],
   pageUrl: string,
   base: string,
@@ -76,8 +77,8 @@ export function collectLinks(
     const url = resolve(href);
     if (url !== null) collector.add(url, "", flags | UNSEEN | IN_MENU);
   };
-  for (const href of head.feeds) addUnseen(href, LISTING);
-  for (const href of head.related) addUnseen(href, 0);
-  if (head.canonical) addUnseen(head.canonical, 0);
+  for (const href of metadata.feeds) addUnseen(href, LISTING);
+  for (const href of metadata.related) addUnseen(href, 0);
+  if (metadata.canonical) addUnseen(metadata.canonical, 0);
   return collector;
 }

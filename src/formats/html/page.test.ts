@@ -21,8 +21,8 @@ describe("the main content", () => {
     ["a footer", "<footer>Pricing is subject to change.</footer>"],
     ["a cookie banner", `<div id="cookie-banner"><p>Pricing cookies. ${filler(3, 200)}</p></div>`],
     ["what the owner marks", "<p data-itsy-ignore>Pricing</p>"],
-  ])("leaves out %s", async (_, furniture) => {
-    const text = await textIn(`${furniture}<div><h1>Tea</h1>${prose("sencha")}</div>`);
+  ])("leaves out %s", async (_, boilerplate) => {
+    const text = await textIn(`${boilerplate}<div><h1>Tea</h1>${prose("sencha")}</div>`);
     expect(text).toContain("sencha");
     expect(text).not.toContain("Pricing");
   });

@@ -1,8 +1,8 @@
 import { selectAll } from "css-select";
 import { type AnyNode, DomHandler, type Element } from "domhandler";
 import { Attributes, CONTENT_ATTRIBUTE, IGNORE_ATTRIBUTE, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
-import { readMarkup } from "./markup.ts";
-import type { MarkupHandler } from "./nesting.ts";
+import { parseHtml } from "./tokenizer.ts";
+import type { HtmlHandler } from "./tree-builder.ts";
 
 /** CSS selectors with which a site's owner says what to index and what to leave out. */
 export interface Selectors {
@@ -11,10 +11,10 @@ export interface Selectors {
 }
 
 /**
- * Like `readMarkup`, but the elements that `selectors` match get the content or ignore attribute. A selector can depend
+ * Like `parseHtml`, but the elements that `selectors` match get the content or ignore attribute. A selector can depend
  * on later elements, so a first pass builds a DOM to match against.
  */
-export function parseWithSelectors(html: string, { content, ignore = [] }: Selectors, handler: MarkupHandler): void {
+export function parseWithSelectors(html: string, { content, ignore = [] }: Selectors, handler: HtmlHandler): void {
   const { root, attributesInOrder } = buildDom(html);
   const mark = (selector: string, attribute: string): void => {
     for (const element of selectAll<AnyNode, Element>(selector, root)) element.attribs[attribute] = "";
@@ -23,7 +23,7 @@ export function parseWithSelectors(html: string, { content, ignore = [] }: Selec
   for (const selector of ignore) mark(selector, IGNORE_ATTRIBUTE);
 
   let index = 0;
-  readMarkup(html, {
+  parseHtml(html, {
     open(element, parsed) {
       const marked = attributesInOrder[index++];
       const attributes = parsed === NO_ATTRIBUTES ? new Attributes() : parsed;
@@ -41,7 +41,7 @@ function buildDom(html: string): { root: AnyNode; attributesInOrder: RawAttribut
   const dom = new DomHandler();
   const attributesInOrder: RawAttributes[] = [];
   let ofLastTag: RawAttributes = {};
-  readMarkup(html, {
+  parseHtml(html, {
     startTag({ attributes }) {
       ofLastTag = attributes;
     },

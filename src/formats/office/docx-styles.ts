@@ -1,15 +1,15 @@
 import { attribute, scanXml, type XmlAttributes } from "./xml.ts";
-import type { Zip } from "./zip.ts";
+import type { ZipArchive } from "./zip.ts";
 
 /** The outline level that stands for body text. */
 const BODY_LEVEL = 9;
 const MAX_ANCESTORS = 20;
 
-/** What a paragraph, or a style of paragraphs, says of itself. */
+/** The properties of a paragraph or a paragraph style. */
 export interface ParagraphFormat {
-  /** The style that it builds on. */
+  /** The style that it inherits from. */
   style?: string;
-  /** From 1 for a heading, and 0 for what is declared not to be one. */
+  /** The heading level from 1, or 0 if it is explicitly body text. */
   level?: number;
   isTitle?: boolean;
   list?: string;
@@ -17,8 +17,8 @@ export interface ParagraphFormat {
   listLevel?: number;
 }
 
-/** Takes note of an element, if it is one of those that make up a format. */
-export function noteFormat(format: ParagraphFormat, name: string, attributes: XmlAttributes): void {
+/** Updates `format` if the element is a paragraph property. */
+export function applyProperty(format: ParagraphFormat, name: string, attributes: XmlAttributes): void {
   const value = attribute(attributes, "val");
   if (name === "pStyle" || name === "basedOn") format.style = value;
   else if (name === "outlineLvl") format.level = Number(value) < BODY_LEVEL ? Number(value) + 1 : 0;
@@ -33,13 +33,13 @@ function formatOfName(name: string): ParagraphFormat {
   return level ? { level: Number(level) } : {};
 }
 
-export class Styles {
+export class DocxStyles {
   readonly #formats = new Map<string | undefined, ParagraphFormat>();
   readonly #definitionOfList = new Map<string | undefined, string | undefined>();
   /** Keys are a definition's id and a level. */
   readonly #numbered = new Set<string>();
 
-  async readStyles(zip: Zip, part: string): Promise<void> {
+  async readStyles(zip: ZipArchive, part: string): Promise<void> {
     let format: ParagraphFormat = {};
     await scanXml(zip, part, {
       open: (name, attributes) => {
@@ -47,12 +47,12 @@ export class Styles {
           format = {};
           this.#formats.set(attribute(attributes, "styleId") ?? "", format);
         } else if (name === "name") Object.assign(format, formatOfName(attribute(attributes, "val") ?? ""));
-        else noteFormat(format, name, attributes);
+        else applyProperty(format, name, attributes);
       },
     });
   }
 
-  async readNumbering(zip: Zip, part: string): Promise<void> {
+  async readNumbering(zip: ZipArchive, part: string): Promise<void> {
     let id: string | undefined;
     let level: string | undefined;
     await scanXml(zip, part, {
@@ -68,12 +68,12 @@ export class Styles {
     });
   }
 
-  /** With all that it inherits. */
+  /** Adds the properties that a paragraph inherits from its style and that style's ancestors. */
   resolve(own: ParagraphFormat): ParagraphFormat {
     let format = own;
     for (let i = 0, { style } = own; style !== undefined && i < MAX_ANCESTORS; i++) {
       const inherited = this.#formats.get(style) ?? formatOfName(style);
-      // A subtitle builds on the title, and is none.
+      // The subtitle style inherits from the title style, but is not a title.
       format = i > 0 && inherited.isTitle ? format : { ...inherited, ...format };
       style = inherited.style;
     }

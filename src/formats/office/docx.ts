@@ -1,14 +1,14 @@
-import { BlockList } from "../../document/block-list.ts";
-import type { DocumentFile, Reading } from "../reading.ts";
-import { noteFormat, type ParagraphFormat, Styles } from "./docx-styles.ts";
+import { BlockListBuilder } from "../block-list.ts";
+import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { applyProperty, DocxStyles, type ParagraphFormat } from "./docx-styles.ts";
 import { openPackage } from "./office-package.ts";
-import { CellPosition } from "./table-cursor.ts";
+import { TableCursor } from "./table-cursor.ts";
 import { countAttribute, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
-import { Zip } from "./zip.ts";
+import { ZipArchive } from "./zip.ts";
 
-/** These follow the body, in this order. */
-const SIDE_PARTS = ["footnotes", "endnotes", "comments", "header", "footer"];
-const SIGNS = new Map([
+/** Parts whose text is appended after the body, in this order. */
+const APPENDED_PARTS = ["footnotes", "endnotes", "comments", "header", "footer"];
+const CHARACTER_ELEMENTS = new Map([
   ["tab", " "],
   ["ptab", " "],
   ["br", " "],
@@ -16,34 +16,34 @@ const SIGNS = new Map([
   ["noBreakHyphen", "-"],
 ]);
 
-export async function readDocx({ body }: DocumentFile): Promise<Reading> {
-  const zip = await Zip.open(body);
-  const { main, relationships, describe } = await openPackage(zip, "word/document.xml");
-  const styles = new Styles();
+export async function readDocx({ body }: DocumentFile): Promise<ReaderResult> {
+  const zip = await ZipArchive.open(body);
+  const { main, relationships, withMetadata } = await openPackage(zip, "word/document.xml");
+  const styles = new DocxStyles();
   for (const part of relationships.ofType("styles")) await styles.readStyles(zip, part);
   for (const part of relationships.ofType("numbering")) await styles.readNumbering(zip, part);
-  const reader = new ParagraphReader(styles);
+  const reader = new DocxParagraphReader(styles);
   await scanXml(zip, main, reader);
-  for (const part of SIDE_PARTS.flatMap((type) => relationships.ofType(type))) {
+  for (const part of APPENDED_PARTS.flatMap((type) => relationships.ofType(type))) {
     reader.list.endSection();
     await scanXml(zip, part, reader);
   }
-  return describe(reader.list.blocks, reader.title);
+  return withMetadata(reader.list.blocks, reader.title);
 }
 
-class ParagraphReader implements XmlHandler {
-  /** A second copy for old programs, what tracked changes took away, and reading aids over Japanese. */
+class DocxParagraphReader implements XmlHandler {
+  /** Fallback copies for old programs, text removed by tracked changes, and ruby annotations. */
   readonly skipped = new Set(["Fallback", "del", "moveFrom", "pPrChange", "tcPrChange", "rt"]);
-  readonly list = new BlockList();
+  readonly list = new BlockListBuilder();
   title: string | undefined;
-  readonly #styles: Styles;
-  readonly #tables = new CellPosition();
+  readonly #styles: DocxStyles;
+  readonly #tables = new TableCursor();
   /** A text box puts paragraphs inside a paragraph. */
   readonly #paragraphs: { text: string; format: ParagraphFormat }[] = [];
   readonly #spans: number[] = [];
   #inText = false;
 
-  constructor(styles: Styles) {
+  constructor(styles: DocxStyles) {
     this.#styles = styles;
   }
 
@@ -54,8 +54,8 @@ class ParagraphReader implements XmlHandler {
     else if (name === "tbl") this.#tables.enter(this.list.newTable());
     else if (name === "tc") this.#spans.push(1);
     else if (name === "gridSpan") this.#spans.splice(-1, 1, countAttribute(attributes, "val"));
-    else if (paragraph && SIGNS.has(name)) paragraph.text += SIGNS.get(name);
-    else if (paragraph) noteFormat(paragraph.format, name, attributes);
+    else if (paragraph && CHARACTER_ELEMENTS.has(name)) paragraph.text += CHARACTER_ELEMENTS.get(name);
+    else if (paragraph) applyProperty(paragraph.format, name, attributes);
   }
 
   text(text: string): void {
@@ -66,8 +66,8 @@ class ParagraphReader implements XmlHandler {
   close(name: string): void {
     if (name === "t") this.#inText = false;
     else if (name === "p") this.#endParagraph();
-    else if (name === "tc") this.#tables.passColumns(this.#spans.pop());
-    else if (name === "tr") this.#tables.passRows();
+    else if (name === "tc") this.#tables.advanceColumns(this.#spans.pop());
+    else if (name === "tr") this.#tables.advanceRows();
     else if (name === "tbl") this.#tables.leave();
   }
 

@@ -1,20 +1,20 @@
-import type { BlockList, SheetCell } from "../../document/block-list.ts";
 import { Unreadable } from "../../document/document.ts";
+import type { BlockListBuilder, SheetCell } from "../block-list.ts";
 import { MAX_REPEATED_CELLS } from "../limits.ts";
 
-/** More copies of a row add nothing to find, and a column that is filled to the end has a million. */
+/** Further copies of a row add nothing to search for, and a column filled to the end has a million. */
 const MAX_ROW_COPIES = 100;
 
 /**
- * Gathers the rows of OpenDocument sheets, which write equal cells and rows once, with a count. Every sheet ends in
- * millions of empty ones, so only those that are filled count.
+ * Collects the rows of OpenDocument sheets, where repeated cells and rows are stored once with a count. Every sheet
+ * ends in millions of empty repeats, so only filled cells count towards the limit.
  */
-export class SheetRows {
-  readonly #list: BlockList;
+export class SheetRowCollector {
+  readonly #list: BlockListBuilder;
   #cells: SheetCell[] = [];
   #repeated = 0;
 
-  constructor(list: BlockList) {
+  constructor(list: BlockListBuilder) {
     this.#list = list;
   }
 

@@ -1,27 +1,27 @@
-// Texts, sheets and slides share one vocabulary, so one reader takes them all.
-import { BlockList, type BlockRole } from "../../document/block-list.ts";
-import type { DocumentFile, Reading } from "../reading.ts";
-import { SheetRows } from "./opendocument-sheet.ts";
+// OpenDocument texts, spreadsheets and presentations share one schema, so one reader handles all three.
+import { BlockListBuilder, type BlockProperties } from "../block-list.ts";
+import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { SheetRowCollector } from "./opendocument-sheet.ts";
 import { withProperties } from "./properties.ts";
 import { addSlide, type SlideText } from "./slides.ts";
-import { CellPosition } from "./table-cursor.ts";
+import { TableCursor } from "./table-cursor.ts";
 import { attribute, countAttribute, elementsIn, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
-import { encrypted, Zip } from "./zip.ts";
+import { encrypted, ZipArchive } from "./zip.ts";
 
 /** The classes of frame that every slide repeats. */
-const RUNNING = new Set(["page-number", "date-time", "header", "footer"]);
+const HEADER_FOOTER_CLASSES = new Set(["page-number", "date-time", "header", "footer"]);
 
-export async function readOpenDocument({ body }: DocumentFile): Promise<Reading> {
-  const zip = await Zip.open(body);
+export async function readOpenDocument({ body }: DocumentFile): Promise<ReaderResult> {
+  const zip = await ZipArchive.open(body);
   if ((await elementsIn(zip, "META-INF/manifest.xml", "encryption-data")).length > 0) throw encrypted();
-  const styles = new Styles();
+  const styles = new OpenDocumentStyles();
   if (zip.has("styles.xml")) await scanXml(zip, "styles.xml", styles);
-  const reader = new ContentReader(styles);
+  const reader = new OpenDocumentReader(styles);
   await scanXml(zip, "content.xml", reader);
   return withProperties(zip, "meta.xml", reader.list.blocks, reader.title);
 }
 
-class Styles implements XmlHandler {
+class OpenDocumentStyles implements XmlHandler {
   readonly titles = new Set<string | undefined>(["Title"]);
   /** Keys are a list style's name and a depth. */
   readonly numbered = new Set<string>();
@@ -36,7 +36,7 @@ class Styles implements XmlHandler {
   }
 }
 
-class ContentReader implements XmlHandler {
+class OpenDocumentReader implements XmlHandler {
   /** Deleted text, embedded files, a note's mark, a comment's author, and the templates of indexes. */
   readonly skipped = new Set([
     "tracked-changes",
@@ -49,25 +49,25 @@ class ContentReader implements XmlHandler {
     "table-of-content-source",
     "content-validations",
   ]);
-  readonly list = new BlockList();
+  readonly list = new BlockListBuilder();
   title: string | undefined;
-  readonly #styles: Styles;
-  readonly #tables = new CellPosition();
-  /** Notes and frames put paragraphs inside a paragraph. Its notes follow it. */
-  readonly #paragraphs: { text: string; role: BlockRole; isTitle: boolean; notes: SlideText[] }[] = [];
+  readonly #styles: OpenDocumentStyles;
+  readonly #tables = new TableCursor();
+  /** A stack, because notes and frames nest paragraphs. Nested text is emitted after its outer paragraph. */
+  readonly #paragraphs: { text: string; role: BlockProperties; isTitle: boolean; notes: SlideText[] }[] = [];
   readonly #lists: { style: string | undefined; hasBegunItem: boolean }[] = [];
-  /** For each open row and cell, how many it stands for. */
-  readonly #counts: number[] = [];
+  /** The repeat count of each open row and cell. */
+  readonly #repeatCounts: number[] = [];
   /** The class of each open frame. */
   readonly #frames: string[] = [];
   /** For each open note, frame or comment, how many paragraphs were open around it. */
-  readonly #asides: number[] = [];
-  #sheet: SheetRows | undefined;
+  readonly #outerParagraphCounts: number[] = [];
+  #sheet: SheetRowCollector | undefined;
   #cellText = "";
   #slide: SlideText[] | undefined;
   #slideCount = 0;
 
-  constructor(styles: Styles) {
+  constructor(styles: OpenDocumentStyles) {
     this.#styles = styles;
   }
 
@@ -99,21 +99,21 @@ class ContentReader implements XmlHandler {
         if (this.#sheet) this.list.add(attribute(attributes, "name") ?? "", { level: 2 });
         break;
       case "table-row":
-        this.#counts.push(countAttribute(attributes, "number-rows-repeated"));
+        this.#repeatCounts.push(countAttribute(attributes, "number-rows-repeated"));
         break;
       case "table-cell":
       case "covered-table-cell":
-        this.#counts.push(countAttribute(attributes, "number-columns-repeated"));
+        this.#repeatCounts.push(countAttribute(attributes, "number-columns-repeated"));
         break;
       case "frame":
         this.#frames.push(attribute(attributes, "class") ?? "");
-        this.#asides.push(this.#paragraphs.length);
+        this.#outerParagraphCounts.push(this.#paragraphs.length);
         break;
       case "annotation":
-        this.#asides.push(this.#paragraphs.length);
+        this.#outerParagraphCounts.push(this.#paragraphs.length);
         break;
       case "spreadsheet":
-        this.#sheet = new SheetRows(this.list);
+        this.#sheet = new SheetRowCollector(this.list);
         break;
       case "page":
         this.#slide = [];
@@ -124,8 +124,8 @@ class ContentReader implements XmlHandler {
   }
 
   text(text: string): void {
-    // A comment's date and a picture's name lie in the paragraph around them, and are no part of it.
-    if (this.#paragraphs.length > (this.#asides.at(-1) ?? 0))
+    // Text directly inside a frame or comment, such as its name or date, is not part of the outer paragraph.
+    if (this.#paragraphs.length > (this.#outerParagraphCounts.at(-1) ?? 0))
       this.#paragraphs[this.#paragraphs.length - 1].text += text;
   }
 
@@ -136,13 +136,13 @@ class ContentReader implements XmlHandler {
     else if (name === "table") this.#tables.leave();
     else if (name === "list") this.#lists.pop();
     else if (name === "page") this.#endSlide();
-    else if (name === "frame" || name === "annotation") this.#asides.pop();
+    else if (name === "frame" || name === "annotation") this.#outerParagraphCounts.pop();
     if (name === "frame") this.#frames.pop();
   }
 
   #beginParagraph(level: number, style: string | undefined): void {
     const isTitle = this.#slide ? this.#frames.at(-1) === "title" : this.#styles.titles.has(style);
-    const role: BlockRole = { level: isTitle ? 1 : level, cell: this.#tables.cell };
+    const role: BlockProperties = { level: isTitle ? 1 : level, cell: this.#tables.cell };
     const list = this.#lists.at(-1);
     if (list && this.#paragraphs.length === 0) {
       const depth = this.#lists.length;
@@ -158,29 +158,29 @@ class ContentReader implements XmlHandler {
 
   #endParagraph(): void {
     const paragraph = this.#paragraphs.pop();
-    if (!paragraph || RUNNING.has(this.#frames.at(-1) ?? "")) return;
+    if (!paragraph || HEADER_FOOTER_CLASSES.has(this.#frames.at(-1) ?? "")) return;
     const outer = this.#paragraphs.at(-1);
     for (const piece of [paragraph, ...paragraph.notes]) {
       if (outer) outer.notes.push(piece);
       else if (this.#slide) this.#slide.push(piece);
-      else if (this.#sheet && this.#counts.length > 0) this.#cellText += ` ${piece.text}`;
+      else if (this.#sheet && this.#repeatCounts.length > 0) this.#cellText += ` ${piece.text}`;
       else if (this.list.add(piece.text, this.#sheet ? {} : piece.role) && piece.isTitle) this.title ??= piece.text;
     }
     paragraph.notes = [];
   }
 
   #endCell(): void {
-    const count = this.#counts.pop() ?? 1;
+    const count = this.#repeatCounts.pop() ?? 1;
     this.#sheet?.addCell(this.#tables.cell?.column ?? 0, this.#cellText, count);
     this.#cellText = "";
-    this.#tables.passColumns(count);
+    this.#tables.advanceColumns(count);
   }
 
   #endRow(): void {
-    const count = this.#counts.pop() ?? 1;
+    const count = this.#repeatCounts.pop() ?? 1;
     const { cell } = this.#tables;
     if (cell) this.#sheet?.endRow(cell.table, cell.row, count);
-    this.#tables.passRows(count);
+    this.#tables.advanceRows(count);
   }
 
   #endSlide(): void {

@@ -1,16 +1,21 @@
 import { parseDate } from "../../document/dates.ts";
 import type { Block } from "../../document/document.ts";
 import { asTitle } from "../../document/plain-text.ts";
-import { statedLanguage, statedTitle } from "../metadata.ts";
-import type { Reading } from "../reading.ts";
+import { languageFromMetadata, titleFromMetadata } from "../metadata.ts";
+import type { ReaderResult } from "../readers.ts";
 import { scanXml } from "./xml.ts";
-import type { Zip } from "./zip.ts";
+import type { ZipArchive } from "./zip.ts";
 
 /**
- * Describes a document by the Dublin Core properties in `part`, which Office, OpenDocument and EPUB all use.
- * `shownTitle` is the one in its text.
+ * Adds the Dublin Core metadata in `part`, which Office, OpenDocument and EPUB all use. `shownTitle` is the title found
+ * in the text, and is the fallback.
  */
-export async function withProperties(zip: Zip, part: string, blocks: Block[], shownTitle?: string): Promise<Reading> {
+export async function withProperties(
+  zip: ZipArchive,
+  part: string,
+  blocks: Block[],
+  shownTitle?: string,
+): Promise<ReaderResult> {
   const values = new Map<string, string>();
   let text = "";
   if (zip.has(part)) {
@@ -31,10 +36,10 @@ export async function withProperties(zip: Zip, part: string, blocks: Block[], sh
   const dates = ["date", "modified", "created", "creation-date"].map((name) => parseDate(values.get(name) ?? ""));
   const title = values.get("title");
   return {
-    // Only a book's title is sure to have been typed by someone, and may be "1984".
-    title: (zip.has("META-INF/container.xml") ? asTitle(title ?? "") : statedTitle(title)) || shownTitle,
+    // An EPUB's title is never a program's default, and the filter would reject one like "1984".
+    title: (zip.has("META-INF/container.xml") ? asTitle(title ?? "") : titleFromMetadata(title)) || shownTitle,
     description: asTitle((values.get("description") ?? values.get("subject") ?? "").replace(/<\/?[a-z][^<>]*>/gi, " ")),
-    language: await statedLanguage(values.get("language"), blocks),
+    language: await languageFromMetadata(values.get("language"), blocks),
     date: dates.find((date) => date !== null) ?? null,
     blocks,
   };

@@ -1,13 +1,13 @@
-import type { BlockList, BlockRole } from "../../document/block-list.ts";
+import type { BlockListBuilder, BlockProperties } from "../block-list.ts";
 
 export interface SlideText {
   text: string;
-  role: BlockRole;
+  role: BlockProperties;
   isTitle: boolean;
 }
 
-/** Adds a slide under its title, wherever that stood among its shapes, or else under its number. Returns the title. */
-export function addSlide(list: BlockList, number: number, texts: readonly SlideText[]): string {
+/** Adds a slide's text under a heading, which is its title or else its number. Returns the title. */
+export function addSlide(list: BlockListBuilder, number: number, texts: readonly SlideText[]): string {
   const filled = texts.filter(({ text }) => text.trim() !== "");
   const title = filled
     .filter(({ isTitle }) => isTitle)

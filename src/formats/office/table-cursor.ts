@@ -1,10 +1,10 @@
 import type { Cell } from "../../document/document.ts";
 
-/** Follows a reader through tables, which may nest. */
-export class CellPosition {
+/** Tracks the current row and column while nested tables are read. */
+export class TableCursor {
   readonly #open: Cell[] = [];
 
-  /** Where the reader is now, if that is in a table. */
+  /** The current cell, or undefined outside tables. */
   get cell(): Cell | undefined {
     const cell = this.#open.at(-1);
     return cell && { ...cell };
@@ -18,12 +18,12 @@ export class CellPosition {
     this.#open.pop();
   }
 
-  passColumns(count = 1): void {
+  advanceColumns(count = 1): void {
     const cell = this.#open.at(-1);
     if (cell) cell.column += count;
   }
 
-  passRows(count = 1): void {
+  advanceRows(count = 1): void {
     const cell = this.#open.at(-1);
     if (!cell) return;
     cell.row += count;

@@ -1,17 +1,17 @@
-// A sheet keeps dates and shares as plain numbers, and only a cell's style tells them apart.
+// A sheet stores dates and percentages as plain numbers. Only the cell's style tells them apart.
 import { scanXml } from "./xml.ts";
-import type { Zip } from "./zip.ts";
+import type { ZipArchive } from "./zip.ts";
 
 export type NumberKind = "date" | "time" | "percent" | "plain";
 
 const DAY_MS = 86_400_000;
 /** The day after 31 December 9999, which is the last that a sheet can show. */
 const END_OF_DAYS = 2_958_466;
-/** Day 0 in each of the two calendars. The usual one counts a 29 February 1900, and so starts a day early. */
+/** Day 0 of Excel's two date systems. The usual one counts a 29 February 1900, and so starts a day early. */
 export const EPOCHS = { usual: Date.UTC(1899, 11, 30), from1904: Date.UTC(1904, 0, 1) };
 
 /** The kind of number that each cell style shows. */
-export async function readNumberKinds(zip: Zip, part: string): Promise<NumberKind[]> {
+export async function readNumberKinds(zip: ZipArchive, part: string): Promise<NumberKind[]> {
   const custom = new Map<string, NumberKind>();
   const kinds: NumberKind[] = [];
   await scanXml(zip, part, {
@@ -32,13 +32,13 @@ function kindOfBuiltIn(id: number): NumberKind {
 }
 
 function kindOfCode(code: string): NumberKind {
-  const signs = code.slice(0, 255).replace(/"[^"]*"|\[[^\]]*\]|[\\_*]./g, "");
-  if (/[yd]/i.test(signs)) return "date";
-  if (/h/i.test(signs)) return "time";
-  return signs.includes("%") ? "percent" : "plain";
+  const symbols = code.slice(0, 255).replace(/"[^"]*"|\[[^\]]*\]|[\\_*]./g, "");
+  if (/[yd]/i.test(symbols)) return "date";
+  if (/h/i.test(symbols)) return "time";
+  return symbols.includes("%") ? "percent" : "plain";
 }
 
-export function showNumber(raw: string, kind: NumberKind | undefined, epoch: number): string {
+export function formatNumber(raw: string, kind: NumberKind | undefined, epoch: number): string {
   const value = Number(raw);
   if (raw === "" || !Number.isFinite(value)) return raw;
   if ((kind === "date" || kind === "time") && value >= 0 && value < END_OF_DAYS) {

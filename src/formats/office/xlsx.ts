@@ -1,23 +1,23 @@
-import { BlockList, type SheetCell } from "../../document/block-list.ts";
-import type { DocumentFile, Reading } from "../reading.ts";
+import { BlockListBuilder, type SheetCell } from "../block-list.ts";
+import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { openPackage } from "./office-package.ts";
-import { EPOCHS, type NumberKind, readNumberKinds, showNumber } from "./xlsx-numbers.ts";
+import { EPOCHS, formatNumber, type NumberKind, readNumberKinds } from "./xlsx-numbers.ts";
 import { elementsIn, scanXml, type XmlAttributes } from "./xml.ts";
-import { Zip } from "./zip.ts";
+import { ZipArchive } from "./zip.ts";
 
-/** Reading aids over Japanese, and extensions. */
+/** Phonetic (ruby) annotations and extensions. */
 const SKIPPED = new Set(["rPh", "extLst"]);
 
-/** What the cells of all sheets refer to. */
+/** The data that all sheets share. */
 interface Workbook {
   strings: string[];
   numberKinds: NumberKind[];
   epoch: number;
 }
 
-export async function readXlsx({ body }: DocumentFile): Promise<Reading> {
-  const zip = await Zip.open(body);
-  const { main, relationships, describe } = await openPackage(zip, "xl/workbook.xml");
+export async function readXlsx({ body }: DocumentFile): Promise<ReaderResult> {
+  const zip = await ZipArchive.open(body);
+  const { main, relationships, withMetadata } = await openPackage(zip, "xl/workbook.xml");
   const [strings] = relationships.ofType("sharedStrings");
   const [styles] = relationships.ofType("styles");
   const [settings] = await elementsIn(zip, main, "workbookPr");
@@ -26,16 +26,16 @@ export async function readXlsx({ body }: DocumentFile): Promise<Reading> {
     numberKinds: styles ? await readNumberKinds(zip, styles) : [],
     epoch: /^(?:1|true)$/.test(settings?.date1904) ? EPOCHS.from1904 : EPOCHS.usual,
   };
-  const list = new BlockList();
+  const list = new BlockListBuilder();
   for (const sheet of await elementsIn(zip, main, "sheet")) {
-    const part = relationships.namedBy(sheet);
+    const part = relationships.targetOf(sheet);
     list.add(sheet.name ?? "", { level: 2 });
     if (part) await readSheet(zip, part, workbook, list);
   }
-  return describe(list.blocks);
+  return withMetadata(list.blocks);
 }
 
-async function readStrings(zip: Zip, part: string): Promise<string[]> {
+async function readStrings(zip: ZipArchive, part: string): Promise<string[]> {
   const strings: string[] = [];
   let text = "";
   let inText = false;
@@ -57,7 +57,7 @@ async function readStrings(zip: Zip, part: string): Promise<string[]> {
   return strings;
 }
 
-function readSheet(zip: Zip, part: string, workbook: Workbook, list: BlockList): Promise<void> {
+function readSheet(zip: ZipArchive, part: string, workbook: Workbook, list: BlockListBuilder): Promise<void> {
   const table = list.newTable();
   let cells: SheetCell[] = [];
   let cell: XmlAttributes = {};
@@ -84,7 +84,7 @@ function readSheet(zip: Zip, part: string, workbook: Workbook, list: BlockList):
     },
     close(name) {
       inValue = false;
-      if (name === "c" && value !== "") cells.push([column, showCell(value, cell, workbook)]);
+      if (name === "c" && value !== "") cells.push([column, formatCell(value, cell, workbook)]);
       else if (name === "row") {
         list.addRow(table, row, cells);
         cells = [];
@@ -93,16 +93,16 @@ function readSheet(zip: Zip, part: string, workbook: Workbook, list: BlockList):
   });
 }
 
-/** 27 for "AB12", and -1 for no address. */
+/** The zero-based column of an address: 27 for "AB12", or -1 if there is none. */
 function columnOf(address = ""): number {
   let column = 0;
   for (let i = 0; i < 3 && address[i] >= "A"; i++) column = column * 26 + (address.charCodeAt(i) & 31);
   return column - 1;
 }
 
-function showCell(value: string, { t: type = "n", s: style = "0" }: XmlAttributes, workbook: Workbook): string {
+function formatCell(value: string, { t: type = "n", s: style = "0" }: XmlAttributes, workbook: Workbook): string {
   if (type === "s") return workbook.strings[Number(value)] ?? "";
-  if (type === "n") return showNumber(value, workbook.numberKinds[Number(style)], workbook.epoch);
+  if (type === "n") return formatNumber(value, workbook.numberKinds[Number(style)], workbook.epoch);
   if (type === "b") return value === "1" ? "TRUE" : "FALSE";
   return withoutEscapes(value);
 }

@@ -1,11 +1,11 @@
-// Streams the XML parts of an archive. Elements and attributes go by their local names, since prefixes are arbitrary.
+// Streams the XML parts of an archive. Names are matched without their namespace prefixes, which are arbitrary.
 import { posix } from "node:path";
 import { TextDecoder } from "node:util";
 import { getEncoding } from "encoding-sniffer";
 import { Parser } from "htmlparser2";
 import { Unreadable } from "../../document/document.ts";
 import { unescaped } from "../../url/parts.ts";
-import { damaged, type Zip } from "./zip.ts";
+import { damaged, type ZipArchive } from "./zip.ts";
 
 const MAX_DEPTH = 500;
 const NESTED_ENTITY = /!ENTITY\s+\S+\s+["'][^"'&]*&(?!#|(?:amp|lt|gt|quot|apos);)/;
@@ -13,7 +13,7 @@ const NESTED_ENTITY = /!ENTITY\s+\S+\s+["'][^"'&]*&(?!#|(?:amp|lt|gt|quot|apos);
 export type XmlAttributes = Record<string, string>;
 
 export interface XmlHandler {
-  /** Elements that are passed over, with all that is in them. */
+  /** Elements to skip, with their descendants. */
   readonly skipped?: ReadonlySet<string>;
   open?(name: string, attributes: XmlAttributes): void;
   text?(text: string): void;
@@ -29,18 +29,18 @@ export function attribute(attributes: XmlAttributes, name: string): string | und
   return undefined;
 }
 
-/** An attribute that counts something, and is 1 when it is absent. */
+/** Reads a positive count, which defaults to 1. */
 export function countAttribute(attributes: XmlAttributes, name: string): number {
   return Math.max(1, Math.min(Number.parseInt(attribute(attributes, name) ?? "", 10) || 1, 2 ** 31));
 }
 
-/** No entity of a file's own is ever expanded. One that is made of others is there only to exhaust a parser. */
+/** Rejects a "billion laughs" file with a clear message. Custom entities are never expanded in any case. */
 export function refuseNestedEntities(declarations: string): void {
   if (NESTED_ENTITY.test(declarations))
     throw new Unreadable("too-large", "it defines XML entities that expand into each other");
 }
 
-export async function scanXml(zip: Zip, part: string, handler: XmlHandler): Promise<void> {
+export async function scanXml(zip: ZipArchive, part: string, handler: XmlHandler): Promise<void> {
   let depth = 0;
   let skippedDepth = 0;
   const parser = new Parser(
@@ -72,8 +72,8 @@ export async function scanXml(zip: Zip, part: string, handler: XmlHandler): Prom
   if (depth > 0) throw damaged(`its part ${part} breaks off`);
 }
 
-/** The attributes of each element of this name. A part that is missing has none. */
-export async function elementsIn(zip: Zip, part: string | undefined, wanted: string): Promise<XmlAttributes[]> {
+/** The attributes of every element named `wanted`. Empty if the part is missing. */
+export async function elementsIn(zip: ZipArchive, part: string | undefined, wanted: string): Promise<XmlAttributes[]> {
   const found: XmlAttributes[] = [];
   if (part === undefined || !zip.has(part)) return found;
   await scanXml(zip, part, {
@@ -84,7 +84,7 @@ export async function elementsIn(zip: Zip, part: string | undefined, wanted: str
   return found;
 }
 
-/** The part that `href` names, when it stands in the part `from`. */
+/** Resolves `href` relative to the part `from`. */
 export function resolvePart(from: string, href: string): string {
   return posix.resolve("/", posix.dirname(from), unescaped(href.split("#", 1)[0])).slice(1);
 }

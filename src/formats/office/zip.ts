@@ -17,7 +17,7 @@ export function encrypted(): Unreadable {
 }
 
 /** A zip archive whose parts are streamed within the size limit. Names are case-insensitive, as in Office. */
-export class Zip {
+export class ZipArchive {
   readonly #file: ZipFile;
   readonly #entries = new Map<string, Entry>();
   #unpacked = 0;
@@ -26,7 +26,7 @@ export class Zip {
     this.#file = file;
   }
 
-  static async open(bytes: Buffer): Promise<Zip> {
+  static async open(bytes: Buffer): Promise<ZipArchive> {
     if (bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE)) {
       if (bytes.includes("EncryptedPackage", 0, "utf16le")) throw encrypted();
       throw new Unreadable("unreadable", "it is in Office's old binary format; save it in the current one");
@@ -34,7 +34,7 @@ export class Zip {
     try {
       // If yauzl decoded the names, it would refuse the archive for one like `../a`. Nothing here is written to disk.
       const options = { decodeStrings: false, validateEntrySizes: false };
-      const zip = new Zip(await fromBufferPromise(withoutTrailingBytes(bytes), options));
+      const zip = new ZipArchive(await fromBufferPromise(withoutTrailingBytes(bytes), options));
       for await (const entry of zip.#file.eachEntry())
         zip.#entries.set(entry.fileNameRaw.toString().replaceAll("\\", "/").toLowerCase(), entry);
       return zip;

@@ -8,7 +8,10 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3001-\u303f\u30fc\u
 const MIN_WORD_LENGTH = 4;
 const MAX_WORD_LENGTH = 40;
 
-/** Joins lines into running text. Whether a hyphen at a line's end is the word's own is told by the rest of the document. */
+/**
+ * Joins lines into paragraphs and removes hyphenation. A hyphen at a line's end is kept if the word counts of the whole
+ * document suggest a compound.
+ */
 export class LineJoiner {
   readonly #counts = new Map<string, number>();
 
@@ -23,12 +26,12 @@ export class LineJoiner {
   }
 
   join(texts: readonly string[]): string {
-    const joined = texts.map((text, i) => (i + 1 < texts.length ? this.#leadInto(text, texts[i + 1]) : text));
+    const joined = texts.map((text, i) => (i + 1 < texts.length ? this.#prepareForJoin(text, texts[i + 1]) : text));
     return joined.join("").replaceAll("\u00ad", "");
   }
 
-  /** Moves the rest of a word that a page's end broke back to where it began. */
-  mendAcrossPages(last: Line | undefined, first: Line | undefined): void {
+  /** Rejoins a word that is hyphenated across a page break, on the first of the two pages. */
+  joinAcrossPages(last: Line | undefined, first: Line | undefined): void {
     if (!last || !first || !BROKEN_WORD.test(last.text.slice(-2))) return;
     const rest = /^\p{Ll}\S*/u.exec(first.text)?.[0];
     if (!rest) return;
@@ -36,12 +39,12 @@ export class LineJoiner {
     first.text = first.text.slice(rest.length).trimStart();
   }
 
-  #leadInto(text: string, next: string): string {
+  #prepareForJoin(text: string, next: string): string {
     if (UNSPACED.test(text.at(-1) ?? "") && UNSPACED.test(next[0] ?? "")) return text;
     const start = BROKEN_WORD.exec(text.slice(-MAX_WORD_LENGTH))?.[1];
     if (start === undefined) return `${text} `;
     const end = /^\p{L}+/u.exec(next)?.[0] ?? "";
-    // "pre- and post-war"
+    // A suspended hyphen, as in "pre- and post-war", stays.
     if (/^(?:and|or|und|oder)$/.test(end) && this.#count(start + end) === 0) return `${text} `;
     return end === "" || this.#isCompound(start, end) ? text : text.slice(0, -1);
   }

@@ -1,36 +1,36 @@
-// A PDF only says where each piece of text is drawn. This finds the lines that the pieces make up.
+// A PDF only records where each piece of text is drawn. This groups the pieces into lines.
 import { oneLine } from "../../document/plain-text.ts";
 
-/** What pdf.js tells of a piece of text. */
-export interface Piece {
+/** The fields that are used of pdf.js's `TextItem`. */
+export interface TextItem {
   str: string;
   dir: string;
   transform: number[];
   width: number;
 }
 
-/** Places are in points, along and across the direction of the text, so that a turned page reads like any other. */
+/** Coordinates are in points, relative to the direction of the text, so rotated pages need no special case. */
 export interface Line {
   text: string;
   left: number;
   right: number;
-  /** It falls down the page. */
+  /** Decreases down the page. */
   baseline: number;
-  /** Of the font, to half a point. */
+  /** The font size, rounded to half a point. */
   size: number;
-  /** Set when the outline names this line. */
+  /** The heading level, if a bookmark matches this line. */
   level?: number;
 }
 
-/** How far a superscript may leave the baseline, in the sizes of the larger font and of the smaller. */
+/** How far a superscript may be from the baseline, relative to the larger and to the smaller font size. */
 const MAX_RISE = { larger: 0.6, smaller: 0.9 };
 /** The least gap between two words, in font sizes. */
 const WORD_GAP = 0.25;
 
-export function linesOf(pieces: readonly Piece[]): Line[] {
+export function linesOf(items: readonly TextItem[]): Line[] {
   const lines: Line[] = [];
-  let longestPiece = 0;
-  for (const { str, dir, transform, width } of pieces) {
+  let longestItem = 0;
+  for (const { str, dir, transform, width } of items) {
     let line = lines.at(-1);
     if (str.trim() === "") {
       if (line && str !== "") line.text += " ";
@@ -45,18 +45,18 @@ export function linesOf(pieces: readonly Piece[]): Line[] {
     if (!line || !isOnLine(line, baseline, size)) {
       line = { text: "", left, right: left, baseline, size };
       lines.push(line);
-      longestPiece = 0;
+      longestItem = 0;
     } else if (dir !== "ttb" && (left - line.right > WORD_GAP * size || left + width < line.left)) line.text += " ";
     line.text += str;
     line.left = Math.min(line.left, left);
     line.right = Math.max(line.right, left + width);
-    if (str.length > longestPiece) {
-      longestPiece = str.length;
+    if (str.length > longestItem) {
+      longestItem = str.length;
       line.size = size;
       line.baseline = baseline;
     }
   }
-  // The dots that lead across a table of contents would fill its snippets.
+  // The dot leaders of a table of contents would fill its snippets.
   for (const line of lines) line.text = oneLine(line.text.replace(/(?:\. ?){5,200}/g, " "));
   return lines.filter(({ text }) => text !== "");
 }

@@ -10,10 +10,10 @@ interface Bookmark {
 }
 
 const MAX_HEADING_LINES = 3;
-/** What a heading has before the words that its bookmark repeats: "2.1", "Chapter 4", "Appendix B". */
+/** Numbering that a heading has and its bookmark may lack: "2.1", "Chapter 4", "Appendix B". */
 const NUMBERING = /^(?:(?:\p{L}+ )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:)]?\s+)(?=\S)/u;
 
-/** Gives each line that a bookmark names the bookmark's depth for a level. Says whether there was any. */
+/** Sets the `level` of each line that matches a bookmark to the bookmark's depth. Returns whether any matched. */
 export async function markOutline(pdf: Pdf, pages: readonly Line[][]): Promise<boolean> {
   const runsOfPage = new Map<number, Map<string, Line[]>>();
   let hasMarked = false;
@@ -42,7 +42,7 @@ async function pageOf(pdf: Pdf, dest: Bookmark["dest"]): Promise<number> {
   return typeof target === "number" ? target : pdf.getPageIndex(target);
 }
 
-/** Each few lines in a row, by their words. Of two with the same words, the larger is the heading. */
+/** Indexes each run of a few consecutive lines by its text. If two have the same text, the larger font wins. */
 function runsOf(lines: readonly Line[]): Map<string, Line[]> {
   const runs = new Map<string, Line[]>();
   for (const [first, { size }] of lines.entries()) {
@@ -55,7 +55,7 @@ function runsOf(lines: readonly Line[]): Map<string, Line[]> {
   return runs;
 }
 
-/** With and without its numbering, since the "R" of "R packages" looks like that of an appendix. */
+/** Lookup keys with and without the numbering, since the "R" of "R packages" looks like an appendix's letter. */
 function keysOf(text: string): string[] {
   return [text, text.trim().replace(NUMBERING, "")]
     .map((one) =>

@@ -5,9 +5,9 @@ import { parseDate } from "../../document/dates.ts";
 import { Unreadable } from "../../document/document.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { checkSize } from "../limits.ts";
-import { statedLanguage, statedTitle } from "../metadata.ts";
-import type { DocumentFile, Reading } from "../reading.ts";
-import { pdfBlocks } from "./layout.ts";
+import { languageFromMetadata, titleFromMetadata } from "../metadata.ts";
+import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { pdfBlocks } from "./blocks.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { markOutline } from "./outline.ts";
 
@@ -16,14 +16,14 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 /** `D:20240131093000+01'00'`, of which all but the year may be missing. */
 const PDF_DATE = /^(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:([+-]\d\d)'?(\d\d)?)?/;
 
-export async function readPdf({ body }: DocumentFile): Promise<Reading> {
-  const wanted = new Set<string>();
-  const pdf = await open(body, wanted);
+export async function readPdf({ body }: DocumentFile): Promise<ReaderResult> {
+  const missingData = new Set<string>();
+  const pdf = await open(body, missingData);
   try {
-    const { pages, fault } = await readPages(pdf);
+    const { pages, firstError } = await readPages(pdf);
     if (pages.every((lines) => lines.length === 0)) {
-      if (fault) throw damaged(fault);
-      if (wanted.has("cMapUrl"))
+      if (firstError) throw damaged(firstError);
+      if (missingData.has("cMapUrl"))
         throw new Unreadable(
           "unreadable",
           "its fonts use an East Asian encoding that it does not embed and itsy lacks",
@@ -33,9 +33,9 @@ export async function readPdf({ body }: DocumentFile): Promise<Reading> {
     const { blocks, title } = pdfBlocks(pages, await markOutline(pdf, pages));
     const property = await propertiesOf(pdf);
     return {
-      title: statedTitle(property("dc:title")) || statedTitle(property("Title")) || title,
+      title: titleFromMetadata(property("dc:title")) || titleFromMetadata(property("Title")) || title,
       description: asTitle(property("Subject") || property("dc:description")),
-      language: await statedLanguage(property("Language"), blocks),
+      language: await languageFromMetadata(property("Language"), blocks),
       date: dateOf(property("CreationDate")) ?? parseDate(property("xmp:createdate")) ?? dateOf(property("ModDate")),
       blocks,
     };
@@ -44,16 +44,16 @@ export async function readPdf({ body }: DocumentFile): Promise<Reading> {
   }
 }
 
-/** `wanted` collects the kinds of data file that pdf.js asks for. None comes with it, and none is fetched. */
-async function open(body: Buffer, wanted: Set<string>): Promise<Pdf> {
+/** pdf.js ships without font and CMap data, and none is fetched. `missingData` records the kinds it asked for. */
+async function open(body: Buffer, missingData: Set<string>): Promise<Pdf> {
   class NoDataFiles {
     async fetch({ kind }: { kind: string }): Promise<never> {
-      wanted.add(kind);
+      missingData.add(kind);
       throw new Error(`no ${kind}`);
     }
   }
   try {
-    // pdf.js takes over the bytes that it is given, and the body is yet to be stored.
+    // Copied, because pdf.js detaches the buffer that it is given, and the body is still to be stored.
     return await getDocumentProxy(new Uint8Array(body), {
       verbosity: 0,
       useWorkerFetch: false,
@@ -70,10 +70,10 @@ function damaged(cause: unknown): Unreadable {
   return new Unreadable("unreadable", `it is damaged: ${asTitle(messageOf(cause)).replace(/\.$/, "")}`);
 }
 
-/** A page that cannot be read has no lines, and costs the others nothing. */
-async function readPages(pdf: Pdf): Promise<{ pages: Line[][]; fault: unknown }> {
+/** A damaged page gives no lines and does not fail the others. `firstError` is the first such page's error. */
+async function readPages(pdf: Pdf): Promise<{ pages: Line[][]; firstError: unknown }> {
   const pages: Line[][] = [];
-  let fault: unknown;
+  let firstError: unknown;
   let characters = 0;
   for (let number = 1; number <= pdf.numPages; number++) {
     let lines: Line[] = [];
@@ -82,15 +82,15 @@ async function readPages(pdf: Pdf): Promise<{ pages: Line[][]; fault: unknown }>
       lines = linesOf((await page.getTextContent()).items.filter((item) => "str" in item));
       page.cleanup();
     } catch (error) {
-      fault ??= error;
+      firstError ??= error;
     }
     characters += sumOf(lines, ({ text }) => text.length);
     checkSize(characters, pages.push(lines));
   }
-  return { pages, fault };
+  return { pages, firstError };
 }
 
-/** Looks up a name of the information dictionary, or one of XMP. */
+/** Returns a lookup for keys of the information dictionary and of the XMP metadata. */
 async function propertiesOf(pdf: Pdf): Promise<(name: string) => string> {
   const { info, metadata } = (await pdf.getMetadata().catch(() => null)) ?? {};
   return (name) => {

@@ -1,25 +1,24 @@
-// A pass of its own over a page or a style sheet, made only for a source that keeps assets.
+// Finds the assets of a page or style sheet. This is a second pass, made only for sources that store assets.
 
 import { ASSET, IN_MENU, NOFOLLOW, UNSEEN } from "../../document/links.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
 import type { LinkCollector } from "../html/page-links.ts";
-import { type Replace, rewriteMarkup } from "./markup.ts";
-import { rewriteStyleSheet } from "./style-sheet.ts";
+import { type Replace, rewriteMarkup, rewriteStyleSheet } from "./rewrite.ts";
 
-/** These leave the flags of any ordinary link to the same target as they are. */
+/** With these flags, adding an asset does not change the flags of an ordinary link to the same URL. */
 const FLAGS = ASSET | UNSEEN | IN_MENU | NOFOLLOW;
 
 export function addPageAssets(links: LinkCollector, html: string, url: string): void {
-  rewriteMarkup(html, url, collecting(links, url));
+  rewriteMarkup(html, url, assetCollector(links, url));
 }
 
 export function addStyleAssets(links: LinkCollector, body: Buffer, charset: string | undefined, url: string): void {
-  rewriteStyleSheet(body, charset, url, collecting(links, url));
+  rewriteStyleSheet(body, charset, url, assetCollector(links, url));
 }
 
-function collecting(links: LinkCollector, from: string): Replace {
-  return (href, use) => {
-    const url = use === "asset" ? normalizeUrl(href) : null;
+function assetCollector(links: LinkCollector, from: string): Replace {
+  return (href, role) => {
+    const url = role === "asset" ? normalizeUrl(href) : null;
     if (url !== null && url !== from) links.add(url, "", FLAGS);
     return href;
   };

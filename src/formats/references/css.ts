@@ -14,9 +14,9 @@ const TOKEN = new RegExp(
   "gi",
 );
 
-/** `css` with each URL that it names replaced. One for which `replace` gives null is left as it is written. */
+/** Replaces every URL in `css`. A URL for which `replace` returns null is left unchanged. */
 export function rewriteCss(css: string, replace: (href: string) => string | null): string {
-  // How many brackets are open, from that of an `image-set(` on. Directly inside it, a string is a URL.
+  // The depth of parentheses inside `image-set(`. At depth 1, a bare string is a URL.
   let depth = 0;
   return css.replace(TOKEN, (token, ...rest) => {
     const { url, imported, string } = rest.at(-1) as Record<string, string | undefined>;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { rewriteCss } from "./css.ts";
-import { rewriteMarkup } from "./markup.ts";
+import { rewriteMarkup } from "./rewrite.ts";
 
 function urlsIn(css) {
   const urls = [];

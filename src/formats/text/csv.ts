@@ -1,13 +1,16 @@
-import { BlockList, type SheetCell } from "../../document/block-list.ts";
-import type { DocumentFile, Reading } from "../reading.ts";
+import { BlockListBuilder, type SheetCell } from "../block-list.ts";
+import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { decodeText } from "./decode.ts";
 
-/** Reads RFC 4180, and the semicolons that spreadsheets write where the comma marks decimals. */
-export function readCsv(file: DocumentFile): Reading {
+/**
+ * Reads RFC 4180 with any common delimiter. CSV libraries fail or swallow the following rows at an unclosed quote; here
+ * it costs nothing but that cell's quoting.
+ */
+export function readCsv(file: DocumentFile): ReaderResult {
   const text = decodeText(file);
   const declared = /^sep=([,;|\t])\n/.exec(text);
-  const separator = declared?.[1] ?? (file.type === "tsv" ? "\t" : likeliestSeparator(text));
-  const list = new BlockList();
+  const separator = declared?.[1] ?? (file.type === "tsv" ? "\t" : sniffSeparator(text));
+  const list = new BlockListBuilder();
   let cells: SheetCell[] = [];
   for (let at = declared?.[0].length ?? 0, row = 0, column = 0; at <= text.length; ) {
     const quotedEnd = endOfQuoted(text, at, separator);
@@ -26,7 +29,7 @@ export function readCsv(file: DocumentFile): Reading {
   return { blocks: list.blocks };
 }
 
-function likeliestSeparator(text: string): string {
+function sniffSeparator(text: string): string {
   const [header] = text
     .slice(0, 10_000)
     .replace(/"[^"]*"/g, "")
@@ -35,7 +38,9 @@ function likeliestSeparator(text: string): string {
   return [",", ";", "\t", "|"].reduce((a, b) => (header.split(b).length > header.split(a).length ? b : a));
 }
 
-/** Where the quoted cell at `start` ends. A quote that no cell's end closes is only a character. */
+/**
+ * The end of the quoted cell at `start`. Undefined if the cell is unquoted, or no delimiter follows its closing quote.
+ */
 function endOfQuoted(text: string, start: number, separator: string): number | undefined {
   if (text[start] !== '"') return undefined;
   let quote = text.indexOf('"', start + 1);

@@ -3,29 +3,29 @@ import { sumOf } from "../../base/collections.ts";
 import { parseDate } from "../../document/dates.ts";
 import { languageTag } from "../../document/language.ts";
 import { asTitle } from "../../document/plain-text.ts";
+import { toBlocks } from "../html/blocks.ts";
+import { parseContentOnly } from "../html/fragment.ts";
 import { collectImages } from "../html/page-images.ts";
 import { collectLinks } from "../html/page-links.ts";
-import { toBlocks } from "../html/sections.ts";
-import { scanWhole } from "../html/whole-markup.ts";
 import { checkSize } from "../limits.ts";
-import type { DocumentFile, Reading } from "../reading.ts";
+import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { decodeText } from "./decode.ts";
 import { splitFrontMatter } from "./front-matter.ts";
 
-/** Named in a sentence and never closed, one of these would swallow the rest. GitHub shows them as text too. */
+/** Tags that would swallow the rest of the file if a sentence only mentions them. GitHub escapes them too. */
 const RAW_TEXT_TAG = /^<\/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)\b/i;
 
 const markdown = new MarkdownIt({ html: true, linkify: true });
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-// The HTML is never shown, and each link's target is judged when it is resolved.
+// The HTML is never displayed, and `linkTarget` checks each link later.
 markdown.validateLink = () => true;
 
-/** Renders it, and reads the result as a web page that is all content. */
-export function readMarkdown(file: DocumentFile): Reading {
+/** Renders Markdown to HTML, and extracts that like a web page without boilerplate. */
+export function readMarkdown(file: DocumentFile): ReaderResult {
   const { url } = file;
   const { fields, content: source } = splitFrontMatter(decodeText(file));
   const field = (...names: string[]): string => names.map((name) => fields.get(name)).find(Boolean) ?? "";
-  const { head, layout, content } = scanWhole(render(source));
+  const { metadata, layout, content } = parseContentOnly(render(source));
   const blocks = toBlocks(layout, content);
   const heading = blocks.find(({ level }, i) => level === 1 || (i === 0 && level !== undefined));
   return {
@@ -35,14 +35,14 @@ export function readMarkdown(file: DocumentFile): Reading {
     date: parseDate(field("date", "publishdate", "pubdate", "created")) ?? parseDate(field("lastmod", "updated")),
     blocks,
     images: collectImages(layout, content, url, url),
-    links: collectLinks(layout, head, content, url, url),
+    links: collectLinks(layout, metadata, content, url, url),
   };
 }
 
 function render(source: string): string {
   const tokens = markdown.parse(source, {});
   const inline = tokens.flatMap(({ children }) => children ?? []);
-  // One long link definition can be used any number of times.
+  // A long link definition that is referenced many times could make the HTML huge.
   checkSize(
     sumOf(inline, ({ attrs }) => sumOf(attrs ?? [], ([, value]) => String(value).length)),
     0,
@@ -52,7 +52,7 @@ function render(source: string): string {
   return markdown.renderer.render(tokens, markdown.options, {});
 }
 
-/** As GitHub does: lower case, no punctuation, a hyphen for each space, and a count after a repeat. */
+/** Gives headings GitHub's ids: lower case, no punctuation, hyphens for spaces, and a counter on duplicates. */
 function addAnchors(tokens: readonly Token[]): void {
   const repeats = new Map<string, number>();
   for (const [i, token] of tokens.entries()) {

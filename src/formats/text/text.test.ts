@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { failure, read } from "../../../test/support/documents.ts";
-import { piecesOf } from "./pieces.ts";
+import { splitLongText } from "./plain.ts";
 
 describe("plain text", () => {
   const text = "Thé vert\nchaud\n\nThé noir";
@@ -45,11 +45,11 @@ describe("plain text", () => {
     fc.assert(
       fc.property(
         fc.array(run, { maxLength: 5 }),
-        (runs) => words([...piecesOf(runs.join(""))].join(" ")) === words(runs.join("")),
+        (runs) => words([...splitLongText(runs.join(""))].join(" ")) === words(runs.join("")),
       ),
       { numRuns: 30 },
     );
-    expect([...piecesOf("a line\n".repeat(10_000))].length).toBeGreaterThan(4);
+    expect([...splitLongText("a line\n".repeat(10_000))].length).toBeGreaterThan(4);
   });
 });
 

@@ -1,22 +1,22 @@
 import { oneLine } from "../../document/plain-text.ts";
 import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
-import { BlockWriter, type TextContext } from "./block-writer.ts";
-import { BLOCK, DESCRIBES, type Element, LINKS, MUTE, SPACED } from "./elements.ts";
-import { Head } from "./head.ts";
+import { BLOCK, type ElementType, HAS_LINK, HAS_METADATA, HIDDEN, SEPARATES_WORDS } from "./elements.ts";
 import type { PageLayout, RawLink } from "./layout.ts";
-import type { MarkupHandler } from "./nesting.ts";
+import { PageMetadata } from "./page-metadata.ts";
+import { TextBlockBuilder, type TextContext } from "./text-block-builder.ts";
+import type { HtmlHandler } from "./tree-builder.ts";
 
 const FOR_SCREEN_READERS = /\b(?:sr-only|visually-?hidden|screen-reader-text|material-(?:icons|symbols))/;
 
 const OPENS_BOX = 1;
 const OPENS_LINK = 2;
-const MUTES = 4;
-const IGNORES = 8;
+const OPENS_HIDDEN = 4;
+const OPENS_IGNORED = 8;
 
-/** Reads a page's markup in one pass. */
-export class Scanner implements MarkupHandler {
-  readonly head = new Head();
-  readonly #writer = new BlockWriter();
+/** Builds a page's layout and metadata from the parser's events, in one pass. */
+export class LayoutBuilder implements HtmlHandler {
+  readonly metadata = new PageMetadata();
+  readonly #writer = new TextBlockBuilder();
   readonly layout: PageLayout = {
     boxes: [{ tag: "", attributes: NO_ATTRIBUTES, parent: 0, firstBlock: 0, endBlock: 0 }],
     blocks: this.#writer.blocks,
@@ -24,56 +24,58 @@ export class Scanner implements MarkupHandler {
     images: [],
   };
 
-  /** For each open element, what closing it must undo. */
+  /** For each open element, the `OPENS_*` flags that its end tag must undo. */
   readonly #open: number[] = [];
   readonly #outerContexts: TextContext[] = [];
   #context: TextContext = { box: 0, kind: "text", level: 0, id: undefined, term: -1 };
   #link: RawLink | null = null;
   #linkStart = 0;
   #justClosedLink = false;
-  #muted = 0;
-  #ignored = 0;
+  #hiddenDepth = 0;
+  #ignoredDepth = 0;
   #lastTerm = -1;
   #cellsInRow = 0;
+  /** Whether the next block of text is the first of a table row. */
   #leadPending = false;
 
-  open(element: Element, attributes: Attributes): void {
+  open(element: ElementType, attributes: Attributes): void {
     const { name, traits } = element;
     let effects = 0;
-    if (this.#muted === 0) {
-      if (traits & DESCRIBES || attributes.itemprop) this.head.open(name, attributes, this.#context.box);
+    if (this.#hiddenDepth === 0) {
+      if (traits & HAS_METADATA || attributes.itemprop) this.metadata.open(name, attributes, this.#context.box);
       const id = attributes.id ?? (name === "a" ? attributes.other.name : undefined);
       if (traits & BLOCK || attributes.isContent) effects |= this.#openBox(element, attributes);
-      else if (traits & SPACED) this.#writer.write(name === "br" ? "\n" : " ", false);
-      else if (name === "span" && attributes.class && FOR_SCREEN_READERS.test(attributes.class)) effects |= MUTES;
-      if (id && name !== "html" && name !== "body" && name !== "main") this.#writer.sawId(id);
-      if (attributes.isIgnored) effects |= IGNORES;
-      if (effects & IGNORES) this.#ignored++;
+      else if (traits & SEPARATES_WORDS) this.#writer.write(name === "br" ? "\n" : " ", false);
+      else if (name === "span" && attributes.class && FOR_SCREEN_READERS.test(attributes.class))
+        effects |= OPENS_HIDDEN;
+      if (id && name !== "html" && name !== "body" && name !== "main") this.#writer.recordId(id);
+      if (attributes.isIgnored) effects |= OPENS_IGNORED;
+      if (effects & OPENS_IGNORED) this.#ignoredDepth++;
       if (name === "img") this.#image(attributes);
     }
-    if (traits & LINKS) effects |= this.#openLink(name, attributes);
-    if (traits & MUTE) effects |= MUTES;
-    if (effects & MUTES) this.#muted++;
+    if (traits & HAS_LINK) effects |= this.#openLink(name, attributes);
+    if (traits & HIDDEN) effects |= OPENS_HIDDEN;
+    if (effects & OPENS_HIDDEN) this.#hiddenDepth++;
     this.#open.push(effects);
   }
 
   text(text: string): void {
-    if (this.#muted > 0) {
-      this.head.text(text);
+    if (this.#hiddenDepth > 0) {
+      this.metadata.text(text);
       return;
     }
     if (this.#link) this.#link.text += text;
-    if (this.#ignored === 0) this.#writer.write(text, this.#link !== null);
+    if (this.#ignoredDepth === 0) this.#writer.write(text, this.#link !== null);
     this.#justClosedLink = false;
   }
 
-  close({ name }: Element): void {
+  close({ name }: ElementType): void {
     const effects = this.#open.pop() ?? 0;
-    if (effects & MUTES) {
-      this.#muted--;
-      this.head.close();
+    if (effects & OPENS_HIDDEN) {
+      this.#hiddenDepth--;
+      this.metadata.close();
     }
-    if (effects & IGNORES) this.#ignored--;
+    if (effects & OPENS_IGNORED) this.#ignoredDepth--;
     if (effects & OPENS_LINK) this.#closeLink();
     if (effects & OPENS_BOX) this.#closeBox();
     else if (name === "button" || name === "label") this.#writer.write(" ", false);
@@ -94,7 +96,7 @@ export class Scanner implements MarkupHandler {
     this.#linkStart = 0;
   }
 
-  #openBox({ name: tag, level: tagLevel }: Element, attributes: Attributes): number {
+  #openBox({ name: tag, level: tagLevel }: ElementType, attributes: Attributes): number {
     this.#endBlock();
     const { boxes, blocks } = this.layout;
     const outer = this.#context;
@@ -137,12 +139,12 @@ export class Scanner implements MarkupHandler {
       text: name === "area" ? oneLine(attributes.other.alt ?? "") : "",
       attributes,
       box: this.#context.box,
-      ignored: this.#ignored > 0,
+      ignored: this.#ignoredDepth > 0,
     };
     this.layout.links.push(link);
     if (name !== "a") return 0;
     this.#closeLink();
-    // Style sheets set links apart that the markup runs together.
+    // Adjacent links are usually separated by CSS alone, so their words must not be joined.
     if (this.#justClosedLink && this.#context.kind !== "code") this.#writer.write(" ", false);
     this.#link = link;
     this.#linkStart = this.#writer.length;
@@ -153,15 +155,15 @@ export class Scanner implements MarkupHandler {
     const link = this.#link;
     if (!link) return;
     link.text = oneLine(link.text);
-    const isSign = link.text.length <= 2 && !/[\p{L}\p{N}]/u.test(link.text);
-    if (isSign && /^#./.test(link.href)) this.#writer.sawPermalink(link.href.slice(1), this.#linkStart);
+    const isSymbol = link.text.length <= 2 && !/[\p{L}\p{N}]/u.test(link.text);
+    if (isSymbol && /^#./.test(link.href)) this.#writer.recordPermalink(link.href.slice(1), this.#linkStart);
     this.#link = null;
-    this.#justClosedLink = !isSign;
+    this.#justClosedLink = !isSymbol;
   }
 
   #image(attributes: Attributes): void {
     if (this.#link && attributes.other.alt) this.#link.text += ` ${attributes.other.alt} `;
-    if (this.#ignored === 0)
+    if (this.#ignoredDepth === 0)
       this.layout.images.push({ attributes, block: this.layout.blocks.length, box: this.#context.box });
   }
 }

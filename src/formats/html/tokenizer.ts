@@ -1,12 +1,12 @@
 /**
- * Splits a whole page into tags and text, by the HTML standard's rules. A streaming parser must step through every
- * character and make a string of every name. This one leaps from sign to sign, and looks names up where they stand.
+ * An HTML tokenizer for a page that is wholly in memory. It is faster than a streaming one because it finds delimiters
+ * with `indexOf`, and looks up tag and attribute names without making strings of them.
  */
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { SliceMap } from "../../base/slice-map.ts";
 import { Attributes, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
-import { type Element, ESCAPABLE_TEXT, elementNamed, FOREIGN, interned, RAW_TEXT } from "./elements.ts";
-import { type MarkupHandler, Nesting } from "./nesting.ts";
+import { type ElementType, ESCAPABLE_TEXT, elementTypeOf, FOREIGN, interned, RAW_TEXT } from "./elements.ts";
+import { type HtmlHandler, TreeBuilder } from "./tree-builder.ts";
 
 const SPACE = 0x20;
 const BANG = 0x21;
@@ -16,38 +16,38 @@ const SLASH = 0x2f;
 const EQUALS = 0x3d;
 const TAG_END = 0x3e;
 const QUESTION = 0x3f;
-/** A site uses a few hundred names. A page of made-up ones is forgotten. */
-const MAX_NAMES = 10_000;
+/** The name caches are cleared at this size, so that pages of made-up names cannot grow them without bound. */
+const MAX_CACHED_NAMES = 10_000;
 
-const newNames = (): { elements: SliceMap<Element>; attributes: SliceMap<string> } => ({
-  elements: new SliceMap(elementNamed),
+const newNameCaches = (): { elements: SliceMap<ElementType>; attributes: SliceMap<string> } => ({
+  elements: new SliceMap(elementTypeOf),
   attributes: new SliceMap((name) => interned(name.toLowerCase())),
 });
-let names = newNames();
+let nameCaches = newNameCaches();
 
-const isLetter = (unit: number): boolean => (unit | 0x20) >= 0x61 && (unit | 0x20) <= 0x7a;
-const endsName = (unit: number): boolean => unit <= SPACE || unit === TAG_END || unit === SLASH;
+const isLetter = (code: number): boolean => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a;
+const endsName = (code: number): boolean => code <= SPACE || code === TAG_END || code === SLASH;
 
-export function readMarkup(html: string, handler: MarkupHandler): void {
-  if (names.elements.size + names.attributes.size > MAX_NAMES) names = newNames();
-  new MarkupReader(html, handler).run();
+export function parseHtml(html: string, handler: HtmlHandler): void {
+  if (nameCaches.elements.size + nameCaches.attributes.size > MAX_CACHED_NAMES) nameCaches = newNameCaches();
+  new HtmlTokenizer(html, handler).run();
 }
 
-class MarkupReader {
+class HtmlTokenizer {
   readonly #html: string;
-  readonly #handler: MarkupHandler;
-  readonly #nesting: Nesting;
-  /** The first `&` that is not behind the last text or value. */
+  readonly #handler: HtmlHandler;
+  readonly #treeBuilder: TreeBuilder;
+  /** The position of the next `&`, cached so that the page is searched for character references only once. */
   #ampersand = -1;
   #attributes = NO_ATTRIBUTES;
   /** Collected only for a handler that has `startTag`. */
   #rawAttributes: RawAttributes | undefined;
   #endsInSlash = false;
 
-  constructor(html: string, handler: MarkupHandler) {
+  constructor(html: string, handler: HtmlHandler) {
     this.#html = html;
     this.#handler = handler;
-    this.#nesting = new Nesting(handler);
+    this.#treeBuilder = new TreeBuilder(handler);
   }
 
   run(): void {
@@ -64,12 +64,12 @@ class MarkupReader {
       textStart = at;
     }
     this.#text(textStart, html.length);
-    this.#nesting.finish();
+    this.#treeBuilder.finish();
   }
 
-  /** Where `sign` next stands, or the page's length. */
-  #find(sign: string, from: number): number {
-    const found = this.#html.indexOf(sign, from);
+  /** Like `indexOf`, but returns the page's length if there is no match. */
+  #find(delimiter: string, from: number): number {
+    const found = this.#html.indexOf(delimiter, from);
     return found < 0 ? this.#html.length : found;
   }
 
@@ -78,12 +78,12 @@ class MarkupReader {
     return pattern.exec(this.#html)?.index ?? this.#html.length;
   }
 
-  /** The end of the page reads as the end of a tag, so that no loop runs past it. */
-  #unitAt(at: number): number {
+  /** Returns `>` past the end of the page, so that every loop over a tag terminates. */
+  #codeAt(at: number): number {
     return at < this.#html.length ? this.#html.charCodeAt(at) : TAG_END;
   }
 
-  #hasReference(start: number, end: number): boolean {
+  #hasCharacterReference(start: number, end: number): boolean {
     if (this.#ampersand < start) this.#ampersand = this.#find("&", start);
     return this.#ampersand < end;
   }
@@ -91,61 +91,61 @@ class MarkupReader {
   #text(start: number, end: number): void {
     if (start >= end) return;
     const text = this.#html.slice(start, end);
-    this.#handler.text(this.#hasReference(start, end) ? decodeHTML(text) : text);
+    this.#handler.text(this.#hasCharacterReference(start, end) ? decodeHTML(text) : text);
   }
 
-  // Each of these returns where the markup goes on.
+  // The methods below return the position at which tokenizing continues.
 
   #startTag(start: number): number {
     let at = start + 1;
-    while (!endsName(this.#unitAt(at))) at++;
-    const element = names.elements.get(this.#html, start, at);
+    while (!endsName(this.#codeAt(at))) at++;
+    const element = nameCaches.elements.get(this.#html, start, at);
     at = this.#restOfTag(at);
     if (at > this.#html.length) return at;
     if (this.#rawAttributes)
       this.#handler.startTag?.({ name: element.name, attributes: this.#rawAttributes, start: start - 1, end: at });
-    const isForeign = this.#nesting.isForeign || (element.traits & FOREIGN) !== 0;
-    this.#nesting.start(element, this.#attributes, this.#endsInSlash && isForeign);
+    const isForeign = this.#treeBuilder.isForeign || (element.traits & FOREIGN) !== 0;
+    this.#treeBuilder.start(element, this.#attributes, this.#endsInSlash && isForeign);
     return element.traits & (RAW_TEXT | ESCAPABLE_TEXT) && !isForeign ? this.#rawText(element, at) : at;
   }
 
   #endTag(start: number): number {
-    if (!isLetter(this.#unitAt(start))) return this.#find(">", start) + 1;
+    if (!isLetter(this.#codeAt(start))) return this.#find(">", start) + 1;
     let at = start + 1;
-    while (!endsName(this.#unitAt(at))) at++;
+    while (!endsName(this.#codeAt(at))) at++;
     const end = this.#restOfTag(at);
-    if (end <= this.#html.length) this.#nesting.end(names.elements.get(this.#html, start, at));
+    if (end <= this.#html.length) this.#treeBuilder.end(nameCaches.elements.get(this.#html, start, at));
     return end;
   }
 
-  /** Reads the attributes. A tag that the page's end cuts short goes on past that end. */
+  /** Reads the attributes and the closing `>`. For a truncated tag, the result is greater than the page's length. */
   #restOfTag(start: number): number {
     this.#attributes = NO_ATTRIBUTES;
     if (this.#handler.startTag) this.#rawAttributes = {};
     this.#endsInSlash = false;
     let at = start;
-    for (let unit = this.#unitAt(at); unit !== TAG_END; unit = this.#unitAt(at)) {
-      this.#endsInSlash = unit === SLASH;
-      at = endsName(unit) ? at + 1 : this.#attribute(at);
+    for (let code = this.#codeAt(at); code !== TAG_END; code = this.#codeAt(at)) {
+      this.#endsInSlash = code === SLASH;
+      at = endsName(code) ? at + 1 : this.#attribute(at);
     }
     return at + 1;
   }
 
   #attribute(start: number): number {
     let at = start + 1;
-    for (let unit = this.#unitAt(at); !endsName(unit) && unit !== EQUALS; unit = this.#unitAt(at)) at++;
-    const name = names.attributes.get(this.#html, start, at);
-    while (this.#unitAt(at) <= SPACE) at++;
+    for (let code = this.#codeAt(at); !endsName(code) && code !== EQUALS; code = this.#codeAt(at)) at++;
+    const name = nameCaches.attributes.get(this.#html, start, at);
+    while (this.#codeAt(at) <= SPACE) at++;
     let value = "";
-    if (this.#unitAt(at) === EQUALS) {
-      for (at++; this.#unitAt(at) <= SPACE; ) at++;
-      const first = this.#unitAt(at);
+    if (this.#codeAt(at) === EQUALS) {
+      for (at++; this.#codeAt(at) <= SPACE; ) at++;
+      const first = this.#codeAt(at);
       const isQuoted = first === QUOTE || first === APOSTROPHE;
       const from = isQuoted ? at + 1 : at;
       if (isQuoted) at = this.#find(first === QUOTE ? '"' : "'", from);
-      else while (this.#unitAt(at) > SPACE && this.#unitAt(at) !== TAG_END) at++;
+      else while (this.#codeAt(at) > SPACE && this.#codeAt(at) !== TAG_END) at++;
       value = this.#html.slice(from, at);
-      if (this.#hasReference(from, at)) value = decodeHTMLAttribute(value);
+      if (this.#hasCharacterReference(from, at)) value = decodeHTMLAttribute(value);
       if (isQuoted) at++;
     }
     if (this.#attributes === NO_ATTRIBUTES) this.#attributes = new Attributes();
@@ -154,10 +154,10 @@ class MarkupReader {
     return at;
   }
 
-  #rawText({ name, traits }: Element, start: number): number {
+  #rawText({ name, traits }: ElementType, start: number): number {
     const html = this.#html;
     const isEndTagAt = (at: number): boolean =>
-      html.slice(at + 2, at + 2 + name.length).toLowerCase() === name && endsName(this.#unitAt(at + 2 + name.length));
+      html.slice(at + 2, at + 2 + name.length).toLowerCase() === name && endsName(this.#codeAt(at + 2 + name.length));
     let end = name === "plaintext" ? html.length : this.#find("</", start);
     while (end < html.length && !isEndTagAt(end)) end = this.#find("</", end + 2);
     if (traits & ESCAPABLE_TEXT) this.#text(start, end);
@@ -169,7 +169,7 @@ class MarkupReader {
   #comment(start: number): number {
     const html = this.#html;
     if (html.startsWith("<!--", start)) return this.#find(">", this.#findPattern(/-->|(?<!<!-?)--!>/g, start + 2)) + 1;
-    if (!html.startsWith("<![CDATA[", start) || !this.#nesting.isForeign) return this.#find(">", start) + 1;
+    if (!html.startsWith("<![CDATA[", start) || !this.#treeBuilder.isForeign) return this.#find(">", start) + 1;
     const end = this.#find("]]>", start);
     this.#handler.text(html.slice(start + "<![CDATA[".length, end));
     return end + "]]>".length;

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { Parser } from "htmlparser2";
 import { expect, test } from "vitest";
-import { readMarkup } from "./markup.ts";
-import { xhtmlToHtml } from "./xhtml.ts";
+import { xhtmlToHtml } from "./decode.ts";
+import { parseHtml } from "./tokenizer.ts";
 
 const NAMES = ["href", "class", "data-x"];
 
-/** Writes what it hears as tidy markup. */
-function heard(html) {
+/** The parser's events, written as well-nested tags. */
+function events(html) {
   let out = "";
   const handler = {
     open: ({ name }, attributes) => {
@@ -20,7 +20,7 @@ function heard(html) {
       out += `[/${name}]`;
     },
   };
-  readMarkup(html, handler);
+  parseHtml(html, handler);
   return out;
 }
 
@@ -28,7 +28,7 @@ function tagOf(name, read) {
   return `[${name}${NAMES.map((key) => (read(key) === undefined ? "" : ` ${key}=${read(key)}`)).join("")}]`;
 }
 
-function heardByHtmlparser2(html) {
+function eventsOfHtmlparser2(html) {
   const out = [];
   new Parser({
     onopentag: (name, attributes) => out.push(tagOf(name, (key) => attributes[key])),
@@ -65,14 +65,14 @@ test("it reads tags, attributes, references and comments as another parser does"
   );
   fc.assert(
     fc.property(joined(piece, 20), (html) => {
-      expect(heard(html)).toBe(heardByHtmlparser2(html));
+      expect(events(html)).toBe(eventsOfHtmlparser2(html));
     }),
     { numRuns: 500 },
   );
 });
 
 test("whatever the input, each element that opens closes, the innermost first", () => {
-  const signs = fc.constantFrom(
+  const fragments = fc.constantFrom(
     ..."<>/!-=\"' &;?".split(""),
     "<p",
     "<svg",
@@ -84,10 +84,10 @@ test("whatever the input, each element that opens closes, the innermost first", 
     "]]>",
   );
   fc.assert(
-    fc.property(joined(signs, 40), fc.boolean(), (html, isXhtml) => {
+    fc.property(joined(fragments, 40), fc.boolean(), (html, isXhtml) => {
       const open = [];
       const close = (element) => expect(element).toBe(open.pop());
-      readMarkup(isXhtml ? xhtmlToHtml(html) : html, { open: (element) => open.push(element), text: () => {}, close });
+      parseHtml(isXhtml ? xhtmlToHtml(html) : html, { open: (element) => open.push(element), text: () => {}, close });
       expect(open).toEqual([]);
     }),
     { numRuns: 2000 },
@@ -100,8 +100,8 @@ test.each([
   ["a<b class='cut short", "a"],
   ["<svg><path/><title>t</title></svg><i/>a", "[svg][path][/path][title]t[/title][/svg][i]a[/i]"],
   ["<svg><![CDATA[a<b]]></svg><![CDATA[c]]>", "[svg]a<b[/svg]"],
-])("%s is read as the HTML standard has it", (html, expected) => expect(heard(html)).toBe(expected));
+])("%s is read as the HTML standard has it", (html, expected) => expect(events(html)).toBe(expected));
 
 test("in XHTML a script may close itself", () => {
-  expect(heard(xhtmlToHtml("<script/><p>a</p>"))).toBe("[script][/script][p]a[/p]");
+  expect(events(xhtmlToHtml("<script/><p>a</p>"))).toBe("[script][/script][p]a[/p]");
 });

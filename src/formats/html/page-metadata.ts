@@ -25,8 +25,8 @@ const MODIFIED_NAMES = [
 ];
 const FEED_TYPE = /^application\/(?:rss|atom)\+xml/i;
 
-/** What a page says about itself, wherever in the markup it does. */
-export class Head {
+/** Collects a page's title, `meta` and `link` elements, microdata and JSON-LD, from the head and the body alike. */
+export class PageMetadata {
   title: string | undefined;
   language: string | undefined;
   base: string | undefined;
@@ -37,7 +37,7 @@ export class Head {
   hasScripts = false;
   readonly robots: string[] = [];
   readonly feeds: string[] = [];
-  /** Pages that `link` elements lead to. */
+  /** The next and previous pages and the translations that `link` elements name. */
   readonly related: string[] = [];
   readonly times: { value: string; box: number }[] = [];
   readonly #values = new Map<string, string>();
@@ -99,7 +99,7 @@ export class Head {
     return this.#date(MODIFIED_NAMES, /"dateModified"\s*:\s*"([^"]{4,60})"/);
   }
 
-  /** Whether the page calls itself a news story or a post. */
+  /** Whether Open Graph or JSON-LD declares the page an article or a blog post. */
   get isArticle(): boolean {
     return (
       this.value("og:type") === "article" || /"@type"\s*:\s*\[?\s*"\w*(?:Article|BlogPosting)"/.test(this.#linkedData)

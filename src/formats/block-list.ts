@@ -1,12 +1,12 @@
 import { sumOf } from "../base/collections.ts";
-import { checkSize } from "../formats/limits.ts";
-import { type Block, type Cell, type ListItem, MAX_HEADING_LEVEL, MAX_LIST_DEPTH } from "./document.ts";
-import { oneLine } from "./plain-text.ts";
+import { type Block, type Cell, type ListItem, MAX_HEADING_LEVEL, MAX_LIST_DEPTH } from "../document/document.ts";
+import { oneLine } from "../document/plain-text.ts";
+import { checkSize } from "./limits.ts";
 
 /** Past this many empty cells, a row goes on in a new block. */
 const MAX_EMPTY_CELLS = 16;
 
-export interface BlockRole {
+export interface BlockProperties {
   /** Above 0 for a heading. */
   level?: number;
   item?: ListItem;
@@ -16,15 +16,15 @@ export interface BlockRole {
 
 export type SheetCell = [column: number, text: string];
 
-/** Gathers a document's blocks within the limits, each in the section of the heading before it. */
-export class BlockList {
+/** Collects a document's blocks, assigns each to the section of the preceding heading, and enforces the size limits. */
+export class BlockListBuilder {
   readonly blocks: Block[] = [];
   #characters = 0;
   #section: number | undefined;
   #tables = 0;
 
-  /** Says whether there was any text to add. */
-  add(raw: string, { level = 0, item, cell, page }: BlockRole = {}): boolean {
+  /** Returns false, and adds nothing, if the text is blank. */
+  add(raw: string, { level = 0, item, cell, page }: BlockProperties = {}): boolean {
     const text = oneLine(raw);
     if (text === "") return false;
     if (level >= 1) {
@@ -57,7 +57,7 @@ export class BlockList {
     flush();
   }
 
-  /** Takes a block whose text is clean already. */
+  /** Adds a block whose text is already normalised. */
   push(block: Block): void {
     this.#characters += block.text.length;
     checkSize(this.#characters, this.blocks.length + 1);
@@ -66,12 +66,12 @@ export class BlockList {
     this.blocks.push(block);
   }
 
-  /** What follows does not belong under the last heading. */
+  /** The following blocks belong to no section, until the next heading. */
   endSection(): void {
     this.#section = undefined;
   }
 
-  /** A number that no other table of the document has. */
+  /** Allocates a table number that is unique in the document. */
   newTable(): number {
     return this.#tables++;
   }

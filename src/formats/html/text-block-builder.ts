@@ -3,10 +3,10 @@ import { manyLines, oneLine } from "../../document/plain-text.ts";
 import type { TextBlock } from "./layout.ts";
 
 const FIRST_PRIVATE_USE = 0xe000;
-/** An icon font draws its pictures for private-use characters, which are boxes in any other font. */
+/** Icon fonts use private-use characters, which mean nothing as text. */
 const ICONS = /^\p{Co}[\p{Co}\p{P} ]*$/u;
 
-/** What the elements around a piece of text make of it. */
+/** The properties that text inherits from its enclosing elements. */
 export interface TextContext {
   box: number;
   kind: BlockKind;
@@ -16,8 +16,8 @@ export interface TextContext {
   term: number;
 }
 
-/** Joins pieces of text into blocks, and finds the fragment that leads to each heading or term. */
-export class BlockWriter {
+/** Joins text nodes into blocks, and finds the URL fragment of each heading or term. */
+export class TextBlockBuilder {
   readonly blocks: TextBlock[] = [];
   #text = "";
   #hasText = false;
@@ -43,18 +43,18 @@ export class BlockWriter {
     this.#text += piece;
   }
 
-  sawId(id: string): void {
+  recordId(id: string): void {
     this.#idSinceText = id;
   }
 
-  /** The text from `start` on was the sign, such as a pilcrow, of a link to this very block. */
-  sawPermalink(fragment: string, start: number): void {
+  /** Removes a permalink's symbol, such as a pilcrow, from `start` on, and keeps its fragment as the anchor. */
+  recordPermalink(fragment: string, start: number): void {
     this.#permalink = fragment;
     this.#linkLength -= this.#text.length - start;
     this.#text = this.#text.slice(0, start);
   }
 
-  /** Ends the block, and says whether it had any text. */
+  /** Ends the block. Returns false if it was empty. */
   end({ box, level, id, term }: TextContext, kind: BlockKind): boolean {
     const text = !this.#hasText ? "" : kind === "code" ? manyLines(this.#text) : oneLine(this.#text);
     if (text !== "") {
