@@ -1,4 +1,4 @@
-/** How a character takes part in words. */
+/** Character classes for the tokenizer. */
 export const SEPARATOR = 1;
 export const UNDERSCORE = 2;
 /** A symbol such as an emoji, which is a word by itself. */
@@ -24,9 +24,9 @@ const RULES: readonly [RegExp, number][] = [
   [/\p{Emoji_Presentation}/u, PICTURE],
 ];
 
-// Filled as characters are met: classing all of Unicode would slow every start.
+// The class of each code point, filled on demand because classifying all of Unicode would slow startup.
 const classes = new Uint8Array(0x110000);
-// Compiling the rules takes milliseconds, so ASCII and the commonest signs, such as curly quotes, do without them.
+// Compiling the rules takes milliseconds, so ASCII and common punctuation are classified in advance.
 classes.fill(SEPARATOR, 0, 0x80).fill(DIGIT, 0x30, 0x3a).fill(UPPER, 0x41, 0x5b).fill(LETTER, 0x61, 0x7b);
 classes.fill(SEPARATOR, 0xa0, 0xaa).fill(SEPARATOR, 0x2010, 0x2060).fill(SEPARATOR, 0x2500, 0x25fd);
 classes[0x5f] = UNDERSCORE;

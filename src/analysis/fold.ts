@@ -1,9 +1,9 @@
 import { MAX_TOKEN_LENGTH } from "./tokenize.ts";
 
 const PLAIN = /^[\w.:+#]*$/;
-// Hyphens go too, so that `Wi-Fi` and `wifi` are one form.
-const UNSEEN = /[-\u00ad\u0640\u2010\u2011\u2060]|\u200c|\u200d|\p{Variation_Selector}/gu;
-// Only where people leave marks out when they type. In Thai, Japanese or Hindi a mark makes another word.
+// Invisible characters, and hyphens so that `Wi-Fi` and `wifi` fold to the same form.
+const IGNORED_CHARACTERS = /[-\u00ad\u0640\u2010\u2011\u2060]|\u200c|\u200d|\p{Variation_Selector}/gu;
+// Accents are removed only in scripts where people omit them. In Thai, Japanese or Hindi a mark changes the word.
 const ACCENTED = /([\p{sc=Latn}\p{sc=Grek}\p{sc=Cyrl}\p{sc=Arab}\p{sc=Hebr}])\p{M}+/gu;
 
 /** Letters that Unicode does not decompose, with what people type for them. */
@@ -25,10 +25,12 @@ const PLAIN_LETTERS: Record<string, string> = {
 };
 const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
 
-/** A token in lower case and plain width, without ligatures. It keeps its accents, which stemmers need. */
+/** Lower-cases a token and normalises widths and ligatures. Accents are kept, because stemmers need them. */
 export function lowerCase(token: string): string {
   const start = token.slice(0, 2 * MAX_TOKEN_LENGTH);
-  return PLAIN.test(start) ? start.toLowerCase() : start.replace(UNSEEN, "").normalize("NFKC").toLowerCase();
+  return PLAIN.test(start)
+    ? start.toLowerCase()
+    : start.replace(IGNORED_CHARACTERS, "").normalize("NFKC").toLowerCase();
 }
 
 /** The form under which a token is indexed and looked up: `lowerCase`, less accents. */

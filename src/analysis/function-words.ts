@@ -5,8 +5,8 @@ const FUNCTION_WORDS = new Set(
 );
 
 /**
- * Whether a folded word is English glue. These are indexed like any other. But "what" and "how" are rare in a manual
- * and common in a question, so their rarity alone would make them look important.
+ * Whether a folded word is an English function word. These are indexed like any other. But "what" and "how" are rare in
+ * a manual and common in questions, so IDF alone would overrate them.
  */
 export function isFunctionWord(form: string): boolean {
   return FUNCTION_WORDS.has(form);

@@ -8,7 +8,7 @@ export function shingleOf(first: number, second: number, third: number): number 
 
 let words = new Uint32Array();
 
-/** A hash of each of the first `limit` words of `texts` that hold no digit. It makes no strings. */
+/** Hashes the first `limit` words of `texts` that contain no digit, without allocating strings. */
 export function hashWords(texts: readonly string[], limit: number): Uint32Array {
   if (words.length < limit) words = new Uint32Array(limit);
   let count = 0;
@@ -16,11 +16,11 @@ export function hashWords(texts: readonly string[], limit: number): Uint32Array 
   return words.slice(0, count);
 }
 
-/** Returns how many `hashes` there are then. */
+/** Writes word hashes into `hashes` from index `first` on. Returns the new count. */
 function addWords(text: string, hashes: Uint32Array, first: number, limit: number): number {
   let count = first;
   let hash = HASH_SEED;
-  // The class of the first character of the word in hand, or of a digit in it.
+  // The class of the current word's first character, or `DIGIT` once the word contains one.
   let word = SEPARATOR;
   for (let at = 0; at <= text.length && count < limit; at++) {
     const unit = at < text.length ? text.charCodeAt(at) : 0;
@@ -38,7 +38,7 @@ function addWords(text: string, hashes: Uint32Array, first: number, limit: numbe
   return count;
 }
 
-/** A hash of the run of three words that each word ends. */
+/** For each word, the hash of the three-word shingle that ends with it. */
 export function shinglesOf(words: Uint32Array): Uint32Array {
   const shingles = new Uint32Array(words.length);
   for (let i = 0; i < words.length; i++)

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { filler } from "../../test/support/site.ts";
 import { hashText } from "../base/hash.ts";
 import { fold } from "./fold.ts";
-import { Sketcher, similarity } from "./sketch.ts";
+import { MinHashBuilder, similarity } from "./sketch.ts";
 import { loadStemmers, stemOf } from "./stem.ts";
 import { formsOf, takesPosition, tokensOf } from "./tokens.ts";
 
@@ -76,7 +76,7 @@ test("stems follow the language", async () => {
 });
 
 function sketchOf(texts) {
-  const sketcher = new Sketcher();
+  const sketcher = new MinHashBuilder();
   for (const form of texts.flatMap(formsOf)) sketcher.add(hashText(form));
   return sketcher.finish();
 }

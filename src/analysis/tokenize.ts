@@ -14,7 +14,7 @@ import { classAt, DIGIT, LETTER, MARK, PICTURE, UNDERSCORE, UNSPACED, UPPER } fr
  */
 export type TokenKind = "word" | "part" | "name" | "compound" | "character" | "pair";
 
-/** Hears of each token, by its UTF-16 range. A token comes after those that it is made of, save that parts come last. */
+/** Receives each token as a UTF-16 range. A token comes after those it is made of, except that parts come last. */
 export type TokenSink = (start: number, end: number, position: number, kind: TokenKind) => void;
 
 /** Longer words are indexed by their start, and longer names and compounds by their words alone. */
@@ -81,7 +81,7 @@ class Tokenizer {
     return end;
   }
 
-  /** Where the name starts that `.`, `-` or `::` joins on at `at`, or 0. */
+  /** If `.`, `-` or `::` at `at` joins on another name, the start of that name. Otherwise 0. */
   #afterJoiner(at: number): number {
     const text = this.#text;
     if (at + 1 >= text.length) return 0;
@@ -121,7 +121,7 @@ class Tokenizer {
     return end + suffix;
   }
 
-  /** The signs that belong to the word in `C++`, `Notepad++` and `C#`. */
+  /** The symbols that are part of the word in `C++`, `Notepad++` and `C#`. */
   #suffixLength(start: number, end: number): number {
     const text = this.#text;
     if (end >= text.length) return 0;
@@ -138,7 +138,7 @@ class Tokenizer {
     for (let at = start + 1; at < end; at++) {
       if (classAt(text, at) !== UPPER) continue;
       const before = classAt(text, at - 1);
-      // `HTTPServer` parts before its `S`. One small letter after capitals, as in `URLs` or `IPv6`, starts no word.
+      // `HTTPServer` splits before `S`. One lower-case letter after capitals, as in `URLs` or `IPv6`, does not split.
       const startsWord = at + 2 < end && classAt(text, at + 1) === LETTER && classAt(text, at + 2) === LETTER;
       if (before !== LETTER && !startsWord) continue;
       this.#sink(partStart, at, this.position, "part");

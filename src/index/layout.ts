@@ -1,6 +1,6 @@
 // Gives each word of a document its position, and notes what stands where.
 
-import { Sketcher } from "../analysis/sketch.ts";
+import { MinHashBuilder } from "../analysis/sketch.ts";
 import { tokenize } from "../analysis/tokenize.ts";
 import { partitionPoint } from "../base/collections.ts";
 import { IntList } from "../base/int-list.ts";
@@ -51,7 +51,7 @@ const wordStarts = new IntList();
 
 export function layOut({ passages, payload }: IndexDocument, taker: TokenConsumer): Layout {
   const outline = new OutlineWriter();
-  const sketcher = new Sketcher();
+  const sketcher = new MinHashBuilder();
   const lengths = new Array<number>(FIELD_COUNT).fill(0);
   let position = 0;
   for (const passage of passages) {
@@ -69,7 +69,7 @@ function addPassage(
   first: number,
   taker: TokenConsumer,
   outline: OutlineWriter,
-  sketcher: Sketcher,
+  sketcher: MinHashBuilder,
 ): number {
   wordStarts.length = 0;
   const end = tokenize(text, first, (start, tokenEnd, position) => {

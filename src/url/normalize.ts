@@ -11,7 +11,7 @@ const LIKELY_SESSION_PARAMETER = /^(?:sid|sessid|session|session_?id)=(?=[\w-]*\
 const PATH_SESSION = /;(?:jsessionid|phpsessid|sid)=[^/;]*|\/\([SAF]\([\w-]{20,}\)\)/gi;
 const UNRESERVED = /[\w.~-]/;
 
-/** The one spelling of a web address, or null if `href` is not one. Parameters keep their order, which may matter. */
+/** The canonical form of an HTTP(S) URL, or null if `href` is not one. Parameter order is kept, as it may matter. */
 export function normalizeUrl(href: string, base?: string): string | null {
   const url = URL.parse(href, base);
   if (url === null || (url.protocol !== "http:" && url.protocol !== "https:")) return null;

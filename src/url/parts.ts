@@ -1,4 +1,4 @@
-// These take a normalised URL, and slice it: parsing it again would cost more than all else that is done to a link.
+// These slice a normalised URL, because parsing it again would be the largest cost of handling a link.
 
 function pathStart(url: string): number {
   const authority = url.indexOf("://");
@@ -40,7 +40,7 @@ export function extensionOf(url: string): string {
   return /\.([a-z\d]{1,8})$/i.exec(pathOf(url))?.[1].toLowerCase() ?? "";
 }
 
-/** `text` as a person would write it. Escapes that are not UTF-8 stay as they are. */
+/** Decodes percent escapes. Those that are not valid UTF-8 are left as they are. */
 export function unescaped(text: string): string {
   return text.replace(/(?:%[\da-f]{2})+/gi, (run) => {
     try {

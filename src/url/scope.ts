@@ -34,7 +34,7 @@ export function scopeTest(kind: ScopeKind, root: string, withBareFolder = true):
   };
 }
 
-/** The scope as a person would write it. */
+/** A description of the scope for messages. */
 export function describeScope(kind: ScopeKind, root: string): string {
   if (kind === "web") return "the whole web";
   if (kind === "domain") return `${domainOf(hostnameOf(root))} and its subdomains`;

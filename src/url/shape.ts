@@ -1,4 +1,4 @@
-// What a URL gives away by its spelling alone.
+// Heuristics that judge a URL without fetching it: crawler traps, logins, destructive actions and binary files.
 import { MAX_URL_LENGTH } from "./normalize.ts";
 import { extensionOf, hostOf, pathAndQueryOf, pathOf } from "./parts.ts";
 
@@ -7,8 +7,8 @@ const MAX_SEGMENTS = 40;
 const MIN_TOKEN_LENGTH = 8;
 const MAX_YEARS_AHEAD = 5;
 
-/** Why `url` looks like part of an endless space, or null. */
-export function trapShape(url: string): string | null {
+/** Why `url` looks like a crawler trap, or null if it does not. */
+export function trapReason(url: string): string | null {
   if (url.length > MAX_URL_LENGTH) return `it is longer than ${MAX_URL_LENGTH} characters`;
   const segments = pathOf(url).split("/").slice(1);
   if (segments.length > MAX_SEGMENTS) return `its path has more than ${MAX_SEGMENTS} segments`;
@@ -31,7 +31,7 @@ function repeatsRun(items: readonly string[]): boolean {
 
 const CALENDAR_DATE = /[/=](2\d{3})(?:-|\/|&month=)(?:0?[1-9]|1[0-2])(?![\da-z])/i;
 
-/** Whether `url` names a month long after `thisYear`, as the "next" link of a calendar comes to. */
+/** Whether `url` names a month years after `thisYear`, which is where a calendar's "next" links lead. */
 export function namesFarFuture(url: string, thisYear: number): boolean {
   return Number(CALENDAR_DATE.exec(pathAndQueryOf(url))?.[1]) > thisYear + MAX_YEARS_AHEAD;
 }
@@ -47,7 +47,7 @@ export function namesDate(url: string): boolean {
   return /^(?:\d|[-/_]\w|&\w+=)/.test(after) || /\d[-/.]$|[a-z]-$|=\w+&\w+=$/i.test(before);
 }
 
-/** A coarse family of URLs that one piece of a site's software is likely to make. */
+/** A coarse pattern that groups the URLs which one part of a site's software probably generates. */
 export function patternOf(url: string): string {
   const segments = pathOf(url).split("/");
   const first = segments.length > 2 ? segments[1] : "";
@@ -86,7 +86,7 @@ const BINARY_EXTENSIONS = new Set(
   ),
 );
 
-/** Whether `url` is so plainly not text that asking would waste a request. A wiki's `File:Map.png` is a page. */
+/** Whether the extension shows that `url` is not worth fetching. A wiki's `File:Map.png` is a page, and is exempt. */
 export function looksBinary(url: string): boolean {
   return BINARY_EXTENSIONS.has(extensionOf(url)) && !/[:?]|%3A/.test(pathAndQueryOf(url));
 }

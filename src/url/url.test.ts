@@ -4,7 +4,7 @@ import { isLoopback, isPrivateAddress } from "./address.ts";
 import { globTest } from "./glob.ts";
 import { normalizeUrl } from "./normalize.ts";
 import { folderOf, scopeTest } from "./scope.ts";
-import { looksBinary, looksLikeAction, trapShape } from "./shape.ts";
+import { looksBinary, looksLikeAction, trapReason } from "./shape.ts";
 
 describe("normalizeUrl", () => {
   test.each([
@@ -115,7 +115,7 @@ test("every address but a public one is private", () => {
 });
 
 test("a run of segments may repeat three times and no more", () => {
-  const isTrap = (path) => trapShape(`https://a.example${path}`) !== null;
+  const isTrap = (path) => trapReason(`https://a.example${path}`) !== null;
   expect(
     ["/a/b/a/b/a/b/", "/a/b/a/b/a/b/a/b/", "/x/x/x/x", "/x/1/x/2/x/3/x/4", "/?a=1&a=1&a=1&a=1"].map(isTrap),
   ).toEqual([false, true, true, false, true]);

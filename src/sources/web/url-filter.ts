@@ -3,7 +3,7 @@ import { ACTION, ASSET, isOnlyAsset, LISTING, NOFOLLOW, UNSEEN } from "../../doc
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRole } from "../../storage/visits.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
 import { originOf } from "../../url/parts.ts";
-import { looksBinary, looksLikeAction, namesFarFuture, trapShape } from "../../url/shape.ts";
+import { looksBinary, looksLikeAction, namesFarFuture, trapReason } from "../../url/shape.ts";
 import type { Budget } from "../budget.ts";
 import type { FetchResult } from "../fetch-result.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
@@ -154,7 +154,7 @@ export class UrlFilter {
     ) {
       return ACTION_REFUSAL;
     }
-    const shape = trapShape(url);
+    const shape = trapReason(url);
     if (shape !== null) return { reason: "trap", detail: shape };
     return role === "page" && looksBinary(url)
       ? { reason: "unsupported-type", detail: "its name says that it is not text" }
