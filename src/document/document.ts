@@ -79,10 +79,10 @@ export function textOf(blocks: readonly Block[]): string {
 }
 
 /** Fails one document. It never stops a crawl. */
-export class Unreadable extends Error {
+export class UnreadableError extends Error {
   readonly reason: "unreadable" | "too-large";
 
-  constructor(reason: Unreadable["reason"], detail: string) {
+  constructor(reason: UnreadableError["reason"], detail: string) {
     super(detail);
     this.reason = reason;
   }

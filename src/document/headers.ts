@@ -7,7 +7,7 @@ export function firstHeader(headers: HttpHeaders, name: string): string | undefi
 }
 
 /** The headers that affect extraction. If one changes, the same body must be parsed again. */
-export const READ_HEADERS = ["content-type", "content-language", "x-robots-tag"];
+export const EXTRACTION_HEADERS = ["content-type", "content-language", "x-robots-tag"];
 
 /** An allow-list of headers about the body, caching and bot checks. Any other header might contain a secret. */
 const DESCRIPTIVE = new Set(

@@ -3,17 +3,17 @@ import { gunzipSync } from "node:zlib";
 import { hashWords, shinglesOf } from "../analysis/shingles.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { compressBody } from "../document/body.ts";
-import { type Document, newDocument, Unreadable } from "../document/document.ts";
+import { type Document, newDocument, UnreadableError } from "../document/document.ts";
 import { firstHeader, type HttpHeaders } from "../document/headers.ts";
 import { type Interstitial, interstitialOf } from "../document/interstitials.ts";
 import { languageTag } from "../document/language.ts";
 import {
   encodeLinkTexts,
+  INVISIBLE,
   LISTING,
   type Links,
   MAX_LISTING_BYTES,
   NOFOLLOW,
-  UNSEEN,
   withoutAssets,
 } from "../document/links.ts";
 import { type PackedDocument, packDocument } from "../document/packed-document.ts";
@@ -78,7 +78,7 @@ export type ParseResult =
   | ParsedResponse
   | { kind: "redirect"; url: string }
   | { kind: "unsupported"; detail: string }
-  | { kind: "failed"; reason: Unreadable["reason"]; detail: string };
+  | { kind: "failed"; reason: UnreadableError["reason"]; detail: string };
 
 const MAX_HASHES = 4096;
 
@@ -90,7 +90,7 @@ export async function parseResponse(request: ParseRequest): Promise<ParseResult>
       return { kind: "failed", reason: "too-large", detail: "it unpacks to more than 64 MiB" };
     return {
       kind: "failed",
-      reason: error instanceof Unreadable ? error.reason : "unreadable",
+      reason: error instanceof UnreadableError ? error.reason : "unreadable",
       detail: messageOf(error),
     };
   }
@@ -174,7 +174,7 @@ async function pageResult(page: HtmlPage, request: ParseRequest): Promise<Parsed
 function listingResult({ kind, items }: Listing, body: Buffer): ParsedResponse {
   const dates = new Map(items.map(({ url, date }) => [url, date]));
   const urls = [...dates.keys()];
-  const links = { urls, flags: urls.map(() => (kind === "index" ? UNSEEN | LISTING : UNSEEN)) };
+  const links = { urls, flags: urls.map(() => (kind === "index" ? INVISIBLE | LISTING : INVISIBLE)) };
   return { ...resultWithoutText(kind === "feed" ? "feed" : "sitemap", body, links), linkDates: [...dates.values()] };
 }
 

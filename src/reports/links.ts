@@ -1,4 +1,4 @@
-import { decodeLinkTexts, UNSEEN } from "../document/links.ts";
+import { decodeLinkTexts, INVISIBLE } from "../document/links.ts";
 import { redirectTarget } from "../indexing/graph/link-graph.ts";
 import type { PageLinks } from "../storage/site-analysis.ts";
 import type { Store } from "../storage/store.ts";
@@ -23,7 +23,7 @@ export async function* linksOf(
 ): AsyncGenerator<Link & { toId: number }> {
   const isBlocked = await store.blocks.urlTest();
   const pick = ({ id, targets, flags }: PageLinks): number[] =>
-    [...targets.keys()].filter((i) => !(flags[i] & UNSEEN) && wanted(id, targets[i]));
+    [...targets.keys()].filter((i) => !(flags[i] & INVISIBLE) && wanted(id, targets[i]));
   for await (const batch of store.analysis.links()) {
     for (const page of batch) {
       const picked = pick(page);

@@ -1,13 +1,13 @@
 import { join, posix } from "node:path";
 import { compareText } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
-import { Unreadable } from "../../document/document.ts";
+import { UnreadableError } from "../../document/document.ts";
 import { firstHeader, type HttpHeaders } from "../../document/headers.ts";
 import { fileTypeOfMediaType } from "../../formats/file-types.ts";
 import { decodeHtml } from "../../formats/html/decode.ts";
 import { fileTypeOf, parseMediaType } from "../../formats/media-type.ts";
 import { isStyleSheet } from "../../formats/references/assets.ts";
-import { type Replace, rewriteMarkup, rewriteStyleSheet } from "../../formats/references/rewrite.ts";
+import { rewriteHtml, rewriteStyleSheet, type UrlReplacer } from "../../formats/references/rewrite.ts";
 import type { CaptureReader } from "../../reader/captures.ts";
 import type { Capture } from "../../storage/captures.ts";
 import { isWebUrl, normalizeUrl } from "../../url/normalize.ts";
@@ -47,7 +47,7 @@ export async function exportMirror(
   /** By URL, whether a page needs it in order to show. */
   const lacking = new Map<string, boolean>();
   const replacerFor =
-    (from: string): Replace =>
+    (from: string): UrlReplacer =>
     (href, use) => {
       const url = captures.destinationOf(normalizeUrl(href) ?? href);
       const to = paths.get(url);
@@ -89,7 +89,12 @@ function linkBetween(from: string, to: string): string {
     .join("/");
 }
 
-function contentOf(file: MirrorFile, body: Buffer, rendered: string | undefined, replace: Replace): string | Buffer {
+function contentOf(
+  file: MirrorFile,
+  body: Buffer,
+  rendered: string | undefined,
+  replace: UrlReplacer,
+): string | Buffer {
   const { url, kind, headers } = file;
   if (kind === "other") return body;
   try {
@@ -99,10 +104,10 @@ function contentOf(file: MirrorFile, body: Buffer, rendered: string | undefined,
       return /\P{ASCII}/u.test(css) ? BYTE_ORDER_MARK + css : css;
     }
     // A rendered page has been drawn already. Its scripts would draw it again, from data that they cannot reach.
-    const html = rewriteMarkup(decodeHtml({ url, headers, body }, rendered), url, replace, rendered !== undefined);
+    const html = rewriteHtml(decodeHtml({ url, headers, body }, rendered), url, replace, rendered !== undefined);
     return /^[^!]*(?:!doctype[^!]*)?<meta charset=["']?utf-8/i.test(html.slice(0, 300)) ? html : BYTE_ORDER_MARK + html;
   } catch (error) {
-    if (error instanceof Unreadable) return body;
+    if (error instanceof UnreadableError) return body;
     throw error;
   }
 }

@@ -1,14 +1,14 @@
 import { entryOf } from "../../base/collections.ts";
-import { Unreadable } from "../../document/document.ts";
+import { UnreadableError } from "../../document/document.ts";
 import {
   ACTION,
-  IN_MENU,
+  IN_BOILERPLATE,
+  INVISIBLE,
   LISTING,
   type Links,
   type LinkTexts,
   MAX_LINK_TARGETS,
   NOFOLLOW,
-  UNSEEN,
 } from "../../document/links.ts";
 import { shorten } from "../../document/plain-text.ts";
 import { looksLikeAction } from "../../url/shape.ts";
@@ -19,7 +19,7 @@ import type { PageMetadata } from "./page-metadata.ts";
 const MAX_TEXT_LENGTH = 200;
 const MAX_TEXTS_PER_TARGET = 8;
 /** A target has these flags only if all links to it do. It has any other flag if one link does. */
-const FLAGS_OF_ALL_LINKS = IN_MENU | NOFOLLOW | UNSEEN;
+const FLAGS_OF_ALL_LINKS = IN_BOILERPLATE | NOFOLLOW | INVISIBLE;
 
 /** Collects a page's links, merging those with the same target. */
 export class LinkCollector {
@@ -31,7 +31,7 @@ export class LinkCollector {
     const { urls, flags: allFlags } = this.links;
     const index = entryOf(this.#indexes, url, () => {
       if (urls.length === MAX_LINK_TARGETS)
-        throw new Unreadable("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
+        throw new UnreadableError("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
       allFlags.push(FLAGS_OF_ALL_LINKS);
       this.texts.push([]);
       return urls.push(url) - 1;
@@ -40,10 +40,10 @@ export class LinkCollector {
       (allFlags[index] & flags & FLAGS_OF_ALL_LINKS) | ((allFlags[index] | flags) & ~FLAGS_OF_ALL_LINKS);
     if (text === "") return;
     const texts = this.texts[index];
-    const inMenu = (flags & IN_MENU) !== 0;
+    const inBoilerplate = (flags & IN_BOILERPLATE) !== 0;
     const same = texts.find(([known]) => known === text);
-    if (same) same[1] &&= inMenu;
-    else if (texts.length < MAX_TEXTS_PER_TARGET) texts.push([text, inMenu]);
+    if (same) same[1] &&= inBoilerplate;
+    else if (texts.length < MAX_TEXTS_PER_TARGET) texts.push([text, inBoilerplate]);
   }
 }
 
@@ -64,7 +64,7 @@ export function collectLinks(
     const url = resolve(href);
     if (url === null) continue;
     const method = attributes.other["data-method"] ?? attributes.other["data-turbo-method"];
-    let flags = content[box] && !ignored ? 0 : IN_MENU;
+    let flags = content[box] && !ignored ? 0 : IN_BOILERPLATE;
     if (attributes.rel && /\bnofollow\b/i.test(attributes.rel)) flags |= NOFOLLOW;
     if (
       (method !== undefined && method.toLowerCase() !== "get") ||
@@ -75,7 +75,7 @@ export function collectLinks(
   }
   const addUnseen = (href: string, flags: number): void => {
     const url = resolve(href);
-    if (url !== null) collector.add(url, "", flags | UNSEEN | IN_MENU);
+    if (url !== null) collector.add(url, "", flags | INVISIBLE | IN_BOILERPLATE);
   };
   for (const href of metadata.feeds) addUnseen(href, LISTING);
   for (const href of metadata.related) addUnseen(href, 0);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { filler, page } from "../../../test/support/site.ts";
 import { textOf } from "../../document/document.ts";
-import { IN_MENU } from "../../document/links.ts";
+import { IN_BOILERPLATE } from "../../document/links.ts";
 import { readHtml } from "./page.ts";
 
 const URL = "https://example.com/docs/page.html";
@@ -80,7 +80,7 @@ describe("the main content", () => {
 
   test("leaves a menu's links to be followed", async () => {
     const { links } = (await read(`<nav>${menu}</nav><main>${prose('<a href="next.html">on</a>')}</main>`)).links;
-    expect(links.flags[links.urls.indexOf("https://example.com/Pricing")]).toBe(IN_MENU);
+    expect(links.flags[links.urls.indexOf("https://example.com/Pricing")]).toBe(IN_BOILERPLATE);
     expect(links.flags[links.urls.indexOf("https://example.com/docs/next.html")]).toBe(0);
   });
 });

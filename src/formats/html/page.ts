@@ -1,7 +1,7 @@
 import { parseDate } from "../../document/dates.ts";
 import { type Document, newDocument } from "../../document/document.ts";
 import { languageTag } from "../../document/language.ts";
-import { IN_MENU, UNSEEN } from "../../document/links.ts";
+import { IN_BOILERPLATE, INVISIBLE } from "../../document/links.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { linkTarget } from "../link-target.ts";
 import { toBlocks } from "./blocks.ts";
@@ -58,7 +58,7 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
   const refresh = parseRefresh(metadata.refresh?.content ?? "", base, url);
   let redirect: string | null = null;
   if (refresh && refresh.url !== url) {
-    links.add(refresh.url, "", UNSEEN | IN_MENU);
+    links.add(refresh.url, "", INVISIBLE | IN_BOILERPLATE);
     const isNotice = blocks.reduce((length, { text }) => length + text.length, 0) <= MAX_REDIRECT_NOTICE_LENGTH;
     const isFallback = layout.boxes[metadata.refresh?.box ?? 0].tag === "noscript";
     if (!isFallback && (refresh.seconds === 0 || (isNotice && refresh.seconds <= 10))) redirect = refresh.url;

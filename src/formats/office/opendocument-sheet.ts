@@ -1,4 +1,4 @@
-import { Unreadable } from "../../document/document.ts";
+import { UnreadableError } from "../../document/document.ts";
 import type { BlockListBuilder, SheetCell } from "../block-list.ts";
 import { MAX_REPEATED_CELLS } from "../limits.ts";
 
@@ -34,6 +34,9 @@ export class SheetRowCollector {
   #countRepeats(count: number): void {
     this.#repeated += count;
     if (this.#repeated > MAX_REPEATED_CELLS)
-      throw new Unreadable("too-large", `it repeats its cells more than ${MAX_REPEATED_CELLS / 1e6} million times`);
+      throw new UnreadableError(
+        "too-large",
+        `it repeats its cells more than ${MAX_REPEATED_CELLS / 1e6} million times`,
+      );
   }
 }

@@ -2,7 +2,7 @@ import { getDocumentProxy } from "unpdf";
 import { sumOf } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
 import { parseDate } from "../../document/dates.ts";
-import { Unreadable } from "../../document/document.ts";
+import { UnreadableError } from "../../document/document.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { checkSize } from "../limits.ts";
 import { languageFromMetadata, titleFromMetadata } from "../metadata.ts";
@@ -24,11 +24,11 @@ export async function readPdf({ body }: DocumentFile): Promise<ReaderResult> {
     if (pages.every((lines) => lines.length === 0)) {
       if (firstError) throw damaged(firstError);
       if (missingData.has("cMapUrl"))
-        throw new Unreadable(
+        throw new UnreadableError(
           "unreadable",
           "its fonts use an East Asian encoding that it does not embed and itsy lacks",
         );
-      throw new Unreadable("unreadable", "it has no text, so it is likely scanned; run it through OCR first");
+      throw new UnreadableError("unreadable", "it has no text, so it is likely scanned; run it through OCR first");
     }
     const { blocks, title } = pdfBlocks(pages, await markOutline(pdf, pages));
     const property = await propertiesOf(pdf);
@@ -61,13 +61,13 @@ async function open(body: Buffer, missingData: Set<string>): Promise<Pdf> {
     });
   } catch (error) {
     if (error instanceof Error && error.name === "PasswordException")
-      throw new Unreadable("unreadable", "it is encrypted, and needs a password");
+      throw new UnreadableError("unreadable", "it is encrypted, and needs a password");
     throw damaged(body.length === 0 ? "the file is empty" : error);
   }
 }
 
-function damaged(cause: unknown): Unreadable {
-  return new Unreadable("unreadable", `it is damaged: ${asTitle(messageOf(cause)).replace(/\.$/, "")}`);
+function damaged(cause: unknown): UnreadableError {
+  return new UnreadableError("unreadable", `it is damaged: ${asTitle(messageOf(cause)).replace(/\.$/, "")}`);
 }
 
 /** A damaged page gives no lines and does not fail the others. `firstError` is the first such page's error. */

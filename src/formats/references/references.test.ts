@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { rewriteCss } from "./css.ts";
-import { rewriteMarkup } from "./rewrite.ts";
+import { rewriteHtml } from "./rewrite.ts";
 
 function urlsIn(css) {
   const urls = [];
@@ -57,7 +57,7 @@ describe("CSS", () => {
 
 describe("markup", () => {
   const rewrite = (html, isInert = false) =>
-    rewriteMarkup(html, "https://e.com/d/p", (url, use) => `${use}:${url.slice(13)}`, isInert);
+    rewriteHtml(html, "https://e.com/d/p", (url, use) => `${use}:${url.slice(13)}`, isInert);
 
   test.each([
     ["<P CLASS=x>a &amp; b</P  ><A HREF='q?a=1&amp;b'>", '<P CLASS=x>a &amp; b</P  ><A href="link:/d/q?a=1&amp;b">'],

@@ -8,7 +8,7 @@ import { rewriteCss } from "./css.ts";
 /** An `asset` is needed to display the page, a `link` leads to another page, and an `identity` is a canonical URL. */
 export type UrlRole = "asset" | "link" | "identity";
 /** Maps an absolute HTTP(S) URL, with its fragment, to the text to write in its place. */
-export type Replace = (url: string, role: UrlRole) => string;
+export type UrlReplacer = (url: string, role: UrlRole) => string;
 
 /** Attributes in which lazy-loading scripts keep an image's URL. */
 const LAZY_ATTRIBUTES = ["data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-original"];
@@ -35,7 +35,7 @@ const ASSET_RELATION = /stylesheet|icon|preload/i;
 const SRCSET_CANDIDATE = /([^\s,](?:\S*[^\s,])?)([^,]*)/g;
 
 /** Resolves and replaces `href`. Null if it is not an HTTP(S) URL, or is only a fragment. */
-function replaceHref(href: string, base: string, role: UrlRole, replace: Replace): string | null {
+function replaceHref(href: string, base: string, role: UrlRole, replace: UrlReplacer): string | null {
   const url = /^\s*(?:#|data:|$)/i.test(href) ? undefined : URL.parse(href, base)?.href;
   return url !== undefined && isWebUrl(url) ? replace(url, role) : null;
 }
@@ -44,7 +44,7 @@ function replaceHref(href: string, base: string, role: UrlRole, replace: Replace
  * Replaces every URL in `html`, and removes attributes that would stop a copy on disk from loading its assets. Tags
  * that do not change keep their original text.
  */
-export function rewriteMarkup(html: string, url: string, replace: Replace, disableScripts = false): string {
+export function rewriteHtml(html: string, url: string, replace: UrlReplacer, disableScripts = false): string {
   let base: string | undefined;
   let output = "";
   let copied = 0;
@@ -121,7 +121,12 @@ function serializeTag(written: string, attributes: RawAttributes): string {
 }
 
 /** Decodes a style sheet and replaces every URL in it. */
-export function rewriteStyleSheet(body: Buffer, charset: string | undefined, url: string, replace: Replace): string {
+export function rewriteStyleSheet(
+  body: Buffer,
+  charset: string | undefined,
+  url: string,
+  replace: UrlReplacer,
+): string {
   const declared = /^@charset "([\w-]+)";/.exec(body.toString("latin1", 0, 100))?.[1];
   return rewriteCss(decode(body, charset ?? declared ?? "utf-8"), (href) => replaceHref(href, url, "asset", replace));
 }

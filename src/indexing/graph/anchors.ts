@@ -21,8 +21,8 @@ export class AnchorTextCollector {
   }
 
   /** The link's text is that of `texts` from `start` up to `end`. */
-  add(from: number, to: number, inMenu: boolean, texts: string, start: number, end: number): void {
-    this.#links.add(to, this.#textIds.get(texts, start, end), this.#hostOf[from] * 2 + Number(inMenu));
+  add(from: number, to: number, inBoilerplate: boolean, texts: string, start: number, end: number): void {
+    this.#links.add(to, this.#textIds.get(texts, start, end), this.#hostOf[from] * 2 + Number(inBoilerplate));
   }
 
   /** Each text with a small whole weight, the weightiest first. No link may be added after this is called. */

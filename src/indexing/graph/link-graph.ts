@@ -1,7 +1,7 @@
 import { ByteWriter } from "../../base/bytes.ts";
 import { entryOf } from "../../base/collections.ts";
 import { IntList } from "../../base/int-list.ts";
-import { forEachLinkText, IN_MENU, NOFOLLOW, UNSEEN } from "../../document/links.ts";
+import { forEachLinkText, IN_BOILERPLATE, INVISIBLE, NOFOLLOW } from "../../document/links.ts";
 import { TUNING } from "../../search/tuning.ts";
 import type { SiteAnalysisStore } from "../../storage/site-analysis.ts";
 import { hostOf } from "../../url/parts.ts";
@@ -54,14 +54,14 @@ export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortS
       if (from < 0) continue;
       const arrivals = page.targets.map((target, i) => {
         const to = nodeOf(isPage(target) ? target : redirectTarget(target, redirects, isPage));
-        if (to < 0 || to === from || page.flags[i] & (NOFOLLOW | UNSEEN)) return -1;
+        if (to < 0 || to === from || page.flags[i] & (NOFOLLOW | INVISIBLE)) return -1;
         targets.push(to);
-        weights.byte(page.flags[i] & IN_MENU ? 1 : 1 / TUNING.links.menuWeight);
+        weights.byte(page.flags[i] & IN_BOILERPLATE ? 1 : 1 / TUNING.links.menuWeight);
         return to;
       });
       if (targets.length > starts[from])
-        forEachLinkText(page.texts, (link, inMenu, all, start, end) => {
-          if (arrivals[link] >= 0) anchors.add(from, arrivals[link], inMenu, all, start, end);
+        forEachLinkText(page.texts, (link, inBoilerplate, all, start, end) => {
+          if (arrivals[link] >= 0) anchors.add(from, arrivals[link], inBoilerplate, all, start, end);
         });
       starts[from + 1] = targets.length;
     }

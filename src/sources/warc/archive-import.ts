@@ -1,6 +1,6 @@
 import { counted } from "../../base/format.ts";
 import { decompressBody } from "../../document/body.ts";
-import { READ_HEADERS } from "../../document/headers.ts";
+import { EXTRACTION_HEADERS } from "../../document/headers.ts";
 import { contentHash } from "../../document/packed-document.ts";
 import { mayBeReadable } from "../../formats/media-type.ts";
 import { isAssetType } from "../../formats/references/assets.ts";
@@ -210,7 +210,7 @@ export class ArchiveImport {
     const { extractOptions, optionsHash, credentials } = resolved;
     const [headers, bodyHash] = [credentials.storable(capture.headers), contentHash(body)];
     const old = (await store.crawl.known(url))?.version;
-    const isReadAlike = READ_HEADERS.every((name) => String(old?.headers[name]) === String(headers[name]));
+    const isReadAlike = EXTRACTION_HEADERS.every((name) => String(old?.headers[name]) === String(headers[name]));
     if (old?.bodyHash === bodyHash && old.optionsHash === optionsHash && isReadAlike)
       return { kind: "unchanged", headers };
     const asAsset = this.#useOf(capture) === "asset";

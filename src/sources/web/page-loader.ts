@@ -1,4 +1,4 @@
-import { firstHeader, type HttpHeaders, READ_HEADERS } from "../../document/headers.ts";
+import { EXTRACTION_HEADERS, firstHeader, type HttpHeaders } from "../../document/headers.ts";
 import { type Interstitial, needsLogin } from "../../document/interstitials.ts";
 import { MAX_LISTING_BYTES, withoutAssets } from "../../document/links.ts";
 import { contentHash } from "../../document/packed-document.ts";
@@ -148,7 +148,7 @@ export class PageLoader {
     const bodyHash = contentHash(body);
     if (
       old?.bodyHash === bodyHash &&
-      READ_HEADERS.every((name) => String(old.headers[name]) === String(headers[name]))
+      EXTRACTION_HEADERS.every((name) => String(old.headers[name]) === String(headers[name]))
     ) {
       return fetchResult({ outcome: { kind: "unchanged", headers } });
     }

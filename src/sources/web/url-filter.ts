@@ -1,5 +1,5 @@
 import { lruCache } from "../../base/cache.ts";
-import { ACTION, ASSET, isOnlyAsset, LISTING, NOFOLLOW, UNSEEN } from "../../document/links.ts";
+import { ACTION, ASSET, INVISIBLE, isOnlyAsset, LISTING, NOFOLLOW } from "../../document/links.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRole } from "../../storage/visits.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
 import { originOf } from "../../url/parts.ts";
@@ -65,7 +65,7 @@ export class UrlFilter {
       if (isAsset) discovered.push(...this.#ofAsset(from, url, kind === "asset" ? from.redundantRun + 1 : 0));
       if (!followsLinks || isOnlyAsset(flags) || (isAsset && looksBinary(url))) continue;
       const role: UrlRole = flags & LISTING && takesListings ? "listing" : "page";
-      if (role === "page" && flags & UNSEEN && (flags & LISTING || !crawlScope.inScope(url))) continue;
+      if (role === "page" && flags & INVISIBLE && (flags & LISTING || !crawlScope.inScope(url))) continue;
       const depth = role === "page" ? pageDepth : isListing ? from.depth + 1 : 0;
       const link = this.#link(
         { source: source.id, url, role, depth, redundantRun },
@@ -86,7 +86,7 @@ export class UrlFilter {
     const link = this.#link(
       { source: from.source, url, role, depth: from.depth, redundantRun: from.redundantRun },
       from.url,
-      UNSEEN,
+      INVISIBLE,
       null,
     );
     return link ? [link] : [];
@@ -105,7 +105,7 @@ export class UrlFilter {
         const target = normalizeUrl(href, origin);
         return (
           (target &&
-            this.#link({ source: source.id, url: target, role, depth: 0, redundantRun: 0 }, null, UNSEEN, null)) ||
+            this.#link({ source: source.id, url: target, role, depth: 0, redundantRun: 0 }, null, INVISIBLE, null)) ||
           []
         );
       });
@@ -124,7 +124,7 @@ export class UrlFilter {
     if (this.#assets.get(url) || redundantRun > MAX_IMPORT_DEPTH) return [];
     this.#assets.set(url, true);
     const entry: CrawlEntry = { source: from.source, url, role: "asset", depth: UNLINKED_DEPTH, redundantRun };
-    const refusal = this.#resolved.crawlScope.refusalOf(entry) ?? this.#shapeRefusal(entry, UNSEEN);
+    const refusal = this.#resolved.crawlScope.refusalOf(entry) ?? this.#shapeRefusal(entry, INVISIBLE);
     return [{ ...entry, priority: priorityOf(entry), refusal, foundOn: from.url, date: null }];
   }
 
@@ -148,7 +148,7 @@ export class UrlFilter {
 
   #shapeRefusal({ url, role }: CrawlEntry, flags: number): Cause | null {
     if (
-      (flags & ACTION || flags & UNSEEN) &&
+      (flags & ACTION || flags & INVISIBLE) &&
       this.#webSources.areLoggedInAt(url) &&
       (flags & ACTION || looksLikeAction(url, ""))
     ) {
