@@ -1,4 +1,3 @@
-import type { LRUCache } from "lru-cache";
 import { type Sql, sql } from "./sql.ts";
 
 /**
@@ -75,7 +74,7 @@ export abstract class SqlRunner {
 /** All that the stores need of SQLite or PostgreSQL. */
 export abstract class SqlDatabase extends SqlRunner {
   /** A cache of URLs' ids, in a database that can tell when another process has deleted some. */
-  readonly urlIds?: LRUCache<string, number>;
+  readonly urlIds?: { get(url: string): number | undefined; set(url: string, id: number): unknown; clear(): void };
 
   /** Makes all of the steps' changes, or none. They may be run again after a conflict. */
   abstract transact<Result>(lock: WriteLock, steps: () => Steps<Result>): Promise<Result>;
