@@ -43,7 +43,7 @@ describe("serving", () => {
   });
 
   test("--refresh crawls again by itself", async () => {
-    const { site, search } = await serveSite(TEAS, ["--refresh", "1s"]);
+    const { site, search } = await serveSite(TEAS, ["--refresh", "1s", "--rate-limit", 0]);
     site.routes["/assam"] = note("malty");
     await until(async () => (await search("malty")).total === 1);
     expect((await search("india")).total).toBe(0);

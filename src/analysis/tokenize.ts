@@ -15,7 +15,7 @@ import { classAt, DIGIT, LETTER, MARK, PICTURE, UNDERSCORE, UNSPACED, UPPER } fr
 export type TokenKind = "word" | "part" | "name" | "compound" | "character" | "pair";
 
 /** Receives each token as a UTF-16 range. A token comes after those it is made of, except that parts come last. */
-export type TokenSink = (start: number, end: number, position: number, kind: TokenKind) => void;
+type TokenSink = (start: number, end: number, position: number, kind: TokenKind) => void;
 
 /** Longer words are indexed by their start, and longer names and compounds by their words alone. */
 export const MAX_TOKEN_LENGTH = 80;

@@ -136,7 +136,7 @@ const NO_QUOTA = "the model's account has no quota or credit left; check its pla
 /** OpenAI names this cause in an error's `code` and `type`, and gives it the status of a rate limit. */
 const isOutOfQuota = (body: string): boolean => /"(?:code|type)"\s*:\s*"insufficient_quota"/.test(body);
 
-export function refusalOf({ status, headers }: Response, body: string): ModelFailure {
+function refusalOf({ status, headers }: Response, body: string): ModelFailure {
   if (status === 402 || isOutOfQuota(body)) return new ModelFailure(`${NO_QUOTA} (HTTP ${status})`);
   const wait = Number(headers.get("retry-after"));
   const causes: Record<number, string> = {
@@ -152,12 +152,12 @@ export function refusalOf({ status, headers }: Response, body: string): ModelFai
 }
 
 /** For an event in the stream that reports an error. */
-export function streamFailureOf(data: string): ModelFailure {
+function streamFailureOf(data: string): ModelFailure {
   return new ModelFailure(isOutOfQuota(data) ? NO_QUOTA : "the model's server broke off with an error");
 }
 
 /** Null for a `finish_reason` that says that the model came to its own end. Servers have several names for that. */
-export function finishFailureOf(reason: string): ModelFailure | null {
+function finishFailureOf(reason: string): ModelFailure | null {
   if (/^(?:stop|stop_sequence|eos|eos_token|end_turn)$/i.test(reason)) return null;
   if (reason === "length") return new ModelFailure("the model was cut off at its limit of tokens");
   if (reason === "content_filter") return new ModelFailure("the model was cut off by its content filter");

@@ -3,7 +3,7 @@ import { type Block, textOf } from "../document/document.ts";
 import { shorten } from "../document/plain-text.ts";
 
 /** Blocks are joined up to this length, and a longer one is cut. */
-export const MAX_PASSAGE_LENGTH = 1200;
+const MAX_PASSAGE_LENGTH = 1200;
 const PIECE_LENGTH = 600;
 /** A block shorter than this says little without the next. */
 const SHORT_BLOCK = 60;

@@ -4,7 +4,7 @@ import { parseQuery, type QueryNode } from "../search/query/syntax.ts";
 import { isStopWord, stopWordsFor, UNSPACED_ENDING, UNSPACED_STOP_WORDS } from "./stop-words.ts";
 
 /** A set of terms is the bits of one number. */
-export const MAX_TERMS = 30;
+const MAX_TERMS = 30;
 
 /** A word that an answer may have. */
 export interface QuestionTerm {

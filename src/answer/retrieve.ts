@@ -82,7 +82,7 @@ async function candidatesIn(
 
 const MAX_LABEL_LENGTH = 120;
 
-export function cite(hit: Hit, blocks: readonly Block[], passage: AnswerPassage): Citation {
+function cite(hit: Hit, blocks: readonly Block[], passage: AnswerPassage): Citation {
   const { url, section } = placeOf(hit, blocks, blocks[passage.start]);
   return { url, title: hit.title, type: hit.type, section, quote: passage.text, code: codeIn(blocks, passage) };
 }

@@ -20,7 +20,7 @@ const NEAR_WORDS = 8;
 const AMOUNT =
   /\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|hundred|half|once|twice)\b/;
 
-export interface Scored {
+interface Scored {
   passage: AnswerPassage;
   score: number;
   /** The share of the question, by rarity, that the passage or its headings speak of. */

@@ -5,7 +5,7 @@ import { isFunctionWord } from "../analysis/function-words.ts";
 
 const setOf = (words: string): Set<string> => new Set(words.split(/\s+/).map(fold));
 
-export interface StopWords {
+interface StopWords {
   /** A question starts with one of these. */
   openers: Set<string>;
   /** These are dropped, as are the openers. */

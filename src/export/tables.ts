@@ -4,7 +4,7 @@ import type { Reader } from "../reader/reader.ts";
 import { isPlainTables, PlainTablesWriter } from "../storage/sqlite/plain-tables.ts";
 import { type FileExport, writeWhole } from "./whole-file.ts";
 
-export interface TablesSummary {
+interface TablesSummary {
   pages: number;
   /** Distinct ones. */
   words: number;

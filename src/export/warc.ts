@@ -15,7 +15,7 @@ import type { Capture } from "../storage/captures.ts";
 import { isWebUrl } from "../url/normalize.ts";
 import { type FileExport, writeWhole } from "./whole-file.ts";
 
-export interface WarcSummary {
+interface WarcSummary {
   records: number;
   /** Searchable pages of which no body is kept: records, and files that have gone or are too large. */
   leftOut: number;

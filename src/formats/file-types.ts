@@ -1,7 +1,7 @@
 // Every type of file that itsy reads: its names, its media types and the reader that it goes to.
 
-export type TextFormat = "text" | "code" | "markdown" | "csv";
-export type ArchiveFormat = "docx" | "pptx" | "xlsx" | "opendocument" | "epub";
+type TextFormat = "text" | "code" | "markdown" | "csv";
+type ArchiveFormat = "docx" | "pptx" | "xlsx" | "opendocument" | "epub";
 export type DocumentFormat = TextFormat | ArchiveFormat | "pdf";
 
 export interface FileType {

@@ -6,8 +6,8 @@ export const MIB = 2 ** 20;
 export const MAX_FILE_BYTES = 512 * MIB;
 /** The total for all parts that are read from an archive. A sheet's XML is about ten times the size of its file. */
 export const MAX_UNPACKED_BYTES = 512 * MIB;
-export const MAX_CHARACTERS = 64_000_000;
-export const MAX_BLOCKS = 2_000_000;
+const MAX_CHARACTERS = 64_000_000;
+const MAX_BLOCKS = 2_000_000;
 /** Non-empty cells that an OpenDocument sheet produces through repeat counts. */
 export const MAX_REPEATED_CELLS = 5_000_000;
 

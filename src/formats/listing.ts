@@ -5,7 +5,7 @@ import { UnreadableError } from "../document/document.ts";
 import { isWebUrl, normalizeUrl } from "../url/normalize.ts";
 import { decode } from "./decode.ts";
 
-export interface ListedUrl {
+interface ListedUrl {
   url: string;
   /** A feed entry's publication date. A sitemap's `lastmod` is ignored, as it is usually the time of the last build. */
   date: number | null;

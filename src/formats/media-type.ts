@@ -4,7 +4,7 @@ import { pathOf, unescaped } from "../url/parts.ts";
 import { type FileType, fileTypeOfMediaType, fileTypeOfName } from "./file-types.ts";
 
 /** `unlabelled` is a missing or generic media type, such as `application/octet-stream`. */
-export type Format = FileType["format"] | "xml" | "gzip" | "zip" | "unlabelled" | "other";
+type Format = FileType["format"] | "xml" | "gzip" | "zip" | "unlabelled" | "other";
 
 export interface MediaType {
   essence: string;

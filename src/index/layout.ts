@@ -38,7 +38,7 @@ export interface TokenConsumer {
   addToken(text: string, start: number, end: number, position: number, field: number): number;
 }
 
-export interface Layout {
+interface Layout {
   /** For `Outline`. */
   outline: Uint8Array;
   /** By field, how many words it has. */

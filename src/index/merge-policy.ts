@@ -1,4 +1,4 @@
-export interface SegmentSize {
+interface SegmentSize {
   bytes: number;
   docCount: number;
   deletedCount: number;

@@ -29,7 +29,7 @@ const LONG_GAP = 7;
 const WORDS_BETWEEN_CHECKPOINTS = 128;
 
 /** A place in the text where tokenising may start. */
-export interface Checkpoint {
+interface Checkpoint {
   position: number;
   block: number;
   offset: number;
@@ -131,7 +131,7 @@ export class Outline {
   }
 }
 
-export class LabelCursor {
+class LabelCursor {
   kind = 0;
   position = 0;
   length = 0;

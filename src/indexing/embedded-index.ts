@@ -190,7 +190,7 @@ export class EmbeddedIndex implements SearchIndex {
 const CURE = 'mend it with "itsy reindex"';
 
 /** Checks the index's blobs against their checksums, and its documents against the pages. */
-export function checkIndex(store: SegmentStore): string[] {
+function checkIndex(store: SegmentStore): string[] {
   const badBlobs = store.countBadBlobs();
   if (badBlobs > 0) return [`${badBlobs} pieces of the index are missing or damaged; ${CURE}`];
   if (!store.isCurrent()) return [];

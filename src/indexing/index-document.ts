@@ -66,7 +66,7 @@ const MAX_LABEL_LENGTH = 400;
 const MAX_LEAD_LENGTH = 200;
 const MAX_URL_LENGTH = 300;
 
-export function passagesOf(url: string, head: DocumentHead, entries: readonly [number, Block][]): Passage[] {
+function passagesOf(url: string, head: DocumentHead, entries: readonly [number, Block][]): Passage[] {
   const passages = [
     titlePassage(head.title),
     urlPassage(url),

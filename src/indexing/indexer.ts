@@ -10,7 +10,7 @@ import { SiteTemplates } from "./templates.ts";
 const BATCH_BYTES = 4 * 2 ** 20;
 const BATCH_URLS = 2000;
 
-export interface AnalysisOptions {
+interface AnalysisOptions {
   signal?: AbortSignal;
   /** For a crawl that is still running. It keeps the templates that pages have, and merges less. */
   isProvisional?: boolean;

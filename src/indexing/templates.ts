@@ -91,7 +91,7 @@ const MAIN_LENGTH = 1200;
 const MAIN_SHARE = 0.8;
 
 /** The indexes of the repeated blocks that are not part of what the page itself says. The last summary is the description. */
-export function templateBlocks(summaries: readonly BlockSummary[], isRepeated: readonly boolean[]): number[] {
+function templateBlocks(summaries: readonly BlockSummary[], isRepeated: readonly boolean[]): number[] {
   const blocks = summaries.slice(0, -1);
   const description = summaries[blocks.length];
   const hiddenDescription = description.length > 0 && isRepeated[blocks.length] ? [blocks.length] : [];

@@ -40,7 +40,7 @@ export async function explainFewPages(
 }
 
 /** The likeliest cause, with its cure, or null if the site may simply be small. */
-export async function diagnose(
+async function diagnose(
   store: Store,
   resolved: ResolvedSource,
   seedInterstitial: Interstitial | null,

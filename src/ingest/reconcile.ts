@@ -96,7 +96,7 @@ async function adopt(backend: Backend, source: Source): Promise<void> {
 // Keeps a database's sources in agreement with the configuration file that lists them.
 
 /** What tells one configuration file from another. The machines of a cluster may each have their own at one path. */
-export function configIdOf({ shareCrawl }: Backend, { absolutePath }: Config): string {
+function configIdOf({ shareCrawl }: Backend, { absolutePath }: Config): string {
   return shareCrawl ? `${hostname()}:${absolutePath}` : absolutePath;
 }
 
@@ -141,7 +141,7 @@ export async function noteRemoval(backend: Backend, config: Config, seed: string
 }
 
 /** The file's seeds that stay removed. A removal ends once the seed is `named` again, or has left the file. */
-export async function removedSeeds(backend: Backend, config: Config, named: readonly string[]): Promise<string[]> {
+async function removedSeeds(backend: Backend, config: Config, named: readonly string[]): Promise<string[]> {
   const { sources } = backend.store;
   const byHash = new Map([...(listedSeeds(config) ?? [])].map((seed) => [contentHash(seed), seed]));
   const removed: string[] = [];

@@ -104,7 +104,7 @@ export class IndexSnapshot {
 const RUN_BITS = 7;
 
 /** For each document of a segment, what its score is multiplied by, whatever the query. */
-export class DocumentPriors {
+class DocumentPriors {
   readonly values: Float32Array;
   readonly popularity: Uint8Array;
   /** The greatest of each run of documents. */

@@ -36,7 +36,7 @@ function typedWords(nodes: readonly QueryNode[]): Token[] {
   });
 }
 
-export interface SpellingContext {
+interface SpellingContext {
   vocabulary: Vocabulary;
   /** Whether a page that the reader may see has this word. */
   isKnown(form: string): boolean;
@@ -124,7 +124,7 @@ function added(typed: string, at: number): number {
   return typed[at] === typed[at - 1] ? COST.doubling : VOWELS.includes(typed[at]) ? COST.vowelAdded : COST.other;
 }
 
-export function typoCost(typed: string, meant: string): number {
+function typoCost(typed: string, meant: string): number {
   const table = Array.from({ length: typed.length + 1 }, () => new Array<number>(meant.length + 1).fill(0));
   for (let i = 0; i <= typed.length; i++) {
     for (let j = i === 0 ? 1 : 0; j <= meant.length; j++) {

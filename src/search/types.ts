@@ -1,4 +1,4 @@
-export type MatchMode = "auto" | "all" | "any";
+type MatchMode = "auto" | "all" | "any";
 
 export interface SearchOptions {
   /** Default 10. With `offset`, at most 1,000. */

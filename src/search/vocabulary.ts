@@ -81,7 +81,7 @@ const STEPS_BEFORE_SEEK = 6;
  * Calls `visit` on each key that starts with `prefix` and is within `maxEdits` of `typed`. The sorted keys are walked as
  * a trie: neighbours share the rows of the edit table, and a start that is already too far is skipped with all below it.
  */
-export function forEachNearKey(
+function forEachNearKey(
   keys: TableCursor,
   typed: string,
   maxEdits: number,

@@ -40,7 +40,7 @@ export interface Context {
 }
 
 /** Who may ask for a route: anyone at any rate, anyone at the usual rate, whoever may search, or the owner. */
-export type Audience = "free" | "anyone" | "visitor" | "owner";
+type Audience = "free" | "anyone" | "visitor" | "owner";
 
 declare module "fastify" {
   interface FastifyContextConfig {

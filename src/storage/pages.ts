@@ -21,7 +21,7 @@ export interface StoredPage {
   fetchedAt: number;
 }
 
-export interface StoredResponse extends Pick<Version, "headers" | "bodyHash" | "rendered"> {
+interface StoredResponse extends Pick<Version, "headers" | "bodyHash" | "rendered"> {
   url: string;
   status: number;
   body: Uint8Array;

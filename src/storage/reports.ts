@@ -3,7 +3,7 @@ import { TableStore } from "./sql-database.ts";
 import { ANY_SOURCE, hasEntry, idOfUrl, urlKey } from "./tables.ts";
 import { type Cause, type Miss, URL_ROLES } from "./visits.ts";
 
-export type UrlState = "indexed" | "queued" | "skipped" | "failed";
+type UrlState = "indexed" | "queued" | "skipped" | "failed";
 
 export interface UrlReport {
   id: number;

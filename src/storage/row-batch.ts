@@ -7,7 +7,7 @@ import { type SqlDatabase, type Steps, select } from "./sql-database.ts";
 import { databaseTime, encodeTargets, insertRows, isUrlAmong, newIds, updateRows } from "./tables.ts";
 import type { CrawlEntry, DiscoveredUrl, Miss, Outcome, Version } from "./visits.ts";
 
-export interface UrlRow {
+interface UrlRow {
   id: number;
   listed_date: number | null;
   checked_at: number | null;
@@ -24,7 +24,7 @@ export interface UrlRow {
   texts: Uint8Array | null;
 }
 
-export interface PageRow {
+interface PageRow {
   id: number;
   /** The version that searches see while a newer one is staged. */
   previous_version: number | null;
@@ -34,7 +34,7 @@ export interface PageRow {
   template: Uint8Array;
 }
 
-export interface EntryRow {
+interface EntryRow {
   source: number;
   url: number;
   /** An index into `URL_ROLES`. */

@@ -30,7 +30,7 @@ export interface Source {
 }
 
 /** A source that was removed while a configuration file still listed it. Its seed may hold a token, and is not kept. */
-export interface RemovedSource {
+interface RemovedSource {
   seedHash: string;
   config: string;
 }

@@ -90,7 +90,7 @@ export class AssignedHosts {
  * How many hosts with work this worker should hold. The shares differ by one at most, and the larger ones go to the
  * workers that hold the most already, so that no host changes hands for nothing.
  */
-export function quotaOf({ loads, freeHosts }: Pick<HeartbeatReply, "loads" | "freeHosts">): number {
+function quotaOf({ loads, freeHosts }: Pick<HeartbeatReply, "loads" | "freeHosts">): number {
   const total = freeHosts + sumOf(loads, ({ load }) => load);
   const place = loads.toSorted((a, b) => b.load - a.load).findIndex(({ isOwn }) => isOwn);
   return Math.floor(total / loads.length) + Number(place < total % loads.length);

@@ -24,7 +24,7 @@ const LEAST_WIDTH = 2;
 /** Stops what is left of a session's work. It is no failure. */
 export class SessionEnded extends Error {}
 
-export interface SessionSetup {
+interface SessionSetup {
   worker: ClusterWorker;
   sources: SourceStore;
   webSources: WebSources;

@@ -9,7 +9,7 @@ const REFUSALS = ["mapper_parsing_exception", "illegal_argument_exception"];
 /** Ordinary pages come to this, so a limit on requests that is lower is at fault itself. */
 const ORDINARY_CHARACTERS = 100_000;
 
-export interface Action {
+interface Action {
   /** An alias. An index that has been deleted is then not made again, without its mapping, by a write. */
   target: string;
   url: string;
@@ -133,4 +133,4 @@ const fields: Record<keyof Fields, unknown> = {
 };
 
 /** A small document with every field. An index that refuses it is at fault itself. */
-export const PROBE_DOCUMENT = JSON.stringify(fields);
+const PROBE_DOCUMENT = JSON.stringify(fields);

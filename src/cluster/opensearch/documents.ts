@@ -25,7 +25,7 @@ import { TermVectorWriter, type WordEntry } from "./term-vector.ts";
 const MAX_TERM_LENGTH = 10_000;
 const UNIT_WEIGHT = { weight: 1, floor: TUNING.presence };
 
-export interface DocumentsJob {
+interface DocumentsJob {
   pages: (StoredPage & RankingInputs)[];
   /** The average length of each field. */
   averages: number[];
@@ -117,13 +117,13 @@ interface Spelling {
   hash: number;
 }
 
-export interface PageTerm extends WordEntry {
+interface PageTerm extends WordEntry {
   /** A word's stems, or a stem's words, as the page itself has them. */
   relatives: Set<string>;
 }
 
 /** Folds and stems each spelling once for many pages. */
-export function spellingsIn(language: string): SliceMap<Spelling> {
+function spellingsIn(language: string): SliceMap<Spelling> {
   return new SliceMap((token) => {
     const form = fold(token);
     const stems = stemsOf(token, form, language).map((stem) => stemTerm(language, stem));

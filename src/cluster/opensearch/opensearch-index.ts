@@ -22,7 +22,7 @@ const TRUST_MS = 2000;
 const NO_OPENSEARCH =
   "no OpenSearch is named, so the pages are not indexed; give --opensearch URL, or set ITSY_OPENSEARCH";
 
-export interface IndexSetup {
+interface IndexSetup {
   /** Without one, all that can be done in the database alone is done, and the changes wait there. */
   client: OpenSearchClient | undefined;
   store: Store;

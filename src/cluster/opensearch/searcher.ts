@@ -31,7 +31,7 @@ const FACETS = Object.fromEntries(
   ["site", "sources", "type", "language"].map((field) => [field, { terms: { field, size: MAX_FACET_VALUES } }]),
 );
 
-export interface Remote {
+interface Remote {
   search(requests: string[]): Promise<SearchResponse[]>;
   /** What the index was like when it was last asked, and what it is like now. */
   lastSummary: IndexSummary;

@@ -12,7 +12,7 @@ const COMPLETION_SAMPLE = 200;
 const MAX_EDITS = 2;
 const MAX_NEAR_WORDS = 50;
 
-export interface VocabularySources {
+interface VocabularySources {
   statistics(): CollectionStatistics;
   /** For what a query's weights depend on, and for what is asked once they are known. */
   counts: BatchLoader<string, SearchResponse>;

@@ -112,7 +112,7 @@ export function addHostQueues(hostQueues: Sql): Sql {
 }
 
 /** Deletes those of a worker's host queues that are empty. A commit that fills one later adds it again. */
-export async function closeEmptyHostQueues(
+async function closeEmptyHostQueues(
   session: PostgresSession,
   worker: number,
   hostQueues: readonly HostQueue[],

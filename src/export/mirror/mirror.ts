@@ -136,13 +136,13 @@ const IMAGE_EXTENSIONS = new Map([
   ...["png", "gif", "webp", "avif"].map((name): [string, string[]] => [`image/${name}`, [name]]),
 ]);
 
-export interface MirrorFile extends Wanted {
+interface MirrorFile extends Wanted {
   /** The addresses in a page or a style sheet are rewritten. Any other file is copied. */
   kind: "page" | "style" | "other";
   headers: HttpHeaders;
 }
 
-export async function toMirrorFile(capture: Capture, captures: CaptureReader): Promise<MirrorFile> {
+async function toMirrorFile(capture: Capture, captures: CaptureReader): Promise<MirrorFile> {
   const { url, headers } = capture;
   const { essence } = parseMediaType(firstHeader(headers, "content-type"));
   if (await isPage(capture, captures)) return { url, headers, kind: "page", extensions: PAGE_EXTENSIONS };

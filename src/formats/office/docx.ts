@@ -1,8 +1,8 @@
 import { BlockListBuilder } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { CellCursor } from "./cell-cursor.ts";
 import { applyProperty, DocxStyles, type ParagraphFormat } from "./docx-styles.ts";
 import { openPackage } from "./office-package.ts";
-import { TableCursor } from "./table-cursor.ts";
 import { countAttribute, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
 import { ZipArchive } from "./zip.ts";
 
@@ -37,7 +37,7 @@ class DocxParagraphReader implements XmlHandler {
   readonly list = new BlockListBuilder();
   title: string | undefined;
   readonly #styles: DocxStyles;
-  readonly #tables = new TableCursor();
+  readonly #tables = new CellCursor();
   /** A text box puts paragraphs inside a paragraph. */
   readonly #paragraphs: { text: string; format: ParagraphFormat }[] = [];
   readonly #spans: number[] = [];

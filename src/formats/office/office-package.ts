@@ -33,7 +33,7 @@ export class PartRelationships {
   }
 }
 
-export interface OfficePackage {
+interface OfficePackage {
   main: string;
   /** The relationships of the main part. */
   relationships: PartRelationships;

@@ -1,10 +1,10 @@
 // OpenDocument texts, spreadsheets and presentations share one schema, so one reader handles all three.
 import { BlockListBuilder, type BlockProperties } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { CellCursor } from "./cell-cursor.ts";
 import { SheetRowCollector } from "./opendocument-sheet.ts";
 import { withProperties } from "./properties.ts";
 import { addSlide, type SlideText } from "./slides.ts";
-import { TableCursor } from "./table-cursor.ts";
 import { attribute, countAttribute, elementsIn, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
 import { encrypted, ZipArchive } from "./zip.ts";
 
@@ -52,7 +52,7 @@ class OpenDocumentReader implements XmlHandler {
   readonly list = new BlockListBuilder();
   title: string | undefined;
   readonly #styles: OpenDocumentStyles;
-  readonly #tables = new TableCursor();
+  readonly #tables = new CellCursor();
   /** A stack, because notes and frames nest paragraphs. Nested text is emitted after its outer paragraph. */
   readonly #paragraphs: { text: string; role: BlockProperties; isTitle: boolean; notes: SlideText[] }[] = [];
   readonly #lists: { style: string | undefined; hasBegunItem: boolean }[] = [];

@@ -1,8 +1,8 @@
 import { BlockListBuilder } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { CellCursor } from "./cell-cursor.ts";
 import { openPackage, PartRelationships } from "./office-package.ts";
 import { addSlide, type SlideText } from "./slides.ts";
-import { TableCursor } from "./table-cursor.ts";
 import { elementsIn, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
 import { ZipArchive } from "./zip.ts";
 
@@ -30,7 +30,7 @@ class SlideTextReader implements XmlHandler {
   readonly skipped = new Set(["Fallback", "lstStyle"]);
   readonly texts: SlideText[] = [];
   readonly #list: BlockListBuilder;
-  readonly #tables = new TableCursor();
+  readonly #tables = new CellCursor();
   #isNotes = false;
   /** The type of placeholder that the shape fills, or "". */
   #placeholder = "";

@@ -2,7 +2,7 @@
 import { oneLine } from "../../document/plain-text.ts";
 
 /** The fields that are used of pdf.js's `TextItem`. */
-export interface TextItem {
+interface TextItem {
   str: string;
   dir: string;
   transform: number[];

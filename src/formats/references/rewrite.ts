@@ -6,9 +6,9 @@ import type { HtmlHandler } from "../html/tree-builder.ts";
 import { rewriteCss } from "./css.ts";
 
 /** An `asset` is needed to display the page, a `link` leads to another page, and an `identity` is a canonical URL. */
-export type UrlRole = "asset" | "link" | "identity";
+export type ReferenceRole = "asset" | "link" | "identity";
 /** Maps an absolute HTTP(S) URL, with its fragment, to the text to write in its place. */
-export type UrlReplacer = (url: string, role: UrlRole) => string;
+export type UrlReplacer = (url: string, role: ReferenceRole) => string;
 
 /** Attributes in which lazy-loading scripts keep an image's URL. */
 const LAZY_ATTRIBUTES = ["data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-original"];
@@ -35,7 +35,7 @@ const ASSET_RELATION = /stylesheet|icon|preload/i;
 const SRCSET_CANDIDATE = /([^\s,](?:\S*[^\s,])?)([^,]*)/g;
 
 /** Resolves and replaces `href`. Null if it is not an HTTP(S) URL, or is only a fragment. */
-function replaceHref(href: string, base: string, role: UrlRole, replace: UrlReplacer): string | null {
+function replaceHref(href: string, base: string, role: ReferenceRole, replace: UrlReplacer): string | null {
   const url = /^\s*(?:#|data:|$)/i.test(href) ? undefined : URL.parse(href, base)?.href;
   return url !== undefined && isWebUrl(url) ? replace(url, role) : null;
 }
@@ -53,7 +53,7 @@ export function rewriteHtml(html: string, url: string, replace: UrlReplacer, dis
     output += html.slice(copied, start) + text;
     copied = end;
   };
-  const rewrite = (href: string, role: UrlRole): string | null => replaceHref(href, base ?? url, role, replace);
+  const rewrite = (href: string, role: ReferenceRole): string | null => replaceHref(href, base ?? url, role, replace);
   const startTag: HtmlHandler["startTag"] = ({ name, attributes, start, end }) => {
     const changed = rewriteAttributes(name, attributes, rewrite);
     if (name === "base" && attributes.href !== undefined) {
@@ -80,10 +80,10 @@ export function rewriteHtml(html: string, url: string, replace: UrlReplacer, dis
 function rewriteAttributes(
   tag: string,
   old: RawAttributes,
-  rewrite: (href: string, role: UrlRole) => string | null,
+  rewrite: (href: string, role: ReferenceRole) => string | null,
 ): RawAttributes {
   const attributes = { ...old };
-  const rewriteAll = (names: readonly string[] = [], role: UrlRole): void => {
+  const rewriteAll = (names: readonly string[] = [], role: ReferenceRole): void => {
     for (const name of names.filter((candidate) => old[candidate])) {
       attributes[name] = name.endsWith("srcset")
         ? old[name].replace(SRCSET_CANDIDATE, (_, href, descriptor) => (rewrite(href, role) ?? href) + descriptor)

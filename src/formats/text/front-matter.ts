@@ -1,7 +1,7 @@
 import { parse as parseToml } from "smol-toml";
 import { isScalar, parseDocument } from "yaml";
 
-export interface FrontMatter {
+interface FrontMatter {
   /** The top-level values that are neither lists nor tables, by their names in lower case. */
   fields: Map<string, string>;
   /** The text after it. */

@@ -18,7 +18,7 @@ export interface Owner {
 }
 
 /** A word's positions, from index `first` on, in the order of its documents. */
-export interface WordPositions {
+interface WordPositions {
   extents: Uint8Array;
   all: Int32Array;
   first: number;

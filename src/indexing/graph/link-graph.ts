@@ -17,7 +17,7 @@ export interface LinkSignals {
   anchors: [text: string, weight: number][];
 }
 
-export interface LinkGraph {
+interface LinkGraph {
   ids: Int32Array;
   ranks: Float64Array;
   signalsOf(id: number): LinkSignals;

@@ -4,7 +4,7 @@ const TOLERANCE = 1e-7;
 const MAX_ROUNDS = 100;
 
 /** Node `n` has the edges from `starts[n]` up to `starts[n + 1]`. Weights count only against a node's other edges. */
-export interface Graph {
+interface Graph {
   starts: ArrayLike<number>;
   targets: ArrayLike<number>;
   weights: ArrayLike<number>;

@@ -9,7 +9,7 @@ const ASCII = 0x80;
 const SMALL = 0x20;
 
 /** An occurrence of a query word in some text. */
-export interface TokenMatch {
+interface TokenMatch {
   start: number;
   end: number;
   /** An index into the query's words. */

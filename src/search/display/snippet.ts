@@ -15,7 +15,7 @@ const WINDOW_WORDS = 24;
 const WORD_LENGTH = 15;
 const CONVINCING_FIT = 0.4;
 
-export interface SnippetChoice {
+interface SnippetChoice {
   snippet: string;
   /** The block that the answer is in, or null if it is the page as a whole. */
   block: number | null;
@@ -117,7 +117,7 @@ function cut({ text, blocks, startsInBlock }: Excerpt, start: number): string {
 }
 
 /** Occurrences of the query's words in order, at positions or at offsets in text. */
-export interface Occurrences {
+interface Occurrences {
   at: ArrayLike<number>;
   /** Indexes into the query's words. */
   words: ArrayLike<number>;
@@ -129,11 +129,7 @@ export interface Occurrences {
 const ADJACENT_BONUS = 0.5;
 
 /** The index of the occurrence that starts the best stretch of at most `width`: the first with the weightiest set of distinct words. */
-export function densestStart(
-  { at, words, isAdjacent }: Occurrences,
-  weights: readonly number[],
-  width: number,
-): number {
+function densestStart({ at, words, isAdjacent }: Occurrences, weights: readonly number[], width: number): number {
   const counts = weights.map(() => 0);
   const adjacentCounts = weights.map(() => 0);
   const follows = (i: number): boolean => words[i] !== words[i - 1] && isAdjacent(i);
@@ -159,7 +155,7 @@ export function densestStart(
 }
 
 /** Merges each word's positions from `least` on. */
-export function mergePositions(positions: readonly Int32Array[], least: number): Occurrences {
+function mergePositions(positions: readonly Int32Array[], least: number): Occurrences {
   const at: number[] = [];
   const words: number[] = [];
   const next = positions.map(() => 0);

@@ -145,7 +145,7 @@ function scale(item: QueryItem, factor: number): void {
 }
 
 /** Some words of the query, and the other ways in which the owner says them. */
-export interface SynonymMatch {
+interface SynonymMatch {
   length: number;
   alternatives: string[];
 }

@@ -13,7 +13,7 @@ import { bestFirst, type RankedPage, Reranker, rescore } from "./rerank.ts";
 /** How far down a search goes for hits when most pages are copies. */
 export const MAX_DEPTH = 25_000;
 
-export interface Ranking extends Omit<Retrieved, "matches"> {
+interface Ranking extends Omit<Retrieved, "matches"> {
   /** At least as many as were asked for, if there are so many. */
   hits: RankedPage[];
 }
@@ -110,7 +110,7 @@ export class Ranker {
 }
 
 /** Lowers the score of each host's further hits, so that one host does not fill the page. `hits` are the best first. */
-export function diversify(hits: readonly RankedPage[]): RankedPage[] {
+function diversify(hits: readonly RankedPage[]): RankedPage[] {
   const counts = new Map<string, number>();
   const ordinals = hits.map(({ page }) => addTo(counts, hostOf(page.url)));
   if (counts.size < 2) return [...hits];
@@ -138,7 +138,7 @@ interface Group {
 }
 
 /** Folds each page into the first before it of which it is a copy. */
-export class DuplicateCollapser {
+class DuplicateCollapser {
   readonly #groups: Group[] = [];
   readonly #byTitle = new Map<number, Group[]>();
   readonly #byCanonical = new Map<string, Group[]>();

@@ -83,7 +83,7 @@ export function bestFirst(a: RankedPage, b: RankedPage): number {
   return a.key === b.key ? compareText(a.page.url, b.page.url) : b.key - a.key;
 }
 
-export interface LabelMatch {
+interface LabelMatch {
   /** From 0 to 1, which is a label that says the query and nothing else. */
   fit: number;
   block: number;
@@ -95,7 +95,7 @@ const NO_MATCHES: readonly LabelMatch[] = Array.from({ length: LABEL_KINDS }, ()
  * How much of the query each of its words is, to a label. In running text rarity is all that counts. In a name every
  * word does: "CREATE TABLE AS" is not "CREATE TABLE".
  */
-export function sharesOf(items: readonly QueryItem[]): number[] {
+function sharesOf(items: readonly QueryItem[]): number[] {
   const total = sumOf(items, ({ weight }) => weight);
   return items.flatMap(({ words }) => {
     const choices = 1 + words.slice(1).filter(({ follows }) => !follows).length;
@@ -105,10 +105,7 @@ export function sharesOf(items: readonly QueryItem[]): number[] {
 }
 
 /** The label of each kind that fits the query best. */
-export function matchLabels(
-  shares: readonly number[],
-  { outline, positions, exactPositions }: MatchPositions,
-): LabelMatch[] {
+function matchLabels(shares: readonly number[], { outline, positions, exactPositions }: MatchPositions): LabelMatch[] {
   const best = NO_MATCHES.slice();
   // For each word, the index of its first position that is not before the label.
   const next = shares.map(() => 0);
@@ -158,13 +155,13 @@ function focusOf(kind: number, share: number, atStart: boolean, atEnd: boolean):
 }
 
 /** Two neighbours in the query, as indexes of its words. Beside an OR or a synonym, a side has a word for each choice. */
-export interface Pair {
+interface Pair {
   firsts: number[];
   seconds: number[];
   weight: number;
 }
 
-export function pairsOf(items: readonly QueryItem[]): Pair[] {
+function pairsOf(items: readonly QueryItem[]): Pair[] {
   const words = items.flatMap((item) => item.words);
   const pairs: Pair[] = [];
   const add = (firsts: number[], seconds: number[]): void => {
@@ -186,7 +183,7 @@ export function pairsOf(items: readonly QueryItem[]): Pair[] {
 }
 
 /** From 0 to 1: how often, and how closely, the query's neighbouring words are neighbours in the page. */
-export function proximityOf(pairs: readonly Pair[], positions: readonly Int32Array[]): number {
+function proximityOf(pairs: readonly Pair[], positions: readonly Int32Array[]): number {
   let earned = 0;
   let possible = 0;
   for (const { firsts, seconds, weight } of pairs) {

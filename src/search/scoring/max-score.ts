@@ -17,7 +17,7 @@ const MIN_WINDOW = 512;
 /** A window holds about this many postings. Smaller ones have tighter bounds, and cost more to arrange. */
 const POSTINGS_PER_WINDOW = 2048;
 
-export interface SegmentQuery {
+interface SegmentQuery {
   /** A match has all of these or, if `needsAll` is false, at least one. With none, every document matches. */
   items: Scorer[];
   needsAll: boolean;
@@ -40,7 +40,7 @@ class ScorerState {
   }
 }
 
-export function searchSegment(view: SegmentView, query: SegmentQuery, collector: TopKCollector): void {
+function searchSegment(view: SegmentView, query: SegmentQuery, collector: TopKCollector): void {
   const window = new ScoreWindow(view, collector);
   try {
     new MaxScoreSearch(view, query, collector, window).run();

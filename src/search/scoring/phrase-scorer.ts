@@ -126,7 +126,7 @@ export interface PhraseMatcher {
 }
 
 /** For words that may also be parts of one word, and then share a position. */
-export class LoosePhraseMatcher implements PhraseMatcher {
+class LoosePhraseMatcher implements PhraseMatcher {
   readonly #cursors: readonly PostingsCursor[];
   /** The positions at which the words so far end an occurrence. */
   #ends = new IntList();

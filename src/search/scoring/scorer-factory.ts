@@ -120,7 +120,7 @@ export class ScorerFactory {
 }
 
 /** Prepares a filter once for a search. The result gives its scorer in any segment. */
-export function compileFilter(filter: FilterClause, catalog: PageCatalog): (view: SegmentView) => Scorer {
+function compileFilter(filter: FilterClause, catalog: PageCatalog): (view: SegmentView) => Scorer {
   const all = conditionsOf(filter).map((condition) => compileCondition(condition, catalog));
   return all.length === 1 ? all[0] : (view) => new ConjunctionScorer(all.map((scorerIn) => scorerIn(view)));
 }

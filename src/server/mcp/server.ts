@@ -14,7 +14,7 @@ const MAX_LIMIT = 25;
 const MAX_SOURCES_NAMED = 12;
 const ONLY_READS = { readOnlyHint: true, openWorldHint: false };
 
-export interface ToolSetup {
+interface ToolSetup {
   reader: Reader;
   overview: Overview;
   /** The message that the client may see for an error. */

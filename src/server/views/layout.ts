@@ -15,7 +15,7 @@ export interface ViewContext {
   isSignedIn: boolean;
 }
 
-export interface PageParts {
+interface PageParts {
   /** What comes before the site's name in the browser's tab. */
   title?: string;
   /** Beside the site's name. */

@@ -84,7 +84,7 @@ interface Layer {
   patterns: Ignore;
 }
 
-export interface IgnoreMatch {
+interface IgnoreMatch {
   isIgnored: boolean;
   /** The ignore file that says so. */
   file: string;

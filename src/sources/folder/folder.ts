@@ -68,7 +68,7 @@ export class FolderUrls {
   }
 }
 
-export function unescapedBytes(text: string): BytePath {
+function unescapedBytes(text: string): BytePath {
   return text.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
 }
 

@@ -99,7 +99,7 @@ const NOTE_OF_SECRETS = new RegExp(
 const SENTENCE = /(?:\b[a-z]{1,20},? ){7}[a-z]/i;
 
 /** In lower case, and without what marks a file as a copy, such as ".bak" or " (1)". */
-export function originalName(name: string): string {
+function originalName(name: string): string {
   return name
     .toLowerCase()
     .replace(/(?:\.(?:bak|backup|old|orig|save|\d{1,14})|~){1,3}$/, "")
@@ -107,12 +107,12 @@ export function originalName(name: string): string {
 }
 
 /** Such as `.env.example` or `secrets.sample.json`, but not `example.com.env`. */
-export function isTemplate(name: string): boolean {
+function isTemplate(name: string): boolean {
   return /(?:^|[._-])(?:example|sample|template|dist)(?:\.\w+)?$/.test(name);
 }
 
 /** A few names have an innocent use too, which the file's `text` tells. */
-export function hasSecretName(name: string, text: string): boolean {
+function hasSecretName(name: string, text: string): boolean {
   if (/\.(?:pem|key)$/.test(name)) {
     const isPublic =
       /-----BEGIN (?:CERTIFICATE|X509 CRL|[A-Z ]*PUBLIC KEY)/.test(text) && !text.includes("PRIVATE KEY");

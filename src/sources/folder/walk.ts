@@ -24,7 +24,7 @@ interface Place {
 export type WalkedFile = Place & { kind: "file" } & Pick<Stats, "size" | "mtimeMs" | "ctimeMs">;
 export type WalkEntry = WalkedFile | (Place & { kind: "skipped" | "failed"; isFolder: boolean; cause: Cause });
 
-export interface WalkSetup {
+interface WalkSetup {
   folder: Folder;
   filter: FolderFilter;
   readsIgnoreFiles: boolean;

@@ -9,7 +9,7 @@ import { type BytePath, childOf, isAtOrUnder, onDisk } from "./paths.ts";
 /** Past this many changed paths, looking at the whole folder is as quick. */
 const MAX_PLACES = 5000;
 
-export interface WatcherEvents {
+interface WatcherEvents {
   onChange(): void;
   /** The system allows no more folders to be watched. */
   onLimit(): void;

@@ -114,10 +114,10 @@ async function storeBatch(
   await onStored(visits, await store.crawl.commit(visits, []));
 }
 
-export type RecordLine = { number: number } & (KeyedDocument | { problem: string });
+type RecordLine = { number: number } & (KeyedDocument | { problem: string });
 
 /** Streams a JSON Lines file. A line that is no record, or is longer than `maxLength`, is reported and passed over. */
-export async function* readJsonLines(path: string, maxLength: number): AsyncGenerator<RecordLine> {
+async function* readJsonLines(path: string, maxLength: number): AsyncGenerator<RecordLine> {
   // A named pipe can be read only once.
   const encoding = (await stat(path)).isFile() ? await encodingOfFile(path, "utf-8") : "utf-8";
   const text: AsyncIterable<string> = pipeline(

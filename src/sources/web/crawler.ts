@@ -24,7 +24,7 @@ import type { WebSources } from "./web-sources.ts";
 /** With a delay only one request is in flight, and one more is ready to follow it. */
 const DELAYED_HOST_QUEUE_WIDTH = 2;
 
-export interface CrawlerSetup {
+interface CrawlerSetup {
   store: Store;
   parsers: ParserPool;
   webSources: WebSources;

@@ -15,7 +15,7 @@ export interface Started {
   stored: Promise<void>;
 }
 
-export interface Visitor {
+interface Visitor {
   /** It may take its time, to hold the frontier back. */
   start(queued: QueuedUrl): Promise<Started>;
   /** How many of a queue's visits may be waiting for its host at once. With none, the queue is no longer served. */

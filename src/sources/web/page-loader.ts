@@ -35,7 +35,7 @@ const REVALIDATED_HEADERS = ["etag", "last-modified", "date", "cache-control", "
 const ASSET_OPTIONS_HASH = "asset";
 const EMPTY_HASH = contentHash(new Uint8Array());
 
-export interface LoadRequest {
+interface LoadRequest {
   queued: QueuedUrl;
   /** Whose options to fetch with. */
   resolved: ResolvedSource;
@@ -47,7 +47,7 @@ export interface LoadRequest {
   onFetched(bytes: number): void;
 }
 
-export interface LoaderTools {
+interface LoaderTools {
   store: CrawlStore;
   fetcher: Fetcher;
   robots: RobotsPolicy;

@@ -1,7 +1,7 @@
 import { entryOf, Heap } from "../../base/collections.ts";
 
 /** Frees a request's slot. Null says that no request was made after all. */
-export type ReleaseSlot = (report: RequestOutcome | null) => void;
+type ReleaseSlot = (report: RequestOutcome | null) => void;
 
 interface Waiter {
   rateLimit: RateLimit;
@@ -135,7 +135,7 @@ export interface RateLimit {
 }
 
 /** How a request went. */
-export interface RequestOutcome {
+interface RequestOutcome {
   /** Null if no answer came. */
   status: number | null;
   /** Until the answer began. */
@@ -154,7 +154,7 @@ const MAX_SLOWDOWN_MS = 10_000;
 const LATENCY_NOISE_MS = { delayed: 100, undelayed: 500 };
 
 /** How fast one host may be asked, learnt from its answers. */
-export class HostThrottle {
+class HostThrottle {
   crawlDelayMs = 0;
   pausedUntil = Number.NEGATIVE_INFINITY;
   #lastEnd = Number.NEGATIVE_INFINITY;
@@ -208,7 +208,7 @@ export class HostThrottle {
 }
 
 /** Time is a parameter, so that tests can run hours of politeness in an instant. */
-export interface Clock {
+interface Clock {
   /** Milliseconds from any fixed moment. It never goes back. */
   now(): number;
   /** Returns the function that calls it off. */

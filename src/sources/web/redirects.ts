@@ -9,7 +9,7 @@ import type { RobotsPolicy } from "./robots/policy.ts";
 
 export const MAX_REDIRECTS = 20;
 
-export type RedirectVerdict =
+type RedirectVerdict =
   | { kind: "follow" }
   /** The chain has come back on itself with a new cookie, so its target may now answer. */
   | { kind: "retry" }

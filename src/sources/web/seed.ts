@@ -11,7 +11,7 @@ import { findScopeRoot } from "../scope.ts";
 import { NEVER, type SourceCrawl, type VisitPipeline } from "./visit-pipeline.ts";
 import type { WebSources } from "./web-sources.ts";
 
-export interface SeedTools {
+interface SeedTools {
   visits: VisitPipeline;
   sources: SourceStore;
   webSources: WebSources;

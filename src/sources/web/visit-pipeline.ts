@@ -24,7 +24,7 @@ const LINKS_PER_COMMIT = 10_000;
 /** As a `freshSince`: nothing that is stored is fresh enough. */
 export const NEVER = Number.POSITIVE_INFINITY;
 
-export interface VisitTools {
+interface VisitTools {
   loader: PageLoader;
   committer: BatchCommitter;
   webSources: WebSources;
@@ -36,7 +36,7 @@ export interface VisitTools {
   onError(error: unknown): void;
 }
 
-export interface VisitOptions {
+interface VisitOptions {
   freshSince: number;
   /** May change the result before it is stored and its links are followed. */
   review?: (result: FetchResult) => Promise<FetchResult>;
@@ -44,7 +44,7 @@ export interface VisitOptions {
 }
 
 /** Where a visit leads on to, if it is not for the queue to say. */
-export interface Visited {
+interface Visited {
   result: FetchResult;
   next: { url: string; mustFetch: boolean } | null;
 }

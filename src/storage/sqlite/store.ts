@@ -14,7 +14,7 @@ import { SegmentStore } from "./segment-store.ts";
 const CACHED_URL_IDS = 100_000;
 
 /** Runs the stores' SQL on one file. */
-export class SqliteDatabase extends SqlDatabase {
+class SqliteDatabase extends SqlDatabase {
   override readonly urlIds = lruCache<string, number>(CACHED_URL_IDS);
   readonly connection: SqliteConnection;
   #dataVersion: unknown;

@@ -63,7 +63,7 @@ const MAX_WINDOW_BYTES = 2 ** 27;
 const MAX_MOVED_BYTES = 2 ** 34;
 
 /** Node's own zlib has Zstandard only from 22.15 on. */
-export function unzstd(body: Buffer, maxBytes: number): Buffer {
+function unzstd(body: Buffer, maxBytes: number): Buffer {
   const blocks: Uint8Array[] = [];
   let length = 0;
   let moved = 0;

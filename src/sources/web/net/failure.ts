@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from "../../../base/errors.ts";
 
-export type FailureReason =
+type FailureReason =
   "dns" | "connection" | "tls" | "timeout" | "too-large" | "unreadable" | "http-status" | "private-address" | "robots";
 
 /** A request that got no usable answer. The message is a clause for a person, with the way out if there is one. */

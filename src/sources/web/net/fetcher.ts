@@ -24,7 +24,7 @@ const REFUSAL_PATIENCE = { ms: 2 * 60_000, count: 10 };
 
 export type FetchOptions = Partial<Pick<HttpRequest, "headers" | "maxBytes" | "truncate" | "wants">>;
 
-export interface FetcherEvents {
+interface FetcherEvents {
   /** `place` is a host's name, or one origin that has gone silent. `until` is set if it has asked not to be asked before then. */
   onHostAbandoned(place: string, failure: FetchFailure, until: number | null): void;
   notify(message: string): void;

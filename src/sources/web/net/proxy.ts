@@ -45,7 +45,7 @@ function isInRange(address: string, range: string): boolean {
   return list.check(address, family);
 }
 
-export function withoutBrackets(hostname: string): string {
+function withoutBrackets(hostname: string): string {
   return hostname.replace(/[[\]]/g, "");
 }
 

@@ -49,7 +49,7 @@ const CACHED_ORIGINS = 20_000;
 const NO_RULES = new RobotsRules(new Uint8Array(), ROBOTS_TOKEN);
 
 /** Each origin's robots.txt, for one crawl. A failure means that nothing there may be fetched. */
-export class RobotsCache {
+class RobotsCache {
   readonly #fetcher: Fetcher;
   readonly #cache = new LRUCache<string, Promise<RobotsRules | FetchFailure>>({
     max: CACHED_ORIGINS,
