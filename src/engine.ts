@@ -89,12 +89,12 @@ export class Engine {
   }
 
   async status(): Promise<Status> {
-    return (await import("./reports/status.ts")).statusOf((await this.database.existing()).store);
+    return (await import("./reports/status.ts")).statusOf((await this.database.openExisting()).store);
   }
 
   /** Why a URL is searchable, or is not. */
   async why(url: string): Promise<Why> {
-    return (await import("./reports/why.ts")).whyOf((await this.database.existing()).store, url);
+    return (await import("./reports/why.ts")).whyOf((await this.database.openExisting()).store, url);
   }
 
   /** Adds records, or replaces those with the same `url`. Once it resolves, they are durable and searches see them. */
@@ -115,12 +115,14 @@ export class Engine {
   block(patterns: readonly string[]): Promise<number> {
     const { database } = this;
     return database.track(async () =>
-      (await blocks()).block(await database.existing(), [patterns].flat(), database.notify),
+      (await blocks()).block(await database.openExisting(), [patterns].flat(), database.notify),
     );
   }
 
   unblock(patterns: readonly string[]): Promise<number> {
-    return this.database.track(async () => (await blocks()).unblock(await this.database.existing(), [patterns].flat()));
+    return this.database.track(async () =>
+      (await blocks()).unblock(await this.database.openExisting(), [patterns].flat()),
+    );
   }
 
   /** Reads the stored pages again and rebuilds the index, without the network. */

@@ -5,7 +5,7 @@ import type { Block } from "../document/document.ts";
 import { shorten } from "../document/plain-text.ts";
 import { linkToAnchor, pdfPageOf } from "../search/display/hit.ts";
 import type { Hit } from "../search/types.ts";
-import { TermMatcher, type WeightedTerm } from "./matcher.ts";
+import { QuestionTermFinder, type WeightedTerm } from "./matcher.ts";
 import type { AnswerPassage } from "./passages.ts";
 import { parseQuestion, type Question, queryOf } from "./question.ts";
 import { PassageScorer } from "./scoring.ts";
@@ -58,7 +58,7 @@ async function candidatesIn(
   signal: AbortSignal | undefined,
 ): Promise<Candidate[]> {
   await loadStemmers(hits.map(({ language }) => stemLanguage(language)));
-  const matchers = new Map<string, TermMatcher>();
+  const matchers = new Map<string, QuestionTermFinder>();
   const candidates: Candidate[] = [];
   let charactersRead = 0;
   for (const hit of hits) {
@@ -67,7 +67,11 @@ async function candidatesIn(
     if (charactersRead > MAX_CHARACTERS_READ) break;
     const blocks = (await corpus.read(hit.url))?.blocks ?? [];
     for (const block of blocks) charactersRead += block.text.length;
-    const matcher = entryOf(matchers, stemLanguage(hit.language), (language) => new TermMatcher(terms, language));
+    const matcher = entryOf(
+      matchers,
+      stemLanguage(hit.language),
+      (language) => new QuestionTermFinder(terms, language),
+    );
     const scored = new PassageScorer(terms, wants, matcher, { title: hit.title, blocks }).score();
     const best = scored.sort((a, b) => b.score - a.score).slice(0, MAX_PASSAGES_OF_PAGE);
     for (const [i, { passage, score, coverage }] of best.entries())

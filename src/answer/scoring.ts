@@ -1,6 +1,6 @@
 import { entryOf, sumOf } from "../base/collections.ts";
 import type { Block } from "../document/document.ts";
-import type { Matches, TermMatcher, WeightedTerm } from "./matcher.ts";
+import type { Matches, QuestionTermFinder, WeightedTerm } from "./matcher.ts";
 import { type AnswerPassage, splitIntoPassages } from "./passages.ts";
 import type { Question } from "./question.ts";
 
@@ -31,7 +31,7 @@ interface Scored {
 export class PassageScorer {
   readonly #terms: readonly WeightedTerm[];
   readonly #wants: Question["wants"];
-  readonly #matcher: TermMatcher;
+  readonly #matcher: QuestionTermFinder;
   readonly #blocks: readonly Block[];
   readonly #title: Matches;
   readonly #weights: number[];
@@ -40,7 +40,7 @@ export class PassageScorer {
   constructor(
     terms: readonly WeightedTerm[],
     wants: Question["wants"],
-    matcher: TermMatcher,
+    matcher: QuestionTermFinder,
     page: { title: string; blocks: readonly Block[] },
   ) {
     this.#terms = terms;

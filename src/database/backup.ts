@@ -15,7 +15,7 @@ import { backupPathOf } from "./location.ts";
 export async function backUp(database: Database, path: string): Promise<void> {
   const from = backupPathOf(database.location);
   if (!hasContent(from)) throw missingFile(from);
-  const { connection: source } = ((await database.created()) as FileBackend).store;
+  const { connection: source } = ((await database.openOrCreate()) as FileBackend).store;
   try {
     await checkReplaceable(path, source.path);
     // The first copy still has those traces, so it stays off the backups' disk if it can.

@@ -46,7 +46,7 @@ export class Database implements BackendOpener {
   }
 
   /** A failure is not remembered, as a server outlives an outage. */
-  async created(): Promise<Backend> {
+  async openOrCreate(): Promise<Backend> {
     this.#checkOpen();
     const open = async (): Promise<Backend> =>
       this.#path ? openFile(this.#path, this.notify) : (await this.cluster()).open(this.notify);
@@ -57,7 +57,7 @@ export class Database implements BackendOpener {
     });
   }
 
-  async existing(): Promise<Backend> {
+  async openExisting(): Promise<Backend> {
     const backend = await this.unconfigured();
     this.#configApplied ??= this.#applyConfig(backend);
     return this.#configApplied.then(
@@ -69,10 +69,10 @@ export class Database implements BackendOpener {
     );
   }
 
-  /** As `existing`, but it leaves the sources as they are, whatever the configuration says. */
+  /** As `openExisting`, but it leaves the sources as they are, whatever the configuration says. */
   async unconfigured(): Promise<Backend> {
     this.#checkOpen();
-    if (this.#backend || (!this.#path && !this.#mustExist) || (await this.exists())) return this.created();
+    if (this.#backend || (!this.#path && !this.#mustExist) || (await this.exists())) return this.openOrCreate();
     if (!this.#path) {
       const { label } = (await this.cluster()).db.address;
       const cure = 'fill it with "itsy crawl URL" or "itsy export cluster"';
@@ -83,9 +83,9 @@ export class Database implements BackendOpener {
     return this.#empty;
   }
 
-  /** As `existing`. An index that another release wrote, or that OpenSearch lacks, is first built again. */
+  /** As `openExisting`. An index that another release wrote, or that OpenSearch lacks, is first built again. */
   async searchable(): Promise<Backend> {
-    const backend = await this.existing();
+    const backend = await this.openExisting();
     const rebuild = async (): Promise<void> => {
       if (!(await backend.index.startRebuildIfNeeded(false))) return;
       this.notify(`building the index of ${await backend.store.pages.count()} pages anew; it is done once`);

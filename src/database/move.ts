@@ -10,13 +10,13 @@ export async function moveToCluster(
   location: Location,
   signal: AbortSignal,
 ): Promise<{ pages: number }> {
-  const { path, store: fileStore } = await source.existing();
+  const { path, store: fileStore } = await source.openExisting();
   if (path === "") refuseUsage("this copies a file to a cluster; give --db FILE and --to postgres://…");
   return fileStore.locked(async () => {
     const target = new Database({ location, config: undefined, notify: source.notify });
     const file = new SqliteConnection(path);
     try {
-      const { store, index, indexer } = await target.created();
+      const { store, index, indexer } = await target.openOrCreate();
       // An OpenSearch that is out of reach is reported now, and not after the copy.
       await index.startRebuildIfNeeded(false);
       await file.scan(async (rowsOf) => loadFile((await target.cluster()).db, rowsOf, signal));

@@ -1,8 +1,8 @@
 // Every type of file that itsy reads: its names, its media types and the reader that it goes to.
 
 type TextFormat = "text" | "code" | "markdown" | "csv";
-type ArchiveFormat = "docx" | "pptx" | "xlsx" | "opendocument" | "epub";
-export type DocumentFormat = TextFormat | ArchiveFormat | "pdf";
+type ZippedFormat = "docx" | "pptx" | "xlsx" | "opendocument" | "epub";
+export type DocumentFormat = TextFormat | ZippedFormat | "pdf";
 
 export interface FileType {
   format: DocumentFormat | "html";

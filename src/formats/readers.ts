@@ -13,10 +13,10 @@ export interface DocumentFile {
 
 export type ReaderResult = Partial<Document> & Pick<Document, "blocks"> & { links?: LinkCollector };
 
-type Reader = (file: DocumentFile) => ReaderResult | Promise<ReaderResult>;
+type FormatReader = (file: DocumentFile) => ReaderResult | Promise<ReaderResult>;
 
 // Readers are loaded on demand: most crawls need few of them, and the PDF library is large.
-const READERS: Record<DocumentFormat, () => Promise<Reader>> = {
+const READERS: Record<DocumentFormat, () => Promise<FormatReader>> = {
   text: async () => (await import("./text/plain.ts")).readPlainText,
   code: async () => (await import("./text/plain.ts")).readCode,
   csv: async () => (await import("./text/csv.ts")).readCsv,

@@ -23,9 +23,9 @@ export interface Backend<OwnStore extends Store = Store> {
 export interface BackendOpener {
   exists(): Promise<boolean>;
   /** For reading, or for changing what is there. */
-  existing(): Promise<Backend>;
+  openExisting(): Promise<Backend>;
   /** For adding. It makes the database if there is none. */
-  created(): Promise<Backend>;
+  openOrCreate(): Promise<Backend>;
   /** The configuration file as it is now. */
   currentConfig(): Promise<Config | undefined>;
 }

@@ -218,7 +218,7 @@ export class CrawlJob {
       if (!this.#isShared) await indexer.catchUp(signal);
     });
     const onStored: ImportSetup["onStored"] = (visits, committed) => {
-      publisher.add(committed.pending);
+      publisher.add(committed.stagedPageSources);
       return this.#onStored(visits, committed);
     };
     const hostAssignment = hosts ?? allHosts(store.crawl, onError);
@@ -264,6 +264,8 @@ export class CrawlJob {
     const { id, kind } = setup.resolved.source;
     if (kind === "archive") return new (await import("../sources/warc/archive-import.ts")).ArchiveImport(setup).run();
     if (kind === "records") return importRecords(setup, () => progress.badLines++);
+    // A new kind of source fails to compile here until it has an importer.
+    kind satisfies "folder" | "web" | "program";
     return importFolder({
       ...setup,
       walkScope: { places: new Set([""]), ...walkScope, mayBeEmpty: request.force || (walkScope?.mayBeEmpty ?? false) },

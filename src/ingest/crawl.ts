@@ -12,11 +12,13 @@ export async function crawl(
   sources: readonly string[],
   options: CrawlOptions & { signal: AbortSignal },
 ): Promise<CrawlSummary> {
-  const known = (await database.exists()) ? await (await database.created()).store.sources.list() : [];
+  const known = (await database.exists()) ? await (await database.openOrCreate()).store.sources.list() : [];
   const given = await toCrawlRequest(sources, options, await database.currentConfig(), known);
-  const backend = await (given.named.length + given.configured.length > 0 ? database.created() : database.existing());
+  const backend = await (given.named.length + given.configured.length > 0
+    ? database.openOrCreate()
+    : database.openExisting());
   const { store, shareCrawl } = backend;
-  // All the named sources were to be passed over, which must not turn into a crawl of every source.
+  // If `except` has removed every named source, nothing is crawled. An empty list would mean all sources.
   if (given.named.length === 0 && options.except?.length) {
     const counts = { added: 0, updated: 0, unchanged: 0, removed: 0, failed: 0, seconds: 0 };
     return { pages: await store.pages.count(), ...counts, skipped: {}, sources: [] };

@@ -26,7 +26,7 @@ export async function putRecords(database: BackendOpener, records: readonly Page
       throw new ItsyError("input", `record ${i} was refused, and none was stored: ${messageOf(error)}`);
     }
   });
-  const { store, parsers, indexer } = await database.created();
+  const { store, parsers, indexer } = await database.openOrCreate();
   const state = { isListing: false, startedAt: Date.now(), finishedAt: Date.now(), error: null };
   const known = (await store.sources.list()).find(({ kind }) => kind === "program");
   const { id } = known ?? (await store.sources.save({ ...PROGRAM_SOURCE, ...state }));
@@ -38,7 +38,7 @@ export async function putRecords(database: BackendOpener, records: readonly Page
 }
 
 export async function deleteRecords(database: BackendOpener, typed: readonly string[]): Promise<void> {
-  const { store, indexer } = await database.existing();
+  const { store, indexer } = await database.openExisting();
   const pages = await Promise.all([typed].flat().map((one) => findByUrl(store, one, (url) => store.reports.url(url))));
   const urls = pages.flatMap((page) => page?.url ?? []);
   await store.pages.delete(urls);
@@ -46,7 +46,7 @@ export async function deleteRecords(database: BackendOpener, typed: readonly str
 }
 
 export async function removeSource(database: BackendOpener, typed: string): Promise<{ name: string; removed: number }> {
-  const [config, backend] = [await database.currentConfig(), await database.existing()];
+  const [config, backend] = [await database.currentConfig(), await database.openExisting()];
   const { store, index, indexer } = backend;
   return store.locked(async () => {
     const { id, name, seed } = findSource(await store.sources.list(), typed);
@@ -60,7 +60,7 @@ export async function removeSource(database: BackendOpener, typed: string): Prom
 
 /** Parses every stored body again, with today's extraction and selectors, and builds the index anew. */
 export async function reindex(database: BackendOpener, signal: AbortSignal): Promise<{ pages: number }> {
-  const [config, backend] = [await database.currentConfig(), await database.existing()];
+  const [config, backend] = [await database.currentConfig(), await database.openExisting()];
   const { store, index, indexer } = backend;
   return store.locked(async () => {
     const selected = selectSources(await store.sources.list(), { configured: configuredSources(config) });
@@ -84,7 +84,7 @@ export async function reindex(database: BackendOpener, signal: AbortSignal): Pro
 
 /** Indexes the changes that the index has missed, and no more. */
 export async function indexMissed(database: BackendOpener, signal?: AbortSignal): Promise<{ pages: number }> {
-  const { store, index, indexer } = await database.existing();
+  const { store, index, indexer } = await database.openExisting();
   return store.locked(async () => {
     await index.startRebuildIfNeeded(false);
     const pages = await store.changes.count();

@@ -56,7 +56,7 @@ export class LiveIndexer {
     stop.signal.addEventListener("abort", finish);
     await work().catch(onError);
     stop.signal.removeEventListener("abort", finish);
-    // The rest then goes after that, as starting another thread takes longer than waiting for that one.
+    // An abort has started a batch. Waiting for its thread is quicker than starting another for what is left.
     if (stop.signal.aborted) await running[1];
     finish();
     await Promise.all(running);

@@ -77,7 +77,7 @@ export class ProgressMeter {
       if (outcome && entry.role !== "guess") progress.fetched++;
       if (outcome?.kind === "failed" && entry.role !== "guess") progress.failed++;
     }
-    progress.pages -= committed.pending.length;
+    progress.pages -= committed.stagedPageSources.length;
     progress.queued += committed.queueGrowth;
     if (performance.now() - this.#reportedAt >= REPORT_INTERVAL_MS || progress.fetched <= 1) this.#report();
     // The next visit may be long in coming.

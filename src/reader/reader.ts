@@ -131,11 +131,11 @@ export class Reader implements AnswerCorpus {
 
   /** The stored responses of the sources with these names, or of all. */
   async captures(sourceNames?: readonly string[]): Promise<CaptureReader> {
-    return (await import("./captures.ts")).CaptureReader.of(await this.#database.existing(), sourceNames);
+    return (await import("./captures.ts")).CaptureReader.of(await this.#database.openExisting(), sourceNames);
   }
 
   async #store(): Promise<Store> {
-    return (await this.#database.existing()).store;
+    return (await this.#database.openExisting()).store;
   }
 
   #narrowed(filter = ""): string {

@@ -41,7 +41,7 @@ export interface PageFacts {
 }
 
 /** Where the query's words are in one page. */
-export interface MatchPositions {
+export interface MatchEvidence {
   outline: Outline;
   /** By item of the plan: whether the page has it, and whether exactly as typed. */
   hasItem: boolean[];
@@ -52,7 +52,7 @@ export interface MatchPositions {
   exactPositions: Int32Array[];
 }
 
-/** How often one form of a word is in a page: in all fields, and as `markOf` reads it. */
+/** How often one form of a word is in a page. `count` is for all fields, and `marks` packs the counts outside the body. */
 export interface Occurrence {
   count: number;
   marks: number;
@@ -89,7 +89,7 @@ export interface Searcher {
   hasManyHosts(): boolean;
 
   factsOf(match: Match): PageFacts;
-  evidenceOf(plan: QueryPlan, matches: readonly Match[]): MatchPositions[];
+  evidenceOf(plan: QueryPlan, matches: readonly Match[]): MatchEvidence[];
   occurrencesOf(word: QueryWord, match: Match): { inContent: Occurrence[]; inAnchors: number };
   /** Null if the page has gone since it was indexed. */
   textOf(id: number): PageText | null;

@@ -6,7 +6,7 @@ import { type Candidate, urlOf } from "./scoring/collector.ts";
 import { gatherEvidence } from "./scoring/evidence.ts";
 import { hasFullMatch, retrieve } from "./scoring/max-score.ts";
 import { ScorerFactory } from "./scoring/scorer-factory.ts";
-import type { MatchPositions, Occurrence, PageFacts, RetrievalOptions, Retrieved, Searcher } from "./searcher.ts";
+import type { MatchEvidence, Occurrence, PageFacts, RetrievalOptions, Retrieved, Searcher } from "./searcher.ts";
 import type { IndexSnapshot } from "./snapshot.ts";
 import { SegmentVocabulary } from "./vocabulary.ts";
 
@@ -70,7 +70,7 @@ export class SegmentSearcher implements Searcher {
     };
   }
 
-  evidenceOf(plan: QueryPlan, candidates: readonly Candidate[]): MatchPositions[] {
+  evidenceOf(plan: QueryPlan, candidates: readonly Candidate[]): MatchEvidence[] {
     return gatherEvidence(this.#scorerFactory, plan, candidates);
   }
 

@@ -6,7 +6,7 @@ import type { Cause, CrawlEntry, DiscoveredUrl } from "../storage/visits.ts";
 import { globTest, type UrlTest } from "../url/glob.ts";
 import { describeScope, folderOf, narrownessOf, scopeTest } from "../url/scope.ts";
 import type { ResolvedSource } from "./resolved-source.ts";
-import { priorityOf } from "./web/url-filter.ts";
+import { priorityOf } from "./web/url-discovery.ts";
 import { tokensIn } from "./web/web-sources.ts";
 
 /** The depth of a page that only a sitemap leads to. It goes last, and lies beyond any `--max-depth`. */

@@ -24,24 +24,24 @@ const NO_PAGE = {
 };
 
 /** The rules for what visits and discovered URLs do to the stored rows. */
-export class CrawlCommit {
+export class CommitRules {
   readonly #rows: RowBatch;
-  readonly #isFinal: boolean;
-  readonly #pending: number[] = [];
+  readonly #publishesAtOnce: boolean;
+  readonly #stagedPageSources: number[] = [];
   readonly #hostQueues = new Map<string, HostQueue>();
   #queueGrowth = 0;
 
-  /** A commit that `isFinal` is part of no crawl, and stages nothing. */
-  constructor(rows: RowBatch, isFinal: boolean) {
+  /** A commit that `publishesAtOnce` is part of no crawl, and stages nothing. */
+  constructor(rows: RowBatch, publishesAtOnce: boolean) {
     this.#rows = rows;
-    this.#isFinal = isFinal;
+    this.#publishesAtOnce = publishesAtOnce;
   }
 
   apply(visits: readonly Visit[], discovered: readonly DiscoveredUrl[]): CommitResult {
     const results = visits.map((visit) => this.#visit(visit));
     for (const link of discovered) this.#discover(link);
     const hostQueues = [...this.#hostQueues.values()];
-    return { visits: results, pending: this.#pending, hostQueues, queueGrowth: this.#queueGrowth };
+    return { visits: results, stagedPageSources: this.#stagedPageSources, hostQueues, queueGrowth: this.#queueGrowth };
   }
 
   #visit({ entry, outcome, refusal, at, file }: Visit): VisitResult {
@@ -96,7 +96,7 @@ export class CrawlCommit {
   }
 
   #recordContent(id: number, entry: CrawlEntry, version: Version, redundant: boolean, at: number): Change {
-    const [rows, isFinal] = [this.#rows, this.#isFinal];
+    const [rows, publishesAtOnce] = [this.#rows, this.#publishesAtOnce];
     const { version: oldVersion, document_hash: oldHash } = rows.url(id);
     const page = rows.page(id);
     const previous = page?.previous_version ?? null;
@@ -111,16 +111,16 @@ export class CrawlCommit {
     const isUnchanged = page !== undefined && oldHash === version.document?.hash;
     if (isUnchanged && rows.hasOtherLinks(id, version)) rows.growth.editions = 1;
     rows.addVersion(id, version, at);
-    const isStaged = page !== undefined && !isUnchanged && !isFinal;
+    const isStaged = page !== undefined && !isUnchanged && !publishesAtOnce;
     if (!isStaged || previous !== null) rows.deleteVersion(oldVersion);
-    if (isUnchanged && !(isFinal && (previous ?? page.hidden) !== null)) return "unchanged";
+    if (isUnchanged && !(publishesAtOnce && (previous ?? page.hidden) !== null)) return "unchanged";
     if (version.kind !== "page") return null;
 
     const blocked = rows.isBlocked(entry.url, version.document) ? "blocked" : null;
     if (!page) {
       const hidden = blocked ?? (rows.refreshing.includes(entry.source) ? "pending" : null);
       rows.setPage(id, { hidden });
-      if (hidden === "pending") this.#pending.push(entry.source);
+      if (hidden === "pending") this.#stagedPageSources.push(entry.source);
       else rows.logChange(id);
       return "added";
     }
@@ -130,7 +130,7 @@ export class CrawlCommit {
       rows.deleteVersion(previous);
       rows.setPage(id, { previous_version: null, template: new Uint8Array() });
     }
-    if (isFinal || blocked) {
+    if (publishesAtOnce || blocked) {
       rows.setPage(id, { hidden: blocked });
       rows.logChange(id);
     }

@@ -1,5 +1,5 @@
 import type { Links } from "../document/links.ts";
-import { CrawlCommit } from "./commit.ts";
+import { CommitRules } from "./commit.ts";
 import { deleteOrphans, dropUnheld } from "./page-rows.ts";
 import { RowBatch } from "./row-batch.ts";
 import { byDialect, rowsOf, type Sql, sql } from "./sql.ts";
@@ -104,7 +104,7 @@ export class CrawlStore extends TableStore {
     return db.transact("shared", function* () {
       const rows = new RowBatch();
       yield* rows.load(db, visits, discovered);
-      const result = new CrawlCommit(rows, final).apply(visits, discovered);
+      const result = new CommitRules(rows, final).apply(visits, discovered);
       yield* rows.save();
       yield* onCommit(visits, result, rows.growth);
       return result;

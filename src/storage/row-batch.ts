@@ -61,6 +61,7 @@ export class RowBatch {
   /** The sources whose new pages are staged. */
   refreshing: (number | null)[] = [];
   /** Whether templates and link analysis have gone out of date, and by how many the searchable pages have grown. */
+  /** What the commit adds to the counters. The edition rises by one, however many pages change. */
   readonly growth = { editions: 0, pages: 0 };
   readonly #ids = new Map<string, number>();
   readonly #urls = new Map<number, UrlRow>();

@@ -18,7 +18,7 @@ export interface CrawlEntry {
   role: UrlRole;
   /** The fewest links from the seed. */
   depth: number;
-  /** How many pages in a row, on the way here, had nothing new to say. */
+  /** How many pages in a row, on the way here, had nothing new to say. For an asset, how many style sheets. */
   redundantRun: number;
 }
 
@@ -120,7 +120,7 @@ export interface VisitResult {
 export interface CommitResult {
   visits: VisitResult[];
   /** The source of each new page that waits for its refresh to be accepted. */
-  pending: number[];
+  stagedPageSources: number[];
   /** The queues that got URLs. */
   hostQueues: HostQueue[];
   /** By how much the queue grew. */

@@ -34,7 +34,7 @@ describe("the queue", () => {
     const hostQueue = { source, host: "example.com", priority: 0 };
     expect(committed).toEqual({
       visits: [],
-      pending: [],
+      stagedPageSources: [],
       queueGrowth: 4,
       hostQueues: [hostQueue, { source, host: "b.example", priority: 4 }],
     });

@@ -14,7 +14,7 @@ export async function newTestBackend({ inFile = false } = {}) {
   const notices = [];
   const database = new Database({ location, notify: (notice) => notices.push(notice) });
   onTestFinished(() => database.close());
-  const backend = await database.created();
+  const backend = await database.openOrCreate();
   const { store } = backend;
   const addSource = async (name) => {
     const state = { root: null, isListing: false, startedAt: null, finishedAt: null, error: null };

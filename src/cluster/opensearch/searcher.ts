@@ -9,7 +9,7 @@ import { priorOf } from "../../search/scoring/bm25f.ts";
 import {
   EXACT_TOTAL,
   type Match,
-  type MatchPositions,
+  type MatchEvidence,
   type Occurrence,
   type PageFacts,
   type RetrievalOptions,
@@ -135,7 +135,7 @@ export class RemoteSearcher implements Searcher {
     return match.facts;
   }
 
-  evidenceOf(plan: QueryPlan, matches: readonly RemoteMatch[]): MatchPositions[] {
+  evidenceOf(plan: QueryPlan, matches: readonly RemoteMatch[]): MatchEvidence[] {
     const words = wordsOf(plan);
     return matches.map(({ outline, termVector, items }) => {
       const hasItem = plan.items.map((_, i) => items.includes(String(i)));

@@ -41,17 +41,17 @@ export class Ranker {
     const head = reranks ? [...best, ...this.#fromOtherHosts(best)] : best;
     if (reranks) head.forEach(rescore);
 
-    const folder = new DuplicateCollapser();
-    for (const hit of head.sort(bestFirst)) folder.add(hit, true);
-    const first = reranks ? diversify(folder.hits) : folder.hits;
+    const collapser = new DuplicateCollapser();
+    for (const hit of head.sort(bestFirst)) collapser.add(hit, true);
+    const first = reranks ? diversify(collapser.hits) : collapser.hits;
     const seen = new Set(head.map(({ page }) => page.url));
-    for (let found = matches; found.length === depth && folder.hits.length < offset + limit && depth < MAX_DEPTH; ) {
+    for (let found = matches; found.length === depth && collapser.hits.length < offset + limit && depth < MAX_DEPTH; ) {
       const known = depth;
       depth = Math.min(MAX_DEPTH, Math.max(4 * depth, offset + limit));
       found = this.#retrieve(this.#plan, { size: depth }).matches;
-      for (const hit of this.#withFeatures(found.slice(known))) if (!seen.has(hit.page.url)) folder.add(hit, false);
+      for (const hit of this.#withFeatures(found.slice(known))) if (!seen.has(hit.page.url)) collapser.add(hit, false);
     }
-    const hits = [...first, ...folder.hits.slice(first.length)];
+    const hits = [...first, ...collapser.hits.slice(first.length)];
     // A host's lowered hits may now score less than pages that were not reranked, and scores must never rise.
     for (let i = 1; i < hits.length && reranks; i++) hits[i].score = Math.min(hits[i].score, hits[i - 1].score);
     return this.#withPin({ ...totals, hits });

@@ -2,7 +2,7 @@ import { compareText, sumOf } from "../../base/collections.ts";
 import { DEFINITION_LABEL, ID_LABEL, LABEL_KINDS, LEAD_LABEL } from "../../index/outline.ts";
 import { END } from "../../index/postings/format.ts";
 import type { QueryItem, QueryPlan } from "../query/clauses.ts";
-import type { Match, MatchPositions, PageFacts } from "../searcher.ts";
+import type { Match, MatchEvidence, PageFacts } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 
 /** The last six go by the kinds of label. */
@@ -19,7 +19,7 @@ export const BONUS_NAMES = [
 ];
 
 export interface RerankFeatures {
-  evidence: MatchPositions;
+  evidence: MatchEvidence;
   labels: LabelMatch[];
   /** What each signal adds to the page's BM25F score. None is negative, so a reranked page never falls below the rest. */
   bonuses: number[];
@@ -54,7 +54,7 @@ export class Reranker {
     this.#favoursFuller = favoursFuller;
   }
 
-  featuresOf(evidence: MatchPositions): RerankFeatures {
+  featuresOf(evidence: MatchEvidence): RerankFeatures {
     const { items } = this.#plan;
     const labels = matchLabels(this.#shares, evidence);
     const isComplete = this.#favoursFuller && items.length > 1 && !evidence.hasItem.includes(false);
@@ -105,7 +105,7 @@ function sharesOf(items: readonly QueryItem[]): number[] {
 }
 
 /** The label of each kind that fits the query best. */
-function matchLabels(shares: readonly number[], { outline, positions, exactPositions }: MatchPositions): LabelMatch[] {
+function matchLabels(shares: readonly number[], { outline, positions, exactPositions }: MatchEvidence): LabelMatch[] {
   const best = NO_MATCHES.slice();
   // For each word, the index of its first position that is not before the label.
   const next = shares.map(() => 0);

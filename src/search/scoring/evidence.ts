@@ -4,7 +4,7 @@ import { Outline } from "../../index/outline.ts";
 import type { PostingsCursor } from "../../index/postings/cursor.ts";
 import { hasPositions } from "../../index/terms/format.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
-import type { MatchPositions } from "../searcher.ts";
+import type { MatchEvidence } from "../searcher.ts";
 import type { SegmentView } from "../snapshot.ts";
 import type { Candidate } from "./collector.ts";
 import type { ScorerFactory } from "./scorer-factory.ts";
@@ -16,9 +16,9 @@ export function gatherEvidence(
   scorerFactory: ScorerFactory,
   plan: QueryPlan,
   candidates: readonly Candidate[],
-): MatchPositions[] {
-  const evidence = new Array<MatchPositions>(candidates.length);
-  const readers = new Map<SegmentView, (candidate: Candidate) => MatchPositions>();
+): MatchEvidence[] {
+  const evidence = new Array<MatchEvidence>(candidates.length);
+  const readers = new Map<SegmentView, (candidate: Candidate) => MatchEvidence>();
   // Cursors only move forward.
   for (const i of candidates.map((_, index) => index).sort((a, b) => candidates[a].doc - candidates[b].doc)) {
     const candidate = candidates[i];
@@ -31,7 +31,7 @@ function evidenceReader(
   scorerFactory: ScorerFactory,
   plan: QueryPlan,
   view: SegmentView,
-): (candidate: Candidate) => MatchPositions {
+): (candidate: Candidate) => MatchEvidence {
   const cursors = new Map<string, PostingsCursor[]>();
   const cursorsOf = (forms: readonly string[]): PostingsCursor[] =>
     forms.flatMap((form) =>

@@ -32,6 +32,7 @@ class ScorerState {
   readonly role: "item" | "extra" | "condition";
   isRequired = false;
   leads = false;
+  /** The most that it can add in the current window. It starts as a fraction, so that V8 keeps it as a double. */
   bound = 0.5;
 
   constructor(scorer: Scorer, role: ScorerState["role"]) {
@@ -56,7 +57,7 @@ class MaxScoreSearch {
   readonly #window: ScoreWindow;
   readonly #needsAll: boolean;
   /** The greatest bound first. Conditions have none, and so stay last, the cheapest first. */
-  readonly #slots: ScorerState[];
+  readonly #states: ScorerState[];
 
   constructor(
     view: SegmentView,
@@ -68,14 +69,14 @@ class MaxScoreSearch {
     this.#collector = collector;
     this.#window = window;
     this.#needsAll = needsAll;
-    this.#slots = items.map((scorer) => new ScorerState(scorer, "item"));
-    for (const scorer of extras) this.#slots.push(new ScorerState(scorer, "extra"));
+    this.#states = items.map((scorer) => new ScorerState(scorer, "item"));
+    for (const scorer of extras) this.#states.push(new ScorerState(scorer, "extra"));
     for (const scorer of conditions.toSorted((a, b) => a.cost - b.cost))
-      this.#slots.push(new ScorerState(scorer, "condition"));
+      this.#states.push(new ScorerState(scorer, "condition"));
   }
 
   run(): void {
-    if (this.#slots[0]?.role !== "item") {
+    if (this.#states[0]?.role !== "item") {
       this.#searchByConditions();
       return;
     }
@@ -97,7 +98,7 @@ class MaxScoreSearch {
     const { docCount, priors } = this.#view;
     const starts: number[] = [];
     for (let from = 0; from < docCount; from += size) starts.push(from);
-    if (starts.length < 3 || !this.#slots.every(({ scorer, role }) => scorer.follow && role !== "condition"))
+    if (starts.length < 3 || !this.#states.every(({ scorer, role }) => scorer.follow && role !== "condition"))
       return starts;
     const ceilings = starts.map((from) => {
       const to = Math.min(docCount, from + size) - 1;
@@ -108,58 +109,58 @@ class MaxScoreSearch {
 
   #windowSize(): number {
     let postings = 1;
-    for (const { scorer, role } of this.#slots) if (role !== "condition") postings += scorer.cost;
+    for (const { scorer, role } of this.#states) if (role !== "condition") postings += scorer.cost;
     const size = (this.#view.docCount * POSTINGS_PER_WINDOW) / postings;
     return Math.min(MAX_WINDOW, MIN_WINDOW * Math.ceil(size / MIN_WINDOW));
   }
 
   #searchByConditions(): void {
     const view = this.#view;
-    const [lead, ...others] = this.#slots.filter(({ role }) => role === "condition").map(({ scorer }) => scorer);
+    const [lead, ...others] = this.#states.filter(({ role }) => role === "condition").map(({ scorer }) => scorer);
     for (let doc = lead?.seek(0) ?? END; doc !== END; doc = lead.seek(doc + 1)) {
       if (!view.segment.deleted.has(doc) && others.every((other) => other.matches(doc)))
         this.#collector.collect(view, doc, view.priors.values[doc]);
     }
   }
 
-  /** Gives each slot its bound for the window, sorts them by it, and returns the sum. */
+  /** Gives each scorer its bound for the window, sorts them by it, and returns the sum. */
   #measure(from: number, to: number): number {
-    const slots = this.#slots;
+    const states = this.#states;
     let total = 0;
-    for (let i = 0; i < slots.length; i++) {
-      const slot = slots[i];
-      slot.bound = slot.role === "condition" ? 0 : slot.scorer.bound(from, to);
-      total += slot.bound;
+    for (let i = 0; i < states.length; i++) {
+      const state = states[i];
+      state.bound = state.role === "condition" ? 0 : state.scorer.bound(from, to);
+      total += state.bound;
       let at = i;
-      for (; at > 0 && slots[at - 1].bound < slot.bound; at--) slots[at] = slots[at - 1];
-      slots[at] = slot;
+      for (; at > 0 && states[at - 1].bound < state.bound; at--) states[at] = states[at - 1];
+      states[at] = state;
     }
     return total;
   }
 
-  /** The essential slots lead, unless one that is required has fewer documents than they. */
+  /** The essential scorers lead, unless one that is required has fewer documents than they. */
   #arrange(total: number, needed: number): void {
-    const slots = this.#slots;
+    const states = this.#states;
     let rest = 0;
     let essentialCost = 0;
     let cheapest: ScorerState | undefined;
-    for (let i = slots.length - 1; i >= 0; i--) {
-      const slot = slots[i];
-      rest += slot.bound;
-      slot.leads = slot.role !== "condition" && rest >= needed;
-      if (slot.leads) essentialCost += slot.scorer.cost;
-      slot.isRequired =
-        slot.role === "condition" || (this.#needsAll && slot.role === "item") || total - slot.bound < needed;
-      if (slot.isRequired && slot.scorer.cost <= (cheapest?.scorer.cost ?? END)) cheapest = slot;
+    for (let i = states.length - 1; i >= 0; i--) {
+      const state = states[i];
+      rest += state.bound;
+      state.leads = state.role !== "condition" && rest >= needed;
+      if (state.leads) essentialCost += state.scorer.cost;
+      state.isRequired =
+        state.role === "condition" || (this.#needsAll && state.role === "item") || total - state.bound < needed;
+      if (state.isRequired && state.scorer.cost <= (cheapest?.scorer.cost ?? END)) cheapest = state;
     }
-    if (cheapest && cheapest.scorer.cost <= essentialCost) for (const slot of slots) slot.leads = slot === cheapest;
+    if (cheapest && cheapest.scorer.cost <= essentialCost) for (const state of states) state.leads = state === cheapest;
   }
 
   /** Returns the sum of the followers' bounds. */
   #lead(total: number): number {
     const window = this.#window;
     let rest = total;
-    for (const { scorer, role, leads, bound } of this.#slots) {
+    for (const { scorer, role, leads, bound } of this.#states) {
       if (!leads) continue;
       rest -= bound;
       window.others = total - bound;
@@ -177,7 +178,7 @@ class MaxScoreSearch {
   #follow(bounds: number): void {
     const window = this.#window;
     window.others = bounds;
-    for (const { scorer, role, leads, bound, isRequired } of this.#slots) {
+    for (const { scorer, role, leads, bound, isRequired } of this.#states) {
       if (leads) continue;
       if (!window.sift()) return;
       window.others -= bound;

@@ -94,7 +94,7 @@ const INTERVAL_MS = 15_000;
 export async function keepIndexCurrent(engine: Engine, jobs: JobRunner, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {
-      const { store } = await engine.database.existing();
+      const { store } = await engine.database.openExisting();
       if (!(await store.isLocked()) && (await store.changes.count()) > 0) await jobs.run("catchUp", null);
     } catch {
       // An outage is reported by the searches that meet it, and a crawl that has begun meanwhile takes over.

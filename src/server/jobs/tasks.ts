@@ -53,7 +53,7 @@ export const TASKS = {
   status: ({ engine }: TaskContext, _: null) => engine.status(),
   report: async ({ location }: TaskContext, options: ReportOptions) => readReport(logBaseOf(location), options),
   siteHealth: async ({ engine }: TaskContext, limit: number) =>
-    siteHealthOf((await engine.database.existing()).store, limit),
+    siteHealthOf((await engine.database.openExisting()).store, limit),
 };
 
 export type TaskName = keyof typeof TASKS;

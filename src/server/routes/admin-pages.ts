@@ -31,7 +31,7 @@ export function addAdminPages(app: App, context: Context): void {
     "admin/pages": async (viewContext: AdminContext, url?: string): Promise<Html> => {
       const [health, blocked, why] = await Promise.all([
         jobs.run("siteHealth", LIST_LENGTH),
-        context.engine.database.existing().then(({ store }) => store.blocks.patterns()),
+        context.engine.database.openExisting().then(({ store }) => store.blocks.patterns()),
         url ? jobs.run("why", url) : null,
       ]);
       return pagesView(viewContext, health, blocked, why);

@@ -14,7 +14,7 @@ import type { PageLoader } from "./page-loader.ts";
 import { RedirectTracker } from "./redirects.ts";
 import type { RobotsPolicy } from "./robots/policy.ts";
 import { type SeenTextFilter, TrapDetector } from "./traps.ts";
-import { ACTION_REFUSAL, UrlFilter } from "./url-filter.ts";
+import { ACTION_REFUSAL, UrlDiscovery } from "./url-discovery.ts";
 import type { WebSources } from "./web-sources.ts";
 
 /** No visit starts while this much is fetched and not yet stored. Ctrl-C waits for it to be indexed. */
@@ -114,10 +114,10 @@ export class VisitPipeline {
     refusal: Cause | null,
   ): Promise<Visited> {
     const { loader, webSources, force } = this.#tools;
-    let held: number | undefined;
-    const hold = (bytes: number): void => {
-      if (held !== undefined) return;
-      held = bytes;
+    let unstoredBytes: number | undefined;
+    const markFetched = (bytes: number): void => {
+      if (unstoredBytes !== undefined) return;
+      unstoredBytes = bytes;
       this.#unstored.visits++;
       this.#unstored.bytes += bytes;
       onFetched?.();
@@ -127,13 +127,13 @@ export class VisitPipeline {
       const resolved = webSources.narrowestFor(queued.url, crawl.resolved);
       const result = refusal
         ? refused(refusal)
-        : await loader.read({ queued, resolved, traps: crawl.traps, freshSince, force, onFetched: hold });
-      hold(0);
+        : await loader.read({ queued, resolved, traps: crawl.traps, freshSince, force, onFetched: markFetched });
+      markFetched(0);
       return await this.#store(crawl, queued, review ? await review(result) : result);
     } finally {
       this.active--;
-      this.#unstored.visits -= Number(held !== undefined);
-      this.#unstored.bytes -= held ?? 0;
+      this.#unstored.visits -= Number(unstoredBytes !== undefined);
+      this.#unstored.bytes -= unstoredBytes ?? 0;
       this.#room.wake();
     }
   }
@@ -169,7 +169,7 @@ export class VisitPipeline {
     } else if (target && queued.role === "seed" && !crawl.isOpen) {
       visited.next = { url: target, mustFetch: false };
     } else if (target) {
-      discovered = discovered.concat(crawl.discovered.ofRedirect(queued, target));
+      discovered = discovered.concat(crawl.discovery.fromRedirect(queued, target));
     }
     const [{ newlyHeld }] = await this.#tools.committer.add(visits, discovered);
     crawl.budget.release(false, newlyHeld);
@@ -179,7 +179,7 @@ export class VisitPipeline {
   /** The URLs to store with a visit. Those of a very long page or sitemap are stored ahead of it, a piece at a time. */
   async #discoveredUrlsOf(crawl: SourceCrawl, queued: QueuedUrl, result: FetchResult): Promise<DiscoveredUrl[]> {
     for (let start = 0; ; start += LINKS_PER_COMMIT) {
-      const discovered = crawl.discovered.ofLinks(queued, result, start, start + LINKS_PER_COMMIT);
+      const discovered = crawl.discovery.fromLinks(queued, result, start, start + LINKS_PER_COMMIT);
       if (start + LINKS_PER_COMMIT >= result.links.urls.length) return discovered;
       await this.#tools.committer.add([], discovered);
       this.#tools.signal.throwIfAborted();
@@ -195,7 +195,7 @@ export class VisitPipeline {
   async sitemapsOf(crawl: SourceCrawl, url: string): Promise<DiscoveredUrl[]> {
     if (crawl.mappedOrigins.has(originOf(url))) return [];
     crawl.mappedOrigins.add(originOf(url));
-    return crawl.discovered.ofSitemaps(url, (await this.#tools.robots.sitemaps(url, crawl.resolved)) ?? []);
+    return crawl.discovery.fromSitemaps(url, (await this.#tools.robots.sitemaps(url, crawl.resolved)) ?? []);
   }
 }
 
@@ -203,7 +203,7 @@ export class VisitPipeline {
 export class SourceCrawl {
   readonly resolved: ResolvedSource;
   readonly budget: Budget;
-  readonly discovered: UrlFilter;
+  readonly discovery: UrlDiscovery;
   readonly traps: TrapDetector;
   readonly redirects = new RedirectTracker();
   /** The origins whose sitemaps have been looked for. */
@@ -220,7 +220,7 @@ export class SourceCrawl {
   constructor(resolved: ResolvedSource, webSources: WebSources, budget: Budget, seen: SeenTextFilter) {
     this.resolved = resolved;
     this.budget = budget;
-    this.discovered = new UrlFilter(resolved, webSources, this.budget);
+    this.discovery = new UrlDiscovery(resolved, webSources, this.budget);
     this.traps = new TrapDetector(seen, resolved.source.seed);
   }
 }

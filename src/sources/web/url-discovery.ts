@@ -28,7 +28,7 @@ export function priorityOf({ url, role, depth, redundantRun }: CrawlEntry): numb
 }
 
 /** Decides, for one source, whether each URL that a visit has met is queued or refused. */
-export class UrlFilter {
+export class UrlDiscovery {
   readonly #resolved: ResolvedSource;
   readonly #webSources: WebSources;
   readonly #budget: Budget;
@@ -44,7 +44,7 @@ export class UrlFilter {
   }
 
   /** For the links from number `start` up to `end`. */
-  ofLinks(
+  fromLinks(
     from: CrawlEntry,
     { kind, links, linkDates, redundant }: FetchResult,
     start: number,
@@ -62,7 +62,7 @@ export class UrlFilter {
     for (let i = start; i < Math.min(end, links.urls.length); i++) {
       const [url, flags] = [links.urls[i], links.flags[i]];
       const isAsset = flags & ASSET ? options.assets : followsLinks && this.#isDownload(url, flags, pageDepth);
-      if (isAsset) discovered.push(...this.#ofAsset(from, url, kind === "asset" ? from.redundantRun + 1 : 0));
+      if (isAsset) discovered.push(...this.#fromAsset(from, url, kind === "asset" ? from.redundantRun + 1 : 0));
       if (!followsLinks || isOnlyAsset(flags) || (isAsset && looksBinary(url))) continue;
       const role: UrlRole = flags & LISTING && takesListings ? "listing" : "page";
       if (role === "page" && flags & INVISIBLE && (flags & LISTING || !crawlScope.inScope(url))) continue;
@@ -79,9 +79,9 @@ export class UrlFilter {
   }
 
   /** A redirect is no step further from the seed. */
-  ofRedirect(from: CrawlEntry, url: string): DiscoveredUrl[] {
-    if (from.role === "asset") return this.#ofAsset(from, url, from.redundantRun);
-    if (this.#isDownload(url, 0, from.depth)) return this.#ofAsset(from, url, 0);
+  fromRedirect(from: CrawlEntry, url: string): DiscoveredUrl[] {
+    if (from.role === "asset") return this.#fromAsset(from, url, from.redundantRun);
+    if (this.#isDownload(url, 0, from.depth)) return this.#fromAsset(from, url, 0);
     const role = from.role === "seed" ? "page" : from.role;
     const link = this.#link(
       { source: from.source, url, role, depth: from.depth, redundantRun: from.redundantRun },
@@ -93,7 +93,7 @@ export class UrlFilter {
   }
 
   /** The sitemaps that robots.txt announces, and the usual places for one. */
-  ofSitemaps(url: string, announced: readonly string[]): DiscoveredUrl[] {
+  fromSitemaps(url: string, announced: readonly string[]): DiscoveredUrl[] {
     const { source, options, crawlScope } = this.#resolved;
     if (crawlScope.isListedOnly || options.maxDepth < UNLINKED_DEPTH) return [];
     const origin = originOf(url);
@@ -120,10 +120,16 @@ export class UrlFilter {
   }
 
   /** An asset may be on any host. It has no text, so its `redundantRun` counts the style sheets that led to it. */
-  #ofAsset(from: CrawlEntry, url: string, redundantRun: number): DiscoveredUrl[] {
-    if (this.#assets.get(url) || redundantRun > MAX_IMPORT_DEPTH) return [];
+  #fromAsset(from: CrawlEntry, url: string, importDepth: number): DiscoveredUrl[] {
+    if (this.#assets.get(url) || importDepth > MAX_IMPORT_DEPTH) return [];
     this.#assets.set(url, true);
-    const entry: CrawlEntry = { source: from.source, url, role: "asset", depth: UNLINKED_DEPTH, redundantRun };
+    const entry: CrawlEntry = {
+      source: from.source,
+      url,
+      role: "asset",
+      depth: UNLINKED_DEPTH,
+      redundantRun: importDepth,
+    };
     const refusal = this.#resolved.crawlScope.refusalOf(entry) ?? this.#shapeRefusal(entry, INVISIBLE);
     return [{ ...entry, priority: priorityOf(entry), refusal, foundOn: from.url, date: null }];
   }
