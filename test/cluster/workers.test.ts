@@ -104,10 +104,14 @@ test("redirects that go on for ever between two hosts end", async () => {
 test("a file that all workers name is read once, and other commands wait for no crawl to run", async () => {
   const [itsy, sites] = [await clusterCommand(), await startHosts(1, 20)];
   writeFileSync(join(itsy.folder, "teas.jsonl"), JSON.stringify({ url: "shop:1", title: "Sencha", text: "green" }));
+  // The page that links to /19 is held back until the other commands have run.
+  let isBlocked = false;
+  sites[0].routes["/6"] = (request) => until(() => isBlocked).then(() => sites[0].routes["*"](request));
   const workers = THREE.map((name) => itsy.worker(name, "teas.jsonl", sites[0].url(), "--delay", 300));
   await until(() => sites[0].hits("/1") > 0);
   expect(await itsy.run("reindex")).toMatchObject({ status: 1, stderr: expect.stringContaining("a crawl is running") });
   expect((await itsy.run("block", "/19")).status).toBe(0);
+  isBlocked = true;
   const summaries = await summariesOf(workers);
   expect([summaries[0].pages, summaries.reduce((sum, { added, unchanged }) => sum + added + unchanged, 0)]).toEqual([
     20, 20,
