@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { expectAccessible, expectText, newTab } from "../support/browser.ts";
+import { expectAccessible, expectText, newTab, openAndAwaitFocus } from "../support/browser.ts";
 import { until } from "../support/itsy.ts";
 import { says, startModel } from "../support/model.ts";
 import { serveSite } from "../support/server.ts";
@@ -28,7 +28,7 @@ test("with scripts, the model's words appear as they come, and stay text", async
   const model = await startModel();
   const { url } = await serveSite(TEAS, model.flags);
   const tab = await newTab();
-  await tab.goto(url);
+  await openAndAwaitFocus(tab, url);
   await tab.keyboard.type("How do I start the kettle timer?");
   await expectText(tab, ".answer-offer", "Answer this question");
   await expectAccessible(tab);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { expectAccessible, expectText, newTab } from "../support/browser.ts";
+import { expectAccessible, expectText, newTab, openAndAwaitFocus } from "../support/browser.ts";
 import { serveSite, startServer } from "../support/server.ts";
 import { manyPages, page, typed } from "../support/site.ts";
 
@@ -47,7 +47,7 @@ test("without scripts, a search can be made, corrected, filtered, sorted and pag
 test("with scripts, results follow the typing, the keyboard opens one, and Back returns to them", async () => {
   const { url, site, admin } = await serveSite(SITE);
   const tab = await newTab();
-  await tab.goto(url);
+  await openAndAwaitFocus(tab, url);
   await tab.keyboard.type("green jap", { delay: 90 });
   await expectText(tab, ".suggestions a", "green japan");
   await expectText(tab, ".hit h2", "Sencha");
@@ -80,7 +80,7 @@ test("every state of the page is accessible, in any owner's colour", async () =>
     await tab.goto(address);
     await expectAccessible(tab);
   }
-  await tab.goto(url);
+  await openAndAwaitFocus(tab, url);
   await tab.keyboard.type("te");
   await tab.locator("summary", { hasText: "Language" }).click();
   await expectAccessible(tab);

@@ -46,3 +46,9 @@ export function expectText(tab, selector, text) {
     .poll(async () => (await tab.locator(selector).allTextContents())[0], { timeout: 20_000 })
     .toContain(text);
 }
+
+/** A browser applies `autofocus` at its next frame, which may come after the page has loaded. */
+export async function openAndAwaitFocus(tab, url) {
+  await tab.goto(url);
+  await tab.locator("input[type=search]:focus").waitFor();
+}
