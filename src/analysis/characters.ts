@@ -1,7 +1,7 @@
 /** Character classes for the tokenizer. */
 export const SEPARATOR = 1;
 export const UNDERSCORE = 2;
-/** A symbol such as an emoji, which is a word by itself. */
+/** An emoji, which is a word by itself. */
 export const PICTURE = 3;
 /** A letter of a script that is searched by substring, as it puts no spaces between its words. */
 export const UNSPACED = 4;
@@ -21,8 +21,25 @@ const RULES: readonly [RegExp, number][] = [
   ],
   [/\p{Lu}/u, UPPER],
   [/[\p{L}\p{Nl}]/u, LETTER],
-  [/\p{Emoji_Presentation}/u, PICTURE],
+  // The pictographs below U+2600, such as © and ™, are mostly punctuation.
+  [/\p{Emoji_Presentation}|(?![\0-\u25ff])\p{Extended_Pictographic}/u, PICTURE],
 ];
+
+/** The characters of operators, and of what stands before an option or a command. */
+const SIGNS = "!#$%&*+-./:<=>?@[\\^{|~";
+const isSignByUnit = Array.from({ length: 0x80 }, (_, unit) => SIGNS.includes(String.fromCharCode(unit)));
+
+/** Where the run of signs that starts at `start` ends. */
+export function endOfSigns(text: string, start = 0): number {
+  let end = start;
+  while (end < text.length && text.charCodeAt(end) < 0x80 && isSignByUnit[text.charCodeAt(end)]) end++;
+  return end;
+}
+
+/** Whether a token or its folded form is an operator, or a word with its sign. */
+export function startsWithSign(token: string): boolean {
+  return endOfSigns(token) > 0;
+}
 
 // The class of each code point, filled on demand because classifying all of Unicode would slow startup.
 const classes = new Uint8Array(0x110000);

@@ -41,7 +41,7 @@ const STEMMER_MODULES = new Map(
 const loaded = new Map<string, Stemmer>();
 
 /** The first part of a language tag: `pt` for `pt-BR`. */
-function primaryLanguage(tag: string): string {
+export function primaryLanguage(tag: string): string {
   return tag.split("-", 1)[0];
 }
 

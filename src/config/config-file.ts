@@ -21,10 +21,12 @@ type TomlTable = Record<string, unknown>;
 
 const SYNONYMS = 'must be a list of lists, such as [["k8s", "kubernetes"]]';
 const PINS = 'must give a URL for each query, such as { vpn = "https://example.com/vpn" }';
+const BOOST = 'must give each glob a factor above 0 and up to 1000, as in { "/blog/**" = 0.5 }';
 const PINNED_URL = z.string(PINS).transform((url) => normalizeUrl(url) ?? url);
 const SEARCH_KEYS = {
   synonyms: z.array(z.array(z.string(SYNONYMS), SYNONYMS), SYNONYMS).optional(),
   pins: z.record(z.string(), PINNED_URL, PINS).optional(),
+  boost: z.record(z.string(), z.number(BOOST).positive(BOOST).max(1000, BOOST), BOOST).optional(),
   limit: z.int("must be a whole number").optional(),
   match: z.enum(["auto", "all", "any"], "must be auto, all or any").optional(),
 };

@@ -76,7 +76,13 @@ export interface Config {
   concurrency?: number;
   /** Their options may still hold `${VARIABLE}`. */
   sources: { seed: string; options: SourceOptions }[];
-  search: { synonyms?: string[][]; pins?: Record<string, string>; limit?: number; match?: "auto" | "all" | "any" };
+  search: {
+    synonyms?: string[][];
+    pins?: Record<string, string>;
+    boost?: Record<string, number>;
+    limit?: number;
+    match?: "auto" | "all" | "any";
+  };
   ask: ModelOptions;
   serve: ServeOptions;
 }

@@ -59,6 +59,8 @@ export interface DocumentHead {
   meta: Record<string, string>;
   /** The URL from `rel="canonical"`, if it is not the document's own. */
   canonical: string | null;
+  /** The URL that stands for all of its translations, by `hreflang`. It may be the document's own. */
+  translationOf?: string;
   asksPassword: boolean;
 }
 

@@ -117,6 +117,11 @@ export class Outline {
       : Number.POSITIVE_INFINITY;
   }
 
+  /** The position of the last checkpoint, which is near the document's end. */
+  get lastCheckpoint(): number {
+    return this.checkpointBefore(Number.POSITIVE_INFINITY).position;
+  }
+
   /** The last one that is not after `position`, which must not be before `firstShown`. */
   checkpointBefore(position: number): Checkpoint {
     const found = { position: 0, block: 0, offset: 0 };

@@ -6,7 +6,7 @@ import { TableReader } from "./table/reader.ts";
 import { TermDictionary } from "./terms/reader.ts";
 
 /** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
-export const INDEX_VERSION = 2;
+export const INDEX_VERSION = 3;
 
 export interface ContentHeader {
   docCount: number;

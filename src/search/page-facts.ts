@@ -1,4 +1,4 @@
-// What the index holds of a page besides its words: keywords to filter by, and what is needed to fold its copies.
+// What the index holds of a page besides its words: keywords to filter by, and its traits.
 
 import { fold } from "../analysis/fold.ts";
 import { isStemmable, stemOf } from "../analysis/stem.ts";
@@ -39,29 +39,64 @@ export function imageTerm(token: string, language: string): string {
   return keywordTerm("image", isStemmable(form) ? stemOf(token, language) : form);
 }
 
-export function isImageTerm(term: string): boolean {
-  return term.startsWith(keywordTerm("image", ""));
+export function isKeyword(term: string, name: string): boolean {
+  return term.startsWith(keywordTerm(name, ""));
 }
 
-/** The value of the first of `keywords` that has this name. */
-export function factIn(keywords: readonly string[], name: string): string | undefined {
-  const start = keywordTerm(name, "");
-  return keywords.find((term) => term.startsWith(start))?.slice(start.length);
+/** The values of those `keywords` that have this name. */
+export function valuesIn(keywords: readonly string[], name: string): string[] {
+  return keywords.filter((term) => isKeyword(term, name)).map((term) => term.slice(keywordTerm(name, "").length));
 }
 
-export interface DuplicateKeys {
+/** The keyword of the pages that are versions or translations of `base`. With "", that of all such pages. */
+export function variantTerm(base: string): string {
+  return keywordTerm("variant", base.slice(0, MAX_VALUE_LENGTH));
+}
+
+/** The keyword of a home page, for a name of its site. */
+export function homeTerm(name: string): string {
+  return keywordTerm("home", name);
+}
+
+/** Keywords whose values are words that a search lists: those of titles, of headings, and long ones that may be compounds. */
+export const WORD_LISTS = ["title", "heading", "compound"] as const;
+export type WordList = (typeof WORD_LISTS)[number];
+
+/** What the rerank knows of a page, whatever the query. */
+export interface PageTraits {
   titleHash: number;
+  /** Of the title less its version numbers. */
+  subjectHash: number;
+  language: string;
   /** The URL that the page says it is a copy of, or "". */
   canonical: string;
+  /** The URL that it shares with its versions and translations. */
+  base: string;
+  hasHreflang: boolean;
+  /** Whether it says a little of everything, as release notes and glossaries do. */
+  isDigest: boolean;
 }
 
-export function encodeDuplicateKeys({ titleHash, canonical }: DuplicateKeys, url: string): Uint8Array {
+export function encodeTraits(traits: PageTraits, url: string): Uint8Array {
   const out = new ByteWriter();
-  out.varint(titleHash);
-  out.string(canonical, url);
+  out.varint(traits.titleHash);
+  out.varint(traits.subjectHash);
+  out.string(traits.language);
+  out.string(traits.canonical, url);
+  out.string(traits.base, url);
+  out.byte(Number(traits.hasHreflang));
+  out.byte(Number(traits.isDigest));
   return out.take();
 }
 
-export function decodeDuplicateKeys(reader: ByteReader, url: string): DuplicateKeys {
-  return { titleHash: reader.varint(), canonical: reader.string(url) };
+export function decodeTraits(reader: ByteReader, url: string): PageTraits {
+  return {
+    titleHash: reader.varint(),
+    subjectHash: reader.varint(),
+    language: reader.string(),
+    canonical: reader.string(url),
+    base: reader.string(url),
+    hasHreflang: reader.varint() === 1,
+    isDigest: reader.varint() === 1,
+  };
 }

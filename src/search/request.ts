@@ -8,6 +8,8 @@ export const MAX_HITS = 1000;
 /** A search with nothing left to default. */
 export interface SearchRequest extends Required<SearchOptions>, Required<SearchSettings> {
   query: string;
+  /** In lower case. */
+  preferLanguage: string[];
   /** The blocked patterns. The index holds no blocked page, but its pages may show blocked images. */
   blocked?: readonly string[];
   /** The part of `filter` that says which pages exist for this reader. Spelling knows only their words. */
@@ -25,7 +27,7 @@ export function checkText(text: string, what: string): void {
 export function toRequest(
   query: string,
   options: SearchOptions,
-  { synonyms = [], pins = {} }: SearchSettings,
+  { synonyms = [], pins = {}, boost = {} }: SearchSettings,
 ): SearchRequest {
   const { limit = 10, offset = 0, match = "auto", filter = "", sort = "relevance" } = options;
   const { correct = true, prefix = false, images = false, facets = false, explain = false } = options;
@@ -38,5 +40,18 @@ export function toRequest(
     refuseUsage(`limit and offset may add up to ${MAX_HITS} at most; narrow the query to see further`);
   if (!["auto", "all", "any"].includes(match)) refuseUsage(`match must be auto, all or any, not "${match}"`);
   if (!["relevance", "date"].includes(sort)) refuseUsage(`sort must be relevance or date, not "${sort}"`);
-  return { query, limit, offset, match, filter, sort, correct, prefix, images, facets, explain, synonyms, pins };
+  const preferLanguage = languageTagsOf(options.preferLanguage ?? []);
+  const flags = { correct, prefix, images, facets, explain };
+  return { query, limit, offset, match, filter, sort, preferLanguage, ...flags, synonyms, pins, boost };
+}
+
+function languageTagsOf(given: string | string[]): string[] {
+  const tags = String(given)
+    .toLowerCase()
+    .replaceAll("_", "-")
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const wrong = tags.find((tag) => !/^[a-z]{2,3}(?:-[a-z\d]{1,8})*$/.test(tag));
+  if (wrong !== undefined) refuseUsage(`prefer-language takes tags such as de or pt-BR, not "${wrong.slice(0, 40)}"`);
+  return tags;
 }

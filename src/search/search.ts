@@ -2,6 +2,7 @@ import { Highlighter } from "./display/highlighter.ts";
 import { explainScore, toHit } from "./display/hit.ts";
 import { findImages } from "./images.ts";
 import { type QueryPlan, wordsOf } from "./query/clauses.ts";
+import { excludedIn, optionsIn } from "./query/exclusions.ts";
 import { planQuery, SynonymMap } from "./query/plan.ts";
 import { parseQuery } from "./query/syntax.ts";
 import { pinnedUrl, Ranker } from "./ranking/rank.ts";
@@ -14,12 +15,14 @@ import type { SearchHits, SearchResult } from "./types.ts";
 export function search(searcher: Searcher, request: SearchRequest): Omit<SearchResult, "tookMs"> {
   const { query } = request;
   const { vocabulary } = searcher;
-  const planOf = (text: string): QueryPlan => planQuery(vocabulary, { ...request, query: text });
+  const options = optionsIn(searcher, request);
+  const excluded = excludedIn(parseQuery(query, options));
+  const planOf = (text: string): QueryPlan => planQuery(vocabulary, { ...request, query: text }, options);
   const find = (plan: QueryPlan): SearchHits => (request.images ? findImages : findPages)(searcher, plan, request);
 
   const typed = planOf(query);
   const synonyms = new SynonymMap(request.synonyms);
-  const isPinned = pinnedUrl(typed, request) !== undefined;
+  const isPinned = pinnedUrl(vocabulary, typed, request) !== undefined;
   const star = request.prefix && !isPinned && endsMidWord(searcher, request, synonyms) ? "*" : "";
   const plan = star ? planOf(query + star) : typed;
   const occurTogether = (forms: readonly string[]): boolean => searcher.hasFullMatch(planOf(forms.join(" ")));
@@ -33,15 +36,15 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
     const found = find(planOf(correction + star));
     // An image's words are in no dictionary of words, so a query for them only looks misspelt.
     if (found.total > 0 && !(request.images && find(plan).hits.some(({ missing }) => missing.length === 0)))
-      return { query, correction, corrected: true, ...found };
+      return { query, correction, corrected: true, excluded, ...found };
   }
-  return { query, correction, corrected: false, ...find(plan) };
+  return { query, correction, corrected: false, excluded, ...find(plan) };
 }
 
 function findPages(searcher: Searcher, plan: QueryPlan, request: SearchRequest): SearchHits {
   const { hits: ranked, ...totals } = new Ranker(searcher, plan, request).rank();
   const highlighter = new Highlighter(wordsOf(plan));
-  const hits = ranked.slice(request.offset, request.offset + request.limit).flatMap((page) => {
+  const hits = ranked.flatMap((page) => {
     const hit = toHit(searcher, plan, highlighter, page);
     return hit && request.explain ? { ...hit, explain: explainScore(searcher, plan, page) } : (hit ?? []);
   });

@@ -1,6 +1,8 @@
 // What a search asks of an index. All that decides the order and the look of hits is written against this.
+
 import type { Outline } from "../index/outline.ts";
 import type { PageText } from "./catalog.ts";
+import type { WordList } from "./page-facts.ts";
 import type { QueryPlan, QueryWord } from "./query/clauses.ts";
 import type { CollectionStatistics } from "./statistics.ts";
 import type { Facets } from "./types.ts";
@@ -16,6 +18,10 @@ export interface Vocabulary {
   formsOf(stem: string): readonly string[];
   /** The words that start with `prefix`, each with its document frequency, the commonest first. */
   completionsOf(prefix: string): [word: string, docFrequency: number][];
+  /** The words of titles or of headings that start with `prefix`, each with the count of its pages. */
+  listedWords(list: WordList, prefix: string): ReadonlyMap<string, number>;
+  /** The long words that have `part` in them, from pages in languages that make compounds. The shortest are first. */
+  compoundsWith(part: string): string[];
   /** The words that start with `prefix` and are within `edits` of `typed`, with their document frequencies. */
   nearWords(typed: string, edits: number, prefix: string): ReadonlyMap<string, number>;
   /** Whether a searchable page has this very word, or is linked to by it. */
@@ -46,6 +52,8 @@ export interface MatchEvidence {
   /** By item of the plan: whether the page has it, and whether exactly as typed. */
   hasItem: boolean[];
   hasExact: boolean[];
+  /** By item: how much the links to the page have it in their text, exactly as typed. */
+  inAnchors: number[];
   /** By word of the plan, in rising order. */
   positions: Int32Array[];
   /** Those of them at which it stands as it was typed. */

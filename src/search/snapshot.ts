@@ -1,4 +1,3 @@
-import { stemLanguage } from "../analysis/stem.ts";
 import { addTo, sumOf } from "../base/collections.ts";
 import { FIELD_COUNT } from "../index/fields.ts";
 import { END } from "../index/postings/format.ts";
@@ -95,7 +94,7 @@ export class IndexSnapshot {
     const counts = new Map<string, number>();
     for (const { segment } of this.views) {
       for (const { term, docFrequency } of segment.content.dictionary.startingWith(prefix))
-        addTo(counts, stemLanguage(term.slice(prefix.length)), docFrequency);
+        addTo(counts, term.slice(prefix.length), docFrequency);
     }
     return counts;
   }

@@ -1,3 +1,4 @@
+import { startsWithSign } from "../analysis/characters.ts";
 import { type Token, tokensOf } from "../analysis/tokens.ts";
 import { compareText } from "../base/collections.ts";
 import type { QueryNode } from "./query/syntax.ts";
@@ -19,14 +20,16 @@ function toleranceFor({ length }: string): { edits: number; cost: number } {
 }
 
 /** The words and names of the query that a hit would have, each with its place in the query. */
-function typedWords(nodes: readonly QueryNode[]): Token[] {
+function typedWords(nodes: readonly QueryNode[], isKnown: (form: string) => boolean): Token[] {
   return nodes.flatMap((node) => {
-    if ("nodes" in node) return typedWords(node.nodes);
+    if ("nodes" in node) return typedWords(node.nodes, isKnown);
     if ((node.kind !== "text" && node.kind !== "phrase") || node.start < 0) return [];
     const tokens = tokensOf(node.text);
     const names = tokens.filter(({ kind }) => kind === "name");
+    // "doesn't" is spelt right where pages have only "doesnt".
+    const wholes = [...names, ...tokens.filter(({ kind, form }) => kind === "compound" && isKnown(form))];
     const words = tokens.filter(
-      ({ kind, start, end }) => kind === "word" && !names.some((name) => start >= name.start && end <= name.end),
+      ({ kind, start, end }) => kind === "word" && !wholes.some((whole) => start >= whole.start && end <= whole.end),
     );
     return [...names, ...words].map((token) => ({
       ...token,
@@ -52,7 +55,7 @@ export function correctionOf(
   nodes: readonly QueryNode[],
   { vocabulary, isKnown, isDefined, occurTogether }: SpellingContext,
 ): string | null {
-  const words = typedWords(nodes).sort((a, b) => a.start - b.start);
+  const words = typedWords(nodes, isKnown).sort((a, b) => a.start - b.start);
   const known = new Set(words.map(({ form }) => form).filter(isKnown));
   // A number that is on no page is another number, and not a typo.
   const isWordlike = (form: string): boolean => form.length <= MAX_WORD_LENGTH && /\p{L}.*\p{L}.*\p{L}/u.test(form);
@@ -81,7 +84,11 @@ function candidatesFor(vocabulary: Vocabulary, isKnown: SpellingContext["isKnown
     return [...vocabulary.nearWords(typed, edits, prefix)].flatMap(([word, frequency]) => {
       const cost = typoCost(typed, word);
       const isPlausible =
-        cost <= tolerance.cost && digitsOf(word) === digitsOf(typed) && !/[.:]/.test(word) && isKnown(word);
+        cost <= tolerance.cost &&
+        digitsOf(word) === digitsOf(typed) &&
+        !/[.:]/.test(word) &&
+        !startsWithSign(word) &&
+        isKnown(word);
       return isPlausible ? { word, unlikeliness: cost - FREQUENCY_WORTH * Math.log10(frequency) } : [];
     });
   };

@@ -1,5 +1,6 @@
-import { stemsOf } from "../analysis/stem.ts";
+import { primaryLanguage, stemLanguage, stemsOf } from "../analysis/stem.ts";
 import { lruCache } from "../base/cache.ts";
+import { sumOf } from "../base/collections.ts";
 import { stemTerm } from "../index/terms/format.ts";
 import { inverseFrequency } from "./scoring/bm25f.ts";
 import { TUNING } from "./tuning.ts";
@@ -13,6 +14,7 @@ export class CollectionStatistics {
   readonly docCount: number;
   /** Those of its stems. */
   readonly languages: readonly string[];
+  /** It gives the count of pages for each language tag. */
   readonly #countLanguages: () => ReadonlyMap<string, number>;
   readonly #stemTerms = lruCache<string, readonly string[]>(REMEMBERED_TOKENS);
   #docCountsByLanguage: ReadonlyMap<string, number> | undefined;
@@ -42,8 +44,18 @@ export class CollectionStatistics {
    */
   idfIn(language: string, docFrequency: number): number {
     if (this.languages.length === 1) return this.idf(docFrequency);
-    this.#docCountsByLanguage ??= this.#countLanguages();
-    const docCount = Math.min(this.docCount, (this.#docCountsByLanguage.get(language) ?? 0) + TUNING.languageSmoothing);
+    const own = this.#pagesWhere((tag) => stemLanguage(tag) === language);
+    const docCount = Math.min(this.docCount, own + TUNING.languageSmoothing);
     return inverseFrequency(Math.min(docFrequency, docCount), docCount);
+  }
+
+  /** How many pages are in a language such as `pt`, with its regions. */
+  pagesIn(language: string): number {
+    return this.#pagesWhere((tag) => primaryLanguage(tag) === language);
+  }
+
+  #pagesWhere(isCounted: (tag: string) => boolean): number {
+    this.#docCountsByLanguage ??= this.#countLanguages();
+    return sumOf(this.#docCountsByLanguage, ([tag, count]) => (isCounted(tag) ? count : 0));
   }
 }

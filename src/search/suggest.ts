@@ -1,9 +1,13 @@
+import { fold } from "../analysis/fold.ts";
+import { isFunctionWord } from "../analysis/function-words.ts";
+import { isStemmable, stemOf } from "../analysis/stem.ts";
 import { formsOf, type Token, tokensOf } from "../analysis/tokens.ts";
-import type { SynonymMap } from "./query/plan.ts";
-import { planQuery } from "./query/plan.ts";
+import { addTo, compareText } from "../base/collections.ts";
+import { planQuery, type SynonymMap } from "./query/plan.ts";
 import { parseQuery } from "./query/syntax.ts";
 import type { SearchRequest } from "./request.ts";
-import type { Searcher } from "./searcher.ts";
+import type { Searcher, Vocabulary } from "./searcher.ts";
+import { TUNING } from "./tuning.ts";
 
 /** How many of the commonest completions are tried for each suggestion that is wanted. */
 const TRIES_PER_SUGGESTION = 8;
@@ -40,24 +44,39 @@ export function endsMidWord(searcher: Searcher, request: SearchRequest, synonyms
 }
 
 /**
- * The query with its last word completed in each of the commonest ways, and first in those that make a phrase with the
- * word before it. Every suggestion has a hit with all its words.
+ * The query with its last word completed. Words of titles, headings and defined names come before those of the text, and
+ * among each those that make a phrase with the word before. Every suggestion has a hit with all its words.
  */
 export function suggest(searcher: Searcher, request: SearchRequest): string[] {
   const { query, limit } = request;
   const last = lastWordOf(query);
   if (last === undefined) return [];
-  const words = searcher.vocabulary
+  const inText = searcher.vocabulary
     .completionsOf(last.form)
-    .filter(([word]) => !/[.:]/.test(word))
-    .slice(0, TRIES_PER_SUGGESTION * limit);
+    .map(([word]) => word)
+    .filter((word) => !/[.:]/.test(word) && !isFunctionWord(word));
   const head = query.slice(0, last.start);
   const headRequest = { ...request, query: head.replaceAll('"', " ") };
-  const chosen = new Set<string>();
-  for (const before of new Set([formsOf(head).at(-1) ?? "", ""])) {
-    for (const [word] of words)
-      if (chosen.size < limit && !chosen.has(word) && hasHit(searcher, headRequest, `${before} ${word}`))
-        chosen.add(word);
+  // By stem, so that "template" and "templates" do not take two places.
+  const chosen = new Map<string, string>();
+  for (const words of [labelWords(searcher.vocabulary, last.form), inText]) {
+    for (const before of new Set([formsOf(head).at(-1) ?? "", ""])) {
+      for (const word of words.slice(0, TRIES_PER_SUGGESTION * limit)) {
+        const stem = isStemmable(fold(word)) ? stemOf(word, "en") : word;
+        if (chosen.size < limit && !chosen.has(stem) && hasHit(searcher, headRequest, `${before} ${word}`))
+          chosen.set(stem, word);
+      }
+    }
   }
-  return Array.from(chosen, (word) => head + word);
+  return Array.from(chosen.values(), (word) => head + word);
+}
+
+/** The words of titles, headings and defined names that start with `prefix`, the likeliest first. */
+function labelWords(vocabulary: Vocabulary, prefix: string): string[] {
+  const scores = new Map<string, number>();
+  for (const list of ["title", "heading"] as const) {
+    for (const [entry, pages] of vocabulary.listedWords(list, prefix))
+      addTo(scores, entry.slice(entry.indexOf(" ") + 1), TUNING.suggestions[list] * Math.log2(1 + pages));
+  }
+  return [...scores].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0])).map(([word]) => word);
 }

@@ -14,6 +14,8 @@ export const TUNING = {
   synonym: 0.8,
   /** What the parts of a name are worth, found apart, against the name itself. */
   nameParts: 0.6,
+  /** The same for `property` against `@property`. */
+  unsigned: 0.6,
   /** What a compound such as `std::string` adds, found whole, to the worth of its words. */
   compound: 0.5,
   /** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
@@ -23,6 +25,10 @@ export const TUNING = {
 
   /** How many of the best pages are reranked. The signals below are shares of the query's weight. */
   rerankDepth: 100,
+  /** Where the best have many versions or translations, up to this many times as many are. */
+  maxDepthFactor: 4,
+  /** How many more are reranked from other hosts, or as home pages. */
+  extraDepth: 20,
   /** In `auto` mode, what a word earns by being there at all. */
   presence: 0.1,
   completeness: 0.35,
@@ -31,6 +37,27 @@ export const TUNING = {
   /** Two words further apart than this are not near. At this closeness, a pair earns half of what it can. */
   maxDistance: 8,
   halfCloseness: 1,
+  /** For having all of a longer query word for word, as a page has an error message. */
+  verbatim: 0.5,
+  /** BM25 for one section, whose heading and page title count as so many occurrences. */
+  sections: {
+    weight: 0.5,
+    saturation: 1.2,
+    lengthEffect: 0.5,
+    usualLength: 150,
+    headingWeight: 3,
+    titleWeight: 1,
+    shownShare: 0.85,
+  },
+  /** For being called so by links. At this weight of link text a word earns half of it. */
+  linkText: 0.2,
+  halfLinkText: 8,
+  /** For having the query in the title of a page that many lead to, as a chapter's first page does. */
+  overview: 0.3,
+  /** For the home page of the site that the query names. */
+  home: 2.5,
+  /** The factor for release notes, a glossary or an index that the query does not ask for. */
+  digest: 0.7,
   /** How far a label's fit goes by the count of the query's words that it has, and not by their rarity. */
   evenness: 0.3,
   /** What a word of a label counts for if only its stem is the query's. */
@@ -41,14 +68,30 @@ export const TUNING = {
   lesserLabel: 0.3,
   /** The least focus of a match on the name at the start of a definition, or at the end of an id. */
   nameFocus: 0.5,
+  /** A title's focus is the share of its words that match, to this power. */
+  titleFocus: 0.7,
+  /** What a word counts for in a section's label if only the page's title has it. */
+  titleContext: 0.7,
+  /** A page whose title has this much of the query opens at its top. */
+  wholeTitle: 0.87,
+  /** From this fit on, a label names what is asked for. */
+  convincingFit: 0.4,
 
   /** How alike two pages must be to fold. Less is asked of one that declares itself a copy, as that may be in error. */
   nearCopy: 0.85,
   declaredCopy: 0.65,
+  /** The same for pages at parallel URLs, such as those of two versions. */
+  variantCopy: 0.5,
+  /** A copy may stand for the others if it has this much of what the fullest of them has of the query. */
+  fullCopy: 0.9,
+  /** How many versions and translations are looked for, for each hit. */
+  maxVariants: 60,
   /** Each hit of a host after the free ones decays, down to a floor. When one host crowds the best pages, others get a try. */
-  diversity: { freeHits: 2, decay: 0.8, leastFactor: 0.45, crowdedShare: 0.9, otherHostsDepth: 20 },
+  diversity: { freeHits: 2, decay: 0.8, leastFactor: 0.45, crowdedShare: 0.9 },
   /** What a word is worth in an image's alt text, caption, file name and nearby text, and the factor for having all. */
   images: { textWeights: [1, 0.9, 0.6, 0.25], fullMatch: 1.5 },
+  /** What it is worth to a suggestion to be in the titles, or in the headings, of twice as many pages. */
+  suggestions: { title: 3, heading: 1 },
 
   links: {
     damping: 0.85,

@@ -14,6 +14,8 @@ export interface SearchOptions {
   correct?: boolean;
   /** For a search box that is being typed in: complete a last word that looks unfinished. */
   prefix?: boolean;
+  /** Which translation stands for a page: tags such as `de`, the most wanted first, in a list or between commas. */
+  preferLanguage?: string | string[];
   images?: boolean;
   facets?: boolean;
   explain?: boolean;
@@ -25,6 +27,8 @@ export interface SearchSettings {
   synonyms?: string[][];
   /** From a query to the URL of the page that comes first for it. */
   pins?: Record<string, string>;
+  /** From a glob to a factor for the scores of the pages that it matches. */
+  boost?: Record<string, number>;
 }
 
 export interface Explanation {
@@ -46,8 +50,10 @@ export interface Hit {
   date: string | null;
   sources: string[];
   meta: Record<string, string>;
-  /** The matching pages that were folded into this hit. */
+  /** The matching pages that were folded into this hit: its duplicates, versions and translations. */
   copies: string[];
+  /** Of those, one for each other language and one for each other version. `version` is "" where a URL names none. */
+  variants: { url: string; language: string; version: string }[];
   /** Plain text. */
   snippet: string;
   /** UTF-16 ranges of `snippet`. */
@@ -55,6 +61,8 @@ export interface Hit {
   /** The query's words that the page lacks. */
   missing: string[];
   section: { title: string; url: string } | null;
+  /** A few more of the page's sections that answer nearly as well. */
+  moreSections: { title: string; url: string }[];
   /** In an image search `url` is the image, and this is the page that shows it. */
   pageUrl?: string;
   alt?: string;
@@ -70,6 +78,8 @@ export interface SearchResult {
   correction: string | null;
   /** Whether the hits are for `correction`. */
   corrected: boolean;
+  /** The words and phrases whose pages were left out, as `-word` asks. */
+  excluded: string[];
   /** Matching pages, before copies fold. Past 1,000 it may be a lower bound. */
   total: number;
   totalIsExact: boolean;

@@ -1,11 +1,26 @@
+import { shortestFirst } from "../analysis/compounds.ts";
 import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
 import { fillRow, firstRows } from "../base/edit-distance.ts";
+import type { SegmentContent } from "../index/segment.ts";
 import type { TableCursor } from "../index/table/reader.ts";
-import { FIRST_WORD } from "../index/terms/format.ts";
+import { FIRST_WORD, keywordTerm } from "../index/terms/format.ts";
 import { docFrequencyAt, type TermEntry } from "../index/terms/reader.ts";
+import type { WordList } from "./page-facts.ts";
 import type { Vocabulary } from "./searcher.ts";
 import type { IndexSnapshot, SegmentView } from "./snapshot.ts";
 import type { CollectionStatistics } from "./statistics.ts";
+
+/** Each segment's possible compounds, a line for each, as a search for part of a word must scan them all. */
+const compoundLists = new WeakMap<SegmentContent, string>();
+
+function compoundsIn(content: SegmentContent): string {
+  const start = keywordTerm("compound", "");
+  const lines =
+    compoundLists.get(content) ??
+    Array.from(content.dictionary.startingWith(start), ({ term }) => `${term.slice(start.length)}\n`).join("");
+  compoundLists.set(content, lines);
+  return lines;
+}
 
 /** Looks terms up in all segments, once for each search. */
 export class SegmentVocabulary implements Vocabulary {
@@ -54,6 +69,21 @@ export class SegmentVocabulary implements Vocabulary {
       }
       return [...frequencies].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
     });
+  }
+
+  listedWords(list: WordList, prefix: string): Map<string, number> {
+    const { length } = keywordTerm(list, "");
+    return new Map(this.completionsOf(keywordTerm(list, prefix)).map(([term, count]) => [term.slice(length), count]));
+  }
+
+  compoundsWith(part: string): string[] {
+    const words = new Set<string>();
+    for (const { segment } of this.snapshot.views) {
+      const lines = compoundsIn(segment.content);
+      for (let at = lines.indexOf(part); at >= 0; at = lines.indexOf(part, at + 1))
+        words.add(lines.slice(lines.lastIndexOf("\n", at) + 1, lines.indexOf("\n", at)));
+    }
+    return [...words].sort(shortestFirst);
   }
 
   nearWords(typed: string, edits: number, prefix: string): Map<string, number> {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { WORD_LISTS } from "../../search/page-facts.ts";
 import { type Fault, type OpenSearchClient, OpenSearchFailure } from "./client.ts";
 import { documentId, type Facts, INDEX_BODY, toColumn } from "./mapping.ts";
 
@@ -117,6 +118,7 @@ const fields: Record<keyof Fields, unknown> = {
   title: TERM,
   parts: TERM,
   terms: [TERM],
+  lists: Object.fromEntries(WORD_LISTS.map((list) => [list, TERM])),
   url: TERM,
   address: TERM,
   path: TERM,

@@ -1,5 +1,6 @@
 // From stored pages to the documents that OpenSearch is sent. It runs in a worker thread.
 
+import { startsWithSign } from "../../analysis/characters.ts";
 import { fold } from "../../analysis/fold.ts";
 import { stemsOf } from "../../analysis/stem.ts";
 import { tokenize } from "../../analysis/tokenize.ts";
@@ -11,7 +12,7 @@ import { layOut, type TokenConsumer } from "../../index/layout.ts";
 import { FieldWeigher, weightingOf } from "../../index/postings/weights.ts";
 import { FIRST_WORD, hasPositions, stemTerm } from "../../index/terms/format.ts";
 import { toIndexDocument } from "../../indexing/index-document.ts";
-import { factIn, isImageTerm } from "../../search/page-facts.ts";
+import { isKeyword, valuesIn, WORD_LISTS } from "../../search/page-facts.ts";
 import { addressOf } from "../../search/query/conditions.ts";
 import { clauseScore, priorOf } from "../../search/scoring/bm25f.ts";
 import { TUNING } from "../../search/tuning.ts";
@@ -62,13 +63,14 @@ export async function documentsOf({ pages, averages }: DocumentsJob): Promise<st
     const ownStems = [...terms.stems].filter(([, { count }]) => count > 0).map(([stem]) => stem);
     const rest = JSON.stringify({
       ...terms.fields(),
-      terms: [...new Set(keywords), ...ownStems],
+      terms: [...new Set(keywords.filter((term) => !WORD_LISTS.some((list) => isKeyword(term, list)))), ...ownStems],
+      lists: Object.fromEntries(WORD_LISTS.map((list) => [list, valuesIn(keywords, list)])),
       url: termOf(url),
       address: termOf(addressOf(url)),
       path: termOf(unescaped(pathAndQueryOf(url))),
       site: termOf(hostOf(url)) || undefined,
-      type: factIn(keywords, "type"),
-      language: factIn(keywords, "language"),
+      type: valuesIn(keywords, "type"),
+      language: valuesIn(keywords, "language"),
       sources,
       date,
       prior,
@@ -97,7 +99,7 @@ function impactsOf(terms: PageTerms, keywords: readonly string[], weigher: Field
   for (const group of [terms.words, terms.stems])
     for (const [term, { count, marks, inAnchors }] of group)
       add(term, weigher.weigh(0, count, marks) + TUNING.anchorWeight * inAnchors);
-  for (const term of new Set(keywords.filter(isImageTerm))) add(term, 1);
+  for (const term of new Set(keywords.filter((keyword) => isKeyword(keyword, "image")))) add(term, 1);
   return `{${members.join()}}`;
 }
 
@@ -158,7 +160,7 @@ class PageTerms implements TokenConsumer {
     }
     place(this.#text, position, form);
     if (field === TITLE) for (const term of [form, ...stems]) place(this.#title, position, term);
-    this.#notePart(form, start, end, position);
+    if (!startsWithSign(form)) this.#notePart(form, start, end, position);
     return hash;
   }
 

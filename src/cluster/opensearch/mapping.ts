@@ -1,12 +1,14 @@
 // How a page lies in OpenSearch. Its words are split, folded and stemmed by itsy, and OpenSearch only stores the terms.
+
 import { createHash } from "node:crypto";
-import { MAX_DEPTH } from "../../search/ranking/rank.ts";
+import { WORD_LISTS } from "../../search/page-facts.ts";
+import { MAX_DEPTH } from "../../search/ranking/candidates.ts";
 import { TUNING } from "../../search/tuning.ts";
 import { MAX_URL_LENGTH } from "../../url/normalize.ts";
 import { BUCKET_COUNT } from "./term-vector.ts";
 
 /** Rises with every change to the formats here or in term-vector.ts. It is part of an index's name. */
-export const MAPPING_VERSION = 1;
+export const MAPPING_VERSION = 2;
 
 /** In the fields of type text: between positions, between the terms at one position, and at a position with no word. */
 export const NEXT_POSITION = "\n";
@@ -60,6 +62,8 @@ export const INDEX_BODY = {
       parts: POSITIONS,
       /** Stem terms and keywords. */
       terms: TERMS,
+      /** The keywords whose values a search must list, which only an aggregation can do. */
+      lists: { properties: Object.fromEntries(WORD_LISTS.map((list) => [list, { type: "keyword", index: false }])) },
       url: { type: "keyword" },
       address: TERMS,
       path: TERMS,

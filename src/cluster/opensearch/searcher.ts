@@ -145,6 +145,9 @@ export class RemoteSearcher implements Searcher {
         hasExact: plan.items.map(({ exactForm }, i) =>
           exactForm === null ? hasItem[i] : termVector.word(exactForm) !== undefined,
         ),
+        inAnchors: plan.items.map(({ exactForm }) =>
+          exactForm === null ? 0 : (termVector.word(exactForm)?.inAnchors ?? 0),
+        ),
         positions: words.map(({ forms }) => termVector.positionsOf(forms)),
         exactPositions: words.map(({ form, forms, isPrefix }) => termVector.positionsOf(isPrefix ? forms : [form])),
       };

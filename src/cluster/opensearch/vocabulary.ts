@@ -1,5 +1,7 @@
+import { shortestFirst } from "../../analysis/compounds.ts";
 import { loadStemmers, stemLanguage } from "../../analysis/stem.ts";
 import { addTo, compareText } from "../../base/collections.ts";
+import type { WordList } from "../../search/page-facts.ts";
 import type { Vocabulary } from "../../search/searcher.ts";
 import { CollectionStatistics } from "../../search/statistics.ts";
 import type { BatchLoader } from "./batch-loader.ts";
@@ -11,6 +13,7 @@ import { bucketOf } from "./term-vector.ts";
 const COMPLETION_SAMPLE = 200;
 const MAX_EDITS = 2;
 const MAX_NEAR_WORDS = 50;
+const MAX_LISTED_WORDS = 500;
 
 interface VocabularySources {
   statistics(): CollectionStatistics;
@@ -58,6 +61,21 @@ export class RemoteVocabulary implements Vocabulary {
     const completions = this.#completions.get(answer) ?? completionsIn(answer, prefix);
     this.#completions.set(answer, completions);
     return completions;
+  }
+
+  listedWords(list: WordList, prefix: string): Map<string, number> {
+    return this.#listed(list, `"${prefix}".*`);
+  }
+
+  compoundsWith(part: string): string[] {
+    return [...this.#listed("compound", `.*"${part}".*`).keys()].sort(shortestFirst);
+  }
+
+  /** `pattern` is a regular expression of Lucene's, in which text stands between quotes. No folded word has a quote. */
+  #listed(list: WordList, pattern: string): Map<string, number> {
+    const terms = { field: `lists.${list}`, include: pattern, size: MAX_LISTED_WORDS };
+    const answer = this.#sources.counts.get(requestOf({ size: 0, aggs: { words: { terms } } }));
+    return new Map(answer?.aggregations.words.buckets.map(({ key, doc_count }) => [key, doc_count]));
   }
 
   nearWords(typed: string, edits: number, prefix: string): Map<string, number> {
@@ -120,11 +138,11 @@ export const SUMMARY_REQUEST = requestOf({
 
 /** It loads the stemmers that the index needs. */
 export async function summaryIn({ hits, aggregations }: SearchResponse): Promise<IndexSummary> {
-  const counts = new Map<string, number>();
-  for (const { key, doc_count } of aggregations.language.buckets) addTo(counts, stemLanguage(key), doc_count);
-  await loadStemmers(counts.keys());
+  const counts = new Map(aggregations.language.buckets.map(({ key, doc_count }) => [key, doc_count]));
+  const languages = [...new Set([...counts.keys()].map(stemLanguage))].sort();
+  await loadStemmers(languages);
   return {
-    statistics: new CollectionStatistics(hits.total.value, [...counts.keys()].sort(), () => counts),
+    statistics: new CollectionStatistics(hits.total.value, languages, () => counts),
     hasManyHosts: aggregations.site.buckets.length > 1,
     staleAt: performance.now() + Math.floor(hits.total.value / PAGES_PER_MS_OF_LIFE),
   };

@@ -39,6 +39,7 @@ export class PageMetadata {
   readonly feeds: string[] = [];
   /** The next and previous pages and the translations that `link` elements name. */
   readonly related: string[] = [];
+  readonly translations: { language: string; href: string }[] = [];
   readonly times: { value: string; box: number }[] = [];
   readonly #values = new Map<string, string>();
   #reading: "title" | "json-ld" | null = null;
@@ -127,6 +128,8 @@ export class PageMetadata {
   #link({ rel = "", href, other: { type = "", hreflang } }: Attributes): void {
     if (!href) return;
     const relations = rel.toLowerCase().split(/\s+/);
+    if (hreflang && relations.includes("alternate") && !FEED_TYPE.test(type) && hreflang !== "x-default")
+      this.translations.push({ language: hreflang.trim().toLowerCase(), href });
     if (relations.includes("canonical")) this.canonical ??= href;
     else if (relations.includes("sitemap") || (relations.includes("alternate") && FEED_TYPE.test(type)))
       this.feeds.push(href);

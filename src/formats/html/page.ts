@@ -1,8 +1,10 @@
+import { compareText } from "../../base/collections.ts";
 import { parseDate } from "../../document/dates.ts";
 import { type Document, newDocument } from "../../document/document.ts";
 import { languageTag } from "../../document/language.ts";
 import { IN_BOILERPLATE, INVISIBLE } from "../../document/links.ts";
 import { asTitle } from "../../document/plain-text.ts";
+import { pathOf } from "../../url/parts.ts";
 import { linkTarget } from "../link-target.ts";
 import { toBlocks } from "./blocks.ts";
 import { BlockPrefixSums, type PageLayout, proseLength } from "./layout.ts";
@@ -49,6 +51,7 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
       languageTag(metadata.value("content-language", "og:locale", "dc.language")),
     date: metadata.published ?? dateFromTimeElement(metadata, content) ?? metadata.modified,
     canonical: canonical === url ? null : canonical,
+    translationOf: translationOf(metadata, base, url),
     asksPassword: metadata.asksPassword,
     blocks,
     images: collectImages(layout, content, base, url),
@@ -86,4 +89,17 @@ function parseRefresh(content: string, base: string, pageUrl: string): { seconds
   if (rest === undefined) return null;
   const url = linkTarget(/^["']/.test(rest) ? rest.slice(1).split(rest[0], 1)[0] : rest, base, pageUrl);
   return url === null ? null : { seconds: Number.parseFloat(seconds), url };
+}
+
+/** All translations of a page choose the same one of them: the English one, or else the first by its URL. */
+function translationOf({ translations, language = "" }: PageMetadata, base: string, url: string): string | undefined {
+  const isHome = (address: string): boolean => /^\/(?:[a-z]{2}(?:[-_][a-z]+)?\/?)?$/i.test(pathOf(address));
+  const others = translations.flatMap((translation) => {
+    const target = linkTarget(translation.href, base, url);
+    // Some sites name the home pages of their other languages on every page.
+    return target && (isHome(url) || !isHome(target)) ? { language: translation.language, url: target } : [];
+  });
+  if (others.length === 0) return undefined;
+  const all = [...others, { language: language.toLowerCase(), url }].sort((a, b) => compareText(a.url, b.url));
+  return (all.find((translation) => /^en\b/.test(translation.language)) ?? all[0]).url;
 }

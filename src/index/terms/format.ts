@@ -1,4 +1,5 @@
 // One dictionary holds three kinds of term. The first two start with a control character, which no word can hold.
+import { startsWithSign } from "../../analysis/characters.ts";
 
 const STEM = "\u0001";
 const KEYWORD = "\u0002";
@@ -18,7 +19,7 @@ export function keywordTerm(name: string, value: string): string {
 
 /** Only words have them. A compound such as `std::string` stands where its first word does, and needs none. */
 export function hasPositions(term: string): boolean {
-  return term >= FIRST_WORD && !term.includes(".") && !term.includes(":");
+  return term >= FIRST_WORD && (startsWithSign(term) || !(term.includes(".") || term.includes(":")));
 }
 
 export function isStemTerm(term: string): boolean {

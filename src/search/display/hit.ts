@@ -1,15 +1,19 @@
-import { sumOf } from "../../base/collections.ts";
+import { compareText, sumOf } from "../../base/collections.ts";
 import { countIn } from "../../index/fields.ts";
+import { newestFirst, variantOf } from "../../url/variants.ts";
 import type { PageText } from "../catalog.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
+import { isTranslated } from "../ranking/copies.ts";
 import { BONUS_NAMES, type RankedPage } from "../ranking/rerank.ts";
 import { popularityFactor, qualityFactor } from "../scoring/bm25f.ts";
 import type { PageFacts, Searcher } from "../searcher.ts";
+import { TUNING } from "../tuning.ts";
 import type { Explanation, Hit } from "../types.ts";
 import type { Highlighter } from "./highlighter.ts";
 import { findPassage } from "./snippet.ts";
 
 const MAX_SECTION_TITLE = 120;
+const MAX_MORE_SECTIONS = 3;
 
 /** A hit with all that does not depend on the query. */
 export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { head }: PageText, score: number): Hit {
@@ -23,10 +27,12 @@ export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { hea
     sources: searcher.sourcesOf(id),
     meta: head.meta,
     copies: [],
+    variants: [],
     snippet: "",
     highlights: [],
     missing: [],
     section: null,
+    moreSections: [],
   };
 }
 
@@ -34,15 +40,58 @@ export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { hea
 export function toHit(searcher: Searcher, plan: QueryPlan, highlighter: Highlighter, ranked: RankedPage): Hit | null {
   const page = searcher.textOf(ranked.page.id);
   if (!page) return null;
-  const { snippet, block, snippetBlock } = findPassage(page, wordsOf(plan), highlighter, ranked.features);
+  const { snippet, block, snippetBlock } = findPassage(page, wordsOf(plan), highlighter, ranked);
+  const { url } = ranked.page;
+  const copies = ranked.group
+    .filter((copy) => copy.page.url !== url)
+    .sort((a, b) => compareText(a.page.url, b.page.url));
+  const section = pageOf(page, block ?? snippetBlock, url) ?? sectionOf(page, block, url);
   return {
     ...plainHit(searcher, ranked.page, page, ranked.score),
-    copies: ranked.copies.toSorted(),
+    copies: copies.map((copy) => copy.page.url),
+    variants: variantsAmong(copies, ranked),
     snippet,
     highlights: highlighter.highlightsIn(snippet),
-    missing: [...new Set(plan.items.filter((_, i) => !ranked.features.evidence.hasItem[i]).map(({ text }) => text))],
-    section: pageOf(page, block ?? snippetBlock, ranked.page.url) ?? sectionOf(page, block, ranked.page.url),
+    missing: [...new Set(plan.items.filter((_, i) => !ranked.evidence.hasItem[i]).map(({ text }) => text))],
+    section,
+    moreSections: moreSectionsOf(page, ranked, section),
   };
+}
+
+/** Those with a heading or term that has one of the words, and a link of their own. */
+function moreSectionsOf(text: PageText, { sections, page }: RankedPage, shown: Hit["section"]): Hit["moreSections"] {
+  const others = sections
+    .filter(({ score, isNamed }) => isNamed && score >= TUNING.sections.shownShare * sections[0].score)
+    .flatMap(({ block }) => sectionOf(text, block, page.url) ?? []);
+  const titles = new Set([shown?.title, text.head.title]);
+  const isNew = ({ url, title }: Hit["moreSections"][number]): boolean =>
+    url !== page.url && url !== shown?.url && !titles.has(title) && Boolean(titles.add(title));
+  return others.filter(isNew).slice(0, MAX_MORE_SECTIONS);
+}
+
+/** The same version in each other language, and then each other version in the same language. */
+function variantsAmong(copies: readonly RankedPage[], hit: RankedPage): Hit["variants"] {
+  const describe = ({ page: { url }, traits }: RankedPage): Hit["variants"][number] => ({
+    url,
+    language: traits.language,
+    version: variantOf(url).version,
+  });
+  const own = describe(hit);
+  // Of the pages in one language, the one at that language's own URL stays in the map.
+  const all = copies
+    .filter(({ traits }) => traits.base === hit.traits.base)
+    .sort((a, b) => Number(isTranslated(a)) - Number(isTranslated(b)))
+    .map(describe);
+  const translations = all.filter(({ language, version }) => language !== own.language && version === own.version);
+  const versions = all.filter(({ language, version }) => language === own.language && version !== own.version);
+  return [
+    ...[...new Map(translations.map((variant) => [variant.language, variant])).values()].sort((a, b) =>
+      compareText(a.language, b.language),
+    ),
+    ...[...new Map(versions.map((variant) => [variant.version, variant])).values()].sort((a, b) =>
+      newestFirst(a.version, b.version),
+    ),
+  ];
 }
 
 /** A PDF's hit names the page of its snippet, even if the answer is the document as a whole. */
@@ -75,24 +124,23 @@ export function pdfPageOf(url: string, page: number): { title: string; url: stri
 const FIELD_NAMES = ["body", "title", "heading", "definition", "url"];
 
 export function explainScore(searcher: Searcher, plan: QueryPlan, hit: RankedPage): Explanation {
-  const { match, page, features } = hit;
-  const bonuses = features.bonuses.flatMap((value, i) =>
-    hit.isReranked && value > 0 ? [[BONUS_NAMES[i], value]] : [],
-  );
+  const { match, page, evidence } = hit;
+  const bonuses = hit.bonuses.flatMap((value, i) => (value > 0 ? [[BONUS_NAMES[i], value]] : []));
+  const factors = { pageRank: popularityFactor(page.popularity), quality: qualityFactor(page.quality), ...hit.factors };
+  const own =
+    (match.score + sumOf(hit.bonuses, (value) => value) * page.prior) *
+    Object.values(hit.factors).reduce((a, b) => a * b);
   return {
     ...(hit.isPinned && { pinned: true }),
     parts: { bm25f: match.score / page.prior, ...Object.fromEntries(bonuses) },
-    factors: {
-      pageRank: popularityFactor(page.popularity),
-      quality: qualityFactor(page.quality),
-      diversity: hit.diversity,
-    },
+    // A page takes the score of the copy that it stands for, and none scores more than the hit before it.
+    factors: own > 0 && Math.abs(hit.score / own - 1) > 1e-9 ? { ...factors, place: hit.score / own } : factors,
     words: wordsOf(plan).map((word, i) => {
       return {
         word: word.text,
         weight: word.weight,
         fields: countsByField(searcher.occurrencesOf(word, match)),
-        positions: [...features.evidence.positions[i]],
+        positions: [...evidence.positions[i]],
       };
     }),
   };

@@ -1,9 +1,11 @@
 // Which part of a page answers the query, and the snippet that is cut from it.
 
 import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL, LEAD_LABEL, TITLE_LABEL } from "../../index/outline.ts";
+import { END } from "../../index/postings/format.ts";
 import type { PageText } from "../catalog.ts";
 import type { QueryWord } from "../query/clauses.ts";
-import type { RerankFeatures } from "../ranking/rerank.ts";
+import type { RankedPage } from "../ranking/rerank.ts";
+import { TUNING } from "../tuning.ts";
 import type { Highlighter } from "./highlighter.ts";
 
 const SNIPPET_LENGTH = 220;
@@ -13,7 +15,11 @@ const SHORT_LEAD_IN = 40;
 const WINDOW_WORDS = 24;
 /** More than a word takes on average, also in code. The text from a checkpoint to a match is reckoned by it. */
 const WORD_LENGTH = 15;
-const CONVINCING_FIT = 0.4;
+/** An introduction is a paragraph of at least this length, among so many blocks. */
+const MIN_INTRODUCTION_LENGTH = 50;
+const MAX_INTRODUCTION_BLOCK = 120;
+/** Of the first so many paragraphs, one with the query's words is preferred. */
+const INTRODUCTION_CHOICES = 3;
 
 interface SnippetChoice {
   snippet: string;
@@ -34,13 +40,22 @@ export function findPassage(
   page: PageText,
   words: readonly QueryWord[],
   highlighter: Highlighter,
-  { evidence, labels }: RerankFeatures,
+  { evidence, labels, sections }: RankedPage,
 ): SnippetChoice {
-  const titleFit = labels[TITLE_LABEL].fit;
+  const title = labels[TITLE_LABEL];
+  // A page that has all the words in its title is about them, whatever it defines further down.
+  const isAboutIt = title.isWhole;
+  const introduction = isAboutIt ? introductionOf(page, highlighter) : undefined;
+  if (introduction !== undefined)
+    return {
+      snippet: cut(readExcerpt(page, introduction, 0, SNIPPET_LENGTH * 2), 0),
+      block: null,
+      snippetBlock: introduction,
+    };
   const label = [HEADING_LABEL, DEFINITION_LABEL, ID_LABEL, LEAD_LABEL]
     .map((kind) => labels[kind])
     .reduce((a, b) => (b.fit > a.fit ? b : a));
-  if (label.fit >= CONVINCING_FIT && label.fit > titleFit)
+  if (!isAboutIt && label.fit >= TUNING.convincingFit)
     return {
       snippet: cut(readExcerpt(page, label.block, 0, SNIPPET_LENGTH * 2), 0),
       block: label.block,
@@ -48,9 +63,11 @@ export function findPassage(
     };
 
   const { outline, positions } = evidence;
-  const isAboutIt = titleFit >= CONVINCING_FIT;
   const weights = words.map(({ weight }) => weight);
-  const occurrences = mergePositions(positions, outline.firstShown);
+  const occurrences = mergePositions(
+    positions,
+    (isAboutIt ? undefined : sections[0]) ?? { start: outline.firstShown, end: END },
+  );
   if (occurrences.at.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
 
   const at = occurrences.at[isAboutIt ? 0 : densestStart(occurrences, weights, WINDOW_WORDS)];
@@ -70,6 +87,18 @@ export function findPassage(
     block: isAboutIt ? null : (block?.index ?? null),
     snippetBlock: block?.index ?? from.block,
   };
+}
+
+/** The block of the first paragraph that tells what the page is about. Lists of contents and notices may come before it. */
+function introductionOf(page: PageText, highlighter: Highlighter): number | undefined {
+  const paragraphs: number[] = [];
+  for (const [index, { kind, text, linked }] of page.entries()) {
+    if (index > MAX_INTRODUCTION_BLOCK || paragraphs.length === INTRODUCTION_CHOICES) break;
+    if (kind !== "text" || linked || text.length < MIN_INTRODUCTION_LENGTH) continue;
+    if (highlighter.highlightsIn(text.slice(0, SNIPPET_LENGTH)).length > 0) return index;
+    paragraphs.push(index);
+  }
+  return paragraphs[0];
 }
 
 function opening(page: PageText): string {
@@ -154,8 +183,8 @@ function densestStart({ at, words, isAdjacent }: Occurrences, weights: readonly 
   return best;
 }
 
-/** Merges each word's positions from `least` on. */
-function mergePositions(positions: readonly Int32Array[], least: number): Occurrences {
+/** Merges each word's positions within a range. */
+function mergePositions(positions: readonly Int32Array[], { start, end }: { start: number; end: number }): Occurrences {
   const at: number[] = [];
   const words: number[] = [];
   const next = positions.map(() => 0);
@@ -166,7 +195,7 @@ function mergePositions(positions: readonly Int32Array[], least: number): Occurr
     }
     if (word < 0) return { at, words, isAdjacent: (i) => at[i] - at[i - 1] <= 1 };
     const position = positions[word][next[word]++];
-    if (position < least) continue;
+    if (position < start || position >= end) continue;
     at.push(position);
     words.push(word);
   }

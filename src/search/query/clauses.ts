@@ -71,6 +71,21 @@ export interface QueryPlan {
   conditions: Clause[];
 }
 
+/** The words that are asked for, without filters and exclusions. */
+export function askedText({ items }: QueryPlan): string {
+  return items.map(({ text }) => text).join(" ");
+}
+
 export function wordsOf({ items }: QueryPlan): QueryWord[] {
   return items.flatMap(({ words }) => words);
+}
+
+export function scale(item: QueryItem, factor: number): void {
+  const scaleClause = (clause: Clause): void => {
+    if ("weight" in clause) clause.weight *= factor;
+    else if ("clauses" in clause) clause.clauses.forEach(scaleClause);
+  };
+  scaleClause(item.clause);
+  item.weight *= factor;
+  for (const word of item.words) word.weight *= factor;
 }

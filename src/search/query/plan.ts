@@ -1,27 +1,37 @@
+import { startsWithSign } from "../../analysis/characters.ts";
 import { isFunctionWord } from "../../analysis/function-words.ts";
 import { formsOf } from "../../analysis/tokens.ts";
 import { sumOf } from "../../base/collections.ts";
 import type { SearchRequest } from "../request.ts";
 import type { Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import type { Clause, QueryItem, QueryPlan } from "./clauses.ts";
+import { type Clause, type QueryItem, type QueryPlan, scale } from "./clauses.ts";
 import { parseQuery, type QueryNode } from "./syntax.ts";
 import { TextPlanner } from "./text-items.ts";
 
 type Parts = Pick<QueryPlan, "items" | "conditions">;
 
-/** Works out what a query asks of the index. */
+/** Works out what a query asks of the index. `options` are the dashed words in it that are text. */
 export function planQuery(
   vocabulary: Vocabulary,
   { query, filter, match, synonyms }: Pick<SearchRequest, "query" | "filter" | "match" | "synonyms">,
+  options?: ReadonlySet<string>,
 ): QueryPlan {
-  const texts = new TextPlanner(vocabulary);
-  const planner = new QueryPlanner(texts, new SynonymMap(synonyms));
-  const { items, conditions } = planner.sequence(parseQuery(query), match !== "all");
-  const extras = [...texts.extras];
-  const filterClause = allOf(planner.sequence(parseQuery(filter), false));
+  const synonymMap = new SynonymMap(synonyms);
+  const strict = new QueryPlanner(new TextPlanner(vocabulary, false), synonymMap);
+  const texts = new TextPlanner(vocabulary, true);
+  const parts = new QueryPlanner(texts, synonymMap, strict).sequence(parseQuery(query, options), match !== "all");
+  const { conditions } = parts;
+  // A lone sign is punctuation in "Q & A", so it is asked for only when nothing else is.
+  const worded = parts.items.filter(({ text }) => text.length > 1 || !startsWithSign(text));
+  const items = worded.length > 0 ? worded : parts.items;
+  const signs = parts.items.flatMap((item) =>
+    !items.includes(item) && item.clause.kind === "word" ? item.clause : [],
+  );
+  const extras = [...texts.extras, ...signs];
+  const filterClause = allOf(strict.sequence(parseQuery(filter), false));
   const functionWords = items.filter(
-    ({ clause, exactForm }) => clause.kind === "word" && isFunctionWord(exactForm ?? ""),
+    ({ clause, exactForm }) => clause.kind !== "prefix" && isFunctionWord(exactForm ?? ""),
   );
   if (functionWords.length < items.length) for (const item of functionWords) scale(item, TUNING.functionWord);
   return { items, extras, conditions: filterClause ? [...conditions, filterClause] : conditions };
@@ -30,8 +40,11 @@ export function planQuery(
 class QueryPlanner {
   readonly #texts: TextPlanner;
   readonly #synonyms: SynonymMap;
+  readonly #strict: QueryPlanner;
 
-  constructor(texts: TextPlanner, synonyms: SynonymMap) {
+  /** `strict` plans what is left out. By default this one does. */
+  constructor(texts: TextPlanner, synonyms: SynonymMap, strict?: QueryPlanner) {
+    this.#strict = strict ?? this;
     this.#texts = texts;
     this.#synonyms = synonyms;
   }
@@ -64,10 +77,10 @@ class QueryPlanner {
         return { items: this.#texts.ofPrefix(node.text, partial), conditions: [] };
       case "filter":
         return node.name === "intitle"
-          ? only(...this.#inTitle(node.value))
+          ? only(...this.#strict.#inTitle(node.value))
           : only({ kind: "filter", name: node.name, value: node.value });
       case "not": {
-        const clause = allOf(this.#node(node.node, false));
+        const clause = allOf(this.#strict.#node(node.node, false));
         return only(clause && { kind: "not", clause });
       }
       case "and":
@@ -134,16 +147,6 @@ function choiceOf(kind: "any" | "best", choices: readonly Parts[]): Parts {
   return { items: [item], conditions: [] };
 }
 
-function scale(item: QueryItem, factor: number): void {
-  const scaleClause = (clause: Clause): void => {
-    if ("weight" in clause) clause.weight *= factor;
-    else if ("clauses" in clause) clause.clauses.forEach(scaleClause);
-  };
-  scaleClause(item.clause);
-  item.weight *= factor;
-  for (const word of item.words) word.weight *= factor;
-}
-
 /** Some words of the query, and the other ways in which the owner says them. */
 interface SynonymMatch {
   length: number;
@@ -175,7 +178,7 @@ export class SynonymMap {
     let match: SynonymMatch | undefined;
     const forms: string[] = [];
     for (const [i, node] of nodes.slice(start, start + this.#longest).entries()) {
-      if (node.kind !== "text") break;
+      if (node.kind !== "text" || formsOf(node.text).length === 0) break;
       forms.push(...formsOf(node.text));
       const alternatives = this.#groups.get(forms.join(" "));
       if (alternatives) match = { length: i + 1, alternatives };

@@ -26,14 +26,18 @@ export function startOfPeriod(text: string): number | null {
   return year === undefined ? null : Date.UTC(Number(year), Number(month) - 1, Number(day));
 }
 
-/** The query's parts, all of which are asked for. */
-export function parseQuery(query: string): QueryNode[] {
+/** The query's parts, all of which are asked for. `options` are the dashed words in it that are text. */
+export function parseQuery(query: string, options: ReadonlySet<string> = new Set()): QueryNode[] {
   const lexemes = new QueryLexer(query).run();
   let at = 0;
 
   const primary = (): QueryNode => {
     const lexeme = lexemes[at++];
-    if (lexeme === "-") return { kind: "not", node: primary() };
+    if (lexeme === "-") {
+      const node = primary();
+      const isOption = node.kind === "text" && options.has(`-${node.text}`);
+      return isOption ? { kind: "text", text: `-${node.text}`, start: node.start - 1 } : { kind: "not", node };
+    }
     if (lexeme === "(") {
       const nodes = sequence();
       at++;

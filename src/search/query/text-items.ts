@@ -1,33 +1,79 @@
 // From a piece of the query's text to the clauses that find it.
+
+import { endOfSigns } from "../../analysis/characters.ts";
+import { hasCompounds, isCompoundOf, MIN_PART_LENGTH, splitsOf } from "../../analysis/compounds.ts";
+import { isFunctionWord } from "../../analysis/function-words.ts";
+import { isStemmable } from "../../analysis/stem.ts";
 import { type Token, takesPosition, tokensOf } from "../../analysis/tokens.ts";
 import { sumOf } from "../../base/collections.ts";
-import { languageIn } from "../../index/terms/format.ts";
+import { hasPositions, languageIn } from "../../index/terms/format.ts";
 import type { Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import type { Clause, PhraseClause, QueryItem, QueryWord, WordClause } from "./clauses.ts";
+import { type Clause, type PhraseClause, type QueryItem, type QueryWord, scale, type WordClause } from "./clauses.ts";
 
 /** The rerank looks for this many of the words that a prefix stands for. */
 const MAX_PREFIX_FORMS = 24;
 /** An unspaced run longer than this is likely a sentence, of which a page may have only a part. */
 const MAX_UNSPACED_WORD = 4;
 
+/** Of the compounds that have a word in them, this many are searched for. */
+const MAX_COMPOUNDS = 64;
+const MAX_SPLIT_LENGTH = 32;
+/** What follows the apostrophe of an English word says nothing of its own. */
+const CLITIC = /^['’](?:s|t|d|m|ll|re|ve)$/i;
+const NUMBER = /^(?:v?\p{Nd}+(?:[^\p{L}\p{N}:-]\p{Nd}+)+)$/iu;
+
 const isWithin = (inner: Token, outer: Token): boolean => inner.start >= outer.start && inner.end <= outer.end;
 
 export class TextPlanner {
   readonly extras: WordClause[] = [];
   readonly #vocabulary: Vocabulary;
+  readonly #isLoose: boolean;
 
-  constructor(vocabulary: Vocabulary) {
+  /** If `isLoose`, a word also matches inside a compound, and written apart. That would be too much to leave out. */
+  constructor(vocabulary: Vocabulary, isLoose: boolean) {
     this.#vocabulary = vocabulary;
+    this.#isLoose = isLoose;
   }
 
   /** With `partial`, a long unspaced run becomes an item for each pair of its characters. */
   ofText(text: string, partial: boolean): QueryItem[] {
     const tokens = tokensOf(text);
     const words = tokens.filter(takesPosition);
+    const isKnown = ({ form }: Token): boolean => this.#vocabulary.docFrequency(form) > 0;
+    const signed = tokens.filter((token) => token.kind === "signed" && isKnown(token));
+    const operators = tokens.filter(
+      (token, i) =>
+        token.kind === "operator" &&
+        token.start !== tokens[i - 1]?.start &&
+        !signed.some((other) => isWithin(token, other)),
+    );
+    if (words.length === 0) return operators.map((operator) => this.#operator(operator));
+    // Between two words, as in `std::string`, an operator only joins them.
+    const joins = ({ start, end }: Token): boolean =>
+      words.some((word) => word.end === start) && words.some((word) => word.start === end);
+    const pieces = [
+      ...signed,
+      ...operators.filter((token) => token.text.length > 1 && !joins(token) && isKnown(token)),
+    ];
+    const items: QueryItem[] = [];
+    let at = 0;
+    for (const piece of pieces.sort((a, b) => a.start - b.start)) {
+      items.push(...this.#ofWords(text.slice(at, piece.start), partial));
+      items.push(piece.kind === "signed" ? this.#signed(piece) : this.#operator(piece));
+      at = piece.end;
+    }
+    return [...items, ...this.#ofWords(text.slice(at), partial)];
+  }
+
+  #ofWords(text: string, partial: boolean): QueryItem[] {
+    const tokens = tokensOf(text);
+    const words = tokens.filter(
+      (token, i) => takesPosition(token) && !(i > 0 && CLITIC.test(text.slice(token.start - 1, token.end))),
+    );
     // Dots in a number join one thing, as underscores in a name do. Elsewhere they join several.
     const isUnit = (token: Token): boolean =>
-      token.kind === "name" || (token.kind === "compound" && /^v?\d+(?:\.\d+)+$/i.test(token.text));
+      token.kind === "name" || (token.kind === "compound" && NUMBER.test(token.text));
     const units = tokens.filter(isUnit);
     const compounds = tokens.filter((token) => token.kind === "compound" && !isUnit(token));
     const items: QueryItem[] = [];
@@ -43,7 +89,7 @@ export class TextPlanner {
         items.push(...this.#unspaced(words.slice(i, end), partial));
       } else {
         // `wi-fi` also finds `wifi`.
-        const joined = compounds.find((compound) => isWithin(first, compound) && !/[.:]/.test(compound.text));
+        const joined = compounds.find((compound) => isWithin(first, compound) && hasPositions(compound.form));
         items.push(this.#word(first, tokens, joined));
       }
       i = end;
@@ -58,7 +104,7 @@ export class TextPlanner {
 
   ofPhrase(text: string): QueryItem[] {
     const words = tokensOf(text).filter(takesPosition);
-    return words.length === 0 ? [] : [this.#exactRun(text.trim(), words)];
+    return words.length === 0 ? this.ofText(text, false) : [this.#exactRun(text.trim(), words)];
   }
 
   /** The last word or name of `text` is the prefix. */
@@ -92,8 +138,64 @@ export class TextPlanner {
       word.forms.push(joined.form);
     }
     const parts = tokens.filter((part) => part.kind === "part" && part.position === token.position);
-    const whole = parts.length > 1 ? this.#orParts(clause, parts) : clause;
+    const others =
+      parts.length > 1 ? [this.#apart(clause, parts)] : this.#isLoose && !joined ? this.#asCompound(word) : [];
+    const whole: Clause = others.length > 0 ? { kind: "best", clauses: [clause, ...others] } : clause;
     return { clause: whole, text: token.text, weight: clause.weight, words: [word], exactForm: token.form };
+  }
+
+  /** The longer words that have this one in them, and the two that it is made of. It adds their forms to the word's. */
+  #asCompound(word: QueryWord): Clause[] {
+    const vocabulary = this.#vocabulary;
+    const { form, weight } = word;
+    if (form.length < MIN_PART_LENGTH || form.length > MAX_SPLIT_LENGTH || !isStemmable(form) || isFunctionWord(form))
+      return [];
+    const compoundsFreely = vocabulary.statistics.languages.some(hasCompounds);
+    const clauses: Clause[] = [];
+    const longer = compoundsFreely ? vocabulary.compoundsWith(form).filter((other) => isCompoundOf(other, form)) : [];
+    const exact = longer.filter((other) => !word.forms.includes(other)).slice(0, MAX_COMPOUNDS);
+    if (exact.length > 0) clauses.push({ kind: "word", weight: TUNING.nameParts * weight, exact, stems: [] });
+    word.forms.push(...exact);
+
+    const isCompound = compoundsFreely && vocabulary.compoundsWith(form).includes(form);
+    const splits = isCompound || !vocabulary.isOnAnyPage(form) ? splitsOf(form) : [];
+    const [halves] = splits.filter((both) =>
+      both.every((half) => vocabulary.docFrequency(half) > 0 && !isFunctionWord(half)),
+    );
+    if (!halves) return clauses;
+    word.forms.push(...halves);
+    const share = (TUNING.nameParts * weight) / 2;
+    // "Reisekosten" is also "Kosten der Reise". "timezone" is only "time zone".
+    const anywhere = compoundsFreely && halves.every(({ length }) => length > MIN_PART_LENGTH);
+    const each = halves.map((half): Clause => ({ kind: "word", weight: share, exact: [half], stems: [] }));
+    return [
+      ...clauses,
+      anywhere ? { kind: "all", clauses: each } : { ...this.#phrase(halves, true), weight: 2 * share },
+    ];
+  }
+
+  #operator({ text, form }: Token): QueryItem {
+    const [word] = this.#exactWords([{ text, form }]);
+    const { weight } = word;
+    return { clause: { kind: "word", weight, exact: [form], stems: [] }, text, weight, words: [word], exactForm: form };
+  }
+
+  /** `--no-owner` or `@property`. The word without its sign counts for less, and a lone letter for nothing. */
+  #signed(token: Token): QueryItem {
+    const item = this.#operator(token);
+    const bare = token.text.slice(endOfSigns(token.text));
+    if (bare.length === 1) return item;
+    const plain = this.#ofWords(bare, false);
+    const plainWeight = sumOf(plain, ({ weight }) => weight);
+    const [first, ...rest] = plain.flatMap(({ words }) => words);
+    const words = [
+      { ...item.words[0], weight: first.weight, forms: [token.form, ...first.forms] },
+      ...rest.map((word) => ({ ...word })),
+    ];
+    for (const word of words) word.weight *= item.weight / plainWeight;
+    for (const part of plain) scale(part, TUNING.unsigned * Math.min(1, item.weight / plainWeight));
+    const unsigned: Clause = { kind: "all", clauses: plain.map(({ clause }) => clause) };
+    return { ...item, clause: { kind: "best", clauses: [item.clause, unsigned] }, words };
   }
 
   #stemmed({ text, form }: Token): { clause: WordClause; word: QueryWord } {
@@ -126,7 +228,7 @@ export class TextPlanner {
     queryWords[0].forms.push(name.form);
     const parts = tokens.filter((token) => token.kind === "word" && isWithin(token, name));
     return {
-      clause: this.#orParts(clause, parts),
+      clause: { kind: "best", clauses: [clause, this.#apart(clause, parts)] },
       text: name.text,
       weight: clause.weight,
       words: queryWords,
@@ -134,13 +236,14 @@ export class TextPlanner {
     };
   }
 
-  #orParts(whole: WordClause, parts: readonly Token[]): Clause {
+  /** The parts of a name in their order, for pages that write it otherwise. */
+  #apart(whole: WordClause, parts: readonly Token[]): Clause {
     const phrase = this.#phrase(
       parts.map(({ form }) => form),
       true,
     );
     phrase.weight = TUNING.nameParts * Math.min(whole.weight, phrase.weight);
-    return { kind: "best", clauses: [whole, phrase] };
+    return phrase;
   }
 
   #unspaced(characters: readonly Token[], partial: boolean): QueryItem[] {
@@ -179,7 +282,7 @@ export class TextPlanner {
     };
   }
 
-  #exactWords(words: readonly Token[]): QueryWord[] {
+  #exactWords(words: readonly Pick<Token, "text" | "form">[]): QueryWord[] {
     return words.map(({ text, form }) => {
       return {
         text,

@@ -1,172 +1,155 @@
-import { similarity } from "../../analysis/sketch.ts";
 import { formsOf } from "../../analysis/tokens.ts";
-import { addTo, entryOf } from "../../base/collections.ts";
-import type { Outline } from "../../index/outline.ts";
+import { addTo } from "../../base/collections.ts";
 import { hostOf } from "../../url/parts.ts";
-import { type DuplicateKeys, decodeDuplicateKeys, siteTerm } from "../page-facts.ts";
-import type { Clause, QueryPlan } from "../query/clauses.ts";
+import { askedText, type QueryPlan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
-import type { Match, RetrievalOptions, Retrieved, Searcher } from "../searcher.ts";
+import type { Retrieved, Searcher, Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import { bestFirst, type RankedPage, Reranker, rescore } from "./rerank.ts";
-
-/** How far down a search goes for hits when most pages are copies. */
-export const MAX_DEPTH = 25_000;
+import { CandidateRetriever, MAX_DEPTH } from "./candidates.ts";
+import { areVariants, CopyChooser, CopyCollapser } from "./copies.ts";
+import { bestFirst, type RankedPage, Reranker } from "./rerank.ts";
 
 interface Ranking extends Omit<Retrieved, "matches"> {
-  /** At least as many as were asked for, if there are so many. */
+  /** Those that were asked for. */
   hits: RankedPage[];
 }
 
 /** Puts the matching pages in their final order. The order never depends on how many are wanted, so paging is stable. */
 export class Ranker {
-  readonly #searcher: Searcher;
-  readonly #plan: QueryPlan;
   readonly #request: SearchRequest;
+  readonly #reranks: boolean;
+  readonly #pinnedUrl: string | undefined;
   readonly #reranker: Reranker;
+  readonly #candidates: CandidateRetriever;
+  readonly #chooser: CopyChooser;
+  readonly #collapser = new CopyCollapser();
+  readonly #seen = new Set<string>();
 
   constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest) {
-    this.#searcher = searcher;
-    this.#plan = plan;
     this.#request = request;
-    this.#reranker = new Reranker(plan, request.match === "auto");
+    this.#reranks = request.sort === "relevance" && plan.items.length > 0;
+    this.#pinnedUrl = pinnedUrl(searcher.vocabulary, plan, request);
+    this.#reranker = new Reranker(plan, request);
+    this.#candidates = new CandidateRetriever(searcher, plan, request, this.#reranker);
+    this.#chooser = new CopyChooser(plan, request.preferLanguage, searcher.vocabulary.statistics);
   }
 
   rank(): Ranking {
-    const { offset, limit, sort, facets } = this.#request;
+    const { offset, limit, facets } = this.#request;
+    const candidates = this.#candidates;
     let depth = TUNING.rerankDepth;
-    const { matches, ...totals } = this.#retrieve(this.#plan, { size: depth, facets });
-    const reranks = sort === "relevance" && this.#plan.items.length > 0;
-    const best = this.#withFeatures(matches);
-    const head = reranks ? [...best, ...this.#fromOtherHosts(best)] : best;
-    if (reranks) head.forEach(rescore);
-
-    const collapser = new DuplicateCollapser();
-    for (const hit of head.sort(bestFirst)) collapser.add(hit, true);
-    const first = reranks ? diversify(collapser.hits) : collapser.hits;
-    const seen = new Set(head.map(({ page }) => page.url));
-    for (let found = matches; found.length === depth && collapser.hits.length < offset + limit && depth < MAX_DEPTH; ) {
+    let { matches, total, ...totals } = candidates.retrieve({ size: depth, facets });
+    const deepen = (size: number): RankedPage[] => {
       const known = depth;
-      depth = Math.min(MAX_DEPTH, Math.max(4 * depth, offset + limit));
-      found = this.#retrieve(this.#plan, { size: depth }).matches;
-      for (const hit of this.#withFeatures(found.slice(known))) if (!seen.has(hit.page.url)) collapser.add(hit, false);
-    }
-    const hits = [...first, ...collapser.hits.slice(first.length)];
-    // A host's lowered hits may now score less than pages that were not reranked, and scores must never rise.
-    for (let i = 1; i < hits.length && reranks; i++) hits[i].score = Math.min(hits[i].score, hits[i - 1].score);
-    return this.#withPin({ ...totals, hits });
-  }
-
-  #retrieve(plan: QueryPlan, retrieval: Omit<RetrievalOptions, "needsAll" | "byDate">): Retrieved {
-    const { match, sort } = this.#request;
-    return this.#searcher.retrieve(plan, { ...retrieval, needsAll: match === "all", byDate: sort === "date" });
-  }
-
-  #withPin(ranking: Ranking): Ranking {
-    const url = pinnedUrl(this.#plan, this.#request);
-    const match = url === undefined ? undefined : this.#searcher.pageAt(url, this.#plan);
-    if (!match) return ranking;
-    const { hits, total } = ranking;
-    const pinned = hits.find(({ page }) => page.url === url) ?? this.#withFeatures([match])[0];
-    const { hasItem } = pinned.features.evidence;
-    const wasCounted = this.#request.match === "all" ? !hasItem.includes(false) : hasItem.includes(true);
-    const others = hits
-      .filter((hit) => hit !== pinned)
-      .map((hit) => ({ ...hit, copies: hit.copies.filter((copy) => copy !== url) }));
-    return {
-      ...ranking,
-      total: total + Number(!wasCounted),
-      hits: [{ ...pinned, score: hits[0]?.score ?? 1, isPinned: true }, ...others],
+      depth = Math.min(MAX_DEPTH, size);
+      matches = candidates.retrieve({ size: depth, countUpTo: 0 }).matches;
+      return this.#unseen(candidates.describe(matches.slice(known)));
     };
+    const head = this.#unseen(candidates.describe(matches));
+    const isCutOff = matches.length === depth;
+    // Where each page is there in ten languages, the best hundred are only ten hits.
+    const variants = Math.min(
+      TUNING.maxDepthFactor,
+      Math.floor(depth / new Set(head.map(({ traits }) => traits.base)).size),
+    );
+    if (isCutOff && variants > 1) head.push(...deepen(depth * variants));
+    if (this.#reranks) this.#rerank(head, isCutOff);
+
+    let hits = this.#collapse(head);
+    while (matches.length === depth && hits.length < offset + limit && depth < MAX_DEPTH)
+      hits.push(...deepen(Math.max(4 * depth, offset + limit)).filter((ranked) => this.#collapser.add(ranked)));
+    // A lowered hit may now score less than pages that were not reranked, and scores must never rise.
+    for (let i = 1; i < hits.length && this.#reranks; i++) hits[i].score = Math.min(hits[i].score, hits[i - 1].score);
+
+    const [pinned] = this.#pinnedUrl === undefined ? [] : candidates.pageAt(this.#pinnedUrl);
+    if (pinned) hits = withPin(hits, pinned);
+    if (pinned && !candidates.isMatch(pinned)) total++;
+    const shown = hits.slice(offset, offset + limit);
+    return { ...totals, total, hits: isCutOff && shown.length > 0 ? this.#withAllVariants(shown) : shown };
   }
 
-  #withFeatures(matches: readonly Match[]): RankedPage[] {
-    return this.#searcher.evidenceOf(this.#plan, matches).map((evidence, i) => {
-      const match = matches[i];
-      return {
-        match,
-        score: match.score,
-        key: match.key,
-        page: this.#searcher.factsOf(match),
-        features: this.#reranker.featuresOf(evidence),
-        isReranked: false,
-        copies: [],
-        diversity: 1,
-      };
+  #unseen(pages: readonly RankedPage[]): RankedPage[] {
+    return pages.filter(({ page }) => !this.#seen.has(page.url) && this.#seen.add(page.url));
+  }
+
+  /** It adds to `head` the pages that the first stage may have undervalued. */
+  #rerank(head: RankedPage[], isCutOff: boolean): void {
+    const candidates = this.#candidates;
+    const homes = candidates.homePages();
+    const others = isCutOff ? [...candidates.fromOtherHosts(head), ...candidates.favouredByBoosts()] : [];
+    head.push(...this.#unseen([...homes, ...others]));
+    for (const ranked of head)
+      this.#reranker.rescore(
+        ranked,
+        homes.some(({ page }) => page.url === ranked.page.url),
+      );
+  }
+
+  #collapse(head: RankedPage[]): RankedPage[] {
+    const firsts = head.sort(bestFirst).filter((ranked) => this.#collapser.add(ranked));
+    const hits = firsts.map((first) => this.#standIn(first, first.group));
+    return this.#reranks ? diversify(hits.sort(bestFirst)) : hits;
+  }
+
+  /** The copy that is shown in the place of `hit`. In the order of dates, the newest has that place by right. */
+  #standIn(hit: RankedPage, copies: readonly RankedPage[]): RankedPage {
+    if (this.#request.sort === "date" || hit.isPinned) return hit;
+    return { ...this.#chooser.choose(copies), score: hit.score, key: hit.key, group: hit.group };
+  }
+
+  /** The reader's translation or the newest version may have scored too low to be retrieved. */
+  #withAllVariants(hits: readonly RankedPage[]): RankedPage[] {
+    const found = this.#candidates.variantsOf(hits);
+    return hits.map((hit) => {
+      const variants = found.filter((other) => other.page.url !== hit.page.url && areVariants(hit, other));
+      const known = new Set(hit.group.map(({ page }) => page.url));
+      hit.group.push(...variants.filter(({ page }) => !known.has(page.url)));
+      return this.#standIn(hit, [hit, ...variants]);
     });
   }
+}
 
-  #fromOtherHosts(best: readonly RankedPage[]): RankedPage[] {
-    if (best.length < TUNING.rerankDepth || !this.#searcher.hasManyHosts()) return [];
-    const urls = best.map(({ page }) => page.url);
-    const counts = new Map<string, number>();
-    const host = urls.map(hostOf).find((name) => addTo(counts, name) >= TUNING.diversity.crowdedShare * best.length);
-    if (!host) return [];
-    const elsewhere: Clause = { kind: "not", clause: { kind: "word", weight: 0, exact: [siteTerm(host)], stems: [] } };
-    const plan = { ...this.#plan, conditions: [...this.#plan.conditions, elsewhere] };
-    const { matches } = this.#retrieve(plan, { size: TUNING.diversity.otherHostsDepth, countUpTo: 0 });
-    return this.#withFeatures(matches).filter(({ page }) => !urls.includes(page.url));
-  }
+/** The pinned page comes first, and stands for its copies. */
+function withPin(hits: readonly RankedPage[], pinned: RankedPage): RankedPage[] {
+  const own = hits.find(({ group }) => group.some(({ page }) => page.url === pinned.page.url));
+  const first = { ...pinned, score: hits[0]?.score ?? 1, group: own?.group ?? [pinned], isPinned: true };
+  return [first, ...hits.filter((hit) => hit !== own)];
 }
 
 /** Lowers the score of each host's further hits, so that one host does not fill the page. `hits` are the best first. */
-function diversify(hits: readonly RankedPage[]): RankedPage[] {
+function diversify(hits: RankedPage[]): RankedPage[] {
+  const { leastFactor, decay, freeHits } = TUNING.diversity;
   const counts = new Map<string, number>();
   const ordinals = hits.map(({ page }) => addTo(counts, hostOf(page.url)));
-  if (counts.size < 2) return [...hits];
+  if (counts.size < 2) return hits;
+  // By how many items a hit lacks, the lowest factor so far. No page may pass one that has more of the words.
+  const lowest: number[] = [];
   for (const [i, hit] of hits.entries()) {
-    hit.diversity = Math.max(
-      TUNING.diversity.leastFactor,
-      TUNING.diversity.decay ** Math.max(0, ordinals[i] - TUNING.diversity.freeHits),
-    );
-    hit.score = hit.key = hit.score * hit.diversity;
+    const lacking = hit.evidence.hasItem.filter((has) => !has).length;
+    const own = Math.max(leastFactor, decay ** Math.max(0, ordinals[i] - freeHits));
+    const factor = lowest.slice(0, lacking).reduce((a, b) => Math.min(a, b), own);
+    lowest[lacking] = Math.min(factor, lowest[lacking] ?? 1);
+    hit.factors.diversity = factor;
+    hit.score = hit.key = hit.score * factor;
   }
-  return hits.toSorted(bestFirst);
+  return hits.sort(bestFirst);
 }
 
-/** The URL that the owner has pinned to these words, in whatever case and with whatever filters they were typed. */
-export function pinnedUrl({ items }: QueryPlan, { pins, sort }: SearchRequest): string | undefined {
-  const entries = sort === "relevance" && items.length > 0 ? Object.entries(pins) : [];
-  const words = entries.length > 0 ? formsOf(items.map(({ text }) => text).join(" ")).join(" ") : "";
-  return entries.find(([query]) => formsOf(query).join(" ") === words)?.[1];
-}
-
-interface Group {
-  hit: RankedPage;
-  outline: Outline;
-  duplicateKeys: DuplicateKeys;
-}
-
-/** Folds each page into the first before it of which it is a copy. */
-class DuplicateCollapser {
-  readonly #groups: Group[] = [];
-  readonly #byTitle = new Map<number, Group[]>();
-  readonly #byCanonical = new Map<string, Group[]>();
-
-  get hits(): RankedPage[] {
-    return this.#groups.map(({ hit }) => hit);
-  }
-
-  /** With `mayReplace`, a page that its copy names as the original takes that copy's place. */
-  add(hit: RankedPage, mayReplace: boolean): void {
-    const { url } = hit.page;
-    const { outline } = hit.features.evidence;
-    const duplicateKeys = decodeDuplicateKeys(outline.payload(), url);
-    const sameTitle = entryOf(this.#byTitle, duplicateKeys.titleHash, () => []);
-    const sameCanonical = entryOf(this.#byCanonical, duplicateKeys.canonical || url, () => []);
-    const isLike =
-      (least: number) =>
-      (group: Group): boolean =>
-        similarity(group.outline.sketch, outline.sketch) >= least;
-    const group = sameCanonical.find(isLike(TUNING.declaredCopy)) ?? sameTitle.find(isLike(TUNING.nearCopy));
-    if (!group) {
-      const own = { hit, outline, duplicateKeys };
-      for (const list of [this.#groups, sameTitle, sameCanonical]) list.push(own);
-    } else if (mayReplace && group.duplicateKeys.canonical === url) {
-      const { score, key, page, copies } = group.hit;
-      group.hit = { ...hit, score, key, copies: [page.url, ...copies] };
-    } else {
-      group.hit.copies.push(url);
-    }
-  }
+/** The URL that the owner has pinned to these words, in whatever form and with whatever filters they were typed. */
+export function pinnedUrl(
+  { statistics }: Vocabulary,
+  plan: QueryPlan,
+  { pins, sort }: SearchRequest,
+): string | undefined {
+  const entries = sort === "relevance" && plan.items.length > 0 ? Object.entries(pins) : [];
+  if (entries.length === 0) return undefined;
+  const wordsIn = (text: string): string[] => (formsOf(text).length > 0 ? formsOf(text) : [text.trim()]);
+  const typed = wordsIn(askedText(plan));
+  const stemsOf = (form: string): readonly string[] => [form, ...statistics.stemTermsOf(form, form)];
+  const pinnedBy = (areAlike: (a: string, b: string) => boolean): string | undefined =>
+    entries.find(([query]) => {
+      const words = wordsIn(query);
+      return words.length === typed.length && words.every((word, i) => areAlike(word, typed[i]));
+    })?.[1];
+  return pinnedBy((a, b) => a === b) ?? pinnedBy((a, b) => stemsOf(a).some((stem) => stemsOf(b).includes(stem)));
 }

@@ -38,12 +38,10 @@ function evidenceReader(
       entryOf(cursors, form, () => scorerFactory.vocabulary.entriesIn(view, [form]).map((entry) => entry.cursor())),
     );
   const scorers = plan.items.map(({ clause }) => scorerFactory.scorer(clause, view, true));
-  const exact = plan.items.map(({ exactForm }) => {
-    if (exactForm === null) return null;
-    return cursorsOf([exactForm]).concat(
-      scorerFactory.vocabulary.anchorEntries(exactForm)[view.ordinal]?.cursor() ?? [],
-    );
-  });
+  const exact = plan.items.map(({ exactForm }) => (exactForm === null ? null : cursorsOf([exactForm])));
+  const anchors = plan.items.map(({ exactForm }) =>
+    exactForm === null ? undefined : scorerFactory.vocabulary.anchorEntries(exactForm)[view.ordinal]?.cursor(),
+  );
   const words = wordsOf(plan).map(({ form, forms, isPrefix }) => ({
     exact: cursorsOf((isPrefix ? forms : [form]).filter(hasPositions)),
     others: isPrefix ? [] : cursorsOf(forms.filter((other) => other !== form && hasPositions(other))),
@@ -58,10 +56,14 @@ function evidenceReader(
     candidate.url = rows.moveTo(doc).key;
     const hasItem = scorers.map((scorer) => scorer.matches(doc));
     const exactPositions = words.map((word) => positionsIn(doc, word.exact, NO_POSITIONS, scratch));
+    const inAnchors = anchors.map((cursor) => (cursor?.seek(doc) === doc ? cursor.count : 0));
     return {
       outline: new Outline(rows.value(), rows.valueEnd),
       hasItem,
-      hasExact: exact.map((forms, i) => forms?.some((cursor) => cursor.seek(doc) === doc) ?? hasItem[i]),
+      hasExact: exact.map(
+        (forms, i) => inAnchors[i] > 0 || (forms?.some((cursor) => cursor.seek(doc) === doc) ?? hasItem[i]),
+      ),
+      inAnchors,
       positions: words.map(({ others }, i) => positionsIn(doc, others, exactPositions[i], scratch)),
       exactPositions,
     };

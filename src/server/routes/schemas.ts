@@ -32,6 +32,9 @@ export const searchParameters = z
     sort: z.enum(["relevance", "date"]).optional(),
     correct: flag.optional().describe("False to never search for a corrected spelling."),
     "no-correct": flag.optional().describe("The same as correct=false."),
+    "prefer-language": text
+      .optional()
+      .describe("Which translation stands for a page, as in de,en. Default: Accept-Language."),
     images: flag.optional().describe("Find images."),
     facets: flag.optional().describe("Count the matches by site, source, type and language."),
     explain: flag.optional().describe("Give each score's parts."),
@@ -49,12 +52,14 @@ export const clickParameters = z.object({
   hit: count(0, MAX_HITS).describe("The hit's place in that answer, from 0."),
 });
 
+const section = z.object({ title: z.string(), url: z.string() });
 const counts = z.record(z.string(), z.number());
 
 export const searchResult = z.object({
   query: z.string(),
   correction: z.string().nullable().describe("A likelier spelling, when a word is on no page."),
   corrected: z.boolean().describe("Whether the hits are for the correction."),
+  excluded: z.array(z.string()).describe("The words and phrases whose pages were left out."),
   total: z.number().describe("Matching pages, before copies fold."),
   totalIsExact: z.boolean(),
   tookMs: z.number(),
@@ -68,11 +73,13 @@ export const searchResult = z.object({
       date: z.iso.datetime().nullable(),
       sources: z.array(z.string()),
       meta: z.record(z.string(), z.string()),
-      copies: z.array(z.string()),
+      copies: z.array(z.string()).describe("Its duplicates, versions and translations."),
+      variants: z.array(z.object({ url: z.string(), language: z.string(), version: z.string() })),
       snippet: z.string().describe("Plain text, to be escaped before it is put in a page."),
       highlights: z.array(z.tuple([z.number(), z.number()])).describe("UTF-16 ranges of the snippet."),
       missing: z.array(z.string()),
-      section: z.object({ title: z.string(), url: z.string() }).nullable(),
+      section: section.nullable(),
+      moreSections: z.array(section),
       pageUrl: z.string().optional().describe("Of an image, the page that shows it."),
       alt: z.string().optional(),
       explain: z

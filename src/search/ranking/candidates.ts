@@ -1,0 +1,104 @@
+// The pages that are reranked: the first stage's best, and those that only the rerank would find good.
+
+import { addTo } from "../../base/collections.ts";
+import { hostOf } from "../../url/parts.ts";
+import { homeTerm, siteTerm, variantTerm } from "../page-facts.ts";
+import { nameWordsOf } from "../page-kinds.ts";
+import { askedText, type Clause, type QueryPlan } from "../query/clauses.ts";
+import type { SearchRequest } from "../request.ts";
+import type { Match, RetrievalOptions, Retrieved, Searcher } from "../searcher.ts";
+import { TUNING } from "../tuning.ts";
+import type { RankedPage, Reranker } from "./rerank.ts";
+
+/** Retrieves pages, and reads from the index what the rerank needs of them. */
+export class CandidateRetriever {
+  readonly #searcher: Searcher;
+  readonly #plan: QueryPlan;
+  readonly #request: SearchRequest;
+  readonly #reranker: Reranker;
+
+  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest, reranker: Reranker) {
+    this.#searcher = searcher;
+    this.#plan = plan;
+    this.#request = request;
+    this.#reranker = reranker;
+  }
+
+  retrieve(options: Omit<RetrievalOptions, "needsAll" | "byDate">, ...conditions: Clause[]): Retrieved {
+    const { match, sort } = this.#request;
+    const plan = { ...this.#plan, conditions: [...this.#plan.conditions, ...conditions] };
+    return this.#searcher.retrieve(plan, { ...options, needsAll: match === "all", byDate: sort === "date" });
+  }
+
+  describe(matches: readonly Match[]): RankedPage[] {
+    return this.#searcher
+      .evidenceOf(this.#plan, matches)
+      .map((evidence, i) => this.#reranker.describe(matches[i], this.#searcher.factsOf(matches[i]), evidence));
+  }
+
+  /** The page at `url`, if it passes the filters. It need not have the query's words. */
+  pageAt(url: string): RankedPage[] {
+    const match = this.#searcher.pageAt(url, this.#plan);
+    return match ? this.describe([match]) : [];
+  }
+
+  /** Whether the first stage would count the page as a match. */
+  isMatch({ evidence: { hasItem } }: RankedPage): boolean {
+    return this.#request.match === "all" ? !hasItem.includes(false) : hasItem.length === 0 || hasItem.includes(true);
+  }
+
+  /** The home pages of the sites that the query names. */
+  homePages(): RankedPage[] {
+    const term = homeTerm(nameWordsOf(askedText(this.#plan)).join(" "));
+    return this.#searcher.vocabulary.docFrequency(term) > 0 ? this.#best(TUNING.extraDepth, hasKeyword(term)) : [];
+  }
+
+  /** The best of the other hosts, if one host crowds `best`. */
+  fromOtherHosts(best: readonly RankedPage[]): RankedPage[] {
+    if (!this.#searcher.hasManyHosts()) return [];
+    const counts = new Map<string, number>();
+    const hosts = best.map(({ page }) => hostOf(page.url));
+    const host = hosts.find((name) => addTo(counts, name) >= TUNING.diversity.crowdedShare * best.length);
+    return host ? this.#best(TUNING.extraDepth, { kind: "not", clause: hasKeyword(siteTerm(host)) }) : [];
+  }
+
+  /** The best of the pages that the owner raises, and of those that the owner does not lower. */
+  favouredByBoosts(): RankedPage[] {
+    const boosts = Object.entries(this.#request.boost).map(([glob, factor]) => {
+      // Every URL that a glob matches has its longest piece.
+      const [value] = glob.split(/\*+/).sort((a, b) => b.length - a.length);
+      return { factor, clause: { kind: "filter", name: "inurl", value } as const };
+    });
+    const raised = boosts.filter(({ factor }) => factor > 1).map(({ clause }) => clause);
+    const lowered = boosts.filter(({ factor }) => factor < 1).map(({ clause }) => clause);
+    return [
+      ...(raised.length > 0 ? this.#best(TUNING.rerankDepth, { kind: "any", clauses: raised }) : []),
+      ...(lowered.length > 0
+        ? this.#best(TUNING.rerankDepth, { kind: "not", clause: { kind: "any", clauses: lowered } })
+        : []),
+    ];
+  }
+
+  /** The matching pages that may be versions or translations of these, however low they score. */
+  variantsOf(pages: readonly RankedPage[]): RankedPage[] {
+    const { vocabulary } = this.#searcher;
+    if (vocabulary.docFrequency(variantTerm("")) === 0) return [];
+    const bases = [...new Set(pages.map(({ traits }) => traits.base))];
+    const plain = bases.filter((base) => !pages.some(({ group }) => group.some(({ page }) => page.url === base)));
+    return [
+      ...this.#best(TUNING.maxVariants * bases.length, hasKeyword(...bases.map(variantTerm))),
+      ...plain.flatMap((base) => this.pageAt(base)).filter((ranked) => this.isMatch(ranked)),
+    ];
+  }
+
+  #best(size: number, condition: Clause): RankedPage[] {
+    return this.describe(this.retrieve({ size: Math.min(size, MAX_DEPTH), countUpTo: 0 }, condition).matches);
+  }
+}
+
+/** How far down a search goes for hits when most pages are copies. */
+export const MAX_DEPTH = 25_000;
+
+function hasKeyword(...exact: string[]): Clause {
+  return { kind: "word", weight: 0, exact, stems: [] };
+}
