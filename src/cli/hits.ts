@@ -24,6 +24,7 @@ export function styledHits({ hits, total, totalIsExact, tookMs, facets }: Search
     ...[
       link(safe(placeOf(hit.section?.url ?? hit.url))),
       ...wrapMarked(hit, width, mark),
+      ...hit.moreSections.map(({ title }) => `${dim("›")} ${safe(title)}`),
       ...notesOf(hit).map(dim),
       ...(hit.explain ? explanationLines(hit.score, hit.explain).map(dim) : []),
     ].map((line) => INDENT + line),
@@ -42,12 +43,16 @@ export function placeOf(url: string): string {
   }
 }
 
-function notesOf({ date, missing, copies, pageUrl }: Hit): string[] {
+function notesOf({ date, missing, copies, variants, language, pageUrl }: Hit): string[] {
+  const others = variants.map((other) => (other.language === language ? other.version || "current" : other.language));
   const notes = [
     pageUrl && `on ${placeOf(pageUrl)}`,
     date?.slice(0, 10),
     missing.length > 0 && `missing: ${missing.join(", ")}`,
-    copies.length > 0 && `also at ${placeOf(copies[0])}${copies.length > 1 ? ` and ${copies.length - 1} more` : ""}`,
+    others.length > 0 && `also in ${others.join(", ")}`,
+    others.length === 0 &&
+      copies.length > 0 &&
+      `also at ${placeOf(copies[0])}${copies.length > 1 ? ` and ${copies.length - 1} more` : ""}`,
   ].filter(Boolean);
   return notes.length > 0 ? [safe(notes.join(" · "))] : [];
 }

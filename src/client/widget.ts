@@ -17,6 +17,7 @@ interface Answer {
   total: number;
   correction: string | null;
   corrected: boolean;
+  excluded: string[];
   error?: string;
 }
 
@@ -144,7 +145,8 @@ function render(options: HTMLElement[], text: string, needsSignIn = false): void
 async function search(signal: AbortSignal): Promise<void> {
   // Read now, as a site may change it when its reader picks another version.
   const { filter } = script.dataset;
-  const state = { q: input.value, ...(filter && { filter }) };
+  const language = /^[a-z]{2,3}(?:-[a-z\d]{1,8})*$/i.exec(document.documentElement.lang)?.[0];
+  const state = { q: input.value, ...(filter && { filter }), ...(language && { "prefer-language": language }) };
   more.href = `${server}?${new URLSearchParams(state)}`;
   if (state.q.trim() === "") return render([], "");
   try {
@@ -153,14 +155,15 @@ async function search(signal: AbortSignal): Promise<void> {
       { ...state, limit: String(HITS), prefix: "true", typing: "true" },
       { signal },
     );
-    const { hits, total, correction, corrected, error }: Answer = await response.json();
+    const { hits, total, correction, corrected, excluded, error }: Answer = await response.json();
     if (response.status === 401) return render([], "This search is private.", true);
     if (error) return render([], error);
     const count =
       total === 0 ? `No results for “${state.q}”` : total === 1 ? "1 result" : `${total.toLocaleString("en")} results`;
     render(
       hits.map((hit, i) => optionOf(hit, i, response.headers.get("itsy-search-id"))),
-      corrected ? `${count} for “${correction}”` : count,
+      (corrected ? `${count} for “${correction}”` : count) +
+        (excluded.length > 0 ? `, leaving out pages with “${excluded.join("”, “")}”` : ""),
     );
   } catch (error) {
     if (signal.aborted) return;

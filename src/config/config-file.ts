@@ -27,6 +27,7 @@ const SEARCH_KEYS = {
   synonyms: z.array(z.array(z.string(SYNONYMS), SYNONYMS), SYNONYMS).optional(),
   pins: z.record(z.string(), PINNED_URL, PINS).optional(),
   boost: z.record(z.string(), z.number(BOOST).positive(BOOST).max(1000, BOOST), BOOST).optional(),
+  preferLanguage: z.union([z.string(), z.array(z.string())], 'must be language tags, such as "de,en"').optional(),
   limit: z.int("must be a whole number").optional(),
   match: z.enum(["auto", "all", "any"], "must be auto, all or any").optional(),
 };

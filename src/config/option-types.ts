@@ -80,6 +80,7 @@ export interface Config {
     synonyms?: string[][];
     pins?: Record<string, string>;
     boost?: Record<string, number>;
+    preferLanguage?: string | string[];
     limit?: number;
     match?: "auto" | "all" | "any";
   };

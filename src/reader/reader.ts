@@ -39,6 +39,11 @@ export class Reader implements AnswerCorpus {
     this.#filter = filter;
   }
 
+  /** The owner's choice in the configuration, which comes before a terminal's locale. */
+  get preferredLanguages(): SearchOptions["preferLanguage"] {
+    return this.#database.config?.search.preferLanguage;
+  }
+
   within(filter: string): Reader {
     return new Reader(this.#database, this.#narrowed(filter));
   }
@@ -46,7 +51,13 @@ export class Reader implements AnswerCorpus {
   async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
     const started = performance.now();
     const { limit, match } = this.#database.config?.search ?? {};
-    const request = this.#request(query, { ...options, limit: options.limit ?? limit, match: options.match ?? match });
+    const request = this.#request(query, {
+      ...options,
+      limit: options.limit ?? limit,
+      match: options.match ?? match,
+      // The owner's languages serve a reader in whose own there is no translation.
+      preferLanguage: [options.preferLanguage ?? [], this.preferredLanguages ?? []].flat(),
+    });
     const { store, index } = await this.#database.searchable();
     if (request.images) request.blocked = await store.blocks.patterns();
     const { hits, facets, ...totals } = await index.search(request);

@@ -27,6 +27,7 @@ site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
     .option("--filter <query>", "a condition that is neither scored nor marked")
     .addOption(new Option("--sort <order>", "date is newest first").choices(["relevance", "date"]))
     .option("--no-correct", "never search for a corrected spelling")
+    .option("--prefer-language <tags>", "which translation stands for a page, as in de,en (default: the locale)")
     .option("--images", "find images")
     .option("--facets", "count hits by site, source, type and language")
     .option("--explain", "show each score's parts and each word's positions")
@@ -37,13 +38,14 @@ site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
         ["itsy search green tea", "the best pages first"],
         [`itsy search '"green tea"' -matcha`, "a phrase, without a word"],
         ["itsy search 'repl*' site:example.com/docs/", "a prefix, in one folder"],
+        ["itsy search tar -x --strip-components", "a command with its options"],
         ["itsy search --batch < queries.txt", "many queries"],
       ),
     )
     .action(search);
   program
     .command("suggest")
-    .description("complete the last word of a query from the words of the pages")
+    .description("complete the last word of a query from titles, headings and text")
     .argument("<prefix...>")
     .option("--limit <n>", "how many suggestions (default: 8)", parseWholeNumber)
     .option("--filter <query>", "take words only from pages that match this")
@@ -71,14 +73,24 @@ async function search(
     );
   }
   await withEngine(command, async (engine) => {
+    options.preferLanguage ??= engine.reader.preferredLanguages ?? localeLanguages();
     if (batch) return searchEachLine(engine, options);
     const result = await engine.search(words.map((word) => word.replace(/^ (?=-)/, "")).join(" "), options);
     if (wantsJson(command)) return printJson(result);
     if (result.correction !== null)
       say(result.corrected ? `Showing results for: ${result.correction}` : `Did you mean: ${result.correction}`);
+    if (result.excluded.length > 0) say(`Leaving out pages with: ${result.excluded.join(", ")}`);
     if (result.hits.length === 0) return say(result.total > 0 ? "No more results." : "No results.");
     await print((process.stdout.isTTY ? styledHits(result, options.offset ?? 0) : plainHits(result)).join("\n"));
   });
+}
+
+/** As gettext reads them: `de_AT.UTF-8` is `de_AT`, and the locale `C` names no language. */
+function localeLanguages(): string[] {
+  const { LANGUAGE, LC_ALL, LC_MESSAGES, LANG } = process.env;
+  const tagsIn = (text = ""): string[] => text.match(/(?<=^|:)[a-z]{2,3}(?:_[A-Z]{2})?(?=$|[:.@])/g) ?? [];
+  const locale = tagsIn(LC_ALL || LC_MESSAGES || LANG);
+  return locale.length > 0 ? [...tagsIn(LANGUAGE), ...locale] : [];
 }
 
 async function searchEachLine(engine: Engine, options: SearchOptions): Promise<void> {

@@ -11,11 +11,15 @@ import { type Part, partsOf } from "./parts.ts";
 export async function searchTool(reader: Reader, query: string, limit: number, offset: number): Promise<string> {
   if (query.trim() === "") throw new ItsyError("usage", "the query is empty; give a few words");
   // One hit more tells whether there are further ones, which `total` cannot, as it counts copies.
-  const { hits, total, totalIsExact, correction, corrected } = await reader.search(query, { limit: limit + 1, offset });
+  const { hits, total, totalIsExact, correction, corrected, excluded } = await reader.search(query, {
+    limit: limit + 1,
+    offset,
+  });
   const count = `${counted(total, "page matches", "pages match")}${totalIsExact ? "" : ", or more"}.`;
   return [
     total === 0 ? "No page matches. Try other words, or fewer." : count,
     correction !== null && (corrected ? `These are for "${correction}".` : `Did you mean "${correction}"?`),
+    excluded.length > 0 && oneLine(`Pages with these were left out: ${excluded.join(", ")}.`),
     ...hits.slice(0, limit).map((hit, i) => `\n${offset + i + 1}. ${linesOf(hit)}`),
     hits.length > limit && `\nFor more, search again with offset ${offset + limit}.`,
   ]

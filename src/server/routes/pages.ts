@@ -98,7 +98,7 @@ async function viewOf(
       : isRefined || request.method === "POST" || request.routeOptions.url === "/results"
         ? "refinement"
         : "search";
-    const { result, id } = await searches.run(request, intent, q, options);
+    const { result, id } = await searches.run(reply, intent, q, options);
     const suggestions = isTyping ? await engine.suggest(q, { limit: SUGGESTIONS, filter: options.filter }) : undefined;
     return {
       ...view,

@@ -35,6 +35,7 @@ export const searchParameters = z
     "prefer-language": text
       .optional()
       .describe("Which translation stands for a page, as in de,en. Default: Accept-Language."),
+    preferLanguage: text.optional().describe("The same as prefer-language."),
     images: flag.optional().describe("Find images."),
     facets: flag.optional().describe("Count the matches by site, source, type and language."),
     explain: flag.optional().describe("Give each score's parts."),

@@ -1,8 +1,8 @@
 import { counted } from "../../base/format.ts";
 import type { Hit } from "../../search/types.ts";
 import { type Html, type HtmlContent, html, queryString } from "./html.ts";
-import type { ViewContext } from "./layout.ts";
-import { copyLink, originalLink, pageLink, readable } from "./layout.ts";
+import { copyLink, originalLink, pageLink, readable, type ViewContext } from "./layout.ts";
+import { languageName } from "./toolbar.ts";
 
 const MAX_COPIES_SHOWN = 20;
 const DAY = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeZone: "UTC" });
@@ -29,17 +29,30 @@ export function hitList(
 
 function pageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
   const { url, title, section, language, type, date, missing } = hit;
+  const moreSections = hit.moreSections.map(
+    (other) => html`<li><a href="${pageLink(viewContext, other.url, type)}"${ping}>${other.title}</a></li>`,
+  );
   return html`<li class="hit"><div dir="auto" lang="${language}">
 <h2><a class="open" href="${pageLink(viewContext, section?.url ?? url, type)}"${ping}>${title}${section && html` <span class="section">${section.title}</span>`}</a></h2>
 <p class="path"><a dir="ltr" href="${pageLink(viewContext, url, type)}"${ping}>${readable(url)}</a></p>
 ${hit.snippet && html`<p class="snippet" dir="auto">${marked(hit)}</p>`}
+${moreSections.length > 0 && html`<ul class="sections" dir="auto">${moreSections}</ul>`}
 <div class="notes" lang="en">
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
 ${date && dayOf(date)}
 ${missing.length > 0 && html`<span dir="ltr">Missing: ${missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `)}</span>`}
 <a href="${copyLink(viewContext, url)}">Stored copy<span class="unseen"> of ${title}</span></a>
-${hit.copies.length > 0 && copiesOf(viewContext, hit)}
+${hit.variants.length > 0 ? variantsOf(viewContext, hit, ping) : hit.copies.length > 0 && copiesOf(viewContext, hit)}
 </div></div></li>`;
+}
+
+/** A language goes by its own name, which its readers know. */
+function variantsOf(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
+  const links = hit.variants.slice(0, MAX_COPIES_SHOWN).map(({ url, language, version }) => {
+    const label = language === hit.language ? version || "current" : languageName(language, language);
+    return html` <a href="${pageLink(viewContext, url)}" lang="${language}"${ping}><bdi>${label}</bdi></a>`;
+  });
+  return html`<span class="variants" dir="ltr">Also in:${links}</span>`;
 }
 
 function copiesOf(viewContext: ViewContext, { copies }: Hit): Html {

@@ -79,6 +79,7 @@ function body(viewContext: ViewContext, view: SearchView): HtmlContent {
     return [
       toolbar(viewContext, state, result),
       spelling(viewContext, state, result),
+      exclusions(result),
       noHits(viewContext, view, result),
     ];
   const count = `${result.totalIsExact ? counted(result.total, state.tab ? "image" : "result") : `${counted(result.total, "result")} or more`}`;
@@ -86,6 +87,7 @@ function body(viewContext: ViewContext, view: SearchView): HtmlContent {
     toolbar(viewContext, state, result),
     html`<p class="summary"><span data-announce>${count}</span> in ${milliseconds(result.tookMs)}</p>`,
     spelling(viewContext, state, result),
+    exclusions(result),
     hasAnswerBox(view) &&
       (view.outcome ? answerBox(viewContext, state, view.outcome) : answerOffer(viewContext, state)),
     hitList(viewContext, hits, view.searchId, state.tab === "images"),
@@ -135,6 +137,11 @@ function spelling(viewContext: ViewContext, state: SearchState, { correction, co
   const better = html`<a dir="auto" href="${linkTo(viewContext, state, { q: correction, correct: undefined })}">${correction}</a>`;
   if (!corrected) return html`<p class="spelling" data-announce>Did you mean ${better}?</p>`;
   return html`<p class="spelling"><span data-announce>Showing results for ${better}.</span> <small>Search instead for <a dir="auto" href="${linkTo(viewContext, state, { correct: "false" })}">${state.q}</a></small></p>`;
+}
+
+function exclusions({ excluded }: SearchResult): HtmlContent {
+  const words = excluded.map((word, i) => html`${i > 0 && ", "}“<bdi>${word}</bdi>”`);
+  return words.length > 0 && html`<p class="spelling excluded" data-announce>Leaving out pages with ${words}.</p>`;
 }
 
 function pager(viewContext: ViewContext, state: SearchState, hasNext: boolean): HtmlContent {

@@ -19,6 +19,7 @@ export const searchState = z.object({
   language: text.optional(),
   past: z.enum(["week", "month", "year"]).optional(),
   filter: text.optional(),
+  "prefer-language": text.optional(),
   correct: z.literal("false").optional(),
   page: count(1, MAX_HITS / HITS_PER_PAGE.pages).optional(),
 });
@@ -61,6 +62,7 @@ export function optionsOf(state: SearchState): SearchOptions {
     limit: offset + size < MAX_HITS ? size + 1 : size,
     filter: [...conditions, filter ?? ""].join(" "),
     sort: state.sort,
+    preferLanguage: state["prefer-language"],
     images: state.tab === "images",
     correct: state.correct === undefined,
     facets: true,

@@ -1,3 +1,4 @@
+import { lruCache } from "../../base/cache.ts";
 import { grouped } from "../../base/format.ts";
 import type { SearchResult } from "../../search/types.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
@@ -5,7 +6,7 @@ import type { ViewContext } from "./layout.ts";
 import { AGES_IN_DAYS, linkTo, type SearchState } from "./search-state.ts";
 
 const MAX_CHOICES = 30;
-const LANGUAGE_NAMES = new Intl.DisplayNames("en", { type: "language" });
+const LANGUAGE_NAMES = lruCache<string, Intl.DisplayNames>(100);
 
 interface Choice {
   value: string;
@@ -13,8 +14,11 @@ interface Choice {
   count?: number;
 }
 
-function languageName(tag: string): string {
-  return (/^[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2})?$/.test(tag) && LANGUAGE_NAMES.of(tag)) || tag;
+export function languageName(tag: string, inLanguage = "en"): string {
+  if (!/^[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2})?$/.test(tag)) return tag;
+  const names = LANGUAGE_NAMES.get(inLanguage) ?? new Intl.DisplayNames([inLanguage, "en"], { type: "language" });
+  LANGUAGE_NAMES.set(inLanguage, names);
+  return names.of(tag) ?? tag;
 }
 
 const FACETS = [
