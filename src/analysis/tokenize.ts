@@ -9,13 +9,15 @@ import { classAt, DIGIT, endOfSigns, LETTER, MARK, PICTURE, UNDERSCORE, UNSPACED
  *                           compound   Basket.addFruit_now (0)
  *     新幹線                 character  新 (0)  幹 (1)  線 (2)
  *                           pair       新幹 (0)  幹線 (1)
- *     ->> --all             word       all (0)
+ *     ->> --all a:=b        word       all (0)  a (1)  b (2)
  *                           operator   ->> (0)
  *                           signed     --all (0)
+ *                           infix      := (2)
  *
  * Positions never depend on letter case, so "postgresql server" finds the phrase "PostgreSQL server".
  */
-export type TokenKind = "word" | "part" | "name" | "compound" | "character" | "pair" | "operator" | "signed";
+export type TokenKind = "word" | "part" | "name" | "compound" | "character" | "pair" | SignKind;
+type SignKind = "operator" | "infix" | "signed";
 
 /** Receives each token as a UTF-16 range. A token comes after those it is made of, except that parts come last. */
 type TokenSink = (start: number, end: number, position: number, kind: TokenKind) => void;
@@ -98,13 +100,14 @@ class Tokenizer {
     if (end - start > MAX_SIGNS) return end;
     const run = text.slice(start, end);
     const followsWord = start > 0 && (classAt(text, start - 1) >= UNSPACED || "_)]}".includes(text[start - 1]));
+    const kind = followsWord || text[start - 1] === "'" ? "infix" : "operator";
     if (!startsName(classAt(text, end))) {
-      if (!(followsWord && (run.length === 1 || /^[.!?:]+$/.test(run)))) this.#operator(start, end);
+      if (!(followsWord && (run.length === 1 || /^[.!?:]+$/.test(run)))) this.#operator(start, end, kind);
       return end;
     }
     // In `[-h|--help]` the dashes alone belong to the option.
     const dashes = run.endsWith("-") ? (/[[{|/](--?)$/.exec(run)?.[1].length ?? 0) : 0;
-    if (run.length > 1 && dashes === 0 && run !== "--") this.#operator(start, end);
+    if (run.length > 1 && dashes === 0 && run !== "--") this.#operator(start, end, "infix");
     if (followsWord && dashes === 0) return end;
     const first = this.position;
     const wordEnd = this.#compound(end);
@@ -113,12 +116,12 @@ class Tokenizer {
     return wordEnd;
   }
 
-  #operator(start: number, end: number): void {
+  #operator(start: number, end: number, kind: SignKind): void {
     const run = this.#text.slice(start, end);
-    if (run.length > 1 || !"-.:[{".includes(run)) this.#sink(start, end, this.position, "operator");
+    if (run.length > 1 || !"-.:[{".includes(run)) this.#sink(start, end, this.position, kind);
     // Its last sign may only end the sentence.
     if (run.length > 2 && ".:?".includes(run[run.length - 1]) && run.at(-1) !== run.at(-2))
-      this.#sink(start, end - 1, this.position, "operator");
+      this.#sink(start, end - 1, this.position, kind);
   }
 
   #compound(start: number): number {
@@ -126,7 +129,7 @@ class Tokenizer {
     const firstEnd = this.#name(start);
     let end = firstEnd;
     for (let next = this.#afterJoiner(end); next > 0; next = this.#afterJoiner(end)) {
-      if (next > end + 1) this.#operator(end, next);
+      if (next > end + 1) this.#operator(end, next, "infix");
       end = this.#name(next);
     }
     if (end > firstEnd && this.position > first + 1 && end - start <= MAX_TOKEN_LENGTH) {

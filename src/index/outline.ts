@@ -1,14 +1,16 @@
+import { SKETCH_BYTES } from "../analysis/sketch.ts";
+import { ByteReader, ByteWriter } from "../base/bytes.ts";
+import { hashText } from "../base/hash.ts";
+
 /**
  * A document's outline says what stands at which position, so that a rerank can judge a match in a heading, and a
  * snippet can find its text, without reading the document.
  *
  *     record    sketch   payload length, payload   labels length, label*   checkpoint*
- *     label     gap in position * 8 + kind, length * 8 + gap in block up to 7   (the rest of that gap, from 7 on)
+ *     label     gap in position * 8 + kind, length * 16 + gap in block up to 7, plus 8 if it is a name
+ *               (the rest of that gap, from 7 on)   (the name's hash)
  *     checkpoint   gap in position, gap in block, offset in the block's text
  */
-
-import { SKETCH_BYTES } from "../analysis/sketch.ts";
-import { ByteReader, ByteWriter } from "../base/bytes.ts";
 
 /** Kinds of label: runs of words that name what a document, or a part of it, is about. */
 export const TITLE_LABEL = 0;
@@ -24,9 +26,15 @@ export const NAME_LABEL = 5;
 export const LABEL_KINDS = 6;
 
 const KIND_BITS = 3;
-const BLOCK_BITS = 3;
+const LENGTH_SHIFT = 4;
+const IS_NAME = 8;
 const LONG_GAP = 7;
 const WORDS_BETWEEN_CHECKPOINTS = 128;
+
+/** Of a folded name such as `pg_roles`. It tells a query for the name from one for a part of it, and is never 0. */
+export function nameHashOf(form: string): number {
+  return 1 + ((hashText(form) >>> 0) % 127);
+}
 
 /** A place in the text where tokenising may start. */
 interface Checkpoint {
@@ -44,11 +52,12 @@ export class OutlineWriter {
   #checkpoint = { position: 0, block: 0 };
 
   /** Positions and blocks must not fall from one label to the next. */
-  addLabel(kind: number, position: number, length: number, block: number): void {
+  addLabel(kind: number, position: number, length: number, block: number, nameHash: number): void {
     const blocks = block - this.#label.block;
     this.#labels.varint(((position - this.#label.position) << KIND_BITS) | kind);
-    this.#labels.varint((length << BLOCK_BITS) | Math.min(blocks, LONG_GAP));
+    this.#labels.varint((length << LENGTH_SHIFT) | (nameHash > 0 ? IS_NAME : 0) | Math.min(blocks, LONG_GAP));
     if (blocks >= LONG_GAP) this.#labels.varint(blocks - LONG_GAP);
+    if (nameHash > 0) this.#labels.varint(nameHash);
     this.#label = { position, block };
   }
 
@@ -141,6 +150,8 @@ class LabelCursor {
   position = 0;
   length = 0;
   block = 0;
+  /** Of the name of several parts that the label is, or 0. */
+  nameHash = 0;
   readonly #reader: ByteReader;
   readonly #end: number;
 
@@ -157,8 +168,9 @@ class LabelCursor {
     const blocks = extent & LONG_GAP;
     this.position += start >>> KIND_BITS;
     this.kind = start & ((1 << KIND_BITS) - 1);
-    this.length = extent >> BLOCK_BITS;
+    this.length = extent >> LENGTH_SHIFT;
     this.block += blocks < LONG_GAP ? blocks : blocks + reader.varint();
+    this.nameHash = extent & IS_NAME ? reader.varint() : 0;
     return true;
   }
 }

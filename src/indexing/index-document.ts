@@ -1,6 +1,6 @@
 import { loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { hashText } from "../base/hash.ts";
-import type { DocumentHead } from "../document/document.ts";
+import type { Block, DocumentHead } from "../document/document.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import type { Built } from "../index/blobs.ts";
 import { ContentBuilder } from "../index/build.ts";
@@ -14,7 +14,7 @@ import { pathOf, unescaped } from "../url/parts.ts";
 import { variantOf, withoutVersions } from "../url/variants.ts";
 import { keywordsOf } from "./keywords.ts";
 import { passagesOf, titleParts } from "./passages.ts";
-import { qualityOf } from "./quality.ts";
+import { listingFactor, qualityOf } from "./quality.ts";
 
 /** A segment's content, of pages in the order of their URLs. */
 export async function contentOf(pages: readonly StoredPage[]): Promise<Built<ContentHeader>> {
@@ -30,7 +30,7 @@ export async function toIndexDocument({ id, url, document, template, listedDate 
   const blocks = entries.map(([, block]) => block);
   const language = stemLanguage(head.language);
   await loadStemmers([language]);
-  const traits = traitsOf(url, head);
+  const traits = traitsOf(url, head, blocks);
   return {
     key: url,
     id,
@@ -43,7 +43,11 @@ export async function toIndexDocument({ id, url, document, template, listedDate 
   };
 }
 
-function traitsOf(url: string, { title, language, canonical, translationOf }: DocumentHead): PageTraits {
+function traitsOf(
+  url: string,
+  { title, language, canonical, translationOf }: DocumentHead,
+  blocks: readonly Block[],
+): PageTraits {
   const fileAndFolder = unescaped(pathOf(url))
     .replace(/(?:\/index)?\.\w+$|\/$/, "")
     .split("/")
@@ -56,5 +60,6 @@ function traitsOf(url: string, { title, language, canonical, translationOf }: Do
     base: variantOf(translationOf ?? url).base,
     hasHreflang: translationOf !== undefined,
     isDigest: isDigest(titleParts(title)[0], fileAndFolder),
+    listing: listingFactor(blocks),
   };
 }

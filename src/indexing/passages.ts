@@ -1,7 +1,9 @@
 // How a page is laid out in the index: its title, its URL, its description and then its blocks.
+
+import { fold } from "../analysis/fold.ts";
 import type { Block, DocumentHead } from "../document/document.ts";
 import { BODY, DEFINITION, HEADING, TITLE, URL_FIELD } from "../index/fields.ts";
-import type { Passage } from "../index/layout.ts";
+import type { Label, Passage } from "../index/layout.ts";
 import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL, LEAD_LABEL, NAME_LABEL, TITLE_LABEL } from "../index/outline.ts";
 import { hostnameOf, pathAndQueryOf, unescaped } from "../url/parts.ts";
 
@@ -29,9 +31,11 @@ export function passagesOf(url: string, head: DocumentHead, entries: readonly [n
         field: DEFINITION,
         block: index,
         shown: false,
-        labels: [{ kind: ID_LABEL, start: 0, end: id.length }],
+        labels: [labelOf(ID_LABEL, id)],
       });
-    passages.push(blockPassage(block, index, block === firstHeading && block.level === 1));
+    passages.push(
+      blockPassage(block, index, block === firstHeading && (block.level === 1 || head.title.includes(block.text))),
+    );
   }
   return passages;
 }
@@ -55,7 +59,7 @@ export function titleParts(text: string): string[] {
 function titlePassage(text: string): Passage {
   const ranges = titleRanges(text);
   const whole = ranges.length > 1 ? [{ start: ranges[0].start, end: text.length }] : [];
-  const labels = [...whole, ...ranges].map((range) => ({ kind: TITLE_LABEL, ...range }));
+  const labels = [...whole, ...ranges].map(({ start, end }) => labelOf(TITLE_LABEL, text, start, end));
   return { text, field: TITLE, block: 0, shown: false, labels };
 }
 
@@ -82,7 +86,7 @@ function blockPassage({ kind, text, linked, anchor }: Block, block: number, isTi
     text.length <= (kind === "lead" ? MAX_LEAD_LENGTH : MAX_LABEL_LENGTH) &&
     kind !== "text" &&
     kind !== "code";
-  if (!isLabel) return { text, field: BODY, block, shown: true };
+  if (!isLabel) return { text, field: BODY, block, shown: true, codeStart: kind === "code" ? 0 : undefined };
   // Authors give an id to a term that they expect to be looked up. One without is more often a parameter or a value.
   const [field, label] =
     kind === "heading"
@@ -91,12 +95,25 @@ function blockPassage({ kind, text, linked, anchor }: Block, block: number, isTi
         ? [DEFINITION, anchor ? DEFINITION_LABEL : LEAD_LABEL]
         : [BODY, LEAD_LABEL];
   const start = NUMBERING.exec(text)?.[0].length ?? 0;
-  const labels = [{ kind: label, start, end: text.length }];
+  const labels = [labelOf(label, text, start)];
   // An id that is one word of its heading tells the name from the rest, as "timeout" does in "Timeout Directive".
   const name = anchor && label === HEADING_LABEL ? text.toLowerCase().indexOf(anchor.toLowerCase(), start) : -1;
   if (anchor && name >= 0 && anchor.length < text.length - start)
-    labels.push({ kind: ID_LABEL, start: name, end: name + anchor.length });
-  return { text, field, block, shown: true, labels };
+    labels.push(labelOf(ID_LABEL, text, name, name + anchor.length));
+  const parenthesis = text.search(/(?<=\w)\(/);
+  return { text, field, block, shown: true, labels, codeStart: parenthesis < 0 ? undefined : parenthesis };
+}
+
+/** The name that a label is about. It ends an id, starts a definition, and is all of a title or a heading. */
+const NAME_PLACES = new Map([
+  [ID_LABEL, /\w+$/],
+  [DEFINITION_LABEL, /^\w+(?![\w.:-])/],
+  [LEAD_LABEL, /^\w+(?![\w.:-])/],
+]);
+
+function labelOf(kind: number, text: string, start = 0, end = text.length): Label {
+  const name = (NAME_PLACES.get(kind) ?? /^\w+(?=$|\()/).exec(text.slice(start, end))?.[0] ?? "";
+  return { kind, start, end, name: /_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}/.test(name) ? fold(name) : undefined };
 }
 
 /** A label's id, if it is a fuller name for it: `shop.Basket.add` for "add(item)". Most ids only repeat it, or mean nothing. */

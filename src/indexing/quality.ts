@@ -26,7 +26,7 @@ export function qualityOf(head: DocumentHead, blocks: readonly Block[]): number 
 }
 
 /** A page that is all links points to answers, and is seldom one. */
-function listingFactor(blocks: readonly Block[]): number {
+export function listingFactor(blocks: readonly Block[]): number {
   const length = sumOf(blocks, ({ text }) => text.length);
   const linked = sumOf(blocks, (block) => (block.linked ? block.text.length : 0));
   return length === 0 ? 1 : ramp(linked / length, TUNING.quality.linkShare);

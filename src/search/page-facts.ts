@@ -75,6 +75,8 @@ export interface PageTraits {
   hasHreflang: boolean;
   /** Whether it says a little of everything, as release notes and glossaries do. */
   isDigest: boolean;
+  /** What its quality was multiplied by for being a list of links. */
+  listing: number;
 }
 
 export function encodeTraits(traits: PageTraits, url: string): Uint8Array {
@@ -86,6 +88,7 @@ export function encodeTraits(traits: PageTraits, url: string): Uint8Array {
   out.string(traits.base, url);
   out.byte(Number(traits.hasHreflang));
   out.byte(Number(traits.isDigest));
+  out.varint(Math.round(traits.listing * 100));
   return out.take();
 }
 
@@ -98,5 +101,6 @@ export function decodeTraits(reader: ByteReader, url: string): PageTraits {
     base: reader.string(url),
     hasHreflang: reader.varint() === 1,
     isDigest: reader.varint() === 1,
+    listing: reader.varint() / 100,
   };
 }

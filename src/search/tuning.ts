@@ -16,6 +16,8 @@ export const TUNING = {
   nameParts: 0.6,
   /** The same for `property` against `@property`. */
   unsigned: 0.6,
+  /** The same for "datatypes" against "data types". */
+  joinedWords: 0.8,
   /** What a compound such as `std::string` adds, found whole, to the worth of its words. */
   compound: 0.5,
   /** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
@@ -56,12 +58,19 @@ export const TUNING = {
   overview: 0.3,
   /** For the home page of the site that the query names. */
   home: 2.5,
+  /** How much of its penalty a list of links is spared if its title has the query. */
+  contentsRelief: 1,
   /** The factor for release notes, a glossary or an index that the query does not ask for. */
   digest: 0.7,
   /** How far a label's fit goes by the count of the query's words that it has, and not by their rarity. */
   evenness: 0.3,
   /** What a word of a label counts for if only its stem is the query's. */
   stemmedLabel: 0.85,
+  /** The same if it lacks the query's sign, and what a label's fit keeps if the query is only a part of its name. */
+  unsignedLabel: 0.75,
+  partOfName: 0.6,
+  /** How much of what BM25F withholds from a long page it gets back, if one of its sections is named as the query. */
+  lengthRelief: 0.5,
   /** By kind of label: title, heading, definition, id, lead, URL name. */
   labels: [0.8, 0.6, 0.6, 0.6, 0.4, 0.2],
   /** A name is often a title, a heading and an id at once. The best of them counts in full, and the others by this. */

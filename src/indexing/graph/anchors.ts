@@ -10,14 +10,16 @@ export class AnchorTextCollector {
   readonly #textIds = new SliceMap((text) => this.#texts.push(text) - 1);
   /** By target, text and origin. An origin is the linking host's number, doubled, plus 1 for a link in a menu. */
   readonly #links = new TripleCounts();
-  /** By host and text, how many pages it leads to. */
+  /** By site and text, how many pages it leads to. */
   readonly #reach = new TripleCounts();
   readonly #hostOf: ArrayLike<number>;
+  readonly #siteOf: ArrayLike<number>;
   #byTarget: Grouping | undefined;
 
-  /** Pages are numbered from 0, and `hostOf` gives the number of each one's host. */
-  constructor(hostOf: ArrayLike<number>) {
+  /** Pages are numbered from 0, as are their hosts and sites. A site is one version of a host, in one language. */
+  constructor(hostOf: ArrayLike<number>, siteOf: ArrayLike<number>) {
     this.#hostOf = hostOf;
+    this.#siteOf = siteOf;
   }
 
   /** The link's text is that of `texts` from `start` up to `end`. */
@@ -35,7 +37,7 @@ export class AnchorTextCollector {
       const textId = textIds.values[order[i]];
       const origin = origins.values[order[i]];
       if (
-        this.#reach.get(this.#hostOf[page], textId, 0) >
+        this.#reach.get(this.#siteOf[page], textId, 0) >
         (origin & 1 ? TUNING.links.maxTargets.inMenu : TUNING.links.maxTargets.inText)
       )
         continue;
@@ -57,7 +59,7 @@ export class AnchorTextCollector {
     const lastTargets = new Int32Array(this.#texts.length).fill(-1);
     for (const link of grouping.order) {
       const [target, textId] = [targets.values[link], textIds.values[link]];
-      if (lastTargets[textId] !== target) this.#reach.add(this.#hostOf[target], textId, 0);
+      if (lastTargets[textId] !== target) this.#reach.add(this.#siteOf[target], textId, 0);
       lastTargets[textId] = target;
     }
     return grouping;

@@ -5,6 +5,7 @@ import { forEachLinkText, IN_BOILERPLATE, INVISIBLE, NOFOLLOW } from "../../docu
 import { TUNING } from "../../search/tuning.ts";
 import type { SiteAnalysisStore } from "../../storage/site-analysis.ts";
 import { hostOf } from "../../url/parts.ts";
+import { variantOf } from "../../url/variants.ts";
 import { AnchorTextCollector } from "./anchors.ts";
 import { pageRank } from "./page-rank.ts";
 
@@ -36,14 +37,14 @@ export function redirectTarget(
 
 /** Works out PageRank and anchor text over all searchable pages. */
 export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortSignal): Promise<LinkGraph> {
-  const { ids, hosts } = await listPages(analysis);
+  const { ids, hosts, sites } = await listPages(analysis);
   const nodeById = new Int32Array((ids.at(-1) ?? 0) + 1).fill(-1);
   for (const [node, id] of ids.entries()) nodeById[id] = node;
   const nodeOf = (id: number): number => (id < nodeById.length ? nodeById[id] : -1);
   const isPage = (id: number): boolean => nodeOf(id) >= 0;
   const redirects = await analysis.redirects();
 
-  const anchors = new AnchorTextCollector(hosts);
+  const anchors = new AnchorTextCollector(hosts, sites);
   const starts = new Int32Array(ids.length + 1);
   const targets = new IntList();
   const weights = new ByteWriter();
@@ -82,15 +83,17 @@ export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortS
   return { ids, ranks, signalsOf };
 }
 
-async function listPages(analysis: SiteAnalysisStore): Promise<{ ids: Int32Array; hosts: Int32Array }> {
-  const ids = new IntList();
-  const hosts = new IntList();
-  const hostNumbers = new Map<string, number>();
+async function listPages(analysis: SiteAnalysisStore): Promise<Record<"ids" | "hosts" | "sites", Int32Array>> {
+  const [ids, hosts, sites] = [new IntList(), new IntList(), new IntList()];
+  const numbers = new Map<string, number>();
+  const numberOf = (name: string): number => entryOf(numbers, name, () => numbers.size);
   for await (const batch of analysis.pages()) {
     for (const { id, url } of batch) {
       ids.push(id);
-      hosts.push(entryOf(hostNumbers, hostOf(url), () => hostNumbers.size));
+      const { language, version } = variantOf(url);
+      hosts.push(numberOf(hostOf(url)));
+      sites.push(numberOf(hostOf(url) + (language || version ? ` ${language} ${version}` : "")));
     }
   }
-  return { ids: ids.view(), hosts: hosts.view() };
+  return { ids: ids.view(), hosts: hosts.view(), sites: sites.view() };
 }

@@ -40,7 +40,7 @@ export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { hea
 export function toHit(searcher: Searcher, plan: QueryPlan, highlighter: Highlighter, ranked: RankedPage): Hit | null {
   const page = searcher.textOf(ranked.page.id);
   if (!page) return null;
-  const { snippet, block, snippetBlock } = findPassage(page, wordsOf(plan), highlighter, ranked);
+  const { snippet, block, snippetBlock } = findPassage(page, plan, highlighter, ranked);
   const { url } = ranked.page;
   const copies = ranked.group
     .filter((copy) => copy.page.url !== url)

@@ -1,9 +1,10 @@
 // Which part of a page answers the query, and the snippet that is cut from it.
 
-import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL, LEAD_LABEL, TITLE_LABEL } from "../../index/outline.ts";
+import { ID_LABEL, TITLE_LABEL } from "../../index/outline.ts";
 import { END } from "../../index/postings/format.ts";
 import type { PageText } from "../catalog.ts";
-import type { QueryWord } from "../query/clauses.ts";
+import { type QueryPlan, wordsOf } from "../query/clauses.ts";
+import { bestSectionLabel } from "../ranking/labels.ts";
 import type { RankedPage } from "../ranking/rerank.ts";
 import { TUNING } from "../tuning.ts";
 import type { Highlighter } from "./highlighter.ts";
@@ -38,13 +39,13 @@ interface Excerpt {
 
 export function findPassage(
   page: PageText,
-  words: readonly QueryWord[],
+  plan: QueryPlan,
   highlighter: Highlighter,
   { evidence, labels, sections }: RankedPage,
 ): SnippetChoice {
   const title = labels[TITLE_LABEL];
-  // A page that has all the words in its title is about them, whatever it defines further down.
-  const isAboutIt = title.isWhole;
+  // A page with all the words in its title is about them. Only a dotted name, as `time.time` is, means its entry.
+  const isAboutIt = title.isWhole && !(plan.extras.length > 0 && labels[ID_LABEL].fit > title.fit);
   const introduction = isAboutIt ? introductionOf(page, highlighter) : undefined;
   if (introduction !== undefined)
     return {
@@ -52,9 +53,7 @@ export function findPassage(
       block: null,
       snippetBlock: introduction,
     };
-  const label = [HEADING_LABEL, DEFINITION_LABEL, ID_LABEL, LEAD_LABEL]
-    .map((kind) => labels[kind])
-    .reduce((a, b) => (b.fit > a.fit ? b : a));
+  const label = bestSectionLabel(labels);
   if (!isAboutIt && label.fit >= TUNING.convincingFit)
     return {
       snippet: cut(readExcerpt(page, label.block, 0, SNIPPET_LENGTH * 2), 0),
@@ -63,7 +62,7 @@ export function findPassage(
     };
 
   const { outline, positions } = evidence;
-  const weights = words.map(({ weight }) => weight);
+  const weights = wordsOf(plan).map(({ weight }) => weight);
   const occurrences = mergePositions(
     positions,
     (isAboutIt ? undefined : sections[0]) ?? { start: outline.firstShown, end: END },

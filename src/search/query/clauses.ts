@@ -48,6 +48,8 @@ export interface QueryWord {
   /** The indexed words that count as this one. */
   forms: string[];
   isPrefix: boolean;
+  /** Whether its form has a sign in front, which its other forms lack. */
+  isSigned?: boolean;
   /** Whether it comes straight after the word before it in the plan. */
   follows: boolean;
 }

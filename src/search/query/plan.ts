@@ -28,6 +28,7 @@ export function planQuery(
   const signs = parts.items.flatMap((item) =>
     !items.includes(item) && item.clause.kind === "word" ? item.clause : [],
   );
+  for (let i = 1; i < items.length; i++) texts.join(items[i - 1], items[i]);
   const extras = [...texts.extras, ...signs];
   const filterClause = allOf(strict.sequence(parseQuery(filter), false));
   const functionWords = items.filter(

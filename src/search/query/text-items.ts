@@ -44,7 +44,7 @@ export class TextPlanner {
     const signed = tokens.filter((token) => token.kind === "signed" && isKnown(token));
     const operators = tokens.filter(
       (token, i) =>
-        token.kind === "operator" &&
+        (token.kind === "operator" || token.kind === "infix") &&
         token.start !== tokens[i - 1]?.start &&
         !signed.some((other) => isWithin(token, other)),
     );
@@ -174,6 +174,21 @@ export class TextPlanner {
     ];
   }
 
+  /** Lets two neighbouring words also match as one, as "data types" does "datatypes". */
+  join(first: QueryItem, second: QueryItem): void {
+    const forms = [first, second].map(
+      ({ exactForm, words }) => (words.length === 1 && !words[0].isPrefix ? exactForm : null) ?? "",
+    );
+    if (!forms.every(isStemmable) || isFunctionWord(forms[0])) return;
+    const form = forms.join("");
+    if (this.#vocabulary.docFrequency(form) === 0 || first.words[0].forms.includes(form)) return;
+    for (const item of [first, second]) {
+      const joined: Clause = { kind: "word", weight: TUNING.joinedWords * item.weight, exact: [form], stems: [] };
+      item.clause = { kind: "best", clauses: [item.clause, joined] };
+      item.words[0].forms.push(form);
+    }
+  }
+
   #operator({ text, form }: Token): QueryItem {
     const [word] = this.#exactWords([{ text, form }]);
     const { weight } = word;
@@ -189,7 +204,7 @@ export class TextPlanner {
     const plainWeight = sumOf(plain, ({ weight }) => weight);
     const [first, ...rest] = plain.flatMap(({ words }) => words);
     const words = [
-      { ...item.words[0], weight: first.weight, forms: [token.form, ...first.forms] },
+      { ...item.words[0], weight: first.weight, isSigned: true, forms: [token.form, ...first.forms] },
       ...rest.map((word) => ({ ...word })),
     ];
     for (const word of words) word.weight *= item.weight / plainWeight;

@@ -2,7 +2,16 @@
 
 import { endOfSigns } from "../../analysis/characters.ts";
 import { sumOf } from "../../base/collections.ts";
-import { DEFINITION_LABEL, ID_LABEL, LABEL_KINDS, LEAD_LABEL, NAME_LABEL, TITLE_LABEL } from "../../index/outline.ts";
+import {
+  DEFINITION_LABEL,
+  HEADING_LABEL,
+  ID_LABEL,
+  LABEL_KINDS,
+  LEAD_LABEL,
+  NAME_LABEL,
+  nameHashOf,
+  TITLE_LABEL,
+} from "../../index/outline.ts";
 import { END } from "../../index/postings/format.ts";
 import type { QueryItem } from "../query/clauses.ts";
 import type { MatchEvidence } from "../searcher.ts";
@@ -33,6 +42,9 @@ export class LabelMatcher {
   readonly #shares: number[];
   /** An operator stands in the middle of its definition, as in "json -> text". */
   readonly #isOperator: boolean;
+  /** By word, what it counts for in another form. */
+  readonly #inexactShares: number[];
+  readonly #nameHashes: number[];
 
   constructor(items: readonly QueryItem[]) {
     const total = sumOf(items, ({ weight }) => weight);
@@ -41,6 +53,11 @@ export class LabelMatcher {
       const evenShare = choices / words.length / items.length;
       return words.map(({ weight }) => TUNING.evenness * evenShare + ((1 - TUNING.evenness) * weight) / total);
     });
+    const words = items.flatMap((item) => item.words);
+    this.#inexactShares = words.map(({ isSigned }) => (isSigned ? TUNING.unsignedLabel : TUNING.stemmedLabel));
+    const names = [...items.map(({ exactForm }) => exactForm ?? ""), ...words.flatMap(({ forms }) => forms)];
+    const spelledOut = ["", "_"].map((joiner) => words.map(({ form }) => form).join(joiner));
+    this.#nameHashes = [...names, ...spelledOut].map(nameHashOf);
     this.#isOperator = items.every(({ text }) => endOfSigns(text) === text.length);
   }
 
@@ -71,7 +88,7 @@ export class LabelMatcher {
         }
         isInTitle[i] ||= label.kind === TITLE_LABEL;
         const isExact = firstFrom(label.position, exactPositions[i], nextExact, i) < end;
-        share += shares[i] * (isExact ? 1 : TUNING.stemmedLabel);
+        share += shares[i] * (isExact ? 1 : this.#inexactShares[i]);
         if (position < first || position > last || covered < last - first + 1) covered++;
         first = Math.min(first, position);
         last = Math.max(last, position);
@@ -85,7 +102,8 @@ export class LabelMatcher {
         this.#isOperator || first === label.position,
         last === end - 1,
       );
-      const fit = Math.min(1, share) ** 2 * focus;
+      const isPart = label.nameHash > 0 && !this.#nameHashes.includes(label.nameHash);
+      const fit = Math.min(1, share) ** 2 * focus * (isPart ? TUNING.partOfName : 1);
       if (fit > best[label.kind].fit) best[label.kind] = { fit, share, isWhole: false, block: label.block };
     }
     const inTitle = sumOf(shares.keys(), (i) => (isInTitle[i] ? shares[i] : 0));
@@ -110,4 +128,11 @@ function focusOf(kind: number, share: number, atStart: boolean, atEnd: boolean):
   if (kind === TITLE_LABEL) return share ** TUNING.titleFocus;
   const isOnName = kind === ID_LABEL ? atEnd : (kind === DEFINITION_LABEL || kind === LEAD_LABEL) && atStart;
   return isOnName ? TUNING.nameFocus + share * (1 - TUNING.nameFocus) : share;
+}
+
+/** The heading, term or id that fits best. */
+export function bestSectionLabel(labels: readonly LabelMatch[]): LabelMatch {
+  return [HEADING_LABEL, DEFINITION_LABEL, ID_LABEL, LEAD_LABEL]
+    .map((kind) => labels[kind])
+    .reduce((a, b) => (b.fit > a.fit ? b : a));
 }

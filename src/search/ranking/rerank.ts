@@ -7,7 +7,7 @@ import { askedText, type QueryItem, type QueryPlan, type QueryWord, wordsOf } fr
 import type { SearchRequest } from "../request.ts";
 import type { Match, MatchEvidence, PageFacts } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import { type LabelMatch, LabelMatcher } from "./labels.ts";
+import { bestSectionLabel, type LabelMatch, LabelMatcher } from "./labels.ts";
 import { type Pair, pairsOf, proximityOf, verbatimShareOf } from "./proximity.ts";
 import { bestSections, type SectionMatch } from "./sections.ts";
 
@@ -18,6 +18,7 @@ export const BONUS_NAMES = [
   "proximity",
   "verbatim",
   "section",
+  "longPage",
   "linkText",
   "overview",
   "home",
@@ -44,7 +45,7 @@ export interface RankedPage extends Match {
   /** What each signal has added to its BM25F score, in the order of `BONUS_NAMES`. It is empty until it is reranked. */
   bonuses: number[];
   /** What the sum has been multiplied by, besides the page's prior. */
-  factors: { digest: number; boost: number; diversity: number };
+  factors: { digest: number; contents: number; boost: number; diversity: number };
   isPinned?: boolean;
   /** The pages that are one hit with it, itself among them. */
   group: RankedPage[];
@@ -85,7 +86,7 @@ export class Reranker {
       labels: this.#labelMatcher.match(evidence),
       sections: bestSections(this.#words, evidence, SECTIONS_KEPT),
       bonuses: [],
-      factors: { digest: 1, boost, diversity: 1 },
+      factors: { digest: 1, contents: 1, boost, diversity: 1 },
       group: [],
     };
   }
@@ -96,11 +97,13 @@ export class Reranker {
     ranked.bonuses = this.#bonusesOf(ranked, isHome);
     const isAskedFor = this.#asksForDigest || labels[TITLE_LABEL].fit >= TUNING.convincingFit;
     factors.digest = ranked.traits.isDigest && !isAskedFor ? TUNING.digest : 1;
+    // A list of links is the page on its subject, if that is a chapter's contents.
+    factors.contents = labels[TITLE_LABEL].isWhole || isHome ? ranked.traits.listing ** -TUNING.contentsRelief : 1;
     const bonus = sumOf(ranked.bonuses, (value) => value);
-    ranked.score = ranked.key = (match.score + bonus * page.prior) * factors.digest * factors.boost;
+    ranked.score = ranked.key = (match.score + bonus * page.prior) * factors.digest * factors.contents * factors.boost;
   }
 
-  #bonusesOf({ evidence, labels, sections, page }: RankedPage, isHome: boolean): number[] {
+  #bonusesOf({ match, evidence, labels, sections, page }: RankedPage, isHome: boolean): number[] {
     const items = this.#items;
     const weight = this.#weight;
     const { hasItem, hasExact, inAnchors, positions } = evidence;
@@ -114,9 +117,10 @@ export class Reranker {
       TUNING.proximity * weight * proximityOf(this.#pairs, positions),
       TUNING.verbatim * weight * verbatimShareOf(this.#pairs, positions) ** 2,
       TUNING.sections.weight * (sections[0]?.score ?? 0),
+      TUNING.lengthRelief * bestSectionLabel(labels).fit * Math.max(0, weight - match.score / (page.prior || 1)),
       TUNING.linkText * weightBy((i) => inAnchors[i] / (inAnchors[i] + TUNING.halfLinkText)),
       (TUNING.overview * weight * labels[TITLE_LABEL].share ** 2 * page.popularity) / 255,
-      isHome ? (TUNING.home * weight) / (page.prior || 1) : 0,
+      isHome ? TUNING.home * weight : 0,
       ...worths.map((worth, kind) => worth * (kind === bestKind ? 1 : TUNING.lesserLabel)),
     ];
   }
