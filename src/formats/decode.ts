@@ -35,7 +35,7 @@ export async function encodingOfFile(path: string | Buffer, charset: string | un
 }
 
 /** A UTF-8 label is trusted only if the bytes are valid UTF-8, since servers and templates apply it to everything. */
-function encodingOf(body: Buffer, charset: string | undefined): string {
+export function encodingOf(body: Buffer, charset: string | undefined): string {
   const maxBytes = charset === undefined ? CHARSET_SEARCH_BYTES : BYTE_ORDER_MARK_BYTES;
   const named = getEncoding(body, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8", maxBytes });
   if (named !== "UTF-8") return named;

@@ -18,6 +18,7 @@ import {
 } from "../document/links.ts";
 import { type PackedDocument, packDocument } from "../document/packed-document.ts";
 import { asTitle } from "../document/plain-text.ts";
+import { encodingOf } from "./decode.ts";
 import { readDirectives } from "./directives.ts";
 import { extensionOfName, type FileType } from "./file-types.ts";
 import { decodeHtml } from "./html/decode.ts";
@@ -110,7 +111,8 @@ async function read(request: ParseRequest): Promise<ParseResult> {
 
   if (fileType.format === "html") {
     const html = decodeHtml({ url, headers, body }, rendered);
-    const page = await readHtml(html, url, extractOptions);
+    let encoding: string | undefined;
+    const page = await readHtml(html, url, extractOptions, () => (encoding ??= encodingOf(body, charset)));
     if (url.startsWith("file:")) page.document.title ||= asTitle(fileNameOf(url, headers));
     if (extractOptions.assets) (await import("./references/asset-links.ts")).addPageAssets(page.links, html, url);
     return page.redirect === null ? pageResult(page, request) : { kind: "redirect", url: page.redirect };

@@ -18,6 +18,7 @@ export class Attributes {
   rel: string | undefined;
   lang: string | undefined;
   itemprop: string | undefined;
+  itemtype: string | undefined;
   isIgnored = false;
   isContent = false;
   other = NONE;
@@ -32,6 +33,7 @@ export class Attributes {
     else if (name === "rel") this.rel ??= value;
     else if (name === "lang" || name === "xml:lang") this.lang ||= value;
     else if (name === "itemprop") this.itemprop ??= value;
+    else if (name === "itemtype") this.itemtype ??= value;
     else if (name === IGNORE_ATTRIBUTE) this.isIgnored = true;
     else if (name === CONTENT_ATTRIBUTE) this.isContent = true;
     else {

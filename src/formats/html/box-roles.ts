@@ -1,5 +1,6 @@
 // Classifies boxes by their tag, ARIA role, class and id.
 import { lruCache } from "../../base/cache.ts";
+import type { Attributes } from "./attributes.ts";
 import {
   BlockPrefixSums,
   type Box,
@@ -17,7 +18,7 @@ import {
  */
 export type BoxRole = "main" | "article" | "boilerplate" | "likely-boilerplate" | "aside" | "extra" | "plain";
 
-type Hint = "boilerplate" | "aside" | "menu" | "header" | "extra" | "none";
+type Hint = "boilerplate" | "aside" | "menu" | "header" | "extra" | "furniture" | "none";
 
 const BOILERPLATE_ROLES =
   /\b(?:navigation|banner|contentinfo|complementary|search|menu|menubar|toolbar|(?:alert)?dialog)\b/;
@@ -29,6 +30,9 @@ const BOILERPLATE_NAME = anyWord(`
 const EXTRA_NAME = anyWord(`
   comments? commentlist disqus respond related relatedposts recommended recommendations popular trending promo promos
   sponsor sponsored subscribe subscription signup bio widget outbrain taboola teaser rail modal copyright`);
+const FURNITURE_NAME = anyWord(`
+  byline author dateline timestamp date meta metadata tags disclaimer disclosure affiliate attribution cta ticker
+  prev previous next readmore read.more caption credits? gallery slideshow carousel video player print`);
 const HINTS: readonly [Hint, RegExp][] = [
   ["boilerplate", BOILERPLATE_NAME],
   ["aside", anyWord("sidebar")],
@@ -36,9 +40,10 @@ const HINTS: readonly [Hint, RegExp][] = [
   ["menu", anyWord("menu")],
   ["header", /^(?:(?:site|page|global|top|main) )?(?:header|hd|banner)$/],
   ["extra", EXTRA_NAME],
+  ["furniture", FURNITURE_NAME],
 ];
 /** Class names that describe an element's state or topic, such as `has-sidebar` and `tag-social`, and not its role. */
-const MODIFIER = /^(?:has|no|with|without|is|tag|category|topic|language|highlight|lang)[-_]|:/;
+const MODIFIER = /^(?:has|no|with|without|is|tag|category|topic|language|highlight|lang)[-_]|:|social.*embed/;
 const ASIDE_IN_TEXT = /note|tip|warning|caution|important|admonition|callout|alert|topic|info/i;
 const CONTAINER_TAGS = /^(?:div|ul|ol|table|td|header|footer|form|section|.*-.*)$/;
 
@@ -67,6 +72,13 @@ function hintOf(names: string): Hint {
   return hint;
 }
 
+/** Whether the box is one that surrounds a story's text: a byline, a caption, a gallery or a disclaimer. */
+export function isStoryFurniture({ tag, attributes }: Box): boolean {
+  if (tag === "figcaption") return true;
+  if (tag === "aside") return !ASIDE_IN_TEXT.test(`${attributes.class} ${attributes.role}`);
+  return attributes.class !== undefined && !/^(?:t[rdh]|h1)$/.test(tag) && hintOf(attributes.class) === "furniture";
+}
+
 /** False for an id that may be derived from a heading: a manual's section `#cookies` is not a cookie banner. */
 function idMayNameRole({ tag, attributes: { id, class: classes = "" } }: Box, first: TextBlock | undefined): boolean {
   if (!id || !CONTAINER_TAGS.test(tag)) return false;
@@ -85,7 +97,7 @@ function roleOf(box: Box, blocks: readonly TextBlock[], inContent: boolean): Box
     return "boilerplate";
   if (tag === "footer" || tag === "header") return !inContent ? "boilerplate" : tag === "footer" ? "extra" : "plain";
   if (tag === "aside") return ASIDE_IN_TEXT.test(`${attributes.class} ${attributes.role}`) ? "plain" : "aside";
-  if (tag === "noscript" || tag === "noframes") return "likely-boilerplate";
+  if (tag === "noscript" || tag === "noframes") return isBrowserNotice(box, blocks) ? "likely-boilerplate" : "extra";
   if (tag === "article" || attributes.itemprop === "articleBody") return "article";
   if (tag === "body" || tag === "pre" || /^h\d$/.test(tag) || box.endBlock === box.firstBlock) return "plain";
 
@@ -99,6 +111,20 @@ function roleOf(box: Box, blocks: readonly TextBlock[], inContent: boolean): Box
   return found.includes("extra") || tag === "form" ? "extra" : "plain";
 }
 
+/** Whether a fallback only asks for another browser, and does not stand in for content. */
+function isBrowserNotice({ firstBlock, endBlock }: Box, blocks: readonly TextBlock[]): boolean {
+  return blocks
+    .slice(firstBlock, Math.min(endBlock, firstBlock + 3))
+    .some(({ text }) => /script|\bjs\b|browser|frames/i.test(text));
+}
+
+/** A cookie notice or dialog is never the content, even if it has more prose than the rest of the page. */
+export function isCookieNotice({ id = "", class: classes = "", role = "" }: Attributes): boolean {
+  return /(?:cookie|consent|gdpr).*(?:banner|notice|bar|box|popup|modal|dialog|consent)|dialog/i.test(
+    `${id} ${classes} ${role}`,
+  );
+}
+
 function startsWithLinks({ firstBlock, endBlock }: Box, blocks: readonly TextBlock[]): boolean {
   return blocks
     .slice(firstBlock, Math.min(endBlock, firstBlock + 3))
@@ -106,7 +132,7 @@ function startsWithLinks({ firstBlock, endBlock }: Box, blocks: readonly TextBlo
 }
 
 /** The role of each box. Every `aside` is resolved to `plain` or `likely-boilerplate`. */
-export function rolesOf({ boxes, blocks }: PageLayout): BoxRole[] {
+export function rolesOf({ boxes, blocks }: PageLayout, isStory: boolean): BoxRole[] {
   const hasParagraphs = new Set(blocks.filter(isProse).map(({ box }) => boxes[box].parent));
   const prose = new BlockPrefixSums(blocks, proseLength);
   const linked = new BlockPrefixSums(blocks, ({ linkLength }) => linkLength);
@@ -115,7 +141,16 @@ export function rolesOf({ boxes, blocks }: PageLayout): BoxRole[] {
   for (let i = 1; i < boxes.length; i++) {
     const box = boxes[i];
     roles[i] = roleOf(box, blocks, inContent[box.parent]);
-    if (roles[i] === "aside") {
+    // A manual's section on comments or on sharing has such a class too. It has a heading and paragraphs of its own.
+    const isSection =
+      !isStory &&
+      (roles[i] === "likely-boilerplate" || roles[i] === "extra") &&
+      blocks[box.firstBlock]?.kind === "heading" &&
+      hasParagraphs.has(i) &&
+      (inContent[box.parent] || hasParagraphs.has(box.parent)) &&
+      prose.in(box) > 2 * linked.in(box);
+    if (isSection && !isCookieNotice(box.attributes) && box.tag !== "footer") roles[i] = "plain";
+    else if (roles[i] === "aside") {
       const standsInText =
         hasParagraphs.has(box.parent) &&
         box.parent > 0 &&

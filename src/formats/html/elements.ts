@@ -19,12 +19,17 @@ export const SEPARATES_WORDS = 128;
 export const HAS_METADATA = 256;
 /** May link to another page. */
 export const HAS_LINK = 512;
+/** Inline, but separates the words of its children. */
+export const SEPARATES_CHILDREN = 1024;
+/** Changes how the text inside it is read. */
+export const SETS_MODE = 2048;
+export const SHAPES_TEXT = SEPARATES_WORDS | SEPARATES_CHILDREN | SETS_MODE;
 
 const words = (list: string): string[] => list.split(/\s+/);
 
 const TRAITS: [trait: number, names: string[]][] = [
   [VOID, words("area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr")],
-  [RAW_TEXT, words("iframe noembed noframes plaintext script style xmp")],
+  [RAW_TEXT, words("iframe noembed plaintext script style xmp")],
   [ESCAPABLE_TEXT, words("textarea title")],
   [FOREIGN, words("math svg")],
   [INTEGRATION_POINT, words("annotation-xml desc foreignobject mi mn mo ms mtext title")],
@@ -36,13 +41,14 @@ const TRAITS: [trait: number, names: string[]][] = [
   ],
   [
     HIDDEN,
-    words(
-      "annotation audio canvas datalist iframe noembed rp rt script select style svg template textarea title video",
-    ),
+    words(`annotation annotation-xml audio canvas datalist defs desc iframe mat-icon md-icon metadata mphantom noembed
+      rp rt script style symbol template textarea title video`),
   ],
-  [SEPARATES_WORDS, words("br button img input label option")],
+  [SEPARATES_WORDS, words("br button foreignobject img input label mspace mtd mtext option slot text")],
+  [SEPARATES_CHILDREN, words("mfrac mroot munderover")],
+  [SETS_MODE, words("code select sup svg")],
   [HAS_METADATA, words("base body html input link meta script time title")],
-  [HAS_LINK, words("a area frame iframe")],
+  [HAS_LINK, words("a area embed frame iframe object")],
 ];
 
 const HEADINGS = "h1 h2 h3 h4 h5 h6";
@@ -59,7 +65,7 @@ const IMPLIED_ENDS: [starts: string[], ended: string[]][] = [
   [["a"], ["a"]],
   [["li"], ["li"]],
   [words("dd dt"), words("dd dt")],
-  [words("rp rt"), words("rp rt")],
+  [words("rb rp rt"), words("rb rp rt")],
   [words("td th tr"), words("td th")],
   [["tr"], ["tr"]],
   [words("tbody tfoot"), words("tbody thead")],
@@ -88,8 +94,9 @@ export function interned(name: string): string {
 export function elementTypeOf(tagName: string): ElementType {
   const name = interned(tagName.toLowerCase());
   const level = /^h[1-6]$/.test(name) ? Number(name[1]) : 0;
-  // Custom elements are more often block-level than inline.
-  const element = { name, traits: name.includes("-") ? BLOCK : 0, level, ends: 0, endedBy: 0 };
+  // Custom elements are more often block-level than inline, except for icons and the parts of a formula.
+  const isBlock = name.includes("-") && !/^(?:mjx|annotation)-|-icon$/.test(name);
+  const element = { name, traits: isBlock ? BLOCK : 0, level, ends: 0, endedBy: 0 };
   for (const [trait, names] of TRAITS) if (names.includes(name)) element.traits |= trait;
   for (const [rule, [starts, ended]] of IMPLIED_ENDS.entries()) {
     if (starts.includes(name)) element.ends |= 1 << rule;

@@ -50,6 +50,11 @@ export interface PageLayout {
 
 /** A block with fewer characters than this outside links is a label or a link, and not running prose. */
 export const MIN_PROSE_LENGTH = 50;
+/** Comments and teasers are dropped only from an article that has this much prose without them. */
+export const MIN_ARTICLE_PROSE = 400;
+/** Elements that running text is made of. */
+export const TEXT_TAGS =
+  /^(?:p|h[1-6]|pre|table|[uod]l|li|d[td]|t[rdh]|tbody|thead|figure|blockquote|details|summary)$/;
 
 /** Prefix sums of a measure of each block, which give its total inside any box in constant time. */
 export class BlockPrefixSums {

@@ -1,4 +1,5 @@
 import { linkTarget } from "../link-target.ts";
+import { encodeQuery } from "./query-encoding.ts";
 
 /** A path that URL parsing would not change, apart from its leading `/` or `../`. Most links are like this. */
 const PLAIN_PATH = /^(?:\/|(?:\.\.\/){0,40})(?:[\w-][\w.-]*\/){0,40}(?:[\w-][\w.-]*)?$/;
@@ -7,11 +8,13 @@ const PLAIN_PATH = /^(?:\/|(?:\.\.\/){0,40})(?:[\w-][\w.-]*\/){0,40}(?:[\w-][\w.
 export class LinkResolver {
   readonly #base: string;
   readonly #pageUrl: string;
+  readonly #pageEncoding: () => string;
   readonly #cache = new Map<string, string | null>();
   /** The resolved URL of each path prefix, such as `/` or `../../`. */
   readonly #folders = new Map<string, string | null>();
 
-  constructor(base: string, pageUrl: string) {
+  constructor(base: string, pageUrl: string, pageEncoding = (): string => "UTF-8") {
+    this.#pageEncoding = pageEncoding;
     this.#base = base;
     this.#pageUrl = pageUrl;
   }
@@ -22,7 +25,10 @@ export class LinkResolver {
     const bare = hash < 0 || href[hash - 1] <= " " ? href : href.slice(0, hash);
     let url = this.#cache.get(bare);
     if (url === undefined) {
-      url = bare !== "" && PLAIN_PATH.test(bare) ? this.#plain(bare) : linkTarget(bare, this.#base, this.#pageUrl);
+      url =
+        bare !== "" && PLAIN_PATH.test(bare)
+          ? this.#plain(bare)
+          : linkTarget(encodeQuery(bare, this.#pageEncoding), this.#base, this.#pageUrl);
       this.#cache.set(bare, url);
     }
     return url;

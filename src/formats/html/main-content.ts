@@ -1,6 +1,13 @@
-import type { Attributes } from "./attributes.ts";
-import { type BoxRole, rolesOf } from "./box-roles.ts";
-import { BlockPrefixSums, type PageLayout, proseLength, withAncestors, withDescendants } from "./layout.ts";
+import { type BoxRole, isCookieNotice, rolesOf } from "./box-roles.ts";
+import {
+  BlockPrefixSums,
+  MIN_ARTICLE_PROSE,
+  type PageLayout,
+  proseLength,
+  TEXT_TAGS,
+  withAncestors,
+  withDescendants,
+} from "./layout.ts";
 
 /** A box with this share of the page's prose is content, even if it is marked up as boilerplate. */
 const CONTENT_SHARE = { "likely-boilerplate": 0.5, boilerplate: 0.9 };
@@ -10,8 +17,6 @@ const MIN_PROSE_FOR_SHARES = 200;
 const MAIN_SHARE = 0.1;
 /** A page with less prose than this is a list of links or a table, and is kept whole. */
 const MIN_PROSE_FOR_DENSITY = 150;
-/** Comments and teasers are dropped only from an article that has this much prose without them. */
-const MIN_ARTICLE_PROSE = 400;
 /** The core of a page is the innermost box with this share of its prose. */
 const CORE_SHARE = 0.6;
 const MIN_MENU_LINKS = 3;
@@ -19,16 +24,14 @@ const MIN_MENU_LINKS = 3;
 const MIN_SENTENCE_LENGTH = 30;
 /** The link density above which a box is dropped: as a menu anywhere, or as teasers beside an article's core. */
 const MAX_LINK_DENSITY = { menu: 0.7, teasers: 0.2 };
-/** Elements that running text is made of. */
-const TEXT_TAGS = /^(?:p|h[1-6]|pre|table|[uod]l|li|d[td]|t[rdh]|tbody|thead|figure|blockquote|details|summary)$/;
 
 /** For each box, whether it is part of the main content. Doubtful boxes are kept. */
-export function selectContent(layout: PageLayout, isArticle: boolean): boolean[] {
+export function selectContent(layout: PageLayout, isArticle: boolean, isStory = false): boolean[] {
   const { boxes, blocks } = layout;
   const chosen = boxes.map(({ attributes }) => attributes.isContent);
   if (chosen.includes(true)) return withDescendants(boxes, chosen);
 
-  const roles = rolesOf(layout);
+  const roles = rolesOf(layout, isStory);
   let kept = outsideDeclaredBoilerplate(layout, roles);
   const prose = new BlockPrefixSums(blocks, (block) =>
     kept[block.box] ? proseLength(block) + block.linkLength / 10 : 0,
@@ -74,13 +77,6 @@ function outsideDeclaredBoilerplate({ boxes, blocks }: PageLayout, roles: readon
     );
   });
   return withDescendants(boxes, dropped).map((isDropped) => !isDropped);
-}
-
-/** A cookie notice or dialog is never the content, even if it has more prose than the rest of the page. */
-function isCookieNotice({ id = "", class: classes = "", role = "" }: Attributes): boolean {
-  return /(?:cookie|consent|gdpr).*(?:banner|notice|bar|box|popup|modal|dialog|consent)|dialog/i.test(
-    `${id} ${classes} ${role}`,
-  );
 }
 
 /** Finds boilerplate that the markup does not declare, by text and link density. Only `kept` boxes are measured. */

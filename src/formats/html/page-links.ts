@@ -52,10 +52,9 @@ export function collectLinks(
   metadata: PageMetadata,
   content: readonly boolean[],
   pageUrl: string,
-  base: string,
+  resolver = new LinkResolver(pageUrl, pageUrl),
 ): LinkCollector {
   const collector = new LinkCollector();
-  const resolver = new LinkResolver(base, pageUrl);
   const resolve = (href: string): string | null => {
     const url = resolver.resolve(href);
     return url === pageUrl ? null : url;

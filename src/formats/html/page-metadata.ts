@@ -23,6 +23,8 @@ const MODIFIED_NAMES = [
   "dcterms.modified",
   "last-modified",
 ];
+const ARTICLE_TYPE = /"@type"\s*:\s*\[?\s*"\w*(?:Article|BlogPosting)"/;
+const THREAD_TYPE = /(?:schema\.org\/|"@type"\s*:\s*\[?\s*")(?:DiscussionForumPosting|QAPage)\b/;
 const FEED_TYPE = /^application\/(?:rss|atom)\+xml/i;
 
 /** Collects a page's title, `meta` and `link` elements, microdata and JSON-LD, from the head and the body alike. */
@@ -44,10 +46,12 @@ export class PageMetadata {
   readonly #values = new Map<string, string>();
   #reading: "title" | "json-ld" | null = null;
   #linkedData = "";
+  #hasThreadItem = false;
 
   open(name: string, attributes: Attributes, box: number): void {
     const { other } = attributes;
     if (attributes.itemprop) this.#set(attributes.itemprop, other.content ?? other.datetime);
+    if (attributes.itemtype) this.#hasThreadItem ||= THREAD_TYPE.test(attributes.itemtype);
     switch (name) {
       case "html":
       case "body":
@@ -102,9 +106,18 @@ export class PageMetadata {
 
   /** Whether Open Graph or JSON-LD declares the page an article or a blog post. */
   get isArticle(): boolean {
-    return (
-      this.value("og:type") === "article" || /"@type"\s*:\s*\[?\s*"\w*(?:Article|BlogPosting)"/.test(this.#linkedData)
-    );
+    return this.value("og:type") === "article" || ARTICLE_TYPE.test(this.#linkedData);
+  }
+
+  /** Blog software declares every page an article in Open Graph, and tells posts from the rest only in JSON-LD. */
+  get isPlainPage(): boolean {
+    const isPost = this.#values.has("article:published_time") || ARTICLE_TYPE.test(this.#linkedData);
+    return !isPost && /"@type"\s*:\s*\[?\s*"\w*Page"/.test(this.#linkedData);
+  }
+
+  /** Whether microdata or JSON-LD declares the page a forum's thread or a question, whose replies are content. */
+  get isThread(): boolean {
+    return this.#hasThreadItem || THREAD_TYPE.test(this.#linkedData);
   }
 
   #date(names: readonly string[], inLinkedData: RegExp): number | null {

@@ -50,6 +50,37 @@ describe("the main content", () => {
     expect(await textIn(body)).toContain("First!");
   });
 
+  const ARTICLE = '<meta property="og:type" content="article">';
+  const story = `<div class="body">${prose("sencha")}${prose("bancha")}${prose("kukicha")}</div>`;
+
+  test("of a story is its headline and body, though the rest gives it links, images and a date", async () => {
+    const { document, links } = await read(
+      `<header><a href="/">Home</a></header><article><h1>Tea</h1><p class="byline">Pricing desk, <time datetime="2024-03-01">March</time></p>
+      <figure><img src="pot.jpg"><figcaption>Pricing a pot</figcaption></figure>${story}
+      <p>Read more: <a href="/more">Pricing</a></p><div><p>Pricing is our editor's passion.</p></div></article>`,
+      ARTICLE,
+    );
+    expect(textOf(document.blocks)).toMatch(/^Tea\n\nsencha/);
+    expect(textOf(document.blocks)).not.toContain("Pricing");
+    expect(document).toMatchObject({ date: Date.UTC(2024, 2), images: [{ caption: "Pricing a pot" }] });
+    expect(links.links.urls).toContain("https://example.com/more");
+  });
+
+  test.each([
+    ["a reply like the first post", '<div class="body odd">matcha</div>'],
+    [
+      "a declared thread's replies",
+      '<div itemtype="https://schema.org/QAPage"></div><div class="comments">matcha</div>',
+    ],
+    ["a manual's captions", "<pre>brew()</pre><figure><figcaption>matcha</figcaption></figure>"],
+    ...["comments", "related", "share", "social"].map((name) => [
+      `a manual's section of class ${name}`,
+      `<pre>brew()</pre><div class="${name}"><h2>More</h2><p>matcha ${filler(5, 20)}</p></div>`,
+    ]),
+  ])("of a declared article keeps %s", async (_, more) => {
+    expect(await textIn(`<main>${story}${more}</main>`, ARTICLE)).toContain("matcha");
+  });
+
   test("is what the owner's selectors say", async () => {
     const body = `<div>${prose("sencha")}</div><nav id="real">matcha <b class="ad">coffee</b></nav>`;
     expect(await textIn(body, "", { content: "#real", ignore: [".ad"] })).toBe("matcha");

@@ -5,15 +5,16 @@ import { languageTag } from "../../document/language.ts";
 import { IN_BOILERPLATE, INVISIBLE } from "../../document/links.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { pathOf } from "../../url/parts.ts";
-import { linkTarget } from "../link-target.ts";
 import { toBlocks } from "./blocks.ts";
 import { BlockPrefixSums, type PageLayout, proseLength } from "./layout.ts";
 import { LayoutBuilder } from "./layout-builder.ts";
+import { LinkResolver } from "./link-resolver.ts";
 import { selectContent } from "./main-content.ts";
 import { collectImages } from "./page-images.ts";
 import { collectLinks, type LinkCollector } from "./page-links.ts";
 import type { PageMetadata } from "./page-metadata.ts";
 import type { Selectors } from "./selectors.ts";
+import { isManual, selectStory } from "./story.ts";
 import { parseHtml } from "./tokenizer.ts";
 
 export interface HtmlPage {
@@ -28,7 +29,12 @@ export interface HtmlPage {
 
 const MAX_REDIRECT_NOTICE_LENGTH = 300;
 
-export async function readHtml(html: string, url: string, selectors: Selectors = {}): Promise<HtmlPage> {
+export async function readHtml(
+  html: string,
+  url: string,
+  selectors: Selectors = {},
+  encoding?: () => string,
+): Promise<HtmlPage> {
   const builder = new LayoutBuilder();
   if (selectors.content || selectors.ignore?.length)
     (await import("./selectors.ts")).parseWithSelectors(html, selectors, builder);
@@ -37,9 +43,12 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
 
   const { metadata, layout } = builder;
   const base = (metadata.base && URL.parse(metadata.base, url)?.href) || url;
-  const content = selectContent(layout, metadata.isArticle || metadata.published !== null);
-  const blocks = toBlocks(layout, content);
-  const canonical = metadata.canonical ? linkTarget(metadata.canonical, base, url) : null;
+  const resolver = new LinkResolver(base, url, encoding);
+  const isArticle = (metadata.isArticle || metadata.published !== null) && !metadata.isThread;
+  const isStory = isArticle && !metadata.isPlainPage && !isManual(layout);
+  const content = selectContent(layout, isArticle, isStory);
+  const blocks = toBlocks(layout, isStory ? selectStory(layout, content) : content);
+  const canonical = metadata.canonical ? resolver.resolve(metadata.canonical) : null;
   const document = newDocument("html", {
     title: asTitle(
       metadata.title?.trim() || metadata.value("og:title") || blocks.find(({ kind }) => kind === "heading")?.text || "",
@@ -51,14 +60,14 @@ export async function readHtml(html: string, url: string, selectors: Selectors =
       languageTag(metadata.value("content-language", "og:locale", "dc.language")),
     date: metadata.published ?? dateFromTimeElement(metadata, content) ?? metadata.modified,
     canonical: canonical === url ? null : canonical,
-    translationOf: translationOf(metadata, base, url),
+    translationOf: translationOf(metadata, resolver, url),
     asksPassword: metadata.asksPassword,
     blocks,
     images: collectImages(layout, content, base, url),
   });
 
-  const links = collectLinks(layout, metadata, content, url, base);
-  const refresh = parseRefresh(metadata.refresh?.content ?? "", base, url);
+  const links = collectLinks(layout, metadata, content, url, resolver);
+  const refresh = parseRefresh(metadata.refresh?.content ?? "", resolver);
   let redirect: string | null = null;
   if (refresh && refresh.url !== url) {
     links.add(refresh.url, "", INVISIBLE | IN_BOILERPLATE);
@@ -84,18 +93,18 @@ function dateFromTimeElement({ times }: PageMetadata, content: readonly boolean[
 }
 
 /** Parses a meta refresh: `5; url='next.html'` and the looser forms that browsers accept. */
-function parseRefresh(content: string, base: string, pageUrl: string): { seconds: number; url: string } | null {
+function parseRefresh(content: string, resolver: LinkResolver): { seconds: number; url: string } | null {
   const [, seconds, rest] = /^\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?(.+)$/is.exec(content.slice(0, 10_000)) ?? [];
   if (rest === undefined) return null;
-  const url = linkTarget(/^["']/.test(rest) ? rest.slice(1).split(rest[0], 1)[0] : rest, base, pageUrl);
+  const url = resolver.resolve(/^["']/.test(rest) ? rest.slice(1).split(rest[0], 1)[0] : rest);
   return url === null ? null : { seconds: Number.parseFloat(seconds), url };
 }
 
 /** All translations of a page choose the same one of them: the English one, or else the first by its URL. */
-function translationOf({ translations, language = "" }: PageMetadata, base: string, url: string): string | undefined {
+function translationOf({ translations, language = "" }: PageMetadata, resolver: LinkResolver, url: string): string | undefined {
   const isHome = (address: string): boolean => /^\/(?:[a-z]{2}(?:[-_][a-z]+)?\/?)?$/i.test(pathOf(address));
   const others = translations.flatMap((translation) => {
-    const target = linkTarget(translation.href, base, url);
+    const target = resolver.resolve(translation.href);
     // Some sites name the home pages of their other languages on every page.
     return target && (isHome(url) || !isHome(target)) ? { language: translation.language, url: target } : [];
   });

@@ -1,10 +1,14 @@
 import type { BlockKind } from "../../document/document.ts";
 import { manyLines, oneLine } from "../../document/plain-text.ts";
+import { resolveSuperscripts } from "../superscripts.ts";
 import type { TextBlock } from "./layout.ts";
 
 const FIRST_PRIVATE_USE = 0xe000;
 /** Icon fonts use private-use characters, which mean nothing as text. */
 const ICONS = /^\p{Co}[\p{Co}\p{P} ]*$/u;
+
+/** What comes between two pieces of text, unless they are apart already. A `spacing` may lie between letters. */
+export type Gap = "line" | "word" | "spacing";
 
 /** The properties that text inherits from its enclosing elements. */
 export interface TextContext {
@@ -20,6 +24,9 @@ export interface TextContext {
 export class TextBlockBuilder {
   readonly blocks: TextBlock[] = [];
   #text = "";
+  /** The last piece, kept because reading the end of `#text` would flatten it each time. */
+  #last = "";
+  #gap: Gap | undefined;
   #hasText = false;
   #linkLength = 0;
   #idSinceText: string | undefined;
@@ -40,7 +47,18 @@ export class TextBlockBuilder {
       this.#idSinceText = undefined;
     }
     if (inLink && !isBlank) this.#linkLength += piece.length;
+    if (this.#gap) this.#text += separatorOf(this.#gap, this.#last, piece);
+    this.#gap = undefined;
     this.#text += piece;
+    this.#last = piece;
+  }
+
+  separate(gap: Gap): void {
+    if (this.#gap === undefined || this.#gap === "spacing" || gap === "line") this.#gap = gap;
+  }
+
+  get isAtLineStart(): boolean {
+    return this.#last === "" || this.#last.endsWith("\n");
   }
 
   recordId(id: string): void {
@@ -56,7 +74,11 @@ export class TextBlockBuilder {
 
   /** Ends the block. Returns false if it was empty. */
   end({ box, level, id, term }: TextContext, kind: BlockKind): boolean {
-    const text = !this.#hasText ? "" : kind === "code" ? manyLines(this.#text) : oneLine(this.#text);
+    const text = !this.#hasText
+      ? ""
+      : kind === "code"
+        ? manyLines(this.#text)
+        : oneLine(resolveSuperscripts(this.#text));
     if (text !== "") {
       const isLabel = kind === "heading" || kind === "definition";
       const anchor = isLabel
@@ -69,9 +91,17 @@ export class TextBlockBuilder {
       this.#idSinceText = undefined;
     }
     this.#text = "";
+    this.#last = "";
     this.#hasText = false;
     this.#linkLength = 0;
     this.#permalink = undefined;
     return text !== "";
   }
+}
+
+function separatorOf(gap: Gap, before: string, after: string): string {
+  if (gap === "line") return before.endsWith("\n") || /^\r?\n/.test(after) ? "" : "\n";
+  // A drop cap, or a heading that is animated letter by letter, is one word.
+  if (gap === "spacing" && before.length < 4 && /^\P{L}?\p{L}$/u.test(before.trimStart())) return "";
+  return /^[^\s\p{Ps}\p{Pi}]/u.test(before.slice(-1)) && /^[^\s\p{Pe}\p{Pf}.,;:!?]/u.test(after) ? " " : "";
 }

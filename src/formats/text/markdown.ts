@@ -35,7 +35,7 @@ export function readMarkdown(file: DocumentFile): ReaderResult {
     date: parseDate(field("date", "publishdate", "pubdate", "created")) ?? parseDate(field("lastmod", "updated")),
     blocks,
     images: collectImages(layout, content, url, url),
-    links: collectLinks(layout, metadata, content, url, url),
+    links: collectLinks(layout, metadata, content, url),
   };
 }
 
