@@ -39,5 +39,5 @@ export async function crawl(
   const { request, folders, summary } = await (shareCrawl ? run() : store.locked(run));
   if (!request.watch) return summary;
   request.onCrawled?.(summary);
-  return new (await import("./watch.ts")).WatchLoop(backend, request, folders).run();
+  return (await import("./watch.ts")).watchFolders(backend, request, folders);
 }

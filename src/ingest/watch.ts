@@ -16,112 +16,98 @@ const ANALYSIS_DELAY_MS = 3000;
 /** A network drive sends no events, and a burst may lose some. Nor does a folder that could not be watched. */
 const RESCAN_MS = { usual: 5 * 60_000, unwatched: 10_000 };
 
-/** Keeps folders' pages up to date. It has the crawl lock only while it works, so other crawls may run in between. */
-export class WatchLoop {
-  readonly #backend: Backend;
-  readonly #request: CrawlRequest;
-  readonly #watchers = new Map<string, FolderWatcher>();
-  readonly #errors = new Map<string, string | null>();
-  readonly #woken = new ConditionVariable();
-  #analysis: AbortController | undefined;
-  #isAnalysed = true;
-  #changedAt = 0;
-  #rescanMs = RESCAN_MS.usual;
+/**
+ * Keeps folders' pages up to date. It has the crawl lock only while it works, so other crawls may run in between. It
+ * ends only by rejecting, with the signal's reason if all is well.
+ */
+export async function watchFolders(backend: Backend, request: CrawlRequest, seeds: readonly string[]): Promise<never> {
+  const { store, indexer } = backend;
+  const { signal, onNotice } = request;
+  const errors = new Map((await store.sources.list()).map(({ seed, error }) => [seed, error]));
+  const isOwnFile = ownFileTest(backend.path);
+  const watchers = new Map(seeds.map((seed) => [seed, new FolderWatcher({ seed, isOwnFile, onChange, onLimit })]));
+  const woken = new ConditionVariable();
+  let analysis: AbortController | undefined;
+  let isAnalysed = true;
+  let changedAt = 0;
+  let rescanMs = RESCAN_MS.usual;
+  const wake = (): void => woken.wake();
+  const quietFor = (): number => performance.now() - changedAt;
+  const changed = (): [string, FolderWatcher][] => [...watchers].filter(([, watcher]) => watcher.hasChanges);
 
-  constructor(backend: Backend, request: CrawlRequest, seeds: readonly string[]) {
-    this.#backend = backend;
-    this.#request = request;
-    const events = { onChange: () => this.#onChange(), onLimit: () => this.#onLimit() };
-    for (const seed of seeds) this.#watchers.set(seed, new FolderWatcher(seed, ownFileTest(backend.path), events));
-  }
-
-  /** It ends only by rejecting, with the signal's reason if all is well. */
-  async run(): Promise<never> {
-    const { signal, onNotice } = this.#request;
-    const wake = (): void => this.#woken.wake();
-    signal.addEventListener("abort", wake);
-    try {
-      for (const { seed, error } of await this.#backend.store.sources.list()) this.#errors.set(seed, error);
-      await this.#whenFree(() => this.#refresh());
-      onNotice?.(`Watching ${[...this.#watchers.keys()].join(", ")} for changes.`);
-      for (let scannedAt = performance.now(); ; ) {
-        signal.throwIfAborted();
-        const isDue = performance.now() - scannedAt >= this.#rescanMs;
-        if (isDue) scannedAt = performance.now();
-        for (const watcher of this.#watchers.values()) isDue ? watcher.markChanged("") : watcher.poll();
-        await this.#step();
-      }
-    } finally {
-      signal.removeEventListener("abort", wake);
-      for (const watcher of this.#watchers.values()) watcher.close();
+  signal.addEventListener("abort", wake);
+  try {
+    await whenFree(refresh);
+    onNotice?.(`Watching ${[...watchers.keys()].join(", ")} for changes.`);
+    for (let scannedAt = performance.now(); ; ) {
+      signal.throwIfAborted();
+      const isDue = performance.now() - scannedAt >= rescanMs;
+      if (isDue) scannedAt = performance.now();
+      for (const watcher of watchers.values()) isDue ? watcher.markChanged("") : watcher.poll();
+      await step();
     }
+  } finally {
+    signal.removeEventListener("abort", wake);
+    for (const watcher of watchers.values()) watcher.close();
   }
 
-  async #step(): Promise<void> {
-    const quietFor = (): number => performance.now() - this.#changedAt;
-    if (this.#changed().length > 0) {
+  async function step(): Promise<void> {
+    if (changed().length > 0) {
       const deadline = performance.now() + LULL.mostMs;
       while (quietFor() < LULL.ms && performance.now() < deadline) await sleep(LULL.ms - quietFor());
-      await this.#whenFree(() => this.#refresh());
-    } else if (!this.#isAnalysed && quietFor() >= ANALYSIS_DELAY_MS) {
-      await this.#whenFree(() => this.#analyse());
+      await whenFree(refresh);
+    } else if (!isAnalysed && quietFor() >= ANALYSIS_DELAY_MS) {
+      await whenFree(() => withAbort([signal], analyse));
     } else {
-      await this.#woken.wait(POLL_MS);
+      await woken.wait(POLL_MS);
     }
   }
 
-  #changed(): [string, FolderWatcher][] {
-    return [...this.#watchers].filter(([, watcher]) => watcher.hasChanges);
-  }
-
-  async #refresh(): Promise<void> {
-    const known = new Set((await this.#backend.store.sources.list()).map(({ seed }) => seed));
-    for (const [seed, watcher] of this.#watchers) if (!known.has(seed) && this.#watchers.delete(seed)) watcher.close();
-    if (this.#watchers.size === 0) throw new ItsyError("not-found", "the sources that were watched have been removed");
-    const walkScopes = new Map(this.#changed().map(([seed, watcher]) => [seed, watcher.takeFocus()]));
-    const { onNotice, onChange } = this.#request;
-    const job = new CrawlJob(this.#backend, { ...this.#request, onProgress: undefined });
+  async function refresh(): Promise<void> {
+    const known = new Set((await store.sources.list()).map(({ seed }) => seed));
+    for (const [seed, watcher] of watchers) if (!known.has(seed) && watchers.delete(seed)) watcher.close();
+    if (watchers.size === 0) throw new ItsyError("not-found", "the sources that were watched have been removed");
+    const walkScopes = new Map(changed().map(([seed, watcher]) => [seed, watcher.takeFocus()]));
+    const job = new CrawlJob(backend, { ...request, onProgress: undefined });
     for (const { resolved, error } of await job.updateFolders(walkScopes)) {
       const { seed } = resolved.source;
-      if (error === null) this.#watchers.get(seed)?.trust();
-      else if (error !== this.#errors.get(seed)) onNotice?.(error.includes(seed) ? error : `${seed}: ${error}`);
-      this.#errors.set(seed, error);
+      if (error === null) watchers.get(seed)?.trust();
+      else if (error !== errors.get(seed)) onNotice?.(error.includes(seed) ? error : `${seed}: ${error}`);
+      errors.set(seed, error);
     }
     const { added, updated } = job.progress.changes;
     const changes = { added, updated, removed: job.progress.removed, failed: job.progress.failed };
     if (sumOfCounts(changes) === 0) return;
-    this.#isAnalysed = false;
-    onChange?.(changes);
+    isAnalysed = false;
+    request.onChange?.(changes);
   }
 
   /** It gives way to the next change, and starts again after that. */
-  #analyse(): Promise<void> {
-    return withAbort([this.#request.signal], async (analysis) => {
-      this.#analysis = analysis;
-      await this.#backend.indexer.analyse({ signal: analysis.signal }).then(
-        () => (this.#isAnalysed = true),
-        (error) => analysis.signal.aborted || Promise.reject(error),
-      );
-    });
+  async function analyse(controller: AbortController): Promise<void> {
+    analysis = controller;
+    await indexer.analyse({ signal: controller.signal }).then(
+      () => (isAnalysed = true),
+      (error) => controller.signal.aborted || Promise.reject(error),
+    );
   }
 
-  async #whenFree(work: () => Promise<void>): Promise<void> {
-    while (!(await this.#backend.store.ifUnlocked(work))) {
+  async function whenFree(work: () => Promise<void>): Promise<void> {
+    while (!(await store.ifUnlocked(work))) {
       await sleep(POLL_MS);
-      this.#request.signal.throwIfAborted();
+      signal.throwIfAborted();
     }
   }
 
-  #onChange(): void {
-    this.#changedAt = performance.now();
-    this.#analysis?.abort();
-    this.#woken.wake();
+  function onChange(): void {
+    changedAt = performance.now();
+    analysis?.abort();
+    wake();
   }
 
-  #onLimit(): void {
-    if (this.#rescanMs === RESCAN_MS.unwatched) return;
-    this.#rescanMs = RESCAN_MS.unwatched;
-    this.#request.onNotice?.(
+  function onLimit(): void {
+    if (rescanMs === RESCAN_MS.unwatched) return;
+    rescanMs = RESCAN_MS.unwatched;
+    onNotice?.(
       `the system lets no more folders be watched, so the rest are looked at every ${RESCAN_MS.unwatched / 1000} seconds; on Linux, raise fs.inotify.max_user_watches`,
     );
   }

@@ -9,7 +9,9 @@ import { type BytePath, childOf, isAtOrUnder, onDisk } from "./paths.ts";
 /** Past this many changed paths, looking at the whole folder is as quick. */
 const MAX_PLACES = 5000;
 
-interface WatcherEvents {
+interface WatcherSetup {
+  seed: string;
+  isOwnFile(path: BytePath): boolean;
   onChange(): void;
   /** The system allows no more folders to be watched. */
   onLimit(): void;
@@ -20,19 +22,15 @@ interface WatcherEvents {
  * ignored costs a watch. An event only says where to look, and the next walk finds out what happened.
  */
 export class FolderWatcher {
-  readonly #seed: string;
-  readonly #isOwnFile: (path: BytePath) => boolean;
-  readonly #events: WatcherEvents;
+  readonly #setup: WatcherSetup;
   readonly #watches = new Map<BytePath, FSWatcher>();
   #changed = new Set<BytePath>([""]);
   #current: Folder | null;
   /** The folder in which files were last seen. */
   #trusted: string | undefined;
 
-  constructor(seed: string, isOwnFile: (path: BytePath) => boolean, events: WatcherEvents) {
-    this.#seed = seed;
-    this.#isOwnFile = isOwnFile;
-    this.#events = events;
+  constructor(setup: WatcherSetup) {
+    this.#setup = setup;
     this.#current = this.#locate();
   }
 
@@ -42,7 +40,7 @@ export class FolderWatcher {
 
   markChanged(path: BytePath): void {
     if (this.#changed.add(path).size > MAX_PLACES) this.#changed = new Set([""]);
-    this.#events.onChange();
+    this.#setup.onChange();
   }
 
   /** No event tells that the folder itself has come back, or has had a drive mounted on it. */
@@ -80,7 +78,7 @@ export class FolderWatcher {
   #watchFolder(folder: Folder, path: BytePath): void {
     this.#watch(path, folder.absolute(path), (name) => {
       if (IGNORE_FILES.includes(name)) return path;
-      return this.#isOwnFile(folder.absolute(childOf(path, name))) ? null : childOf(path, name);
+      return this.#setup.isOwnFile(folder.absolute(childOf(path, name))) ? null : childOf(path, name);
     });
   }
 
@@ -92,13 +90,11 @@ export class FolderWatcher {
     };
     try {
       const watcher = watch(onDisk(absolute), { encoding: "latin1" }, onEvent);
-      this.#watches.set(
-        path,
-        watcher.on("error", () => this.markChanged(path)),
-      );
+      watcher.on("error", () => this.markChanged(path));
+      this.#watches.set(path, watcher);
     } catch (error) {
       // The walk reports a folder that has gone or is forbidden.
-      if (codeOf(error) === "ENOSPC" || codeOf(error) === "EMFILE") this.#events.onLimit();
+      if (codeOf(error) === "ENOSPC" || codeOf(error) === "EMFILE") this.#setup.onLimit();
     }
   }
 
@@ -112,7 +108,7 @@ export class FolderWatcher {
 
   #locate(): Folder | null {
     try {
-      return new Folder(this.#seed, undefined);
+      return new Folder(this.#setup.seed, undefined);
     } catch {
       return null;
     }
