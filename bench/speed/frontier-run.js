@@ -66,8 +66,10 @@ async function start(queued) {
   return { fetched: stored, stored };
 }
 
-const frontier = new Frontier(store.crawl, { start, widthOf: () => 2 }, 2048, stop.signal, (error) => {
+function onError(error) {
   throw error;
-});
+}
+
+const frontier = new Frontier({ store, start, widthOf: () => 2, maxOpen: 2048, signal: stop.signal, onError });
 for (const hostQueue of await store.crawl.hostQueues(source)) frontier.add(hostQueue);
 await frontier.drained();

@@ -20,6 +20,11 @@ export function isItsyError(error: unknown, code: ErrorCode): error is ItsyError
   return error instanceof ItsyError && error.code === code;
 }
 
+/** Whether a call to the operating system failed, such as one to read a file. */
+export function isSystemError(error: unknown): boolean {
+  return error instanceof Error && "syscall" in error;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { codeOf, ItsyError } from "../base/errors.ts";
+import { codeOf, ItsyError, isSystemError } from "../base/errors.ts";
 import type { CaptureReader } from "../reader/captures.ts";
 import { causeOf, realPathOf, toBytePath } from "../sources/folder/paths.ts";
 import { hasContent } from "../storage/sqlite/connection.ts";
@@ -53,8 +53,7 @@ export async function writeWhole<Result>(
 }
 
 export function asWriteError(error: unknown, path: string): unknown {
-  const isOfDisk = (error instanceof Error && "syscall" in error) || codeOf(error).startsWith("SQLITE_");
-  if (!isOfDisk) return error;
+  if (!isSystemError(error) && !codeOf(error).startsWith("SQLITE_")) return error;
   const message = `cannot write ${path} (${causeOf(error)}); check the path, and that the disk has room`;
   return new ItsyError("input", message, { cause: error });
 }

@@ -3,7 +3,7 @@ import { sumOf } from "../base/collections.ts";
 import { sumOfCounts } from "../base/format.ts";
 import type { Interstitial } from "../document/interstitials.ts";
 import { importFolder, type WalkScope } from "../sources/folder/folder-import.ts";
-import type { ImportSetup } from "../sources/import-pipeline.ts";
+import type { SourceSetup } from "../sources/import-pipeline.ts";
 import { ownFileTest } from "../sources/lookup.ts";
 import { importRecords } from "../sources/records/record-import.ts";
 import { ResolvedSource } from "../sources/resolved-source.ts";
@@ -16,7 +16,7 @@ import type { CrawlRequest } from "./crawl-request.ts";
 import { explainFewPages } from "./diagnosis.ts";
 import { LiveIndexer, type SharedChanges } from "./live-indexer.ts";
 import { type CrawlSummary, ProgressMeter } from "./progress.ts";
-import { applyRefreshes, beginRefresh, EarlyPublisher, markFinished } from "./refresh.ts";
+import { applyRefreshes, beginRefresh, earlyPublisher, markFinished } from "./refresh.ts";
 import { loadCredentials, type SelectedSource, selectSources } from "./selection.ts";
 
 /** A document that is larger than this when packed may take seconds to index. */
@@ -134,10 +134,14 @@ export class CrawlJob {
     return withAbort([this.request.signal], async (stop) => {
       if (!this.#isShared) await this.#countBacklog(web);
       const onError = (error: unknown): void => stop.abort(error);
+      const importAll = async (): Promise<void> => {
+        for (const one of local)
+          one.error = await this.#import(one.resolved, stop.signal, part.walkScopes?.get(one.resolved.source.seed));
+      };
       const work = (): Promise<unknown> =>
         Promise.all([
           (web.length > 0 || part.hosts) && this.#crawlWeb(web, webSources, stop, part.hosts?.(stop)).catch(onError),
-          this.#importAll(local, stop.signal, part.walkScopes).catch(onError),
+          importAll().catch(onError),
         ]);
       await this.liveIndexer.during(work, stop).finally(() => this.progress.set({}));
     });
@@ -203,65 +207,40 @@ export class CrawlJob {
     web: JobSource[],
     webSources: WebSources,
     stop: AbortController,
-    hosts?: HostAssignment,
+    assignment?: HostAssignment,
   ): Promise<void> {
     const { store, parsers, indexer } = this.backend;
     const { concurrency, force, onNotice: notify = () => {} } = this.request;
     const { signal } = stop;
     void parsers.threads.start();
-    const { Crawler } = await import("../sources/web/crawler.ts");
+    const { crawlWeb } = await import("../sources/web/crawler.ts");
     signal.throwIfAborted();
     const onError = (error: unknown): void => stop.abort(error);
-    const publisher = new EarlyPublisher(store, web, onError, async () => {
+    const publisher = earlyPublisher(store, web, onError, async () => {
       this.progress.set({ pages: await store.pages.count() });
       // In a shared crawl, the workers claim whatever has changed by themselves.
       if (!this.#isShared) await indexer.catchUp(signal);
     });
-    const onStored: ImportSetup["onStored"] = (visits, committed) => {
+    const onStored: SourceSetup["onStored"] = (visits, committed) => {
       publisher.add(committed.stagedPageSources);
       return this.#onStored(visits, committed);
     };
-    const hostAssignment = hosts ?? allHosts(store.crawl, onError);
-    const crawler = new Crawler({
-      store,
-      parsers,
-      webSources,
-      hostAssignment,
-      concurrency,
-      force,
-      signal,
-      onError,
-      notify,
-      onStored,
-    });
+    const hosts = assignment ?? allHosts(store.crawl, onError);
+    const setup = { store, parsers, webSources, hosts, concurrency, force, signal, onError, onStored, notify };
     const resolved = web.map((source) => source.resolved);
-    const crawls = await crawler.run(resolved, this.#startedAt).finally(() => publisher.stop());
+    const crawls = await crawlWeb({ ...setup, startedAt: this.#startedAt }, resolved).finally(publisher.stop);
     for (const [i, { error, seedInterstitial }] of crawls.entries()) Object.assign(web[i], { error, seedInterstitial });
     this.progress.removed += sumOf(crawls, ({ removed }) => removed);
   }
 
-  async #importAll(
-    local: JobSource[],
-    signal: AbortSignal,
-    walkScopes?: ReadonlyMap<string, WalkScope>,
-  ): Promise<void> {
-    const { store, parsers } = this.backend;
-    // Only the web's queue is in the store.
-    const onStored: ImportSetup["onStored"] = (visits, committed) =>
-      this.#onStored(visits, { ...committed, queueGrowth: 0 });
-    for (const source of local) {
-      const { resolved } = source;
-      source.error = await this.#import(
-        { store, parsers, resolved, signal, onStored },
-        walkScopes?.get(resolved.source.seed),
-      );
-    }
-  }
-
   /** Returns why the source failed, if it did. */
-  async #import(setup: ImportSetup, walkScope: WalkScope | undefined): Promise<string | null> {
-    const { progress, request } = this;
-    const { id, kind } = setup.resolved.source;
+  async #import(resolved: ResolvedSource, signal: AbortSignal, walkScope?: WalkScope): Promise<string | null> {
+    const { backend, progress, request } = this;
+    const { id, kind } = resolved.source;
+    // Only the web's queue is in the store.
+    const onStored: SourceSetup["onStored"] = (visits, committed) =>
+      this.#onStored(visits, { ...committed, queueGrowth: 0 });
+    const setup = { store: backend.store, parsers: backend.parsers, resolved, signal, onStored };
     if (kind === "archive") return new (await import("../sources/warc/archive-import.ts")).ArchiveImport(setup).run();
     if (kind === "records") return importRecords(setup, () => progress.badLines++);
     // A new kind of source fails to compile here until it has an importer.
@@ -269,7 +248,7 @@ export class CrawlJob {
     return importFolder({
       ...setup,
       walkScope: { places: new Set([""]), ...walkScope, mayBeEmpty: request.force || (walkScope?.mayBeEmpty ?? false) },
-      isOwnFile: ownFileTest(this.backend.path),
+      isOwnFile: ownFileTest(backend.path),
       onPlanned({ unchanged, removed }) {
         progress.countUnread(id, unchanged);
         progress.removed += removed;

@@ -93,48 +93,44 @@ export async function markFinished(store: Store, { resolved, error }: JobSource)
  * Makes the new pages of a refresh searchable before it ends, once it has requested every old page and done them no
  * harm. The crawl of a source whose scope was widened may go on for days.
  */
-export class EarlyPublisher {
-  readonly #store: Store;
-  readonly #sources: Map<number, JobSource>;
-  readonly #onError: (error: unknown) => void;
-  readonly #onPublished: () => Promise<void>;
-  readonly #waiting = new Set<number>();
-  #restMs = REVIEW_REST.leastMs;
-  #timer: NodeJS.Timeout | undefined;
-  #review = Promise.resolve();
-  #isStopped = false;
-
-  constructor(store: Store, sources: JobSource[], onError: (error: unknown) => void, onPublished: () => Promise<void>) {
-    this.#store = store;
-    this.#sources = new Map(sources.map((job) => [job.resolved.source.id, job]));
-    this.#onError = onError;
-    this.#onPublished = onPublished;
-  }
+export function earlyPublisher(
+  store: Store,
+  sources: readonly JobSource[],
+  onError: (error: unknown) => void,
+  onPublished: () => Promise<void>,
+): { add(ids: readonly number[]): void; stop(): Promise<void> } {
+  const byId = new Map(sources.map((job) => [job.resolved.source.id, job]));
+  const waiting = new Set<number>();
+  let restMs = REVIEW_REST.leastMs;
+  let timer: NodeJS.Timeout | undefined;
+  let review = Promise.resolve();
+  let isStopped = false;
 
   /** Takes the ids of sources that have staged a new page. */
-  add(sources: readonly number[]): void {
-    for (const source of sources) this.#waiting.add(source);
-    if (this.#waiting.size > 0 && !this.#isStopped)
-      this.#timer ??= setTimeout(() => (this.#review = this.#publish().catch(this.#onError)), this.#restMs);
+  function add(ids: readonly number[]): void {
+    for (const id of ids) waiting.add(id);
+    if (waiting.size > 0 && !isStopped) timer ??= setTimeout(() => (review = publish().catch(onError)), restMs);
   }
 
-  async stop(): Promise<void> {
-    this.#isStopped = true;
-    clearTimeout(this.#timer);
-    await this.#review;
+  async function stop(): Promise<void> {
+    isStopped = true;
+    clearTimeout(timer);
+    await review;
   }
 
-  async #publish(): Promise<void> {
-    const [started, count] = [performance.now(), this.#waiting.size];
-    for (const id of [...this.#waiting]) {
-      const { isComplete, error, newInterstitials } = await verdictOn(this.#store, this.#sources.get(id) as JobSource);
+  async function publish(): Promise<void> {
+    const [started, count] = [performance.now(), waiting.size];
+    for (const id of [...waiting]) {
+      const { isComplete, error, newInterstitials } = await verdictOn(store, byId.get(id) as JobSource);
       if (!isComplete || error !== null || newInterstitials.length > 0) continue;
-      await this.#store.refresh.publishAdditions(id);
-      this.#waiting.delete(id);
+      await store.refresh.publishAdditions(id);
+      waiting.delete(id);
     }
-    this.#restMs = Math.max(REVIEW_REST.leastMs, REVIEW_REST.factor * (performance.now() - started));
-    if (this.#waiting.size < count) await this.#onPublished();
-    this.#timer = undefined;
-    this.add([]);
+    restMs = Math.max(REVIEW_REST.leastMs, REVIEW_REST.factor * (performance.now() - started));
+    if (waiting.size < count) await onPublished();
+    timer = undefined;
+    add([]);
   }
+
+  return { add, stop };
 }

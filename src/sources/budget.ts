@@ -5,9 +5,10 @@ export interface Budget {
   readonly isSpent: boolean;
   /** Reserves a place for a URL that may turn out to be a page. False if there is none, and never will be. */
   reserve(): Promise<boolean>;
-  release(wasReserved: boolean, isNowHeld: boolean): void;
-  /** Frees the places of pages that the source no longer holds. */
-  giveBack(pages: number): void;
+  /** Ends a reservation, whether or not its URL was a page. */
+  release(): void;
+  /** Counts pages that the source has come to hold or, if negative, holds no longer. */
+  addHeld(pages: number): void;
 }
 
 export class PageBudget implements Budget {
@@ -31,13 +32,13 @@ export class PageBudget implements Budget {
     return !this.isSpent;
   }
 
-  release(wasReserved: boolean, isNowHeld: boolean): void {
-    this.#reserved -= Number(wasReserved);
-    this.#held += Number(isNowHeld);
+  release(): void {
+    this.#reserved--;
     this.#settled.wake();
   }
 
-  giveBack(pages: number): void {
-    this.#held -= pages;
+  addHeld(pages: number): void {
+    this.#held += pages;
+    this.#settled.wake();
   }
 }

@@ -1,7 +1,11 @@
+import { EXTRACTION_HEADERS } from "../document/headers.ts";
 import type { Interstitial } from "../document/interstitials.ts";
 import type { Links } from "../document/links.ts";
-import type { ContentKind } from "../formats/parse-response.ts";
-import type { Cause, Miss, UrlRecord, Visit } from "../storage/visits.ts";
+import type { ContentKind, ParsedResponse } from "../formats/parse-response.ts";
+import type { Cause, CrawlEntry, Miss, UrlRecord, UrlRole, Version, Visit } from "../storage/visits.ts";
+
+/** What is stored of a response beside its content. */
+export type ResponseHead = Pick<Version, "status" | "headers" | "bodyHash" | "optionsHash">;
 
 /** What a visit found at a URL, on the network or in the store. */
 export interface FetchResult extends Omit<Visit, "entry"> {
@@ -16,17 +20,18 @@ export interface FetchResult extends Omit<Visit, "entry"> {
 }
 
 export function fetchResult(parts: Partial<FetchResult>): FetchResult {
-  const nothing = {
+  return {
     outcome: null,
     refusal: null,
     kind: null,
     miss: null,
+    links: { urls: [], flags: [] },
     linkDates: [],
     redundant: false,
     interstitial: null,
     setsCookie: false,
+    ...parts,
   };
-  return { ...nothing, links: { urls: [], flags: [] }, ...parts };
 }
 
 export function refused(refusal: Cause): FetchResult {
@@ -34,7 +39,27 @@ export function refused(refusal: Cause): FetchResult {
 }
 
 /** Unless `more` says that it is gone, a page that was at this URL stays. */
-export function missed(kind: Miss["kind"], reason: string, detail: string, more: Partial<Miss> = {}): FetchResult {
-  const miss = { kind, reason, detail, status: null, redirect: null, gone: false, ...more };
-  return fetchResult({ outcome: miss, miss });
+export function miss(kind: Miss["kind"], reason: string, detail: string, more: Partial<Miss> = {}): Miss {
+  return { kind, reason, detail, status: null, redirect: null, gone: false, ...more };
+}
+
+export function missed(...cause: Parameters<typeof miss>): FetchResult {
+  const outcome = miss(...cause);
+  return fetchResult({ outcome, miss: outcome });
+}
+
+/** An entry that no redundant page has led to. */
+export function newEntry(source: number, url: string, role: UrlRole = "page", depth = 0): CrawlEntry {
+  return { source, url, role, depth, redundantRun: 0 };
+}
+
+export function versionOf(parsed: ParsedResponse, head: ResponseHead): Version {
+  const { kind, body, rendered, document, links, linkTexts, interstitial } = parsed;
+  return { kind, body, rendered, document, links, linkTexts, interstitial, ...head };
+}
+
+/** Whether parsing the response would only give the `old` version again. */
+export function isUnchanged(old: UrlRecord["version"] | undefined, head: ResponseHead): boolean {
+  if (old?.bodyHash !== head.bodyHash || old.optionsHash !== head.optionsHash) return false;
+  return EXTRACTION_HEADERS.every((name) => String(old.headers[name]) === String(head.headers[name]));
 }

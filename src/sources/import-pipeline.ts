@@ -2,26 +2,24 @@ import { ConditionVariable } from "../base/async.ts";
 import type { ParseRequest } from "../formats/parse-response.ts";
 import type { ParserPool } from "../formats/parser-pool.ts";
 import type { Store } from "../storage/store.ts";
-import type { CommitResult, Miss, Outcome, Version, Visit, VisitResult } from "../storage/visits.ts";
+import type { CommitResult, Outcome, Visit } from "../storage/visits.ts";
 import { BatchCommitter } from "./batch-committer.ts";
-import { missed } from "./fetch-result.ts";
+import type { Budget } from "./budget.ts";
+import { miss, type ResponseHead, versionOf } from "./fetch-result.ts";
 import type { ResolvedSource } from "./resolved-source.ts";
 
 /** No more is read while this much is waiting to be stored. */
 const MAX_UNSTORED = { visits: 300, bytes: 48 * 2 ** 20 };
 
-/** What each source that is not the web is imported with. */
-export interface ImportSetup {
+/** What every kind of source is read with. */
+export interface SourceSetup {
   store: Store;
   parsers: ParserPool;
-  resolved: ResolvedSource;
   signal: AbortSignal;
   onStored(visits: readonly Visit[], committed: CommitResult): Promise<void>;
 }
 
-export function miss(kind: Miss["kind"], reason: string, detail: string, more: Partial<Miss> = {}): Outcome {
-  return missed(kind, reason, detail, more).outcome as Miss;
-}
+export type ImportSetup = SourceSetup & { resolved: ResolvedSource };
 
 /** Takes many documents through the workers to the store at once, in bounded memory. */
 export class ImportPipeline {
@@ -37,12 +35,12 @@ export class ImportPipeline {
     this.#committer = new BatchCommitter(setup.store.crawl, () => this.#unstored.size, setup.onStored);
   }
 
-  /** Resolves once `visit` has started, which is after any earlier visit to `url` is stored. `onEnd` is always called. */
+  /** Resolves once `visit` has started, which is after any earlier visit to `url` is stored. Its end settles `claim`. */
   async add(
     url: string,
     bytes: number,
     visit: () => Promise<Visit>,
-    onEnd?: (result: VisitResult | undefined) => void,
+    claim?: { budget: Budget; isReserved: boolean },
   ): Promise<void> {
     while (this.#unstored.size >= MAX_UNSTORED.visits || this.#bytes >= MAX_UNSTORED.bytes || this.#unstored.has(url))
       await this.#room.wait();
@@ -59,7 +57,8 @@ export class ImportPipeline {
         this.#unstored.delete(url);
         this.#bytes -= bytes;
         this.#room.wake();
-        onEnd?.(result);
+        if (result?.newlyHeld) claim?.budget.addHeld(1);
+        if (claim?.isReserved) claim.budget.release();
       });
   }
 
@@ -79,27 +78,16 @@ export class ImportPipeline {
   }
 
   /** It rejects only if the import is stopping. What cannot be read takes the place of any page that was there. */
-  async parse(request: ParseRequest, answer: Pick<Version, "status" | "bodyHash" | "optionsHash">): Promise<Outcome> {
+  async parse(request: ParseRequest, head: ResponseHead): Promise<Outcome> {
     const result = await this.#setup.parsers.parse(request, this.#setup.signal);
-    const gone = { status: answer.status, gone: !result.isCrash };
+    const gone = { status: head.status, gone: !result.isCrash };
     if (result.kind === "failed") return miss("failed", result.reason, result.detail, gone);
     if (result.kind === "redirect")
       return miss("skipped", "redirect", `it redirects to ${result.url}`, { ...gone, redirect: result.url });
     if (result.kind === "unsupported")
       return miss("skipped", "unsupported-type", `itsy cannot read this type of file (${result.detail})`, gone);
-    const { kind, rendered, document, links, linkTexts, interstitial } = result;
-    const body = request.keepBody === false ? null : result.body;
-    const version = {
-      kind,
-      body,
-      rendered,
-      document,
-      links,
-      linkTexts,
-      interstitial,
-      headers: request.headers,
-      ...answer,
-    };
+    const version = versionOf(result, head);
+    if (request.keepBody === false) version.body = null;
     return { kind: "changed", version, redundant: false };
   }
 

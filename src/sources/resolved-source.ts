@@ -1,3 +1,4 @@
+import { entryOf } from "../base/collections.ts";
 import {
   DEFAULT_DELAY_MS,
   type GivenOptions,
@@ -38,7 +39,7 @@ export class ResolvedSource {
   readonly maxAgeMs: number;
   /** The options without their defaults. */
   readonly given: GivenOptions;
-  readonly #rateLimit = new Map<string, RateLimit>();
+  readonly #rateLimits = new Map<string, RateLimit>();
 
   constructor(source: Source, options: GivenOptions, credentials: Credentials, fault: string | null) {
     this.source = source;
@@ -59,12 +60,10 @@ export class ResolvedSource {
 
   rateLimitFor(hostname: string): RateLimit {
     const { delay, perHost } = this.options;
-    const rateLimit = this.#rateLimit.get(hostname) ?? {
+    return entryOf(this.#rateLimits, hostname, () => ({
       delayMs: delay ?? (isLoopback(hostname) ? 0 : DEFAULT_DELAY_MS),
       perHost,
-    };
-    this.#rateLimit.set(hostname, rateLimit);
-    return rateLimit;
+    }));
   }
 
   headersFor(url: string): Record<string, string> {

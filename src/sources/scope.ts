@@ -122,10 +122,9 @@ export async function applyScope(
  */
 export async function retireSeeds(
   store: CrawlStore,
-  resolved: ResolvedSource,
+  { source, crawlScope }: ResolvedSource,
   route: readonly string[],
 ): Promise<number> {
-  const { source, crawlScope } = resolved;
   const outside = (await store.retireSeeds(source.id, route)).flatMap((url) => {
     const refusal = crawlScope.refusalOf({ url, role: "page", depth: 0 });
     return refusal ? { url, refusal } : [];
@@ -136,9 +135,6 @@ export async function retireSeeds(
 /** Drops a source's deepest pages until it holds no more than `maxPages`. Returns how many went. */
 export async function applyPageLimit(store: CrawlStore, source: number, maxPages: number): Promise<number> {
   if (!Number.isFinite(maxPages)) return 0;
-  const beyond = await store.heldBeyond(source, maxPages);
-  return store.release(
-    source,
-    beyond.map((url) => ({ url, refusal: pageLimit(maxPages) })),
-  );
+  const beyond = (await store.heldBeyond(source, maxPages)).map((url) => ({ url, refusal: pageLimit(maxPages) }));
+  return store.release(source, beyond);
 }

@@ -50,3 +50,8 @@ export function unescaped(text: string): string {
     }
   });
 }
+
+/** The percent escape of a character that stands for one byte. */
+export function escapedByte(byte: string): string {
+  return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
+}

@@ -52,11 +52,11 @@ export class SharedBudget implements Budget {
   }
 
   /** The database counts the pages, so a reservation is used once and is not returned here. */
-  release(wasReserved: boolean): void {
-    this.#inUse -= Number(wasReserved);
+  release(): void {
+    this.#inUse--;
   }
 
-  giveBack(): void {}
+  addHeld(): void {}
 
   /** Once the signal has aborted, it resolves when no request for a reservation is on its way. */
   async quiet(): Promise<void> {

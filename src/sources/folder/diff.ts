@@ -1,9 +1,9 @@
 import { addTo } from "../../base/collections.ts";
 import type { Cause, FileEntry } from "../../storage/visits.ts";
-import { fingerprintOf } from "./file-reader.ts";
-import type { Folder } from "./folder.ts";
-import { type BytePath, isAtOrUnder } from "./paths.ts";
-import type { WalkEntry, WalkedFile } from "./walk.ts";
+import { type FileReader, fingerprintOf } from "./file-reader.ts";
+import type { FolderContext } from "./folder-import.ts";
+import { ancestorsOf, type BytePath, isAtOrUnder } from "./paths.ts";
+import { type WalkEntry, walk } from "./walk.ts";
 
 /** What has to happen for the store to agree with a folder. */
 export interface FolderDiff {
@@ -24,18 +24,13 @@ const BY_FLAGS = ["excluded", "limit"];
 const MOVED: Cause = { reason: "moved", detail: "it has another address now" };
 
 /** Compares what a walk finds with the stored entries for the same paths. */
-export async function diffFolder(
-  folder: Folder,
-  walked: AsyncIterable<WalkEntry>,
-  entries: readonly FileEntry[],
-  stampOf: (file: WalkedFile) => string,
-  isNarrowedForNow: boolean,
-): Promise<FolderDiff> {
-  const unseen = new Map(entries.map((entry) => [entry.url, entry]));
+export async function diffFolder(context: FolderContext, reader: FileReader): Promise<FolderDiff> {
+  const { folder, isNarrowedForNow } = context;
+  const unseen = new Map((await storedEntries(context)).map((entry) => [entry.url, entry]));
   const plan: FolderDiff = { visits: [], released: [], lost: [], unchanged: 0, isEmpty: true };
   const passedOver = { skipped: new Set<BytePath>(), failed: new Set<BytePath>() };
   const arrivals = new Map<string, number>();
-  for await (const found of walked) {
+  for await (const found of walk(context)) {
     const url = folder.addresses.urlOf(found.path, found.kind !== "file" && found.isFolder);
     const old = unseen.get(url);
     unseen.delete(url);
@@ -47,7 +42,7 @@ export async function diffFolder(
     if (found.kind !== "file") passedOver[found.kind].add(found.path);
     else if (!old) addTo(arrivals, fingerprintOf(found));
     if (found.kind === "skipped" && old?.held) plan.released.push({ url, refusal: found.cause });
-    if (!old || old.path !== folder.absolute(found.path) || !isAsBefore(found, old, stampOf))
+    if (!old || old.path !== folder.absolute(found.path) || !isAsBefore(found, old, reader))
       plan.visits.push({ found, url, old });
     else if (old.held) plan.unchanged++;
   }
@@ -63,7 +58,15 @@ export async function diffFolder(
   return plan;
 }
 
-function isAsBefore(found: WalkEntry, old: FileEntry, stampOf: (file: WalkedFile) => string): boolean {
-  if (found.kind === "file") return old.refusal === null && !old.isLost && old.stamp === stampOf(found);
+async function storedEntries({ store, resolved, folder, walkScope: { places } }: FolderContext): Promise<FileEntry[]> {
+  if (places.has("") || folder.soleName !== null) return store.crawl.files(resolved.source.id, "");
+  const paths = [...places];
+  const common = ancestorsOf(paths[0]).find((above) => paths.every((path) => path.startsWith(`${above}/`))) ?? "";
+  const entries = await store.crawl.files(resolved.source.id, folder.absolute(common));
+  return entries.filter(({ path }) => isAtOrUnder(folder.relative(path) ?? "", places));
+}
+
+function isAsBefore(found: WalkEntry, old: FileEntry, reader: FileReader): boolean {
+  if (found.kind === "file") return old.refusal === null && !old.isLost && old.stamp === reader.stampOf(found);
   return found.kind === "skipped" && !old.held && old.refusal === found.cause.detail;
 }

@@ -4,11 +4,11 @@ import { contentHash } from "../../document/packed-document.ts";
 import { mediaTypeOfName } from "../../formats/media-type.ts";
 import type { ExtractOptions } from "../../formats/parse-response.ts";
 import type { Cause, Outcome, Visit } from "../../storage/visits.ts";
-import { type ImportPipeline, miss } from "../import-pipeline.ts";
+import { miss } from "../fetch-result.ts";
 import { tooLarge } from "../web/net/failure.ts";
-import { FileLinkResolver, type Folder } from "./folder.ts";
-import type { FolderSetup } from "./folder-import.ts";
-import { causeOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
+import { linkResolver } from "./folder.ts";
+import type { FolderContext } from "./folder-import.ts";
+import { type BytePath, causeOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
 import { secretIn, secretInFile } from "./secrets.ts";
 import type { WalkedFile } from "./walk.ts";
 
@@ -24,32 +24,25 @@ export function fingerprintOf({ size, mtimeMs }: WalkedFile): string {
 
 /** Reads one folder's files. */
 export class FileReader {
-  readonly #setup: FolderSetup;
-  readonly #pipeline: ImportPipeline;
-  readonly #folder: Folder;
-  readonly #links: FileLinkResolver;
+  readonly #context: FolderContext;
+  readonly #resolveLink: (url: string) => string;
   readonly #extractOptions: ExtractOptions;
   readonly #optionsHash: string;
 
-  constructor(setup: FolderSetup, pipeline: ImportPipeline, folder: Folder) {
-    const { extractOptions } = setup.resolved;
-    this.#setup = setup;
-    this.#pipeline = pipeline;
-    this.#folder = folder;
-    this.#links = new FileLinkResolver(folder);
+  constructor(context: FolderContext) {
+    const { resolved, folder } = context;
+    this.#context = context;
+    this.#resolveLink = linkResolver(folder);
     // A robots tag speaks to a site's search, and not to someone who has saved the page.
-    this.#extractOptions = {
-      ...extractOptions,
-      ignoreRobots: extractOptions.ignoreRobots || !folder.addresses.isPublic,
-      assets: false,
-    };
+    const ignoreRobots = resolved.extractOptions.ignoreRobots || !folder.addresses.isPublic;
+    this.#extractOptions = { ...resolved.extractOptions, ignoreRobots, assets: false };
     this.#optionsHash = contentHash("file", JSON.stringify(this.#extractOptions));
   }
 
   /** Equal for as long as reading the file again would give the same. */
   stampOf(file: WalkedFile): string {
     const reading = this.#isTooLarge(file) ? "too-large" : this.#optionsHash;
-    const screening = this.#setup.resolved.options.secrets ? "" : ` ${SCREENED}`;
+    const screening = this.#context.resolved.options.secrets ? "" : ` ${SCREENED}`;
     return `${fingerprintOf(file)} ${file.ctimeMs} ${reading}${screening}`;
   }
 
@@ -61,9 +54,9 @@ export class FileReader {
   async read(file: WalkedFile, url: string): Promise<Pick<Visit, "outcome" | "refusal" | "file">> {
     const tickMs = file.mtimeMs % 1000 === 0 && file.ctimeMs % 10 === 0 ? TICK_MS.coarse : TICK_MS.fine;
     const isSettled = Math.abs(Date.now() - file.ctimeMs) > tickMs;
-    const path = this.#folder.absolute(file.path);
-    const body = await this.#bodyOf(file);
-    const refusal = await this.#screen(file, body);
+    const path = this.#context.folder.absolute(file.path);
+    const body = await this.#bodyOf(file, path);
+    const refusal = this.#context.resolved.options.secrets ? null : await screen(path, body);
     if (refusal) {
       await this.#release(url, refusal);
       return { outcome: null, refusal, file: { path, stamp: null, date: null } };
@@ -75,59 +68,48 @@ export class FileReader {
   }
 
   /** Empty for a file that is found by its name alone. An outcome says why there is none. */
-  async #bodyOf(file: WalkedFile): Promise<Uint8Array | Outcome> {
+  async #bodyOf(file: WalkedFile, path: BytePath): Promise<Uint8Array | Outcome> {
     if (this.#isTooLarge(file))
-      return miss("failed", "too-large", tooLarge(this.#setup.resolved.options.maxBytes).message, { gone: true });
+      return miss("failed", "too-large", tooLarge(this.#context.resolved.options.maxBytes).message, { gone: true });
     if (!mediaTypeOf(file)) return new Uint8Array();
     try {
-      return await readFile(onDisk(this.#folder.absolute(file.path)), { flag: SAFE_READ_FLAGS });
+      return await readFile(onDisk(path), { flag: SAFE_READ_FLAGS });
     } catch (error) {
-      return miss("failed", "unreadable", `it cannot be read (${causeOf(error)})`, {
-        gone: codeOf(error) === "ENOENT",
-      });
+      const gone = codeOf(error) === "ENOENT";
+      return miss("failed", "unreadable", `it cannot be read (${causeOf(error)})`, { gone });
     }
-  }
-
-  async #screen(file: WalkedFile, body: Uint8Array | Outcome): Promise<Cause | null> {
-    if (this.#setup.resolved.options.secrets) return null;
-    const path = this.#folder.absolute(file.path);
-    const secret = body instanceof Uint8Array && body.length > 0 ? secretIn(path, body) : await secretInFile(path);
-    return secret === null ? null : { reason: "secret", detail: `${secret}; --secrets takes such files` };
   }
 
   /** A stored secret is removed at once. It is not staged, so a refresh that is rolled back cannot bring it back. */
   async #release(url: string, refusal: Cause): Promise<void> {
-    const { store, resolved, onPlanned } = this.#setup;
+    const { store, resolved, onPlanned } = this.#context;
     if ((await store.crawl.known(url))?.version)
       onPlanned({ unchanged: 0, removed: await store.crawl.release(resolved.source.id, [{ url, refusal }]) });
   }
 
   async #outcomeOf(file: WalkedFile, url: string, body: Uint8Array): Promise<Outcome> {
+    const { store, pipeline } = this.#context;
     const type = mediaTypeOf(file);
-    const answer = { status: null, bodyHash: contentHash(body), optionsHash: this.#optionsHash };
-    const old = (await this.#setup.store.crawl.known(url))?.version;
-    if (old?.bodyHash === answer.bodyHash && old.optionsHash === answer.optionsHash)
+    const headers = { "content-type": type };
+    const head = { status: null, headers, bodyHash: contentHash(body), optionsHash: this.#optionsHash };
+    const old = (await store.crawl.known(url))?.version;
+    if (old?.bodyHash === head.bodyHash && old.optionsHash === head.optionsHash)
       return { kind: "unchanged", headers: null };
-    const request = {
-      url,
-      headers: { "content-type": type },
-      body,
-      extractOptions: this.#extractOptions,
-      expectListing: false,
-    };
-    const outcome = await this.#pipeline.parse({ ...request, keepBody: false, nameOnly: !type }, answer);
-    if (outcome.kind === "changed") {
-      const { links } = outcome.version;
-      links.urls = links.urls.map((target) => this.#links.resolve(target));
-    } else if (outcome.kind === "skipped" && outcome.redirect !== null) {
-      outcome.redirect = this.#links.resolve(outcome.redirect);
-    }
+    const request = { url, headers, body, extractOptions: this.#extractOptions, expectListing: false };
+    const outcome = await pipeline.parse({ ...request, keepBody: false, nameOnly: !type }, head);
+    if (outcome.kind === "changed") outcome.version.links.urls = outcome.version.links.urls.map(this.#resolveLink);
+    if (outcome.kind === "skipped" && outcome.redirect !== null) outcome.redirect = this.#resolveLink(outcome.redirect);
     return outcome;
   }
 
   #isTooLarge(file: WalkedFile): boolean {
-    return file.size > this.#setup.resolved.options.maxBytes && mediaTypeOf(file) !== undefined;
+    return file.size > this.#context.resolved.options.maxBytes && mediaTypeOf(file) !== undefined;
   }
+}
+
+async function screen(path: BytePath, body: Uint8Array | Outcome): Promise<Cause | null> {
+  const secret = body instanceof Uint8Array && body.length > 0 ? secretIn(path, body) : await secretInFile(path);
+  return secret === null ? null : { reason: "secret", detail: `${secret}; --secrets takes such files` };
 }
 
 function mediaTypeOf({ path }: WalkedFile): string | undefined {

@@ -3,6 +3,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { lruCache } from "../../base/cache.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
+import { escapedByte } from "../../url/parts.ts";
 import { type BytePath, childOf, onDisk, realPathOf, toBytePath, toText } from "./paths.ts";
 
 /** Where a source's files are just now. A single file is a folder of which only that name counts. */
@@ -84,55 +85,41 @@ function escapedName(name: BytePath): string {
   return href.slice(href.lastIndexOf("/") + 1);
 }
 
-function escapedByte(byte: string): string {
-  return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
-}
-
 /** What web servers and code hosts answer with for a folder, and for a name that lacks its extension. */
 const FOLDER_PAGES = ["index.html", "index.htm", "README.md", "readme.md", "index.md"];
 const IMPLIED_EXTENSIONS = [".html", ".md"];
 const REMEMBERED_TARGETS = 50_000;
 
-/** Leads a link to the file that it means, as a web server would. */
-export class FileLinkResolver {
-  readonly #folder: Folder;
-  readonly #targets = lruCache<string, string>(REMEMBERED_TARGETS);
+/** The function leads a link to the file that it means, as a web server would. */
+export function linkResolver(folder: Folder): (url: string) => string {
+  const targets = lruCache<string, string>(REMEMBERED_TARGETS);
+  return (url) => {
+    if (!targets.has(url)) targets.set(url, findTarget(folder, url) ?? url);
+    return targets.get(url) ?? url;
+  };
+}
 
-  constructor(folder: Folder) {
-    this.#folder = folder;
-  }
+function findTarget(folder: Folder, url: string): string | undefined {
+  const { addresses, soleName } = folder;
+  if (soleName !== null) return undefined;
+  // In a site's own files, `/about.html` starts at the top of the site and not of the disk.
+  const fromTop = !addresses.isPublic && url.startsWith("file:///") ? unescapedBytes(url.slice(8)) : null;
+  const spelt = addresses.pathOf(url) ?? fromTop;
+  // An escaped slash can hide a step out of the folder.
+  if (spelt === null || /(?:^|[/\\])\.\.(?:[/\\]|$)/.test(spelt)) return undefined;
+  const path = spelt.replace(/\/$/, "");
+  const found = [
+    path,
+    ...FOLDER_PAGES.map((name) => childOf(path, name)),
+    ...IMPLIED_EXTENSIONS.map((extension) => path + extension),
+  ].find((candidate) => isFile(folder.absolute(candidate)));
+  return found === undefined ? undefined : addresses.urlOf(found);
+}
 
-  resolve(url: string): string {
-    let target = this.#targets.get(url);
-    if (target === undefined) {
-      target = this.#find(url) ?? url;
-      this.#targets.set(url, target);
-    }
-    return target;
-  }
-
-  #find(url: string): string | undefined {
-    const { addresses, soleName } = this.#folder;
-    if (soleName !== null) return undefined;
-    // In a site's own files, `/about.html` starts at the top of the site and not of the disk.
-    const fromTop = !addresses.isPublic && url.startsWith("file:///") ? unescapedBytes(url.slice(8)) : null;
-    const spelt = addresses.pathOf(url) ?? fromTop;
-    // An escaped slash can hide a step out of the folder.
-    if (spelt === null || /(?:^|[/\\])\.\.(?:[/\\]|$)/.test(spelt)) return undefined;
-    const path = spelt.replace(/\/$/, "");
-    const found = [
-      path,
-      ...FOLDER_PAGES.map((name) => childOf(path, name)),
-      ...IMPLIED_EXTENSIONS.map((extension) => path + extension),
-    ].find((candidate) => this.#isFile(candidate));
-    return found === undefined ? undefined : addresses.urlOf(found);
-  }
-
-  #isFile(path: BytePath): boolean {
-    try {
-      return statSync(onDisk(this.#folder.absolute(path)), { throwIfNoEntry: false })?.isFile() ?? false;
-    } catch {
-      return false;
-    }
+function isFile(path: BytePath): boolean {
+  try {
+    return statSync(onDisk(path), { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
   }
 }

@@ -2,8 +2,9 @@ import { fstatSync, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
 import type { Cause } from "../../storage/visits.ts";
-import { type FolderFilter, IgnoreRules } from "./filter.ts";
+import { FolderFilter, IgnoreRules } from "./filter.ts";
 import type { Folder } from "./folder.ts";
+import type { FolderContext } from "./folder-import.ts";
 import { ancestorsOf, type BytePath, causeOf, childOf, isAtOrUnder, onDisk } from "./paths.ts";
 
 const STATS_AT_ONCE = 256;
@@ -24,34 +25,23 @@ interface Place {
 export type WalkedFile = Place & { kind: "file" } & Pick<Stats, "size" | "mtimeMs" | "ctimeMs">;
 export type WalkEntry = WalkedFile | (Place & { kind: "skipped" | "failed"; isFolder: boolean; cause: Cause });
 
-interface WalkSetup {
-  folder: Folder;
-  filter: FolderFilter;
-  readsIgnoreFiles: boolean;
-  /** Only what is at or under these paths is looked at. */
-  places: ReadonlySet<BytePath>;
-  /** Takes an absolute path. */
-  isOwnFile(path: BytePath): boolean;
-  /** Is called for each folder among `places` before it is listed. */
-  onFolder?(path: BytePath): void;
-  signal: AbortSignal;
-}
-
 type Waiting = Place & { rules: IgnoreRules };
+type Listing = { names: BytePath[]; rules: IgnoreRules };
 
 /** All that a folder holds, the shallowest first and then by name. Nothing under a skipped or failed folder is listed. */
-export async function* walk(setup: WalkSetup): AsyncGenerator<WalkEntry> {
-  const { folder, places, signal } = setup;
+export async function* walk(context: FolderContext): AsyncGenerator<WalkEntry> {
+  const { folder, resolved, walkScope, isOwnFile, signal } = context;
   if (folder.soleName !== null) {
     yield asFile({ path: folder.soleName, depth: 0 }, await lstat(onDisk(folder.realPath)));
     return;
   }
-  const onTheWay = new Set([...places].flatMap(ancestorsOf));
+  const filter = new FolderFilter(folder.addresses, resolved.options);
+  const onTheWay = new Set([...walkScope.places].flatMap(ancestorsOf));
   const isWanted = (path: BytePath): boolean =>
-    (onTheWay.has(path) || isAtOrUnder(path, places)) && !setup.isOwnFile(folder.absolute(path));
+    (onTheWay.has(path) || isAtOrUnder(path, walkScope.places)) && !isOwnFile(folder.absolute(path));
   const queue: Waiting[] = [{ path: "", depth: 0, rules: new IgnoreRules() }];
   for (const parent of queue) {
-    const listing = await list(setup, parent).catch((error) =>
+    const listing = await list(context, parent).catch((error) =>
       parent.path === "" ? Promise.reject(error) : failure(parent, true, error),
     );
     if (listing === null) continue;
@@ -64,7 +54,7 @@ export async function* walk(setup: WalkSetup): AsyncGenerator<WalkEntry> {
       signal.throwIfAborted();
       const children = paths
         .slice(i, i + STATS_AT_ONCE)
-        .map((path) => examine(setup, { path, depth: parent.depth + 1, rules: listing.rules }));
+        .map((path) => examine(folder, filter, { path, depth: parent.depth + 1, rules: listing.rules }));
       for (const child of await Promise.all(children)) {
         if (child && "kind" in child) yield child;
         else if (child) queue.push(child);
@@ -73,15 +63,15 @@ export async function* walk(setup: WalkSetup): AsyncGenerator<WalkEntry> {
   }
 }
 
-async function list(setup: WalkSetup, { path, rules }: Waiting): Promise<{ names: BytePath[]; rules: IgnoreRules }> {
-  const absolute = setup.folder.absolute(path);
-  if (isAtOrUnder(path, setup.places)) setup.onFolder?.(path);
-  const entries = await readdir(onDisk(absolute), { encoding: "latin1" });
-  const names = entries.sort();
-  return { names, rules: setup.readsIgnoreFiles ? await rules.inside(path, absolute, names) : rules };
+async function list(context: FolderContext, { path, rules }: Waiting): Promise<Listing> {
+  const { folder, resolved, walkScope } = context;
+  const absolute = folder.absolute(path);
+  if (isAtOrUnder(path, walkScope.places)) walkScope.onFolder?.(folder, path);
+  const names = (await readdir(onDisk(absolute), { encoding: "latin1" })).sort();
+  return { names, rules: resolved.options.noIgnore ? rules : await rules.inside(path, absolute, names) };
 }
 
-async function examine({ folder, filter }: WalkSetup, child: Waiting): Promise<WalkEntry | Waiting | null> {
+async function examine(folder: Folder, filter: FolderFilter, child: Waiting): Promise<WalkEntry | Waiting | null> {
   const { path, depth, rules } = child;
   let stats: Stats;
   try {

@@ -3,13 +3,13 @@ import { stat } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { DecodeStream } from "encoding-sniffer";
 import { sumOf } from "../../base/collections.ts";
-import { codeOf, messageOf } from "../../base/errors.ts";
+import { codeOf, isSystemError, messageOf } from "../../base/errors.ts";
 import { encodeLinkTexts } from "../../document/links.ts";
 import { encodingOfFile } from "../../formats/decode.ts";
 import type { ParserPool } from "../../formats/parser-pool.ts";
-import type { Cause, CrawlEntry, Visit } from "../../storage/visits.ts";
+import type { Version, Visit } from "../../storage/visits.ts";
+import { newEntry } from "../fetch-result.ts";
 import type { ImportSetup } from "../import-pipeline.ts";
-import type { ResolvedSource } from "../resolved-source.ts";
 import { pageLimit } from "../scope.ts";
 import { type KeyedDocument, readRecord } from "./record.ts";
 
@@ -19,10 +19,6 @@ function lengthOf({ document }: KeyedDocument): number {
   return document.title.length + sumOf(document.blocks, ({ text }) => text.length);
 }
 
-function entryOf(source: number, url: string): CrawlEntry {
-  return { source, url, role: "page", depth: 0, redundantRun: 0 };
-}
-
 /** Makes records ready for the store, as visits that found them. */
 export async function toVisits(
   parsers: ParserPool,
@@ -30,45 +26,22 @@ export async function toVisits(
   records: readonly KeyedDocument[],
   language: string,
 ): Promise<Visit[]> {
-  const packed = await parsers.threads.run(
-    "packDocuments",
-    { documents: records.map(({ document }) => document), language },
-    sumOf(records, lengthOf),
-  );
-  const noResponse = {
-    status: null,
-    headers: {},
-    body: null,
-    rendered: null,
-    bodyHash: "",
-    optionsHash: "",
-    interstitial: null,
-  };
+  const documents = records.map(({ document }) => document);
+  const packed = await parsers.threads.run("packDocuments", { documents, language }, sumOf(records, lengthOf));
+  const noResponse = { status: null, headers: {}, bodyHash: "", optionsHash: "" };
+  const noMarkup = { body: null, rendered: null, interstitial: null };
   const noLinks = { links: { urls: [], flags: [] }, linkTexts: encodeLinkTexts([]) };
-  return records.map(({ url }, i) => ({
-    entry: entryOf(source, url),
-    outcome: {
-      kind: "changed",
-      version: { kind: "page", document: packed[i], ...noResponse, ...noLinks },
-      redundant: false,
-    },
-    refusal: null,
-  }));
-}
-
-/** The function is to be asked once for each record, in the file's order. */
-function refusalsFor({ crawlScope, options }: ResolvedSource): (url: string) => Cause | null {
-  let admitted = 0;
-  return (url) =>
-    crawlScope.refusalOf({ url, role: "page", depth: 0 }) ??
-    (admitted++ < options.maxPages ? null : pageLimit(options.maxPages));
+  return records.map(({ url }, i): Visit => {
+    const version: Version = { kind: "page", document: packed[i], ...noResponse, ...noMarkup, ...noLinks };
+    return { entry: newEntry(source, url), outcome: { kind: "changed", version, redundant: false }, refusal: null };
+  });
 }
 
 /** Reads a source's JSON Lines file into the store. Unless all of it can be read, no record is taken to be gone. */
 export async function importRecords(setup: ImportSetup, onBadLine: () => void): Promise<string | null> {
   const { store, resolved, signal } = setup;
   const { source, options } = resolved;
-  const refusalOf = refusalsFor(resolved);
+  const storeBatch = batchWriter(setup);
   let batch: KeyedDocument[] = [];
   let length = 0;
   let firstProblem = "";
@@ -85,33 +58,36 @@ export async function importRecords(setup: ImportSetup, onBadLine: () => void): 
       length += lengthOf(line);
       if (batch.push(line) < BATCH.records && length < BATCH.characters) continue;
       signal.throwIfAborted();
-      await storeBatch(setup, batch, refusalOf);
+      await storeBatch(batch);
       [batch, length] = [[], 0];
     }
   } catch (thrown) {
-    if (!(thrown instanceof Error && "syscall" in thrown)) throw thrown;
+    if (!isSystemError(thrown)) throw thrown;
     error = `cannot read ${source.seed} (${codeOf(thrown) === "ENOENT" ? "there is no such file" : messageOf(thrown)}); check the path`;
   }
-  await storeBatch(setup, batch, refusalOf);
+  await storeBatch(batch);
   if (badLines > 0)
     error ??= `${firstProblem}; mend ${badLines === 1 ? "it" : `it and ${badLines - 1} more`}, then crawl again`;
   if (error === null) await store.refresh.markUnvisitedGone(source.id);
   return error;
 }
 
-async function storeBatch(
-  { store, parsers, resolved: { source, extractOptions }, onStored }: ImportSetup,
-  records: readonly KeyedDocument[],
-  refusalOf: (url: string) => Cause | null,
-): Promise<void> {
-  const refused: Visit[] = [];
-  const admitted = records.filter(({ url }) => {
-    const refusal = refusalOf(url);
-    if (refusal) refused.push({ entry: entryOf(source.id, url), outcome: null, refusal });
-    return !refusal;
-  });
-  const visits = [...(await toVisits(parsers, source.id, admitted, extractOptions.language)), ...refused];
-  await onStored(visits, await store.crawl.commit(visits, []));
+/** The function is to be given the records in the file's order, as the first ones fill `--max-pages`. */
+function batchWriter({ store, parsers, resolved, onStored }: ImportSetup): (batch: KeyedDocument[]) => Promise<void> {
+  const { source, options, crawlScope, extractOptions } = resolved;
+  let inScope = 0;
+  return async (batch) => {
+    const refused: Visit[] = [];
+    const admitted = batch.filter(({ url }) => {
+      const entry = newEntry(source.id, url);
+      const refusal =
+        crawlScope.refusalOf(entry) ?? (inScope++ < options.maxPages ? null : pageLimit(options.maxPages));
+      if (refusal) refused.push({ entry, outcome: null, refusal });
+      return !refusal;
+    });
+    const visits = [...(await toVisits(parsers, source.id, admitted, extractOptions.language)), ...refused];
+    await onStored(visits, await store.crawl.commit(visits, []));
+  };
 }
 
 type RecordLine = { number: number } & (KeyedDocument | { problem: string });
@@ -150,10 +126,7 @@ function parseLine(line: string, number: number): RecordLine {
   try {
     return { number, ...readRecord(JSON.parse(line)) };
   } catch (error) {
-    return {
-      number,
-      problem:
-        error instanceof SyntaxError ? "it is not valid JSON, with one whole object on the line" : messageOf(error),
-    };
+    if (!(error instanceof SyntaxError)) return { number, problem: messageOf(error) };
+    return { number, problem: "it is not valid JSON, with one whole object on the line" };
   }
 }

@@ -1,14 +1,15 @@
+import { isSystemError } from "../../base/errors.ts";
 import { counted } from "../../base/format.ts";
 import { decompressBody } from "../../document/body.ts";
-import { EXTRACTION_HEADERS } from "../../document/headers.ts";
 import { contentHash } from "../../document/packed-document.ts";
 import { mayBeReadable } from "../../formats/media-type.ts";
 import { isAssetType } from "../../formats/references/assets.ts";
 import type { Outcome, Visit } from "../../storage/visits.ts";
 import { pathAndQueryOf } from "../../url/parts.ts";
 import { PageBudget } from "../budget.ts";
+import { isUnchanged, miss, newEntry } from "../fetch-result.ts";
 import { causeOf } from "../folder/paths.ts";
-import { ImportPipeline, type ImportSetup, miss } from "../import-pipeline.ts";
+import { ImportPipeline, type ImportSetup } from "../import-pipeline.ts";
 import { pageLimit } from "../scope.ts";
 import { FetchFailure, tooLarge } from "../web/net/failure.ts";
 import { describeStatus, isRedirect, redirectOf } from "../web/net/response.ts";
@@ -28,6 +29,7 @@ import { BrokenArchive, readWarc, type WarcRecord } from "./records.ts";
 export class ArchiveImport {
   readonly #setup: ImportSetup;
   readonly #pipeline: ImportPipeline;
+  readonly #budget: PageBudget;
   readonly #pending = new PendingRevisits();
   #records = 0;
   #lastUrl: string | undefined;
@@ -35,17 +37,18 @@ export class ArchiveImport {
   constructor(setup: ImportSetup) {
     this.#setup = setup;
     this.#pipeline = new ImportPipeline(setup);
+    this.#budget = new PageBudget(0, setup.resolved.options.maxPages);
   }
 
   /** Returns why it failed, if it did. */
   async run(): Promise<string | null> {
     const { store, resolved } = this.#setup;
     const { id, seed } = resolved.source;
+    this.#budget.addHeld((await store.crawl.counts(id)).held);
     try {
       await this.#pipeline.drain(() => this.#feed());
     } catch (error) {
-      if (error instanceof Error && "syscall" in error)
-        return `cannot read ${seed} (${causeOf(error)}); check the path`;
+      if (isSystemError(error)) return `cannot read ${seed} (${causeOf(error)}); check the path`;
       if (!(error instanceof BrokenArchive)) throw error;
       if (this.#records === 0) return `${seed} is no whole WARC file, as its first record is broken: ${error.message}`;
       const after = this.#lastUrl ? `, after ${this.#lastUrl}` : "";
@@ -56,40 +59,34 @@ export class ArchiveImport {
   }
 
   async #feed(): Promise<void> {
-    const { store, resolved } = this.#setup;
-    const budget = new PageBudget((await store.crawl.counts(resolved.source.id)).held, resolved.options.maxPages);
     try {
-      await this.#feedRecords(budget);
+      for await (const { capture, payload } of this.#captures((one) => this.#useOf(one) !== null)) {
+        this.#records++;
+        if (!capture || pathAndQueryOf(capture.url) === "/robots.txt") continue;
+        this.#lastUrl = capture.url;
+        if (!isRevisit(capture) || !this.#needsOriginal(capture)) await this.#add(capture, payload);
+        else if (!(await this.#addFromStore(capture))) this.#pending.add(capture);
+      }
     } catch (error) {
       // The revisits before a break count too. Their pass ends at the same break.
-      if (error instanceof BrokenArchive) await this.#feedPending(budget);
+      if (error instanceof BrokenArchive) await this.#feedPending();
       throw error;
     }
-    await this.#feedPending(budget);
-  }
-
-  async #feedRecords(budget: PageBudget): Promise<void> {
-    for await (const { capture, payload } of this.#captures((one) => this.#useOf(one) !== null)) {
-      this.#records++;
-      if (!capture || pathAndQueryOf(capture.url) === "/robots.txt") continue;
-      this.#lastUrl = capture.url;
-      if (!isRevisit(capture) || !this.#needsOriginal(capture)) await this.#add(capture, payload, budget);
-      else if (!(await this.#addFromStore(capture, budget))) this.#pending.add(capture);
-    }
+    await this.#feedPending();
   }
 
   /** Reads the archive a second time, for the originals that the store does not have. */
-  async #feedPending(budget: PageBudget): Promise<void> {
+  async #feedPending(): Promise<void> {
     const pending = this.#pending;
-    if (pending.size === 0) return;
+    if (pending.unsettled.size === 0) return;
     for await (const { capture, payload } of this.#captures((one) => pending.of(one).length > 0)) {
       if (!capture) continue;
       for (const revisit of pending.of(capture)) {
-        pending.release(revisit);
-        await this.#add(withOriginal(revisit, capture), payload, budget);
+        pending.unsettled.delete(revisit);
+        await this.#add(withOriginal(revisit, capture), payload);
       }
     }
-    for (const revisit of pending.unsettled()) await this.#add(revisit, null, budget);
+    for (const revisit of pending.unsettled) await this.#add(revisit, null);
   }
 
   /** One item for each record. Only a capture that is wanted, and within `--max-bytes`, has its payload. */
@@ -113,36 +110,34 @@ export class ArchiveImport {
   }
 
   /** False if the store has no body for the original's URL, or that of another capture. */
-  async #addFromStore(revisit: Revisit, budget: PageBudget): Promise<boolean> {
+  async #addFromStore(revisit: Revisit): Promise<boolean> {
     const { store } = this.#setup;
     const { url } = revisit.original;
     await this.#pipeline.stored(url);
-    const [stored, version] = [
-      await store.pages.response(url, { latest: true }),
-      (await store.crawl.known(url))?.version,
-    ];
+    const stored = await store.pages.response(url, { latest: true });
+    const version = (await store.crawl.known(url))?.version;
     if (!stored || !version) return false;
     const body = decompressBody(stored.body);
     if (!pointsTo(revisit, version.fetchedAt, body)) return false;
     // A stored body is out of its codings already.
     const headers = { ...stored.headers, "content-encoding": undefined, "transfer-encoding": undefined };
-    await this.#add(withOriginal(revisit, { status: stored.status ?? 200, headers, truncation: null }), body, budget);
+    await this.#add(withOriginal(revisit, { status: stored.status ?? 200, headers, truncation: null }), body);
     return true;
   }
 
-  async #add(capture: WarcCapture, payload: Buffer | null, budget: PageBudget): Promise<void> {
+  async #add(capture: WarcCapture, payload: Buffer | null): Promise<void> {
     const { source, options, crawlScope } = this.#setup.resolved;
     const { url } = capture;
-    const role = this.#useOf(capture) === "asset" ? "asset" : "page";
-    const entry = { source: source.id, url, role, depth: 0, redundantRun: 0 } as const;
+    const entry = newEntry(source.id, url, this.#useOf(capture) === "asset" ? "asset" : "page");
     let refusal = crawlScope.refusalOf(entry);
-    const isReserved = !refusal && role === "page" && (await budget.reserve());
-    if (!refusal && role === "page" && !isReserved && !(await this.#isHeld(url))) refusal = pageLimit(options.maxPages);
+    const needsRoom = !refusal && entry.role === "page";
+    const isReserved = needsRoom && (await this.#budget.reserve());
+    if (needsRoom && !isReserved && !(await this.#isHeld(url))) refusal = pageLimit(options.maxPages);
     await this.#pipeline.add(
       url,
       payload?.length ?? 0,
       async () => ({ entry, refusal, outcome: null, ...(!refusal && (await this.#visit(capture, payload))) }),
-      (result) => budget.release(isReserved, result?.newlyHeld ?? false),
+      { budget: this.#budget, isReserved },
     );
   }
 
@@ -194,10 +189,8 @@ export class ArchiveImport {
     }
     try {
       if (!payload) throw tooLarge(resolved.options.maxBytes);
-      return {
-        outcome: await this.#read(capture, await decodePayload(payload, headers, resolved.options.maxBytes)),
-        at,
-      };
+      const body = await decodePayload(payload, headers, resolved.options.maxBytes);
+      return { outcome: await this.#read(capture, body), at };
     } catch (error) {
       if (!(error instanceof FetchFailure)) throw error;
       return { outcome: miss("failed", error.reason, error.message, { status }) };
@@ -208,16 +201,11 @@ export class ArchiveImport {
     const { store, resolved } = this.#setup;
     const { url, status } = capture;
     const { extractOptions, optionsHash, credentials } = resolved;
-    const [headers, bodyHash] = [credentials.storable(capture.headers), contentHash(body)];
-    const old = (await store.crawl.known(url))?.version;
-    const isReadAlike = EXTRACTION_HEADERS.every((name) => String(old?.headers[name]) === String(headers[name]));
-    if (old?.bodyHash === bodyHash && old.optionsHash === optionsHash && isReadAlike)
-      return { kind: "unchanged", headers };
+    const headers = credentials.storable(capture.headers);
+    const head = { status, headers, bodyHash: contentHash(body), optionsHash };
+    if (isUnchanged((await store.crawl.known(url))?.version, head)) return { kind: "unchanged", headers };
     const asAsset = this.#useOf(capture) === "asset";
-    return this.#pipeline.parse(
-      { url, headers, body, extractOptions, expectListing: false, asAsset },
-      { status, bodyHash, optionsHash },
-    );
+    return this.#pipeline.parse({ url, headers, body, extractOptions, expectListing: false, asAsset }, head);
   }
 }
 

@@ -41,13 +41,8 @@ export function captureOf({ fields, http }: WarcRecord): WarcCapture | null {
   const status = http?.status ?? 200;
   // The digest of a 304 may be that of its own empty body.
   const digest = status === 304 ? null : (field("warc-payload-digest")?.toUpperCase() ?? null);
-  const capture = {
-    url,
-    at: Date.parse(field("warc-date") ?? "") || null,
-    id: field("warc-record-id"),
-    digest,
-    status,
-  };
+  const dateIn = (name: string): number | null => Date.parse(field(name) ?? "") || null;
+  const capture = { url, at: dateIn("warc-date"), id: field("warc-record-id"), digest, status };
   if (type !== "revisit") {
     const headers = http?.headers ?? { "content-type": fields["content-type"] };
     const truncation = field("warc-truncated") ?? (field("warc-segment-number") && "split into segments");
@@ -55,7 +50,7 @@ export function captureOf({ fields, http }: WarcRecord): WarcCapture | null {
   }
   const original = {
     url: urlIn(fields, "warc-refers-to-target-uri") ?? url,
-    at: Date.parse(field("warc-refers-to-date") ?? "") || null,
+    at: dateIn("warc-refers-to-date"),
     id: field("warc-refers-to"),
     digest,
   };
@@ -88,16 +83,12 @@ const BASE_32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
 /** The revisits whose originals are still to be found. */
 export class PendingRevisits {
-  readonly #all = new Set<Revisit>();
+  readonly unsettled = new Set<Revisit>();
   readonly #byKey = new Map<string, Revisit[]>();
-
-  get size(): number {
-    return this.#all.size;
-  }
 
   add(revisit: Revisit): void {
     const { url, at, id, digest } = revisit.original;
-    this.#all.add(revisit);
+    this.unsettled.add(revisit);
     const keys = isVague(revisit) ? [url] : [id, digest, at === null ? null : `${at} ${url}`];
     for (const key of keys) if (key !== null) entryOf(this.#byKey, key, () => []).push(revisit);
   }
@@ -107,16 +98,8 @@ export class PendingRevisits {
     if (original !== null || status < 200 || status > 299) return [];
     const keys = [url, id, digest, `${at} ${url}`, `${wholeSeconds(at ?? 0)} ${url}`];
     return [...new Set(keys.flatMap((key) => this.#byKey.get(key ?? "") ?? []))].filter((revisit) =>
-      isVague(revisit) ? (at ?? 0) <= (revisit.at ?? Infinity) : this.#all.has(revisit),
+      isVague(revisit) ? (at ?? 0) <= (revisit.at ?? Infinity) : this.unsettled.has(revisit),
     );
-  }
-
-  release(revisit: Revisit): void {
-    this.#all.delete(revisit);
-  }
-
-  unsettled(): Revisit[] {
-    return [...this.#all];
   }
 }
 
@@ -135,12 +118,7 @@ export function withOriginal(
   const { "content-encoding": coding, "transfer-encoding": transfer } = original.headers;
   // A 304 has only the headers that are new. Any other answer has all of its own.
   const inherited = revisit.status === 304 || !revisit.headers["content-type"] ? original.headers : {};
-  const headers: HttpHeaders = {
-    ...inherited,
-    ...revisit.headers,
-    "content-encoding": coding,
-    "transfer-encoding": transfer,
-  };
+  const headers = { ...inherited, ...revisit.headers, "content-encoding": coding, "transfer-encoding": transfer };
   return { ...revisit, status: original.status, headers, truncation: original.truncation, original: null };
 }
 

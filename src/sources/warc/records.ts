@@ -1,6 +1,7 @@
 import { createReadStream } from "node:fs";
 import { createGunzip } from "node:zlib";
 import { AsyncIterReader } from "warcio";
+import { entryOf } from "../../base/collections.ts";
 import { codeOf } from "../../base/errors.ts";
 import type { HttpHeaders } from "../../document/headers.ts";
 
@@ -41,20 +42,18 @@ export async function* readWarc(
 }
 
 async function readRecord(reader: AsyncIterReader, wants: Parameters<typeof readWarc>[1]): Promise<WarcRecord> {
-  const { headers: fields, isWhole } = await readHeaders(reader, MAX_HEAD_BYTES);
+  const { headers: fields, isWhole } = await readHeaders(reader, headEnd(reader));
   if (!isWhole) throw new BrokenArchive("its header does not end");
   if (!/^\d+$/.test(String(fields["content-length"]))) throw new BrokenArchive("it states no length");
   const end = reader.getReadOffset() + Number(fields["content-length"]);
   const left = (): number => end - reader.getReadOffset();
   const record: WarcRecord = { fields, http: null, payload: null };
   if (/^application\/http/i.test(String(fields["content-type"])) && left() > 0) {
-    const limit = Math.min(end, reader.getReadOffset() + MAX_HEAD_BYTES);
+    const limit = Math.min(end, headEnd(reader));
     // Interim responses, such as 103 Early Hints, stand before the real one.
     do {
-      const status = /^HTTP\/[\d.]+ +(\d{3})/i.exec(
-        (await nextLine(reader, limit - reader.getReadOffset())) ?? "",
-      )?.[1];
-      const { headers } = await readHeaders(reader, limit - reader.getReadOffset());
+      const status = /^HTTP\/[\d.]+ +(\d{3})/i.exec((await nextLine(reader, limit)) ?? "")?.[1];
+      const { headers } = await readHeaders(reader, limit);
       if (!status) break;
       record.http = { status: Number(status), headers };
     } while (record.http.status < 200);
@@ -65,28 +64,28 @@ async function readRecord(reader: AsyncIterReader, wants: Parameters<typeof read
   return record;
 }
 
-async function readHeaders(
-  reader: AsyncIterReader,
-  maxBytes: number,
-): Promise<{ headers: HttpHeaders; isWhole: boolean }> {
-  const end = reader.getReadOffset() + maxBytes;
+/** The offset by which a head that starts here must have ended. */
+function headEnd(reader: AsyncIterReader): number {
+  return reader.getReadOffset() + MAX_HEAD_BYTES;
+}
+
+async function readHeaders(reader: AsyncIterReader, end: number): Promise<{ headers: HttpHeaders; isWhole: boolean }> {
   const pairs: [name: string, value: string][] = [];
-  let line: string | null;
-  for (;;) {
-    line = await nextLine(reader, end - reader.getReadOffset());
-    if (!line) break;
+  let line = await nextLine(reader, end);
+  for (; line; line = await nextLine(reader, end)) {
     const [colon, last] = [line.indexOf(":"), pairs.at(-1)];
     if (/^[ \t]/.test(line) && last) last[1] += ` ${line.trim()}`;
     else if (colon > 0) pairs.push([line.slice(0, colon).trim().toLowerCase(), line.slice(colon + 1).trim()]);
   }
   const lists = new Map<string, string[]>();
-  for (const [name, value] of pairs) lists.get(name)?.push(value) ?? lists.set(name, [value]);
+  for (const [name, value] of pairs) entryOf(lists, name, () => []).push(value);
   const entries = Array.from(lists, ([name, values]) => [name, values.length === 1 ? values[0] : values]);
   return { headers: Object.fromEntries(entries), isWhole: line !== null };
 }
 
-/** With one character for each byte, and without its end. */
-async function nextLine(reader: AsyncIterReader, maxBytes = MAX_HEAD_BYTES): Promise<string | null> {
+/** With one character for each byte, and without its line break. Nothing past the offset `end` is read. */
+async function nextLine(reader: AsyncIterReader, end = headEnd(reader)): Promise<string | null> {
+  const maxBytes = end - reader.getReadOffset();
   const line = maxBytes > 0 ? await reader.readlineRaw(maxBytes) : null;
   return line && Buffer.from(line).toString("latin1").trimEnd();
 }

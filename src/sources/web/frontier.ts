@@ -1,6 +1,6 @@
 import { ConditionVariable } from "../../base/async.ts";
 import { entryOf, Heap } from "../../base/collections.ts";
-import type { CrawlStore } from "../../storage/crawl.ts";
+import type { Store } from "../../storage/store.ts";
 import type { HostQueue, QueuedUrl } from "../../storage/visits.ts";
 
 const HEAD_SIZE = 64;
@@ -15,7 +15,11 @@ export interface Started {
   stored: Promise<void>;
 }
 
-interface Visitor {
+interface FrontierSetup {
+  store: Store;
+  maxOpen: number;
+  signal: AbortSignal;
+  onError(error: unknown): void;
   /** It may take its time, to hold the frontier back. */
   start(queued: QueuedUrl): Promise<Started>;
   /** How many of a queue's visits may be waiting for its host at once. With none, the queue is no longer served. */
@@ -38,43 +42,20 @@ interface BackQueue {
  * in memory. Host queues wait for a back queue in order of priority, which does the work of Mercator's front queues.
  */
 export class Frontier {
-  readonly #store: Pick<CrawlStore, "head">;
-  readonly #visitor: Visitor;
-  readonly #maxOpen: number;
-  readonly #signal: AbortSignal;
-  readonly #onError: (error: unknown) => void;
+  readonly #setup: FrontierSetup;
   readonly #queues = new Map<string, BackQueue>();
   readonly #waiting = new Heap<{ queue: BackQueue; priority: number }>((a, b) => a.priority < b.priority);
   readonly #progress = new ConditionVariable();
   #open = 0;
   #leased = 0;
 
-  constructor(
-    store: Pick<CrawlStore, "head">,
-    visitor: Visitor,
-    maxOpen: number,
-    signal: AbortSignal,
-    onError: (error: unknown) => void,
-  ) {
-    this.#store = store;
-    this.#visitor = visitor;
-    this.#maxOpen = maxOpen;
-    this.#signal = signal;
-    this.#onError = onError;
+  constructor(setup: FrontierSetup) {
+    this.#setup = setup;
   }
 
   /** To be called when a queue has got URLs. */
   add(hostQueue: HostQueue): void {
-    const queue = entryOf(this.#queues, keyOf(hostQueue), (): BackQueue => {
-      return {
-        hostQueue,
-        state: "idle",
-        isStale: false,
-        leased: new Set(),
-        fetching: 0,
-        room: new ConditionVariable(),
-      };
-    });
+    const queue = entryOf(this.#queues, keyOf(hostQueue), () => idleQueue(hostQueue));
     queue.isStale = true;
     if (queue.state !== "idle") return;
     queue.state = "waiting";
@@ -93,7 +74,7 @@ export class Frontier {
   }
 
   #openMore(): void {
-    while (this.#open < this.#maxOpen && !this.#signal.aborted) {
+    while (this.#open < this.#setup.maxOpen && !this.#setup.signal.aborted) {
       const queue = this.#waiting.pop()?.queue;
       if (!queue) return;
       queue.state = "open";
@@ -107,24 +88,24 @@ export class Frontier {
       while (queue.isStale && this.#isServed(queue)) {
         queue.isStale = false;
         const leased = new Set(queue.leased);
-        const head = await this.#store.head(queue.hostQueue, HEAD_SIZE + leased.size);
+        const head = await this.#setup.store.crawl.head(queue.hostQueue, HEAD_SIZE + leased.size);
         queue.isStale ||= head.length === HEAD_SIZE + leased.size;
         for (const queued of head) if (!leased.has(queued.url)) await this.#handOut(queue, queued);
       }
     } catch (error) {
-      this.#onError(error);
+      this.#setup.onError(error);
     }
     queue.state = "idle";
     this.#open--;
-    this.#forgetIfEmpty(queue);
+    if (queue.leased.size === 0) this.#queues.delete(keyOf(queue.hostQueue));
     this.#openMore();
     this.#progress.wake();
   }
 
   async #handOut(queue: BackQueue, queued: QueuedUrl): Promise<void> {
-    while (this.#isServed(queue) && queue.fetching >= this.#visitor.widthOf(queue.hostQueue)) await queue.room.wait();
+    while (this.#isServed(queue) && queue.fetching >= this.#setup.widthOf(queue.hostQueue)) await queue.room.wait();
     if (!this.#isServed(queue)) return;
-    const { fetched, stored } = await this.#visitor.start(queued);
+    const { fetched, stored } = await this.#setup.start(queued);
     queue.leased.add(queued.url);
     queue.fetching++;
     this.#leased++;
@@ -142,12 +123,12 @@ export class Frontier {
   }
 
   #isServed({ hostQueue }: BackQueue): boolean {
-    return !this.#signal.aborted && this.#visitor.widthOf(hostQueue) > 0;
+    return !this.#setup.signal.aborted && this.#setup.widthOf(hostQueue) > 0;
   }
+}
 
-  #forgetIfEmpty(queue: BackQueue): void {
-    if (queue.leased.size === 0) this.#queues.delete(keyOf(queue.hostQueue));
-  }
+function idleQueue(hostQueue: HostQueue): BackQueue {
+  return { hostQueue, state: "idle", isStale: false, leased: new Set(), fetching: 0, room: new ConditionVariable() };
 }
 
 function keyOf({ source, host }: HostQueue): string {

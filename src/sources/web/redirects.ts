@@ -2,10 +2,10 @@ import { lruCache } from "../../base/cache.ts";
 import type { CrawlEntry } from "../../storage/visits.ts";
 import { looksLikeAction } from "../../url/shape.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
+import type { CrawlContext } from "./crawler.ts";
 import { FetchFailure } from "./net/failure.ts";
-import type { Fetcher, FetchOptions } from "./net/fetcher.ts";
+import type { FetchOptions } from "./net/fetcher.ts";
 import { type HttpResponse, redirectOf } from "./net/response.ts";
-import type { RobotsPolicy } from "./robots/policy.ts";
 
 export const MAX_REDIRECTS = 20;
 
@@ -55,8 +55,7 @@ export class RedirectTracker {
 
 /** Fetches something that is not stored, through its redirects. Null if it may not be fetched, or cannot be. */
 export async function fetchThroughRedirects(
-  fetcher: Fetcher,
-  robots: RobotsPolicy,
+  { fetcher, robots }: Pick<CrawlContext, "fetcher" | "robots">,
   first: string | null,
   resolved: ResolvedSource,
   maxHops: number,

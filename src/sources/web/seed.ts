@@ -1,66 +1,55 @@
 import { hidesPage, type Interstitial } from "../../document/interstitials.ts";
 import { withoutAssets } from "../../document/links.ts";
-import type { SourceStore } from "../../storage/sources.ts";
-import type { QueuedUrl } from "../../storage/visits.ts";
 import { hostnameOf } from "../../url/parts.ts";
 import { folderOf } from "../../url/scope.ts";
 import { looksLikeLogin } from "../../url/shape.ts";
-import { type FetchResult, refused } from "../fetch-result.ts";
+import { type FetchResult, newEntry, refused } from "../fetch-result.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
-import { findScopeRoot } from "../scope.ts";
+import { findScopeRoot, retireSeeds } from "../scope.ts";
+import type { CrawlContext } from "./crawler.ts";
 import { NEVER, type SourceCrawl, type VisitPipeline } from "./visit-pipeline.ts";
-import type { WebSources } from "./web-sources.ts";
 
-interface SeedTools {
-  visits: VisitPipeline;
-  sources: SourceStore;
-  webSources: WebSources;
-  /** When this crawl was started. A seed is asked again even when a crawl resumes. */
-  startedAt: number;
-  notify(message: string): void;
+/** Follows a source's seed to its page, fixes its scope and queues its sitemaps, or else sets the source's error. */
+export async function readSeed(context: CrawlContext, visits: VisitPipeline, crawl: SourceCrawl): Promise<void> {
+  const route = await followSeed(context, visits, crawl);
+  if (!route) return;
+  crawl.removed = await retireSeeds(context.store.crawl, crawl.resolved, route);
+  crawl.budget.addHeld(-crawl.removed);
+  if (!crawl.resolved.crawlScope.isListedOnly)
+    await context.committer.add([], await visits.sitemapsOf(crawl, route[route.length - 1]));
 }
 
-/** Follows a source's seed to its page, and fixes its scope. Returns that page's URL, or sets the source's error. */
-export async function readSeed(crawl: SourceCrawl, tools: SeedTools): Promise<string | null> {
+/** Returns the URLs that the seed has led through, or null if it has led to no page. */
+async function followSeed(context: CrawlContext, visits: VisitPipeline, crawl: SourceCrawl): Promise<string[] | null> {
   const { source } = crawl.resolved;
-  const seed = tools.webSources.tokens.mask(source.seed);
+  const seed = context.webSources.tokens.mask(source.seed);
+  const route: string[] = [];
   let url = seed;
-  let freshSince = tools.startedAt;
+  let freshSince = context.startedAt;
   for (;;) {
-    crawl.seedRoute.push(url);
-    const queued: QueuedUrl = {
-      source: source.id,
-      url,
-      role: "seed",
-      depth: 0,
-      redundantRun: 0,
-      held: source.root !== null,
-    };
-    const { result, next } = await tools.visits.visit(crawl, queued, {
+    route.push(url);
+    const queued = { ...newEntry(source.id, url, "seed"), held: source.root !== null };
+    const { result, next } = await visits.visit(crawl, queued, {
       freshSince,
-      review: (seen) => review(crawl, queued.url, seen, tools),
+      review: (seen) => review(context, crawl.resolved, queued.url, seen),
     });
+    const mayLackWww = url === seed && source.options.isBareDomain && !hostnameOf(url).startsWith("www.");
     if (next) {
       url = next.url;
-      freshSince = next.mustFetch ? NEVER : tools.startedAt;
-    } else if (
-      url === seed &&
-      result.miss?.reason === "dns" &&
-      source.options.isBareDomain &&
-      !hostnameOf(url).startsWith("www.")
-    ) {
+      freshSince = next.mustFetch ? NEVER : context.startedAt;
+    } else if (mayLackWww && result.miss?.reason === "dns") {
       url = url.replace("://", "://www.");
     } else {
       crawl.seedInterstitial = result.interstitial;
       const cause = result.refusal ?? result.miss;
-      if (!cause) return url;
-      const route = url === seed || cause.reason === "redirect-loop" ? "" : `, which leads to ${url}`;
+      if (!cause) return route;
+      const landing = url === seed || cause.reason === "redirect-loop" ? "" : `, which leads to ${url}`;
       const cure = result.interstitial
         ? `; ${cureFor(result.interstitial, crawl.resolved)}`
         : cause.reason === "http-status"
           ? "; check the address, or try again later"
           : "";
-      crawl.error = `cannot read ${seed}${route}: ${cause.detail}${cure}`;
+      crawl.error = `cannot read ${seed}${landing}: ${cause.detail}${cure}`;
       return null;
     }
   }
@@ -71,10 +60,10 @@ function refusedAsInterstitial(interstitial: Interstitial | null): FetchResult {
 }
 
 async function review(
-  { resolved }: SourceCrawl,
+  { store, webSources, notify }: CrawlContext,
+  resolved: ResolvedSource,
   url: string,
   result: FetchResult,
-  { sources, webSources, notify }: SeedTools,
 ): Promise<FetchResult> {
   const { source, crawlScope } = resolved;
   if (result.kind === null) return result;
@@ -98,24 +87,18 @@ async function review(
     const detail = `it was a feed or sitemap, and now shows a page${cure}`;
     return { ...refused({ reason: "unsupported-type", detail }), interstitial: result.interstitial };
   }
-  const { root, hasMoved } = findScopeRoot(
-    source.seed,
-    url,
-    isListing ? [] : withoutAssets(result.links),
-    resolved.options,
-  );
+  const links = isListing ? [] : withoutAssets(result.links);
+  const { root, hasMoved } = findScopeRoot(source.seed, url, links, resolved.options);
   // An interstitial says nothing of where the site is, so a later crawl fixes the scope.
   if (hidesPage(result.interstitial)) {
     if (hasMoved) return refusedAsInterstitial(result.interstitial);
     if (root === folderOf(source.seed)) return result;
   }
-  resolved.update(await sources.save({ ...source, root: source.root ?? root, isListing }));
+  resolved.update(await store.sources.save({ ...source, root: source.root ?? root, isListing }));
   webSources.update(resolved);
   // A list of hundreds of feeds would say the same for each.
-  if (!resolved.crawlScope.isListedOnly)
-    notify(
-      `${source.name}: ${hasMoved ? `it leads to ${url}, so ` : ""}the scope is ${resolved.crawlScope.description}`,
-    );
+  const { isListedOnly, description } = resolved.crawlScope;
+  if (!isListedOnly) notify(`${source.name}: ${hasMoved ? `it leads to ${url}, so ` : ""}the scope is ${description}`);
   return result;
 }
 

@@ -5,7 +5,7 @@ import { normalizeUrl } from "../../url/normalize.ts";
 import { originOf } from "../../url/parts.ts";
 import { looksBinary, looksLikeAction, namesFarFuture, trapReason } from "../../url/shape.ts";
 import type { Budget } from "../budget.ts";
-import type { FetchResult } from "../fetch-result.ts";
+import { type FetchResult, newEntry } from "../fetch-result.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
 import { pageLimit, UNLINKED_DEPTH } from "../scope.ts";
 import type { WebSources } from "./web-sources.ts";
@@ -44,12 +44,8 @@ export class UrlDiscovery {
   }
 
   /** For the links from number `start` up to `end`. */
-  fromLinks(
-    from: CrawlEntry,
-    { kind, links, linkDates, redundant }: FetchResult,
-    start: number,
-    end: number,
-  ): DiscoveredUrl[] {
+  fromLinks(from: CrawlEntry, result: FetchResult, start: number, end: number): DiscoveredUrl[] {
+    const { kind, links, linkDates, redundant } = result;
     const { crawlScope, source, options } = this.#resolved;
     const isListing = kind === "sitemap" || kind === "feed";
     const followsLinks = isListing || !crawlScope.isListedOnly;
@@ -67,12 +63,7 @@ export class UrlDiscovery {
       const role: UrlRole = flags & LISTING && takesListings ? "listing" : "page";
       if (role === "page" && flags & INVISIBLE && (flags & LISTING || !crawlScope.inScope(url))) continue;
       const depth = role === "page" ? pageDepth : isListing ? from.depth + 1 : 0;
-      const link = this.#link(
-        { source: source.id, url, role, depth, redundantRun },
-        from.url,
-        flags,
-        linkDates[i] ?? null,
-      );
+      const link = this.#link({ source: source.id, url, role, depth, redundantRun }, from.url, flags, linkDates[i]);
       if (link) discovered.push(link);
     }
     return discovered;
@@ -83,12 +74,8 @@ export class UrlDiscovery {
     if (from.role === "asset") return this.#fromAsset(from, url, from.redundantRun);
     if (this.#isDownload(url, 0, from.depth)) return this.#fromAsset(from, url, 0);
     const role = from.role === "seed" ? "page" : from.role;
-    const link = this.#link(
-      { source: from.source, url, role, depth: from.depth, redundantRun: from.redundantRun },
-      from.url,
-      INVISIBLE,
-      null,
-    );
+    const { source, depth, redundantRun } = from;
+    const link = this.#link({ source, url, role, depth, redundantRun }, from.url, INVISIBLE);
     return link ? [link] : [];
   }
 
@@ -103,11 +90,7 @@ export class UrlDiscovery {
     const offersAs = (role: UrlRole, hrefs: readonly string[]): DiscoveredUrl[] =>
       hrefs.flatMap((href) => {
         const target = normalizeUrl(href, origin);
-        return (
-          (target &&
-            this.#link({ source: source.id, url: target, role, depth: 0, redundantRun: 0 }, null, INVISIBLE, null)) ||
-          []
-        );
+        return (target && this.#link(newEntry(source.id, target, role), null, INVISIBLE)) || [];
       });
     return [...offersAs("listing", announced), ...offersAs("guess", guesses)];
   }
@@ -123,28 +106,18 @@ export class UrlDiscovery {
   #fromAsset(from: CrawlEntry, url: string, importDepth: number): DiscoveredUrl[] {
     if (this.#assets.get(url) || importDepth > MAX_IMPORT_DEPTH) return [];
     this.#assets.set(url, true);
-    const entry: CrawlEntry = {
-      source: from.source,
-      url,
-      role: "asset",
-      depth: UNLINKED_DEPTH,
-      redundantRun: importDepth,
-    };
+    const entry = { ...newEntry(from.source, url, "asset", UNLINKED_DEPTH), redundantRun: importDepth };
     const refusal = this.#resolved.crawlScope.refusalOf(entry) ?? this.#shapeRefusal(entry, INVISIBLE);
     return [{ ...entry, priority: priorityOf(entry), refusal, foundOn: from.url, date: null }];
   }
 
-  #link(entry: CrawlEntry, foundOn: string | null, flags: number, date: number | null): DiscoveredUrl | undefined {
+  #link(entry: CrawlEntry, foundOn: string | null, flags: number, date: number | null = null): DiscoveredUrl | null {
     const { url, role, depth, redundantRun } = entry;
     const best = role === "page" ? this.#best.get(url) : undefined;
-    if (best === REFUSED_FOR_GOOD) return undefined;
-    if (
-      best !== undefined &&
-      date === null &&
-      Math.floor(best / REDUNDANT_RANGE) <= depth &&
-      best % REDUNDANT_RANGE <= redundantRun
-    )
-      return undefined;
+    if (best === REFUSED_FOR_GOOD) return null;
+    const isNoShorter =
+      best !== undefined && Math.floor(best / REDUNDANT_RANGE) <= depth && best % REDUNDANT_RANGE <= redundantRun;
+    if (isNoShorter && date === null) return null;
     const lasting = this.#resolved.crawlScope.refusalOf({ url, role, depth: 0 }) ?? this.#shapeRefusal(entry, flags);
     const refusal = lasting ?? this.#linkRefusal(entry, flags);
     if (role === "page" && (lasting || !refusal))
@@ -153,13 +126,8 @@ export class UrlDiscovery {
   }
 
   #shapeRefusal({ url, role }: CrawlEntry, flags: number): Cause | null {
-    if (
-      (flags & ACTION || flags & INVISIBLE) &&
-      this.#webSources.areLoggedInAt(url) &&
-      (flags & ACTION || looksLikeAction(url, ""))
-    ) {
-      return ACTION_REFUSAL;
-    }
+    const isLoggedIn = flags & (ACTION | INVISIBLE) && this.#webSources.areLoggedInAt(url);
+    if (isLoggedIn && (flags & ACTION || looksLikeAction(url, ""))) return ACTION_REFUSAL;
     const shape = trapReason(url);
     if (shape !== null) return { reason: "trap", detail: shape };
     return role === "page" && looksBinary(url)

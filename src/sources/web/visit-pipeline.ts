@@ -1,18 +1,16 @@
 import { ConditionVariable } from "../../base/async.ts";
 import type { Interstitial } from "../../document/interstitials.ts";
 import type { Cause, DiscoveredUrl, QueuedUrl, Visit } from "../../storage/visits.ts";
-import type { UrlTest } from "../../url/glob.ts";
 import { hostnameOf, originOf } from "../../url/parts.ts";
 import { looksLikeAction } from "../../url/shape.ts";
-import type { BatchCommitter } from "../batch-committer.ts";
 import type { Budget } from "../budget.ts";
 import { type FetchResult, missed, refused } from "../fetch-result.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
 import { pageLimit } from "../scope.ts";
+import type { CrawlContext } from "./crawler.ts";
 import type { Started } from "./frontier.ts";
-import type { PageLoader } from "./page-loader.ts";
+import { loadPage } from "./page-loader.ts";
 import { RedirectTracker } from "./redirects.ts";
-import type { RobotsPolicy } from "./robots/policy.ts";
 import { type SeenTextFilter, TrapDetector } from "./traps.ts";
 import { ACTION_REFUSAL, UrlDiscovery } from "./url-discovery.ts";
 import type { WebSources } from "./web-sources.ts";
@@ -24,20 +22,10 @@ const LINKS_PER_COMMIT = 10_000;
 /** As a `freshSince`: nothing that is stored is fresh enough. */
 export const NEVER = Number.POSITIVE_INFINITY;
 
-interface VisitTools {
-  loader: PageLoader;
-  committer: BatchCommitter;
-  webSources: WebSources;
-  robots: RobotsPolicy;
-  force: boolean;
-  isBlocked: UrlTest;
-  hopsTo(url: string): Promise<number>;
-  signal: AbortSignal;
-  onError(error: unknown): void;
-}
-
 interface VisitOptions {
   freshSince: number;
+  /** Is stored in place of fetching the URL. */
+  refusal?: Cause | null;
   /** May change the result before it is stored and its links are followed. */
   review?: (result: FetchResult) => Promise<FetchResult>;
   onFetched?: () => void;
@@ -53,13 +41,13 @@ interface Visited {
 export class VisitPipeline {
   /** How many are under way, not counting those that wait for another visit to the same URL. */
   active = 0;
-  readonly #tools: VisitTools;
+  readonly #context: CrawlContext;
   readonly #inFlight = new Map<string, Promise<unknown>>();
   readonly #unstored = { visits: 0, bytes: 0 };
   readonly #room = new ConditionVariable();
 
-  constructor(tools: VisitTools) {
-    this.#tools = tools;
+  constructor(context: CrawlContext) {
+    this.#context = context;
   }
 
   /** Starts the visit of a queued URL. It waits while too much is fetched and not yet stored. */
@@ -75,45 +63,34 @@ export class VisitPipeline {
       onFetched = resolve;
     });
     const work = async (): Promise<void> => {
-      let options: VisitOptions = { freshSince: crawl.resolved.source.startedAt ?? 0, onFetched };
+      let options: VisitOptions = { freshSince: crawl.resolved.source.startedAt ?? 0, refusal, onFetched };
       for (let at: QueuedUrl | null = queued; at; ) {
-        const { next }: Visited = await this.visit(crawl, at, options, refusal);
+        const { next }: Visited = await this.visit(crawl, at, options);
         at = next && { ...queued, url: next.url };
-        options = { freshSince: NEVER };
+        options = { freshSince: NEVER, refusal };
       }
     };
     const stored = work()
-      .catch(this.#tools.onError)
+      .catch(this.#context.onError)
       .finally(() => {
-        crawl.budget.release(isReserved, false);
+        if (isReserved) crawl.budget.release();
         onFetched();
       });
     return { fetched, stored };
   }
 
   /** A URL that another source is visiting is visited after it, and then found fresh in the store. */
-  async visit(
-    crawl: SourceCrawl,
-    queued: QueuedUrl,
-    options: VisitOptions,
-    refusal: Cause | null = null,
-  ): Promise<Visited> {
+  async visit(crawl: SourceCrawl, queued: QueuedUrl, options: VisitOptions): Promise<Visited> {
     for (let other = this.#inFlight.get(queued.url); other; other = this.#inFlight.get(queued.url)) await other;
-    const visit = this.#visit(crawl, queued, options, refusal);
-    this.#inFlight.set(
-      queued.url,
-      visit.catch(() => {}).then(() => this.#inFlight.delete(queued.url)),
-    );
+    const visit = this.#visit(crawl, queued, options);
+    const ended = visit.catch(() => {}).then(() => this.#inFlight.delete(queued.url));
+    this.#inFlight.set(queued.url, ended);
     return visit;
   }
 
-  async #visit(
-    crawl: SourceCrawl,
-    queued: QueuedUrl,
-    { freshSince, review, onFetched }: VisitOptions,
-    refusal: Cause | null,
-  ): Promise<Visited> {
-    const { loader, webSources, force } = this.#tools;
+  async #visit(crawl: SourceCrawl, queued: QueuedUrl, options: VisitOptions): Promise<Visited> {
+    const { freshSince, refusal, review, onFetched } = options;
+    const context = this.#context;
     let unstoredBytes: number | undefined;
     const markFetched = (bytes: number): void => {
       if (unstoredBytes !== undefined) return;
@@ -124,10 +101,10 @@ export class VisitPipeline {
     };
     this.active++;
     try {
-      const resolved = webSources.narrowestFor(queued.url, crawl.resolved);
+      const resolved = context.webSources.narrowestFor(queued.url, crawl.resolved);
       const result = refusal
         ? refused(refusal)
-        : await loader.read({ queued, resolved, traps: crawl.traps, freshSince, force, onFetched: markFetched });
+        : await loadPage({ context, queued, resolved, traps: crawl.traps, freshSince, onFetched: markFetched });
       markFetched(0);
       return await this.#store(crawl, queued, review ? await review(result) : result);
     } finally {
@@ -139,10 +116,10 @@ export class VisitPipeline {
   }
 
   #refusalOf(crawl: SourceCrawl, queued: QueuedUrl): Cause | null {
-    if (this.#tools.isBlocked(queued.url))
-      return { reason: "blocked", detail: 'it is blocked; "itsy unblock" lets it in' };
+    const { isBlocked, webSources } = this.#context;
+    if (isBlocked(queued.url)) return { reason: "blocked", detail: 'it is blocked; "itsy unblock" lets it in' };
     // It may have been stored or queued before the crawl had a login.
-    if (queued.role !== "seed" && this.#tools.webSources.areLoggedInAt(queued.url) && looksLikeAction(queued.url, ""))
+    if (queued.role !== "seed" && webSources.areLoggedInAt(queued.url) && looksLikeAction(queued.url, ""))
       return ACTION_REFUSAL;
     // Flags for one run may leave out a page that the source keeps.
     if (queued.held) return crawl.resolved.crawlScope.refusalOf(queued);
@@ -150,16 +127,19 @@ export class VisitPipeline {
   }
 
   async #store(crawl: SourceCrawl, queued: QueuedUrl, result: FetchResult): Promise<Visited> {
+    const { hosts, committer } = this.#context;
+    const { options, crawlScope } = crawl.resolved;
     const visits: Visit[] = [{ entry: queued, outcome: result.outcome, refusal: result.refusal }];
     const visited: Visited = { result, next: null };
     let discovered = await this.#discoveredUrlsOf(crawl, queued, result);
     if (result.kind === "page" || result.kind === "noindex") crawl.traps.record(queued, result.redundant, discovered);
-    if (result.kind !== null && queued.role !== "seed")
-      discovered = discovered.concat(await this.#sitemapsOfNewHost(crawl, queued.url));
+    // A domain has a site, with sitemaps of its own, on each of its hosts.
+    if (result.kind !== null && queued.role !== "seed" && options.scope === "domain" && crawlScope.inScope(queued.url))
+      discovered = discovered.concat(await this.sitemapsOf(crawl, queued.url));
 
     const target = result.miss?.redirect;
     // Only a chain that changes hosts can have passed through other processes.
-    const hops = target && hostnameOf(target) !== hostnameOf(queued.url) ? await this.#tools.hopsTo(queued.url) : 0;
+    const hops = target && hostnameOf(target) !== hostnameOf(queued.url) ? await hosts.hopsTo(queued.url) : 0;
     const verdict = target ? crawl.redirects.judge(queued, target, result.setsCookie, hops) : null;
     if (verdict?.kind === "fail") {
       visited.result = missed("failed", "redirect-loop", verdict.detail);
@@ -171,8 +151,8 @@ export class VisitPipeline {
     } else if (target) {
       discovered = discovered.concat(crawl.discovery.fromRedirect(queued, target));
     }
-    const [{ newlyHeld }] = await this.#tools.committer.add(visits, discovered);
-    crawl.budget.release(false, newlyHeld);
+    const [{ newlyHeld }] = await committer.add(visits, discovered);
+    if (newlyHeld) crawl.budget.addHeld(1);
     return visited;
   }
 
@@ -181,21 +161,15 @@ export class VisitPipeline {
     for (let start = 0; ; start += LINKS_PER_COMMIT) {
       const discovered = crawl.discovery.fromLinks(queued, result, start, start + LINKS_PER_COMMIT);
       if (start + LINKS_PER_COMMIT >= result.links.urls.length) return discovered;
-      await this.#tools.committer.add([], discovered);
-      this.#tools.signal.throwIfAborted();
+      await this.#context.committer.add([], discovered);
+      this.#context.signal.throwIfAborted();
     }
-  }
-
-  /** A domain has a site, with sitemaps of its own, on each of its hosts. */
-  async #sitemapsOfNewHost(crawl: SourceCrawl, url: string): Promise<DiscoveredUrl[]> {
-    if (crawl.resolved.options.scope !== "domain" || !crawl.resolved.crawlScope.inScope(url)) return [];
-    return this.sitemapsOf(crawl, url);
   }
 
   async sitemapsOf(crawl: SourceCrawl, url: string): Promise<DiscoveredUrl[]> {
     if (crawl.mappedOrigins.has(originOf(url))) return [];
     crawl.mappedOrigins.add(originOf(url));
-    return crawl.discovery.fromSitemaps(url, (await this.#tools.robots.sitemaps(url, crawl.resolved)) ?? []);
+    return crawl.discovery.fromSitemaps(url, (await this.#context.robots.sitemaps(url, crawl.resolved)) ?? []);
   }
 }
 
@@ -212,8 +186,6 @@ export class SourceCrawl {
   isOpen = false;
   /** How many pages went because the seed no longer leads to them. */
   removed = 0;
-  /** The URLs that its seed has led through. */
-  readonly seedRoute: string[] = [];
   seedInterstitial: Interstitial | null = null;
   error: string | null = null;
 

@@ -1,12 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BrowserContext, Page, Route } from "playwright-core";
+import type { BrowserContext, Route } from "playwright-core";
 import { normalizeUrl } from "../../../url/normalize.ts";
 import type { ResolvedSource } from "../../resolved-source.ts";
 import { FetchFailure } from "../net/failure.ts";
 import type { HttpResponse } from "../net/response.ts";
-import type { SubresourceLoader } from "./renderer.ts";
 
 export type RenderedPage = { html: string } | { redirect: string };
+
+/** Fetches a script or data that a page asks for. Null if it may not be fetched, or cannot be. */
+export type SubresourceLoader = (
+  href: string,
+  accept: string | undefined,
+  resolved: ResolvedSource,
+) => Promise<HttpResponse | null>;
 
 const MAX_REQUESTS = 200;
 const LOADED_TYPES = new Set(["script", "xhr", "fetch", "stylesheet"]);
@@ -17,94 +23,77 @@ const QUIET_MS = 500;
 const PATIENCE_MS = 4000;
 const HOP_BY_HOP = /^(?:content-(?:encoding|length)|transfer-encoding|connection|keep-alive|set-cookie|link|alt-svc)$/;
 
-/** One page in the browser, from its first byte until it settles. */
-export class BrowserTab {
-  readonly #url: string;
-  readonly #response: HttpResponse;
-  readonly #resolved: ResolvedSource;
-  readonly #resources: SubresourceLoader;
-  readonly #asked = new Set<string>();
-  #hasLoaded = false;
-  #pending = 0;
-  #lastRequestAt = performance.now();
-  #redirect: string | null = null;
+/** Runs one page until it settles. The time spent waiting for the host's delay does not count against `--timeout`. */
+export async function renderInTab(
+  context: BrowserContext,
+  url: string,
+  response: HttpResponse,
+  resolved: ResolvedSource,
+  load: SubresourceLoader,
+): Promise<RenderedPage> {
+  const { timeout } = resolved.options;
+  const asked = new Set<string>();
+  let hasLoaded = false;
+  let pending = 0;
+  let lastRequestAt = performance.now();
+  let redirect: string | null = null;
+  const page = await context.newPage();
 
-  constructor(url: string, response: HttpResponse, resolved: ResolvedSource, resources: SubresourceLoader) {
-    this.#url = url;
-    this.#response = response;
-    this.#resolved = resolved;
-    this.#resources = resources;
-  }
-
-  /** The time spent waiting for the host's delay does not count against `--timeout`. */
-  async render(context: BrowserContext): Promise<RenderedPage> {
-    const page = await context.newPage();
-    await context.route("**/*", (route) => this.#answer(route, page).catch(() => {}));
-    await context.routeWebSocket(/./, (socket) => socket.close());
-    const { timeout } = this.#resolved.options;
-    let watchdog: NodeJS.Timeout | undefined;
-    try {
-      return await new Promise<RenderedPage>((resolve, reject) => {
-        let spent = 0;
-        watchdog = setInterval(() => {
-          spent += this.#pending === 0 ? POLL_MS : 0;
-          if (spent > timeout)
-            reject(
-              new FetchFailure("timeout", `its scripts did not finish within ${timeout} ms; --timeout allows longer`),
-            );
-        }, POLL_MS);
-        this.#release(page).then(resolve, reject);
-      });
-    } finally {
-      clearInterval(watchdog);
+  async function answer(route: Route): Promise<void> {
+    const request = route.request();
+    const isGet = request.method() === "GET";
+    if (request.isNavigationRequest() && request.frame() === page.mainFrame()) {
+      if (!hasLoaded) {
+        hasLoaded = true;
+        return fulfil(route, response);
+      }
+      const target = isGet ? normalizeUrl(request.url()) : null;
+      if (target !== url) redirect ??= target;
+      // "No content" leaves the browser on the page that it is on.
+      return route.fulfill({ status: 204 });
     }
+    const isNew = !asked.has(request.url());
+    // Only GET is safe to send to someone else's site.
+    if (!isGet || !LOADED_TYPES.has(request.resourceType()) || (isNew && asked.size >= MAX_REQUESTS))
+      return route.abort();
+    asked.add(request.url());
+    pending += Number(isNew);
+    const loaded = await load(request.url(), request.headers().accept, resolved).finally(() => {
+      pending -= Number(isNew);
+      if (isNew) lastRequestAt = performance.now();
+    });
+    return loaded ? fulfil(route, loaded) : route.abort();
   }
 
-  async #release(page: Page): Promise<RenderedPage> {
-    await page.goto(this.#url, { waitUntil: "commit", timeout: 0 });
-    const patience = Math.min(PATIENCE_MS, this.#resolved.options.timeout / 2);
+  async function settle(): Promise<RenderedPage> {
+    await page.goto(url, { waitUntil: "commit", timeout: 0 });
+    const patience = Math.min(PATIENCE_MS, timeout / 2);
     let changedAt = performance.now();
-    for (let text = ""; this.#redirect === null; ) {
+    for (let text = ""; redirect === null; ) {
       await sleep(POLL_MS);
       const latest = String(await page.evaluate("document.body?.innerText.trim() ?? ''"));
       const now = performance.now();
       if (latest !== text) [text, changedAt] = [latest, now];
-      const idleMs = this.#pending > 0 ? 0 : now - this.#lastRequestAt;
+      const idleMs = pending > 0 ? 0 : now - lastRequestAt;
       const isWaiting = text === "" || /^loading\b.{0,20}$/is.test(text);
       if (idleMs >= patience || (idleMs >= QUIET_MS && now - changedAt >= QUIET_MS && !isWaiting))
         return { html: await page.content() };
     }
-    return { redirect: this.#redirect };
+    return { redirect };
   }
 
-  async #answer(route: Route, page: Page): Promise<void> {
-    const request = route.request();
-    if (request.isNavigationRequest() && request.frame() === page.mainFrame()) {
-      if (!this.#hasLoaded) {
-        this.#hasLoaded = true;
-        return fulfil(route, this.#response);
-      }
-      const target = request.method() === "GET" ? normalizeUrl(request.url()) : null;
-      if (target !== this.#url) this.#redirect ??= target;
-      // "No content" leaves the browser on the page that it is on.
-      return route.fulfill({ status: 204 });
-    }
-    const isNew = !this.#asked.has(request.url());
-    // Only GET is safe to send to someone else's site.
-    if (
-      request.method() !== "GET" ||
-      !LOADED_TYPES.has(request.resourceType()) ||
-      (isNew && this.#asked.size >= MAX_REQUESTS)
-    )
-      return route.abort();
-    this.#asked.add(request.url());
-    this.#pending += Number(isNew);
-    const response = await this.#resources.get(request.url(), request.headers().accept, this.#resolved).finally(() => {
-      this.#pending -= Number(isNew);
-      if (isNew) this.#lastRequestAt = performance.now();
-    });
-    return response ? fulfil(route, response) : route.abort();
-  }
+  await context.route("**/*", (route) => answer(route).catch(() => {}));
+  await context.routeWebSocket(/./, (socket) => socket.close());
+  let watchdog: NodeJS.Timeout | undefined;
+  const timedOut = new Promise<never>((_, reject) => {
+    let spent = 0;
+    watchdog = setInterval(() => {
+      spent += pending === 0 ? POLL_MS : 0;
+      if (spent > timeout)
+        reject(new FetchFailure("timeout", `its scripts did not finish within ${timeout} ms; --timeout allows longer`));
+    }, POLL_MS);
+  });
+  return Promise.race([settle(), timedOut]).finally(() => clearInterval(watchdog));
 }
 
 function fulfil(route: Route, { status, headers, body }: HttpResponse): Promise<void> {

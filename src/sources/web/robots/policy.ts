@@ -8,16 +8,23 @@ import { describeStatus, redirectOf } from "../net/response.ts";
 import { MAX_ROBOTS_BYTES, RobotsRules } from "./rules.ts";
 
 const NOTABLE_DELAY_MS = 2000;
+const MAX_REDIRECTS = 5;
+const RULES_LIFE_MS = 24 * 3600_000;
+const FAILURE_LIFE_MS = 10 * 60_000;
+const CACHED_ORIGINS = 20_000;
+const NO_RULES = new RobotsRules(new Uint8Array(), ROBOTS_TOKEN);
+
+/** A failure means that nothing at the origin may be fetched. */
+type RobotsAnswer = RobotsRules | FetchFailure;
 
 /** Asks robots.txt before a URL is fetched. */
 export class RobotsPolicy {
-  readonly #cache: RobotsCache;
+  readonly #cache = new LRUCache<string, Promise<RobotsAnswer>>({ max: CACHED_ORIGINS, ttl: RULES_LIFE_MS });
   readonly #fetcher: Fetcher;
   readonly #notify: (message: string) => void;
   readonly #slowHosts = new Set<string>();
 
   constructor(fetcher: Fetcher, notify: (message: string) => void) {
-    this.#cache = new RobotsCache(fetcher);
     this.#fetcher = fetcher;
     this.#notify = notify;
   }
@@ -25,7 +32,7 @@ export class RobotsPolicy {
   /** The rule that forbids `url`, or null. Throws a `FetchFailure` if robots.txt cannot be read. */
   async ruleAgainst(url: string, resolved: ResolvedSource): Promise<string | null> {
     if (resolved.options.ignoreRobots) return null;
-    const rules = await this.#cache.get(url, resolved);
+    const rules = await this.#rulesFor(url, resolved);
     if (rules instanceof FetchFailure) throw rules;
     if (rules.crawlDelayMs > 0) this.#fetcher.setCrawlDelay(url, rules.crawlDelayMs);
     if (rules.crawlDelayMs >= NOTABLE_DELAY_MS && !this.#slowHosts.has(hostOf(url))) {
@@ -37,30 +44,11 @@ export class RobotsPolicy {
 
   /** The sitemaps that the robots.txt of `url`'s origin announces, or null if it cannot be read. */
   async sitemaps(url: string, resolved: ResolvedSource): Promise<readonly string[] | null> {
-    const rules = await this.#cache.get(url, resolved);
+    const rules = await this.#rulesFor(url, resolved);
     return rules instanceof FetchFailure ? null : rules.sitemaps;
   }
-}
 
-const MAX_REDIRECTS = 5;
-const RULES_LIFE_MS = 24 * 3600_000;
-const FAILURE_LIFE_MS = 10 * 60_000;
-const CACHED_ORIGINS = 20_000;
-const NO_RULES = new RobotsRules(new Uint8Array(), ROBOTS_TOKEN);
-
-/** Each origin's robots.txt, for one crawl. A failure means that nothing there may be fetched. */
-class RobotsCache {
-  readonly #fetcher: Fetcher;
-  readonly #cache = new LRUCache<string, Promise<RobotsRules | FetchFailure>>({
-    max: CACHED_ORIGINS,
-    ttl: RULES_LIFE_MS,
-  });
-
-  constructor(fetcher: Fetcher) {
-    this.#fetcher = fetcher;
-  }
-
-  get(url: string, resolved: ResolvedSource): Promise<RobotsRules | FetchFailure> {
+  #rulesFor(url: string, resolved: ResolvedSource): Promise<RobotsAnswer> {
     const origin = originOf(url);
     // What one source may not reach, or is refused, another may get.
     const key = `${origin} ${resolved.options.allowPrivate} ${resolved.credentials.areFor(url) ? resolved.source.id : ""}`;
@@ -82,10 +70,8 @@ class RobotsCache {
       const response = await this.#fetcher.get(url, resolved, { maxBytes: MAX_ROBOTS_BYTES + 1, truncate: true });
       const { status, body } = response;
       if (status >= 500 || status === 429) {
-        throw new FetchFailure(
-          "robots",
-          `${origin}/robots.txt answers ${describeStatus(status)}, and nothing may be fetched until it can be read`,
-        );
+        const detail = `${origin}/robots.txt answers ${describeStatus(status)}, and nothing may be fetched until it can be read`;
+        throw new FetchFailure("robots", detail);
       }
       if (body) return new RobotsRules(body, ROBOTS_TOKEN);
       url = redirectOf(response, url);

@@ -1,6 +1,7 @@
 // robots.txt by RFC 9309.
 import { matchesPieces } from "../../../base/wildcard.ts";
 import { normalizeEscapes } from "../../../url/normalize.ts";
+import { escapedByte } from "../../../url/parts.ts";
 
 /** RFC 9309 asks for at least 500 KiB. What comes after is ignored. */
 export const MAX_ROBOTS_BYTES = 512 * 1024;
@@ -37,11 +38,8 @@ export class RobotsRules {
       if (key === "user-agent" || key === "useragent") {
         if (!isNamingAgents) current = new Set();
         isNamingAgents = true;
-        const group = /^\*(?:\s|$)/.test(value)
-          ? general
-          : /^[a-z_-]*/.exec(value.toLowerCase())?.[0] === token
-            ? own
-            : null;
+        const isOwn = /^[a-z_-]*/.exec(value.toLowerCase())?.[0] === token;
+        const group = /^\*(?:\s|$)/.test(value) ? general : isOwn ? own : null;
         if (group) current.add(group);
         if (group) group.exists = true;
       } else if (key === "allow" || key === "disallow") {
@@ -87,20 +85,13 @@ function* recordsOf(body: Uint8Array): Generator<[key: string, value: string]> {
 
 /** Paths and patterns are compared with the same characters escaped in both. */
 function canonical(text: string): string {
-  const toEscape = (character: string): string =>
-    `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
-  return normalizeEscapes(text).replace(/[ "'$*<>^`{|}\x7f-\xff]/g, toEscape);
+  return normalizeEscapes(text).replace(/[ "'$*<>^`{|}\x7f-\xff]/g, escapedByte);
 }
 
 function toRule(allows: boolean, pattern: string): Rule {
   const anchored = pattern.endsWith("$");
   const pieces = (anchored ? pattern.slice(0, -1) : pattern).split(/\*+/).map(canonical);
   const length = normalizeEscapes(pattern).replace(/[\x80-\xff]/g, "%XX").length;
-  return {
-    allows,
-    pieces,
-    anchored,
-    length,
-    line: `${allows ? "Allow" : "Disallow"}: ${Buffer.from(pattern, "latin1")}`,
-  };
+  const line = `${allows ? "Allow" : "Disallow"}: ${Buffer.from(pattern, "latin1")}`;
+  return { allows, pieces, anchored, length, line };
 }
