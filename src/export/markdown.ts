@@ -118,12 +118,7 @@ function renderTable(blocks: readonly Block[]): string | null {
   const size = rows.size * columns.size;
   if (size < 2 || size > filled * (1 + MAX_EMPTY_PER_FILLED)) return null;
   const order = [...columns].sort((a, b) => a - b);
-  const lines = [...rows.values()].map((cells) => order.map((column) => cells.get(column) ?? ""));
   // Markdown has no table without a header, so the first row is one.
-  lines.splice(
-    1,
-    0,
-    order.map(() => "---"),
-  );
-  return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  const [header, ...body] = [...rows.values()].map((cells) => order.map((column) => cells.get(column) ?? ""));
+  return [header, order.map(() => "---"), ...body].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }

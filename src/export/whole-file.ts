@@ -1,8 +1,8 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { codeOf, ItsyError, isSystemError } from "../base/errors.ts";
+import { dirname, join, resolve } from "node:path";
+import { codeOf, ItsyError, isSystemError, refuseUsage } from "../base/errors.ts";
 import type { CaptureReader } from "../reader/captures.ts";
-import { causeOf, realPathOf, toBytePath } from "../sources/folder/paths.ts";
+import { causeOf, inRealFolder } from "../sources/folder/paths.ts";
 import { hasContent } from "../storage/sqlite/connection.ts";
 import { removeSideFiles } from "../storage/sqlite/copy.ts";
 import { isItsyDatabase, peek } from "../storage/sqlite/read-only-file.ts";
@@ -27,12 +27,10 @@ export async function writeWhole<Result>(
   try {
     mkdirSync(dirname(path), { recursive: true });
     if (existsSync(path) && !statSync(path).isFile()) throw refuse("a folder or a device");
-    if (isOwnFile(join(realPathOf(toBytePath(dirname(path))), toBytePath(basename(path)))) || isItsyDatabase(path))
-      throw refuse("an itsy database, or a part of one");
+    if (isOwnFile(inRealFolder(path)) || isItsyDatabase(path)) throw refuse("an itsy database, or a part of one");
     if (sources.some(({ seed }) => seed === path)) throw refuse("one of the sources");
     if (!force && hasContent(path) && !(await isEarlierExport(path)))
-      throw new ItsyError(
-        "usage",
+      refuseUsage(
         `${target} exists and is not an earlier export of this kind, so it was left alone; name another file, or replace it with --force`,
       );
     // It is as secret as the database that it is made from.

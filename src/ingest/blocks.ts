@@ -3,7 +3,8 @@
 import { hashWords, shinglesOf } from "../analysis/shingles.ts";
 import { ItsyError } from "../base/errors.ts";
 import { counted } from "../base/format.ts";
-import { isFolder, spellingsOf, urlsOfPath } from "../sources/lookup.ts";
+import { isFolder } from "../sources/folder/paths.ts";
+import { spellingsOf, urlsOfPath } from "../sources/lookup.ts";
 import { type BlockedText, exactHashOf } from "../storage/blocks.ts";
 import { readPage } from "../storage/pages.ts";
 import type { Store } from "../storage/store.ts";

@@ -2,8 +2,8 @@ import { unlessAborted, withAbort } from "../base/async.ts";
 import { sumOf } from "../base/collections.ts";
 import { sumOfCounts } from "../base/format.ts";
 import type { Interstitial } from "../document/interstitials.ts";
+import type { OnStored } from "../sources/batch-committer.ts";
 import { importFolder, type WalkScope } from "../sources/folder/folder-import.ts";
-import type { SourceSetup } from "../sources/import-pipeline.ts";
 import { ownFileTest } from "../sources/lookup.ts";
 import { importRecords } from "../sources/records/record-import.ts";
 import { ResolvedSource } from "../sources/resolved-source.ts";
@@ -221,7 +221,7 @@ export class CrawlJob {
       // In a shared crawl, the workers claim whatever has changed by themselves.
       if (!this.#isShared) await indexer.catchUp(signal);
     });
-    const onStored: SourceSetup["onStored"] = (visits, committed) => {
+    const onStored: OnStored = (visits, committed) => {
       publisher.add(committed.stagedPageSources);
       return this.#onStored(visits, committed);
     };
@@ -238,8 +238,7 @@ export class CrawlJob {
     const { backend, progress, request } = this;
     const { id, kind } = resolved.source;
     // Only the web's queue is in the store.
-    const onStored: SourceSetup["onStored"] = (visits, committed) =>
-      this.#onStored(visits, { ...committed, queueGrowth: 0 });
+    const onStored: OnStored = (visits, committed) => this.#onStored(visits, { ...committed, queueGrowth: 0 });
     const setup = { store: backend.store, parsers: backend.parsers, resolved, signal, onStored };
     if (kind === "archive") return new (await import("../sources/warc/archive-import.ts")).ArchiveImport(setup).run();
     if (kind === "records") return importRecords(setup, () => progress.badLines++);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { nearest } from "../base/edit-distance.ts";
-import { ItsyError } from "../base/errors.ts";
+import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { DEFAULT_CONCURRENCY } from "../config/defaults.ts";
 import type { Config, RunOptions, SourceOptions } from "../config/option-types.ts";
 import { checkOptions, RUN_OPTIONS, SOURCE_OPTIONS } from "../config/options.ts";
@@ -49,8 +49,7 @@ export async function toCrawlRequest(
 ): Promise<CrawlRequest> {
   const names = [...Object.keys({ ...SOURCE_OPTIONS, ...RUN_OPTIONS }), ...OTHER_OPTIONS];
   const unknown = Object.keys(options).find((name) => !names.includes(name));
-  if (unknown)
-    throw new ItsyError("usage", `crawl has no option "${unknown}"; did you mean "${nearest(unknown, names)}"?`);
+  if (unknown) refuseUsage(`crawl has no option "${unknown}"; did you mean "${nearest(unknown, names)}"?`);
   const flags = checkOptions(options, SOURCE_OPTIONS);
   if (flags.cookies) flags.cookies = resolve(flags.cookies);
   const run = {
@@ -80,6 +79,6 @@ function checkFit(named: readonly Seed[], { baseUrl }: SourceOptions, watch = fa
     throw new ItsyError("not-found", `there is no file ${named[0].seed}; check the path`);
   const folders = named.filter(({ kind }) => kind === "folder").length;
   if (baseUrl !== undefined && folders === 0)
-    throw new ItsyError("usage", "--base-url is the address of a folder; name that folder with it");
-  if (watch && named.length > 0 && folders === 0) throw new ItsyError("usage", NOTHING_TO_WATCH);
+    refuseUsage("--base-url is the address of a folder; name that folder with it");
+  if (watch && named.length > 0 && folders === 0) refuseUsage(NOTHING_TO_WATCH);
 }

@@ -1,4 +1,4 @@
-import { ItsyError } from "../base/errors.ts";
+import { refuseUsage } from "../base/errors.ts";
 import type { BackendOpener } from "./backend.ts";
 import { CrawlJob } from "./crawl-job.ts";
 import { type CrawlOptions, type CrawlRequest, NOTHING_TO_WATCH, toCrawlRequest } from "./crawl-request.ts";
@@ -29,11 +29,8 @@ export async function crawl(
     const chosen = selectSources(await store.sources.list(), request).filter(({ isChosen }) => isChosen);
     const folders = chosen.flatMap(({ source }) => (source.kind === "folder" ? source.seed : []));
     if (chosen.length === 0)
-      throw new ItsyError(
-        "usage",
-        'there is no source to crawl; name one, as in "itsy crawl https://example.com/docs/"',
-      );
-    if (request.watch && folders.length === 0) throw new ItsyError("usage", NOTHING_TO_WATCH);
+      refuseUsage('there is no source to crawl; name one, as in "itsy crawl https://example.com/docs/"');
+    if (request.watch && folders.length === 0) refuseUsage(NOTHING_TO_WATCH);
     return { request, folders, summary: await (shareCrawl?.(request) ?? new CrawlJob(backend, request).runAlone()) };
   };
   const { request, folders, summary } = await (shareCrawl ? run() : store.locked(run));

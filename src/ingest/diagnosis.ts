@@ -1,7 +1,6 @@
 // Why a crawl ended empty, or nearly so.
 
 import { counted } from "../base/format.ts";
-import type { Interstitial } from "../document/interstitials.ts";
 import type { ResolvedSource } from "../sources/resolved-source.ts";
 import { cureFor } from "../sources/web/seed.ts";
 import type { Store } from "../storage/store.ts";
@@ -27,24 +26,20 @@ const CURES: readonly [reason: string, cure: string][] = [
 /** Returns the error of a source that has no page. One that has suspiciously few gets a notice. */
 export async function explainFewPages(
   store: Store,
-  { resolved, seedInterstitial }: JobSource,
+  job: JobSource,
   pages: number,
   notify?: (message: string) => void,
 ): Promise<string | null> {
-  const { source, options } = resolved;
+  const { source, options } = job.resolved;
   if (pages > 0 && (source.kind === "folder" || pages > NEARLY_EMPTY || pages >= options.maxPages)) return null;
-  const cause = await diagnose(store, resolved, seedInterstitial);
+  const cause = await diagnose(store, job);
   if (pages === 0) return `no page was found: ${cause ?? `${source.seed} holds or lists none`}`;
   if (cause) notify?.(`${source.name}: only ${counted(pages, "page")}: ${cause}`);
   return null;
 }
 
 /** The likeliest cause, with its cure, or null if the site may simply be small. */
-async function diagnose(
-  store: Store,
-  resolved: ResolvedSource,
-  seedInterstitial: Interstitial | null,
-): Promise<string | null> {
+async function diagnose(store: Store, { resolved, seedInterstitial }: JobSource): Promise<string | null> {
   const { source, options } = resolved;
   if (seedInterstitial) return cureFor(seedInterstitial, resolved);
   const { skipped, failed, pages } = await store.reports.counts([source.id]);

@@ -12,9 +12,9 @@ import { CrawlScope } from "../sources/scope.ts";
 import type { Version } from "../storage/visits.ts";
 import type { Backend, BackendOpener } from "./backend.ts";
 import { noteRemoval } from "./reconcile.ts";
-import { checkSelectors, configuredSources, type SelectedSource, selectSources } from "./selection.ts";
+import { checkSelectors, configuredSources, type SelectedSource, selectSources, UNCRAWLED } from "./selection.ts";
 
-const PROGRAM_SOURCE = { kind: "program", seed: "program:", name: "records", options: {}, root: null } as const;
+const PROGRAM_SOURCE = { kind: "program", seed: "program:", name: "records", options: {}, ...UNCRAWLED } as const;
 const BATCH = { records: 2000, bodies: 32 };
 
 /** Every record is checked before the database is opened, so a bad one changes nothing. */
@@ -27,9 +27,9 @@ export async function putRecords(database: BackendOpener, records: readonly Page
     }
   });
   const { store, parsers, indexer } = await database.openOrCreate();
-  const state = { isListing: false, startedAt: Date.now(), finishedAt: Date.now(), error: null };
   const known = (await store.sources.list()).find(({ kind }) => kind === "program");
-  const { id } = known ?? (await store.sources.save({ ...PROGRAM_SOURCE, ...state }));
+  const { id } =
+    known ?? (await store.sources.save({ ...PROGRAM_SOURCE, startedAt: Date.now(), finishedAt: Date.now() }));
   for (let i = 0; i < documents.length; i += BATCH.records) {
     const visits = await toVisits(parsers, id, documents.slice(i, i + BATCH.records), DEFAULTS.language);
     await store.crawl.commit(visits, [], { final: true });

@@ -102,8 +102,7 @@ export class ProgressMeter {
 
   /** A refresh that was taken back has changed nothing. */
   discount(source: number): void {
-    const changes = this.#changes.get(source);
-    if (changes) this.#changes.set(source, { added: 0, updated: 0, unchanged: changes.unchanged });
+    Object.assign(this.#changesOf(source), { added: 0, updated: 0 });
   }
 
   #changesOf(source: number): Changes {

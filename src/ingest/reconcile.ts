@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { hostname } from "node:os";
-import { ItsyError } from "../base/errors.ts";
+import { refuseUsage } from "../base/errors.ts";
 import { counted } from "../base/format.ts";
 import { withVariables } from "../config/config-file.ts";
 import type { Config, SourceOptions } from "../config/option-types.ts";
@@ -74,8 +74,7 @@ function checkNames(given: readonly Given[], stored: readonly Source[], others: 
   for (const name of new Set(given.flatMap(({ options }) => options.name ?? []))) {
     const holders = stored.filter((source) => isSameName(source.name, name) && !source.isUnlisted);
     if (holders.length > 0 && holders.every(({ id }) => outside.has(id)))
-      throw new ItsyError(
-        "usage",
+      refuseUsage(
         `the source ${holders[0].seed} is already called "${name}"; choose another name, or "itsy remove" that source first`,
       );
   }

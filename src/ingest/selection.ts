@@ -2,7 +2,7 @@
 
 import { resolve } from "node:path";
 import { addTo } from "../base/collections.ts";
-import { ItsyError, messageOf } from "../base/errors.ts";
+import { ItsyError, messageOf, refuseUsage } from "../base/errors.ts";
 import { withVariables } from "../config/config-file.ts";
 import { flagOf } from "../config/defaults.ts";
 import type { Config, SourceOptions } from "../config/option-types.ts";
@@ -12,6 +12,9 @@ import { parseSeed, type Seed } from "../sources/seeds.ts";
 import { Credentials, headerNameOf } from "../sources/web/net/credentials.ts";
 import { findChromium, NO_CHROMIUM } from "../sources/web/render/chromium.ts";
 import type { Source } from "../storage/sources.ts";
+
+/** The state of a source that has never been crawled. */
+export const UNCRAWLED = { root: null, isListing: false, startedAt: null, finishedAt: null, error: null };
 
 export interface SelectedSource {
   /** With what it is to remember. A new one has no id. */
@@ -60,7 +63,7 @@ export function configuredSources(config: Config | undefined): ConfiguredSource[
     const describeUnset = (): string =>
       `${path} needs the environment variable ${[...unset].join(", ")}, which is not set`;
     const typed = withVariables(entry.seed, unset);
-    if (unset.size > 0) throw new ItsyError("usage", describeUnset());
+    if (unset.size > 0) refuseUsage(describeUnset());
     const seed = parseSeed(typed, folder);
     const options = checkOptions(
       withVariables(entry.options, unset),
@@ -78,7 +81,7 @@ export async function checkSelectors(all: readonly SourceOptions[]): Promise<voi
     try {
       compile(selector);
     } catch (error) {
-      throw new ItsyError("usage", `"${selector}" is not a CSS selector (${messageOf(error)})`);
+      refuseUsage(`"${selector}" is not a CSS selector (${messageOf(error)})`);
     }
   }
 }
@@ -125,17 +128,8 @@ export function selectSources(
       boundary: before.boundary,
     };
     const name = (typed ? options.name : saved.name) ?? remembered.defaultName ?? key;
-    const blank = {
-      kind: seed?.kind ?? "web",
-      seed: key,
-      root: null,
-      isListing: false,
-      startedAt: null,
-      finishedAt: null,
-      error: null,
-    };
     return {
-      source: { ...blank, ...old, name, options: remembered },
+      source: { kind: seed?.kind ?? "web", seed: key, ...UNCRAWLED, ...old, name, options: remembered },
       options,
       isChosen,
       fault: (now.header ? null : file?.fault) ?? lackOfSecrets(options),
@@ -143,13 +137,16 @@ export function selectSources(
   });
 
   const unused = named.length > 0 || isSole ? undefined : secretsIn(flags).find((secret) => !usedSecrets.has(secret));
-  if (unused && seeds.size > 0)
-    throw new ItsyError("usage", `no source has used ${unused} before; name the source that it is for`);
+  if (unused && seeds.size > 0) refuseUsage(`no source has used ${unused} before; name the source that it is for`);
   return selected;
 }
 
 function secretsIn({ header = [], cookies }: SourceOptions): string[] {
-  return [...header.map((line) => `--header ${headerNameOf(line)}`), ...(cookies ? ["--cookies"] : [])];
+  return [...header.map(headerFlagOf), ...(cookies ? ["--cookies"] : [])];
+}
+
+function headerFlagOf(line: string): string {
+  return `--header ${headerNameOf(line)}`;
 }
 
 /** A secret that is given with no source goes only to the sources that are known to need it. */
@@ -160,10 +157,8 @@ function forOneOfMany(
 ): SourceOptions {
   const needed = secretsIn(saved);
   for (const secret of needed) used.add(secret);
-  const own = header.filter((line) => needed.includes(secretsIn({ header: [line] })[0]));
-  const others = (saved.header ?? []).filter(
-    (line) => !secretsIn({ header: own }).includes(secretsIn({ header: [line] })[0]),
-  );
+  const own = header.filter((line) => needed.includes(headerFlagOf(line)));
+  const others = (saved.header ?? []).filter((line) => !own.map(headerNameOf).includes(headerNameOf(line)));
   return {
     ...rest,
     ...(own.length > 0 && { header: [...others, ...own] }),

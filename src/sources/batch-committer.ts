@@ -6,6 +6,8 @@ import type { CommitResult, DiscoveredUrl, Visit, VisitResult } from "../storage
 const BATCH_DELAY_MS = 100;
 const MAX_BATCH = 200;
 
+export type OnStored = (visits: readonly Visit[], committed: CommitResult) => Promise<void>;
+
 interface Pending {
   visits: readonly Visit[];
   discovered: readonly DiscoveredUrl[];
@@ -17,17 +19,13 @@ interface Pending {
 export class BatchCommitter {
   readonly #store: CrawlStore;
   readonly #expected: () => number;
-  readonly #onStored: (visits: readonly Visit[], committed: CommitResult) => Promise<void>;
+  readonly #onStored: OnStored;
   readonly #due = new ConditionVariable();
   readonly #pending: Pending[] = [];
   #isRunning = false;
 
   /** `expected` says how many visits are under way. Once all of them are waiting here, waiting longer gains nothing. */
-  constructor(
-    store: CrawlStore,
-    expected: () => number,
-    onStored: (visits: readonly Visit[], committed: CommitResult) => Promise<void>,
-  ) {
+  constructor(store: CrawlStore, expected: () => number, onStored: OnStored) {
     this.#store = store;
     this.#expected = expected;
     this.#onStored = onStored;
@@ -55,10 +53,8 @@ export class BatchCommitter {
       const batch = this.#pending.splice(0);
       try {
         const visits = batch.flatMap((pending) => pending.visits);
-        const committed = await this.#store.commit(
-          visits,
-          batch.flatMap(({ discovered }) => discovered),
-        );
+        const discovered = batch.flatMap((pending) => pending.discovered);
+        const committed = await this.#store.commit(visits, discovered);
         await this.#onStored(visits, committed);
         for (const pending of batch) pending.resolve(committed.visits.splice(0, pending.visits.length));
       } catch (error) {

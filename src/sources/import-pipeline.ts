@@ -2,8 +2,8 @@ import { ConditionVariable } from "../base/async.ts";
 import type { ParseRequest } from "../formats/parse-response.ts";
 import type { ParserPool } from "../formats/parser-pool.ts";
 import type { Store } from "../storage/store.ts";
-import type { CommitResult, Outcome, Visit } from "../storage/visits.ts";
-import { BatchCommitter } from "./batch-committer.ts";
+import type { Outcome, Visit } from "../storage/visits.ts";
+import { BatchCommitter, type OnStored } from "./batch-committer.ts";
 import type { Budget } from "./budget.ts";
 import { miss, type ResponseHead, versionOf } from "./fetch-result.ts";
 import type { ResolvedSource } from "./resolved-source.ts";
@@ -16,7 +16,7 @@ export interface SourceSetup {
   store: Store;
   parsers: ParserPool;
   signal: AbortSignal;
-  onStored(visits: readonly Visit[], committed: CommitResult): Promise<void>;
+  onStored: OnStored;
 }
 
 export type ImportSetup = SourceSetup & { resolved: ResolvedSource };
@@ -47,17 +47,16 @@ export class ImportPipeline {
     this.#checkStillWanted();
     this.#unstored.set(url, bytes);
     this.#bytes += bytes;
-    void visit()
-      .then(async (made) => (await this.#committer.add([made], []))[0])
-      .catch((error) => {
-        this.#failure ??= { error };
-        return undefined;
-      })
-      .then((result) => {
+    const store = async (): Promise<void> => {
+      const [{ newlyHeld }] = await this.#committer.add([await visit()], []);
+      if (newlyHeld) claim?.budget.addHeld(1);
+    };
+    void store()
+      .catch((error) => (this.#failure ??= { error }))
+      .finally(() => {
         this.#unstored.delete(url);
         this.#bytes -= bytes;
         this.#room.wake();
-        if (result?.newlyHeld) claim?.budget.addHeld(1);
         if (claim?.isReserved) claim.budget.release();
       });
   }

@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, lstatSync } from "node:fs";
+import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { ItsyError } from "../base/errors.ts";
+import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { mediaTypeOfName } from "../formats/media-type.ts";
 import type { Source } from "../storage/sources.ts";
 import { searchLogPath } from "../storage/sqlite/search-log.ts";
@@ -9,7 +9,7 @@ import { sessionsPath } from "../storage/sqlite/session-store.ts";
 import type { Store } from "../storage/store.ts";
 import { isWebUrl, normalizeUrl, recordKey } from "../url/normalize.ts";
 import { Folder, FolderUrls } from "./folder/folder.ts";
-import { type BytePath, onDisk, realPathOf, toBytePath, toText } from "./folder/paths.ts";
+import { type BytePath, inRealFolder, isFolder, onDisk, realPathOf, toBytePath, toText } from "./folder/paths.ts";
 import { secretInFile } from "./folder/secrets.ts";
 import { storedOptions } from "./remembered-options.ts";
 import { parseSeed } from "./seeds.ts";
@@ -52,10 +52,7 @@ export function findSource(sources: readonly Source[], typed: string): Source {
   const source = sources.find((candidate) => candidate.seed === seed) ?? (named.length === 1 ? named[0] : undefined);
   if (source) return source;
   if (named.length > 1)
-    throw new ItsyError(
-      "usage",
-      `${named.length} sources are called "${typed}"; give the seed of one, such as ${named[0].seed}`,
-    );
+    refuseUsage(`${named.length} sources are called "${typed}"; give the seed of one, such as ${named[0].seed}`);
   throw new ItsyError("not-found", `there is no source "${typed}"; "itsy status" lists them`);
 }
 
@@ -89,12 +86,8 @@ export async function localFileOf(store: Store, url: string): Promise<LocalFile 
 async function takesSecretsAt(store: Store, path: BytePath): Promise<boolean> {
   return (await store.sources.list()).some((source) => {
     const { secrets, baseUrl } = storedOptions(source);
-    return (
-      source.kind === "folder" &&
-      secrets &&
-      existsSync(source.seed) &&
-      new Folder(source.seed, baseUrl).relative(path) !== null
-    );
+    if (source.kind !== "folder" || !secrets || !existsSync(source.seed)) return false;
+    return new Folder(source.seed, baseUrl).relative(path) !== null;
   });
 }
 
@@ -122,17 +115,11 @@ function pathIn(typed: string): string | null {
   }
 }
 
-export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
-}
-
 const SUFFIXES = ["", "-wal", "-shm", "-journal", "-lock"];
 
 /** Whether a path with no link in it is the database, its log of searches, its sessions, or a file that is kept beside one. */
 export function ownFileTest(database: string): (path: BytePath) => boolean {
   if (!existsSync(database)) return () => false;
-  const inRealFolder = (path: string): BytePath =>
-    join(realPathOf(toBytePath(dirname(path))), toBytePath(basename(path)));
   const files = [
     realPathOf(toBytePath(database)),
     ...[database, searchLogPath(database), sessionsPath(database)].map(inRealFolder),

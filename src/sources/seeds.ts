@@ -1,15 +1,16 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Parser } from "htmlparser2";
 import { parse } from "tldts";
-import { ItsyError, messageOf } from "../base/errors.ts";
+import { ItsyError, messageOf, refuseUsage } from "../base/errors.ts";
 import { decode } from "../formats/decode.ts";
 import type { SourceKind } from "../storage/sources.ts";
 import { isWebUrl, normalizeUrl } from "../url/normalize.ts";
 import { unescaped } from "../url/parts.ts";
+import { isFolder } from "./folder/paths.ts";
 
 /** A source as it is known, whichever way it was typed. */
 export interface Seed {
@@ -39,17 +40,17 @@ export function parseSeed(typed: string, folder = "."): Seed {
   const spelt = isFileUrl ? fileURLToPath(text) : existsSync(resolve(folder, typed)) ? typed : text;
   const path = resolve(folder, spelt.replace(/^~(?=[/\\]|$)/, homedir));
   const local = { seed: path, name: basename(path) || path, isBareDomain: false };
-  const isFolder = existsSync(path) && statSync(path).isDirectory();
-  if (!isFolder && RECORDS.test(text)) return { kind: "records", ...local };
-  if (!isFolder && ARCHIVE.test(text)) return { kind: "archive", ...local };
-  if (!isFolder && /\.opml$/i.test(text))
-    throw new ItsyError("usage", `"${text}" is a list of sources; give it with --seeds`);
+  if (!isFolder(path)) {
+    if (RECORDS.test(text)) return { kind: "records", ...local };
+    if (ARCHIVE.test(text)) return { kind: "archive", ...local };
+    if (/\.opml$/i.test(text)) refuseUsage(`"${text}" is a list of sources; give it with --seeds`);
+  }
   const mayBeHost = BARE_HOST.test(text) && !FILE_NAME.test(text);
   // A server on one's own machine seldom has a certificate.
   if (mayBeHost && !existsSync(path)) return webSeed(`${THIS_MACHINE.test(text) ? "http" : "https"}://${text}`, true);
   // A mirror has a folder for each host.
-  if (mayBeHost && isFolder && parse(text).isIcann)
-    throw new ItsyError("usage", `"${text}" is both a folder and a domain; write ./${text} or https://${text}`);
+  if (mayBeHost && isFolder(path) && parse(text).isIcann)
+    refuseUsage(`"${text}" is both a folder and a domain; write ./${text} or https://${text}`);
   return { kind: "folder", ...local };
 }
 
@@ -66,19 +67,13 @@ function notASource(text: string): ItsyError {
 
 function webSeed(text: string, isBareDomain: boolean): Seed {
   const seed = normalizeUrl(text);
-  if (seed === null)
-    throw new ItsyError("usage", `"${withoutPassword(text)}" is not a valid URL; check its host and port`);
+  if (seed === null) refuseUsage(`"${withoutPassword(text)}" is not a valid URL; check its host and port`);
   const { username, password } = new URL(text);
   const login = Buffer.from(`${unescaped(username)}:${unescaped(password)}`).toString("base64");
   // Every searcher sees the name, and a query may hold a token.
   const name = unescaped(seed.replace(/^https?:\/\/|\/?\?.*/g, "").replace(/^([^/]*)\/$/, "$1"));
-  return {
-    kind: "web",
-    seed,
-    name,
-    isBareDomain,
-    authorization: username || password ? `Authorization: Basic ${login}` : undefined,
-  };
+  const authorization = username || password ? `Authorization: Basic ${login}` : undefined;
+  return { kind: "web", seed, name, isBareDomain, authorization };
 }
 
 function withoutPassword(text: string): string {

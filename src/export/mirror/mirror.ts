@@ -60,7 +60,7 @@ export async function exportMirror(
   const read = async (file: MirrorFile): Promise<Written | null> => {
     const stored = await captures.body(file.url);
     const replace = replacerFor(paths.get(file.url) ?? "");
-    return stored && { body: stored.body, content: contentOf(file, stored.body, stored.rendered, replace) };
+    return stored && { body: stored.body, content: contentOf(file, stored, replace) };
   };
   const wanted = new Map(files.map((file) => [paths.get(file.url) ?? "", () => read(file)]));
   await claimFiles(folder, wanted, force);
@@ -89,12 +89,7 @@ function linkBetween(from: string, to: string): string {
     .join("/");
 }
 
-function contentOf(
-  file: MirrorFile,
-  body: Buffer,
-  rendered: string | undefined,
-  replace: UrlReplacer,
-): string | Buffer {
+function contentOf(file: MirrorFile, { body, rendered }: StoredBody, replace: UrlReplacer): string | Buffer {
   const { url, kind, headers } = file;
   if (kind === "other") return body;
   try {
@@ -135,6 +130,8 @@ const IMAGE_EXTENSIONS = new Map([
   ["image/jpeg", ["jpg", "jpeg"]],
   ...["png", "gif", "webp", "avif"].map((name): [string, string[]] => [`image/${name}`, [name]]),
 ]);
+
+type StoredBody = { body: Buffer; rendered?: string };
 
 interface MirrorFile extends Wanted {
   /** The addresses in a page or a style sheet are rewritten. Any other file is copied. */

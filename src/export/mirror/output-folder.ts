@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { entryOf } from "../../base/collections.ts";
-import { ItsyError } from "../../base/errors.ts";
+import { ItsyError, refuseUsage } from "../../base/errors.ts";
 import { type BytePath, toBytePath } from "../../sources/folder/paths.ts";
 import { asWriteError } from "../whole-file.ts";
 
@@ -100,10 +100,9 @@ export async function claimFiles(folder: OutputFolder, wanted: Wanted, force: bo
     }
   };
   const manifests = new Map<string, Set<string>>();
+  const linesOf = (within: string): Set<string> => new Set(isFile(within) ? read(within).toString().split("\n") : []);
   const manifestOf = (within: string): Set<string> =>
-    entryOf(manifests, `${within.split("/", 1)[0]}/${MANIFEST}`, (path) => {
-      return new Set(isFile(path) ? read(path).toString().split("\n") : []);
-    });
+    entryOf(manifests, `${within.split("/", 1)[0]}/${MANIFEST}`, linesOf);
 
   const unlisted = [...wanted].filter(([within]) => !manifestOf(within).has(within) && isFile(within));
   const mayLackManifests = [...manifests.values()].every(({ size }) => size === 0);
@@ -120,8 +119,7 @@ export async function claimFiles(folder: OutputFolder, wanted: Wanted, force: bo
   }
   const foreign = isOurs ? undefined : unlisted.find(([within]) => !same.has(within));
   if (foreign)
-    throw new ItsyError(
-      "usage",
+    refuseUsage(
       `${join(folder.root, foreign[0])} exists and is not from an earlier mirror, so no file was written; name another folder, or replace it with "itsy export mirror --force"`,
     );
 

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { constants, realpathSync } from "node:fs";
+import { constants, existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { messageOf } from "../../base/errors.ts";
 
@@ -26,6 +27,15 @@ export function toText(path: BytePath): string | null {
 
 export function realPathOf(path: BytePath): BytePath {
   return realpathSync.native(onDisk(path), "latin1");
+}
+
+/** With no link in its folder. The file itself need not exist. */
+export function inRealFolder(path: string): BytePath {
+  return join(realPathOf(toBytePath(dirname(path))), toBytePath(basename(path)));
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 // The rest are for paths within a folder. They have `/` on every system, and the folder itself is "".

@@ -1,6 +1,6 @@
 import { blockTest, type UrlTest } from "../../url/glob.ts";
 import { hostnameOf, originOf } from "../../url/parts.ts";
-import { BatchCommitter } from "../batch-committer.ts";
+import { BatchCommitter, type OnStored } from "../batch-committer.ts";
 import type { SourceSetup } from "../import-pipeline.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
 import { BACK_QUEUES_PER_CONNECTION, Frontier } from "./frontier.ts";
@@ -56,7 +56,7 @@ export async function crawlWeb(setup: CrawlerSetup, chosen: readonly ResolvedSou
       if ([hostnameOf(root ?? seed), originOf(root ?? seed)].includes(place)) crawl.error ??= failure.message;
     }
   };
-  const onStored: SourceSetup["onStored"] = async (stored, committed) => {
+  const onStored: OnStored = async (stored, committed) => {
     for (const hostQueue of committed.hostQueues) if (crawlOf(hostQueue.source).isOpen) frontier.add(hostQueue);
     context.isBlocked = await store.blocks.urlTest();
     await setup.onStored(stored, committed);

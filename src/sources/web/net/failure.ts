@@ -36,35 +36,25 @@ export function isUntrusted(code: string): boolean {
 export function toFailure(thrown: unknown, host: string): FetchFailure {
   // With several addresses to try, Node reports each one's error.
   const error = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
-  if (error instanceof FetchFailure) return error;
+  return error instanceof FetchFailure ? error : new FetchFailure(...classify(error, host));
+}
+
+function classify(error: unknown, host: string): [reason: FailureReason, detail: string, isTransient?: boolean] {
   const code = codeOf(error);
   const message = messageOf(error).split("\n", 1)[0];
-  if (code === "ENOTFOUND" || code.startsWith("EAI_")) {
-    return new FetchFailure(
-      "dns",
-      `the name ${host} does not resolve; check its spelling and the network`,
-      code === "EAI_AGAIN",
-    );
-  }
+  if (code === "ENOTFOUND" || code.startsWith("EAI_"))
+    return ["dns", `the name ${host} does not resolve; check its spelling and the network`, code === "EAI_AGAIN"];
   if (code === "ECONNREFUSED")
-    return new FetchFailure(
-      "connection",
-      `${host} refused the connection; check the port, and that the server is running`,
-      true,
-    );
+    return ["connection", `${host} refused the connection; check the port, and that the server is running`, true];
   if (code === "UND_ERR_CONNECT_TIMEOUT" || code === "ETIMEDOUT")
-    return new FetchFailure("timeout", `connecting to ${host} timed out`, true);
+    return ["timeout", `connecting to ${host} timed out`, true];
   if (isUntrusted(code)) {
-    return new FetchFailure(
-      "tls",
-      `the certificate of ${host} is not trusted (${message}); name a private authority's file in NODE_EXTRA_CA_CERTS`,
-    );
+    const cure = "name a private authority's file in NODE_EXTRA_CA_CERTS";
+    return ["tls", `the certificate of ${host} is not trusted (${message}); ${cure}`];
   }
-  if (code === "ERR_SSL_WRONG_VERSION_NUMBER" || code === "ERR_SSL_PACKET_LENGTH_TOO_LONG") {
-    return new FetchFailure("tls", `${host} does not speak TLS; try its http:// address`);
-  }
-  if (/CERT|^ERR_(?:SSL|TLS)_/.test(code))
-    return new FetchFailure("tls", `no secure connection to ${host} could be made (${message})`);
-  if (code === "UND_ERR_HEADERS_OVERFLOW") return new FetchFailure("too-large", "its headers are too large");
-  return new FetchFailure("connection", `the connection to ${host} failed (${message})`, true);
+  if (code === "ERR_SSL_WRONG_VERSION_NUMBER" || code === "ERR_SSL_PACKET_LENGTH_TOO_LONG")
+    return ["tls", `${host} does not speak TLS; try its http:// address`];
+  if (/CERT|^ERR_(?:SSL|TLS)_/.test(code)) return ["tls", `no secure connection to ${host} could be made (${message})`];
+  if (code === "UND_ERR_HEADERS_OVERFLOW") return ["too-large", "its headers are too large"];
+  return ["connection", `the connection to ${host} failed (${message})`, true];
 }
