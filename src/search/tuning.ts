@@ -33,7 +33,7 @@ export const TUNING = {
   extraDepth: 20,
   /** In `auto` mode, what a word earns by being there at all. */
   presence: 0.1,
-  completeness: 0.35,
+  completeness: 0.2,
   exactness: 0.15,
   proximity: 0.35,
   /** Two words further apart than this are not near. At this closeness, a pair earns half of what it can. */
@@ -52,10 +52,10 @@ export const TUNING = {
     shownShare: 0.85,
   },
   /** For being called so by links. At this weight of link text a word earns half of it. */
-  linkText: 0.2,
-  halfLinkText: 8,
+  linkText: 0.6,
+  halfLinkText: 4,
   /** For having the query in the title of a page that many lead to, as a chapter's first page does. */
-  overview: 0.3,
+  overview: 0.6,
   /** For the home page of the site that the query names. */
   home: 2.5,
   /** How much of its penalty a list of links is spared if its title has the query. */
@@ -67,12 +67,12 @@ export const TUNING = {
   /** What a word of a label counts for if only its stem is the query's. */
   stemmedLabel: 0.85,
   /** The same if it lacks the query's sign, and what a label's fit keeps if the query is only a part of its name. */
-  unsignedLabel: 0.75,
+  unsignedLabel: 0.6,
   partOfName: 0.6,
   /** How much of what BM25F withholds from a long page it gets back, if one of its sections is named as the query. */
   lengthRelief: 0.5,
   /** By kind of label: title, heading, definition, id, lead, URL name. */
-  labels: [0.8, 0.6, 0.6, 0.6, 0.4, 0.2],
+  labels: [1, 0.6, 0.6, 0.6, 0.4, 0.5],
   /** A name is often a title, a heading and an id at once. The best of them counts in full, and the others by this. */
   lesserLabel: 0.3,
   /** The least focus of a match on the name at the start of a definition, or at the end of an id. */

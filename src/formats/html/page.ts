@@ -101,7 +101,11 @@ function parseRefresh(content: string, resolver: LinkResolver): { seconds: numbe
 }
 
 /** All translations of a page choose the same one of them: the English one, or else the first by its URL. */
-function translationOf({ translations, language = "" }: PageMetadata, resolver: LinkResolver, url: string): string | undefined {
+function translationOf(
+  { translations, language = "" }: PageMetadata,
+  resolver: LinkResolver,
+  url: string,
+): string | undefined {
   const isHome = (address: string): boolean => /^\/(?:[a-z]{2}(?:[-_][a-z]+)?\/?)?$/i.test(pathOf(address));
   const others = translations.flatMap((translation) => {
     const target = resolver.resolve(translation.href);
