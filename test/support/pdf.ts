@@ -23,7 +23,10 @@ export function stream(content, entries = "") {
  * A page is a list of lines, or a stream. `outline` has `[title, page]` pairs. `extra` objects are numbered from 1, and
  * `resources` may name them.
  */
-export function pdf(pages, { info = {}, outline = [], catalog = "", trailer = "", extra = [], resources = "" } = {}) {
+export function pdf(
+  pages,
+  { info = {}, outline = [], catalog = "", trailer = "", extra = [], resources = "", onPage = "" } = {},
+) {
   const objects = [...extra];
   const add = (object) => `${objects.push(object)} 0 R`;
   const font = add("<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>");
@@ -32,7 +35,7 @@ export function pdf(pages, { info = {}, outline = [], catalog = "", trailer = ""
   const kids = pages.map((page) => {
     const contents = add(Array.isArray(page) ? stream(drawn(page)) : page);
     return add(
-      `<< /Type /Page /Parent ${tree} /MediaBox [0 0 612 792] /Contents ${contents} /Resources << /Font << /F1 ${font} >> ${resources} >> >>`,
+      `<< /Type /Page /Parent ${tree} /MediaBox [0 0 612 792] /Contents ${contents} /Resources << /Font << /F1 ${font} >> ${resources} >> ${onPage} >>`,
     );
   });
   objects[treeIndex] = `<< /Type /Pages /Kids [${kids.join(" ")}] /Count ${kids.length} >>`;

@@ -44,8 +44,12 @@ function continuesParagraph(earlier: Line | undefined, above: Line, line: Line, 
   return !isShort && !isItem && !(endsSentence && (isIndented || NUMBERED.test(text)));
 }
 
-/** Converts lines to blocks. The title is the largest heading on the first page that has text. */
-export function pdfBlocks(allLines: readonly Line[][], hasOutline: boolean): { blocks: Block[]; title: string } {
+/** Converts each page's lines and annotations to blocks. The title is the largest heading on the first page with text. */
+export function pdfBlocks(
+  allLines: readonly Line[][],
+  annotations: readonly string[][],
+  hasOutline: boolean,
+): { blocks: Block[]; title: string } {
   const fonts = new FontStatistics(allLines);
   const pages = withoutHeadersAndFooters(allLines, fonts);
   const joiner = new LineJoiner(pages);
@@ -66,6 +70,7 @@ export function pdfBlocks(allLines: readonly Line[][], hasOutline: boolean): { b
       const item = BULLET.test(text) ? { depth: 1, numbered: false, continued: false } : undefined;
       list.add(text.replace(BULLET, ""), { level, item, page: i + 1 });
     }
+    for (const text of annotations[i]) list.add(text, { page: i + 1 });
   }
   return { blocks: list.blocks, title: title.text };
 }

@@ -100,3 +100,46 @@ test("a failure names its cause", async () => {
   for (const body of ["%PDF-1.4 and nothing else", ""])
     expect(await read("a.pdf", body)).toEqual(failure("unreadable", expect.stringContaining("damaged")));
 });
+
+test.each([
+  [
+    "a footnote's mark",
+    "(Grown in Assam) Tj /F1 6 Tf 4 Ts (3) Tj /F1 10 Tf 0 Ts ( on 9 km) Tj /F1 6 Tf 4 Ts (2) Tj",
+    "Grown in Assam 3 on 9 km2",
+  ],
+  ["a mark before its note", "/F1 6 Tf 4 Ts (3) Tj /F1 10 Tf 0 Ts (Harvest of May) Tj", "3 Harvest of May"],
+  [
+    "accents before their letters",
+    "[(du) -333 (th) -111 (\\264) 444 (e) -444 (\\140) 444 (a) -333 (boire)] TJ",
+    "du thé à boire",
+  ],
+  ["an accent after its letter", "[(Curac) 416 (\\270) -83 (ao)] TJ", "Curaçao"],
+  ["a raised accent", "[(Un) ] TJ 2 Ts [-450 (\\264)] TJ 0 Ts [500 (Etat)] TJ", "Un État"],
+  ["an accent that is drawn beside a letter", "(don\\264t use `tea`) Tj", "don´t use `tea`"],
+  ["letter spacing", "2 Tc (GREEN TEA) Tj", "GREEN TEA"],
+  ["letter spacing by kerns", "[(H) -200 (O) -200 (T) -550 (T) -200 (E) -200 (A)] TJ", "HOT TEA"],
+  ["single letters", "(Grades A B C D) Tj", "Grades A B C D"],
+  ["a line that is drawn twice", "(Strong tea) Tj 0.3 0 Td (Strong tea) Tj", "Strong tea"],
+  ["a word that is drawn twice", "[(Very hot) 1370 (hot tea)] TJ", "Very hot tea"],
+  ["letters that are drawn twice", "[(T) 590 (Te) 540 (ee) 540 (e)] TJ", "Tee"],
+])("words stay as they are read with %s", async (_, operators, text) => {
+  expect(await textsOf(stream(`BT /F1 10 Tf 72 700 Td ${operators} ET`))).toEqual([text]);
+});
+
+test("a form's values and the comments follow their page, but not a password", async () => {
+  const annotations = [
+    "/Subtype /Widget /FT /Tx /T (tea) /V (Sencha)",
+    "/Subtype /Widget /FT /Ch /T (size) /V (l) /Opt [[(s) (Small)] [(l) (Large)]]",
+    "/Subtype /Widget /FT /Tx /T (pin) /Ff 8192 /V (secret)",
+    "/Subtype /Text /Contents (Too hot?)",
+    "/Subtype /FreeText /DA (/F1 9 Tf) /Contents (Paid)",
+  ];
+  const onPage = `/Annots [${annotations.map((entries) => `<< /Rect [0 0 99 20] ${entries} >>`).join(" ")}]`;
+  expect((await read("a.pdf", pdf([["Order"]], { onPage }))).texts).toEqual([
+    "Order",
+    "Too hot?",
+    "Paid",
+    "Sencha",
+    "Large",
+  ]);
+});
