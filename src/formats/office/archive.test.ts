@@ -112,7 +112,7 @@ test("XLSX cells read as they are shown", async () => {
     { text: "抹茶\t\tin line", cell: { table: 0, row: 1, column: 1 }, section: 0 },
     { text: "7", cell: { row: 1, column: 16_383 } },
     { kind: "heading", text: "Sums" },
-    { text: "0.3\t2024-01-01\t2024-01-01 12:00\t7%\tTRUE", cell: { table: 1, row: 0, column: 0 } },
+    { text: "0.3\t2024-01-01\t1.1.24 12:00 (2024-01-01)\t7%\tTRUE", cell: { table: 1, row: 0, column: 0 } },
   ]);
 });
 

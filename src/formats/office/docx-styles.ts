@@ -38,6 +38,7 @@ export class DocxStyles {
   readonly #definitionOfList = new Map<string | undefined, string | undefined>();
   /** Keys are a definition's id and a level. */
   readonly #numbered = new Set<string>();
+  readonly #raised = new Set<ParagraphFormat | undefined>();
 
   async readStyles(zip: ZipArchive, part: string): Promise<void> {
     let format: ParagraphFormat = {};
@@ -47,6 +48,7 @@ export class DocxStyles {
           format = {};
           this.#formats.set(attribute(attributes, "styleId") ?? "", format);
         } else if (name === "name") Object.assign(format, formatOfName(attribute(attributes, "val") ?? ""));
+        else if (name === "vertAlign" && attribute(attributes, "val") === "superscript") this.#raised.add(format);
         else applyProperty(format, name, attributes);
       },
     });
@@ -78,6 +80,11 @@ export class DocxStyles {
       style = inherited.style;
     }
     return format;
+  }
+
+  /** Whether a character style sets its text as a superscript. */
+  isRaised(style: string): boolean {
+    return this.#raised.has(this.#formats.get(style)) || /^(?:foot|end)noteReference$/i.test(style);
   }
 
   isNumbered({ list, listLevel = 0 }: ParagraphFormat): boolean {

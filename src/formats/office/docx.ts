@@ -1,9 +1,11 @@
 import { BlockListBuilder } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { asSuperscript, resolveSuperscripts } from "../superscripts.ts";
+import { altTextOf, attachedTexts, GRAPHICS } from "./attachments.ts";
 import { CellCursor } from "./cell-cursor.ts";
 import { applyProperty, DocxStyles, type ParagraphFormat } from "./docx-styles.ts";
 import { openPackage } from "./office-package.ts";
-import { countAttribute, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
+import { attribute, countAttribute, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
 import { ZipArchive } from "./zip.ts";
 
 /** Parts whose text is appended after the body, in this order. */
@@ -14,6 +16,8 @@ const CHARACTER_ELEMENTS = new Map([
   ["br", " "],
   ["cr", " "],
   ["noBreakHyphen", "-"],
+  ["footnoteReference", asSuperscript("")],
+  ["endnoteReference", asSuperscript("")],
 ]);
 
 export async function readDocx({ body }: DocumentFile): Promise<ReaderResult> {
@@ -24,6 +28,8 @@ export async function readDocx({ body }: DocumentFile): Promise<ReaderResult> {
   for (const part of relationships.ofType("numbering")) await styles.readNumbering(zip, part);
   const reader = new DocxParagraphReader(styles);
   await scanXml(zip, main, reader);
+  reader.list.endSection();
+  for (const text of await attachedTexts(zip, relationships, GRAPHICS)) reader.list.add(text);
   for (const part of APPENDED_PARTS.flatMap((type) => relationships.ofType(type))) {
     reader.list.endSection();
     await scanXml(zip, part, reader);
@@ -42,6 +48,7 @@ class DocxParagraphReader implements XmlHandler {
   readonly #paragraphs: { text: string; format: ParagraphFormat }[] = [];
   readonly #spans: number[] = [];
   #inText = false;
+  #isRaised = false;
 
   constructor(styles: DocxStyles) {
     this.#styles = styles;
@@ -51,6 +58,10 @@ class DocxParagraphReader implements XmlHandler {
     const paragraph = this.#paragraphs.at(-1);
     if (name === "p") this.#paragraphs.push({ text: "", format: {} });
     else if (name === "t") this.#inText = true;
+    else if (name === "r") this.#isRaised = false;
+    else if (name === "vertAlign") this.#isRaised = attribute(attributes, "val") === "superscript";
+    else if (name === "rStyle") this.#isRaised = this.#styles.isRaised(attribute(attributes, "val") ?? "");
+    else if (name === "docPr") this.list.add(altTextOf(attributes), { cell: this.#tables.cell });
     else if (name === "tbl") this.#tables.enter(this.list.newTable());
     else if (name === "tc") this.#spans.push(1);
     else if (name === "gridSpan") this.#spans.splice(-1, 1, countAttribute(attributes, "val"));
@@ -60,7 +71,7 @@ class DocxParagraphReader implements XmlHandler {
 
   text(text: string): void {
     const paragraph = this.#paragraphs.at(-1);
-    if (paragraph && this.#inText) paragraph.text += text;
+    if (paragraph && this.#inText) paragraph.text += this.#isRaised ? asSuperscript(text) : text;
   }
 
   close(name: string): void {
@@ -79,7 +90,7 @@ class DocxParagraphReader implements XmlHandler {
     const { level, isTitle, list = "0", listLevel = 0 } = format;
     const item =
       list === "0" ? undefined : { depth: listLevel + 1, numbered: this.#styles.isNumbered(format), continued: false };
-    if (this.list.add(paragraph.text, { level, item, cell: this.#tables.cell }) && isTitle)
-      this.title ??= paragraph.text;
+    const text = resolveSuperscripts(paragraph.text);
+    if (this.list.add(text, { level, item, cell: this.#tables.cell }) && isTitle) this.title ??= text;
   }
 }

@@ -1,11 +1,20 @@
 // OpenDocument texts, spreadsheets and presentations share one schema, so one reader handles all three.
 import { BlockListBuilder, type BlockProperties } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { asSuperscript, resolveSuperscripts } from "../superscripts.ts";
 import { CellCursor } from "./cell-cursor.ts";
 import { SheetRowCollector } from "./opendocument-sheet.ts";
 import { withProperties } from "./properties.ts";
 import { addSlide, type SlideText } from "./slides.ts";
-import { attribute, countAttribute, elementsIn, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
+import {
+  attribute,
+  countAttribute,
+  elementsIn,
+  resolvePart,
+  scanXml,
+  type XmlAttributes,
+  type XmlHandler,
+} from "./xml.ts";
 import { encrypted, ZipArchive } from "./zip.ts";
 
 /** The classes of frame that every slide repeats. */
@@ -18,21 +27,50 @@ export async function readOpenDocument({ body }: DocumentFile): Promise<ReaderRe
   if (zip.has("styles.xml")) await scanXml(zip, "styles.xml", styles);
   const reader = new OpenDocumentReader(styles);
   await scanXml(zip, "content.xml", reader);
+  reader.list.endSection();
+  // The headers of sheets and slides are nearly always a program's defaults.
+  for (const part of [...reader.objects, ...(reader.isText ? ["styles.xml"] : [])].filter((name) => zip.has(name)))
+    for (const text of await labelsIn(zip, part)) reader.list.add(text);
   return withProperties(zip, "meta.xml", reader.list.blocks, reader.title);
 }
 
+/** The distinct paragraphs of a chart, without its numbers, or of the headers and footers among a text's styles. */
+async function labelsIn(zip: ZipArchive, part: string): Promise<Set<string>> {
+  const labels = new Set<string>();
+  let text = "";
+  await scanXml(zip, part, {
+    // Frames are the placeholders of master slides, and the rest are fields.
+    skipped: new Set(["frame", "page-number", "page-count", "sheet-name", "date", "time", "desc", "binary-data"]),
+    open(name) {
+      text = name === "p" ? "" : /^(?:s|tab|line-break)$/.test(name) ? `${text} ` : text;
+    },
+    text(piece) {
+      text += piece;
+    },
+    close(name) {
+      if (name === "p" && /\p{L}/u.test(text)) labels.add(text);
+    },
+  });
+  return labels;
+}
+
 class OpenDocumentStyles implements XmlHandler {
+  /** The styles of superscripts. */
+  readonly raised = new Set<string | undefined>();
+  #style = "";
   readonly titles = new Set<string | undefined>(["Title"]);
   /** Keys are a list style's name and a depth. */
   readonly numbered = new Set<string>();
   #listStyle: string | undefined;
 
   open(name: string, attributes: XmlAttributes): void {
-    if (name === "list-style") this.#listStyle = attribute(attributes, "name");
+    if (name === "style") this.#style = attribute(attributes, "name") ?? "";
+    if (name === "text-properties" && /^(?:super|[1-9])/.test(attribute(attributes, "text-position") ?? ""))
+      this.raised.add(this.#style);
+    else if (name === "list-style") this.#listStyle = attribute(attributes, "name");
     else if (name === "list-level-style-number" && attribute(attributes, "num-format"))
       this.numbered.add(`${this.#listStyle} ${attribute(attributes, "level")}`);
-    else if (name === "style" && attribute(attributes, "parent-style-name") === "Title")
-      this.titles.add(attribute(attributes, "name") ?? "Title");
+    else if (name === "style" && attribute(attributes, "parent-style-name") === "Title") this.titles.add(this.#style);
   }
 }
 
@@ -45,11 +83,12 @@ class OpenDocumentReader implements XmlHandler {
     "creator",
     "creator-initials",
     "ruby-text",
-    "desc",
     "table-of-content-source",
     "content-validations",
   ]);
   readonly list = new BlockListBuilder();
+  /** The parts that hold embedded charts. */
+  readonly objects = new Set<string>();
   title: string | undefined;
   readonly #styles: OpenDocumentStyles;
   readonly #tables = new CellCursor();
@@ -64,11 +103,16 @@ class OpenDocumentReader implements XmlHandler {
   readonly #outerParagraphCounts: number[] = [];
   #sheet: SheetRowCollector | undefined;
   #cellText = "";
+  #isRaised = false;
   #slide: SlideText[] | undefined;
   #slideCount = 0;
 
   constructor(styles: OpenDocumentStyles) {
     this.#styles = styles;
+  }
+
+  get isText(): boolean {
+    return !this.#sheet && this.#slideCount === 0;
   }
 
   open(name: string, attributes: XmlAttributes): void {
@@ -79,6 +123,16 @@ class OpenDocumentReader implements XmlHandler {
           name === "h" ? countAttribute(attributes, "outline-level") : 0,
           attribute(attributes, "style-name"),
         );
+        break;
+      case "title":
+      case "desc":
+        this.#beginParagraph(0, undefined);
+        break;
+      case "span":
+        this.#isRaised = this.#styles.raised.has(attribute(attributes, "style-name"));
+        break;
+      case "object":
+        this.objects.add(resolvePart("", `${attribute(attributes, "href")}/content.xml`));
         break;
       case "s":
       case "tab":
@@ -126,11 +180,12 @@ class OpenDocumentReader implements XmlHandler {
   text(text: string): void {
     // Text directly inside a frame or comment, such as its name or date, is not part of the outer paragraph.
     if (this.#paragraphs.length > (this.#outerParagraphCounts.at(-1) ?? 0))
-      this.#paragraphs[this.#paragraphs.length - 1].text += text;
+      this.#paragraphs[this.#paragraphs.length - 1].text += this.#isRaised ? asSuperscript(text) : text;
   }
 
   close(name: string): void {
-    if (name === "p" || name === "h") this.#endParagraph();
+    if (name === "p" || name === "h" || name === "title" || name === "desc") this.#endParagraph();
+    else if (name === "span") this.#isRaised = false;
     else if (name === "table-cell" || name === "covered-table-cell") this.#endCell();
     else if (name === "table-row") this.#endRow();
     else if (name === "table") this.#tables.leave();
@@ -159,6 +214,7 @@ class OpenDocumentReader implements XmlHandler {
   #endParagraph(): void {
     const paragraph = this.#paragraphs.pop();
     if (!paragraph || HEADER_FOOTER_CLASSES.has(this.#frames.at(-1) ?? "")) return;
+    paragraph.text = resolveSuperscripts(paragraph.text);
     const outer = this.#paragraphs.at(-1);
     for (const piece of [paragraph, ...paragraph.notes]) {
       if (outer) outer.notes.push(piece);

@@ -1,5 +1,7 @@
 import { BlockListBuilder } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { asSuperscript, resolveSuperscripts } from "../superscripts.ts";
+import { altTextOf, attachedTexts, COMMENTS, GRAPHICS } from "./attachments.ts";
 import { CellCursor } from "./cell-cursor.ts";
 import { openPackage, PartRelationships } from "./office-package.ts";
 import { addSlide, type SlideText } from "./slides.ts";
@@ -18,8 +20,9 @@ export async function readPptx({ body }: DocumentFile): Promise<ReaderResult> {
   for (const [i, slide] of slides.entries()) {
     const related = await PartRelationships.of(zip, slide);
     const reader = new SlideTextReader(list);
-    for (const part of [slide, ...related.ofType("diagramData"), ...related.ofType("notesSlide")])
-      await scanXml(zip, part, reader);
+    await scanXml(zip, slide, reader);
+    for (const text of await attachedTexts(zip, related, [...GRAPHICS, ...COMMENTS])) reader.addPlain(text);
+    for (const part of related.ofType("notesSlide")) await scanXml(zip, part, reader);
     const title = addSlide(list, i + 1, reader.texts);
     firstTitle ??= title;
   }
@@ -36,6 +39,7 @@ class SlideTextReader implements XmlHandler {
   #placeholder = "";
   #text = "";
   #inText = false;
+  #isRaised = false;
   #depth = 1;
   #bullet: "none" | "symbol" | "number" = "none";
 
@@ -43,9 +47,15 @@ class SlideTextReader implements XmlHandler {
     this.#list = list;
   }
 
+  addPlain(text: string): void {
+    this.texts.push({ text, role: {}, isTitle: false });
+  }
+
   open(name: string, attributes: XmlAttributes): void {
     if (name === "t") this.#inText = true;
     else if (name === "br") this.#text += " ";
+    else if (name === "rPr") this.#isRaised = Number.parseInt(attributes.baseline, 10) > 0;
+    else if (name === "cNvPr") this.addPlain(altTextOf(attributes));
     else if (name === "notes") this.#isNotes = true;
     else if (name === "ph") this.#placeholder = attributes.type ?? "body";
     else if (name === "pPr") this.#depth = (Number.parseInt(attributes.lvl, 10) || 0) + 1;
@@ -62,11 +72,11 @@ class SlideTextReader implements XmlHandler {
   }
 
   text(text: string): void {
-    if (this.#inText) this.#text += text;
+    if (this.#inText) this.#text += this.#isRaised ? asSuperscript(text) : text;
   }
 
   close(name: string): void {
-    if (name === "t") this.#inText = false;
+    if (name === "t") this.#inText = this.#isRaised = false;
     else if (name === "p" && !HEADER_FOOTER_PLACEHOLDERS.has(this.#placeholder)) this.#endParagraph();
     else if (name === "sp" || name === "pic" || name === "nvGraphicFramePr") this.#placeholder = "";
     else if (name === "tc") this.#tables.advanceColumns();
@@ -80,6 +90,6 @@ class SlideTextReader implements XmlHandler {
         ? undefined
         : { depth: this.#depth, numbered: this.#bullet === "number", continued: false };
     const isTitle = this.#placeholder === "title" || this.#placeholder === "ctrTitle";
-    this.texts.push({ text: this.#text, role: { item, cell: this.#tables.cell }, isTitle });
+    this.texts.push({ text: resolveSuperscripts(this.#text), role: { item, cell: this.#tables.cell }, isTitle });
   }
 }

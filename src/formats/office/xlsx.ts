@@ -1,7 +1,9 @@
 import { BlockListBuilder, type SheetCell } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
-import { openPackage } from "./office-package.ts";
-import { EPOCHS, formatNumber, type NumberKind, readNumberKinds } from "./xlsx-numbers.ts";
+import { attachedTexts, COMMENTS } from "./attachments.ts";
+import type { NumberFormat } from "./number-format.ts";
+import { openPackage, PartRelationships } from "./office-package.ts";
+import { EPOCHS, formatNumber, readNumberFormats } from "./xlsx-numbers.ts";
 import { elementsIn, scanXml, type XmlAttributes } from "./xml.ts";
 import { ZipArchive } from "./zip.ts";
 
@@ -11,7 +13,7 @@ const SKIPPED = new Set(["rPh", "extLst"]);
 /** The data that all sheets share. */
 interface Workbook {
   strings: string[];
-  numberKinds: NumberKind[];
+  numberFormats: (NumberFormat | undefined)[];
   epoch: number;
 }
 
@@ -23,14 +25,17 @@ export async function readXlsx({ body }: DocumentFile): Promise<ReaderResult> {
   const [settings] = await elementsIn(zip, main, "workbookPr");
   const workbook: Workbook = {
     strings: strings ? await readStrings(zip, strings) : [],
-    numberKinds: styles ? await readNumberKinds(zip, styles) : [],
+    numberFormats: styles ? await readNumberFormats(zip, styles) : [],
     epoch: /^(?:1|true)$/.test(settings?.date1904) ? EPOCHS.from1904 : EPOCHS.usual,
   };
   const list = new BlockListBuilder();
   for (const sheet of await elementsIn(zip, main, "sheet")) {
     const part = relationships.targetOf(sheet);
     list.add(sheet.name ?? "", { level: 2 });
-    if (part) await readSheet(zip, part, workbook, list);
+    if (!part) continue;
+    await readSheet(zip, part, workbook, list);
+    const related = await PartRelationships.of(zip, part);
+    for (const text of await attachedTexts(zip, related, ["drawing", ...COMMENTS])) list.add(text);
   }
   return withMetadata(list.blocks);
 }
@@ -102,7 +107,7 @@ function columnOf(address = ""): number {
 
 function formatCell(value: string, { t: type = "n", s: style = "0" }: XmlAttributes, workbook: Workbook): string {
   if (type === "s") return workbook.strings[Number(value)] ?? "";
-  if (type === "n") return formatNumber(value, workbook.numberKinds[Number(style)], workbook.epoch);
+  if (type === "n") return formatNumber(value, workbook.numberFormats[Number(style)], workbook.epoch);
   if (type === "b") return value === "1" ? "TRUE" : "FALSE";
   return withoutEscapes(value);
 }
