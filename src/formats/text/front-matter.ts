@@ -1,8 +1,21 @@
 import { parse as parseToml } from "smol-toml";
 import { isScalar, parseDocument } from "yaml";
 
+/** The fields that list what a text is about, or what else it is called. */
+export const KEYWORD_FIELDS = [
+  "tags",
+  "tag",
+  "keywords",
+  "categories",
+  "category",
+  "topics",
+  "series",
+  "aliases",
+  "alias",
+];
+
 interface FrontMatter {
-  /** The top-level values that are neither lists nor tables, by their names in lower case. */
+  /** The top-level scalars, and the items of `KEYWORD_FIELDS` joined by commas, by their names in lower case. */
   fields: Map<string, string>;
   /** The text after it. */
   content: string;
@@ -17,8 +30,18 @@ export function splitFrontMatter(text: string): FrontMatter {
 function tomlFields(toml: string): Map<string, string> | null {
   const fields = new Map<string, string>();
   try {
-    for (const [name, value] of Object.entries(parseToml(toml))) {
+    const table = parseToml(toml);
+    // Zola keeps its tags in a table of their own.
+    for (const [name, value] of [...Object.entries(table), ...Object.entries(table.taxonomies ?? {})]) {
       if (value instanceof Date) fields.set(name.toLowerCase(), value.toISOString());
+      else if (Array.isArray(value))
+        fields.set(
+          name.toLowerCase(),
+          value
+            .flat()
+            .filter((item) => typeof item !== "object")
+            .join(", "),
+        );
       else if (typeof value !== "object") fields.set(name.toLowerCase(), String(value));
     }
   } catch {
@@ -38,10 +61,21 @@ function yamlFields(yaml: string): Map<string, string> | null {
     if (entry.trim() === "" || entry.startsWith("#")) continue;
     const [, name, value = ""] = /^\s*["']?([^\s:"'][^:\n"']*)["']?:(\s.*)?$/s.exec(entry) ?? [];
     if (name === undefined) return null;
-    const scalar = yamlScalar(value.trim());
-    if (scalar) fields.set(name.trim().toLowerCase(), scalar);
+    const key = name.trim().toLowerCase();
+    const text = yamlScalar(value.trim()) ?? (KEYWORD_FIELDS.includes(key) ? yamlItems(value) : undefined);
+    if (text) fields.set(key, text);
   }
   return fields.size === 0 && yaml.startsWith("#") && !yaml.includes(":") ? null : fields;
+}
+
+/** The items of a list in either of YAML's styles, joined by commas. */
+function yamlItems(list: string): string {
+  return list
+    .replace(/\s#\s.*/g, "")
+    .split(/[\n,[\]{}]/)
+    .map((item) => item.trim().replace(/^(?:-\s+)*(?:[\w-]+:(?:\s+|$))?["']?|["']$/g, ""))
+    .filter((item) => !/^(?:-|~|null|)$/.test(item))
+    .join(", ");
 }
 
 /** Undefined for a collection, an alias or null, so no alias is ever expanded. */

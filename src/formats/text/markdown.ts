@@ -10,7 +10,7 @@ import { collectLinks } from "../html/page-links.ts";
 import { checkSize } from "../limits.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { decodeText } from "./decode.ts";
-import { splitFrontMatter } from "./front-matter.ts";
+import { KEYWORD_FIELDS, splitFrontMatter } from "./front-matter.ts";
 
 /** Tags that would swallow the rest of the file if a sentence only mentions them. GitHub escapes them too. */
 const RAW_TEXT_TAG = /^<\/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)\b/i;
@@ -19,6 +19,13 @@ const markdown = new MarkdownIt({ html: true, linkify: true });
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 // The HTML is never displayed, and `linkTarget` checks each link later.
 markdown.validateLink = () => true;
+// A footnote, `[^1]: Text`, would pass for a link's definition. Past its label it is read as a paragraph.
+markdown.block.ruler.before("reference", "footnote", (state, line) => {
+  const start = state.bMarks[line] + state.tShift[line];
+  state.tShift[line] +=
+    /^\[\^[^\]\s]+\]:[ \t]*(?=\S)/.exec(state.src.slice(start, state.eMarks[line]))?.[0].length ?? 0;
+  return false;
+});
 
 /** Renders Markdown to HTML, and extracts that like a web page without boilerplate. */
 export function readMarkdown(file: DocumentFile): ReaderResult {
@@ -28,6 +35,8 @@ export function readMarkdown(file: DocumentFile): ReaderResult {
   const { metadata, layout, content } = parseContentOnly(render(source));
   const blocks = toBlocks(layout, content);
   const heading = blocks.find(({ level }, i) => level === 1 || (i === 0 && level !== undefined));
+  const keywords = asTitle(KEYWORD_FIELDS.flatMap((name) => fields.get(name) || []).join(", "));
+  if (keywords !== "") blocks.push({ kind: "text", text: keywords });
   return {
     title: field("title") || heading?.text,
     description: asTitle(field("description", "summary", "excerpt")),

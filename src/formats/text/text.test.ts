@@ -81,7 +81,7 @@ describe("Markdown", () => {
     texts: ["Heading"],
   };
   test.each([
-    '---\r\ntitle: "Tea: a guide"\r\ntags:\r\n- a\r\nauthor:\r\n  title: Dr\r\ndescription: >\r\n  All about\r\n  it\r\nlang: de # German\r\ndate: 2024-03-01\r\n---\r\n',
+    '---\r\ntitle: "Tea: a guide"\r\nimages:\r\n- a\r\nauthor:\r\n  title: Dr\r\ndescription: >\r\n  All about\r\n  it\r\nlang: de # German\r\ndate: 2024-03-01\r\n---\r\n',
     '\ufeff+++\ntitle = "Tea: a guide"\ndescription = "All about it"\nlanguage = "de"\ndate = 2024-03-01\n[extra]\ntitle = "No"\n+++\n',
   ])("has its head from front matter: %j", async (matter) => {
     expect(await read("a.md", `${matter}# Heading`)).toMatchObject(head);
@@ -141,4 +141,16 @@ describe("Markdown", () => {
     const source = `[a]: /${"x".repeat(50_000)}\n\n${"[a] ".repeat(5000)}`;
     expect(await read("a.md", source)).toEqual(failure("too-large", expect.stringContaining("expands")));
   });
+});
+
+test.each([
+  "---\ntags:\n  - green tea # the best\n  - 'Japan'\naliases: [Sencha]\nlayout: post\n---",
+  '---\nKeywords: ["green tea", Japan]\ncategory: Sencha\n---',
+  '+++\ntags = ["green tea", "Japan"]\n[taxonomies]\ncategories = ["Sencha"]\n+++',
+])("the keywords of front matter follow the text: %j", async (matter) => {
+  expect((await read("a.md", `${matter}\nSteep it.`)).texts).toEqual(["Steep it.", "green tea, Japan, Sencha"]);
+});
+
+test("a Markdown footnote is text, and not a link's definition", async () => {
+  expect(await read("a.md", "Tea[^1]\n\n[^1]: Assam")).toMatchObject({ texts: ["Tea[^1]", "[^1]: Assam"], links: [] });
 });
