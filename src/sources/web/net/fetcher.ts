@@ -5,6 +5,7 @@ import type { ResolvedSource } from "../../resolved-source.ts";
 import type { PolitenessScheduler } from "../politeness.ts";
 import { FetchFailure } from "./failure.ts";
 import { HttpClient, type HttpRequest } from "./http.ts";
+import { MalformedHead } from "./lenient-head.ts";
 import type { PrivateHostPolicy } from "./private-hosts.ts";
 import { describeStatus, type HttpResponse, retryAfterMsOf } from "./response.ts";
 
@@ -35,6 +36,7 @@ interface Health {
   refusals: number;
   refusingSince: number;
   probe: Promise<void> | null;
+  sendsMalformedHeads: boolean;
 }
 
 /**
@@ -111,7 +113,18 @@ export class Fetcher {
     await this.#http.close();
   }
 
+  /** After a malformed head the request is sent again, and from then on its origin's heads are mended. */
   async #request(url: string, resolved: ResolvedSource, options: FetchOptions): Promise<HttpResponse> {
+    try {
+      return await this.#requestOnce(url, resolved, options);
+    } catch (error) {
+      if (!(error instanceof MalformedHead)) throw error;
+      this.#healthOf(url).sendsMalformedHeads = true;
+      return this.#requestOnce(url, resolved, options);
+    }
+  }
+
+  async #requestOnce(url: string, resolved: ResolvedSource, options: FetchOptions): Promise<HttpResponse> {
     const hostname = hostnameOf(url);
     const { timeout: timeoutMs, maxBytes, allowPrivate } = resolved.options;
     const mayBePrivate = allowPrivate || (await this.#privateHosts.allow(hostname));
@@ -121,7 +134,8 @@ export class Fetcher {
     try {
       this.#checkStillWanted(hostname);
       const headers = { ...resolved.headersFor(url), ...options.headers };
-      response = await this.#http.get({ url, timeoutMs, maxBytes, mayBePrivate, ...options, headers });
+      const isLenient = this.#healthOf(url).sendsMalformedHeads;
+      response = await this.#http.get({ url, timeoutMs, maxBytes, mayBePrivate, isLenient, ...options, headers });
       resolved.credentials.keepCookies(url, response.headers);
       this.#noteAnswer(url, response);
       return response;
@@ -149,6 +163,7 @@ export class Fetcher {
       refusals: 0,
       refusingSince: 0,
       probe: null,
+      sendsMalformedHeads: false,
     }));
   }
 

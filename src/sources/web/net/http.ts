@@ -1,4 +1,4 @@
-import type { Dispatcher } from "undici";
+import { type Dispatcher, errors } from "undici";
 import { lruCache } from "../../../base/cache.ts";
 import { entryOf } from "../../../base/collections.ts";
 import { firstHeader, type HttpHeaders } from "../../../document/headers.ts";
@@ -6,6 +6,7 @@ import { isPrivateAddress } from "../../../url/address.ts";
 import { hostnameOf, hostOf, originOf, pathAndQueryOf } from "../../../url/parts.ts";
 import { decodeContent } from "./content-coding.ts";
 import { FetchFailure, privateAddress, toFailure, tooLarge } from "./failure.ts";
+import { lenientPool, MalformedHead } from "./lenient-head.ts";
 import { resolvesToPrivate } from "./private-hosts.ts";
 import { newAgent, proxyFor } from "./proxy.ts";
 import type { HttpResponse } from "./response.ts";
@@ -22,6 +23,8 @@ export interface HttpRequest {
   /** Whether the body of a successful response is worth downloading. */
   wants?: (headers: HttpHeaders) => boolean;
   mayBePrivate: boolean;
+  /** Whether a malformed head is mended. The connection is then used for this request alone. */
+  isLenient?: boolean;
 }
 
 /** Reading a short unwanted body keeps its connection for the next request. */
@@ -79,13 +82,21 @@ export class HttpClient {
       statusCode: status,
       headers,
       body,
-    } = await dispatcher.request({
-      origin: originOf(url),
-      path: pathAndQueryOf(url),
-      method: "GET",
-      headers: { "accept-encoding": request.truncate ? "identity" : "gzip, deflate, br", ...request.headers },
-      signal,
-    });
+    } = await dispatcher
+      .request({
+        origin: originOf(url),
+        path: pathAndQueryOf(url),
+        method: "GET",
+        headers: { "accept-encoding": request.truncate ? "identity" : "gzip, deflate, br", ...request.headers },
+        signal,
+        ...(request.isLenient && { reset: true }),
+      })
+      .catch((error: unknown) => {
+        const isMalformed =
+          error instanceof errors.HTTPParserError || error instanceof errors.ResponseContentLengthMismatchError;
+        if (!isMalformed || request.isLenient) throw error;
+        throw new MalformedHead("connection", toFailure(error, describeRoute(url)).message, true);
+      });
     const latencyMs = performance.now() - started;
     if (status < 200 || status > 299 || request.wants?.(headers) === false) {
       await body.dump({ limit: MAX_DISCARDED_BYTES }).catch(() => {});
@@ -96,14 +107,16 @@ export class HttpClient {
     return { status, headers, body: await decodeContent(raw, headers, maxBytes), latencyMs };
   }
 
-  async #dispatcherFor({ url, mayBePrivate }: HttpRequest): Promise<Dispatcher> {
+  async #dispatcherFor({ url, mayBePrivate, isLenient = false }: HttpRequest): Promise<Dispatcher> {
     const hostname = hostnameOf(url);
     const proxy = this.#proxies.get(originOf(url)) ?? proxyFor(url);
     this.#proxies.set(originOf(url), proxy);
     // No lookup is made for an address that is written out, and behind most proxies none is made by us.
     if (!mayBePrivate && (isPrivateAddress(hostname) || (proxy && (await resolvesToPrivate(hostname)))))
       throw privateAddress(hostname);
-    return entryOf(this.#dispatchers, `${mayBePrivate} ${proxy}`, () => newAgent(proxy, mayBePrivate));
+    return entryOf(this.#dispatchers, `${mayBePrivate} ${isLenient} ${proxy}`, () =>
+      newAgent(proxy, mayBePrivate, isLenient ? lenientPool : undefined),
+    );
   }
 }
 

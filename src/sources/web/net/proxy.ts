@@ -62,9 +62,10 @@ const publicLookup: LookupFunction = (hostname, options, callback) => {
 };
 
 /** `proxy` is a URL, or "". One that cannot be used throws a `FetchFailure`, so that no request goes around it. */
-export function newAgent(proxy: string, mayBePrivate: boolean): Dispatcher {
+export function newAgent(proxy: string, mayBePrivate: boolean, factory?: Agent.Options["factory"]): Dispatcher {
+  const options = { ...AGENT_OPTIONS, factory };
   const resolve = mayBePrivate ? (lookup as LookupFunction) : publicLookup;
-  if (proxy === "") return new Agent({ ...AGENT_OPTIONS, connect: { lookup: resolve } });
+  if (proxy === "") return new Agent({ ...options, connect: { lookup: resolve } });
   const url = URL.parse(proxy);
   if (!url?.hostname || !/^(?:https?|socks|socks5h?):$/.test(url.protocol)) {
     throw new FetchFailure(
@@ -73,11 +74,11 @@ export function newAgent(proxy: string, mayBePrivate: boolean): Dispatcher {
     );
   }
   if (url.protocol.startsWith("socks"))
-    return new Agent({ ...AGENT_OPTIONS, connect: socksConnector(url, url.protocol === "socks5:" ? resolve : null) });
+    return new Agent({ ...options, connect: socksConnector(url, url.protocol === "socks5:" ? resolve : null) });
   const login = `${unescaped(url.username)}:${unescaped(url.password)}`;
   const token = url.username ? `Basic ${Buffer.from(login).toString("base64")}` : undefined;
   // Many proxies tunnel to port 443 only, so plain http is asked for the old way.
-  return new ProxyAgent({ ...AGENT_OPTIONS, uri: url.origin, token, proxyTunnel: false });
+  return new ProxyAgent({ ...options, uri: url.origin, token, proxyTunnel: false });
 }
 
 /**
