@@ -41,7 +41,7 @@ export function displayOf(tag: string, attributes: Attributes, followsMath: bool
   const { class: classes, role, other } = attributes;
   const isDrawing = followsMath || tag === "svg" || tag === "nobr" || tag === "mjx-math" || classes === "mjx-math";
   if (isDrawing && other["aria-hidden"] === "true") return "hidden";
-  if (classes !== undefined && classes.length > 1 && classes.length < MAX_CLASS_LENGTH) {
+  if (classes !== undefined && classes.length < MAX_CLASS_LENGTH && (classes.length > 2 || classes === "ln")) {
     let display = displays.get(classes);
     if (display === undefined) {
       if (displays.size === MAX_CACHED_CLASSES) displays.clear();

@@ -13,7 +13,7 @@ export function encodeQuery(href: string, pageEncoding: () => string): string {
   const [, path, query, fragment] = /^([^?#]*\?)([^#]*)(.*)$/s.exec(href) ?? [];
   if (query === undefined || !/\P{ASCII}/u.test(query)) return href;
   const encoding = pageEncoding();
-  if (encoding.startsWith("UTF-")) return href;
+  if (/^(?:UTF|ISO-2022)-/.test(encoding)) return href;
   const table = entryOf(tables, encoding, () => escapesOf(encoding));
   const escapeOne = (character: string): string => table.get(character) ?? `%26%23${character.codePointAt(0)}%3B`;
   return path + query.replace(/\P{ASCII}/gu, escapeOne) + fragment;
