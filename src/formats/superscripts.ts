@@ -26,6 +26,8 @@ export function resolveSuperscripts(marked: string): string {
       ? /(?:\p{L}[\p{L}\p{M}]{2}|(?:19|20)\d\d|[.,;:!?”])$/u.test(before)
       : /^\p{L}/u.test(raised) && /\p{L}{2}\p{Ll}$/u.test(before);
     const isPower = isNumber && inner !== undefined && /\d$/.test(before);
-    return `${followsWord ? " " : isPower ? "^" : ""}${raised}${/^\p{L}{3}/u.test(after) ? " " : ""}`;
+    const isInsideWord = !followsWord && /^\p{L}/u.test(raised) && /\p{L}$/u.test(before);
+    const precedesWord = !isInsideWord && /^\p{L}{3}/u.test(after);
+    return `${followsWord ? " " : isPower ? "^" : ""}${raised}${precedesWord ? " " : ""}`;
   });
 }

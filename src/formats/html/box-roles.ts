@@ -1,6 +1,5 @@
 // Classifies boxes by their tag, ARIA role, class and id.
 import { lruCache } from "../../base/cache.ts";
-import type { Attributes } from "./attributes.ts";
 import {
   BlockPrefixSums,
   type Box,
@@ -45,6 +44,7 @@ const HINTS: readonly [Hint, RegExp][] = [
 /** Class names that describe an element's state or topic, such as `has-sidebar` and `tag-social`, and not its role. */
 const MODIFIER = /^(?:has|no|with|without|is|tag|category|topic|language|highlight|lang)[-_]|:|social.*embed/;
 const ASIDE_IN_TEXT = /note|tip|warning|caution|important|admonition|callout|alert|topic|info/i;
+const NEVER_A_SECTION = /noscript|footer|banner|notice|consent|popup|modal|newsletter|subscribe|promo|advert|sponsor/i;
 const CONTAINER_TAGS = /^(?:div|ul|ol|table|td|header|footer|form|section|.*-.*)$/;
 
 function wordsOf(name: string): string {
@@ -118,13 +118,6 @@ function isBrowserNotice({ firstBlock, endBlock }: Box, blocks: readonly TextBlo
     .some(({ text }) => /script|\bjs\b|browser|frames/i.test(text));
 }
 
-/** A cookie notice or dialog is never the content, even if it has more prose than the rest of the page. */
-export function isCookieNotice({ id = "", class: classes = "", role = "" }: Attributes): boolean {
-  return /(?:cookie|consent|gdpr).*(?:banner|notice|bar|box|popup|modal|dialog|consent)|dialog/i.test(
-    `${id} ${classes} ${role}`,
-  );
-}
-
 function startsWithLinks({ firstBlock, endBlock }: Box, blocks: readonly TextBlock[]): boolean {
   return blocks
     .slice(firstBlock, Math.min(endBlock, firstBlock + 3))
@@ -141,15 +134,16 @@ export function rolesOf({ boxes, blocks }: PageLayout, isStory: boolean): BoxRol
   for (let i = 1; i < boxes.length; i++) {
     const box = boxes[i];
     roles[i] = roleOf(box, blocks, inContent[box.parent]);
-    // A manual's section on comments or on sharing has such a class too. It has a heading and paragraphs of its own.
+    // A manual's section on comments or on sharing has such a class too, but a heading and paragraphs of its own.
     const isSection =
       !isStory &&
       (roles[i] === "likely-boilerplate" || roles[i] === "extra") &&
       blocks[box.firstBlock]?.kind === "heading" &&
       hasParagraphs.has(i) &&
       (inContent[box.parent] || hasParagraphs.has(box.parent)) &&
-      prose.in(box) > 2 * linked.in(box);
-    if (isSection && !isCookieNotice(box.attributes) && box.tag !== "footer") roles[i] = "plain";
+      prose.in(box) > 2 * linked.in(box) &&
+      !NEVER_A_SECTION.test(`${box.tag} ${box.attributes.id} ${box.attributes.class}`);
+    if (isSection) roles[i] = "plain";
     else if (roles[i] === "aside") {
       const standsInText =
         hasParagraphs.has(box.parent) &&

@@ -2,7 +2,7 @@
 import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
 
 /**
- * A `line-number` holds the numbers beside code, and a `line` is one line of it. An element that is `apart` has space
+ * A `line-number` holds the numbers beside code, and a `line` has a line to itself. An element that is `apart` has space
  * around it, and a `row` has space between its children.
  */
 export type Display = "inline" | "hidden" | "for-screen-readers" | "line-number" | "line" | "apart" | "row";
@@ -57,8 +57,8 @@ export function displayOf(tag: string, attributes: Attributes, followsMath: bool
   if (style !== undefined) {
     if (/user-select:\s*none/.test(style)) return "line-number";
     if (/display:\s*(?:inline-)?(?:flex|grid)/.test(style)) return "row";
-    if (/display:\s*(?:block|table|list-item)|(?:margin|padding)-(?:left|right):\s*[0.]*[1-9]/.test(style))
-      return "apart";
+    if (/display:\s*(?:block|table|list-item)/.test(style)) return "line";
+    if (/(?:margin|padding)-(?:left|right):\s*[0.]*[1-9]/.test(style)) return "apart";
   }
   if (tag === "a" && other["data-nosnippet"] !== undefined) return "line-number";
   if (tag === "tspan" && (other.x ?? other.dy) !== undefined) return "apart";

@@ -46,7 +46,7 @@ const TRAITS: [trait: number, names: string[]][] = [
   ],
   [SEPARATES_WORDS, words("br button foreignobject img input label mspace mtd mtext option slot text")],
   [SEPARATES_CHILDREN, words("mfrac mroot munderover")],
-  [SETS_MODE, words("code select sup svg")],
+  [SETS_MODE, words("code select sup")],
   [HAS_METADATA, words("base body html input link meta script time title")],
   [HAS_LINK, words("a area embed frame iframe object")],
 ];

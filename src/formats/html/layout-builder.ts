@@ -1,18 +1,8 @@
 import { oneLine } from "../../document/plain-text.ts";
-import { SUPERSCRIPT_END, SUPERSCRIPT_START } from "../superscripts.ts";
 import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
-import { displayOf } from "./display.ts";
-import {
-  BLOCK,
-  type ElementType,
-  HAS_LINK,
-  HAS_METADATA,
-  HIDDEN,
-  SEPARATES_CHILDREN,
-  SEPARATES_WORDS,
-  SHAPES_TEXT,
-} from "./elements.ts";
+import { BLOCK, type ElementType, HAS_LINK, HAS_METADATA, HIDDEN } from "./elements.ts";
 import { hrefOf, isPermalink } from "./hyperlinks.ts";
+import { FIRST_FREE_EFFECT, HIDES, InlineFlow } from "./inline-flow.ts";
 import type { PageLayout, RawLink } from "./layout.ts";
 import { PageMetadata } from "./page-metadata.ts";
 import { TextBlockBuilder, type TextContext } from "./text-block-builder.ts";
@@ -21,27 +11,17 @@ import type { HtmlHandler } from "./tree-builder.ts";
 
 /** Each level of `srcdoc` is parsed once more. */
 const MAX_EMBEDDED_DEPTH = 3;
-const LINE_NUMBERS = /^\s*\d[\d\s]*(?:[.:|]\s*)?$/;
 
-const OPENS_BOX = 1;
-const OPENS_LINK = 2;
-const OPENS_HIDDEN = 4;
-const OPENS_IGNORED = 8;
-const OPENS_SVG = 16;
-const OPENS_GUTTER = 32;
-const OPENS_SUPERSCRIPT = 64;
-const OPENS_MENU = 128;
-const OPENS_WORD = 256;
-const OPENS_SPACING = 512;
-const OPENS_ROW = 1024;
-const OPENS_STACK = 2048;
-
-const endsInDigit = (text: string): boolean => (text.charCodeAt(text.length - 1) ^ 0x30) < 10;
+const OPENS_BOX = FIRST_FREE_EFFECT;
+const OPENS_LINK = FIRST_FREE_EFFECT << 1;
+const OPENS_IGNORED = FIRST_FREE_EFFECT << 2;
+const OPENS_SVG = FIRST_FREE_EFFECT << 3;
 
 /** Builds a page's layout and metadata from the parser's events, in one pass. */
 export class LayoutBuilder implements HtmlHandler {
   readonly metadata = new PageMetadata();
   readonly #writer = new TextBlockBuilder();
+  readonly #flow = new InlineFlow(this.#writer);
   readonly layout: PageLayout = {
     boxes: [{ tag: "", attributes: NO_ATTRIBUTES, parent: 0, firstBlock: 0, endBlock: 0 }],
     blocks: this.#writer.blocks,
@@ -49,8 +29,8 @@ export class LayoutBuilder implements HtmlHandler {
     images: [],
   };
 
-  /** For each open element, the `OPENS_*` flags that its end tag must undo. */
-  readonly #open: number[] = [];
+  /** For each open element, the effects that its end tag must undo. The first stands for the page. */
+  readonly #open: number[] = [0];
   readonly #outerContexts: TextContext[] = [];
   #context: TextContext = { box: 0, kind: "text", level: 0, id: undefined, term: -1 };
   #link: RawLink | null = null;
@@ -60,11 +40,6 @@ export class LayoutBuilder implements HtmlHandler {
   #ignoredDepth = 0;
   /** Inside an SVG image or a frame's `srcdoc`, whose titles and ids are not the page's. */
   #embeddedDepth = 0;
-  #inGutter = false;
-  #inSuperscript = false;
-  #inMenu = false;
-  /** The `math` or `foreignObject` that has just ended. What comes next may be a fallback with the same text. */
-  #justClosed: string | undefined;
   #lastTerm = -1;
   #cellsInRow = 0;
   /** Whether the next block of text is the first of a table row. */
@@ -79,17 +54,21 @@ export class LayoutBuilder implements HtmlHandler {
         this.metadata.open(name, attributes, this.#context.box);
       const id = attributes.id ?? (name === "a" ? attributes.other.name : undefined);
       if (traits & BLOCK || attributes.isContent) effects |= this.#openBox(element, attributes);
-      effects |= this.#openDisplay(element, attributes);
+      const parent = this.#open[this.#open.length - 1];
+      effects |= this.#flow.open(element, attributes, parent, this.#context.kind === "code", this.#link?.text === "");
       if (id && isOwn && name !== "html" && name !== "body" && name !== "main") this.#writer.recordId(id);
       if (attributes.isIgnored) effects |= OPENS_IGNORED;
       if (effects & OPENS_IGNORED) this.#ignoredDepth++;
       if (name === "img") this.#image(attributes);
-      else if (name === "iframe" && attributes.other.srcdoc) this.#embed(attributes.other.srcdoc);
+      else if (name === "svg") {
+        this.#embeddedDepth++;
+        effects |= OPENS_SVG;
+      } else if (name === "iframe" && attributes.other.srcdoc) this.#embed(attributes.other.srcdoc);
     }
     if (traits & HAS_LINK) effects |= this.#openLink(name, attributes);
     if (traits & HIDDEN && !(name === "template" && (attributes.other.shadowrootmode ?? attributes.other.shadowroot)))
-      effects |= OPENS_HIDDEN;
-    if (effects & OPENS_HIDDEN) this.#hiddenDepth++;
+      effects |= HIDES;
+    if (effects & HIDES) this.#hiddenDepth++;
     this.#open.push(effects);
   }
 
@@ -98,86 +77,27 @@ export class LayoutBuilder implements HtmlHandler {
       this.metadata.text(text);
       return;
     }
-    if (this.#inGutter) {
-      if (LINE_NUMBERS.test(text)) return;
-      this.#inGutter = !/\S/.test(text);
-    }
-    // A number that starts a line of code in an element of its own may be a line number of an unknown highlighter.
-    const mayBeLineNumber =
-      this.#context.kind === "code" &&
-      text.length < 6 &&
-      endsInDigit(text) &&
-      this.#writer.isAtLineStart &&
-      /^ *[1-9]\d*$/.test(text);
     if (this.#link) this.#link.text += text;
-    if (this.#ignoredDepth === 0) this.#writer.write(text, this.#link !== null || this.#inMenu);
-    if (mayBeLineNumber) this.#writer.separate("word");
+    if (this.#ignoredDepth === 0) this.#flow.write(text, this.#context.kind === "code", this.#link !== null);
     this.#justClosedLink = false;
-    if (this.#justClosed && /\S/.test(text)) this.#justClosed = undefined;
   }
 
-  close({ name }: ElementType): void {
+  close(element: ElementType): void {
     const effects = this.#open.pop() ?? 0;
-    if (name === "math" || name === "foreignobject") this.#justClosed = name;
-    else if (name === "switch" || name === "svg" || name === "g") this.#justClosed = undefined;
-    if (effects === 0) return;
-    if (effects & OPENS_HIDDEN) {
+    if (effects & HIDES) {
       this.#hiddenDepth--;
       this.metadata.close();
     }
     if (effects & OPENS_IGNORED) this.#ignoredDepth--;
     if (effects & OPENS_LINK) this.#closeLink();
     if (effects & OPENS_SVG) this.#embeddedDepth--;
-    if (effects & OPENS_GUTTER) this.#inGutter = false;
-    if (effects & OPENS_MENU) this.#inMenu = false;
-    if (effects & OPENS_SUPERSCRIPT) {
-      this.#writer.write(SUPERSCRIPT_END, false);
-      this.#inSuperscript = false;
-    }
+    this.#flow.close(element, effects);
     if (effects & OPENS_BOX) this.#closeBox();
-    else if (effects & (OPENS_WORD | OPENS_SPACING)) this.#writer.separate(effects & OPENS_WORD ? "word" : "spacing");
   }
 
   finish(): void {
     this.#endBlock();
     this.layout.boxes[0].endBlock = this.layout.blocks.length;
-  }
-
-  /** Applies what the element does to the text in and around it. */
-  #openDisplay({ name, traits }: ElementType, attributes: Attributes): number {
-    const display = attributes === NO_ATTRIBUTES ? "inline" : displayOf(name, attributes, this.#justClosed === "math");
-    const isFallback = this.#justClosed === "foreignobject" && name === "text";
-    if (display === "hidden" || isFallback || (display === "for-screen-readers" && name === "span"))
-      return OPENS_HIDDEN;
-    const parent = this.#open.length > 0 ? this.#open[this.#open.length - 1] : 0;
-    if (display === "inline" && !(traits & SHAPES_TEXT || parent & (OPENS_ROW | OPENS_STACK) || this.#inSuperscript))
-      return 0;
-    const isCode = this.#context.kind === "code";
-    let effects = traits & SEPARATES_CHILDREN ? OPENS_STACK : display === "row" && !isCode ? OPENS_ROW : 0;
-    if (name === "br") this.#writer.write("\n", false);
-    else if (isCode && (display === "line" || display === "row")) this.#writer.separate("line");
-    else if (traits & SEPARATES_WORDS || parent & OPENS_STACK) effects |= OPENS_WORD;
-    else if (parent & OPENS_ROW || (display !== "inline" && display !== "line-number")) effects |= OPENS_SPACING;
-    if (effects & (OPENS_WORD | OPENS_SPACING)) this.#writer.separate(effects & OPENS_WORD ? "word" : "spacing");
-
-    if (display === "line-number" && name !== "code" && (isCode || attributes.class)) {
-      this.#inGutter = true;
-      effects |= OPENS_GUTTER;
-    } else if (name === "code") this.#inGutter = false;
-    else if (name === "svg") {
-      this.#embeddedDepth++;
-      effects |= OPENS_SVG;
-    } else if (name === "select") {
-      this.#inMenu = true;
-      effects |= OPENS_MENU;
-    } else if (name === "sup" && !isCode && !this.#inSuperscript) {
-      // A superscript that is a link is a footnote's mark, whatever it follows.
-      if (this.#link?.text === "") this.#writer.separate("word");
-      this.#writer.write(SUPERSCRIPT_START, false);
-      this.#inSuperscript = true;
-      effects |= OPENS_SUPERSCRIPT;
-    } else if (name === "a" && this.#inSuperscript) this.#writer.separate("word");
-    return effects;
   }
 
   #embed(html: string): void {
@@ -190,7 +110,6 @@ export class LayoutBuilder implements HtmlHandler {
   }
 
   #endBlock(): void {
-    this.#justClosed = undefined;
     const context = this.#context;
     if (this.#writer.end(context, this.#leadPending && context.kind === "text" ? "lead" : context.kind)) {
       if (context.kind === "definition") this.#lastTerm = this.layout.blocks.length - 1;
@@ -200,7 +119,9 @@ export class LayoutBuilder implements HtmlHandler {
     this.#linkStart = 0;
   }
 
-  #openBox({ name: tag, level: tagLevel }: ElementType, attributes: Attributes): number {
+  #openBox({ name, level: tagLevel }: ElementType, attributes: Attributes): number {
+    // A frame's main content is not the page's.
+    const tag = name === "main" && this.#embeddedDepth > 0 ? "div" : name;
     this.#endBlock();
     const { boxes, blocks } = this.layout;
     const outer = this.#context;

@@ -1,4 +1,5 @@
-import { type BoxRole, isCookieNotice, rolesOf } from "./box-roles.ts";
+import type { Attributes } from "./attributes.ts";
+import { type BoxRole, rolesOf } from "./box-roles.ts";
 import {
   BlockPrefixSums,
   MIN_ARTICLE_PROSE,
@@ -77,6 +78,13 @@ function outsideDeclaredBoilerplate({ boxes, blocks }: PageLayout, roles: readon
     );
   });
   return withDescendants(boxes, dropped).map((isDropped) => !isDropped);
+}
+
+/** A cookie notice or dialog is never the content, even if it has more prose than the rest of the page. */
+function isCookieNotice({ id = "", class: classes = "", role = "" }: Attributes): boolean {
+  return /(?:cookie|consent|gdpr).*(?:banner|notice|bar|box|popup|modal|dialog|consent)|dialog/i.test(
+    `${id} ${classes} ${role}`,
+  );
 }
 
 /** Finds boilerplate that the markup does not declare, by text and link density. Only `kept` boxes are measured. */

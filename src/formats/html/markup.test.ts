@@ -42,6 +42,7 @@ test.each([
   ],
   ['<div class="flex gap-2"><span>green</span><span>black</span></div>', "green black"],
   ['<span role="tab">npm</span><span role="tab">yarn</span><button>Copy</button>it', "npm yarn Copy it"],
+  ['Take bus <span class="line-number">42</span> to L<sup>a</sup>TeX', "Take bus 42 to LaTeX"],
   ["<select><option>Assam<option>Ceylon</select>", "Assam Ceylon"],
   ['<span style="float:left;padding-right:4px">T</span>ea<b>pot</b><wbr>s', "Teapots"],
   ["<ruby><rb>緑<rp>(<rt>りょく<rp>)<rb>茶<rt>ちゃ</ruby>", "緑茶"],
