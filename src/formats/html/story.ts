@@ -59,6 +59,10 @@ export function selectStory(layout: PageLayout, content: readonly boolean[]): re
   );
   const childTowardsBody = new Map(boxes.filter((_, i) => i > 0 && holdsBody[i]).map((box) => [box.parent, box]));
 
+  const headings = blocks.slice(0, body.firstBlock).filter(({ kind, box }) => kind === "heading" && content[box]);
+  const headline = headings.findLast(({ level }) => level === 1) ?? headings.at(-1);
+  const storyStart = headline ? boxes[headline.box].endBlock : body.firstBlock;
+
   const leadsAway = (box: Box): boolean => {
     if (linked.in(box) === 0 || linkDensity(body) > MAX_FURNITURE_SHARE) return false;
     if (/^(?:h\d|table)$/.test(box.tag) || /^(?:t[dh]|blockquote)$/.test(boxes[box.parent].tag)) return false;
@@ -69,7 +73,8 @@ export function selectStory(layout: PageLayout, content: readonly boolean[]): re
   const isOutside = (box: Box): boolean => {
     const sibling = childTowardsBody.get(box.parent);
     if (!sibling) return (boxes[box.parent] === body || box.tag === "p") && leadsAway(box);
-    if (sibling === body && TEXT_TAGS.test(box.tag)) return leadsAway(box);
+    const isIntroduction = box.firstBlock >= storyStart && box.endBlock <= body.firstBlock && paragraphs.in(box) > 0;
+    if (isIntroduction || (sibling === body && TEXT_TAGS.test(box.tag))) return leadsAway(box);
     // A box like the one that holds the body is another part of it, or a reply to it.
     if (isAlike(box, sibling) && (paragraphs.in(box) > 0 || box.firstBlock >= sibling.endBlock))
       return linkDensity(box) > MAX_LINK_DENSITY.reply;
@@ -79,8 +84,6 @@ export function selectStory(layout: PageLayout, content: readonly boolean[]): re
     boxes,
     boxes.map((box, i) => !holdsBody[i] && isOutside(box)),
   );
-  const headings = blocks.slice(0, body.firstBlock).filter(({ kind, box }) => kind === "heading" && content[box]);
-  const headline = headings.findLast(({ level }) => level === 1) ?? headings.at(-1);
   return kept.map((isKept, i) => (isKept && !outside[i]) || i === headline?.box);
 }
 
