@@ -20,6 +20,8 @@ const ROW = anyClass("(?:d-)?(?:inline-)?(?:flex|grid) tags badges chips pills t
 const APART = anyClass(`
   (?:\\S*[-_])?(?:badge|chip|pill|tag|label|btn|button|tab)(?:[-_]\\S*)? (?:d-)?block [mp][lrsex]-[1-9]\\S*
   \\S*footnote\\S* \\S*noteref fnref`);
+/** A block stands apart in any case, so most of its many class lists need no closer look. */
+const MATTERS_ON_BLOCK = /line|gutter|ln|flex|grid|material|tags|tabs|badges|chips|pills/;
 const MAX_CACHED_CLASSES = 5000;
 const MAX_CLASS_LENGTH = 500;
 
@@ -37,11 +39,15 @@ function displayOfClass(classes: string): Display {
 }
 
 /** `followsMath` says that MathML has just ended. A formula is often drawn a second time, beside its MathML. */
-export function displayOf(tag: string, attributes: Attributes, followsMath: boolean): Display {
+export function displayOf(tag: string, isBlock: boolean, attributes: Attributes, followsMath: boolean): Display {
   const { class: classes, role, other } = attributes;
   const isDrawing = followsMath || tag === "svg" || tag === "nobr" || tag === "mjx-math" || classes === "mjx-math";
   if (isDrawing && other["aria-hidden"] === "true") return "hidden";
-  if (classes !== undefined && classes.length < MAX_CLASS_LENGTH && (classes.length > 2 || classes === "ln")) {
+  if (
+    classes !== undefined &&
+    classes.length < MAX_CLASS_LENGTH &&
+    (isBlock ? MATTERS_ON_BLOCK.test(classes) : classes.length > 2 || classes === "ln")
+  ) {
     let display = displays.get(classes);
     if (display === undefined) {
       if (displays.size === MAX_CACHED_CLASSES) displays.clear();

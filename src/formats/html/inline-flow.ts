@@ -17,6 +17,7 @@ const MENU = 128;
 export const FIRST_FREE_EFFECT = 256;
 
 const LINE_NUMBERS = /^\s*\d[\d\s]*(?:[.:|]\s*)?$/;
+const DIGIT_NINE = 0x39;
 const BARE_LINE_NUMBER = /^ {0,4}[1-9]\d{0,4}$/;
 
 /** Writes text as a browser shows it: joined to the text before it, apart from it, or not at all. */
@@ -40,7 +41,10 @@ export class InlineFlow {
     isCode: boolean,
     startsLink: boolean,
   ): number {
-    const display = attributes === NO_ATTRIBUTES ? "inline" : displayOf(name, attributes, this.#justClosed === "math");
+    const display =
+      attributes === NO_ATTRIBUTES
+        ? "inline"
+        : displayOf(name, (traits & BLOCK) !== 0, attributes, this.#justClosed === "math");
     if (
       display === "inline" &&
       !(traits & SHAPES_TEXT || parent & (WORDS_INSIDE | SPACING_INSIDE) || this.#inSuperscript)
@@ -80,7 +84,12 @@ export class InlineFlow {
       this.#inGutter = !/\S/.test(text);
     }
     // An unknown highlighter's line number is kept, but apart from the code.
-    const mayBeLineNumber = isCode && this.#writer.isAtLineStart && BARE_LINE_NUMBER.test(text);
+    const mayBeLineNumber =
+      isCode &&
+      text.length < 8 &&
+      text.charCodeAt(text.length - 1) <= DIGIT_NINE &&
+      this.#writer.isAtLineStart &&
+      BARE_LINE_NUMBER.test(text);
     // Options count as links, so that a long list of them is not taken for prose.
     this.#writer.write(text, inLink || this.#inMenu);
     if (mayBeLineNumber) this.#writer.separate("word");

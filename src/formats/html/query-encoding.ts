@@ -10,6 +10,7 @@ const tables = new Map<string, Map<string, string>>();
 
 /** Percent-encodes what is not ASCII in the query of `href`. `pageEncoding` is called only if there is any. */
 export function encodeQuery(href: string, pageEncoding: () => string): string {
+  if (!href.includes("?")) return href;
   const [, path, query, fragment] = /^([^?#]*\?)([^#]*)(.*)$/s.exec(href) ?? [];
   if (query === undefined || !/\P{ASCII}/u.test(query)) return href;
   const encoding = pageEncoding();

@@ -58,7 +58,7 @@ export class TextBlockBuilder {
   }
 
   get isAtLineStart(): boolean {
-    return this.#last === "" || this.#last.endsWith("\n");
+    return this.#last === "" || this.#last[this.#last.length - 1] === "\n";
   }
 
   recordId(id: string): void {
