@@ -59,14 +59,12 @@ export class Database implements BackendOpener {
 
   async openExisting(): Promise<Backend> {
     const backend = await this.unconfigured();
-    this.#configApplied ??= this.#applyConfig(backend);
-    return this.#configApplied.then(
-      () => backend,
-      (error) => {
-        this.#configApplied = undefined;
-        throw error;
-      },
-    );
+    this.#configApplied ??= this.#applyConfig(backend).catch((error) => {
+      this.#configApplied = undefined;
+      throw error;
+    });
+    await this.#configApplied;
+    return backend;
   }
 
   /** As `openExisting`, but it leaves the sources as they are, whatever the configuration says. */

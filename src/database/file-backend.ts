@@ -9,7 +9,7 @@ export type FileBackend = Backend<SqliteStore>;
 /** Opens one SQLite file, with the index in it. It creates the file if there is none. */
 export function openFile(path: string, notify = (_message: string): void => {}): FileBackend {
   const store = new SqliteStore(path);
-  if (store.connection.isReadOnly) return newBackend(path, store, new ReadOnlyIndex(store, notify));
+  if (store.connection.isReadOnly) return newBackend(path, store, readOnlyIndex(store, notify));
   if (path !== IN_MEMORY && isOnNetworkDrive(path))
     notify(
       `${path} is on a network drive, where WAL is unsafe, so it uses a rollback journal: searches and writes wait for each other, and rely on the drive's locks; a local disk is faster and safer`,
@@ -23,23 +23,16 @@ export async function withFile<Result>(path: string, work: (backend: FileBackend
 }
 
 /** The index of a file that cannot be written. One that needs rebuilding is rebuilt in a temporary copy of the file. */
-class ReadOnlyIndex extends EmbeddedIndex {
-  readonly #store: SqliteStore;
-  readonly #notify: (message: string) => void;
-
-  constructor(store: SqliteStore, notify: (message: string) => void) {
-    super(store.segments);
-    this.#store = store;
-    this.#notify = notify;
+function readOnlyIndex({ segments, connection }: SqliteStore, notify: (message: string) => void): EmbeddedIndex {
+  class ReadOnlyIndex extends EmbeddedIndex {
+    override async startRebuildIfNeeded(): Promise<boolean> {
+      if (segments.read(() => segments.isCurrent() && !segments.isRebuilding())) return false;
+      notify(
+        `${connection.path} is read-only, so its index is built anew for this run alone; "itsy reindex" where it can be written does it once`,
+      );
+      await withFile(connection.switchToCopy(), ({ indexer }) => indexer.update());
+      return false;
+    }
   }
-
-  override async startRebuildIfNeeded(): Promise<boolean> {
-    const { segments, connection } = this.#store;
-    if (segments.read(() => segments.isCurrent() && !segments.isRebuilding())) return false;
-    this.#notify(
-      `${connection.path} is read-only, so its index is built anew for this run alone; "itsy reindex" where it can be written does it once`,
-    );
-    await withFile(connection.switchToCopy(), ({ indexer }) => indexer.update());
-    return false;
-  }
+  return new ReadOnlyIndex(segments);
 }

@@ -5,15 +5,11 @@ import { Database } from "./database.ts";
 import type { Location } from "./location.ts";
 
 /** Copies one state of a file to an empty cluster, and indexes it there. */
-export async function moveToCluster(
-  source: Database,
-  location: Location,
-  signal: AbortSignal,
-): Promise<{ pages: number }> {
+export async function moveToCluster(source: Database, to: Location, signal: AbortSignal): Promise<{ pages: number }> {
   const { path, store: fileStore } = await source.openExisting();
   if (path === "") refuseUsage("this copies a file to a cluster; give --db FILE and --to postgres://…");
   return fileStore.locked(async () => {
-    const target = new Database({ location, config: undefined, notify: source.notify });
+    const target = new Database({ location: to, config: undefined, notify: source.notify });
     const file = new SqliteConnection(path);
     try {
       const { store, index, indexer } = await target.openOrCreate();

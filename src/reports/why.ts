@@ -1,4 +1,4 @@
-import { ItsyError } from "../base/errors.ts";
+import { refuseUsage } from "../base/errors.ts";
 import { FolderUrls } from "../sources/folder/folder.ts";
 import { findByUrl, spellingsOf } from "../sources/lookup.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
@@ -32,8 +32,7 @@ const DETAILS: Record<string, string> = {
 export async function whyOf(store: Store, typed: string): Promise<Why> {
   const [likeliest] = await spellingsOf(store, typed);
   if (likeliest === undefined)
-    throw new ItsyError(
-      "usage",
+    refuseUsage(
       `"${typed}" is not a URL, nor a path in a crawled folder; give a whole one, such as https://example.com/docs/old`,
     );
   const report = await findByUrl(store, typed, (url) => store.reports.url(url));

@@ -1,36 +1,24 @@
-import type {
-  FastifyBaseLogger,
-  FastifyInstance,
-  FastifyRequest,
-  RawReplyDefaultExpression,
-  RawRequestDefaultExpression,
-  RawServerDefault,
-} from "fastify";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import type { FastifyBaseLogger, FastifyInstance, FastifyRequest } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Engine } from "../engine.ts";
 import type { Overview } from "../reader/reader.ts";
+import type { SessionStore } from "../storage/sessions.ts";
 import type { CrawlQueue } from "./jobs/crawl-queue.ts";
 import type { RefreshScheduler } from "./jobs/refresh-scheduler.ts";
 import type { JobRunner } from "./jobs/runner.ts";
 import type { SearchService } from "./searches.ts";
-import type { SessionManager } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 import type { ViewContext } from "./views/layout.ts";
 
-export type App = FastifyInstance<
-  RawServerDefault,
-  RawRequestDefaultExpression,
-  RawReplyDefaultExpression,
-  FastifyBaseLogger,
-  ZodTypeProvider
->;
+export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>;
 
 /** What the routes work with. */
 export interface Context {
   settings: Settings;
   engine: Engine;
   searches: SearchService;
-  sessions: SessionManager;
+  sessions: SessionStore;
   jobs: JobRunner;
   crawls: CrawlQueue;
   refresher: RefreshScheduler;

@@ -17,29 +17,25 @@ export function describeError(error: unknown, isForOwner: boolean): { status: nu
   const { statusCode = 500, message = "" } = error as Partial<FastifyError>;
   const status = error instanceof ItsyError ? STATUS_OF[error.code] : statusCode;
   if (status === 413) return { status, message: `the body is larger than the limit of ${MAX_BODY_BYTES} bytes` };
-  return {
-    status,
-    message: status < 500 || isForOwner ? message : "the server could not answer; its log has the cause",
-  };
+  if (status < 500 || isForOwner) return { status, message };
+  return { status, message: "the server could not answer; its log has the cause" };
 }
 
-export function errorHandler({
-  settings,
-  onError,
-}: Context): (error: unknown, request: FastifyRequest, reply: FastifyReply) => FastifyReply {
-  return (error, request, reply) => {
-    const { audience, isPage = request.headers.accept?.includes("text/html") && !request.url.startsWith("/api/") } =
-      request.routeOptions.config ?? {};
-    const { status, message } = describeError(error, audience === "owner");
-    if (status >= 500) onError(error);
-    reply.code(status);
-    if (!isPage) return reply.type("application/json").send({ error: message });
-    const viewContext = viewContextOf(settings, request);
-    const role = audience === "owner" ? "owner" : "visitor";
-    const next = request.method === "GET" ? request.url.slice(1) : role === "owner" ? "admin" : "";
-    return sendPage(
-      reply,
-      status === 401 ? signInPage(viewContext, role, next, false) : errorPage(viewContext, status, message),
-    );
-  };
+export function sendError(
+  context: Context,
+  error: unknown,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): FastifyReply {
+  const { audience, isPage = request.headers.accept?.includes("text/html") && !request.url.startsWith("/api/") } =
+    request.routeOptions.config ?? {};
+  const { status, message } = describeError(error, audience === "owner");
+  if (status >= 500) context.onError(error);
+  reply.code(status);
+  if (!isPage) return reply.type("application/json").send({ error: message });
+  const viewContext = viewContextOf(context.settings, request);
+  if (status !== 401) return sendPage(reply, errorPage(viewContext, status, message));
+  const role = audience === "owner" ? "owner" : "visitor";
+  const next = request.method === "GET" ? request.url.slice(1) : role === "owner" ? "admin" : "";
+  return sendPage(reply, signInPage(viewContext, role, next, false));
 }

@@ -36,10 +36,7 @@ export function addSource({ crawls }: Context, { seed: typed, ...flags }: { seed
 }
 
 /** With no source named, all are refreshed. */
-export async function refresh(
-  { engine, crawls, refresher, onError }: Context,
-  source: string | undefined,
-): Promise<void> {
+export async function refresh({ engine, crawls, refresher, onError }: Context, source?: string): Promise<void> {
   if (source === undefined) return void refresher.refreshAll().catch(onError);
   const { kind, seed } = findSource((await engine.reader.overview()).sources, source);
   if (kind === "program") throw new ItsyError("usage", "a program puts these records, and there is nothing to crawl");

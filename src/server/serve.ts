@@ -10,7 +10,7 @@ import { JobRunner } from "./jobs/runner.ts";
 import type { CrawlOrder } from "./jobs/tasks.ts";
 import { SearchService } from "./searches.ts";
 import { listen } from "./server.ts";
-import { SessionManager } from "./sessions.ts";
+import { openSessionStore } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 
 const OVERVIEW_LIFE_MS = 500;
@@ -28,7 +28,7 @@ export interface ServeSetup extends DatabaseSetup {
 
 /** Serves, crawls and refreshes until the signal stops it. */
 export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
-  const sessions = await SessionManager.open(location, settings, listener.onNotice);
+  const sessions = await openSessionStore(location, listener.onNotice);
   const engine = new Engine({ location, config, notify: listener.onNotice });
   const jobs = new JobRunner({ location, config });
   const crawls = new CrawlQueue(jobs, listener);

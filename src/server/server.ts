@@ -4,7 +4,7 @@ import Fastify, { type FastifyReply } from "fastify";
 import { validatorCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
 import { type App, type Context, HttpError } from "./context.ts";
-import { errorHandler, MAX_BODY_BYTES } from "./errors.ts";
+import { MAX_BODY_BYTES, sendError } from "./errors.ts";
 import { checkAccess } from "./guards/access.ts";
 import { allowOrigins } from "./guards/origins.ts";
 import { checkHost, limitRate, setSafeHeaders } from "./guards/request.ts";
@@ -41,7 +41,6 @@ export async function listen(context: Context): Promise<{ url: string; close(): 
 
 async function build(context: Context): Promise<App> {
   const { settings } = context;
-  const onError = errorHandler(context);
   const app = Fastify({
     http: { maxHeaderSize: MAX_HEADER_BYTES },
     bodyLimit: MAX_BODY_BYTES,
@@ -55,7 +54,7 @@ async function build(context: Context): Promise<App> {
   app.setValidatorCompiler(validatorCompiler);
   // Response schemas are there to be published. Checking each answer against one would only slow it.
   app.setSerializerCompiler(() => JSON.stringify);
-  app.setErrorHandler(onError);
+  app.setErrorHandler((error, request, reply) => sendError(context, error, request, reply));
   app.setNotFoundHandler(async () => {
     throw new HttpError(404, "there is nothing at this address");
   });
@@ -107,8 +106,6 @@ function cannotListen(error: unknown, { host, port }: Settings): ItsyError {
     EADDRINUSE: `port ${port} is in use; name another with --port, or 0 for any`,
     EACCES: `this user may not listen on port ${port}; name one from 1024 up with --port`,
   };
-  return new ItsyError(
-    "input",
-    problems[codeOf(error)] ?? `cannot listen on ${host} (${messageOf(error)}); give --host an address of this machine`,
-  );
+  const other = `cannot listen on ${host} (${messageOf(error)}); give --host an address of this machine`;
+  return new ItsyError("input", problems[codeOf(error)] ?? other);
 }

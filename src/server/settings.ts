@@ -1,5 +1,5 @@
 import { toModel } from "../answer/options.ts";
-import { ItsyError } from "../base/errors.ts";
+import { refuseUsage } from "../base/errors.ts";
 import { parseDuration, SERVE_DEFAULTS } from "../config/defaults.ts";
 import type { ModelOptions, ServeOptions } from "../config/option-types.ts";
 import { isLoopback } from "../url/address.ts";
@@ -20,12 +20,10 @@ export function toSettings(options: ServeOptions, model: ModelOptions, environme
   const given = { ...SERVE_DEFAULTS, allowHost: [], trustProxy: [], ...options };
   const { host, color, publicUrl, refresh } = given;
   const accessToken = environment.ITSY_ACCESS_TOKEN?.trim() || null;
-  if (!isLoopback(host.toLowerCase()) && !options.public && accessToken === null) {
-    throw new ItsyError(
-      "usage",
+  if (!isLoopback(host.toLowerCase()) && !options.public && accessToken === null)
+    refuseUsage(
       `on ${host} anyone who can reach this machine could read every page; set ITSY_ACCESS_TOKEN, or give --public`,
     );
-  }
   // A mistake in the model's options is reported now, and not to the first visitor who asks.
   toModel(model);
   return {
@@ -40,4 +38,12 @@ export function toSettings(options: ServeOptions, model: ModelOptions, environme
     adminToken: environment.ITSY_ADMIN_TOKEN?.trim() || null,
     accessToken,
   };
+}
+
+/** The greater first. */
+export const USER_ROLES = ["owner", "visitor"] as const;
+export type UserRole = (typeof USER_ROLES)[number];
+
+export function tokenFor({ adminToken, accessToken }: Settings, role: UserRole): string | null {
+  return role === "owner" ? adminToken : accessToken;
 }

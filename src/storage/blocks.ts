@@ -65,12 +65,10 @@ export function* updateVisibility(): Steps<string[]> {
           WHERE entries.url = pages.id AND held > 0 AND NOT is_unlisted) AS "isListed"
       FROM pages JOIN urls USING (id) JOIN versions ON versions.id = coalesce(previous_version, version)
       WHERE pages.id > ${after} ORDER BY pages.id`,
-    (rows) => {
-      for (const row of rows) {
-        const { key: id, url, hidden: old, isListed } = row;
-        const hidden = isBlocked(url, row) ? "blocked" : old === "pending" ? old : isListed ? null : "unlisted";
-        if (hidden !== old) changes.push({ id, url, hidden, growth: Number(hidden === null) - Number(old === null) });
-      }
+    (row) => {
+      const { key: id, url, hidden: old, isListed } = row;
+      const hidden = isBlocked(url, row) ? "blocked" : old === "pending" ? old : isListed ? null : "unlisted";
+      if (hidden !== old) changes.push({ id, url, hidden, growth: Number(hidden === null) - Number(old === null) });
     },
   );
   yield* updateRows("pages", changes);

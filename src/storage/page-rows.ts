@@ -72,6 +72,14 @@ export function* dropUnheld(ids: readonly number[]): Steps<number> {
   return yield* dropContent(ids.filter((id) => !held.has(id)));
 }
 
+/** Passes each version to `visit`, with the ids of the URLs that it links to. */
+export function scanLinks(visit: (version: number, targets: number[]) => void): Steps {
+  return scanRows<{ key: number; targets: Uint8Array }>(
+    (after) => sql`SELECT version AS key, targets FROM links WHERE version > ${after} ORDER BY version`,
+    ({ key, targets }) => visit(key, decodeTargets(targets).targets),
+  );
+}
+
 /** Deletes the URLs that no source has an entry for and no page links to, by mark and sweep. */
 export function* deleteOrphans(db: SqlDatabase): Steps {
   const rows = yield* select<{ id: number; version: number | null; kind: ContentKind | null }>(
@@ -87,17 +95,12 @@ export function* deleteOrphans(db: SqlDatabase): Steps {
   const reached = new Set(
     yield* selectColumn<number>(sql`SELECT redirect FROM urls WHERE redirect IS NOT NULL AND ${hasEntry()}`),
   );
-  yield* scanRows<{ key: number; targets: Uint8Array }>(
-    (after) => sql`SELECT version AS key, targets FROM links WHERE version > ${after} ORDER BY version`,
-    (batch) => {
-      for (const { key, targets } of batch) {
-        const used = decodeTargets(targets).targets.filter((id) => orphans.has(id));
-        const asset = assets.get(key);
-        if (asset === undefined) for (const id of used) reached.add(id);
-        else usedByAsset.set(asset, used);
-      }
-    },
-  );
+  yield* scanLinks((version, targets) => {
+    const used = targets.filter((id) => orphans.has(id));
+    const asset = assets.get(version);
+    if (asset === undefined) for (const id of used) reached.add(id);
+    else usedByAsset.set(asset, used);
+  });
   for (const id of reached) if (orphans.delete(id)) for (const used of usedByAsset.get(id) ?? []) reached.add(used);
   yield* dropContent([...assets.values()].filter((id) => orphans.has(id)));
   yield sql`DELETE FROM urls WHERE id ${among([...orphans])}`;

@@ -31,13 +31,12 @@ interface StoredResponse extends Pick<Version, "headers" | "bodyHash" | "rendere
 
 /** A row as it is stored, with its template still in varints. */
 export type Packed<Row> = Omit<Row, "template"> & { template: Uint8Array };
+type Unpacked<Row> = Omit<Row, "template"> & { template: number[] };
 
 export const PAGE_TABLES = sql`searchable JOIN documents USING (version) JOIN versions ON versions.id = version`;
 const PAGE_COLUMNS = sql`searchable.id, url, document, template, listed_date AS "listedDate", rank, fetched_at AS "fetchedAt"`;
 
-export function unpackTemplate<Row extends { template: Uint8Array }>(
-  row: Row,
-): Omit<Row, "template"> & { template: number[] } {
+export function unpackTemplate<Row extends { template: Uint8Array }>(row: Row): Unpacked<Row> {
   return { ...row, template: unpackVarints(row.template) };
 }
 
@@ -137,10 +136,8 @@ export interface Page {
   fetchedAt: string;
 }
 
-export function readPage({ url, document, template, listedDate, rank, fetchedAt }: StoredPage): {
-  page: Page;
-  blocks: Block[];
-} {
+export function readPage(row: StoredPage): { page: Page; blocks: Block[] } {
+  const { url, document, template, listedDate, rank, fetchedAt } = row;
   const stored = new StoredDocument(document, template);
   const { title, type, language, meta } = stored.head;
   const [time, blocks] = [stored.head.date ?? listedDate, stored.blocks()];

@@ -119,8 +119,7 @@ export class ReportStore extends TableStore {
   sizeInBytes(): Promise<number> {
     const inCluster = sql`SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class
       WHERE relnamespace = 'itsy'::regnamespace AND relkind = 'r'`;
-    return this.db.value(
-      byDialect(sql`SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`, inCluster),
-    );
+    const inFile = sql`SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`;
+    return this.db.value(byDialect(inFile, inCluster));
   }
 }

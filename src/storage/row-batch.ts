@@ -60,7 +60,6 @@ export class RowBatch {
   isBlocked: BlockedTest = () => false;
   /** The sources whose new pages are staged. */
   refreshing: (number | null)[] = [];
-  /** Whether templates and link analysis have gone out of date, and by how many the searchable pages have grown. */
   /** What the commit adds to the counters. The edition rises by one, however many pages change. */
   readonly growth = { editions: 0, pages: 0 };
   readonly #ids = new Map<string, number>();
@@ -143,12 +142,9 @@ export class RowBatch {
   /** Adds the page if there is none. */
   setPage(id: number, values: Partial<PageRow>): void {
     const wasSearchable = this.page(id)?.hidden === null;
-    const blank = { id, previous_version: null, doomed: false, hidden: null, template: new Uint8Array() };
-    const row = Object.assign(
-      entryOf(this.#pages, id, (): PageRow => blank),
-      values,
-    );
-    this.#dirty.pages.add(row);
+    const blank: PageRow = { id, previous_version: null, doomed: false, hidden: null, template: new Uint8Array() };
+    const row = entryOf(this.#pages, id, () => blank);
+    this.#dirty.pages.add(Object.assign(row, values));
     this.growth.pages += Number(row.hidden === null) - Number(wasSearchable);
   }
 

@@ -25,11 +25,11 @@ export function* selectColumn<Value>(statement: Sql): Steps<Value[]> {
   return firstColumn(yield statement);
 }
 
-/** Passes a long query's rows to `visit` in batches. The query is ordered by `key`, and starts after the given one. */
-export function* scanRows<Row extends Keyed>(query: (after: Row["key"]) => Sql, visit: (rows: Row[]) => void): Steps {
+/** Passes each row of a long query to `visit`. The query is ordered by `key`, and starts after the given one. */
+export function* scanRows<Row extends Keyed>(query: (after: Row["key"]) => Sql, visit: (row: Row) => void): Steps {
   for (let after: Row["key"] | undefined = 0; after !== undefined; ) {
     const rows: Row[] = yield* select<Row>(sql`${query(after)} LIMIT ${BATCH_ROWS}`);
-    visit(rows);
+    for (const row of rows) visit(row);
     after = rows.at(-1)?.key;
   }
 }

@@ -2,9 +2,9 @@ import { type Command, Option } from "commander";
 import { counted, grouped, milliseconds, percent } from "../../base/format.ts";
 import { isCluster, logBaseOf } from "../../database/location.ts";
 import type { AnalyticsReport, ReportListName, ReportOptions } from "../../reports/analytics/report.ts";
-import type { QueryCount } from "../../storage/search-log.ts";
 import { hasContent } from "../../storage/sqlite/connection.ts";
 import { missingFile } from "../../storage/sqlite/errors.ts";
+import type { QueryCount } from "../../storage/sqlite/search-log.ts";
 import { examples, parseWholeNumber, report, settingsOf } from "../context.ts";
 import { print, safe, stylesFor } from "../terminal.ts";
 
@@ -34,24 +34,17 @@ export function addReport(program: Command): void {
 function describeReport(found: AnalyticsReport): string {
   const { searches, clickThrough, withoutHits, medianMs, p95Ms, topQueries, noHits, noClick, topPages } = found;
   if (searches === 0) return 'No search is on record for that time. Only "itsy serve" records them.';
-  const list = (heading: string, rows: [count: number, text: string][]): string[] =>
-    rows.length === 0
-      ? []
-      : [
-          "",
-          stylesFor(process.stdout).bold(heading),
-          ...rows.map(([count, text]) => `${grouped(count).padStart(8)}  ${safe(text)}`),
-        ];
-  const queries = (rows: QueryCount[]): [number, string][] => rows.map((row) => [row.searches, row.query]);
+  const { bold } = stylesFor(process.stdout);
+  const list = (heading: string, rows: string[]): string[] => (rows.length === 0 ? [] : ["", bold(heading), ...rows]);
+  const row = (count: number, text: string): string => `${grouped(count).padStart(8)}  ${safe(text)}`;
+  const queries = (counts: QueryCount[]): string[] => counts.map((count) => row(count.searches, count.query));
+  const opened = topPages.map(({ url, clicks }) => row(clicks, url));
   return [
     `${counted(searches, "search", "searches")}: ${percent(clickThrough)} with a click, ${percent(withoutHits / searches)} without hits.`,
     `Half took at most ${milliseconds(medianMs)}, and 95% at most ${milliseconds(p95Ms)}.`,
     ...list("Top queries", queries(topQueries)),
     ...list("No hits", queries(noHits)),
     ...list("No click", queries(noClick)),
-    ...list(
-      "Most opened",
-      topPages.map(({ url, clicks }) => [clicks, url]),
-    ),
+    ...list("Most opened", opened),
   ].join("\n");
 }

@@ -9,36 +9,25 @@ const SCHEMA = `
   SELECT pg_advisory_xact_lock(hashtext('itsy.sessions'));
   CREATE TABLE IF NOT EXISTS sessions (id text PRIMARY KEY, expires_at bigint NOT NULL, made_in oid NOT NULL)`;
 
-export class PostgresSessionStore implements SessionStore {
-  readonly #db: PostgresDatabase;
-  #hasTable = false;
+export function postgresSessionStore(url: string): SessionStore {
+  const db = new PostgresDatabase(parsePostgresAddress(url), { connections: 2 });
+  let hasTable = false;
 
-  constructor(url: string) {
-    this.#db = new PostgresDatabase(parsePostgresAddress(url), { connections: 2 });
+  async function run(statement: Sql): Promise<unknown[]> {
+    if (!hasTable && !(await db.value(sql`SELECT to_regclass('sessions')`))) await db.change("none", raw(SCHEMA));
+    hasTable = true;
+    return db.all(statement);
   }
 
-  async add(id: string, expiresAt: number): Promise<void> {
-    await this.#all(sql`WITH expired AS (DELETE FROM sessions WHERE expires_at <= ${Date.now()})
-      INSERT INTO sessions VALUES (${id}, ${expiresAt}, 'sessions'::regclass) ON CONFLICT DO NOTHING`);
-  }
-
-  async has(id: string): Promise<boolean> {
-    const query = sql`SELECT FROM sessions WHERE id = ${id} AND expires_at > ${Date.now()} AND made_in = tableoid`;
-    return (await this.#all(query)).length > 0;
-  }
-
-  async delete(id: string): Promise<void> {
-    await this.#all(sql`DELETE FROM sessions WHERE id = ${id}`);
-  }
-
-  close(): Promise<void> {
-    return this.#db.close();
-  }
-
-  async #all(statement: Sql): Promise<unknown[]> {
-    if (!this.#hasTable && !(await this.#db.value(sql`SELECT to_regclass('sessions')`)))
-      await this.#db.change("none", raw(SCHEMA));
-    this.#hasTable = true;
-    return this.#db.all(statement);
-  }
+  return {
+    add: (id, expiresAt) =>
+      run(sql`WITH expired AS (DELETE FROM sessions WHERE expires_at <= ${Date.now()})
+        INSERT INTO sessions VALUES (${id}, ${expiresAt}, 'sessions'::regclass) ON CONFLICT DO NOTHING`),
+    async has(id) {
+      const query = sql`SELECT FROM sessions WHERE id = ${id} AND expires_at > ${Date.now()} AND made_in = tableoid`;
+      return (await run(query)).length > 0;
+    },
+    delete: (id) => run(sql`DELETE FROM sessions WHERE id = ${id}`),
+    close: () => db.close(),
+  };
 }

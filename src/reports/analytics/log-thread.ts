@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import type { LoggedSearch } from "../../storage/search-log.ts";
-import { SearchLog } from "../../storage/sqlite/search-log.ts";
+import { type LoggedSearch, SearchLog } from "../../storage/sqlite/search-log.ts";
 
 export interface LogBatch {
   path: string;

@@ -1,6 +1,6 @@
 import { Piscina } from "piscina";
 import { packageFile } from "../../base/package.ts";
-import type { LoggedSearch } from "../../storage/search-log.ts";
+import type { LoggedSearch } from "../../storage/sqlite/search-log.ts";
 import type { LogBatch } from "./log-thread.ts";
 
 const FLUSH_INTERVAL_MS = 250;
@@ -50,9 +50,7 @@ export class SearchLogWriter {
   }
 
   #write(): Promise<void> {
-    this.#writing ??= this.#send().finally(() => {
-      this.#writing = null;
-    });
+    this.#writing ??= this.#send().finally(() => (this.#writing = null));
     return this.#writing;
   }
 

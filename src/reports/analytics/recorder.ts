@@ -1,9 +1,9 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { LRUCache } from "lru-cache";
+import { lruCache } from "../../base/cache.ts";
 import { editDistance } from "../../base/edit-distance.ts";
 import { oneLine, shorten } from "../../document/plain-text.ts";
 import type { SearchResult } from "../../search/types.ts";
-import type { LoggedSearch } from "../../storage/search-log.ts";
+import type { LoggedSearch } from "../../storage/sqlite/search-log.ts";
 
 const MAX_QUERY_LENGTH = 200;
 const REMEMBERED = { clients: 2000, searchesOfClient: 6, answers: 5000, hitsOfAnswer: 20 };
@@ -29,8 +29,8 @@ interface SearchSession {
 export class SearchRecorder {
   readonly #write: (search: LoggedSearch) => void;
   readonly #now: () => number;
-  readonly #sessions = new LRUCache<string, SearchSession[]>({ max: REMEMBERED.clients });
-  readonly #answers = new LRUCache<string, { session: SearchSession; urls: string[] }>({ max: REMEMBERED.answers });
+  readonly #sessions = lruCache<string, SearchSession[]>(REMEMBERED.clients);
+  readonly #answers = lruCache<string, { session: SearchSession; urls: string[] }>(REMEMBERED.answers);
 
   /** `write` may be given a search again, when it has changed. */
   constructor(write: (search: LoggedSearch) => void, now = Date.now) {
@@ -57,25 +57,16 @@ export class SearchRecorder {
       isOpen: true,
       isMarked: false,
     };
-    const isDeleting =
-      intent === "keystroke" &&
-      sessions
-        .slice(0, 1)
-        .concat(session)
-        .some(({ text }) => text !== query && text.startsWith(query));
+    const recent = [...sessions.slice(0, 1), session];
+    const isDeleting = intent === "keystroke" && recent.some(({ text }) => text !== query && text.startsWith(query));
     // A filter that leaves nothing does not make the query one without hits.
     if (!isDeleting && !(earlier && intent === "refinement")) this.#write(Object.assign(session.search, figures));
-    const isMarked = session.isMarked || intent !== "search";
-    Object.assign(session, {
-      text: query,
-      seenAt: at,
-      isMarked,
-      isOpen: session.isOpen && (intent === "keystroke" || !isMarked),
-    });
-    this.#sessions.set(
-      client,
-      [session, ...sessions.filter((other) => other !== session)].slice(0, REMEMBERED.searchesOfClient),
-    );
+    session.text = query;
+    session.seenAt = at;
+    session.isMarked ||= intent !== "search";
+    session.isOpen &&= intent === "keystroke" || !session.isMarked;
+    const others = sessions.filter((other) => other !== session);
+    this.#sessions.set(client, [session, ...others].slice(0, REMEMBERED.searchesOfClient));
     const id = randomUUID();
     this.#answers.set(id, { session, urls: result.hits.slice(0, REMEMBERED.hitsOfAnswer).map(({ url }) => url) });
     return id;
@@ -92,12 +83,8 @@ export class SearchRecorder {
   }
 }
 
-function continues(
-  { text, seenAt, isOpen, isMarked }: SearchSession,
-  query: string,
-  intent: Intent,
-  at: number,
-): boolean {
+function continues(session: SearchSession, query: string, intent: Intent, at: number): boolean {
+  const { text, seenAt, isOpen, isMarked } = session;
   const pause = at - seenAt;
   if (text === query) return pause < WINDOW_MS.refinement && (intent !== "search" || (isOpen && isMarked));
   if (!isOpen || intent === "refinement") return false;

@@ -3,8 +3,7 @@ import { ItsyError } from "../../base/errors.ts";
 import { csvLine } from "../../base/format.ts";
 import { parseDuration } from "../../config/defaults.ts";
 import { parseDate } from "../../document/dates.ts";
-import { NO_FIGURES, type Period, type SearchReport } from "../../storage/search-log.ts";
-import { SearchLog, searchLogPath } from "../../storage/sqlite/search-log.ts";
+import { NO_FIGURES, SearchLog, type SearchReport, searchLogPath } from "../../storage/sqlite/search-log.ts";
 
 export interface ReportOptions {
   /** A year, month, day or time, or an age such as `30d`. A report takes in all of the year, month or day at each end. */
@@ -33,7 +32,7 @@ export type ReportListName = keyof typeof REPORT_LISTS;
 export const MAX_ROWS = 1_000_000;
 
 export function readReport(databasePath: string, { since, until, limit = 20 }: ReportOptions): AnalyticsReport {
-  const period: Period = {
+  const period = {
     since: since ? timeOf("since", since, false) : 0,
     until: until ? timeOf("until", until, true) : Number.MAX_SAFE_INTEGER,
   };
@@ -55,15 +54,11 @@ export function readReport(databasePath: string, { since, until, limit = 20 }: R
 }
 
 export function csvOf(report: AnalyticsReport, table: ReportListName): string[] {
+  const ofQueries = ["query", "searches", "clicked"];
   const columns =
-    table === "days"
-      ? ["day", ...Object.keys(NO_FIGURES)]
-      : table === "pages"
-        ? ["url", "clicks"]
-        : ["query", "searches", "clicked"];
-  const rows = report[REPORT_LISTS[table]].map((row) =>
-    columns.map((column) => String(row[column as keyof typeof row])),
-  );
+    table === "days" ? ["day", ...Object.keys(NO_FIGURES)] : table === "pages" ? ["url", "clicks"] : ofQueries;
+  const cellsOf = (row: object): string[] => columns.map((column) => String(row[column as keyof typeof row]));
+  const rows = report[REPORT_LISTS[table]].map(cellsOf);
   return [columns, ...rows].map(csvLine);
 }
 

@@ -1,9 +1,11 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { type App, type Context, HttpError } from "../context.ts";
-import type { Settings } from "../settings.ts";
+import { isSearchKey, searchKeyOf } from "../sessions.ts";
+import { type Settings, tokenFor, USER_ROLES, type UserRole } from "../settings.ts";
 import { checkSameOrigin } from "./origins.ts";
 
-export function checkAccess(app: App, { settings, sessions }: Context): void {
+export function checkAccess(app: App, context: Context): void {
+  const { settings } = context;
   app.decorateRequest("searchKey", undefined);
   app.addHook("onRequest", async (request, reply) => {
     const { audience = "visitor", takesSearchKey } = request.routeOptions.config;
@@ -14,8 +16,9 @@ export function checkAccess(app: App, { settings, sessions }: Context): void {
     const bearer = /^bearer (.*)$/i.exec(request.headers.authorization ?? "")?.[1];
     const role = bearer === undefined ? undefined : roleOfToken(settings, bearer);
     if (role === "owner" || role === audience) return;
-    if (takesSearchKey && bearer !== undefined && (await sessions.isSearchKey(bearer))) return;
-    request.searchKey = await sessions.find(request, audience === "owner" ? ["owner"] : USER_ROLES);
+    if (takesSearchKey && bearer !== undefined && (await isSearchKey(context, bearer))) return;
+    request.searchKey = await searchKeyOf(context, request, "owner");
+    if (audience === "visitor") request.searchKey ??= await searchKeyOf(context, request, "visitor");
     if (request.searchKey !== undefined) {
       if (audience === "owner" && request.method !== "GET") checkSameOrigin(settings, request);
       return;
@@ -26,14 +29,6 @@ export function checkAccess(app: App, { settings, sessions }: Context): void {
       `this needs the ${audience === "owner" ? "admin" : "access"} token; send it as "Authorization: Bearer TOKEN"`,
     );
   });
-}
-
-/** The greater first. */
-export const USER_ROLES = ["owner", "visitor"] as const;
-export type UserRole = (typeof USER_ROLES)[number];
-
-export function tokenFor({ adminToken, accessToken }: Settings, role: UserRole): string | null {
-  return role === "owner" ? adminToken : accessToken;
 }
 
 export function roleOfToken(settings: Settings, given: string): UserRole | undefined {

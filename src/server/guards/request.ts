@@ -11,11 +11,8 @@ import { themeOf } from "../views/layout.ts";
 /** Any web page can point its own name at this machine, and then read what answers to it. So only known names do. */
 export function checkHost(app: App, { host, publicUrl, allowHost }: Settings): void {
   const isExposed = !isLoopback(host);
-  const names = new Set(
-    [host, ...allowHost, publicUrl?.hostname ?? host, isExposed ? machineName() : host].map((name) =>
-      name.toLowerCase(),
-    ),
-  );
+  const known = [host, ...allowHost, publicUrl?.hostname ?? host, isExposed ? machineName() : host];
+  const names = new Set(known.map((name) => name.toLowerCase()));
   app.addHook("onRequest", async ({ headers }) => {
     const [, name = ""] = /^([\w.-]+?|\[[\da-f:.]+\])\.?(?::\d{1,5})?$/.exec(headers.host?.toLowerCase() ?? "") ?? [];
     const isAddress = isIP(name.replace(/^\[|\]$/g, "")) !== 0;

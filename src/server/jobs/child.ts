@@ -18,7 +18,7 @@ const [{ name, input, location, config }] = await order;
 try {
   const engine = new Engine({ location, config });
   const task = TASKS[name] as (context: TaskContext, input: unknown) => Promise<unknown>;
-  const output = await task({ engine, location, signal: stop.signal, emit: send }, input).finally(() => engine.close());
+  const output = await task({ engine, signal: stop.signal, emit: send }, input).finally(() => engine.close());
   await send({ output });
 } catch (error) {
   await send({ error: messageOf(error), code: error instanceof ItsyError ? error.code : null });

@@ -70,10 +70,7 @@ export class CrawlQueue {
 
   async #run(order: CrawlOrder): Promise<void> {
     // A seed may have a password in it.
-    const running: CrawlState["running"] = {
-      sources: order.sources.map((seed) => seed.replace(/[^/]*@/, "")),
-      progress: null,
-    };
+    const running = { sources: order.sources.map((seed) => seed.replace(/[^/]*@/, "")), progress: null };
     this.#running = running;
     const ending = await this.#crawl(order, running).then(
       (summary) => ({ summary, error: null }),

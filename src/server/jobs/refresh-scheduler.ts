@@ -69,12 +69,8 @@ export class RefreshScheduler {
       try {
         const { sources } = await this.#engine.reader.overview();
         const times = sources.filter(({ kind }) => kind !== "program").map(({ finishedAt }) => finishedAt ?? 0);
-        const dueAt =
-          Math.max(
-            triedAt,
-            times.reduce((a, b) => Math.min(a, b), Date.now()),
-          ) + intervalMs;
-        waitMs = dueAt - Date.now();
+        const oldest = times.reduce((a, b) => Math.min(a, b), Date.now());
+        waitMs = Math.max(triedAt, oldest) + intervalMs - Date.now();
         if (waitMs <= 0) {
           await this.refreshAll();
           triedAt = Date.now();

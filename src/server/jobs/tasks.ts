@@ -1,8 +1,8 @@
 // What a server has done in a process of its own: all that writes, or reads much.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { ItsyError } from "../../base/errors.ts";
-import { type Location, logBaseOf } from "../../database/location.ts";
+import { isItsyError } from "../../base/errors.ts";
+import { logBaseOf } from "../../database/location.ts";
 import type { Engine } from "../../engine.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
 import { indexMissed } from "../../ingest/edits.ts";
@@ -14,7 +14,6 @@ export type JobEvent = { progress: CrawlProgress } | { notice: string } | { craw
 
 export interface TaskContext {
   engine: Engine;
-  location: Location;
   signal: AbortSignal;
   emit(event: JobEvent): void;
 }
@@ -39,7 +38,7 @@ export const TASKS = {
           onCrawled: (crawled) => emit({ crawled }),
         });
       } catch (error) {
-        if (signal.aborted || !(error instanceof ItsyError && error.code === "busy")) throw error;
+        if (signal.aborted || !isItsyError(error, "busy")) throw error;
         if (tries === 0) emit({ notice: "Waiting for another crawl of this database to end." });
         await sleep(RETRY_MS);
       }
@@ -51,7 +50,8 @@ export const TASKS = {
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
   why: ({ engine }: TaskContext, url: string) => engine.why(url),
   status: ({ engine }: TaskContext, _: null) => engine.status(),
-  report: async ({ location }: TaskContext, options: ReportOptions) => readReport(logBaseOf(location), options),
+  report: async ({ engine }: TaskContext, options: ReportOptions) =>
+    readReport(logBaseOf(engine.database.location), options),
   siteHealth: async ({ engine }: TaskContext, limit: number) =>
     siteHealthOf((await engine.database.openExisting()).store, limit),
 };

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { csvOf, MAX_ROWS, REPORT_LISTS, type ReportListName } from "../../reports/analytics/report.ts";
-import type { App, Context } from "../context.ts";
-import { HttpError } from "../context.ts";
+import { type App, type Context, HttpError } from "../context.ts";
 import { addSource, newSource, refresh, reportOf } from "../owner.ts";
 import { count, refusals, text } from "./schemas.ts";
 
@@ -32,62 +31,47 @@ export function addAdminApi(app: App, context: Context): void {
     },
   });
 
-  app.get(
-    "/api/admin/status",
-    route("status", "The sources, their counts and failures, and the running crawl", {}),
-    async () => ({
-      ...(await jobs.run("status", null)),
-      crawl: crawls.state,
-    }),
-  );
-  app.get("/api/admin/crawl", route("crawl", "The running crawl's progress", {}), async () => crawls.state);
-  app.post(
-    "/api/admin/sources",
-    route("addSource", "Add a web source, and crawl it", { body: newSource }),
-    async ({ body }, reply) => {
-      addSource(context, body);
-      return reply.code(202).send(crawls.state);
-    },
-  );
-  app.delete("/api/admin/sources", route("removeSource", "Forget a source", { querystring: source }), ({ query }) =>
-    jobs.run("remove", query.source),
-  );
-  app.post(
-    "/api/admin/refresh",
-    route("refresh", "Refresh a source, or all", { querystring: source.partial() }),
-    async ({ query }, reply) => {
-      await refresh(context, query.source);
-      return reply.code(202).send(crawls.state);
-    },
-  );
-  app.post(
-    "/api/admin/blocks",
-    route("block", "Take pages out of every result", { body: pattern }),
-    async ({ body }) => ({ pages: await jobs.run("block", body.pattern) }),
-  );
-  app.delete("/api/admin/blocks", route("unblock", "Lift a block", { querystring: pattern }), async ({ query }) => ({
-    pages: await jobs.run("unblock", query.pattern),
-  }));
-  app.get(
-    "/api/admin/why",
-    route("why", "Why a URL is searchable, or is not", { querystring: z.object({ url: text }) }),
-    ({ query }) => jobs.run("why", query.url),
-  );
-  app.get(
-    "/api/admin/health",
-    route("siteHealth", "Failed URLs, broken links and the best-linked pages", { querystring: limit }),
-    ({ query }) => jobs.run("siteHealth", query.limit),
-  );
-  app.get(
-    "/api/admin/report",
-    route("report", "What people searched for", { querystring: reportParameters }),
-    async ({ query: { csv, ...options } }, reply) => {
-      if (!csv) return reportOf(context, options);
-      const lines = csvOf(await reportOf(context, { ...options, limit: options.limit ?? MAX_ROWS }), csv);
-      reply.type("text/csv; charset=utf-8").header("content-disposition", `attachment; filename="${csv}.csv"`);
-      return `${lines.join("\r\n")}\r\n`;
-    },
-  );
+  const status = route("status", "The sources, their counts and failures, and the running crawl", {});
+  app.get("/api/admin/status", status, async () => ({ ...(await jobs.run("status", null)), crawl: crawls.state }));
+
+  const progress = route("crawl", "The running crawl's progress", {});
+  app.get("/api/admin/crawl", progress, async () => crawls.state);
+
+  const adding = route("addSource", "Add a web source, and crawl it", { body: newSource });
+  app.post("/api/admin/sources", adding, async ({ body }, reply) => {
+    addSource(context, body);
+    return reply.code(202).send(crawls.state);
+  });
+
+  const removing = route("removeSource", "Forget a source", { querystring: source });
+  app.delete("/api/admin/sources", removing, ({ query }) => jobs.run("remove", query.source));
+
+  const refreshing = route("refresh", "Refresh a source, or all", { querystring: source.partial() });
+  app.post("/api/admin/refresh", refreshing, async ({ query }, reply) => {
+    await refresh(context, query.source);
+    return reply.code(202).send(crawls.state);
+  });
+
+  const block = route("block", "Take pages out of every result", { body: pattern });
+  app.post("/api/admin/blocks", block, async ({ body }) => ({ pages: await jobs.run("block", body.pattern) }));
+
+  const unblock = route("unblock", "Lift a block", { querystring: pattern });
+  app.delete("/api/admin/blocks", unblock, async ({ query }) => ({ pages: await jobs.run("unblock", query.pattern) }));
+
+  const why = route("why", "Why a URL is searchable, or is not", { querystring: z.object({ url: text }) });
+  app.get("/api/admin/why", why, ({ query }) => jobs.run("why", query.url));
+
+  const health = route("siteHealth", "Failed URLs, broken links and the best-linked pages", { querystring: limit });
+  app.get("/api/admin/health", health, ({ query }) => jobs.run("siteHealth", query.limit));
+
+  const report = route("report", "What people searched for", { querystring: reportParameters });
+  app.get("/api/admin/report", report, async ({ query: { csv, ...options } }, reply) => {
+    if (!csv) return reportOf(context, options);
+    const lines = csvOf(await reportOf(context, { ...options, limit: options.limit ?? MAX_ROWS }), csv);
+    reply.type("text/csv; charset=utf-8").header("content-disposition", `attachment; filename="${csv}.csv"`);
+    return `${lines.join("\r\n")}\r\n`;
+  });
+
   // Without the token, an unknown route here is refused like any other.
   app.all("/api/admin/*", { config: { audience: "owner" } }, async () => {
     throw new HttpError(404, "there is no such route; /openapi.json lists them");

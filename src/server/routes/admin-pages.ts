@@ -12,16 +12,14 @@ import { sendPage } from "../views/layout.ts";
 import { text } from "./schemas.ts";
 
 const outcome = z.object({ done: z.enum(Object.keys(DONE) as (keyof typeof DONE)[]).optional() });
+const lookup = outcome.extend({ url: text.optional() });
+const period = z.object({ days: z.coerce.number().pipe(z.literal(PERIODS)).default(30) });
 const source = z.object({ source: text });
 const pattern = z.object({ pattern: text });
 
 export function addAdminPages(app: App, context: Context): void {
   const { settings, jobs, crawls } = context;
   const config = { audience: "owner", isPage: true } as const;
-  const adminContextOf = (request: FastifyRequest, done?: keyof typeof DONE): AdminContext => ({
-    ...viewContextOf(settings, request),
-    done,
-  });
   const views = {
     admin: async (viewContext: AdminContext): Promise<Html> => {
       // Read first, so that a crawl which ends meanwhile is still waited for.
@@ -39,30 +37,22 @@ export function addAdminPages(app: App, context: Context): void {
   };
 
   app.get("/admin", { config, schema: { querystring: outcome } }, async (request, reply) =>
-    sendPage(reply, await views.admin(adminContextOf(request, request.query.done))),
+    sendPage(reply, await views.admin({ ...viewContextOf(settings, request), done: request.query.done })),
   );
   app.get("/admin/crawl", { config }, async (_, reply) => sendPage(reply, crawlPanel(crawls.state)));
   app.get("/admin/remove", { config, schema: { querystring: source } }, async (request, reply) =>
-    sendPage(reply, removalView(adminContextOf(request), request.query.source)),
+    sendPage(reply, removalView(viewContextOf(settings, request), request.query.source)),
   );
-  app.get(
-    "/admin/pages",
-    { config, schema: { querystring: outcome.extend({ url: text.optional() }) } },
-    async (request, reply) =>
-      sendPage(
-        reply,
-        await views["admin/pages"](adminContextOf(request, request.query.done), request.query.url?.trim()),
-      ),
-  );
-  app.get(
-    "/admin/searches",
-    { config, schema: { querystring: z.object({ days: z.coerce.number().pipe(z.literal(PERIODS)).default(30) }) } },
-    async (request, reply) => {
-      const { days } = request.query;
-      const since = new Date(Date.now() - (days - 1) * 86_400_000).toISOString().slice(0, 10);
-      return sendPage(reply, searchesView(adminContextOf(request), await reportOf(context, { since }), since, days));
-    },
-  );
+  app.get("/admin/pages", { config, schema: { querystring: lookup } }, async (request, reply) => {
+    const { done, url } = request.query;
+    return sendPage(reply, await views["admin/pages"]({ ...viewContextOf(settings, request), done }, url?.trim()));
+  });
+  app.get("/admin/searches", { config, schema: { querystring: period } }, async (request, reply) => {
+    const { days } = request.query;
+    const since = new Date(Date.now() - (days - 1) * 86_400_000).toISOString().slice(0, 10);
+    const report = await reportOf(context, { since });
+    return sendPage(reply, searchesView(viewContextOf(settings, request), report, since, days));
+  });
 
   /** Does what a form asks, and shows the view that it came from with how that went. */
   const act = async (
@@ -72,7 +62,7 @@ export function addAdminPages(app: App, context: Context): void {
     done: keyof typeof DONE,
     work: () => unknown,
   ): Promise<FastifyReply> => {
-    const viewContext = adminContextOf(request);
+    const viewContext = viewContextOf(settings, request);
     try {
       if (request.validationError) throw request.validationError;
       const hidNothing = (await work()) === 0 && done === "blocked";

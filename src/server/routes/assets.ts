@@ -14,10 +14,7 @@ export function addAssets(app: App, { settings }: Context): void {
   const assets = [
     ["/assets/page.css", "text/css", style("colors") + style("page")],
     ["/assets/admin.css", "text/css", style("admin")],
-    ["/assets/page.js", "text/javascript", script("page")],
-    ["/assets/admin.js", "text/javascript", script("admin")],
-    ["/assets/session.js", "text/javascript", script("session")],
-    ["/assets/connect.js", "text/javascript", script("connect")],
+    ...["page", "admin", "session", "connect"].map((name) => [`/assets/${name}.js`, "text/javascript", script(name)]),
     ["/assets/icon.svg", "image/svg+xml", iconOf(settings.color).toString()],
     // In a function, so that it leaves no name behind on the site that loads it.
     ["/widget.js", "text/javascript", `((STYLES) => {\n${script("widget")}})(${JSON.stringify(widgetStyles)});\n`],

@@ -26,12 +26,10 @@ export function addMcp(app: App, { settings, engine, overview, onError }: Contex
       // One request would else be a hundred searches to the rate limit. The protocol dropped batches in 2025-06-18.
       if (Array.isArray(body)) throw new HttpError(400, "batches are not taken; send one message in each request");
       const { answerMessage } = await import("../mcp/server.ts");
-      const given = new Headers(
-        PROTOCOL_HEADERS.flatMap((name): [string, string][] => (headers[name] ? [[name, String(headers[name])]] : [])),
-      );
-      return reply.send(
-        await answerMessage({ reader: engine.reader, overview: await overview(), explain }, given, body),
-      );
+      const given = new Headers();
+      for (const name of PROTOCOL_HEADERS) if (headers[name]) given.set(name, String(headers[name]));
+      const setup = { reader: engine.reader, overview: await overview(), explain };
+      return reply.send(await answerMessage(setup, given, body));
     },
   });
 }

@@ -22,12 +22,10 @@ export function addMonitoring(app: App, { overview, crawls }: Context): void {
     registers,
   });
   const gauge = (name: string, help: string): Gauge => new Gauge({ name: `itsy_${name}`, help, registers });
-  const gauges = {
-    pages: gauge("pages", "Searchable pages."),
-    failedSources: gauge("failed_sources", "Sources whose last crawl failed."),
-    oldestCrawl: gauge("oldest_crawl_timestamp_seconds", "When the source that has waited longest was last crawled."),
-    crawling: gauge("crawling", "1 while this server is crawling."),
-  };
+  const searchable = gauge("pages", "Searchable pages.");
+  const failed = gauge("failed_sources", "Sources whose last crawl failed.");
+  const oldest = gauge("oldest_crawl_timestamp_seconds", "When the source that has waited longest was last crawled.");
+  const crawling = gauge("crawling", "1 while this server is crawling.");
 
   app.addHook("onResponse", async (request, reply) => {
     // The route and not the path, so that a client cannot make up labels.
@@ -39,10 +37,10 @@ export function addMonitoring(app: App, { overview, crawls }: Context): void {
   app.get("/metrics", async (_, reply) => {
     const { pages, sources } = await overview();
     const times = sources.flatMap(({ kind, finishedAt }) => (kind === "program" ? [] : (finishedAt ?? [])));
-    gauges.pages.set(pages);
-    gauges.failedSources.set(sources.filter(({ error }) => error !== null).length);
-    gauges.oldestCrawl.set(times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) / 1000 : 0);
-    gauges.crawling.set(Number(crawls.isBusy));
+    searchable.set(pages);
+    failed.set(sources.filter(({ error }) => error !== null).length);
+    oldest.set(times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) / 1000 : 0);
+    crawling.set(Number(crawls.isBusy));
     reply.type(registry.contentType);
     return registry.metrics();
   });

@@ -3,6 +3,7 @@ import { type App, type Context, HttpError, viewContextOf } from "../context.ts"
 import { roleOfToken } from "../guards/access.ts";
 import { checkSameOrigin, isNamedOrigin } from "../guards/origins.ts";
 import { rateCheck } from "../guards/request.ts";
+import { endSessions, startSession } from "../sessions.ts";
 import { connectedPage, sendPage, signInPage } from "../views/layout.ts";
 import { text } from "./schemas.ts";
 
@@ -10,39 +11,36 @@ const ATTEMPTS_PER_MINUTE = 10;
 /** One of this server's own paths, and so never a way to another site. */
 const OWN_PATH = /^(?:[a-z]+(?:\/[a-z]+)*)?(?:\?[!-~]*)?$/;
 
-export function addSessions(app: App, { settings, sessions }: Context): void {
+export function addSessions(app: App, context: Context): void {
+  const { settings } = context;
   const config = { audience: "anyone", isPage: true } as const;
   const body = z.object({ token: text, role: z.enum(["visitor", "owner"]), next: text.regex(OWN_PATH).catch("") });
+  const querystring = z.object({ origin: text });
+  const preValidation = rateCheck(app, ATTEMPTS_PER_MINUTE, "attempts");
 
-  app.post(
-    "/sign-in",
-    { config, schema: { body }, preValidation: rateCheck(app, ATTEMPTS_PER_MINUTE, "attempts") },
-    async (request, reply) => {
-      const { token, role: wanted, next } = request.body;
-      const viewContext = viewContextOf(settings, request);
-      checkSameOrigin(settings, request);
-      const role = roleOfToken(settings, token);
-      if (role !== "owner" && role !== wanted)
-        return sendPage(reply.code(401), signInPage(viewContext, wanted, next, true));
-      return reply.header("set-cookie", await sessions.start(request, role)).redirect(viewContext.root + next, 303);
-    },
-  );
+  app.post("/sign-in", { config, schema: { body }, preValidation }, async (request, reply) => {
+    const { token, role: wanted, next } = request.body;
+    const viewContext = viewContextOf(settings, request);
+    checkSameOrigin(settings, request);
+    const role = roleOfToken(settings, token);
+    if (role !== "owner" && role !== wanted)
+      return sendPage(reply.code(401), signInPage(viewContext, wanted, next, true));
+    reply.header("set-cookie", await startSession(context, request, role));
+    return reply.redirect(viewContext.root + next, 303);
+  });
 
   app.post("/sign-out", { config }, async (request, reply) => {
     checkSameOrigin(settings, request);
-    return reply.header("set-cookie", await sessions.end(request)).redirect(viewContextOf(settings, request).root, 303);
+    reply.header("set-cookie", await endSessions(context, request));
+    return reply.redirect(viewContextOf(settings, request).root, 303);
   });
 
   // A browser keeps its cookies from a widget on another site. So that opens this page, and is given the search key.
-  app.get(
-    "/widget/connect",
-    { config: { isPage: true }, schema: { querystring: z.object({ origin: text }) } },
-    async (request, reply) => {
-      const { searchKey, query } = request;
-      if (!isNamedOrigin(settings, query.origin))
-        throw new HttpError(403, "that site may not search here for you; this server's owner can name it with --cors");
-      if (searchKey === undefined) throw new HttpError(400, "this page is for a browser that has signed in");
-      return sendPage(reply, connectedPage(viewContextOf(settings, request), query.origin, searchKey));
-    },
-  );
+  app.get("/widget/connect", { config: { isPage: true }, schema: { querystring } }, async (request, reply) => {
+    const { searchKey, query } = request;
+    if (!isNamedOrigin(settings, query.origin))
+      throw new HttpError(403, "that site may not search here for you; this server's owner can name it with --cors");
+    if (searchKey === undefined) throw new HttpError(400, "this page is for a browser that has signed in");
+    return sendPage(reply, connectedPage(viewContextOf(settings, request), query.origin, searchKey));
+  });
 }

@@ -77,11 +77,8 @@ function written(viewContext: ViewContext, { answer, citations }: Answer): HtmlC
       ? html`<a class="cite" href="${pageLink(viewContext, citation.url, citation.type)}" title="${citation.title}">${piece}</a>`
       : piece;
   };
+  const prose = (paragraph: string): HtmlContent => paragraph.split(CODE_OR_CITATION).map(inline);
   return answer
     .split(FENCED_CODE)
-    .map((text, i) =>
-      i % 2 === 1
-        ? html`<pre>${text}</pre>`
-        : paragraphsOf(text, (paragraph) => paragraph.split(CODE_OR_CITATION).map(inline)),
-    );
+    .map((text, i) => (i % 2 === 1 ? html`<pre>${text}</pre>` : paragraphsOf(text, prose)));
 }

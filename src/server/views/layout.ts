@@ -2,8 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { FastifyReply } from "fastify";
 import { isWebUrl } from "../../url/normalize.ts";
 import { unescaped } from "../../url/parts.ts";
-import type { UserRole } from "../guards/access.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings, UserRole } from "../settings.ts";
 import { type Html, type HtmlContent, html, queryString } from "./html.ts";
 
 /** What every view needs. */

@@ -9,11 +9,8 @@ import { layout, originalLink, readable, type ViewContext } from "./layout.ts";
 const MAX_COLUMNS = 100;
 
 /** A page's main content as it was indexed. None of its own markup, scripts or pictures is there. */
-export function storedCopy(
-  viewContext: ViewContext,
-  { url, title, language, fetchedAt }: Page,
-  blocks: readonly Block[],
-): Html {
+export function storedCopy(viewContext: ViewContext, page: Page, blocks: readonly Block[]): Html {
+  const { url, title, language, fetchedAt } = page;
   const original = originalLink(viewContext, url);
   const name = original === null ? readable(url) : html`<a href="${original}">${readable(url)}</a>`;
   const text = blocks[0]?.kind === "heading" && title.startsWith(blocks[0].text) ? blocks.slice(1) : blocks;

@@ -44,11 +44,8 @@ export function toolbar(viewContext: ViewContext, state: SearchState, { facets, 
   };
 
   const facetMenus = FACETS.map(([name, title, labelOf]) => {
-    const counts = new Map<string, number | undefined>(
-      Object.entries(facets?.[name] ?? {})
-        .sort((a, b) => b[1] - a[1])
-        .slice(0, MAX_CHOICES),
-    );
+    const commonest = Object.entries(facets?.[name] ?? {}).sort((a, b) => b[1] - a[1]);
+    const counts = new Map<string, number | undefined>(commonest.slice(0, MAX_CHOICES));
     const chosen = state[name];
     if (chosen && !counts.has(chosen)) counts.set(chosen, undefined);
     const choices = Array.from(counts, ([value, count]) => ({ value, label: labelOf(value), count }));

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { BlobCache } from "./blob-cache.ts";
+import { blobCache } from "./blob-cache.ts";
 
 test("it keeps parts apart, and a blob in use while it forgets the others", () => {
-  const cache = new BlobCache(100_000);
+  const cached = blobCache(100_000);
   const loads = [];
   const [first, second] = [1, 2].map((part) =>
-    cache.reader((number) => {
+    cached((number) => {
       loads.push(`${part}:${number}`);
       return new Uint8Array(10_000).fill(part);
     }),

@@ -4,25 +4,21 @@ import type { BlobReader } from "../../index/blobs.ts";
 /** What a blob costs besides its bytes. */
 const OVERHEAD_BYTES = 300;
 
-/** Keeps the blobs of all its readers within one budget. */
-export class BlobCache {
-  readonly #blobs: LRUCache<string, Uint8Array>;
-  #readers = 0;
-
-  constructor(maxBytes: number) {
-    this.#blobs = new LRUCache({ maxSize: maxBytes, sizeCalculation: (blob) => blob.length + OVERHEAD_BYTES });
-  }
-
-  reader(load: BlobReader): BlobReader {
-    const reader = this.#readers++;
+/** Returns a function that puts a cache in front of a reader. The blobs of all those readers share one budget. */
+export function blobCache(maxBytes: number): (load: BlobReader) => BlobReader {
+  const sizeCalculation = (blob: Uint8Array): number => blob.length + OVERHEAD_BYTES;
+  const blobs = new LRUCache<string, Uint8Array>({ maxSize: maxBytes, sizeCalculation });
+  let readers = 0;
+  return (load) => {
+    const reader = readers++;
     return (number) => {
       const key = `${reader}:${number}`;
-      let blob = this.#blobs.get(key);
+      let blob = blobs.get(key);
       if (blob === undefined) {
         blob = load(number);
-        this.#blobs.set(key, blob);
+        blobs.set(key, blob);
       }
       return blob;
     };
-  }
+  };
 }

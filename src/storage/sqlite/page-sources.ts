@@ -38,9 +38,8 @@ export class PageSourcesCache {
   #load(): void {
     const c = this.#connection;
     [this.#listOf, this.#lists, this.#indexes] = [new IntList(), [[]], new Map()];
-    for (const { id: source, name } of c.all<{ id: number; name: string }>(
-      "SELECT id, name FROM sources ORDER BY name",
-    )) {
+    const sources = c.all<{ id: number; name: string }>("SELECT id, name FROM sources ORDER BY name");
+    for (const { id: source, name } of sources) {
       const withName = new Map<number, number>();
       for (const id of c.column<number>("SELECT url FROM entries WHERE source = ? AND held > 0", source)) {
         const before = this.#reach(id)[id];

@@ -1,17 +1,59 @@
 import { writeFileSync } from "node:fs";
 import Database from "#sqlite";
 import { ItsyError } from "../../base/errors.ts";
-import {
-  type DayFigures,
-  type Figures,
-  type LoggedSearch,
-  NO_FIGURES,
-  type Period,
-  type QueryCount,
-  type SearchReport,
-} from "../search-log.ts";
 import { explainSqliteError, readOnlyFile } from "./errors.ts";
 import { chooseJournal, isWritable, ReadOnlyFile } from "./read-only-file.ts";
+
+export interface LoggedSearch {
+  /** Random. With `at`, it tells a search that has gone on from a new one. */
+  id: number;
+  at: number;
+  query: string;
+  hits: number;
+  tookMs: number;
+  /** The URLs of the hits that were opened. */
+  clicked: string[];
+}
+
+/** From `since` up to, and without, `until`. */
+export interface Period {
+  since: number;
+  until: number;
+}
+
+export interface Figures {
+  searches: number;
+  /** Searches in which a hit was opened. */
+  clicked: number;
+  /** From 0 to 1. */
+  clickThrough: number;
+  withoutHits: number;
+  medianMs: number;
+  p95Ms: number;
+}
+
+export const NO_FIGURES: Figures = { searches: 0, clicked: 0, clickThrough: 0, withoutHits: 0, medianMs: 0, p95Ms: 0 };
+
+export interface DayFigures extends Figures {
+  /** In UTC, as 2026-03-01. */
+  day: string;
+}
+
+export interface QueryCount {
+  query: string;
+  searches: number;
+  clicked: number;
+}
+
+export interface SearchReport extends Figures {
+  topQueries: QueryCount[];
+  noHits: QueryCount[];
+  /** Queries that had hits, of which nobody opened one. */
+  noClick: QueryCount[];
+  topPages: { url: string; clicks: number }[];
+  /** Only those with a search. */
+  days: DayFigures[];
+}
 
 /** "itsl" in ASCII. */
 const APPLICATION_ID = 0x6974736c;
@@ -27,9 +69,9 @@ const SCHEMA = `
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT_VERSION};`;
 
+const OLDEST_KEPT = "@now - (SELECT value FROM settings WHERE name = 'keep_ms')";
 /** A read-only log still has what has expired. */
-const IN_PERIOD = `at >= @since AND at < @until
-  AND at >= coalesce(@now - (SELECT value FROM settings WHERE name = 'keep_ms'), at)`;
+const IN_PERIOD = `at >= @since AND at < @until AND at >= coalesce(${OLDEST_KEPT}, at)`;
 const CLICKED = "count(*) FILTER (WHERE clicked != '[]')";
 
 /** The log lies beside the database, so that no backup or copy of the pages gives away what people searched for. */
@@ -73,9 +115,7 @@ export class SearchLog {
   expire(keepMs?: number): void {
     if (this.#readOnlyFile) return;
     if (keepMs !== undefined) this.#db.prepare("REPLACE INTO settings VALUES ('keep_ms', ?)").run(Math.round(keepMs));
-    this.#db
-      .prepare("DELETE FROM searches WHERE at < ? - (SELECT value FROM settings WHERE name = 'keep_ms')")
-      .run(Date.now());
+    this.#db.prepare(`DELETE FROM searches WHERE at < ${OLDEST_KEPT}`).run({ now: Date.now() });
   }
 
   /** Each list has at most `limit` rows. */

@@ -6,7 +6,7 @@ import type { BlobReader, Built } from "../../index/blobs.ts";
 import { DocSet } from "../../index/doc-set.ts";
 import { INDEX_VERSION, LinkLayer, type Segment, SegmentContent } from "../../index/segment.ts";
 import { logAllPages } from "../page-rows.ts";
-import { BlobCache } from "./blob-cache.ts";
+import { blobCache } from "./blob-cache.ts";
 import type { SqliteConnection } from "./connection.ts";
 import { PageSourcesCache } from "./page-sources.ts";
 
@@ -28,6 +28,8 @@ interface SegmentRow {
   deleted: Uint8Array | null;
 }
 
+type BlobRow = { checksum: number; bytes: Uint8Array };
+
 /** Ids are random, so that one never means two things to a cache, not even after a restore. */
 function randomId(): number {
   return 1 + Math.floor(Math.random() * 2 ** 40);
@@ -37,7 +39,7 @@ function randomId(): number {
 export class SegmentStore {
   readonly memberships: PageSourcesCache;
   readonly #connection: SqliteConnection;
-  readonly #cache = new BlobCache(CACHE_BYTES.index);
+  readonly #cached = blobCache(CACHE_BYTES.index);
   /** By version. It is made anew with each generation, as a restore gives a version another meaning. */
   #readDocument = this.#documentReader();
   #generation = -1;
@@ -94,12 +96,8 @@ export class SegmentStore {
 
   add(content: Built<unknown>, linkLayer: Built<unknown> | null, deleted: DocSet): void {
     const c = this.#connection;
-    c.run(
-      "INSERT INTO segments VALUES (?, ?, ?)",
-      this.#addPart(content),
-      linkLayer && this.#addPart(linkLayer),
-      deleted.bits,
-    );
+    const [id, linkLayerId] = [this.#addPart(content), linkLayer && this.#addPart(linkLayer)];
+    c.run("INSERT INTO segments VALUES (?, ?, ?)", id, linkLayerId, deleted.bits);
     c.setSetting("index_version", INDEX_VERSION);
   }
 
@@ -150,10 +148,8 @@ export class SegmentStore {
   }
 
   languageOf(id: number): string | undefined {
-    return this.#connection.value(
-      "SELECT language FROM searchable JOIN versions ON versions.id = version WHERE searchable.id = ?",
-      id,
-    );
+    const sql = "SELECT language FROM searchable JOIN versions ON versions.id = version WHERE searchable.id = ?";
+    return this.#connection.value(sql, id);
   }
 
   sourceNames(): { name: string; seed: string }[] {
@@ -172,27 +168,18 @@ export class SegmentStore {
   /** How many blobs are missing or fail their checksum. */
   countBadBlobs(): number {
     const c = this.#connection;
-    let bad =
-      c.value<number>(
-        "SELECT count(*) FROM parts WHERE bytes != (SELECT total(length(blobs.bytes)) FROM blobs WHERE part = id)",
-      ) ?? 0;
-    for (const { checksum, bytes } of c.db
-      .prepare<[], { checksum: number; bytes: Uint8Array }>("SELECT checksum, bytes FROM blobs")
-      .iterate()) {
-      if (crc32(bytes) !== checksum) bad++;
-    }
+    const incomplete = "parts WHERE bytes != (SELECT total(length(blobs.bytes)) FROM blobs WHERE part = id)";
+    let bad = c.value<number>(`SELECT count(*) FROM ${incomplete}`) ?? 0;
+    const blobs = c.db.prepare<[], BlobRow>("SELECT checksum, bytes FROM blobs");
+    for (const { checksum, bytes } of blobs.iterate()) if (crc32(bytes) !== checksum) bad++;
     return bad;
   }
 
   #addPart({ header, blobs }: Built<unknown>): number {
     const c = this.#connection;
     const id = randomId();
-    c.run(
-      "INSERT INTO parts VALUES (?, ?, ?)",
-      id,
-      JSON.stringify(header),
-      sumOf(blobs, ({ length }) => length),
-    );
+    const bytes = sumOf(blobs, ({ length }) => length);
+    c.run("INSERT INTO parts VALUES (?, ?, ?)", id, JSON.stringify(header), bytes);
     for (const [number, blob] of blobs.entries())
       c.run("INSERT INTO blobs VALUES (?, ?, ?, ?)", id, number, crc32(blob), blob);
     return id;
@@ -200,7 +187,7 @@ export class SegmentStore {
 
   /** SQLite gives a blob only whole, and the long pages are those that are most often hits. */
   #documentReader(): BlobReader {
-    return new BlobCache(CACHE_BYTES.documents).reader((version) => {
+    return blobCache(CACHE_BYTES.documents)((version) => {
       const document = this.#connection.value<Uint8Array>("SELECT document FROM documents WHERE version = ?", version);
       if (document) return document;
       throw new ItsyError("database", `${this.path} has lost the text of a page; "itsy check" says more`);
@@ -208,9 +195,9 @@ export class SegmentStore {
   }
 
   #reader(part: number): BlobReader {
-    return this.#cache.reader((number) => {
+    return this.#cached((number) => {
       const sql = "SELECT checksum, bytes FROM blobs WHERE part = ? AND number = ?";
-      const row = this.#connection.get<{ checksum: number; bytes: Buffer }>(sql, part, number);
+      const row = this.#connection.get<BlobRow>(sql, part, number);
       if (!row || crc32(row.bytes) !== row.checksum)
         throw new ItsyError("database", `the index in ${this.path} is damaged; mend it with "itsy reindex"`);
       // A plain view, as the decoders are fastest when they meet one kind of array.

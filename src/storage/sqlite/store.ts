@@ -1,11 +1,10 @@
 import { lruCache } from "../../base/cache.ts";
 import { hostnameOf } from "../../url/parts.ts";
 import type { CommitHook } from "../crawl.ts";
-import { deleteOrphans, nextEdition } from "../page-rows.ts";
+import { deleteOrphans, nextEdition, scanLinks } from "../page-rows.ts";
 import { among, type Sql, sql } from "../sql.ts";
-import { SqlDatabase, type Steps, scanRows, selectColumn, type WriteLock } from "../sql-database.ts";
+import { SqlDatabase, type Steps, selectColumn, type WriteLock } from "../sql-database.ts";
 import { Store } from "../store.ts";
-import { decodeTargets } from "../tables.ts";
 import { URL_ROLES } from "../visits.ts";
 import { IN_MEMORY, SqliteConnection } from "./connection.ts";
 import { isLockedForCrawl, lockForCrawl } from "./lock.ts";
@@ -93,12 +92,9 @@ export class SqliteStore extends Store {
         yield* selectColumn<number>(sql`
           SELECT id FROM urls WHERE version IS NULL AND id NOT IN (SELECT redirect FROM urls WHERE redirect IS NOT NULL)`),
       );
-      yield* scanRows<{ key: number; targets: Uint8Array }>(
-        (after) => sql`SELECT version AS key, targets FROM links WHERE version > ${after} ORDER BY version`,
-        (rows) => {
-          for (const { targets } of rows) for (const target of decodeTargets(targets).targets) unlinked.delete(target);
-        },
-      );
+      yield* scanLinks((_, targets) => {
+        for (const target of targets) unlinked.delete(target);
+      });
       yield sql`DELETE FROM entries WHERE held = 0 AND queued_on IS NULL AND role = ${URL_ROLES.indexOf("page")}
         AND source IN (SELECT id FROM sources WHERE kind = 'web') AND url ${among([...unlinked])}`;
       yield* deleteOrphans(db);

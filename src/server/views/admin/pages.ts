@@ -20,6 +20,11 @@ export function pagesView(
   const cutShort = (list: readonly unknown[], command: string): HtmlContent =>
     list.length === LIST_LENGTH &&
     html`<p class="quiet">These are the first ${LIST_LENGTH}. <code>${command}</code> has more.</p>`;
+  const failed = failures.map(({ url, reason, detail }) => [explained(url), `${reason}: ${detail}`]);
+  const broken = brokenLinks.map(({ from, to, status }) => [opened(from), explained(to), status]);
+  const ranked = bestLinked
+    .slice(0, BEST_LINKED_SHOWN)
+    .map(({ url, title, rank }) => [opened(url, title || readable(url)), `${(rank * 100).toFixed(2)}%`]);
   return adminLayout(viewContext, "Pages", [
     card("Why is a page there, or missing?", [
       whyForm(viewContext, why),
@@ -31,33 +36,14 @@ export function pagesView(
         html`<ul class="rows">${blocked.map((pattern) => html`<li><code>${pattern}</code>${actionButton(viewContext, "unblock", "Unblock", "pattern", pattern)}</li>`)}</ul>`,
     ]),
     html`<div id="failed">${card("Failed", [
-      table(
-        ["URL", "Cause"],
-        failures.map(({ url, reason, detail }) => [explained(url), `${reason}: ${detail}`]),
-        "Nothing has failed.",
-      ),
+      table(["URL", "Cause"], failed, "Nothing has failed."),
       cutShort(failures, "itsy status"),
     ])}</div>`,
     card("Broken links", [
-      table(
-        ["On the page", "Leads to", "Status"],
-        brokenLinks.map(({ from, to, status }) => [opened(from), explained(to), status]),
-        "No link is broken.",
-        2,
-      ),
+      table(["On the page", "Leads to", "Status"], broken, "No link is broken.", 2),
       cutShort(brokenLinks, "itsy export broken"),
     ]),
-    card(
-      "Best-linked pages",
-      table(
-        ["Page", "PageRank"],
-        bestLinked
-          .slice(0, BEST_LINKED_SHOWN)
-          .map(({ url, title, rank }) => [opened(url, title || readable(url)), `${(rank * 100).toFixed(2)}%`]),
-        "There are no pages yet.",
-        1,
-      ),
-    ),
+    card("Best-linked pages", table(["Page", "PageRank"], ranked, "There are no pages yet.", 1)),
   ]);
 }
 
@@ -65,11 +51,8 @@ function whyForm({ root }: AdminContext, why: Why | null): Html {
   return html`<form class="inline-form" action="${root}admin/pages"><label class="grow">URL<input name="url" inputmode="url" value="${why?.url}" required></label><button class="primary">Explain</button></form>`;
 }
 
-function whyAnswer(
-  viewContext: AdminContext,
-  { url, state, reason, detail, linkedFrom }: Why,
-  explained: (url: string) => Html,
-): Html {
+function whyAnswer(viewContext: AdminContext, why: Why, explained: (url: string) => Html): Html {
+  const { url, state, reason, detail, linkedFrom } = why;
   return html`<div class="answer"><p><span class="badge ${state}">${state}${reason && `: ${reason}`}</span> ${sentence(detail)}</p>
 ${state === "indexed" && html`<div class="actions">${actionButton(viewContext, "block", "Block", "pattern", url)}<a href="${copyLink(viewContext, url)}">Stored copy</a></div>`}
 ${linkedFrom.length > 0 && html`<h3>Linked from</h3><ul>${linkedFrom.map((from) => html`<li>${explained(from)}</li>`)}</ul>`}</div>`;

@@ -1,6 +1,6 @@
 import { grouped, milliseconds, percent } from "../../../base/format.ts";
 import type { AnalyticsReport, ReportListName } from "../../../reports/analytics/report.ts";
-import type { Figures, QueryCount } from "../../../storage/search-log.ts";
+import type { Figures, QueryCount } from "../../../storage/sqlite/search-log.ts";
 import { type Html, html, queryString } from "../html.ts";
 import { pageLink, readable } from "../layout.ts";
 import { chart, type Series } from "./chart.ts";
@@ -24,23 +24,18 @@ export function searchesView(
     name,
     values: days.map((day) => byDay.get(day)?.[key] ?? 0),
   });
+  const csvLink = (heading: string, csv: ReportListName): Html =>
+    html`<a href="${root}api/admin/report${queryString({ since, csv })}">CSV<span class="unseen"> of ${heading}</span></a>`;
   const csvCard = (heading: string, csv: ReportListName, content: Html): Html =>
-    card(
-      heading,
-      content,
-      html`<a href="${root}api/admin/report${queryString({ since, csv })}">CSV<span class="unseen"> of ${heading}</span></a>`,
-    );
-  const queries = (list: readonly QueryCount[], withClicks: boolean, whenEmpty: string): Html =>
-    table(
-      ["Query", "Searches", ...(withClicks ? ["Clicked"] : [])],
-      list.map(({ query, searches, clicked }) => [
-        html`<bdi>${query}</bdi>`,
-        grouped(searches),
-        ...(withClicks ? [percent(clicked / searches)] : []),
-      ]),
-      whenEmpty,
-      1,
-    );
+    card(heading, content, csvLink(heading, csv));
+  const queries = (list: readonly QueryCount[], withClicks: boolean, whenEmpty: string): Html => {
+    const rows = list.map(({ query, searches, clicked }) => [
+      html`<bdi>${query}</bdi>`,
+      grouped(searches),
+      ...(withClicks ? [percent(clicked / searches)] : []),
+    ]);
+    return table(["Query", "Searches", ...(withClicks ? ["Clicked"] : [])], rows, whenEmpty, 1);
+  };
   const periods = PERIODS.map(
     (count) =>
       html`<a class="chip${count === dayCount && " chosen"}" href="${root}admin/searches?days=${count}"${count === dayCount && html` aria-current="true"`}>${count} days</a>`,

@@ -15,13 +15,14 @@ const SCOPES = { path: "Its folder", host: "Its whole host", domain: "Its domain
 
 export function sourcesView(viewContext: AdminContext, status: Status, crawl: CrawlState): Html {
   const { pages, sources, bytes, failed, skipped } = status;
-  const causes = (counts: Record<string, number>, heading: string, whenEmpty: string): Html =>
-    table(
-      [heading, "URLs"],
-      Object.entries(counts).map(([cause, count]) => [cause, grouped(count)]),
-      whenEmpty,
-      1,
-    );
+  const causes = (counts: Record<string, number>, heading: string, whenEmpty: string): Html => {
+    const rows = Object.entries(counts).map(([cause, count]) => [cause, grouped(count)]);
+    return table([heading, "URLs"], rows, whenEmpty, 1);
+  };
+  const list =
+    sources.length === 0
+      ? html`<p class="quiet">There is none yet. Add one below.</p>`
+      : html`<ul class="rows">${sources.map((source) => sourceRow(viewContext, source))}</ul>`;
   const refreshAll =
     sources.length > 1 &&
     html`<form method="post" action="${viewContext.root}admin/refresh"><button>Refresh all</button></form>`;
@@ -33,13 +34,7 @@ export function sourcesView(viewContext: AdminContext, status: Status, crawl: Cr
       Size: fileSize(bytes),
     }),
     html`<div id="crawl" data-root="${viewContext.root}">${crawlPanel(crawl)}</div>`,
-    card(
-      "Sources",
-      sources.length === 0
-        ? html`<p class="quiet">There is none yet. Add one below.</p>`
-        : html`<ul class="rows">${sources.map((source) => sourceRow(viewContext, source))}</ul>`,
-      refreshAll,
-    ),
+    card("Sources", list, refreshAll),
     card("Add a source", addForm(viewContext)),
     html`<div class="columns">${card("Failures by cause", causes(failed, "Cause", "Nothing has failed."), html`<a href="${viewContext.root}admin/pages#failed">Which URLs?</a>`)}
 ${card("Skipped", causes(skipped, "Reason", "Nothing was skipped."))}</div>`,
@@ -57,10 +52,8 @@ export function crawlPanel({ running, waiting, last }: CrawlState): Html {
 <p class="quiet">${grouped(fetched)} fetched · ${grouped(queued)} queued · ${grouped(failed)} failed${waiting > 0 && ` · ${counted(waiting, "more crawl")} waiting`}</p></section>`;
 }
 
-function sourceRow(
-  viewContext: AdminContext,
-  { name, seed, kind, scope, state, crawledAt, error, pages, queued }: SourceStatus,
-): Html {
+function sourceRow(viewContext: AdminContext, source: SourceStatus): Html {
+  const { name, seed, kind, scope, state, crawledAt, error, pages, queued } = source;
   const when: HtmlContent =
     state === "unfinished"
       ? `${grouped(queued)} queued`
