@@ -90,7 +90,11 @@ test("a worker whose lease has gone cannot write, and its open transaction is en
   await expect(
     late.backend.store.crawl.commit([visit(source, "/late", await content("/late", "too late"))], []),
   ).rejects.toThrow(LeaseLost);
-  await until(() => late.worker.lost.aborted);
-  expect([await store.pages.count(), late.worker.isSure(), other.worker.isSure()]).toEqual([1, false, true]);
+  await until(() => late.worker.lease.lost.aborted);
+  expect([await store.pages.count(), late.worker.lease.isSure(), other.worker.lease.isSure()]).toEqual([
+    1,
+    false,
+    true,
+  ]);
   await Promise.all([late.worker.leave(), other.worker.leave()]);
 });

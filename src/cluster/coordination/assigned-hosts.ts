@@ -1,4 +1,5 @@
 import { sumOf } from "../../base/collections.ts";
+import { BACK_QUEUES_PER_CONNECTION } from "../../sources/web/frontier.ts";
 import type { HostQueue } from "../../storage/visits.ts";
 import type { Heartbeat, HeartbeatReply } from "./protocol.ts";
 
@@ -20,15 +21,13 @@ export class AssignedHosts {
   load = 0;
   readonly #canServe: (source: number) => boolean;
   readonly #concurrency: number;
-  readonly #capacity: number;
   readonly #hosts = new Map<string, Holding>();
   #shortfall = 0;
   #claimedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(canServe: (source: number) => boolean, concurrency: number, capacity: number) {
+  constructor(canServe: (source: number) => boolean, concurrency: number) {
     this.#canServe = canServe;
     this.#concurrency = concurrency;
-    this.#capacity = capacity;
   }
 
   get wantsMore(): boolean {
@@ -73,7 +72,7 @@ export class AssignedHosts {
     const working = [...this.#hosts.values()].filter(({ hostQueues }) =>
       hostQueues.some(({ source }) => this.#canServe(source)),
     );
-    const quota = Math.min(this.#capacity, quotaOf(reply));
+    const quota = Math.min(BACK_QUEUES_PER_CONNECTION * this.#concurrency, quotaOf(reply));
     this.load = working.length;
     this.#shortfall = Math.max(0, Math.min(reply.freeHosts, quota - working.length));
     // A host is given up only when another worker has none left to take.

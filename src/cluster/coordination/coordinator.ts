@@ -11,8 +11,9 @@ import { type CrawlSummary, ProgressMeter } from "../../ingest/progress.ts";
 import type { SelectedSource } from "../../ingest/selection.ts";
 import { ResolvedSource } from "../../sources/resolved-source.ts";
 import type { Store } from "../../storage/store.ts";
+import type { ClusterWorker } from "../postgres/worker.ts";
 import { type AssignedSources, assignedSources, assignmentOf, sourcesToAssign } from "./enrolment.ts";
-import { type ClusterWorker, LeaseLost, longestPauseMs } from "./protocol.ts";
+import { LeaseLost, longestPauseMs } from "./protocol.ts";
 import { SessionEnded, WorkerSession } from "./worker-session.ts";
 
 const POLL_MS = 100;
@@ -59,14 +60,14 @@ export class ClusterCoordinator {
       request.signal.throwIfAborted();
       const { worker, backend } = await join();
       const changes = { claim: (count: number) => worker.claimChanges(count), tolerate: this.#tolerate };
-      const cluster = { startedAt: worker.joinedAt, progress: this.#progress, changes };
+      const cluster = { startedAt: worker.lease.takenAt, progress: this.#progress, changes };
       try {
-        return await withAbort([request.signal, worker.lost], ({ signal }) =>
+        return await withAbort([request.signal, worker.lease.lost], ({ signal }) =>
           this.#takePart(new CrawlJob(backend, { ...request, signal }, cluster), worker),
         );
       } catch (error) {
         request.signal.throwIfAborted();
-        if (!(error instanceof LeaseLost || worker.lost.aborted)) throw error;
+        if (!(error instanceof LeaseLost || worker.lease.lost.aborted)) throw error;
         request.onNotice?.(
           "This worker went unheard for too long, and the others have its hosts. It joins the crawl again.",
         );
@@ -206,11 +207,9 @@ export class ClusterCoordinator {
   }
 
   /** Ranks need only the store, and are saved even if the index stays down. False if it does. */
-  async #analysePatiently({
-    backend: { store, indexer },
-    request: { signal },
-    liveIndexer,
-  }: CrawlJob): Promise<boolean> {
+  async #analysePatiently({ backend, request, liveIndexer }: CrawlJob): Promise<boolean> {
+    const { store, indexer } = backend;
+    const { signal } = request;
     const shareIndexing = async (): Promise<void> => {
       for (let deadline = performance.now() + CLAIM_PATIENCE.ms; performance.now() < deadline; ) {
         signal.throwIfAborted();
@@ -219,17 +218,14 @@ export class ClusterCoordinator {
         else await sleep(CLAIM_PATIENCE.pollMs);
       }
     };
-    for (
-      let fewest = Number.POSITIVE_INFINITY, deadline = 0;
-      ;
-      await sleep(INDEX_PATIENCE.pollMs, undefined, { signal })
-    ) {
+    for (let fewest = Number.POSITIVE_INFINITY, deadline = 0; ; ) {
       const failure = await indexer.analyse({ signal, shareIndexing }).catch(this.#tolerate);
       if (!failure) return true;
       // An index that is only overloaded is waited for as long as it takes anything.
       const left = await store.changes.count();
       if (left < fewest) [fewest, deadline] = [left, performance.now() + INDEX_PATIENCE.ms];
       if (failure.isAbsent || performance.now() > deadline) return false;
+      await sleep(INDEX_PATIENCE.pollMs, undefined, { signal });
     }
   }
 

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ConditionVariable } from "../../base/async.ts";
 import { type Budget, PageBudget } from "../../sources/budget.ts";
 import type { ResolvedSource } from "../../sources/resolved-source.ts";
-import { BACK_QUEUES_PER_CONNECTION } from "../../sources/web/frontier.ts";
 import type { CrawlerParts, HostAssignment } from "../../sources/web/host-assignment.ts";
 import { MAX_REDIRECTS } from "../../sources/web/redirects.ts";
 import type { SourceCrawl } from "../../sources/web/visit-pipeline.ts";
@@ -10,10 +9,11 @@ import type { WebSources } from "../../sources/web/web-sources.ts";
 import type { SourceStore } from "../../storage/sources.ts";
 import type { HostQueue } from "../../storage/visits.ts";
 import { hostnameOf } from "../../url/parts.ts";
+import type { ClusterWorker } from "../postgres/worker.ts";
 import { AssignedHosts } from "./assigned-hosts.ts";
 import { SharedBudget } from "./budget.ts";
 import { FetchPermits } from "./fetch-permits.ts";
-import type { ClusterWorker, Heartbeat, HeartbeatReply } from "./protocol.ts";
+import type { Heartbeat, HeartbeatReply } from "./protocol.ts";
 
 /** The time between two heartbeats. The least is for when a request waits for a permit. */
 const EXCHANGE_MS = { least: 50, most: 250 };
@@ -51,17 +51,12 @@ export class WorkerSession implements HostAssignment {
   #permits: FetchPermits | undefined;
 
   constructor(setup: SessionSetup) {
-    const { seedHosts, concurrency } = setup;
     this.#setup = setup;
-    this.#hosts = new AssignedHosts(
-      (source) => seedHosts.has(source),
-      concurrency,
-      BACK_QUEUES_PER_CONNECTION * concurrency,
-    );
+    this.#hosts = new AssignedHosts((source) => setup.seedHosts.has(source), setup.concurrency);
   }
 
   mayFetch(hostname: string): boolean {
-    if (this.#permits?.mayFetch(hostname)) return this.#setup.worker.isSure();
+    if (this.#permits?.mayFetch(hostname)) return this.#setup.worker.lease.isSure();
     this.#due.wake();
     return false;
   }
@@ -167,24 +162,17 @@ export class WorkerSession implements HostAssignment {
   async #readSeed({ readSeed }: CrawlerParts, crawl: SourceCrawl): Promise<void> {
     await readSeed(crawl);
     const { error, seedInterstitial, resolved } = crawl;
-    await this.#setup.worker.openSource(resolved.source.id, {
-      error,
-      seedInterstitial,
-      setsCookie: resolved.credentials.wasSentCookie,
-    });
+    const setsCookie = resolved.credentials.wasSentCookie;
+    await this.#setup.worker.openSource(resolved.source.id, { error, seedInterstitial, setsCookie });
   }
 
   #openOnce({ resolved: { source } }: SourceCrawl, open: () => Promise<void>): void {
     if (this.#openings.has(source.id)) return;
-    const opening = {
-      isDone: false,
-      done: open()
-        .catch(this.#setup.onError)
-        .then(() => {
-          opening.isDone = true;
-          this.#due.wake();
-        }),
+    const end = (): void => {
+      opening.isDone = true;
+      this.#due.wake();
     };
+    const opening = { isDone: false, done: open().catch(this.#setup.onError).then(end) };
     this.#openings.set(source.id, opening);
   }
 }

@@ -1,9 +1,9 @@
 // A worker's heartbeat and its reply. The reply is a whole state and not a difference, so a heartbeat whose outcome is
 // unknown can be sent again.
 import { rowsOf, type Sql, sql } from "../../storage/sql.ts";
+import { type Steps, select } from "../../storage/sql-database.ts";
 import type { HostQueue } from "../../storage/visits.ts";
 import type { Heartbeat, HeartbeatReply, HostDelay } from "../coordination/protocol.ts";
-import type { PostgresSession } from "./database.ts";
 import { interval } from "./lease.ts";
 
 const MAX_COUNTED_HOSTS = 4000;
@@ -13,58 +13,45 @@ const SILENCE_MS = 4000;
 /** Whether any host queue is of a source that a live worker can crawl. */
 export const HAS_WORK = sql`EXISTS (SELECT FROM lanes WHERE source IN (SELECT unnest(sources) FROM workers))`;
 
-export async function sendHeartbeat(
-  session: PostgresSession,
-  worker: number,
-  sources: readonly number[],
-  { errors, idleHostQueues, handedBack, claim, delays, released, requested }: Heartbeat,
-): Promise<HeartbeatReply> {
+export function* sendHeartbeat(worker: number, sources: readonly number[], beat: Heartbeat): Steps<HeartbeatReply> {
+  const { errors, idleHostQueues, handedBack, claim, delays, released, requested } = beat;
   for (const { source, error } of errors)
-    await session.all(sql`UPDATE assignments SET error = ${error} WHERE source = ${source} AND error IS NULL`);
-  await closeEmptyHostQueues(session, worker, idleHostQueues);
-  await saveDelays(session, worker, delays);
-  if (released.length > 0) await releasePermits(session, sql`asker = ${worker} AND host = ANY(${released})`);
+    yield sql`UPDATE assignments SET error = ${error} WHERE source = ${source} AND error IS NULL`;
+  yield* closeEmptyHostQueues(worker, idleHostQueues);
+  yield* saveDelays(worker, delays);
+  if (released.length > 0) yield releasePermits(sql`asker = ${worker} AND host = ANY(${released})`);
   if (handedBack.length > 0)
-    await session.all(sql`UPDATE hosts SET worker = NULL WHERE worker = ${worker} AND host = ANY(${handedBack})`);
-  if (requested.length > 0) await requestPermits(session, worker, requested);
-  if (claim > 0) {
-    await session.all(sql`
-      UPDATE hosts SET worker = ${worker}, asker = coalesce(asker, ${worker}) WHERE host IN (
-        SELECT host FROM ${freeHostQueues(sources)} ORDER BY priority LIMIT ${claim} FOR UPDATE OF hosts SKIP LOCKED)`);
-  }
-  await session.all(sql`
-    UPDATE workers SET load = counted FROM (
+    yield sql`UPDATE hosts SET worker = NULL WHERE worker = ${worker} AND host = ANY(${handedBack})`;
+  if (requested.length > 0) yield requestPermits(worker, requested);
+  if (claim > 0)
+    yield sql`UPDATE hosts SET worker = ${worker}, asker = coalesce(asker, ${worker}) WHERE host IN (
+      SELECT host FROM ${freeHostQueues(sources)} ORDER BY priority LIMIT ${claim} FOR UPDATE OF hosts SKIP LOCKED)`;
+  yield sql`UPDATE workers SET load = counted FROM (
       SELECT count(DISTINCT host) AS counted FROM hosts JOIN lanes USING (host)
       WHERE worker = ${worker} AND source = ANY(${sources})) AS own
-    WHERE id = ${worker} AND load != counted`);
-  return replyFor(session, worker, sources);
+    WHERE id = ${worker} AND load != counted`;
+  return (yield* select<HeartbeatReply>(replyFor(worker, sources)))[0];
 }
 
-export async function saveDelays(
-  session: PostgresSession,
-  worker: number,
-  delays: readonly HostDelay[],
-): Promise<void> {
+export function* saveDelays(worker: number, delays: readonly HostDelay[]): Steps {
   if (delays.length === 0) return;
   const rows = delays.map(({ host, gapMs, pausedMs }) => ({ host, gap: gapMs, paused: pausedMs }));
-  await session.all(sql`UPDATE hosts SET gap_ms = gap, paused_until = clock_timestamp() + ${interval(sql`paused`)}
+  yield sql`UPDATE hosts SET gap_ms = gap, paused_until = clock_timestamp() + ${interval(sql`paused`)}
     FROM ${rowsOf({ host: "text", gap: "float8", paused: "float8" }, rows)} AS paces
-    WHERE hosts.host = paces.host AND asker = ${worker}`);
+    WHERE hosts.host = paces.host AND asker = ${worker}`;
 }
 
 /** A permit goes straight to the worker that is waiting for it, so that none waits for ever. */
-export function releasePermits(session: PostgresSession, hosts: Sql): Promise<unknown> {
-  return session.all(
-    sql`UPDATE hosts SET asker = wanted_by, wanted_by = NULL, ended_at = clock_timestamp() WHERE ${hosts}`,
-  );
+export function releasePermits(hosts: Sql): Sql {
+  return sql`UPDATE hosts SET asker = wanted_by, wanted_by = NULL, ended_at = clock_timestamp() WHERE ${hosts}`;
 }
 
-function requestPermits(session: PostgresSession, worker: number, hosts: readonly string[]): Promise<unknown> {
-  return session.all(sql`
+function requestPermits(worker: number, hosts: readonly string[]): Sql {
+  return sql`
     INSERT INTO hosts (host, asker) SELECT host, ${worker} FROM unnest(${hosts}::text[]) AS host ORDER BY host
     ON CONFLICT (host) DO UPDATE SET asker = coalesce(hosts.asker, excluded.asker),
       wanted_by = CASE WHEN coalesce(hosts.asker, excluded.asker) = excluded.asker THEN nullif(hosts.wanted_by, excluded.asker)
-        ELSE coalesce(hosts.wanted_by, excluded.asker) END`);
+        ELSE coalesce(hosts.wanted_by, excluded.asker) END`;
 }
 
 /** Until a source's seed has been read, only the seed's host is of use. */
@@ -73,11 +60,11 @@ function freeHostQueues(sources: readonly number[]): Sql {
     WHERE worker IS NULL AND source = ANY(${sources}) AND (is_open OR host = seed_host)`;
 }
 
-async function replyFor(session: PostgresSession, worker: number, sources: readonly number[]): Promise<HeartbeatReply> {
+function replyFor(worker: number, sources: readonly number[]): Sql {
   const list = (rows: Sql): Sql => sql`(SELECT coalesce(json_agg(rows), '[]') FROM (${rows}) AS rows)`;
   const msSince = (time: Sql): Sql => sql`extract(epoch FROM clock_timestamp() - ${time}) * 1000`;
   const quietAt = sql`greatest(paused_until, ended_at + ${interval(sql`gap_ms`)})`;
-  const [reply] = await session.all<HeartbeatReply>(sql`
+  return sql`
     SELECT pages, greatest(0, queued) AS queued,
       (SELECT is_recalled FROM workers WHERE id = ${worker}) OR NOT ${HAS_WORK} AS "isOver",
       array(SELECT source FROM assignments WHERE is_open) AS "openSources",
@@ -93,8 +80,7 @@ async function replyFor(session: PostgresSession, worker: number, sources: reado
         WHERE id = ${worker} OR is_on_shift AND sources = ${sources} AND heard_at > now() - ${interval(SILENCE_MS)}
         ORDER BY id`)} AS loads,
       (SELECT count(DISTINCT host) FROM (SELECT host FROM ${freeHostQueues(sources)} LIMIT ${MAX_COUNTED_HOSTS}) AS free) AS "freeHosts"
-    FROM counters`);
-  return reply;
+    FROM counters`;
 }
 
 // The table `lanes` lists the host queues that may have URLs, so that a worker finds a host without reading the
@@ -112,19 +98,15 @@ export function addHostQueues(hostQueues: Sql): Sql {
 }
 
 /** Deletes those of a worker's host queues that are empty. A commit that fills one later adds it again. */
-async function closeEmptyHostQueues(
-  session: PostgresSession,
-  worker: number,
-  hostQueues: readonly HostQueue[],
-): Promise<void> {
+function* closeEmptyHostQueues(worker: number, hostQueues: readonly HostQueue[]): Steps {
   if (hostQueues.length === 0) return;
   const columns = { host: "text", source: "integer" } as const;
-  const locked = await session.all<HostQueue>(sql`
+  const locked = yield* select<HostQueue>(sql`
     SELECT host, source FROM ${rowsOf(columns, hostQueues)} AS idle JOIN lanes USING (host, source)
       JOIN hosts USING (host) JOIN assignments USING (source)
     WHERE worker = ${worker} AND is_open FOR UPDATE OF lanes SKIP LOCKED`);
   // A statement of its own sees every commit that had locked one of them before.
-  await session.all(sql`
+  yield sql`
     DELETE FROM lanes USING ${rowsOf(columns, locked)} AS idle WHERE lanes.host = idle.host AND lanes.source = idle.source
-      AND NOT EXISTS (SELECT FROM entries WHERE entries.source = lanes.source AND queued_on = lanes.host)`);
+      AND NOT EXISTS (SELECT FROM entries WHERE entries.source = lanes.source AND queued_on = lanes.host)`;
 }

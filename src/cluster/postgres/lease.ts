@@ -34,6 +34,8 @@ export class WorkerLease {
   /** A connection of its own, which waits for no other work. */
   readonly #db: PostgresDatabase;
   readonly #lost = new AbortController();
+  /** Aborts with `LeaseLost`. */
+  readonly lost: AbortSignal = this.#lost.signal;
   readonly #outcome = new ConditionVariable();
   readonly #renewing: Promise<void>;
   #renewed: Stopwatch;
@@ -62,10 +64,7 @@ export class WorkerLease {
     }
   }
 
-  get lost(): AbortSignal {
-    return this.#lost.signal;
-  }
-
+  /** Whether it is certain to last for some seconds more, so that its worker may start a request. */
   isSure(): boolean {
     return !this.lost.aborted && this.#renewed.ageMs() < LEASE_MS - MARGIN_MS;
   }

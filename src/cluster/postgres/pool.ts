@@ -48,10 +48,8 @@ export class ConnectionPool {
     const client = this.#takeIdle() ?? (await this.#open());
     try {
       const result = await work(client);
-      this.#idle.set(
-        client,
-        setTimeout(() => this.#discard(client), IDLE_MS),
-      );
+      const timer = setTimeout(() => this.#discard(client), IDLE_MS);
+      this.#idle.set(client, timer);
       return result;
     } catch (error) {
       this.#discard(client);

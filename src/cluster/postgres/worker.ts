@@ -1,9 +1,9 @@
 import { hostQueuesOf } from "../../storage/crawl.ts";
 import { rowsOf, sql } from "../../storage/sql.ts";
+import { selectColumn } from "../../storage/sql-database.ts";
 import { idOfUrl } from "../../storage/tables.ts";
 import type { ServerAddress } from "../address.ts";
 import type {
-  ClusterWorker,
   CrawlPlan,
   Heartbeat,
   HeartbeatReply,
@@ -20,12 +20,11 @@ const IDLE_TRANSACTION_MS = 8000;
 const CLAIM_MS = 30_000;
 const SEED_PRIORITY = -1;
 
-export class PostgresWorker implements ClusterWorker {
+/** One process's place in the cluster, for as long as its lease lasts. */
+export class ClusterWorker {
   /** All of a worker's writes go through this, and none succeeds without its lease. */
   readonly db: PostgresDatabase;
-  readonly joinedAt: number;
-  readonly lost: AbortSignal;
-  readonly #lease: WorkerLease;
+  readonly lease: WorkerLease;
   readonly #id: number;
   #sources: readonly number[] = [];
 
@@ -33,29 +32,19 @@ export class PostgresWorker implements ClusterWorker {
     const settings = `SET application_name = '${applicationName(lease.id)}';
       SET idle_in_transaction_session_timeout = ${IDLE_TRANSACTION_MS}`;
     this.db = new PostgresDatabase(address, { settings, fence: lease.id, patience });
-    this.joinedAt = lease.takenAt;
-    this.lost = lease.lost;
-    this.#lease = lease;
+    this.lease = lease;
     this.#id = lease.id;
-  }
-
-  isSure(): boolean {
-    return this.#lease.isSure();
   }
 
   async leave(): Promise<void> {
     await this.db.close();
-    await this.#lease.end();
+    await this.lease.end();
   }
 
   async crawlPlan(): Promise<CrawlPlan> {
     type Stored = Omit<CrawlPlan["assignments"][number], "options"> & { options: string };
-    const [row] = await this.db.all<{
-      number: number;
-      isAbandoned: boolean;
-      outcome: string | null;
-      all: Stored[];
-    }>(sql`
+    type Row = Pick<CrawlPlan, "number" | "isAbandoned"> & { outcome: string | null; all: Stored[] };
+    const [{ number, isAbandoned, outcome, all }] = await this.db.all<Row>(sql`
       SELECT number, last_ending AS outcome,
         NOT EXISTS (SELECT FROM workers WHERE sources IS NOT NULL AND id != ${this.#id}) AS "isAbandoned",
         (SELECT coalesce(json_agg(rows ORDER BY source), '[]') FROM (
@@ -63,17 +52,14 @@ export class PostgresWorker implements ClusterWorker {
             is_open AND source NOT IN (SELECT DISTINCT source FROM lanes) AS "isDone"
           FROM assignments) AS rows) AS all
       FROM agenda`);
-    const { number, isAbandoned, outcome, all } = row;
     const assignments = all.map((assignment) => ({ ...assignment, options: JSON.parse(assignment.options) }));
     return { number, isAbandoned, assignments, lastOutcome: outcome && JSON.parse(outcome) };
   }
 
+  /** One worker at a time has the lead, and only that one changes the plan. False if another has it. */
   async takeLead(): Promise<boolean> {
-    const taken = await this.db.change(
-      "none",
-      sql`UPDATE agenda SET turn = ${this.#id} WHERE coalesce(turn, ${this.#id}) = ${this.#id} RETURNING 1`,
-    );
-    return taken.length > 0;
+    const take = sql`UPDATE agenda SET turn = ${this.#id} WHERE coalesce(turn, ${this.#id}) = ${this.#id} RETURNING 1`;
+    return (await this.db.change("none", take)).length > 0;
   }
 
   async releaseLead(): Promise<void> {
@@ -81,12 +67,10 @@ export class PostgresWorker implements ClusterWorker {
     await this.db.change("none", sql`UPDATE agenda SET turn = NULL WHERE turn = ${this.#id}`);
   }
 
+  /** Asks the other workers to end their sessions, and says whether they all have. */
   async recallOthers(): Promise<boolean> {
-    const others = await this.db.change(
-      "none",
-      sql`UPDATE workers SET is_recalled = true WHERE is_on_shift AND id != ${this.#id} RETURNING 1`,
-    );
-    return others.length === 0;
+    const recall = sql`UPDATE workers SET is_recalled = true WHERE is_on_shift AND id != ${this.#id} RETURNING 1`;
+    return (await this.db.change("none", recall)).length === 0;
   }
 
   async clearCrawlPlan(): Promise<void> {
@@ -97,71 +81,76 @@ export class PostgresWorker implements ClusterWorker {
     const columns = { source: "integer", options: "text", force: "boolean", host: "text", error: "text" } as const;
     const rows = assignments.map((one) => ({ ...one, options: JSON.stringify(one.options), host: one.seedHost }));
     const given = rowsOf(columns, rows);
-    await this.db.write("exclusive", async (session) => {
-      await session.all(sql`DELETE FROM assignments WHERE source = ANY(${assignments.map(({ source }) => source)})`);
-      await session.all(sql`INSERT INTO assignments (source, options, force, seed_host, error, is_open)
-        SELECT *, host IS NULL FROM ${given} AS given`);
+    await this.db.transact("exclusive", function* () {
+      yield sql`DELETE FROM assignments WHERE source = ANY(${assignments.map(({ source }) => source)})`;
+      yield sql`INSERT INTO assignments (source, options, force, seed_host, error, is_open)
+        SELECT *, host IS NULL FROM ${given} AS given`;
       const seeds = sql`(SELECT source, host, ${SEED_PRIORITY}::integer AS priority FROM ${given} AS given WHERE host IS NOT NULL)`;
-      await session.all(addHostQueues(seeds));
-      await session.all(sql`UPDATE counters SET queued = (
-        SELECT count(*) FROM entries JOIN assignments USING (source) WHERE queued_on IS NOT NULL AND seed_host IS NOT NULL)`);
+      yield addHostQueues(seeds);
+      yield sql`UPDATE counters SET queued = (
+        SELECT count(*) FROM entries JOIN assignments USING (source) WHERE queued_on IS NOT NULL AND seed_host IS NOT NULL)`;
     });
   }
 
+  /** Lengthens the lease, for work that may leave no time to renew it. */
   allowPauses(ms: number): void {
-    this.#lease.lengthMs = LEASE_MS + ms;
+    this.lease.lengthMs = LEASE_MS + ms;
   }
 
-  async endCrawl(outcome: unknown): Promise<void> {
-    await this.db.write("none", async (session) => {
-      await session.all(sql`UPDATE agenda SET number = number + 1, last_ending = ${JSON.stringify(outcome)}`);
-      await session.all(sql`DELETE FROM assignments`);
+  endCrawl(outcome: unknown): Promise<void> {
+    return this.db.transact("none", function* () {
+      yield sql`UPDATE agenda SET number = number + 1, last_ending = ${JSON.stringify(outcome)}`;
+      yield sql`DELETE FROM assignments`;
       // Workers that have yet to read this outcome take no part in the next crawl.
-      await session.all(sql`UPDATE workers SET sources = NULL`);
-      await session.all(sql`DELETE FROM hosts WHERE worker IS NULL AND asker IS NULL
-        AND greatest(ended_at, paused_until) < now() - interval '1 day'`);
+      yield sql`UPDATE workers SET sources = NULL`;
+      yield sql`DELETE FROM hosts WHERE worker IS NULL AND asker IS NULL
+        AND greatest(ended_at, paused_until) < now() - interval '1 day'`;
     });
   }
 
+  /** Starts to take hosts of these sources. False if no live worker has anything left to crawl. */
   startSession(sources: readonly number[]): Promise<boolean> {
     this.#sources = sources.toSorted((a, b) => a - b);
+    const id = this.#id;
     return this.db.write("none", async (session) => {
-      await session.all(sql`UPDATE workers SET sources = ${this.#sources} WHERE id = ${this.#id}`);
-      return session.value(
-        sql`UPDATE workers SET is_on_shift = ${HAS_WORK} WHERE id = ${this.#id} RETURNING is_on_shift`,
-      );
+      await session.all(sql`UPDATE workers SET sources = ${this.#sources} WHERE id = ${id}`);
+      return session.value(sql`UPDATE workers SET is_on_shift = ${HAS_WORK} WHERE id = ${id} RETURNING is_on_shift`);
     });
   }
 
   sendHeartbeat(heartbeat: Heartbeat): Promise<HeartbeatReply> {
-    return this.db.write("none", (session) => sendHeartbeat(session, this.#id, this.#sources, heartbeat));
+    return this.db.transact("none", () => sendHeartbeat(this.#id, this.#sources, heartbeat));
   }
 
-  async openSource(source: number, { error, seedInterstitial, setsCookie }: SeedResult): Promise<void> {
-    await this.db.write("shared", async (session) => {
-      await session.all(addHostQueues(sql`(${hostQueuesOf(source)})`));
-      await session.all(sql`UPDATE assignments SET is_open = true, error = ${error}, seed_wall = ${seedInterstitial}, sets_cookie = ${setsCookie},
-        held = (SELECT count(*) FROM entries WHERE source = ${source} AND held > 0) WHERE source = ${source} AND NOT is_open`);
+  /** Opens a source's queues to all workers, now that its seed has been read. */
+  openSource(source: number, { error, seedInterstitial, setsCookie }: SeedResult): Promise<void> {
+    return this.db.transact("shared", function* () {
+      yield addHostQueues(sql`(${hostQueuesOf(source)})`);
+      yield sql`UPDATE assignments SET is_open = true, error = ${error}, seed_wall = ${seedInterstitial}, sets_cookie = ${setsCookie},
+        held = (SELECT count(*) FROM entries WHERE source = ${source} AND held > 0) WHERE source = ${source} AND NOT is_open`;
     });
   }
 
+  /** Reserves `inUse` pages of a source, and as many of `wanted` more as `limit` leaves. */
   reserve(source: number, limit: number, inUse: number, wanted: number): Promise<{ granted: number; held: number }> {
-    return this.db.write("none", async (session) => {
+    const id = this.#id;
+    return this.db.transact("none", function* () {
       // A commit adds to `held` under the same lock, and its worker gives up the reservation only afterwards.
-      const [held] = await session.column<number>(
+      const [held] = yield* selectColumn<number>(
         sql`SELECT held FROM assignments WHERE source = ${source} FOR NO KEY UPDATE`,
       );
       if (held === undefined) return { granted: 0, held: limit };
-      const ofOthers = await session.value<number>(
-        sql`SELECT coalesce(sum(pages), 0) FROM reservations WHERE source = ${source} AND worker != ${this.#id}`,
+      const [ofOthers] = yield* selectColumn<number>(
+        sql`SELECT coalesce(sum(pages), 0) FROM reservations WHERE source = ${source} AND worker != ${id}`,
       );
       const granted = Math.max(0, Math.min(wanted, limit - held - ofOthers - inUse));
-      await session.all(sql`INSERT INTO reservations VALUES (${source}, ${this.#id}, ${inUse + granted})
-        ON CONFLICT (source, worker) DO UPDATE SET pages = excluded.pages`);
+      yield sql`INSERT INTO reservations VALUES (${source}, ${id}, ${inUse + granted})
+        ON CONFLICT (source, worker) DO UPDATE SET pages = excluded.pages`;
       return { granted, held };
     });
   }
 
+  /** How many redirects in a row led to `url`, up to `most`. */
   hopsTo(url: string, most: number): Promise<number> {
     return this.db.value(sql`
       WITH RECURSIVE route (id, found_on, hops) AS (
@@ -172,28 +161,26 @@ export class PostgresWorker implements ClusterWorker {
       SELECT coalesce(max(hops), 0) FROM route`);
   }
 
-  async endSession(delays: readonly HostDelay[]): Promise<void> {
+  /** Gives up all its hosts, permits and reservations. */
+  endSession(delays: readonly HostDelay[]): Promise<void> {
     const id = this.#id;
-    await this.db.write("none", async (session) => {
-      await saveDelays(session, id, delays);
-      await session.all(sql`UPDATE hosts SET worker = nullif(worker, ${id}), wanted_by = nullif(wanted_by, ${id})
-        WHERE worker = ${id} OR wanted_by = ${id}`);
-      await releasePermits(session, sql`asker = ${id}`);
-      await session.all(sql`DELETE FROM reservations WHERE worker = ${id}`);
-      await session.all(sql`UPDATE workers SET is_on_shift = false, is_recalled = false, load = 0 WHERE id = ${id}`);
+    return this.db.transact("none", function* () {
+      yield* saveDelays(id, delays);
+      yield sql`UPDATE hosts SET worker = nullif(worker, ${id}), wanted_by = nullif(wanted_by, ${id})
+        WHERE worker = ${id} OR wanted_by = ${id}`;
+      yield releasePermits(sql`asker = ${id}`);
+      yield sql`DELETE FROM reservations WHERE worker = ${id}`;
+      yield sql`UPDATE workers SET is_on_shift = false, is_recalled = false, load = 0 WHERE id = ${id}`;
     });
   }
 
-  /** The newest go first, as a rebuild, which claims nothing, works from the oldest. */
-  async claimChanges(count: number): Promise<string[]> {
-    const claimed = await this.db.change<{ url: string }>(
-      "none",
-      sql`
-      UPDATE changes SET claimed_until = now() + ${interval(CLAIM_MS)} WHERE revision = ANY(array(
+  /** Claims URLs from the change log. No other worker is given them for a while. */
+  claimChanges(count: number): Promise<string[]> {
+    // The newest go first, as a rebuild, which claims nothing, works from the oldest.
+    const claim = sql`UPDATE changes SET claimed_until = now() + ${interval(CLAIM_MS)} WHERE revision = ANY(array(
         SELECT revision FROM changes WHERE claimed_until IS NULL OR claimed_until < now()
         ORDER BY revision DESC LIMIT ${count} FOR UPDATE SKIP LOCKED))
-      RETURNING url`,
-    );
-    return claimed.map(({ url }) => url);
+      RETURNING url`;
+    return this.db.transact("none", () => selectColumn(claim));
   }
 }
