@@ -42,17 +42,13 @@ async function written(
   const secrets = [model.key ?? "", ...model.url.searchParams.values()];
   let checker = new CitationChecker(passages, secrets);
   const show = (text: string): void => void (text !== "" && !signal?.aborted && onText?.(text));
+  const onPiece = (piece: string): void => show(checker.push(piece));
   const onRestart = (): void => {
     checker = new CitationChecker(passages, secrets);
     show("\n\n");
   };
   try {
-    await complete(
-      model,
-      promptOf(question, passages),
-      { onText: (piece) => show(checker.push(piece)), onRestart },
-      signal,
-    );
+    await complete(model, promptOf(question, passages), { onText: onPiece, onRestart }, signal);
   } catch (error) {
     if (!(error instanceof ModelFailure)) throw error;
     return quoted(passages, error.message);

@@ -40,8 +40,7 @@ export async function complete(
       if (Object.entries(delta ?? {}).some(([name, value]) => name !== "role" && value)) silence.refresh();
       if (typeof delta?.content === "string") reply.add(delta.content);
       if (!reason) continue;
-      const failure = finishFailureOf(reason);
-      if (failure) throw failure;
+      checkFinish(reason);
       break;
     }
     reply.finish();
@@ -156,10 +155,10 @@ function streamFailureOf(data: string): ModelFailure {
   return new ModelFailure(isOutOfQuota(data) ? NO_QUOTA : "the model's server broke off with an error");
 }
 
-/** Null for a `finish_reason` that says that the model came to its own end. Servers have several names for that. */
-function finishFailureOf(reason: string): ModelFailure | null {
-  if (/^(?:stop|stop_sequence|eos|eos_token|end_turn)$/i.test(reason)) return null;
-  if (reason === "length") return new ModelFailure("the model was cut off at its limit of tokens");
-  if (reason === "content_filter") return new ModelFailure("the model was cut off by its content filter");
-  return new ModelFailure("the model was cut off by its server before it had finished");
+/** Throws unless a `finish_reason` says that the model came to its own end. Servers have several names for that. */
+function checkFinish(reason: string): void {
+  if (/^(?:stop|stop_sequence|eos|eos_token|end_turn)$/i.test(reason)) return;
+  if (reason === "length") throw new ModelFailure("the model was cut off at its limit of tokens");
+  if (reason === "content_filter") throw new ModelFailure("the model was cut off by its content filter");
+  throw new ModelFailure("the model was cut off by its server before it had finished");
 }

@@ -16,11 +16,8 @@ export interface Model {
 /** Null if none is named. */
 export function toModel(options: AskOptions, defaults: ModelOptions = {}): Model | null {
   if (options.llm === false) return null;
-  const { llmUrl, llmModel, llmBudget, llmTimeout } = {
-    ...MODEL_DEFAULTS,
-    ...defaults,
-    ...checkOptions(options, MODEL_OPTIONS),
-  };
+  const given = checkOptions(options, MODEL_OPTIONS);
+  const { llmUrl, llmModel, llmBudget, llmTimeout } = { ...MODEL_DEFAULTS, ...defaults, ...given };
   if (llmUrl === undefined && llmModel === undefined) return null;
   if (llmUrl === undefined) refuseUsage("--llm-model needs --llm-url, such as http://localhost:11434/v1");
   if (llmModel === undefined) refuseUsage("--llm-url needs --llm-model, the name of a model that the server has");

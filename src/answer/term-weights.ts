@@ -48,15 +48,9 @@ async function weighOne(corpus: AnswerCorpus, term: QuestionTerm): Promise<Weigh
   if (words.length === 0 && /^\p{sc=Hang}{3,8}$/u.test(term.text))
     return weighOne(corpus, { ...term, text: term.text.slice(0, -1), form: term.form.slice(0, -1) });
   const isOwn = ({ word }: { word: string }): boolean => term.form.includes(fold(word));
-  return {
-    ...term,
-    weight: Math.max(
-      LEAST_WEIGHT,
-      sumOf(words.filter(isOwn), ({ weight }) => weight),
-    ),
-    isKnown: words.length > 0,
-    aliases: words.flatMap((other) => (isOwn(other) || isFunctionWord(fold(other.word)) ? [] : other.word)),
-  };
+  const weight = sumOf(words.filter(isOwn), (word) => word.weight);
+  const aliases = words.flatMap((other) => (isOwn(other) || isFunctionWord(fold(other.word)) ? [] : other.word));
+  return { ...term, weight: Math.max(LEAST_WEIGHT, weight), isKnown: words.length > 0, aliases };
 }
 
 async function explained(corpus: AnswerCorpus, query: string): Promise<NonNullable<Hit["explain"]>["words"]> {

@@ -17,10 +17,14 @@ export class ProgressView {
   readonly #samples = [{ at: this.#started, fetched: 0 }];
   #frame = 0;
 
-  notice(message: string): void {
+  readonly onProgress = (progress: CrawlProgress): void => {
+    this.latest = progress;
+  };
+
+  readonly notice = (message: string): void => {
     if (this.#isLive) process.stderr.write(CLEAR_LINE);
     say(message);
-  }
+  };
 
   stop(): void {
     clearInterval(this.#timer);
@@ -30,15 +34,11 @@ export class ProgressView {
   #draw(): void {
     if (!this.latest) return;
     const line = this.#describe(this.latest);
-    if (!this.#isLive) {
-      say(line);
-      return;
-    }
     // A line that wraps could not be drawn over.
     const fitted = line.slice(0, Math.max(0, (process.stderr.columns || 80) - 3));
-    process.stderr.write(
-      `${CLEAR_LINE}${stylesFor(process.stderr).link(SPINNER[this.#frame++ % SPINNER.length])} ${fitted}`,
-    );
+    const spinner = stylesFor(process.stderr).link(SPINNER[this.#frame++ % SPINNER.length]);
+    if (this.#isLive) process.stderr.write(`${CLEAR_LINE}${spinner} ${fitted}`);
+    else say(line);
   }
 
   #describe({ phase, fetched, queued, failed, pages }: CrawlProgress): string {

@@ -4,8 +4,8 @@ import { counted, grouped } from "../../base/format.ts";
 import type { Engine } from "../../engine.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
-import type { CrawlSummary, WatchedChanges } from "../../ingest/progress.ts";
-import { EXIT, examples, Interrupted, interruption, report, withEngine } from "../context.ts";
+import type { CrawlSummary } from "../../ingest/progress.ts";
+import { EXIT, examples, Interrupted, interruption, report, wantsJson, withEngine } from "../context.ts";
 import { addCrawlFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";
 import { byReason, say } from "../terminal.ts";
@@ -45,16 +45,14 @@ async function crawl(sources: string[], { mirror, ...flags }: Flags, command: Co
   const options: CrawlOptions = {
     ...flags,
     signal,
-    onProgress: (progress) => {
-      view.latest = progress;
-    },
-    onNotice: (message) => view.notice(message),
+    onProgress: view.onProgress,
+    onNotice: view.notice,
     onCrawled: (summary) => {
       isWatching = true;
       view.stop();
       void conclude(command, summary);
     },
-    onChange: (changes) => say(describeChanges(changes)),
+    onChange: (changes) => say(`${new Date().toTimeString().slice(0, 8)} ${describeChanges(changes)}`),
   };
   try {
     const summary = await withEngine(command, (engine) =>
@@ -93,29 +91,22 @@ async function conclude(command: Command, summary: Summary): Promise<void> {
   for (const { name, error } of failures) say(`itsy: ${error?.includes(name) ? "" : `${name}: `}${error}`);
   process.exitCode =
     failures.length === 0 ? EXIT.done : failures.length < summary.sources.length ? EXIT.partial : EXIT.failed;
-  if (!command.optsWithGlobals().json && summary.pages === 0 && !summary.mirror) return;
-  await report(
-    command,
-    summary,
-    ({ mirror }) => describeCrawl(summary) + (mirror ? `\n${describeMirror(mirror)}` : ""),
-  );
+  if (wantsJson(command) || summary.pages > 0 || summary.mirror) await report(command, summary, describeCrawl);
 }
 
-function describeChanges(changes: WatchedChanges): string {
-  const made = Object.entries(changes).filter(([, count]) => count > 0);
-  return `${new Date().toTimeString().slice(0, 8)} ${byReason(Object.fromEntries(made))}`;
+function describeChanges(changes: Record<string, number>): string {
+  return byReason(Object.fromEntries(Object.entries(changes).filter(([, count]) => count > 0)));
 }
 
-export function describeCrawl(summary: CrawlSummary): string {
-  const { pages, added, updated, unchanged, removed, failed, skipped, seconds } = summary;
-  const changes = Object.entries({ added, updated, unchanged, removed }).filter(([, count]) => count > 0);
-  return [
-    `${counted(pages, "page")} searchable: ${byReason(Object.fromEntries(changes)) || "nothing changed"} in ${seconds.toFixed(1)} s.`,
-    ...(Object.keys(skipped).length > 0 ? [`Skipped: ${byReason(skipped)}. "itsy why URL" explains any one.`] : []),
-    ...(failed > 0
-      ? [
-          `Failed: ${grouped(failed)}. "itsy status" says which and why, and "itsy export broken" has the links to them.`,
-        ]
-      : []),
-  ].join("\n");
+export function describeCrawl(summary: Summary): string {
+  const { pages, added, updated, unchanged, removed, failed, skipped, seconds, mirror } = summary;
+  const changes = describeChanges({ added, updated, unchanged, removed }) || "nothing changed";
+  const lines = [
+    `${counted(pages, "page")} searchable: ${changes} in ${seconds.toFixed(1)} s.`,
+    Object.keys(skipped).length > 0 && `Skipped: ${byReason(skipped)}. "itsy why URL" explains any one.`,
+    failed > 0 &&
+      `Failed: ${grouped(failed)}. "itsy status" says which and why, and "itsy export broken" has the links to them.`,
+    mirror && describeMirror(mirror),
+  ];
+  return lines.filter(Boolean).join("\n");
 }

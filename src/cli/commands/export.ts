@@ -3,10 +3,8 @@ import { ItsyError } from "../../base/errors.ts";
 import { counted, fileSize } from "../../base/format.ts";
 import { Database } from "../../database/database.ts";
 import { isCluster, locate } from "../../database/location.ts";
-import type { Engine } from "../../engine.ts";
 import { exportLines, type LineExport } from "../../export/lines.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
-import type { FileExport } from "../../export/whole-file.ts";
 import { examples, type GlobalFlags, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, safe, say } from "../terminal.ts";
 
@@ -47,7 +45,7 @@ export function addExport(program: Command): void {
     .description("write a WARC 1.1 archive, packed if the name ends in .gz")
     .argument("<file>")
     .option("--force", FORCE)
-    .action((file, _, command) => withEngine(command, (engine) => writeWarc(engine, file, command)));
+    .action(writeWarc);
   group
     .command("mirror")
     .description("write a copy that browses offline; crawl with --assets first")
@@ -56,11 +54,8 @@ export function addExport(program: Command): void {
     .action((folder, { force }, command) =>
       withEngine(command, async (engine) => {
         const { exportMirror } = await import("../../export/mirror/mirror.ts");
-        await report(
-          command,
-          await exportMirror(await engine.reader.captures(), folder, interruption(), force),
-          describeMirror,
-        );
+        const summary = await exportMirror(await engine.reader.captures(), folder, interruption(), force);
+        await report(command, summary, describeMirror);
       }),
     );
   group
@@ -68,7 +63,7 @@ export function addExport(program: Command): void {
     .description("write words, their locations, links and PageRank as plain tables")
     .argument("<file>")
     .option("--force", FORCE)
-    .action((file, _, command) => withEngine(command, (engine) => writeTables(engine, file, command)));
+    .action(writeTables);
   group
     .command("cluster")
     .description("copy everything to PostgreSQL, and index it in OpenSearch, without a new crawl")
@@ -83,37 +78,30 @@ async function exportCluster({ to }: { to: string }, command: Command): Promise<
   const { moveToCluster } = await import("../../database/move.ts");
   const database = new Database({ location, config, mustExist: true, notify: say });
   const moved = await moveToCluster(database, target, interruption()).finally(() => database.close());
-  await report(
-    command,
-    moved,
-    ({ pages }) => `${counted(pages, "page")} searchable on the cluster. The file is as it was.`,
-  );
+  const line = `${counted(moved.pages, "page")} searchable on the cluster. The file is as it was.`;
+  await report(command, moved, () => line);
 }
 
-function targetOf(path: string, command: Command): FileExport {
-  return { path, force: command.opts().force === true, signal: interruption() };
-}
-
-async function writeWarc(engine: Engine, file: string, command: Command): Promise<void> {
-  const { exportWarc } = await import("../../export/warc.ts");
-  await report(
-    command,
-    { file, ...(await exportWarc(engine.reader, targetOf(file, command))) },
-    ({ records, leftOut }) => {
+function writeWarc(file: string, { force = false }, command: Command): Promise<void> {
+  return withEngine(command, async ({ reader }) => {
+    const { exportWarc } = await import("../../export/warc.ts");
+    const summary = await exportWarc(reader, { path: file, force, signal: interruption() });
+    await report(command, { file, ...summary }, ({ records, leftOut }) => {
       const rest = ` Left out: ${counted(leftOut, "page")} with no stored body, which "itsy export pages" has.`;
       return `Wrote ${counted(records, "record")} to ${safe(file)}.${leftOut > 0 ? rest : ""}`;
-    },
-  );
+    });
+  });
 }
 
-async function writeTables(engine: Engine, file: string, command: Command): Promise<void> {
-  const { exportTables } = await import("../../export/tables.ts");
-  await report(
-    command,
-    { file, ...(await exportTables(engine.reader, targetOf(file, command))) },
-    ({ pages, words, locations, links }) =>
-      `Wrote ${counted(pages, "page")}, ${counted(words, "word")} in ${counted(locations, "location")}, and ${counted(links, "link")} to ${safe(file)}.`,
-  );
+function writeTables(file: string, { force = false }, command: Command): Promise<void> {
+  return withEngine(command, async ({ reader }) => {
+    const { exportTables } = await import("../../export/tables.ts");
+    const summary = await exportTables(reader, { path: file, force, signal: interruption() });
+    await report(command, { file, ...summary }, ({ pages, words, locations, links }) => {
+      const text = `${counted(words, "word")} in ${counted(locations, "location")}`;
+      return `Wrote ${counted(pages, "page")}, ${text}, and ${counted(links, "link")} to ${safe(file)}.`;
+    });
+  });
 }
 
 export function describeMirror({ files, bytes, start, missing, unfetched }: MirrorSummary): string {

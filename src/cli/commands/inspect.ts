@@ -102,9 +102,8 @@ function describeSource(source: SourceStatus): string[] {
   const { name, seed, kind, scope, given, state, crawledAt, error, pages, queued, skipped, failed } = source;
   const quote = (value: unknown): string => (/^[\w./:-]+$/.test(String(value)) ? String(value) : `'${value}'`);
   const flags = Object.entries(given).flatMap(([option, values]) => {
-    return [values]
-      .flat()
-      .flatMap((value) => (value === false ? [] : `--${flagOf(option)}${value === true ? "" : ` ${quote(value)}`}`));
+    const chosen = [values].flat().filter((value) => value !== false);
+    return chosen.map((value) => `--${flagOf(option)}${value === true ? "" : ` ${quote(value)}`}`);
   });
   const details = {
     seed: kind !== "program" && seed,
@@ -127,16 +126,12 @@ function describeWhy({ url, state, reason, detail, linkedFrom }: Why): string {
 }
 
 function describePage({ url, title, text, language, date, rank, fetchedAt }: Page): string {
-  return [...rows({ url, title, language, date, rank: rank.toPrecision(3), fetched: fetchedAt }), "", safe(text)].join(
-    "\n",
-  );
+  const head = rows({ url, title, language, date, rank: rank.toPrecision(3), fetched: fetchedAt });
+  return [...head, "", safe(text)].join("\n");
 }
 
 function describeLinks(links: { in: Link[]; out: Link[] }): string {
-  return safe(
-    [
-      ...links.in.map(({ from, text }) => `in\t${from}\t${text}`),
-      ...links.out.map(({ to, text }) => `out\t${to}\t${text}`),
-    ].join("\n"),
-  );
+  const inward = links.in.map(({ from, text }) => `in\t${from}\t${text}`);
+  const outward = links.out.map(({ to, text }) => `out\t${to}\t${text}`);
+  return safe([...inward, ...outward].join("\n"));
 }

@@ -12,11 +12,8 @@ export function addManagement(program: Command): void {
     .addHelpText("after", examples(["itsy remove https://example.com/blog/", "by its seed"]))
     .action((source, _, command) =>
       withEngine(command, async (engine) => {
-        await report(
-          command,
-          await engine.remove(source),
-          ({ name, removed }) => `Removed ${safe(name)} and ${counted(removed, "page")}.`,
-        );
+        const result = await engine.remove(source);
+        await report(command, result, ({ name, removed }) => `Removed ${safe(name)} and ${counted(removed, "page")}.`);
       }),
     );
   for (const [name, description, done] of [

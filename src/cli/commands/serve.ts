@@ -7,10 +7,10 @@ import { toCrawlRequest } from "../../ingest/crawl-request.ts";
 import type { CrawlOrder } from "../../server/jobs/tasks.ts";
 import type { ServeSetup } from "../../server/serve.ts";
 import { toSettings } from "../../server/settings.ts";
-import { EXIT, examples, type GlobalFlags, interruption, settingsOf, wantsJson } from "../context.ts";
+import { EXIT, examples, type GlobalFlags, interruption, report, settingsOf } from "../context.ts";
 import { addCrawlFlags, addFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";
-import { print, printJson, say, stylesFor } from "../terminal.ts";
+import { say, stylesFor } from "../terminal.ts";
 import { describeCrawl } from "./crawl.ts";
 
 export function addServe(program: Command): void {
@@ -44,12 +44,8 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
   const own = checkOptions({ ...flags, analytics: flags.analytics ? undefined : false }, SERVE_OPTIONS);
   const model = { ...config?.ask, ...checkOptions(flags, MODEL_OPTIONS) };
   const settings = toSettings({ ...config?.serve, ...own }, model, process.env);
-  const given = {
-    sources,
-    flags: Object.fromEntries(
-      Object.entries(flags).filter(([name]) => !(name in SERVE_OPTIONS || name in MODEL_OPTIONS)),
-    ),
-  };
+  const crawlFlags = Object.entries(flags).filter(([name]) => !(name in SERVE_OPTIONS || name in MODEL_OPTIONS));
+  const given = { sources, flags: Object.fromEntries(crawlFlags) };
   // A mistake in a source is reported now, and not once the server is up.
   const engine = new Engine({ location, config });
   const known = await engine.reader.overview().finally(() => engine.close());
@@ -63,15 +59,12 @@ function listenerFor(command: Command, publicUrl: string | undefined): ServeSetu
   return {
     async onListening(url, isEmpty) {
       const { link } = stylesFor(process.stdout);
-      await (wantsJson(command)
-        ? printJson({ url })
-        : print(`The search is at ${link(`${url}/`)}${publicUrl ? `, for ${publicUrl}` : ""}`));
+      const line = `The search is at ${link(`${url}/`)}${publicUrl ? `, for ${publicUrl}` : ""}`;
+      await report(command, { url }, () => line);
       if (isEmpty) view.notice('Nothing is indexed yet. Name a site, as in "itsy serve https://example.com/docs/".');
     },
-    onProgress(progress) {
-      view.latest = progress;
-    },
-    onNotice: (message) => view.notice(message),
+    onProgress: view.onProgress,
+    onNotice: view.notice,
     onEnd({ summary, error }) {
       view.latest = undefined;
       if (error !== null) view.notice(`itsy: the crawl failed: ${error}`);
