@@ -27,6 +27,8 @@ export const MAX_TOKEN_LENGTH = 80;
 
 /** A longer run of signs is a rule or a drawing. */
 const MAX_SIGNS = 4;
+/** A shorter number with a leading zero is a part of a date, a time or a longer number. */
+const MIN_PADDED_LENGTH = 4;
 
 const SPACE = 0x20;
 const CAPITAL_A = 0x41;
@@ -183,6 +185,8 @@ class Tokenizer {
     this.#sink(start, end + suffix, this.position, "word");
     if (suffix > 0 && end - start > 1) this.#sink(start, end, this.position, "part");
     else if ((hasInnerCapital || seam > 0) && end - start <= MAX_TOKEN_LENGTH) this.#parts(start, end, seam);
+    else if (isInDigits && seam === 0 && text[start] === "0" && end - start >= MIN_PADDED_LENGTH)
+      this.#unpadded(start, end);
     this.position++;
     return end + suffix;
   }
@@ -196,6 +200,13 @@ class Tokenizer {
     return unit === SHARP && end - start === 1 && classAt(text, start) !== DIGIT && classAt(text, end + 1) < DIGIT
       ? 1
       : 0;
+  }
+
+  /** `01742` is also 1742. */
+  #unpadded(start: number, end: number): void {
+    let first = start;
+    while (first < end && this.#text[first] === "0") first++;
+    if (first < end) this.#sink(first, end, this.position, "part");
   }
 
   /** Splits `addFruit` by its capitals, and `32GB` at `seam`. */

@@ -35,7 +35,7 @@ export const TUNING = {
   presence: 0.1,
   completeness: 0.2,
   exactness: 0.15,
-  proximity: 0.35,
+  proximity: 0.55,
   /** Two words further apart than this are not near. At this closeness, a pair earns half of what it can. */
   maxDistance: 8,
   halfCloseness: 1,
@@ -43,7 +43,7 @@ export const TUNING = {
   verbatim: 0.5,
   /** BM25 for one section, whose heading and page title count as so many occurrences. */
   sections: {
-    weight: 0.5,
+    weight: 1.1,
     saturation: 1.2,
     lengthEffect: 0.5,
     usualLength: 150,
@@ -54,10 +54,12 @@ export const TUNING = {
   /** For being called so by links. At this weight of link text a word earns half of it. */
   linkText: 0.6,
   halfLinkText: 4,
+  /** For a title that is the query and nothing else. */
+  exactTitle: 0.5,
   /** For having the query in the title of a page that many lead to, as a chapter's first page does. */
-  overview: 0.6,
+  overview: 1,
   /** For the home page of the site that the query names. */
-  home: 2.5,
+  home: 3.5,
   /** How much of its penalty a list of links is spared if its title has the query. */
   contentsRelief: 1,
   /** The factor for release notes, a glossary or an index that the query does not ask for. */
@@ -72,7 +74,7 @@ export const TUNING = {
   /** How much of what BM25F withholds from a long page it gets back, if one of its sections is named as the query. */
   lengthRelief: 0.5,
   /** By kind of label: title, heading, definition, id, lead, URL name. */
-  labels: [1, 0.6, 0.6, 0.6, 0.4, 0.5],
+  labels: [1, 0.45, 0.6, 0.6, 0.4, 0.8],
   /** A name is often a title, a heading and an id at once. The best of them counts in full, and the others by this. */
   lesserLabel: 0.3,
   /** The least focus of a match on the name at the start of a definition, or at the end of an id. */

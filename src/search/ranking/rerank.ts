@@ -20,6 +20,7 @@ export const BONUS_NAMES = [
   "section",
   "longPage",
   "linkText",
+  "exactTitle",
   "overview",
   "home",
   "title",
@@ -32,6 +33,8 @@ export const BONUS_NAMES = [
 
 /** The best, and those that a hit may show beside it. */
 const SECTIONS_KEPT = 4;
+/** A perfect fit, give or take rounding. */
+const EXACT_FIT = 0.999;
 
 /** A page on its way to being a hit. */
 export interface RankedPage extends Match {
@@ -110,6 +113,7 @@ export class Reranker {
     const weightBy = (share: (item: number) => number): number =>
       sumOf(items.keys(), (i) => items[i].weight * share(i));
     const worths = labels.map(({ fit }, kind) => TUNING.labels[kind] * fit * weight);
+    const title = labels[TITLE_LABEL];
     const bestKind = worths.indexOf(Math.max(...worths));
     return [
       this.#favoursFuller && items.length > 1 && !hasItem.includes(false) ? TUNING.completeness * weight : 0,
@@ -119,7 +123,8 @@ export class Reranker {
       TUNING.sections.weight * (sections[0]?.score ?? 0),
       TUNING.lengthRelief * bestSectionLabel(labels).fit * Math.max(0, weight - match.score / (page.prior || 1)),
       TUNING.linkText * weightBy((i) => inAnchors[i] / (inAnchors[i] + TUNING.halfLinkText)),
-      (TUNING.overview * weight * labels[TITLE_LABEL].share ** 2 * page.popularity) / 255,
+      title.fit > EXACT_FIT ? TUNING.exactTitle * weight : 0,
+      (TUNING.overview * weight * title.share ** 2 * page.popularity) / 255,
       isHome ? TUNING.home * weight : 0,
       ...worths.map((worth, kind) => worth * (kind === bestKind ? 1 : TUNING.lesserLabel)),
     ];

@@ -1,7 +1,7 @@
 // A page's sections, each scored as if it were a short page under the same title. A long page then loses nothing by length.
 
 import { partitionPoint } from "../../base/collections.ts";
-import { DEFINITION_LABEL, HEADING_LABEL, TITLE_LABEL } from "../../index/outline.ts";
+import { DEFINITION_LABEL, HEADING_LABEL, LEAD_LABEL, TITLE_LABEL } from "../../index/outline.ts";
 import { END } from "../../index/postings/format.ts";
 import type { QueryWord } from "../query/clauses.ts";
 import type { MatchEvidence } from "../searcher.ts";
@@ -18,6 +18,8 @@ export interface SectionMatch {
   end: number;
 }
 
+const SECTION_STARTS = [HEADING_LABEL, DEFINITION_LABEL, LEAD_LABEL];
+
 /** The sections that have any of the words, the best first. */
 export function bestSections(
   words: readonly QueryWord[],
@@ -32,7 +34,7 @@ export function bestSections(
   let [start, headingEnd, block] = [outline.firstShown, 0, -1];
   for (let nearest = 0; nearest !== END; ) {
     const hasMore = label.next();
-    if (hasMore && label.kind !== HEADING_LABEL && label.kind !== DEFINITION_LABEL) continue;
+    if (hasMore && !SECTION_STARTS.includes(label.kind)) continue;
     const end = hasMore ? label.position : END;
     if (nearest < end) {
       const length = (hasMore ? end : Math.max(start, outline.lastCheckpoint) + usualLength / 2) - start;
