@@ -129,7 +129,7 @@ test("suggestions come from titles, headings and defined names before the text",
     "/a": page("Timers", `${text}<h2>Température</h2>`),
     "/b": page("Care", text + entry("t", "class shop.turn_off(delay)", "Stops it.")),
   });
-  expect(await engine.suggest("kettle t")).toEqual(
+  expect(await engine.suggest("kettle t", { limit: 5 })).toEqual(
     ["timers", "température", "turn_off", "thing", "tip"].map((word) => `kettle ${word}`),
   );
 });

@@ -129,9 +129,9 @@ test("copies fold into a hit that lists them, after the filters", async () => {
   const { hits, total } = await engine.search("oolong");
   expect([total, hits.map(({ url, copies }) => [url, ...copies].map(pathOf))]).toEqual([
     3,
-    [["/v1/brew", "/v2/brew"], ["/v2/other"]],
+    [["/v2/brew", "/v1/brew"], ["/v2/other"]],
   ]);
-  expect(await ranked(engine, "oolong site:example.com/v2/")).toEqual(["/v2/brew", "/v2/other"]);
+  expect(await ranked(engine, "oolong site:example.com/v1/")).toEqual(["/v1/brew"]);
 });
 
 test("one host does not fill the page", async () => {

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { filler } from "../../test/support/site.ts";
 import { hashText } from "../base/hash.ts";
+import { hasPositions } from "../index/terms/format.ts";
 import { fold } from "./fold.ts";
 import { MinHashBuilder, similarity } from "./sketch.ts";
 import { loadStemmers, stemOf } from "./stem.ts";
@@ -12,7 +13,13 @@ test.each([
   ["addFreshFruit()", "addfreshfruit@0 add@0 fresh@0 fruit@0"],
   ["HTTPServer URLs", "httpserver@0 http@0 server@0 urls@1"],
   ["C++, C# and C", "c++@0 c#@1 and@2 c@3"],
-  ["std::string", "std@0 string@1 std::string@0"],
+  ["std::string", "std@0 ::@1 string@1 std::string@0"],
+  ["a ->> b.", "a@0 ->>@1 b@1"],
+  ["ls [-T|--no-all]", "ls@0 t@1 -T@1 no@2 all@3 noall@2 --noall@2"],
+  ["Really?! ------ yes...", "really@0 yes@1"],
+  ["32GB 3fa9c1", "32gb@0 32@0 gb@0 3fa9c1@1"],
+  ["1,000 1,2", "1@0 000@1 1000@0 1@2 2@3"],
+  ["0042", "0042@0 42@0"],
   ["3.11.2.", "3@0 11@1 2@2 3.11.2@0"],
   ["Wi-Fi", "wi@0 fi@1 wifi@0"],
   ["__init__", "init@0 __init__@0"],
@@ -41,7 +48,7 @@ test.each([
 
 test("tokens lie within the text, and words take each position in turn", () => {
   const unit = fc.oneof(
-    fc.constantFrom(..."aZ9_.-:+# \u00ad\u0301新ก😀\ud800"),
+    fc.constantFrom(..."aZ90_.,'-:+#>[ \ufe0f\u00ad\u0301新ก😀\ud800"),
     fc.string({ unit: "binary", maxLength: 1 }),
   );
   fc.assert(
@@ -49,9 +56,16 @@ test("tokens lie within the text, and words take each position in turn", () => {
       const tokens = tokensOf(text);
       const words = tokens.filter(takesPosition);
       expect(words.map(({ position }) => position)).toEqual([...words.keys()]);
-      expect(
-        tokens.filter(({ start, end, position }) => !(start < end && end <= text.length && position < words.length)),
-      ).toEqual([]);
+      // An operator stands at the position of the word after it, which need not be there.
+      const lastFor = (kind) => words.length - (kind === "operator" || kind === "infix" ? 0 : 1);
+      const isSound = ({ start, end, position, kind }) =>
+        start < end && end <= text.length && position <= lastFor(kind);
+      expect(tokens.filter((token) => !isSound(token))).toEqual([]);
+      // The positions of one term are written as gaps, so they must not fall.
+      for (const { form } of tokens) {
+        const own = tokens.filter((token) => token.form === form && hasPositions(form)).map(({ position }) => position);
+        expect(own).toEqual(own.toSorted((a, b) => a - b));
+      }
     }),
     { numRuns: 2000 },
   );

@@ -238,18 +238,18 @@ test("a stem keeps its forms, may stand for its only one, and shares a row with 
 test("an outline round-trips", () => {
   fc.assert(
     fc.property(
-      fc.array(fc.tuple(fc.nat(5), fc.nat(5000), fc.nat(300), fc.nat(50))),
+      fc.array(fc.tuple(fc.nat(5), fc.nat(5000), fc.nat(300), fc.nat(50), fc.nat(127))),
       fc.uint8Array(),
       (steps, payload) => {
         const writer = new OutlineWriter();
         const at = { position: 0, block: 0 };
-        const labels = steps.map(([kind, gap, length, blocks]) => {
+        const labels = steps.map(([kind, gap, length, blocks, nameHash]) => {
           at.position += gap;
           at.block += blocks;
-          return { kind, length, ...at };
+          return { kind, length, nameHash, ...at };
         });
-        for (const { kind, position, length, block } of labels) {
-          writer.addLabel(kind, position, length, block);
+        for (const { kind, position, length, block, nameHash } of labels) {
+          writer.addLabel(kind, position, length, block, nameHash);
           writer.addCheckpoint(position, block, length);
         }
         const record = writer.finish(new Uint8Array(32).fill(7), payload);

@@ -65,7 +65,7 @@ export function findPassage(
   const weights = wordsOf(plan).map(({ weight }) => weight);
   const occurrences = mergePositions(
     positions,
-    (isAboutIt ? undefined : sections[0]) ?? { start: outline.firstShown, end: END },
+    (isAboutIt ? undefined : sections.find(({ hasWords }) => hasWords)) ?? { start: outline.firstShown, end: END },
   );
   if (occurrences.at.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
 

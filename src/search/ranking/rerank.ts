@@ -115,14 +115,19 @@ export class Reranker {
     const worths = labels.map(({ fit }, kind) => TUNING.labels[kind] * fit * weight);
     const title = labels[TITLE_LABEL];
     const bestKind = worths.indexOf(Math.max(...worths));
+    const called = inAnchors.map((count) => count / (count + TUNING.halfLinkText));
+    // The texts of links to a page are one more section of it, in which the words stand side by side.
+    const asSection = Math.min(...called);
     return [
       this.#favoursFuller && items.length > 1 && !hasItem.includes(false) ? TUNING.completeness * weight : 0,
       TUNING.exactness * weightBy((i) => Number(hasExact[i])),
-      TUNING.proximity * weight * proximityOf(this.#pairs, positions),
+      TUNING.proximity *
+        weight *
+        (this.#pairs.length > 0 ? Math.max(asSection, proximityOf(this.#pairs, positions)) : 0),
       TUNING.verbatim * weight * verbatimShareOf(this.#pairs, positions) ** 2,
-      TUNING.sections.weight * (sections[0]?.score ?? 0),
+      TUNING.sections.weight * Math.max(asSection * weight, sections[0].score),
       TUNING.lengthRelief * bestSectionLabel(labels).fit * Math.max(0, weight - match.score / (page.prior || 1)),
-      TUNING.linkText * weightBy((i) => inAnchors[i] / (inAnchors[i] + TUNING.halfLinkText)),
+      TUNING.linkText * weightBy((i) => called[i]),
       title.fit > EXACT_FIT ? TUNING.exactTitle * weight : 0,
       (TUNING.overview * weight * title.share ** 2 * page.popularity) / 255,
       isHome ? TUNING.home * weight : 0,
