@@ -3,7 +3,7 @@ import { formsOf } from "../analysis/tokens.ts";
 
 const DIGEST_NAMES = [
   "release ?notes?|relnotes|release ?(?:log|history)|releases? v?\\d+|change ?logs?|(?:version|revision) history",
-  "what ?s new|new features|changes in|migration to version|deprecation timeline|deprecated (?:list|api)",
+  "what ?s new|new features|changes in (?:\\w+ ){0,2}v?\\d+|migration to version|deprecation timeline|deprecated (?:list|api)",
   "glossary|acronyms|key words|reserved words|site ?map|table of contents|quick ?reference|all in one|single page|all (?:classes|items|pages)",
   "(?:alphabetical|keyword|permuted|general|master) index|genindex",
 ].join("|");

@@ -32,7 +32,7 @@ export const TUNING = {
   /** How many more are reranked from other hosts, or as home pages. */
   extraDepth: 20,
   /** In `auto` mode, what a word earns by being there at all. */
-  presence: 0.1,
+  presence: 0.05,
   completeness: 0.2,
   exactness: 0.15,
   proximity: 0.55,
@@ -40,14 +40,14 @@ export const TUNING = {
   maxDistance: 8,
   halfCloseness: 1,
   /** For having all of a longer query word for word, as a page has an error message. */
-  verbatim: 0.5,
+  verbatim: 0.3,
   /** BM25 for one section, whose heading and page title count as so many occurrences. */
   sections: {
-    weight: 1.1,
-    saturation: 1.2,
+    weight: 1.2,
+    saturation: 2,
     lengthEffect: 0.5,
     usualLength: 150,
-    headingWeight: 3,
+    headingWeight: 2.5,
     titleWeight: 1,
     shownShare: 0.85,
   },
@@ -60,8 +60,8 @@ export const TUNING = {
   overview: 1,
   /** For the home page of the site that the query names. */
   home: 3.5,
-  /** How much of its penalty a list of links is spared if its title has the query. */
-  contentsRelief: 1,
+  /** The factor for the pages of a site that one of the query's words names. */
+  namedSite: 1.4,
   /** The factor for release notes, a glossary or an index that the query does not ask for. */
   digest: 0.7,
   /** How far a label's fit goes by the count of the query's words that it has, and not by their rarity. */

@@ -4,7 +4,7 @@ import { newestFirst, variantOf } from "../../url/variants.ts";
 import type { PageText } from "../catalog.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
 import { isTranslated } from "../ranking/copies.ts";
-import { BONUS_NAMES, type RankedPage } from "../ranking/rerank.ts";
+import { BONUS_NAMES, ownScoreOf, type RankedPage } from "../ranking/rerank.ts";
 import { popularityFactor, qualityFactor } from "../scoring/bm25f.ts";
 import type { PageFacts, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
@@ -103,7 +103,8 @@ function pageOf(text: PageText, block: number, url: string): Hit["section"] {
 function sectionOf(page: PageText, block: number | null, url: string): Hit["section"] {
   const index = block === null ? undefined : page.block(block)?.section;
   const heading = index === undefined ? undefined : page.block(index);
-  if (!heading || heading.text === page.head.title) return null;
+  if (!heading || (heading.level === 1 && page.head.title.includes(heading.text)) || heading.text === page.head.title)
+    return null;
   const title =
     heading.text.length > MAX_SECTION_TITLE
       ? `${[...heading.text].slice(0, MAX_SECTION_TITLE).join("")}…`
@@ -127,9 +128,7 @@ export function explainScore(searcher: Searcher, plan: QueryPlan, hit: RankedPag
   const { match, page, evidence } = hit;
   const bonuses = hit.bonuses.flatMap((value, i) => (value > 0 ? [[BONUS_NAMES[i], value]] : []));
   const factors = { pageRank: popularityFactor(page.popularity), quality: qualityFactor(page.quality), ...hit.factors };
-  const own =
-    (match.score + sumOf(hit.bonuses, (value) => value) * page.prior) *
-    Object.values(hit.factors).reduce((a, b) => a * b);
+  const own = ownScoreOf(hit);
   return {
     ...(hit.isPinned && { pinned: true }),
     parts: { bm25f: match.score / page.prior, ...Object.fromEntries(bonuses) },

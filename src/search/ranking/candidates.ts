@@ -2,6 +2,7 @@
 
 import { addTo } from "../../base/collections.ts";
 import { hostOf } from "../../url/parts.ts";
+import { variantOf } from "../../url/variants.ts";
 import { homeTerm, siteTerm, variantTerm } from "../page-facts.ts";
 import { nameWordsOf } from "../page-kinds.ts";
 import { askedText, type Clause, type QueryPlan } from "../query/clauses.ts";
@@ -51,6 +52,18 @@ export class CandidateRetriever {
   homePages(): RankedPage[] {
     const term = homeTerm(nameWordsOf(askedText(this.#plan)).join(" "));
     return this.#searcher.vocabulary.docFrequency(term) > 0 ? this.#best(TUNING.extraDepth, hasKeyword(term)) : [];
+  }
+
+  /** Among several hosts, the starts of the URLs of the sites that one word of a longer query names. */
+  namedSites(): string[] {
+    const { items } = this.#plan;
+    if (items.length < 2 || !this.#searcher.hasManyHosts()) return [];
+    const terms = items.map(({ exactForm }) => homeTerm(exactForm ?? ""));
+    const known = terms.filter((term) => this.#searcher.vocabulary.docFrequency(term) > 0);
+    if (known.length === 0) return [];
+    const plan = { items: [], extras: [], conditions: [...this.#plan.conditions, hasKeyword(...known)] };
+    const { matches } = this.#searcher.retrieve(plan, { size: TUNING.extraDepth, needsAll: false, isReranked: false });
+    return matches.map((match) => variantOf(this.#searcher.factsOf(match).url).base.replace(/[^/]*$/, ""));
   }
 
   /** The best of the other hosts, if one host crowds `best`. */

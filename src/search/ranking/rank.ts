@@ -76,13 +76,10 @@ export class Ranker {
   #rerank(head: RankedPage[], isCutOff: boolean): void {
     const candidates = this.#candidates;
     const homes = candidates.homePages();
+    const named = { homes: new Set(homes.map(({ page }) => page.url)), sites: candidates.namedSites() };
     const others = isCutOff ? [...candidates.fromOtherHosts(head), ...candidates.favouredByBoosts()] : [];
     head.push(...this.#unseen([...homes, ...others]));
-    for (const ranked of head)
-      this.#reranker.rescore(
-        ranked,
-        homes.some(({ page }) => page.url === ranked.page.url),
-      );
+    for (const ranked of head) this.#reranker.rescore(ranked, named);
   }
 
   #collapse(head: RankedPage[]): RankedPage[] {

@@ -48,10 +48,16 @@ export interface RankedPage extends Match {
   /** What each signal has added to its BM25F score, in the order of `BONUS_NAMES`. It is empty until it is reranked. */
   bonuses: number[];
   /** What the sum has been multiplied by, besides the page's prior. */
-  factors: { digest: number; contents: number; boost: number; diversity: number };
+  factors: { site: number; digest: number; contents: number; boost: number; diversity: number };
   isPinned?: boolean;
   /** The pages that are one hit with it, itself among them. */
   group: RankedPage[];
+}
+
+/** The URLs of the home pages that the whole query names, and the starts of those of the sites that a word names. */
+interface NamedSites {
+  homes: ReadonlySet<string>;
+  sites: readonly string[];
 }
 
 /** The second stage of ranking, which scores a page by where the query's words are in it. */
@@ -89,21 +95,21 @@ export class Reranker {
       labels: this.#labelMatcher.match(evidence),
       sections: bestSections(this.#words, evidence, SECTIONS_KEPT),
       bonuses: [],
-      factors: { digest: 1, contents: 1, boost, diversity: 1 },
+      factors: { site: 1, digest: 1, contents: 1, boost, diversity: 1 },
       group: [],
     };
   }
 
-  /** `isHome` says that the query is the name of the site whose home page this is. */
-  rescore(ranked: RankedPage, isHome: boolean): void {
-    const { match, page, labels, factors } = ranked;
+  rescore(ranked: RankedPage, { homes, sites }: NamedSites): void {
+    const { page, labels, factors } = ranked;
+    const isHome = homes.has(page.url);
+    factors.site = sites.some((start) => ranked.traits.base.startsWith(start)) ? TUNING.namedSite : 1;
     ranked.bonuses = this.#bonusesOf(ranked, isHome);
     const isAskedFor = this.#asksForDigest || labels[TITLE_LABEL].fit >= TUNING.convincingFit;
     factors.digest = ranked.traits.isDigest && !isAskedFor ? TUNING.digest : 1;
     // A list of links is the page on its subject, if that is a chapter's contents.
-    factors.contents = labels[TITLE_LABEL].isWhole || isHome ? ranked.traits.listing ** -TUNING.contentsRelief : 1;
-    const bonus = sumOf(ranked.bonuses, (value) => value);
-    ranked.score = ranked.key = (match.score + bonus * page.prior) * factors.digest * factors.contents * factors.boost;
+    factors.contents = labels[TITLE_LABEL].isWhole || isHome ? 1 / ranked.traits.listing : 1;
+    ranked.score = ranked.key = ownScoreOf(ranked);
   }
 
   #bonusesOf({ match, evidence, labels, sections, page }: RankedPage, isHome: boolean): number[] {
@@ -134,6 +140,11 @@ export class Reranker {
       ...worths.map((worth, kind) => worth * (kind === bestKind ? 1 : TUNING.lesserLabel)),
     ];
   }
+}
+
+export function ownScoreOf({ match, page, bonuses, factors }: RankedPage): number {
+  const sum = match.score + sumOf(bonuses, (value) => value) * page.prior;
+  return Object.values(factors).reduce((product, factor) => product * factor, sum);
 }
 
 /** Ties go by URL. */
