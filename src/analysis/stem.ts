@@ -42,7 +42,7 @@ const loaded = new Map<string, Stemmer>();
 
 /** The first part of a language tag: `pt` for `pt-BR`. */
 export function primaryLanguage(tag: string): string {
-  return tag.split("-", 1)[0];
+  return tag.includes("-") ? tag.slice(0, tag.indexOf("-")) : tag;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { primaryLanguage, stemLanguage, stemsOf } from "../analysis/stem.ts";
 import { lruCache } from "../base/cache.ts";
-import { sumOf } from "../base/collections.ts";
+import { entryOf, sumOf } from "../base/collections.ts";
 import { stemTerm } from "../index/terms/format.ts";
 import { inverseFrequency } from "./scoring/bm25f.ts";
 import { TUNING } from "./tuning.ts";
@@ -17,6 +17,7 @@ export class CollectionStatistics {
   /** It gives the count of pages for each language tag. */
   readonly #countLanguages: () => ReadonlyMap<string, number>;
   readonly #stemTerms = lruCache<string, readonly string[]>(REMEMBERED_TOKENS);
+  readonly #pagesByLanguage = new Map<string, number>();
   #docCountsByLanguage: ReadonlyMap<string, number> | undefined;
 
   constructor(docCount: number, languages: readonly string[], countLanguages: () => ReadonlyMap<string, number>) {
@@ -51,7 +52,7 @@ export class CollectionStatistics {
 
   /** How many pages are in a language such as `pt`, with its regions. */
   pagesIn(language: string): number {
-    return this.#pagesWhere((tag) => primaryLanguage(tag) === language);
+    return entryOf(this.#pagesByLanguage, language, () => this.#pagesWhere((tag) => primaryLanguage(tag) === language));
   }
 
   #pagesWhere(isCounted: (tag: string) => boolean): number {

@@ -1,6 +1,6 @@
 import { compareText, sumOf } from "../../base/collections.ts";
 import { countIn } from "../../index/fields.ts";
-import { newestFirst, variantOf } from "../../url/variants.ts";
+import { newestFirst } from "../../url/variants.ts";
 import type { PageText } from "../catalog.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
 import { isTranslated } from "../ranking/copies.ts";
@@ -71,10 +71,10 @@ function moreSectionsOf(text: PageText, { sections, page }: RankedPage, shown: H
 
 /** The same version in each other language, and then each other version in the same language. */
 function variantsAmong(copies: readonly RankedPage[], hit: RankedPage): Hit["variants"] {
-  const describe = ({ page: { url }, traits }: RankedPage): Hit["variants"][number] => ({
+  const describe = ({ page: { url }, traits, variant }: RankedPage): Hit["variants"][number] => ({
     url,
     language: traits.language,
-    version: variantOf(url).version,
+    version: variant.version,
   });
   const own = describe(hit);
   // Of the pages in one language, the one at that language's own URL stays in the map.

@@ -1,28 +1,31 @@
 // The pages that are reranked: the first stage's best, and those that only the rerank would find good.
 
 import { addTo } from "../../base/collections.ts";
+import { globTest, type UrlTest } from "../../url/glob.ts";
 import { hostOf } from "../../url/parts.ts";
 import { variantOf } from "../../url/variants.ts";
-import { homeTerm, siteTerm, variantTerm } from "../page-facts.ts";
+import { decodeTraits, homeTerm, siteTerm, variantTerm } from "../page-facts.ts";
 import { nameWordsOf } from "../page-kinds.ts";
-import { askedText, type Clause, type QueryPlan } from "../query/clauses.ts";
+import { askedText, type Clause, type QueryPlan, wordsOf } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
 import type { Match, RetrievalOptions, Retrieved, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import type { RankedPage, Reranker } from "./rerank.ts";
+import type { NamedSite, RankedPage } from "./rerank.ts";
 
 /** Retrieves pages, and reads from the index what the rerank needs of them. */
 export class CandidateRetriever {
   readonly #searcher: Searcher;
   readonly #plan: QueryPlan;
   readonly #request: SearchRequest;
-  readonly #reranker: Reranker;
+  readonly #boosts: { matches: UrlTest; factor: number }[];
+  readonly #hasVariants: boolean;
 
-  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest, reranker: Reranker) {
+  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest) {
     this.#searcher = searcher;
     this.#plan = plan;
     this.#request = request;
-    this.#reranker = reranker;
+    this.#boosts = Object.entries(request.boost).map(([glob, factor]) => ({ matches: globTest([glob]), factor }));
+    this.#hasVariants = searcher.vocabulary.docFrequency(variantTerm("")) > 0;
   }
 
   retrieve(options: Omit<RetrievalOptions, "needsAll" | "byDate">, ...conditions: Clause[]): Retrieved {
@@ -31,10 +34,42 @@ export class CandidateRetriever {
     return this.#searcher.retrieve(plan, { ...options, needsAll: match === "all", byDate: sort === "date" });
   }
 
+  /** Each page with its score from the first stage. Where most will be copies, their positions are not read yet. */
   describe(matches: readonly Match[]): RankedPage[] {
-    return this.#searcher
-      .evidenceOf(this.#plan, matches)
-      .map((evidence, i) => this.#reranker.describe(matches[i], this.#searcher.factsOf(matches[i]), evidence));
+    const plan = this.#plan;
+    const items = this.#hasVariants ? plan.items.map((item) => ({ ...item, words: [] })) : plan.items;
+    return this.#searcher.evidenceOf({ ...plan, items }, matches).map((evidence, i) => {
+      const match = matches[i];
+      const page = this.#searcher.factsOf(match);
+      const boost = this.#boosts.reduce(
+        (product, { matches, factor }) => product * (matches(page.url) ? factor : 1),
+        1,
+      );
+      return {
+        match,
+        score: match.score,
+        key: match.key,
+        page,
+        traits: decodeTraits(evidence.outline.payload(), page.url),
+        variant: this.#hasVariants ? variantOf(page.url) : { base: page.url, language: "", version: "" },
+        evidence,
+        labels: [],
+        sections: [],
+        bonuses: [],
+        factors: { site: 1, digest: 1, contents: 1, boost, diversity: 1 },
+        group: [],
+      };
+    });
+  }
+
+  /** Reads the positions that `describe` has left out. */
+  readPositions(pages: readonly RankedPage[]): void {
+    if (!this.#hasVariants) return;
+    const evidence = this.#searcher.evidenceOf(
+      this.#plan,
+      pages.map(({ match }) => match),
+    );
+    for (const [i, ranked] of pages.entries()) ranked.evidence = evidence[i];
   }
 
   /** The page at `url`, if it passes the filters. It need not have the query's words. */
@@ -54,16 +89,19 @@ export class CandidateRetriever {
     return this.#searcher.vocabulary.docFrequency(term) > 0 ? this.#best(TUNING.extraDepth, hasKeyword(term)) : [];
   }
 
-  /** Among several hosts, the starts of the URLs of the sites that one word of a longer query names. */
-  namedSites(): string[] {
-    const { items } = this.#plan;
-    if (items.length < 2 || !this.#searcher.hasManyHosts()) return [];
-    const terms = items.map(({ exactForm }) => homeTerm(exactForm ?? ""));
-    const known = terms.filter((term) => this.#searcher.vocabulary.docFrequency(term) > 0);
-    if (known.length === 0) return [];
-    const plan = { items: [], extras: [], conditions: [...this.#plan.conditions, hasKeyword(...known)] };
-    const { matches } = this.#searcher.retrieve(plan, { size: TUNING.extraDepth, needsAll: false, isReranked: false });
-    return matches.map((match) => variantOf(this.#searcher.factsOf(match).url).base.replace(/[^/]*$/, ""));
+  /** Among several hosts, the sites that one word of a longer query names. */
+  namedSites(): NamedSite[] {
+    const searcher = this.#searcher;
+    if (this.#plan.items.length < 2 || !searcher.hasManyHosts()) return [];
+    return wordsOf(this.#plan).flatMap(({ form }, word) => {
+      if (searcher.vocabulary.docFrequency(homeTerm(form)) === 0) return [];
+      const plan = { items: [], extras: [], conditions: [...this.#plan.conditions, hasKeyword(homeTerm(form))] };
+      const { matches } = searcher.retrieve(plan, { size: TUNING.extraDepth, needsAll: false, isReranked: false });
+      return matches.map((match) => ({
+        start: variantOf(searcher.factsOf(match).url).base.replace(/[^/]*$/, ""),
+        word,
+      }));
+    });
   }
 
   /** The best of the other hosts, if one host crowds `best`. */
@@ -94,8 +132,7 @@ export class CandidateRetriever {
 
   /** The matching pages that may be versions or translations of these, however low they score. */
   variantsOf(pages: readonly RankedPage[]): RankedPage[] {
-    const { vocabulary } = this.#searcher;
-    if (vocabulary.docFrequency(variantTerm("")) === 0) return [];
+    if (!this.#hasVariants) return [];
     const bases = [...new Set(pages.map(({ traits }) => traits.base))];
     const plain = bases.filter((base) => !pages.some(({ group }) => group.some(({ page }) => page.url === base)));
     return [

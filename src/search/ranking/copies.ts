@@ -3,7 +3,7 @@
 import { similarity } from "../../analysis/sketch.ts";
 import { primaryLanguage } from "../../analysis/stem.ts";
 import { entryOf, sumOf } from "../../base/collections.ts";
-import { newestFirst, variantOf } from "../../url/variants.ts";
+import { newestFirst } from "../../url/variants.ts";
 import { askedText, type QueryPlan } from "../query/clauses.ts";
 import type { CollectionStatistics } from "../statistics.ts";
 import { TUNING } from "../tuning.ts";
@@ -39,13 +39,13 @@ function similarityOf(a: RankedPage, b: RankedPage): number {
   return similarity(a.evidence.outline.sketch, b.evidence.outline.sketch);
 }
 
-export function primaryLanguageOf({ traits }: RankedPage): string {
+function primaryLanguageOf({ traits }: RankedPage): string {
   return primaryLanguage(traits.language);
 }
 
 /** Whether a page is in the language that its URL names. Sites fill the gaps in a translation with the original. */
 export function isTranslated(ranked: RankedPage): boolean {
-  return primaryLanguage(variantOf(ranked.page.url).language) === primaryLanguageOf(ranked);
+  return primaryLanguage(ranked.variant.language) === primaryLanguageOf(ranked);
 }
 
 /** Whether two pages are versions or translations of each other. Parallel URLs alone do not prove it. */
@@ -53,7 +53,7 @@ export function areVariants(a: RankedPage, b: RankedPage): boolean {
   if (a.traits.base !== b.traits.base) return false;
   const areDeclared = a.traits.hasHreflang && b.traits.hasHreflang;
   if (a.traits.language !== b.traits.language && (areDeclared || isTranslated(a) || isTranslated(b))) return true;
-  const versions = [a, b].map(({ page }) => variantOf(page.url).version);
+  const versions = [a.variant.version, b.variant.version];
   const areAlike = similarityOf(a, b) >= TUNING.variantCopy;
   if (versions[0] === versions[1]) return areAlike;
   const haveOneSubject = a.traits.subjectHash === b.traits.subjectHash;
@@ -89,7 +89,7 @@ export class CopyChooser {
       .map((word) => word.replace(/^v/, ""));
     const named = new Set(copies.map(({ traits }) => traits.canonical));
     const candidates = copies.map((ranked) => {
-      const { version, language } = variantOf(ranked.page.url);
+      const { version, language } = ranked.variant;
       // Each of these decides only where those before it are equal.
       const merits = [
         // The words that a page has also tell the query's language.

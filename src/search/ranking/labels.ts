@@ -61,14 +61,14 @@ export class LabelMatcher {
     this.#isOperator = items.every(({ text }) => endOfSigns(text) === text.length);
   }
 
-  /** The label of each kind that fits the query best. */
-  match({ outline, positions, exactPositions }: MatchEvidence): LabelMatch[] {
+  /** The label of each kind that fits the query best. `siteWord` names the page's site, and counts as in its title. */
+  match({ outline, positions, exactPositions }: MatchEvidence, siteWord = -1): LabelMatch[] {
     const shares = this.#shares;
     const best = NO_MATCHES.slice();
     // For each word, the index of its first position that is not before the label.
     const next = shares.map(() => 0);
     const nextExact = shares.map(() => 0);
-    const isInTitle = shares.map(() => false);
+    const isInTitle = shares.map((_, i) => i === siteWord);
     let nearest = -1;
     for (const label = outline.labels(); nearest !== END && label.next(); ) {
       const end = label.position + label.length;

@@ -29,8 +29,8 @@ export class Ranker {
     this.#request = request;
     this.#reranks = request.sort === "relevance" && plan.items.length > 0;
     this.#pinnedUrl = pinnedUrl(searcher.vocabulary, plan, request);
-    this.#reranker = new Reranker(plan, request);
-    this.#candidates = new CandidateRetriever(searcher, plan, request, this.#reranker);
+    this.#candidates = new CandidateRetriever(searcher, plan, request);
+    this.#reranker = new Reranker(plan, request, this.#reranks ? this.#candidates.namedSites() : []);
     this.#chooser = new CopyChooser(plan, request.preferLanguage, searcher.vocabulary.statistics);
   }
 
@@ -53,9 +53,10 @@ export class Ranker {
       Math.floor(depth / new Set(head.map(({ traits }) => traits.base)).size),
     );
     if (isCutOff && variants > 1) head.push(...deepen(depth * variants));
-    if (this.#reranks) this.#rerank(head, isCutOff);
 
-    let hits = this.#collapse(head);
+    let hits = this.#reranks
+      ? this.#rerank(head, isCutOff)
+      : this.#collapse(head).map(([first, chosen]) => inPlaceOf(first, chosen));
     while (matches.length === depth && hits.length < offset + limit && depth < MAX_DEPTH)
       hits.push(...deepen(Math.max(4 * depth, offset + limit)).filter((ranked) => this.#collapser.add(ranked)));
     // A lowered hit may now score less than pages that were not reranked, and scores must never rise.
@@ -65,33 +66,49 @@ export class Ranker {
     if (pinned) hits = withPin(hits, pinned);
     if (pinned && !candidates.isMatch(pinned)) total++;
     const shown = hits.slice(offset, offset + limit);
-    return { ...totals, total, hits: isCutOff && shown.length > 0 ? this.#withAllVariants(shown) : shown };
+    return {
+      ...totals,
+      total,
+      hits: this.#analysed(isCutOff && shown.length > 0 ? this.#withAllVariants(shown) : shown),
+    };
   }
 
   #unseen(pages: readonly RankedPage[]): RankedPage[] {
     return pages.filter(({ page }) => !this.#seen.has(page.url) && this.#seen.add(page.url));
   }
 
-  /** It adds to `head` the pages that the first stage may have undervalued. */
-  #rerank(head: RankedPage[], isCutOff: boolean): void {
+  #analysed(pages: RankedPage[]): RankedPage[] {
+    const fresh = [...new Set(pages)].filter(({ labels }) => labels.length === 0);
+    this.#candidates.readPositions(fresh);
+    for (const ranked of fresh) this.#reranker.analyse(ranked);
+    return pages;
+  }
+
+  /** The hits that the first stage's `best` make, with those that it may have undervalued. */
+  #rerank(best: readonly RankedPage[], isCutOff: boolean): RankedPage[] {
     const candidates = this.#candidates;
     const homes = candidates.homePages();
-    const named = { homes: new Set(homes.map(({ page }) => page.url)), sites: candidates.namedSites() };
-    const others = isCutOff ? [...candidates.fromOtherHosts(head), ...candidates.favouredByBoosts()] : [];
-    head.push(...this.#unseen([...homes, ...others]));
-    for (const ranked of head) this.#reranker.rescore(ranked, named);
+    const others = isCutOff ? [...candidates.fromOtherHosts(best), ...candidates.favouredByBoosts()] : [];
+    const pairs = this.#collapse([...best, ...this.#unseen([...homes, ...others])]);
+    for (const ranked of new Set(this.#analysed(pairs.flat())))
+      this.#reranker.rescore(
+        ranked,
+        homes.some(({ page }) => page.url === ranked.page.url),
+      );
+    // A new version or a translation has few links yet, and must not rank lower for that.
+    const hits = pairs.map(([first, chosen]) => (first.score > chosen.score ? inPlaceOf(first, chosen) : chosen));
+    return diversify(hits.sort(bestFirst));
   }
 
-  #collapse(head: RankedPage[]): RankedPage[] {
-    const firsts = head.sort(bestFirst).filter((ranked) => this.#collapser.add(ranked));
-    const hits = firsts.map((first) => this.#standIn(first, first.group));
-    return this.#reranks ? diversify(hits.sort(bestFirst)) : hits;
+  /** For each group of copies, its best page in the first stage, and the one that is chosen to stand for it. */
+  #collapse(pages: RankedPage[]): [first: RankedPage, chosen: RankedPage][] {
+    const firsts = pages.sort(bestFirst).filter((ranked) => this.#collapser.add(ranked));
+    return firsts.map((first) => [first, this.#choose(first.group)]);
   }
 
-  /** The copy that is shown in the place of `hit`. In the order of dates, the newest has that place by right. */
-  #standIn(hit: RankedPage, copies: readonly RankedPage[]): RankedPage {
-    if (this.#request.sort === "date" || hit.isPinned) return hit;
-    return { ...this.#chooser.choose(copies), score: hit.score, key: hit.key, group: hit.group };
+  /** In the order of dates the newest copy has its place by right, as a pinned one has. */
+  #choose(copies: readonly RankedPage[]): RankedPage {
+    return this.#request.sort === "date" || copies[0].isPinned ? copies[0] : this.#chooser.choose(copies);
   }
 
   /** The reader's translation or the newest version may have scored too low to be retrieved. */
@@ -101,9 +118,13 @@ export class Ranker {
       const variants = found.filter((other) => other.page.url !== hit.page.url && areVariants(hit, other));
       const known = new Set(hit.group.map(({ page }) => page.url));
       hit.group.push(...variants.filter(({ page }) => !known.has(page.url)));
-      return this.#standIn(hit, [hit, ...variants]);
+      return inPlaceOf(hit, this.#choose([hit, ...variants]));
     });
   }
+}
+
+function inPlaceOf({ score, key, group }: RankedPage, chosen: RankedPage): RankedPage {
+  return { ...chosen, score, key, group };
 }
 
 /** The pinned page comes first, and stands for its copies. */

@@ -1,7 +1,7 @@
 import { compareText, sumOf } from "../../base/collections.ts";
 import { TITLE_LABEL } from "../../index/outline.ts";
-import { globTest, type UrlTest } from "../../url/glob.ts";
-import { decodeTraits, type PageTraits } from "../page-facts.ts";
+import type { Variant } from "../../url/variants.ts";
+import type { PageTraits } from "../page-facts.ts";
 import { asksForDigest } from "../page-kinds.ts";
 import { askedText, type QueryItem, type QueryPlan, type QueryWord, wordsOf } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
@@ -42,6 +42,9 @@ export interface RankedPage extends Match {
   match: Match;
   page: PageFacts;
   traits: PageTraits;
+  /** What its URL says of its language and version. */
+  variant: Variant;
+  /** Its positions, labels and sections may be missing until the page is analysed. Most copies never are. */
   evidence: MatchEvidence;
   labels: LabelMatch[];
   sections: SectionMatch[];
@@ -54,10 +57,12 @@ export interface RankedPage extends Match {
   group: RankedPage[];
 }
 
-/** The URLs of the home pages that the whole query names, and the starts of those of the sites that a word names. */
-interface NamedSites {
-  homes: ReadonlySet<string>;
-  sites: readonly string[];
+/** A site that one word of the query names. */
+export interface NamedSite {
+  /** Of its URLs, less their versions and languages. */
+  start: string;
+  /** An index into the query's words. */
+  word: number;
 }
 
 /** The second stage of ranking, which scores a page by where the query's words are in it. */
@@ -69,9 +74,9 @@ export class Reranker {
   readonly #labelMatcher: LabelMatcher;
   readonly #favoursFuller: boolean;
   readonly #asksForDigest: boolean;
-  readonly #boosts: { matches: UrlTest; factor: number }[];
+  readonly #sites: readonly NamedSite[];
 
-  constructor(plan: QueryPlan, { match, boost }: SearchRequest) {
+  constructor(plan: QueryPlan, { match }: SearchRequest, sites: readonly NamedSite[]) {
     this.#items = plan.items;
     this.#words = wordsOf(plan);
     this.#pairs = pairsOf(plan.items);
@@ -79,31 +84,20 @@ export class Reranker {
     this.#labelMatcher = new LabelMatcher(plan.items);
     this.#favoursFuller = match === "auto";
     this.#asksForDigest = asksForDigest(askedText(plan));
-    this.#boosts = Object.entries(boost).map(([glob, factor]) => ({ matches: globTest([glob]), factor }));
+    this.#sites = sites;
   }
 
-  /** The page with its score from the first stage. */
-  describe(match: Match, page: PageFacts, evidence: MatchEvidence): RankedPage {
-    const boost = this.#boosts.reduce((product, { matches, factor }) => product * (matches(page.url) ? factor : 1), 1);
-    return {
-      match,
-      score: match.score,
-      key: match.key,
-      page,
-      traits: decodeTraits(evidence.outline.payload(), page.url),
-      evidence,
-      labels: this.#labelMatcher.match(evidence),
-      sections: bestSections(this.#words, evidence, SECTIONS_KEPT),
-      bonuses: [],
-      factors: { site: 1, digest: 1, contents: 1, boost, diversity: 1 },
-      group: [],
-    };
+  /** Finds the page's labels and sections that fit the query. Its evidence must have positions. */
+  analyse(ranked: RankedPage): void {
+    const site = this.#sites.find(({ start }) => ranked.traits.base.startsWith(start));
+    ranked.factors.site = site ? TUNING.namedSite : 1;
+    ranked.labels = this.#labelMatcher.match(ranked.evidence, site?.word);
+    ranked.sections = bestSections(this.#words, ranked.evidence, SECTIONS_KEPT);
   }
 
-  rescore(ranked: RankedPage, { homes, sites }: NamedSites): void {
-    const { page, labels, factors } = ranked;
-    const isHome = homes.has(page.url);
-    factors.site = sites.some((start) => ranked.traits.base.startsWith(start)) ? TUNING.namedSite : 1;
+  /** The page must be analysed. `isHome` says that the query is the name of the site whose home page it is. */
+  rescore(ranked: RankedPage, isHome: boolean): void {
+    const { labels, factors } = ranked;
     ranked.bonuses = this.#bonusesOf(ranked, isHome);
     const isAskedFor = this.#asksForDigest || labels[TITLE_LABEL].fit >= TUNING.convincingFit;
     factors.digest = ranked.traits.isDigest && !isAskedFor ? TUNING.digest : 1;

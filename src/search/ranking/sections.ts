@@ -20,8 +20,6 @@ export interface SectionMatch {
   end: number;
 }
 
-const SECTION_STARTS = [HEADING_LABEL, DEFINITION_LABEL, LEAD_LABEL];
-
 /** The `count` best sections, the best first. */
 export function bestSections(
   words: readonly QueryWord[],
@@ -32,36 +30,48 @@ export function bestSections(
   const best: SectionMatch[] = [];
   const label = outline.labels();
   const titleEnd = label.next() && label.kind === TITLE_LABEL ? label.position + label.length : 0;
-  let [start, headingEnd, block] = [outline.firstShown, 0, -1];
+  const isInTitle = positions.map((own) => own.length > 0 && own[0] < titleEnd);
+  let start = Math.min(outline.firstShown, END);
+  let headingEnd = 0;
+  let block = -1;
   // For each word, the index of its first position that no section has taken yet.
   const next = positions.map((own) => partitionPoint(own.length, (i) => own[i] < start));
   for (let nearest = 0; nearest !== END; ) {
     const hasMore = label.next();
-    if (hasMore && !SECTION_STARTS.includes(label.kind)) continue;
+    if (hasMore && label.kind !== HEADING_LABEL && label.kind !== DEFINITION_LABEL && label.kind !== LEAD_LABEL)
+      continue;
     const end = hasMore ? label.position : END;
     if (nearest < end) {
       const length = hasMore ? end - start : Math.max(0, outline.lastCheckpoint - start) + usualLength / 2;
-      const dilution = 1 - lengthEffect + (lengthEffect * length) / usualLength;
-      const section = { score: 0, block, hasWords: false, isNamed: false, start, end };
+      const textWeight = 1 / (1 - lengthEffect + (lengthEffect * length) / usualLength);
+      let score = 0;
+      let hasWords = false;
+      let isNamed = false;
       nearest = END;
-      for (const [word, own] of positions.entries()) {
-        let frequency = own[0] < titleEnd ? (block < 0 ? headingWeight : titleWeight) : 0;
-        for (; next[word] < own.length && own[next[word]] < end; next[word]++) {
-          const isInHeading = own[next[word]] < headingEnd;
-          frequency += isInHeading ? headingWeight : 1 / dilution;
-          section.hasWords = true;
-          section.isNamed ||= isInHeading;
-        }
-        if (next[word] < own.length) nearest = Math.min(nearest, own[next[word]]);
-        section.score += (words[word].weight * frequency) / (frequency + saturation);
+      for (let word = 0; word < positions.length; word++) {
+        const own = positions[word];
+        let frequency = isInTitle[word] ? (block < 0 ? headingWeight : titleWeight) : 0;
+        let at = next[word];
+        for (; at < own.length && own[at] < end; at++) frequency += own[at] < headingEnd ? headingWeight : textWeight;
+        hasWords ||= at > next[word];
+        isNamed ||= at > next[word] && own[next[word]] < headingEnd;
+        if (at < own.length && own[at] < nearest) nearest = own[at];
+        next[word] = at;
+        score += (words[word].weight * frequency) / (frequency + saturation);
       }
-      const place = partitionPoint(best.length, (i) => best[i].score >= section.score);
-      if (place < count) best.splice(place, 0, section);
-      if (best.length > count) best.pop();
+      if (best.length < count || score > best[count - 1].score)
+        keep(best, { score, block, hasWords, isNamed, start, end }, count);
     }
     start = end;
     headingEnd = label.position + label.length;
     block = label.block;
   }
   return best;
+}
+
+/** Puts a section in its place among the best, after those that score the same. */
+function keep(best: SectionMatch[], section: SectionMatch, count: number): void {
+  let place = Math.min(best.length, count - 1);
+  for (; place > 0 && best[place - 1].score < section.score; place--) best[place] = best[place - 1];
+  best[place] = section;
 }
