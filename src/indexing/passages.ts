@@ -95,13 +95,15 @@ function blockPassage({ kind, text, linked, anchor }: Block, block: number, isTi
         ? [DEFINITION, anchor ? DEFINITION_LABEL : LEAD_LABEL]
         : [BODY, LEAD_LABEL];
   const start = NUMBERING.exec(text)?.[0].length ?? 0;
-  const labels = [labelOf(label, text, start)];
+  // A signature names what stands before its arguments.
+  const parenthesis = text.search(kind === "heading" ? /(?<=\w)\(/ : /(?<=\w) ?\(/);
+  const end = parenthesis > start ? parenthesis : text.length;
+  const labels = [labelOf(label, text, start, end)];
   // An id that is one word of its heading tells the name from the rest, as "timeout" does in "Timeout Directive".
   const name = anchor && label === HEADING_LABEL ? text.toLowerCase().indexOf(anchor.toLowerCase(), start) : -1;
-  if (anchor && name >= 0 && anchor.length < text.length - start)
+  if (anchor && name >= 0 && anchor.length < end - start)
     labels.push(labelOf(ID_LABEL, text, name, name + anchor.length));
-  const parenthesis = text.search(/(?<=\w)\(/);
-  return { text, field, block, shown: true, labels, codeStart: parenthesis < 0 ? undefined : parenthesis };
+  return { text, field, block, shown: true, labels, codeStart: end };
 }
 
 /** The name that a label is about. It ends an id, starts a definition, and is all of a title or a heading. */
@@ -112,7 +114,7 @@ const NAME_PLACES = new Map([
 ]);
 
 function labelOf(kind: number, text: string, start = 0, end = text.length): Label {
-  const name = (NAME_PLACES.get(kind) ?? /^\w+(?=$|\()/).exec(text.slice(start, end))?.[0] ?? "";
+  const name = (NAME_PLACES.get(kind) ?? /^\w+$/).exec(text.slice(start, end))?.[0] ?? "";
   return { kind, start, end, name: /_|[a-z][A-Z]|[A-Z]{2}[a-z]{2}/.test(name) ? fold(name) : undefined };
 }
 

@@ -34,6 +34,11 @@ export function endsMidWord(searcher: Searcher, request: SearchRequest, synonyms
   const { query } = request;
   const last = lastWordOf(query);
   if (last === undefined || parseQuery(query).at(-1)?.kind !== "text" || synonyms.has(last.form)) return false;
+  // `\dt` and "doesn't" are whole, though "dt" and "t" start many words.
+  const wholes = tokensOf(query).filter(
+    ({ kind, end }) => (kind === "signed" || kind === "compound") && end === last.end,
+  );
+  if (wholes.some(({ form }) => vocabulary.docFrequency(form) > 0)) return false;
   const [commonest] = vocabulary.completionsOf(last.form);
   if (commonest === undefined) return false;
   const rarity = commonest[1] / vocabulary.docFrequency(last.form);

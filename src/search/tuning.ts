@@ -19,7 +19,7 @@ export const TUNING = {
   /** The same for "datatypes" against "data types". */
   joinedWords: 0.8,
   /** What a compound such as `std::string` adds, found whole, to the worth of its words. */
-  compound: 0.5,
+  compound: 0.8,
   /** Added to the count of a language's pages, so that no word is common for being on the only page in Welsh. */
   languageSmoothing: 50,
   /** The share of its weight that a match earns in OpenSearch when its frequency is not known there. */
@@ -43,7 +43,7 @@ export const TUNING = {
   verbatim: 0.3,
   /** BM25 for one section, whose heading and page title count as so many occurrences. */
   sections: {
-    weight: 1.2,
+    weight: 1,
     saturation: 2,
     lengthEffect: 0.5,
     usualLength: 150,
@@ -74,7 +74,7 @@ export const TUNING = {
   /** How much of what BM25F withholds from a long page it gets back, if one of its sections is named as the query. */
   lengthRelief: 0.5,
   /** By kind of label: title, heading, definition, id, lead, URL name. */
-  labels: [1, 0.45, 0.6, 0.6, 0.4, 0.8],
+  labels: [1.1, 0.45, 0.6, 0.7, 0.4, 0.65],
   /** A name is often a title, a heading and an id at once. The best of them counts in full, and the others by this. */
   lesserLabel: 0.3,
   /** The least focus of a match on the name at the start of a definition, or at the end of an id. */

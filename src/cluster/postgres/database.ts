@@ -102,7 +102,7 @@ export class PostgresDatabase extends SqlDatabase {
 }
 
 /** One connection, for as long as one piece of work has it. */
-export class PostgresSession extends SqlRunner {
+class PostgresSession extends SqlRunner {
   readonly #client: pg.Client;
   readonly #label: string;
 

@@ -5,7 +5,7 @@ import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
  * A `line-number` holds the numbers beside code, and a `line` has a line to itself. An element that is `apart` has space
  * around it, and a `row` has space between its children.
  */
-export type Display = "inline" | "hidden" | "for-screen-readers" | "line-number" | "line" | "apart" | "row";
+type Display = "inline" | "hidden" | "for-screen-readers" | "line-number" | "line" | "apart" | "row";
 
 /** Matches a class list that has one of these names. */
 const anyClass = (list: string): RegExp => new RegExp(`(?:^|\\s)(?:${list.trim().split(/\s+/).join("|")})(?!\\S)`, "i");

@@ -22,7 +22,7 @@ export const HAS_LINK = 512;
 /** Inline, but separates the words of its children. */
 export const SEPARATES_CHILDREN = 1024;
 /** Changes how the text inside it is read. */
-export const SETS_MODE = 2048;
+const SETS_MODE = 2048;
 export const SHAPES_TEXT = SEPARATES_WORDS | SEPARATES_CHILDREN | SETS_MODE;
 
 const words = (list: string): string[] => list.split(/\s+/);

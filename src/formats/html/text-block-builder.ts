@@ -8,7 +8,7 @@ const FIRST_PRIVATE_USE = 0xe000;
 const ICONS = /^\p{Co}[\p{Co}\p{P} ]*$/u;
 
 /** What comes between two pieces of text, unless they are apart already. A `spacing` may lie between letters. */
-export type Gap = "line" | "word" | "spacing";
+type Gap = "line" | "word" | "spacing";
 
 /** The properties that text inherits from its enclosing elements. */
 export interface TextContext {

@@ -1,5 +1,5 @@
 /** The fields that are used of what pdf.js gives for an annotation. */
-export interface Annotation {
+interface Annotation {
   subtype: string;
   contentsObj?: { str: string };
   fieldType?: string;

@@ -6,7 +6,7 @@ import type { HtmlHandler } from "../html/tree-builder.ts";
 import { rewriteCss } from "./css.ts";
 
 /** An `asset` is needed to display the page, a `link` leads to another page, and an `identity` is a canonical URL. */
-export type ReferenceRole = "asset" | "link" | "identity";
+type ReferenceRole = "asset" | "link" | "identity";
 /** Maps an absolute HTTP(S) URL, with its fragment, to the text to write in its place. */
 export type UrlReplacer = (url: string, role: ReferenceRole) => string;
 

@@ -1,4 +1,3 @@
-import { startsWithSign } from "../../analysis/characters.ts";
 import { isFunctionWord } from "../../analysis/function-words.ts";
 import { formsOf } from "../../analysis/tokens.ts";
 import { sumOf } from "../../base/collections.ts";
@@ -6,6 +5,7 @@ import type { SearchRequest } from "../request.ts";
 import type { Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import { type Clause, type QueryItem, type QueryPlan, scale } from "./clauses.ts";
+import { alsoAsOneWord } from "./compounds.ts";
 import { parseQuery, type QueryNode } from "./syntax.ts";
 import { TextPlanner } from "./text-items.ts";
 
@@ -20,22 +20,15 @@ export function planQuery(
   const synonymMap = new SynonymMap(synonyms);
   const strict = new QueryPlanner(new TextPlanner(vocabulary, false), synonymMap);
   const texts = new TextPlanner(vocabulary, true);
-  const parts = new QueryPlanner(texts, synonymMap, strict).sequence(parseQuery(query, options), match !== "all");
-  const { conditions } = parts;
-  // A lone sign is punctuation in "Q & A", so it is asked for only when nothing else is.
-  const worded = parts.items.filter(({ text }) => text.length > 1 || !startsWithSign(text));
-  const items = worded.length > 0 ? worded : parts.items;
-  const signs = parts.items.flatMap((item) =>
-    !items.includes(item) && item.clause.kind === "word" ? item.clause : [],
-  );
-  for (let i = 1; i < items.length; i++) texts.join(items[i - 1], items[i]);
-  const extras = [...texts.extras, ...signs];
+  const planner = new QueryPlanner(texts, synonymMap, strict);
+  const { items, conditions } = planner.sequence(parseQuery(query, options), match !== "all");
+  for (let i = 1; i < items.length; i++) alsoAsOneWord(vocabulary, items[i - 1], items[i]);
   const filterClause = allOf(strict.sequence(parseQuery(filter), false));
   const functionWords = items.filter(
     ({ clause, exactForm }) => clause.kind !== "prefix" && isFunctionWord(exactForm ?? ""),
   );
   if (functionWords.length < items.length) for (const item of functionWords) scale(item, TUNING.functionWord);
-  return { items, extras, conditions: filterClause ? [...conditions, filterClause] : conditions };
+  return { items, extras: texts.extras, conditions: filterClause ? [...conditions, filterClause] : conditions };
 }
 
 class QueryPlanner {
@@ -61,7 +54,10 @@ class QueryPlanner {
       all.conditions.push(...parts.conditions);
       i += typed.length;
     }
-    return all;
+    const marks = all.items.filter((item) => this.#texts.isPunctuation(item));
+    if (marks.length === all.items.length) return all;
+    for (const { clause } of marks) if (clause.kind === "word") this.#texts.extras.push(clause);
+    return { ...all, items: all.items.filter((item) => !marks.includes(item)) };
   }
 
   #node(node: QueryNode, partial: boolean): Parts {

@@ -1,26 +1,21 @@
 // From a piece of the query's text to the clauses that find it.
 
 import { endOfSigns } from "../../analysis/characters.ts";
-import { hasCompounds, isCompoundOf, MIN_PART_LENGTH, splitsOf } from "../../analysis/compounds.ts";
-import { isFunctionWord } from "../../analysis/function-words.ts";
-import { isStemmable } from "../../analysis/stem.ts";
 import { type Token, takesPosition, tokensOf } from "../../analysis/tokens.ts";
 import { sumOf } from "../../base/collections.ts";
 import { hasPositions, languageIn } from "../../index/terms/format.ts";
 import type { Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import { type Clause, type PhraseClause, type QueryItem, type QueryWord, scale, type WordClause } from "./clauses.ts";
+import { compoundClausesOf } from "./compounds.ts";
 
 /** The rerank looks for this many of the words that a prefix stands for. */
 const MAX_PREFIX_FORMS = 24;
 /** An unspaced run longer than this is likely a sentence, of which a page may have only a part. */
 const MAX_UNSPACED_WORD = 4;
 
-/** Of the compounds that have a word in them, this many are searched for. */
-const MAX_COMPOUNDS = 64;
-const MAX_SPLIT_LENGTH = 32;
 /** What follows the apostrophe of an English word says nothing of its own. */
-const CLITIC = /^['’](?:s|t|d|m|ll|re|ve)$/i;
+const CLITIC = /^\p{L}['’](?:s|t|d|m|ll|re|ve)$/iu;
 const NUMBER = /^(?:v?\p{Nd}+(?:[^\p{L}\p{N}:-]\p{Nd}+)+)$/iu;
 
 const isWithin = (inner: Token, outer: Token): boolean => inner.start >= outer.start && inner.end <= outer.end;
@@ -69,7 +64,7 @@ export class TextPlanner {
   #ofWords(text: string, partial: boolean): QueryItem[] {
     const tokens = tokensOf(text);
     const words = tokens.filter(
-      (token, i) => takesPosition(token) && !(i > 0 && CLITIC.test(text.slice(token.start - 1, token.end))),
+      (token) => takesPosition(token) && !(token.start > 1 && CLITIC.test(text.slice(token.start - 2, token.end))),
     );
     // Dots in a number join one thing, as underscores in a name do. Elsewhere they join several.
     const isUnit = (token: Token): boolean =>
@@ -132,61 +127,26 @@ export class TextPlanner {
   }
 
   #word(token: Token, tokens: readonly Token[], joined: Token | undefined): QueryItem {
-    const { clause, word } = this.#stemmed(token);
+    const { clause, word, language } = this.#stemmed(token);
     if (joined && this.#vocabulary.docFrequency(joined.form) > 0) {
       clause.exact.push(joined.form);
       word.forms.push(joined.form);
     }
     const parts = tokens.filter((part) => part.kind === "part" && part.position === token.position);
     const others =
-      parts.length > 1 ? [this.#apart(clause, parts)] : this.#isLoose && !joined ? this.#asCompound(word) : [];
+      parts.length > 1
+        ? [this.#apart(clause, parts)]
+        : this.#isLoose && !joined
+          ? compoundClausesOf(this.#vocabulary, word, language)
+          : [];
     const whole: Clause = others.length > 0 ? { kind: "best", clauses: [clause, ...others] } : clause;
     return { clause: whole, text: token.text, weight: clause.weight, words: [word], exactForm: token.form };
   }
 
-  /** The longer words that have this one in them, and the two that it is made of. It adds their forms to the word's. */
-  #asCompound(word: QueryWord): Clause[] {
-    const vocabulary = this.#vocabulary;
-    const { form, weight } = word;
-    if (form.length < MIN_PART_LENGTH || form.length > MAX_SPLIT_LENGTH || !isStemmable(form) || isFunctionWord(form))
-      return [];
-    const compoundsFreely = vocabulary.statistics.languages.some(hasCompounds);
-    const clauses: Clause[] = [];
-    const longer = compoundsFreely ? vocabulary.compoundsWith(form).filter((other) => isCompoundOf(other, form)) : [];
-    const exact = longer.filter((other) => !word.forms.includes(other)).slice(0, MAX_COMPOUNDS);
-    if (exact.length > 0) clauses.push({ kind: "word", weight: TUNING.nameParts * weight, exact, stems: [] });
-    word.forms.push(...exact);
-
-    const isCompound = compoundsFreely && vocabulary.compoundsWith(form).includes(form);
-    const splits = isCompound || !vocabulary.isOnAnyPage(form) ? splitsOf(form) : [];
-    const [halves] = splits.filter((both) =>
-      both.every((half) => vocabulary.docFrequency(half) > 0 && !isFunctionWord(half)),
-    );
-    if (!halves) return clauses;
-    word.forms.push(...halves);
-    const share = (TUNING.nameParts * weight) / 2;
-    // "Reisekosten" is also "Kosten der Reise". "timezone" is only "time zone".
-    const anywhere = compoundsFreely && halves.every(({ length }) => length > MIN_PART_LENGTH);
-    const each = halves.map((half): Clause => ({ kind: "word", weight: share, exact: [half], stems: [] }));
-    return [
-      ...clauses,
-      anywhere ? { kind: "all", clauses: each } : { ...this.#phrase(halves, true), weight: 2 * share },
-    ];
-  }
-
-  /** Lets two neighbouring words also match as one, as "data types" does "datatypes". */
-  join(first: QueryItem, second: QueryItem): void {
-    const forms = [first, second].map(
-      ({ exactForm, words }) => (words.length === 1 && !words[0].isPrefix ? exactForm : null) ?? "",
-    );
-    if (!forms.every(isStemmable) || isFunctionWord(forms[0])) return;
-    const form = forms.join("");
-    if (this.#vocabulary.docFrequency(form) === 0 || first.words[0].forms.includes(form)) return;
-    for (const item of [first, second]) {
-      const joined: Clause = { kind: "word", weight: TUNING.joinedWords * item.weight, exact: [form], stems: [] };
-      item.clause = { kind: "best", clauses: [item.clause, joined] };
-      item.words[0].forms.push(form);
-    }
+  /** Whether an item is signs that are likelier to be punctuation, as in "Q & A", than an operator. */
+  isPunctuation({ text }: QueryItem): boolean {
+    const isSigns = endOfSigns(text) === text.length;
+    return isSigns && (/^(?:.|[.!?]{3,}|-+)$/.test(text) || this.#vocabulary.docFrequency(text) === 0);
   }
 
   #operator({ text, form }: Token): QueryItem {
@@ -213,19 +173,21 @@ export class TextPlanner {
     return { ...item, clause: { kind: "best", clauses: [item.clause, unsigned] }, words };
   }
 
-  #stemmed({ text, form }: Token): { clause: WordClause; word: QueryWord } {
+  /** `language` is the one in which most pages have the word. */
+  #stemmed({ text, form }: Token): { clause: WordClause; word: QueryWord; language: string | null } {
     const vocabulary = this.#vocabulary;
     const stems = vocabulary.statistics.stemTermsOf(text, form);
     const frequencies = stems.map((stem) => vocabulary.docFrequency(stem));
     const greatest = Math.max(0, ...frequencies);
-    const weight =
-      greatest > 0
-        ? vocabulary.statistics.idfIn(languageIn(stems[frequencies.indexOf(greatest)]), greatest)
-        : this.#idf(vocabulary.docFrequency(form));
+    const language = greatest > 0 ? languageIn(stems[frequencies.indexOf(greatest)]) : null;
+    const weight = language
+      ? vocabulary.statistics.idfIn(language, greatest)
+      : this.#idf(vocabulary.docFrequency(form));
     const forms = new Set([form, ...stems.flatMap((stem) => vocabulary.formsOf(stem))]);
     return {
       clause: { kind: "word", weight, exact: [form], stems },
       word: { text, form, weight, forms: [...forms], isPrefix: false, follows: true },
+      language,
     };
   }
 

@@ -121,12 +121,13 @@ function firstFrom(start: number, positions: Int32Array, indexes: number[], word
 }
 
 /**
- * How much of a label is about the query. A definition starts with its name and goes on to types and arguments, and an
- * id ends with its name, so a match there counts for more than its share of the words.
+ * How much of a label is about the query. A term starts with its name, and an id or a signature such as "class
+ * shop.Basket" ends with it, so a match there counts for more than its share of the words.
  */
 function focusOf(kind: number, share: number, atStart: boolean, atEnd: boolean): number {
   if (kind === TITLE_LABEL) return share ** TUNING.titleFocus;
-  const isOnName = kind === ID_LABEL ? atEnd : (kind === DEFINITION_LABEL || kind === LEAD_LABEL) && atStart;
+  const isOnName =
+    kind === ID_LABEL ? atEnd : kind === DEFINITION_LABEL ? atStart || atEnd : kind === LEAD_LABEL && atStart;
   return isOnName ? TUNING.nameFocus + share * (1 - TUNING.nameFocus) : share;
 }
 

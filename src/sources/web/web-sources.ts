@@ -76,7 +76,7 @@ export function tokensIn(url: string): string[] {
 }
 
 /** Keeps the tokens in seeds out of the URLs that searchers see. A URL is stored masked, and requested as it was. */
-export class SeedTokenMask {
+class SeedTokenMask {
   readonly #masks = new Map<string, string>();
   readonly #tokens = new Map<string, string>();
 

@@ -16,7 +16,7 @@ export interface LoggedSearch {
 }
 
 /** From `since` up to, and without, `until`. */
-export interface Period {
+interface Period {
   since: number;
   until: number;
 }
@@ -34,7 +34,7 @@ export interface Figures {
 
 export const NO_FIGURES: Figures = { searches: 0, clicked: 0, clickThrough: 0, withoutHits: 0, medianMs: 0, p95Ms: 0 };
 
-export interface DayFigures extends Figures {
+interface DayFigures extends Figures {
   /** In UTC, as 2026-03-01. */
   day: string;
 }
