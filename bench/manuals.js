@@ -12,6 +12,10 @@ export const CACHE = fileURLToPath(new URL(".cache/", import.meta.url));
 const MANUALS = {
   postgres: { debianPackage: "postgresql-doc-15", pages: "usr/share/doc/postgresql-doc-15/html" },
   django: { debianPackage: "python-django-doc", pages: "usr/share/doc/python-django-doc/html" },
+  apache: { debianPackage: "apache2-doc", pages: "usr/share/doc/apache2-doc/manual" },
+  python: { debianPackage: "python3.11-doc", pages: "usr/share/doc/python3.11/html" },
+  sqlite: { debianPackage: "sqlite3-doc", pages: "usr/share/doc/sqlite3" },
+  git: { debianPackage: "git-doc", pages: "usr/share/doc/git-doc" },
   jdk: { debianPackage: "openjdk-17-doc", pages: "usr/share/doc/openjdk-17-jre-headless/api" },
   linux: { debianPackage: "linux-doc-6.1", pages: "usr/share/doc/linux-doc-6.1/html" },
   rust: { debianPackage: "rust-doc", pages: "usr/share/doc/rust-doc/html" },
@@ -20,7 +24,7 @@ const MANUALS = {
 };
 
 /** The judged queries come from a manual's own index, whose links would give the answers away. */
-const GIVEAWAYS = /\/(?:bookindex|genindex[^/]*|py-modindex)\.html$|\/_sources\//;
+const GIVEAWAYS = /\/(?:bookindex|genindex[^/]*|py-modindex|keyword_index|doc_\w+_crossref)\.html$|\/_sources\//;
 
 /** The folder of a manual's pages. It is downloaded on first use, which needs `apt-get` and `dpkg`. */
 export function fetchManual(name) {

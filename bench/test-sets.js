@@ -8,20 +8,20 @@ export const jsonLinesOf = (path) => linesOf(path).map((line) => JSON.parse(line
 export const pageOf = (url) => new URL(url, "http://localhost/").pathname.replace(/\/$/, "/index.html");
 
 /** A manual, crawled over loopback, and scored by the reciprocal rank of the first right page. */
-export function manualSet(name, folder, judgedPath) {
+export function manualSet(name, folder, ...judgedPaths) {
   return {
     name: `${name} MRR@10`,
     async fill(engine) {
       const site = await serveManual(folder);
       await engine.crawl([site.url]).finally(site.close);
     },
-    cases: jsonLinesOf(judgedPath).map(({ query, relevant }) => {
+    cases: judgedPaths.flatMap(jsonLinesOf).map(({ kind = "index", query, relevant }) => {
       const rightPages = new Set(relevant.map(pageOf));
       const score = (urls) => {
         const index = urls.findIndex((url) => rightPages.has(pageOf(url)));
         return index < 0 ? 0 : 1 / (index + 1);
       };
-      return { query, score };
+      return { kind, query, score };
     }),
   };
 }
@@ -45,7 +45,9 @@ export function collectionSet(folder) {
       const ideal = gain([...grades.values()].sort((a, b) => b - a));
       // These are sentences, in which a dash or a quote is no operator.
       const query = text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ");
-      return grades.size === 0 ? [] : { query, score: (urls) => gain(urls.map((url) => grades.get(url) ?? 0)) / ideal };
+      return grades.size === 0
+        ? []
+        : { kind: "abstracts", query, score: (urls) => gain(urls.map((url) => grades.get(url) ?? 0)) / ideal };
     }),
   };
 }

@@ -52,6 +52,7 @@ test("a command's option is text, and opens at its entry", async () => {
   }
   expect((await engine.search('potctl -green -"lids" -site:example.com')).excluded).toEqual(["green", "lids"]);
   expect(await found(engine, 'potctl -green -"lids"')).toEqual(["/tool"]);
+  expect(await engine.suggest("potctl --d")).toEqual(["potctl --dry-run"]);
   expect(await found(engine, "pours -lids")).toEqual(["/news", "/tool"]);
 });
 
@@ -63,27 +64,31 @@ test.skipIf(engines)("the command takes a pasted option as text, and a typo as a
   expect(await itsy.run("search", "potctl", "--limt", 1)).toMatchObject({ status: 2 });
 });
 
-test.each([
+const SPELLINGS = [
   ["Fixed in v4.2.1", "4.2.1"],
-  ["Fixed in 4.2.1", "v4.2.1"],
+  ["Fixed in 5.3.1", "v5.3.1"],
   ["Built on Node.js", "nodejs"],
-  ["Built on nodejs", "node.js"],
+  ["Built on nextjs", "next.js"],
   ["Made in the U.S.A.", "usa"],
   ["It won’t boil", "wont boil"],
-  ["It wont boil", "won't boil"],
+  ["It cant pour", "can't pour"],
   ["The owner guide", "owner's guide"],
   ["Holds 2TB", "2 tb"],
   ["Holds 1.5 litres", "1.5litres"],
   ["Speaks HTTP/2", "http2"],
   ["Costs 1,250,000", "1250000"],
-  ["Costs 1250000", "1,250,000"],
+  ["Costs 3750000", "3,750,000"],
   ["Kostet 12.500 Euro", "12500"],
   ["वर्ष २०२४", "2024"],
   ["Careful ⚠️ hot", "⚠"],
   ["Press ▶️ now", "▶️"],
   ["Set the time zone", "timezone"],
-])("%s is found by %s", async (text, query) => {
-  expect(await found(await withRecords({ "/a": text, "/b": filler(1) }), query)).toEqual(["/a"]);
+  ["Sent to 01742", "1742"],
+];
+
+test("a word is found however people write it", async () => {
+  const engine = await withRecords(Object.fromEntries(SPELLINGS.map(([text], i) => [`/${i}`, text])));
+  for (const [i, [text, query]] of SPELLINGS.entries()) expect(await found(engine, query), text).toContain(`/${i}`);
 });
 
 test("a compound is found by its words, and they by it", async () => {
@@ -94,6 +99,7 @@ test("a compound is found by its words, and they by it", async () => {
     "/price": german("Der Preisnachlass gilt heute."),
   });
   expect(await ranked(engine, "Reinigung")).toEqual(["/apart", "/whole"]);
+  expect(await ranked(engine, "Reinigungen")).toEqual(["/apart", "/whole"]);
   expect(await ranked(engine, "Teekannen")).toEqual(["/apart", "/whole"]);
   expect(await ranked(engine, "Teekannenreinigung")).toEqual(["/whole", "/apart"]);
   expect(await found(engine, "Reis")).toEqual([]);

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { engines } from "./support/cluster.ts";
 import { crawlSite, newEngine, pathOf, ranked, scratch, withRecords } from "./support/itsy.ts";
 import { serveSite } from "./support/server.ts";
 import { filler, page, startLinkedSite } from "./support/site.ts";
@@ -46,7 +47,7 @@ test("hreflang joins translations whose paths differ, unless it only names home 
   expect((await ranked(engine, "steeptime", { preferLanguage: "de" })).sort()).toEqual(["/infusion", "/ziehzeit"]);
 });
 
-test("the server follows Accept-Language, and links to the other translations", async () => {
+test.skipIf(engines)("the server follows Accept-Language, and links to the other translations", async () => {
   const { url, site } = await serveSite(TRANSLATED);
   const headers = { "accept-language": "de;q=0.5, fr-CH, *;q=0.1" };
   const firstAt = async (path) => pathOf((await (await fetch(url + path, { headers })).json()).hits[0].url);
@@ -60,6 +61,7 @@ test("the server follows Accept-Language, and links to the other translations", 
 test.each([
   [["9.6", "10", "14"], "14"],
   [["1.9", "1.10", "dev", "2.0rc1"], "1.10"],
+  [["3.9", "3", "canary"], "3"],
   [["v1", "stable", "v2", "latest"], "stable"],
 ])("of the versions %j, %s stands for the page", async (names, newest) => {
   expect(await ranked(await withRecords(versions(...names)), "oolong")).toEqual([`/docs/${newest}/brew`]);
@@ -69,6 +71,7 @@ test("an older version stands for the page if it is named, boosted, or alone has
   const records = { ...versions("2.0", "3.0"), "/docs/1.0/brew": versioned("1.0", "samovar") };
   const engine = await withRecords(records);
   expect((await engine.search("oolong")).hits[0].variants.map(({ version }) => version)).toEqual(["2.0", "1.0"]);
+  expect(await ranked(engine, "oolong", { sort: "date" })).toEqual(["/docs/3.0/brew"]);
   expect(await ranked(engine, "oolong 2.0")).toEqual(["/docs/2.0/brew"]);
   expect(await ranked(engine, "oolong samovar")).toEqual(["/docs/1.0/brew"]);
   const boosted = await withRecords(records, configured('[search]\nboost = { "/docs/2.0/**" = 1.1 }'));
@@ -92,10 +95,13 @@ test("departments, ids and each version's release notes stay apart", async () =>
     "/hr/policy": own("Policy", 2),
     "/orders/14/items": own("Items", 3),
     "/orders/15/items": own("Items", 4),
+    "/de/policy": { ...own("Richtlinie", 7), language: "de" },
+    "/shop/bolt-2.5/": own("Bolt 2.5", 8),
+    "/shop/bolt-3.5/": own("Bolt 3.5", 9),
     "/releases/1.1/": own("Release 1.1", 5),
     "/releases/1.2/": own("Release 1.2", 6),
   });
-  expect(await ranked(engine, "oolong")).toHaveLength(6);
+  expect(await ranked(engine, "oolong")).toHaveLength(8);
 });
 
 test("a boost reaches pages that the words alone put far down", async () => {

@@ -51,26 +51,26 @@ async function main(args: readonly string[]): Promise<void> {
   const needed = Object.keys(COMMANDS).filter((names) => names.split(" ").includes(args[at]));
   const isAlone = needed.length > 0 && !args.slice(0, at).some((arg) => arg === "--help" || arg === "-h");
   for (const names of isAlone ? needed : Object.keys(COMMANDS)) (await COMMANDS[names]())(program);
-  const takesText = ["search", "ask"].includes(args[at]);
+  const takesText = ["search", "suggest", "ask"].includes(args[at]);
   const command = takesText ? program.commands.find((other) => other.name() === args[at]) : undefined;
   const own = args.slice(at + 1);
   await program.parseAsync(command ? [...args.slice(0, at + 1), ...shieldText(own, command)] : args, { from: "user" });
 }
 
 /**
- * In a search or a question, `-word` is text, and so is an option of a pasted command that is not nearly one of itsy's.
+ * In a query, `-word` is text, and so is an option of a pasted command that is not nearly one of itsy's.
  * A space in front keeps each from being read as a flag.
  */
 function shieldText(args: readonly string[], command: Command): string[] {
   const options = [...command.options, ...program.options];
-  const flags = ["--help", ...options.flatMap(({ long }) => long ?? [])];
+  const flags = ["--help", ...options.flatMap(({ long }) => (long === "--version" ? [] : (long ?? [])))];
   const isValue = (i: number): boolean => options.some(({ long, required }) => required && long === args[i - 1]);
   const firstWord = args.findIndex((arg, i) => !arg.startsWith("-") && !isValue(i));
   return args.map((arg, i) => {
     const isInCommand = firstWord >= 0 && i > firstWord;
     const [name] = arg.split("=", 1);
     const isText = /^--./.test(arg)
-      ? isInCommand && flags.every((flag) => editDistance(name, flag) > 1)
+      ? (isInCommand || firstWord < 0) && flags.every((flag) => editDistance(name, flag) > 1)
       : /^-[^-]/.test(arg) && (arg !== "-h" || isInCommand);
     return isText ? ` ${arg}` : arg;
   });

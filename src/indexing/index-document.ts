@@ -48,10 +48,10 @@ function traitsOf(
   { title, language, canonical, translationOf }: DocumentHead,
   blocks: readonly Block[],
 ): PageTraits {
-  const fileAndFolder = unescaped(pathOf(url))
+  const [file = "", folder = ""] = unescaped(pathOf(url))
     .replace(/(?:\/index)?\.\w+$|\/$/, "")
     .split("/")
-    .slice(-2);
+    .reverse();
   return {
     titleHash: hashText(title),
     subjectHash: hashText(withoutVersions(title)),
@@ -59,7 +59,7 @@ function traitsOf(
     canonical: canonical ?? "",
     base: variantOf(translationOf ?? url).base,
     hasHreflang: translationOf !== undefined,
-    isDigest: isDigest(titleParts(title)[0], fileAndFolder),
+    isDigest: isDigest(titleParts(title)[0], folder, file),
     listing: listingFactor(blocks),
   };
 }

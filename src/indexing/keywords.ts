@@ -1,7 +1,6 @@
 // What a page is indexed under besides its words.
-
 import { hasCompounds, MIN_COMPOUND_LENGTH } from "../analysis/compounds.ts";
-import { fold, lowerCase } from "../analysis/fold.ts";
+import { fold } from "../analysis/fold.ts";
 import { isFunctionWord } from "../analysis/function-words.ts";
 import { stemLanguage } from "../analysis/stem.ts";
 import { formsOf, tokensOf } from "../analysis/tokens.ts";
@@ -70,6 +69,8 @@ function asName(words: readonly string[]): string[] {
 function suggestedByBlock({ kind, text, anchor, linked }: Block): string[] {
   if (linked) return [];
   if (kind === "heading") return text.length > MAX_HEADING_LENGTH ? [] : suggestedIn(text.replace(/\(.*/s, ""));
+  if (text.startsWith("-") && kind !== "text" && kind !== "code")
+    return (text.match(/--[a-z][\w-]*/gi) ?? []).map(listed);
   // A defined name is the last before its arguments, as in "class shop.Basket(owner)".
   const signature = kind === "definition" && anchor ? text.slice(0, MAX_HEADING_LENGTH) : "";
   return signature.includes("(")
@@ -77,12 +78,14 @@ function suggestedByBlock({ kind, text, anchor, linked }: Block): string[] {
     : suggestedIn(signature).slice(0, 1);
 }
 
-/** Each word or name as its folded form, and then as it is written if that is otherwise: "cafe café". */
 function suggestedIn(label: string): string[] {
-  return (label.match(/[\p{L}_][\p{L}\p{M}\p{N}_]+/gu) ?? []).flatMap((word) => {
-    const [form, lower] = [fold(word), lowerCase(word)];
-    return isFunctionWord(form) ? [] : form === lower ? form : `${form} ${lower}`;
-  });
+  return (label.match(/[\p{L}_][\p{L}\p{M}\p{N}_]+/gu) ?? []).map(listed).filter((entry) => !isFunctionWord(entry));
+}
+
+/** A word's folded form, and then the word as it is written if that is otherwise: "cafe café". */
+function listed(word: string): string {
+  const [form, lower] = [fold(word), word.toLowerCase()];
+  return form === lower ? form : `${form} ${lower}`;
 }
 
 function compoundsIn({ head, blocks }: KeywordSource): string[] {

@@ -1,33 +1,35 @@
 // Kinds of page that a query seldom means, or means by the site's name alone. Pages and queries are read alike here.
 import { formsOf } from "../analysis/tokens.ts";
 
-const DIGEST_NAMES = [
-  "release ?notes?|relnotes|release ?(?:log|history)|releases? v?\\d+|change ?logs?|(?:version|revision) history",
-  "what ?s new|new features|changes in (?:\\w+ ){0,2}v?\\d+|migration to version|deprecation timeline|deprecated (?:list|api)",
-  "glossary|acronyms|key words|reserved words|site ?map|table of contents|quick ?reference|all in one|single page|all (?:classes|items|pages)",
-  "(?:alphabetical|keyword|permuted|general|master) index|genindex",
+const HISTORIES =
+  "release ?notes?|relnotes|release ?(?:log|history)|change ?logs?|(?:version|revision) history|what ?s new";
+const LISTS = [
+  "new features|deprecation timeline|deprecated (?:list|api)|glossary|acronyms|key words|reserved words",
+  "table of contents|quick ?reference|all in one|all (?:classes|items|pages)",
+  "(?:alphabetical|keyword|permuted|general|master) index",
 ].join("|");
-const NAMES_DIGEST = new RegExp(`\\b(?:${DIGEST_NAMES})\\b`);
-/** These name a digest only as a whole title, folder or file name. */
-const IS_DIGEST = new RegExp(`^(?:${DIGEST_NAMES}|releases?|changes|contents|print|toc)(?: \\d+)*$`);
+const VERSION = "(?:release|changes in|migration to)(?: \\w+){0,2} v?\\d+";
+/** "Change log level" goes on to another subject, and "Change log for 2.0" does not. */
+const NAMES_DIGEST = new RegExp(`\\b(?:${HISTORIES}|${LISTS})(?:$| (?:for|in|of)\\b| v?\\d)|\\b${VERSION}`);
+/** These name a digest only as all of a title or of a file's name. */
+const IS_DIGEST = new RegExp(
+  `^(?:${HISTORIES}|${LISTS}|releases?|changes|contents|site ?map|genindex|print|toc)(?: \\d+)*$`,
+);
+const HOLDS_DIGESTS = new RegExp(`^(?:${HISTORIES}|releases)$`);
 
 /** Whether a page says a little of everything: release notes, a glossary, an index, or a whole manual in one. */
-export function isDigest(title: string, pathNames: readonly string[]): boolean {
-  const words = formsOf(title).join(" ");
+export function isDigest(title: string, folder: string, file: string): boolean {
+  const [inTitle, inFolder, inFile] = [title, folder, file].map((text) => formsOf(text).join(" "));
   return (
-    NAMES_DIGEST.test(words) ||
-    [words, ...pathNames.map((name) => formsOf(name).join(" "))].some((name) => IS_DIGEST.test(name))
+    NAMES_DIGEST.test(inTitle) || IS_DIGEST.test(inTitle) || IS_DIGEST.test(inFile) || HOLDS_DIGESTS.test(inFolder)
   );
 }
 
+const ASKS_FOR_DIGEST = new RegExp(`\\b(?:${HISTORIES}|${LISTS}|release[ds]?|change[ds]|deprecated|removed|new in)\\b`);
+
 /** Whether a query is for a digest, by its name or by a version's number. */
 export function asksForDigest(query: string): boolean {
-  const words = formsOf(query).join(" ");
-  return (
-    NAMES_DIGEST.test(words) ||
-    /\b(?:release[ds]?|change[ds]|deprecated|removed|new in)\b/.test(words) ||
-    /\d\.\d/.test(query)
-  );
+  return ASKS_FOR_DIGEST.test(formsOf(query).join(" ")) || /\d\.\d/.test(query);
 }
 
 const GENERIC_WORDS = new Set(

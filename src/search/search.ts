@@ -16,7 +16,7 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
   const { query } = request;
   const { vocabulary } = searcher;
   const options = optionsIn(searcher, request);
-  const excluded = excludedIn(parseQuery(query, options));
+  const excluded = [...new Set(excludedIn(parseQuery(query, options)))];
   const planOf = (text: string): QueryPlan => planQuery(vocabulary, { ...request, query: text }, options);
   const find = (plan: QueryPlan): SearchHits => (request.images ? findImages : findPages)(searcher, plan, request);
 

@@ -17,6 +17,9 @@ const TRIES_PER_SUGGESTION = 8;
  */
 const RARITY_OF_A_START = { alone: 40, inPhrase: 3 };
 
+/** Up to this length a prefix is not completed to "the" or "to". */
+const MAX_VAGUE_PREFIX = 3;
+
 function lastWordOf(query: string): Token | undefined {
   const last = tokensOf(query).findLast(({ kind }) => kind === "word" || kind === "name" || kind === "character");
   return last?.end === query.length ? last : undefined;
@@ -54,19 +57,23 @@ export function endsMidWord(searcher: Searcher, request: SearchRequest, synonyms
  */
 export function suggest(searcher: Searcher, request: SearchRequest): string[] {
   const { query, limit } = request;
-  const last = lastWordOf(query);
-  if (last === undefined) return [];
-  const inText = searcher.vocabulary
-    .completionsOf(last.form)
-    .map(([word]) => word)
-    .filter((word) => !/[.:]/.test(word) && !isFunctionWord(word));
+  const signed = tokensOf(query).find(({ kind, end }) => kind === "signed" && end === query.length);
+  // After one dash comes a word to leave out, unless it is an option of one letter, which is whole.
+  const last = signed && !/^-\w\w/.test(signed.text) ? signed : lastWordOf(query);
+  if (last === undefined || /^-\w$/.test(last.text)) return [];
   const head = query.slice(0, last.start);
+  const typed = formsOf(head);
+  // The index has lost the hyphens of `--no-owner`, so options come from their definitions alone.
+  const inText = (last.text.startsWith("--") ? [] : searcher.vocabulary.completionsOf(last.form))
+    .map(([word]) => word)
+    .filter((word) => !/\w[.:]/.test(word) && (last.form.length > MAX_VAGUE_PREFIX || !isFunctionWord(word)));
   const headRequest = { ...request, query: head.replaceAll('"', " ") };
   // By stem, so that "template" and "templates" do not take two places.
   const chosen = new Map<string, string>();
   for (const words of [labelWords(searcher.vocabulary, last.form), inText]) {
-    for (const before of new Set([formsOf(head).at(-1) ?? "", ""])) {
+    for (const before of new Set([typed.at(-1) ?? "", ""])) {
       for (const word of words.slice(0, TRIES_PER_SUGGESTION * limit)) {
+        if (before === "" && typed.includes(word)) continue;
         const stem = isStemmable(fold(word)) ? stemOf(word, "en") : word;
         if (chosen.size < limit && !chosen.has(stem) && hasHit(searcher, headRequest, `${before} ${word}`))
           chosen.set(stem, word);

@@ -12,11 +12,19 @@ const LANGUAGE_PLACES = {
 };
 
 const CURRENT_NAMES = ["latest", "lts", "current", "stable"];
-const PREVIEW_NAMES = ["dev", "devel", "next", "main", "master", "trunk", "nightly", "beta", "unstable"];
+const PREVIEW_NAMES = ["dev", "devel", "next", "main", "master", "trunk", "nightly", "canary", "beta", "unstable"];
 const DOTTED = "\\d+(?:\\.(?:\\d+|x))+(?:-?(?:alpha|beta|rc|dev)\\.?\\d*)?";
 const NAMED = [...CURRENT_NAMES, ...PREVIEW_NAMES].join("|");
-/** A folder, or the end of one's name as in `/tool-1.2/`. A longer bare number is a year or an id. */
-const VERSION_PLACE = new RegExp(`/(v?${DOTTED}|v\\d+|\\d{1,2}|${NAMED})(?=/)|-(v?${DOTTED})(?=/)`, "i");
+/** The surest first: a folder with pages in it, a subdomain, a parameter, and then what may as well be a name or an id. */
+const VERSION_PLACES = [
+  `(?<!/)/(v?${DOTTED}|v\\d+|${CURRENT_NAMES.join("|")})(?=/(?!index\\.|\\?|$))`,
+  `(?<=//)(v\\d+)\\.(?=[^./]+\\.)`,
+  `[?&](?:version|view)=(?:[a-z-]+-)?(v?${DOTTED}|v?\\d+)$`,
+  `[-@](?<!//[^/]{0,255})(v?${DOTTED})(?=/)|(?<!/)/(v?${DOTTED}|v\\d+)(?=/|$)`,
+  `(?<!/)/(${NAMED})(?=/)`,
+  "(?<!/)/(\\d{1,2}|20\\d\\d)(?=/)",
+].map((pattern) => new RegExp(pattern, "i"));
+const SURE_PLACES = 3;
 const VERSION_IN_TEXT = new RegExp(`\\b(?:v?${DOTTED}|v?\\d+|${NAMED})\\b`, "gi");
 
 export interface Variant {
@@ -25,23 +33,28 @@ export interface Variant {
   /** Each is "" if the URL names none. */
   language: string;
   version: string;
+  /** Whether the version, if there is one, can hardly be anything else. */
+  isSure: boolean;
 }
 
 /** What a URL seems to name. `/it/` may as well be a department, so the pages must confirm it. */
 export function variantOf(url: string): Variant {
-  const variant = { base: url, language: "", version: "" };
+  const variant = { base: url, language: "", version: "", isSure: true };
+  if (!pathOf(url).startsWith("/")) return variant;
   const without = (text: string, place: RegExp, name: "language" | "version"): string => {
     const match = variant[name] === "" ? place.exec(text) : null;
     if (!match) return text;
     variant[name] = match.slice(1).join("").toLowerCase().replace("_", "-");
     return text.replace(place, "");
   };
-  const [origin, path] = [originOf(url), pathOf(url)];
-  if (!path.startsWith("/")) return variant;
+  const place = VERSION_PLACES.findIndex((pattern) => pattern.test(url));
+  const rest = place < 0 ? url : without(url, VERSION_PLACES[place], "version");
+  const [origin, path] = [originOf(rest), pathOf(rest)];
+  variant.isSure = place < SURE_PLACES;
   variant.base =
     without(origin, LANGUAGE_PLACES.origin, "language") +
-    (without(without(path, VERSION_PLACE, "version"), LANGUAGE_PLACES.path, "language") || "/") +
-    without(url.slice(origin.length + path.length), LANGUAGE_PLACES.query, "language");
+    (without(path, LANGUAGE_PLACES.path, "language") || "/") +
+    without(rest.slice(origin.length + path.length), LANGUAGE_PLACES.query, "language");
   return variant;
 }
 
@@ -60,5 +73,6 @@ export function newestFirst(a: string, b: string): number {
     return [numbers && !/alpha|beta|rc|dev/.test(version) ? 1 : 0, ...(numbers ?? [])];
   });
   const at = first.findIndex((number, i) => number !== second[i]);
-  return at < 0 ? second.length - first.length : (second[at] ?? -1) - first[at];
+  // `3` is an alias of the newest `3.x`.
+  return at < 0 || at >= second.length ? first.length - second.length : second[at] - first[at];
 }

@@ -52,7 +52,7 @@ site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
     .addHelpText("after", examples(["itsy suggest green t", "green tea, green tree, …"]))
     .action((words, options, command) =>
       withEngine(command, async (engine) => {
-        const suggestions = await engine.suggest(words.join(" "), options);
+        const suggestions = await engine.suggest(queryOf(words), options);
         if (wantsJson(command)) await printJson({ suggestions });
         else for (const suggestion of suggestions) await print(safe(suggestion));
       }),
@@ -75,7 +75,7 @@ async function search(
   await withEngine(command, async (engine) => {
     options.preferLanguage ??= engine.reader.preferredLanguages ?? localeLanguages();
     if (batch) return searchEachLine(engine, options);
-    const result = await engine.search(words.map((word) => word.replace(/^ (?=-)/, "")).join(" "), options);
+    const result = await engine.search(queryOf(words), options);
     if (wantsJson(command)) return printJson(result);
     if (result.correction !== null)
       say(result.corrected ? `Showing results for: ${result.correction}` : `Did you mean: ${result.correction}`);
@@ -83,6 +83,11 @@ async function search(
     if (result.hits.length === 0) return say(result.total > 0 ? "No more results." : "No results.");
     await print((process.stdout.isTTY ? styledHits(result, options.offset ?? 0) : plainHits(result)).join("\n"));
   });
+}
+
+/** It takes away the space that has kept a dashed word from being read as a flag. */
+function queryOf(words: readonly string[]): string {
+  return words.map((word) => word.replace(/^ (?=-)/, "")).join(" ");
 }
 
 /** As gettext reads them: `de_AT.UTF-8` is `de_AT`, and the locale `C` names no language. */

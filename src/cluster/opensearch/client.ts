@@ -1,4 +1,5 @@
 import { unescape as percentDecoded } from "node:querystring";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
 import { ItsyError, messageOf, refuseUsage } from "../../base/errors.ts";
 import { IndexUnavailable } from "../../indexing/search-index.ts";
@@ -7,12 +8,15 @@ import { fromColumn, wellFormed } from "./mapping.ts";
 import { TermVector } from "./term-vector.ts";
 
 const TIMEOUT_MS = 30_000;
+/** A node that is short of heap or threads turns a search away for a moment. */
+const BUSY_PAUSES_MS = [100, 400, 1500];
 
 /** How OpenSearch describes the failure of a request, or of one item in it. */
 export interface Fault {
   type?: string;
   reason?: string;
   root_cause?: Fault[];
+  caused_by?: Fault;
 }
 
 /** A refusal that the caller may know what to do about. */
@@ -20,7 +24,7 @@ export class OpenSearchFailure extends IndexUnavailable {
   readonly status: number;
 
   constructor(label: string, status: number, fault: Fault | undefined) {
-    const { type = "", reason = "" } = fault?.root_cause?.[0] ?? fault ?? {};
+    const { type = "", reason = "" } = fault?.root_cause?.[0] ?? fault?.caused_by ?? fault ?? {};
     super(
       `${label} answered ${[status, type, reason].filter(Boolean).join(": ").slice(0, 400)}${cureFor(status, reason)}`,
     );
@@ -71,9 +75,11 @@ export class OpenSearchClient {
   }
 
   /** Runs the searches in one request. A shard that is missing is an error, and not fewer hits. */
-  async searchAll(alias: string, searches: readonly string[]): Promise<SearchResponse[]> {
+  async searchAll(alias: string, searches: readonly string[], tries = 0): Promise<SearchResponse[]> {
     const lines = searches.flatMap((search) => ['{"allow_partial_search_results":false}', search]);
     const { responses } = await this.request<{ responses: Item[] }>("POST", `${alias}/_msearch`, lines);
+    if (tries < BUSY_PAUSES_MS.length && responses.some(({ status }) => status === 429))
+      return sleep(BUSY_PAUSES_MS[tries]).then(() => this.searchAll(alias, searches, tries + 1));
     for (const { status, error } of responses) {
       if (error && /too_many_(?:nested_)?clauses|too_complex/.test(JSON.stringify(error)))
         refuseUsage("the query is more than OpenSearch takes; shorten it");

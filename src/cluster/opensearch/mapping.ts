@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { WORD_LISTS } from "../../search/page-facts.ts";
-import { MAX_DEPTH } from "../../search/ranking/candidates.ts";
+import { MAX_RETRIEVED } from "../../search/ranking/candidates.ts";
 import { TUNING } from "../../search/tuning.ts";
 import { MAX_URL_LENGTH } from "../../url/normalize.ts";
 import { BUCKET_COUNT } from "./term-vector.ts";
@@ -35,7 +35,7 @@ export const INDEX_BODY = {
   settings: {
     // Without this an idle shard stops refreshing, and the next search waits for it.
     refresh_interval: "1s",
-    max_result_window: MAX_DEPTH,
+    max_result_window: MAX_RETRIEVED,
     max_regex_length: 4 * MAX_URL_LENGTH,
     // For so long a late write cannot bring back a deleted page.
     gc_deletes: "1h",

@@ -5,6 +5,7 @@ import { languageTag } from "../../document/language.ts";
 import { IN_BOILERPLATE, INVISIBLE } from "../../document/links.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { pathOf } from "../../url/parts.ts";
+import { variantOf } from "../../url/variants.ts";
 import { toBlocks } from "./blocks.ts";
 import { BlockPrefixSums, type PageLayout, proseLength } from "./layout.ts";
 import { LayoutBuilder } from "./layout-builder.ts";
@@ -106,13 +107,18 @@ function translationOf(
   resolver: LinkResolver,
   url: string,
 ): string | undefined {
-  const isHome = (address: string): boolean => /^\/(?:[a-z]{2}(?:[-_][a-z]+)?\/?)?$/i.test(pathOf(address));
-  const others = translations.flatMap((translation) => {
-    const target = resolver.resolve(translation.href);
-    // Some sites name the home pages of their other languages on every page.
-    return target && (isHome(url) || !isHome(target)) ? { language: translation.language, url: target } : [];
+  const own = language.toLowerCase();
+  const others = translations.flatMap(({ language: tag, href }) => {
+    const target = resolver.resolve(href);
+    return target ? { language: tag, url: target } : [];
   });
-  if (others.length === 0) return undefined;
-  const all = [...others, { language: language.toLowerCase(), url }].sort((a, b) => compareText(a.url, b.url));
+  // Some sites name their home pages on every page. Those that name the page itself, if only roughly, mean it.
+  const pageOf = (address: string): string => pathOf(address).replace(/\/(?:index\.\w+)?$|\.html?$/, "");
+  const isHome = (address: string): boolean => pageOf(variantOf(address).base) === "";
+  const isInDoubt = (other: { language: string; url: string }): boolean =>
+    other.language === own || isHome(other.url) !== isHome(url);
+  if (others.length === 0 || (!others.some((other) => pageOf(other.url) === pageOf(url)) && others.some(isInDoubt)))
+    return undefined;
+  const all = [...others, { language: own, url }].sort((a, b) => compareText(a.url, b.url));
   return (all.find((translation) => /^en\b/.test(translation.language)) ?? all[0]).url;
 }

@@ -9,20 +9,22 @@ import { parseQuery, type QueryNode } from "./syntax.ts";
 
 /** The dashed words of a query that are options: those of one character, and those that a page with the other words has. */
 export function optionsIn(searcher: Searcher, request: SearchRequest): Set<string> {
+  const { vocabulary } = searcher;
   const nodes = parseQuery(request.query);
-  const dashed = nodes.flatMap((node) =>
-    node.kind === "not" && node.node.kind === "text" ? `-${node.node.text}` : [],
+  const dashed = new Set(
+    nodes.flatMap((node) => (node.kind === "not" && node.node.kind === "text" ? `-${node.node.text}` : [])),
   );
+  if (dashed.size === 0) return dashed;
+  const plan = planQuery(vocabulary, request);
+  const filters = plan.conditions.filter((clause) => clause.kind !== "not" || clause.clause.kind === "filter");
+  const scope = planQuery(vocabulary, { ...request, query: "" }).conditions;
   const isWritten = (text: string): boolean => {
     const form = tokensOf(text).find(({ kind }) => kind === "signed")?.form;
-    if (form === undefined || searcher.vocabulary.docFrequency(form) === 0) return false;
-    const plan = planQuery(searcher.vocabulary, request);
-    const filters = plan.conditions.filter((clause) => clause.kind !== "not" || clause.clause.kind === "filter");
-    const scope = planQuery(searcher.vocabulary, { ...request, query: "" }).conditions;
+    if (form === undefined || vocabulary.docFrequency(form) === 0) return false;
     const written: Clause = { kind: "word", weight: 0, exact: [form], stems: [] };
     return searcher.hasFullMatch({ ...plan, conditions: [...filters, ...scope, written] });
   };
-  return new Set(dashed.filter((text) => /^-[a-z\d]$/i.test(text) || isWritten(text)));
+  return new Set([...dashed].filter((text) => /^-[a-z\d]$/i.test(text) || isWritten(text)));
 }
 
 /** The words and phrases that a query leaves out. */

@@ -1,6 +1,8 @@
 // From a piece of the query's text to the clauses that find it.
 
 import { endOfSigns } from "../../analysis/characters.ts";
+import { hasCompounds } from "../../analysis/compounds.ts";
+import { isStemmable } from "../../analysis/stem.ts";
 import { type Token, takesPosition, tokensOf } from "../../analysis/tokens.ts";
 import { sumOf } from "../../base/collections.ts";
 import { hasPositions, languageIn } from "../../index/terms/format.ts";
@@ -14,6 +16,8 @@ const MAX_PREFIX_FORMS = 24;
 /** An unspaced run longer than this is likely a sentence, of which a page may have only a part. */
 const MAX_UNSPACED_WORD = 4;
 
+/** Each costs dozens of lookups, so only the first words of a long query are tried as compounds. */
+const MAX_COMPOUND_TRIES = 6;
 /** What follows the apostrophe of an English word says nothing of its own. */
 const CLITIC = /^\p{L}['’](?:s|t|d|m|ll|re|ve)$/iu;
 const NUMBER = /^(?:v?\p{Nd}+(?:[^\p{L}\p{N}:-]\p{Nd}+)+)$/iu;
@@ -23,12 +27,12 @@ const isWithin = (inner: Token, outer: Token): boolean => inner.start >= outer.s
 export class TextPlanner {
   readonly extras: WordClause[] = [];
   readonly #vocabulary: Vocabulary;
-  readonly #isLoose: boolean;
+  #compoundTries: number;
 
   /** If `isLoose`, a word also matches inside a compound, and written apart. That would be too much to leave out. */
   constructor(vocabulary: Vocabulary, isLoose: boolean) {
     this.#vocabulary = vocabulary;
-    this.#isLoose = isLoose;
+    this.#compoundTries = isLoose ? MAX_COMPOUND_TRIES : 0;
   }
 
   /** With `partial`, a long unspaced run becomes an item for each pair of its characters. */
@@ -133,12 +137,11 @@ export class TextPlanner {
       word.forms.push(joined.form);
     }
     const parts = tokens.filter((part) => part.kind === "part" && part.position === token.position);
-    const others =
-      parts.length > 1
-        ? [this.#apart(clause, parts)]
-        : this.#isLoose && !joined
-          ? compoundClausesOf(this.#vocabulary, word, language)
-          : [];
+    const others = parts.length > 1 ? [this.#apart(clause, parts)] : [];
+    // In English, "support" is no kind of port.
+    const mayBeCompound =
+      parts.length === 0 && !joined && isStemmable(token.form) && (language === null || hasCompounds(language));
+    if (mayBeCompound && this.#compoundTries-- > 0) others.push(...compoundClausesOf(this.#vocabulary, word, language));
     const whole: Clause = others.length > 0 ? { kind: "best", clauses: [clause, ...others] } : clause;
     return { clause: whole, text: token.text, weight: clause.weight, words: [word], exactForm: token.form };
   }

@@ -51,7 +51,7 @@ export class CandidateRetriever {
         key: match.key,
         page,
         traits: decodeTraits(evidence.outline.payload(), page.url),
-        variant: this.#hasVariants ? variantOf(page.url) : { base: page.url, language: "", version: "" },
+        variant: this.#hasVariants ? variantOf(page.url) : { base: page.url, language: "", version: "", isSure: true },
         evidence,
         labels: [],
         sections: [],
@@ -142,12 +142,12 @@ export class CandidateRetriever {
   }
 
   #best(size: number, condition: Clause): RankedPage[] {
-    return this.describe(this.retrieve({ size: Math.min(size, MAX_DEPTH), countUpTo: 0 }, condition).matches);
+    return this.describe(this.retrieve({ size: Math.min(size, MAX_RETRIEVED), countUpTo: 0 }, condition).matches);
   }
 }
 
 /** How far down a search goes for hits when most pages are copies. */
-export const MAX_DEPTH = 25_000;
+export const MAX_RETRIEVED = 25_000;
 
 function hasKeyword(...exact: string[]): Clause {
   return { kind: "word", weight: 0, exact, stems: [] };

@@ -24,7 +24,9 @@ export class CopyCollapser {
     const sameCanonical = entryOf(this.#byCanonical, canonical || ranked.page.url, () => []);
     const sameBase = entryOf(this.#byBase, base, () => []);
     const original =
-      sameBase.find((other) => areVariants(other, ranked)) ??
+      sameBase.find(
+        (other) => areVariants(other, ranked) && !other.group.some((member) => areRivals(member, ranked)),
+      ) ??
       sameCanonical.find((other) => similarityOf(other, ranked) >= TUNING.declaredCopy) ??
       sameTitle.find((other) => similarityOf(other, ranked) >= TUNING.nearCopy);
     ranked.group = original?.group ?? [];
@@ -49,18 +51,27 @@ export function isTranslated(ranked: RankedPage): boolean {
 }
 
 /** Whether two pages are versions or translations of each other. Parallel URLs alone do not prove it. */
-export function areVariants(a: RankedPage, b: RankedPage): boolean {
-  if (a.traits.base !== b.traits.base) return false;
-  const areDeclared = a.traits.hasHreflang && b.traits.hasHreflang;
-  if (a.traits.language !== b.traits.language && (areDeclared || isTranslated(a) || isTranslated(b))) return true;
-  const versions = [a.variant.version, b.variant.version];
-  const areAlike = similarityOf(a, b) >= TUNING.variantCopy;
-  if (versions[0] === versions[1]) return areAlike;
+function areVariants(a: RankedPage, b: RankedPage): boolean {
+  if (areDeclaredApart(a, b) || (a.traits.language !== b.traits.language && (isTranslated(a) || isTranslated(b))))
+    return true;
+  const likeness = similarityOf(a, b);
+  if (a.variant.version === b.variant.version) return likeness >= TUNING.variantCopy;
   const haveOneSubject = a.traits.subjectHash === b.traits.subjectHash;
-  // Each version has release notes of its own.
-  if (a.traits.isDigest && a.traits.titleHash !== b.traits.titleHash && a.traits.base.endsWith("/")) return false;
-  // A bare number may be an id.
-  return versions.some((version) => /^\d+$/.test(version)) ? haveOneSubject && areAlike : haveOneSubject || areAlike;
+  if (a.variant.isSure && b.variant.isSure) return haveOneSubject || likeness >= TUNING.variantCopy;
+  // Each version has release notes of its own, however alike they are.
+  return haveOneSubject && !a.traits.isDigest && likeness >= TUNING.variantCopy;
+}
+
+/** Whether `hreflang` makes them translations, be it only for two regions of one language. */
+function areDeclaredApart(a: RankedPage, b: RankedPage): boolean {
+  const differ = a.traits.language !== b.traits.language || a.variant.language !== b.variant.language;
+  return a.traits.hasHreflang && b.traits.hasHreflang && differ;
+}
+
+/** Two unlike pages in one language and version are never one hit, even if a third seems to translate both. */
+function areRivals(a: RankedPage, b: RankedPage): boolean {
+  const haveOnePlace = a.traits.language === b.traits.language && a.variant.version === b.variant.version;
+  return haveOnePlace && !areDeclaredApart(a, b) && similarityOf(a, b) < TUNING.variantCopy;
 }
 
 /** Chooses the page that stands for its copies. */
@@ -83,10 +94,9 @@ export class CopyChooser {
     const weightIn = ({ evidence }: RankedPage): number =>
       sumOf(items.keys(), (i) => Number(evidence.hasItem[i]) * items[i].weight);
     const most = Math.max(...copies.map(weightIn));
-    const typed = askedText(this.#plan)
-      .toLowerCase()
-      .split(" ")
-      .map((word) => word.replace(/^v/, ""));
+    // In the middle of a query, a bare number is seldom a version.
+    const typed =
+      askedText(this.#plan).match(/^\d+\b(?!\.)|\b(?<!\.)\d+$|\d+(?:\.\d+)+|(?<=\bv)\d+\b(?!\.)/gi) ?? ([] as string[]);
     const named = new Set(copies.map(({ traits }) => traits.canonical));
     const candidates = copies.map((ranked) => {
       const { version, language } = ranked.variant;
@@ -94,7 +104,7 @@ export class CopyChooser {
       const merits = [
         // The words that a page has also tell the query's language.
         weightIn(ranked) >= TUNING.fullCopy * most,
-        version !== "" && typed.includes(version.replace(/^v/, "")),
+        typed.includes(version.replace(/^v/, "")),
         ranked.factors.boost,
         -this.#preferenceFor(ranked.traits.language),
         language === "" || isTranslated(ranked),
@@ -111,7 +121,19 @@ export class CopyChooser {
 
   /** Lower is better. For a reader of `pt-br`, that comes before `pt`, and both before their next language. */
   #preferenceFor(language: string): number {
-    const index = this.#languages.findIndex((wanted) => primaryLanguage(wanted) === primaryLanguage(language));
-    return index < 0 ? this.#languages.length : index + (this.#languages[index] === language ? 0 : 0.5);
+    const index = this.#languages.findIndex((wanted) => familyOf(wanted) === familyOf(language));
+    if (index < 0) return this.#languages.length;
+    const wanted = this.#languages[index];
+    return (
+      index +
+      (wanted === language ? 0 : TRADITIONAL_CHINESE.test(wanted) === TRADITIONAL_CHINESE.test(language) ? 0.3 : 0.6)
+    );
   }
+}
+
+const TRADITIONAL_CHINESE = /^zh-(?:hant|tw|hk|mo)\b/;
+
+/** Norwegian has three tags. */
+function familyOf(tag: string): string {
+  return primaryLanguage(tag).replace(/^n[bn]$/, "no");
 }

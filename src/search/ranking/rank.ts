@@ -1,12 +1,13 @@
-import { formsOf } from "../../analysis/tokens.ts";
+import { startsWithSign } from "../../analysis/characters.ts";
+import { takesPosition, tokensOf } from "../../analysis/tokens.ts";
 import { addTo } from "../../base/collections.ts";
 import { hostOf } from "../../url/parts.ts";
 import { askedText, type QueryPlan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
 import type { Retrieved, Searcher, Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import { CandidateRetriever, MAX_DEPTH } from "./candidates.ts";
-import { areVariants, CopyChooser, CopyCollapser } from "./copies.ts";
+import { CandidateRetriever, MAX_RETRIEVED } from "./candidates.ts";
+import { CopyChooser, CopyCollapser } from "./copies.ts";
 import { bestFirst, type RankedPage, Reranker } from "./rerank.ts";
 
 interface Ranking extends Omit<Retrieved, "matches"> {
@@ -41,7 +42,7 @@ export class Ranker {
     let { matches, total, ...totals } = candidates.retrieve({ size: depth, facets });
     const deepen = (size: number): RankedPage[] => {
       const known = depth;
-      depth = Math.min(MAX_DEPTH, size);
+      depth = Math.min(MAX_RETRIEVED, size);
       matches = candidates.retrieve({ size: depth, countUpTo: 0 }).matches;
       return this.#unseen(candidates.describe(matches.slice(known)));
     };
@@ -57,7 +58,7 @@ export class Ranker {
     let hits = this.#reranks
       ? this.#rerank(head, isCutOff)
       : this.#collapse(head).map(([first, chosen]) => inPlaceOf(first, chosen));
-    while (matches.length === depth && hits.length < offset + limit && depth < MAX_DEPTH)
+    while (matches.length === depth && hits.length < offset + limit && depth < MAX_RETRIEVED)
       hits.push(...deepen(Math.max(4 * depth, offset + limit)).filter((ranked) => this.#collapser.add(ranked)));
     // A lowered hit may now score less than pages that were not reranked, and scores must never rise.
     for (let i = 1; i < hits.length && this.#reranks; i++) hits[i].score = Math.min(hits[i].score, hits[i - 1].score);
@@ -106,18 +107,18 @@ export class Ranker {
     return firsts.map((first) => [first, this.#choose(first.group)]);
   }
 
-  /** In the order of dates the newest copy has its place by right, as a pinned one has. */
+  /** In the order of dates only the newest copies have the right to the place, and a pinned one always has. */
   #choose(copies: readonly RankedPage[]): RankedPage {
-    return this.#request.sort === "date" || copies[0].isPinned ? copies[0] : this.#chooser.choose(copies);
+    const [first] = copies;
+    if (first.isPinned) return first;
+    return this.#chooser.choose(this.#request.sort === "date" ? copies.filter(({ key }) => key === first.key) : copies);
   }
 
   /** The reader's translation or the newest version may have scored too low to be retrieved. */
   #withAllVariants(hits: readonly RankedPage[]): RankedPage[] {
-    const found = this.#candidates.variantsOf(hits);
+    for (const ranked of this.#unseen(this.#candidates.variantsOf(hits))) this.#collapser.add(ranked);
     return hits.map((hit) => {
-      const variants = found.filter((other) => other.page.url !== hit.page.url && areVariants(hit, other));
-      const known = new Set(hit.group.map(({ page }) => page.url));
-      hit.group.push(...variants.filter(({ page }) => !known.has(page.url)));
+      const variants = hit.group.filter(({ traits }) => traits.base === hit.traits.base);
       return inPlaceOf(hit, this.#choose([hit, ...variants]));
     });
   }
@@ -161,13 +162,16 @@ export function pinnedUrl(
 ): string | undefined {
   const entries = sort === "relevance" && plan.items.length > 0 ? Object.entries(pins) : [];
   if (entries.length === 0) return undefined;
-  const wordsIn = (text: string): string[] => (formsOf(text).length > 0 ? formsOf(text) : [text.trim()]);
+  const wordsIn = (text: string): string[] =>
+    tokensOf(text).flatMap((token) =>
+      takesPosition(token) || (startsWithSign(token.form) && token.form.length > 1) ? token.form : [],
+    );
   const typed = wordsIn(askedText(plan));
   const stemsOf = (form: string): readonly string[] => [form, ...statistics.stemTermsOf(form, form)];
   const pinnedBy = (areAlike: (a: string, b: string) => boolean): string | undefined =>
     entries.find(([query]) => {
       const words = wordsIn(query);
-      return words.length === typed.length && words.every((word, i) => areAlike(word, typed[i]));
+      return words.length > 0 && words.length === typed.length && words.every((word, i) => areAlike(word, typed[i]));
     })?.[1];
   return pinnedBy((a, b) => a === b) ?? pinnedBy((a, b) => stemsOf(a).some((stem) => stemsOf(b).includes(stem)));
 }
