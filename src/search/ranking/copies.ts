@@ -98,12 +98,18 @@ export class CopyChooser {
     const typed =
       askedText(this.#plan).match(/^\d+\b(?!\.)|\b(?<!\.)\d+$|\d+(?:\.\d+)+|(?<=\bv)\d+\b(?!\.)/gi) ?? ([] as string[]);
     const named = new Set(copies.map(({ traits }) => traits.canonical));
+    const full = copies.filter((ranked) => weightIn(ranked) >= TUNING.fullCopy * most);
+    // A print view hands its words on to its canonical page. An old version keeps those that the new one has lost.
+    const handsOn = (copy: RankedPage, { page, variant, traits }: RankedPage): boolean =>
+      copy.traits.canonical === page.url &&
+      copy.variant.version === variant.version &&
+      copy.traits.language === traits.language;
     const candidates = copies.map((ranked) => {
       const { version, language } = ranked.variant;
       // Each of these decides only where those before it are equal.
       const merits = [
         // The words that a page has also tell the query's language.
-        weightIn(ranked) >= TUNING.fullCopy * most,
+        full.includes(ranked) || (named.has(ranked.page.url) && full.some((copy) => handsOn(copy, ranked))),
         typed.includes(version.replace(/^v/, "")),
         ranked.factors.boost,
         -this.#preferenceFor(ranked.traits.language),
