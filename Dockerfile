@@ -9,8 +9,10 @@ COPY --from=build /opt/itsy/package.json /opt/itsy/LICENSE /opt/itsy/
 COPY --from=build /opt/itsy/node_modules /opt/itsy/node_modules
 COPY --from=build /opt/itsy/assets /opt/itsy/assets
 COPY --from=build /opt/itsy/dist /opt/itsy/dist
+COPY --from=build /opt/itsy/runtime /opt/itsy/runtime
 RUN install -d -o node -g node /data
 USER node
+ENV XDG_CACHE_HOME=/data/cache
 WORKDIR /data
 VOLUME /data
 EXPOSE 8080
