@@ -1,4 +1,4 @@
-// What the build makes of main.ts and phrase.ts, and the source imports as "#kernels".
+// What the build makes of main.ts, phrase.ts and codes.ts, and the source imports as "#kernels".
 interface Constant {
   readonly value: number;
 }
@@ -40,6 +40,16 @@ export declare const kernels: {
   keepMatches(): number;
   clear(): void;
   forgetFound(): void;
+};
+
+/** Its memory never grows. */
+export declare const codeKernel: {
+  readonly memory: { readonly buffer: ArrayBuffer };
+  readonly PLANES: Constant;
+  readonly CODES: Constant;
+  readonly CODES_BYTES: Constant;
+  readonly SCORES: Constant;
+  scoreCodes(count: number, size: number): void;
 };
 
 /** A module of its own, as its memory grows, which empties every view of that. */

@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
 
-const MODULES = { kernels: "kernels/main.ts", phraseKernel: "kernels/phrase.ts" };
+const MODULES = { kernels: "kernels/main.ts", phraseKernel: "kernels/phrase.ts", codeKernel: "kernels/codes.ts" };
 const FLAGS = "--optimizeLevel 3 --runtime stub --enable simd --noAssert --outFile kernels.wasm".split(" ");
 
 let code = "";

@@ -150,7 +150,11 @@ export class StoredDocument {
     }
   }
 
+  /** Those that are not template. Each `section` is an index into this list. */
   blocks(): Block[] {
-    return Array.from(this.entries(), ([, block]) => block);
+    const entries = [...this.entries()];
+    if (this.#template.size === 0) return entries.map(([, block]) => block);
+    const places = new Map(entries.map(([index], place) => [index, place]));
+    return entries.map(([, block]) => ({ ...block, section: places.get(block.section ?? -1) }));
   }
 }

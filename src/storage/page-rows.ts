@@ -22,8 +22,8 @@ export function* logForIndex(ids: readonly number[]): Steps {
   if (ids.length > 0) yield logIds(ids);
 }
 
-/** OpenSearch indexes a page's sources with it. The embedded index looks them up as it searches. */
-export function* logSourcesChanged(ids: readonly number[]): Steps {
+/** OpenSearch indexes a page's sources and vectors with it. The embedded index looks them up as it searches. */
+export function* logForOpenSearch(ids: readonly number[]): Steps {
   if (ids.length > 0) yield postgresOnly(logIds(ids));
 }
 
@@ -68,7 +68,7 @@ export function* dropContent(ids: readonly number[]): Steps<number> {
 export function* dropUnheld(ids: readonly number[]): Steps<number> {
   if (ids.length === 0) return 0;
   const held = new Set(yield* selectColumn<number>(sql`SELECT url FROM entries WHERE url ${among(ids)} AND held > 0`));
-  yield* logSourcesChanged([...held]);
+  yield* logForOpenSearch([...held]);
   return yield* dropContent(ids.filter((id) => !held.has(id)));
 }
 

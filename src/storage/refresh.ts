@@ -1,5 +1,5 @@
 import type { Interstitial } from "../document/interstitials.ts";
-import { dropContent, dropUnheld, logChanges, logSourcesChanged } from "./page-rows.ts";
+import { dropContent, dropUnheld, logChanges, logForOpenSearch } from "./page-rows.ts";
 import { among, byDialect, rowsOf, type Sql, sql } from "./sql.ts";
 import { type Steps, selectColumn, TableStore } from "./sql-database.ts";
 import { HELD, idOfUrl, idsOfUrls, NEWLY_HELD } from "./tables.ts";
@@ -142,7 +142,7 @@ function* markUnvisitedGone(source: number): Steps {
   // A page that another source holds too is only given up, as it is not known to be gone for that one.
   const shared = yield* selectColumn<number>(sql`DELETE FROM entries WHERE ${unvisited} AND EXISTS (
     SELECT 1 FROM entries other WHERE other.url = entries.url AND other.held > 0 AND other.source != ${source}) RETURNING url`);
-  yield* logSourcesChanged(shared);
+  yield* logForOpenSearch(shared);
   yield sql`UPDATE pages SET doomed = true WHERE id IN (SELECT url FROM entries WHERE ${unvisited})`;
 }
 

@@ -1,7 +1,7 @@
 import { entryOf } from "../base/collections.ts";
 import type { HttpHeaders } from "../document/headers.ts";
 import { type BlockedTest, type Hidden, readBlocks } from "./blocks.ts";
-import { logForIndex, logSourcesChanged } from "./page-rows.ts";
+import { logForIndex, logForOpenSearch } from "./page-rows.ts";
 import { among, postgresOnly, rowsOf, type Sql, sql } from "./sql.ts";
 import { type SqlDatabase, type Steps, select } from "./sql-database.ts";
 import { databaseTime, encodeTargets, insertRows, isUrlAmong, newIds, updateRows } from "./tables.ts";
@@ -115,7 +115,7 @@ export class RowBatch {
     yield* updateRows("urls", [...this.#dirty.urls]);
     yield* insertRows("pages", [...this.#dirty.pages], "id");
     yield* insertRows("entries", [...this.#dirty.entries], "source, url");
-    yield* logSourcesChanged(this.#newlyHeld.filter((id) => !this.#changed.has(id)));
+    yield* logForOpenSearch(this.#newlyHeld.filter((id) => !this.#changed.has(id)));
     yield* logForIndex([...this.#changed]);
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isItsyError, messageOf } from "../base/errors.ts";
 import { decompressBody } from "../document/body.ts";
 import { decodeLinkTexts } from "../document/links.ts";
@@ -13,9 +14,11 @@ import { SiteAnalysisStore } from "./site-analysis.ts";
 import { SourceStore } from "./sources.ts";
 import { raw, sql } from "./sql.ts";
 import { type Steps, TableStore } from "./sql-database.ts";
+import { VectorStore } from "./vectors.ts";
 import type { Version } from "./visits.ts";
 
 const MAX_PROBLEMS = 10;
+const LOCK_POLL_MS = 500;
 
 /** The rows that should not exist, by what they are. */
 const INVARIANTS = {
@@ -27,6 +30,8 @@ const INVARIANTS = {
     LEFT JOIN sources ON sources.id = source WHERE urls.id IS NULL OR sources.id IS NULL`,
   "old versions are missing": `pages LEFT JOIN versions ON versions.id = previous_version
     WHERE previous_version IS NOT NULL AND versions.id IS NULL`,
+  "embedded passages have no vector": `chunks JOIN chunked_pages ON id = page LEFT JOIN vectors USING (hash)
+    WHERE ordinal < embedded AND vectors.hash IS NULL`,
   "stored responses belong to no URL":
     "(SELECT id FROM versions EXCEPT SELECT version FROM urls EXCEPT SELECT previous_version FROM pages) AS strays",
 };
@@ -48,6 +53,7 @@ export abstract class Store extends TableStore {
   readonly blocks = new BlockedUrlStore(this.db);
   readonly captures = new CaptureStore(this.db);
   readonly reports = new ReportStore(this.db);
+  readonly vectors = new VectorStore(this.db);
 
   /** Keeps other crawls out until the returned function is called, or this process dies. Fails if one is running. */
   abstract lock(): Promise<() => void | Promise<void>>;
@@ -69,6 +75,19 @@ export abstract class Store extends TableStore {
     const unlock = await this.lock().catch((error) => (isItsyError(error, "busy") ? null : Promise.reject(error)));
     if (unlock) await work().finally(unlock);
     return unlock !== null;
+  }
+
+  /** Runs `work` under the crawl lock, once that is free. */
+  async whenUnlocked<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    let result!: Result;
+    const run = async (): Promise<void> => {
+      result = await work();
+    };
+    while (!(await this.ifUnlocked(run))) {
+      await sleep(LOCK_POLL_MS);
+      signal.throwIfAborted();
+    }
+    return result;
   }
 
   /** Describes each piece of damage found. */

@@ -76,6 +76,20 @@ export const TABLES = {
   blocked_texts: { pattern: "text", text_hash: "text", exact_hash: "text" },
   removals: { seed_hash: "text", config: "text" },
   pauses: { host: "text", until: "bigint" },
+  embedding: { id: "integer", settings: "text", space: "text", centre: "bytea", revision: "bigint" },
+  vectors: { hash: "bigint", vector: "bytea" },
+  released_vectors: { hash: "bigint" },
+  chunks: { page: "bigint", ordinal: "integer", hash: "bigint", block: "integer" },
+  chunked_pages: {
+    id: "bigint",
+    document_hash: "text",
+    template: "bytea",
+    total: "integer",
+    leading_total: "integer",
+    embedded: "integer",
+    revision: "bigint",
+    codes: "bytea",
+  },
 } as const satisfies Record<string, ColumnTypes>;
 
 export type TableName = keyof typeof TABLES;

@@ -129,6 +129,35 @@ export const MIGRATIONS: readonly string[] = [
 
   CREATE TABLE blocked_texts (pattern TEXT NOT NULL, text_hash TEXT NOT NULL, exact_hash TEXT NOT NULL) STRICT;
   CREATE TABLE removals (seed_hash TEXT PRIMARY KEY, config TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE embedding (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    settings TEXT NOT NULL,
+    space TEXT,
+    centre BLOB,
+    revision INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE vectors (hash INTEGER PRIMARY KEY, vector BLOB NOT NULL) STRICT;
+  CREATE TABLE released_vectors (hash INTEGER PRIMARY KEY) STRICT;
+  CREATE TABLE chunks (
+    page INTEGER NOT NULL,
+    ordinal INTEGER NOT NULL,
+    hash INTEGER NOT NULL,
+    block INTEGER NOT NULL,
+    PRIMARY KEY (page, ordinal)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX chunks_hash ON chunks (hash);
+  CREATE TABLE chunked_pages (
+    id INTEGER PRIMARY KEY,
+    document_hash TEXT NOT NULL,
+    template BLOB NOT NULL,
+    total INTEGER NOT NULL,
+    leading_total INTEGER NOT NULL,
+    embedded INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    codes BLOB NOT NULL
+  ) STRICT;
+  CREATE INDEX chunked_pages_revision ON chunked_pages (revision);
   `,
 ];
 

@@ -5,6 +5,8 @@ import { ItsyError } from "../../base/errors.ts";
 import type { BlobReader, Built } from "../../index/blobs.ts";
 import { DocSet } from "../../index/doc-set.ts";
 import { INDEX_VERSION, LinkLayer, type Segment, SegmentContent } from "../../index/segment.ts";
+import type { NearPage, QueryVector } from "../../search/meaning.ts";
+import { CodeCache, nearestAmong } from "../nearest.ts";
 import { logAllPages } from "../page-rows.ts";
 import { blobCache } from "./blob-cache.ts";
 import type { SqliteConnection } from "./connection.ts";
@@ -42,6 +44,7 @@ export class SegmentStore {
   readonly #cached = blobCache(CACHE_BYTES.index);
   /** By version. It is made anew with each generation, as a restore gives a version another meaning. */
   #readDocument = this.#documentReader();
+  readonly #codes = new CodeCache();
   #generation = -1;
   #segments: StoredSegment[] = [];
 
@@ -141,6 +144,11 @@ export class SegmentStore {
     const sql = "SELECT version, template FROM searchable WHERE id = ?";
     const row = this.#connection.get<{ version: number; template: Uint8Array }>(sql, id);
     return row && { document: this.#readDocument(row.version), template: unpackVarints(row.template) };
+  }
+
+  nearest(query: QueryVector, ids?: ReadonlySet<number>): NearPage[] {
+    const pages = this.#connection.perform(this.#codes.pages(query));
+    return this.#connection.perform(nearestAmong(ids ? pages.filter(({ id }) => ids.has(id)) : pages, query));
   }
 
   isSearchable(id: number): boolean {
