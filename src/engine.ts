@@ -3,7 +3,7 @@ import type { Answer, AskOptions } from "./answer/types.ts";
 import { Database, type DatabaseSetup } from "./database/database.ts";
 import { locate } from "./database/location.ts";
 import type { CrawlOptions } from "./ingest/crawl-request.ts";
-import type { CrawlSummary } from "./ingest/progress.ts";
+import type { CrawlSummary, Reindexed, ReindexOptions } from "./ingest/progress.ts";
 import { Reader } from "./reader/reader.ts";
 import type { BrokenLink, Link } from "./reports/links.ts";
 import type { Status } from "./reports/status.ts";
@@ -99,7 +99,7 @@ export class Engine {
 
   /** Adds records, or replaces those with the same `url`. Once it resolves, they are durable and searches see them. */
   put(records: readonly PageRecord[]): Promise<void> {
-    return this.database.track(async () => (await edits()).putRecords(this.database, records));
+    return this.database.track(async (signal) => (await edits()).putRecords(this.database, records, signal));
   }
 
   delete(urls: readonly string[]): Promise<void> {
@@ -126,8 +126,11 @@ export class Engine {
   }
 
   /** Reads the stored pages again and rebuilds the index, without the network. */
-  reindex(options: { signal?: AbortSignal } = {}): Promise<{ pages: number }> {
-    return this.database.track(async (signal) => (await edits()).reindex(this.database, signal), options.signal);
+  reindex(options: ReindexOptions = {}): Promise<Reindexed> {
+    return this.database.track(
+      async (signal) => (await edits()).reindex(this.database, { ...options, signal }),
+      options.signal,
+    );
   }
 
   /** Verifies the whole database, and describes each piece of damage. */

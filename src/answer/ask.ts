@@ -24,7 +24,7 @@ export async function ask(
   checkText(question, "question");
   checkText(filter, "filter");
   const model = toModel(options, defaults);
-  const found = await findPassages(corpus, question, filter, options.signal);
+  const found = await findPassages(corpus, question, options);
   const passages = withinBudget(found, model?.budget ?? MODEL_DEFAULTS.llmBudget);
   return model === null || passages.length === 0 ? quoted(passages, null) : written(model, question, passages, options);
 }

@@ -19,6 +19,8 @@ export interface QuestionTerm {
 }
 
 export interface Question {
+  /** As it was asked, less its filters. */
+  text: string;
   terms: QuestionTerm[];
   /** The filters that were typed in it, such as `site:`. */
   filter: string;
@@ -52,7 +54,12 @@ export function parseQuestion(question: string): Question {
   // A long question mostly tells its story first, and asks last.
   const terms = distinct.filter(({ isVague }) => !isVague || distinct.length <= MAX_TERMS).slice(-MAX_TERMS);
   if (terms.every(({ isVague }) => isVague)) for (const term of terms) term.isVague = false;
-  return { terms, filter: filters.join(" "), wants: WANTS.find(([, pattern]) => pattern.test(text))?.[0] ?? null };
+  return {
+    text: text.trim(),
+    terms,
+    filter: filters.join(" "),
+    wants: WANTS.find(([, pattern]) => pattern.test(text))?.[0] ?? null,
+  };
 }
 
 function filterOf(node: QueryNode): string | null {

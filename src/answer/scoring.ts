@@ -1,7 +1,7 @@
 import { entryOf, sumOf } from "../base/collections.ts";
 import type { Block } from "../document/document.ts";
+import { splitIntoPassages, type TextPassage } from "../document/passages.ts";
 import type { Matches, QuestionTermFinder, WeightedTerm } from "./matcher.ts";
-import { type AnswerPassage, splitIntoPassages } from "./passages.ts";
 import type { Question } from "./question.ts";
 
 /** What a term is worth in each place, where 1 is once in a passage of the usual length. */
@@ -20,8 +20,8 @@ const NEAR_WORDS = 8;
 const AMOUNT =
   /\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|hundred|half|once|twice)\b/;
 
-interface Scored {
-  passage: AnswerPassage;
+export interface Scored {
+  passage: TextPassage;
   score: number;
   /** The share of the question, by rarity, that the passage or its headings speak of. */
   coverage: number;
@@ -71,7 +71,7 @@ export class PassageScorer {
       .map((one) => (lacksName ? { ...one, coverage: one.coverage * 0.6 } : one));
   }
 
-  #scoreOne(passage: AnswerPassage, own: Matches, neighbours: readonly Matches[]): Scored {
+  #scoreOne(passage: TextPassage, own: Matches, neighbours: readonly Matches[]): Scored {
     const context = passage.context.map((block) =>
       entryOf(this.#headings, block, ({ text }) => this.#matcher.find(text)),
     );
@@ -134,7 +134,7 @@ export class PassageScorer {
     return words && Math.sqrt(Math.min(1, words / heading.length)) * this.#sum((term) => +has(heading, term));
   }
 
-  #factorOf({ text, start, end, isLead }: AnswerPassage, own: Matches): number {
+  #factorOf({ text, start, end, isLead }: TextPassage, own: Matches): number {
     const blocks = this.#blocks.slice(start, end);
     const linked = sumOf(blocks, (block) => (block.linked ? block.text.length : 0));
     const isCode = blocks.map(({ kind }) => kind === "code");

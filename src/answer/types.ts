@@ -1,5 +1,6 @@
 import type { ModelOptions } from "../config/option-types.ts";
 import type { Block } from "../document/document.ts";
+import type { CrossEncoder } from "../models/types.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 
 /** The pages that answers are drawn from. */
@@ -9,6 +10,14 @@ export interface AnswerCorpus {
   read(url: string): Promise<{ blocks: Block[] } | null>;
   /** The part of it that matches a query. */
   within(filter: string): AnswerCorpus;
+  /** Null unless the pages are embedded. `rerankModel` replaces the cross-encoder that the database remembers. */
+  meaning(rerankModel?: string): Promise<CorpusMeaning | null>;
+}
+
+export interface CorpusMeaning {
+  chunkLength: number;
+  /** Null if there is none, or it is unavailable. */
+  withCrossEncoder<Result>(work: (model: CrossEncoder) => Promise<Result>): Promise<Result | null>;
 }
 
 export interface Citation {
@@ -42,6 +51,10 @@ export interface Answer {
 export interface AskOptions extends ModelOptions {
   /** A query that the pages must match. */
   filter?: string;
+  /** False to go by words alone, in a database that is embedded. */
+  meaning?: boolean;
+  /** The cross-encoder that chooses the quote, or `none`. By default it is the one that the database remembers. */
+  rerankModel?: string;
   /** False to quote, even if a model is named. */
   llm?: boolean;
   /** Default `ITSY_LLM_KEY`. */

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { DEFAULTS, flagOf, MODEL_DEFAULTS, SERVE_DEFAULTS } from "../config/defaults.ts";
 import {
+  EMBED_OPTIONS,
   EXTRACT_OPTIONS,
   FETCH_OPTIONS,
   FLAGS,
@@ -38,5 +39,13 @@ export function addCrawlFlags(command: Command): Command {
   addFlags(command, "How to fetch:", FETCH_OPTIONS);
   addFlags(command, "For folders:", FOLDER_OPTIONS);
   addFlags(command, "How to index:", EXTRACT_OPTIONS);
+  addEmbedFlags(command);
   return addFlags(command, "For this run:", RUN_OPTIONS);
+}
+
+export function addEmbedFlags(command: Command): Command {
+  return addFlags(command, "To search by meaning:", EMBED_OPTIONS).option(
+    "--no-embed",
+    "stop that, and delete the vectors",
+  );
 }

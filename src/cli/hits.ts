@@ -43,12 +43,13 @@ export function placeOf(url: string): string {
   }
 }
 
-function notesOf({ date, missing, copies, variants, language, pageUrl }: Hit): string[] {
+function notesOf({ date, missing, matched, copies, variants, language, pageUrl }: Hit): string[] {
   const others = variants.map((other) => (other.language === language ? other.version || "current" : other.language));
   const notes = [
     pageUrl && `on ${placeOf(pageUrl)}`,
     date?.slice(0, 10),
-    missing.length > 0 && `missing: ${missing.join(", ")}`,
+    matched !== "words" && missing.length > 0 && "near in meaning",
+    matched === "words" && missing.length > 0 && `missing: ${missing.join(", ")}`,
     others.length > 0 && `also in ${others.join(", ")}`,
     others.length === 0 &&
       copies.length > 0 &&

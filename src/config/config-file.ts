@@ -10,6 +10,7 @@ import { flagOf } from "./defaults.ts";
 import type { Config } from "./option-types.ts";
 import {
   checkOptions,
+  EMBED_OPTIONS,
   MODEL_OPTIONS,
   type OptionTable,
   RUN_OPTIONS,
@@ -28,6 +29,7 @@ const SEARCH_KEYS = {
   pins: z.record(z.string(), PINNED_URL, PINS).optional(),
   boost: z.record(z.string(), z.number(BOOST).positive(BOOST).max(1000, BOOST), BOOST).optional(),
   preferLanguage: z.union([z.string(), z.array(z.string())], 'must be language tags, such as "de,en"').optional(),
+  meaning: z.boolean("must be true or false").optional(),
   limit: z.int("must be a whole number").optional(),
   match: z.enum(["auto", "all", "any"], "must be auto, all or any").optional(),
 };
@@ -52,8 +54,16 @@ export async function loadConfig(path: string, absolutePath = resolve(path)): Pr
 }
 
 function readConfig(top: TomlTable, path: string, absolutePath: string): Config {
-  checkKeys(top, ["source", "search", "ask", "serve", "db", "opensearch", "concurrency", ...SHARED_KEYS], "");
-  const { source = [], search = {}, ask = {}, serve = {}, db: givenDb, opensearch, concurrency, ...shared } = top;
+  const embedKeys = Object.keys(EMBED_OPTIONS);
+  checkKeys(
+    top,
+    ["source", "search", "ask", "serve", "db", "opensearch", "concurrency", ...embedKeys, ...SHARED_KEYS],
+    "",
+  );
+  const { source = [], search = {}, ask = {}, serve = {}, db: givenDb, opensearch, concurrency } = top;
+  const pick = (names: readonly string[]): TomlTable =>
+    Object.fromEntries(names.map((name) => [flagOf(name), top[flagOf(name)]]));
+  const shared = pick(SHARED_KEYS);
   if (!Array.isArray(source) || !source.every(isTable))
     throw new Error("each source must be a [[source]] table, with two brackets");
   if (!isTable(search) || !isTable(ask) || !isTable(serve))
@@ -67,6 +77,7 @@ function readConfig(top: TomlTable, path: string, absolutePath: string): Config 
     db: db && !/:\/\/|^\s*postgres(?:ql)?:/i.test(db) ? resolve(folder, db) : db,
     opensearch: readAddress(opensearch, "opensearch must be a URL in quotes"),
     ...checkOptions({ concurrency }, RUN_OPTIONS, flagOf),
+    embedding: readTable(pick(embedKeys), EMBED_OPTIONS, ""),
     sources: source.map(({ seed, ...own }, i) => {
       const where = ` in [[source]] number ${i + 1}`;
       const options = readTable({ ...shared, ...own }, { ...SOURCE_OPTIONS, seed: z.never().optional() }, where);

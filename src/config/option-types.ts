@@ -40,6 +40,22 @@ export type RunOptions = {
   downloads?: boolean;
 };
 
+/** How a database is embedded. It remembers them. */
+export type EmbedOptions = {
+  /** False deletes the vectors. */
+  embed?: boolean;
+  embedModel?: string;
+  embedUrl?: string;
+  rerankModel?: string;
+};
+
+/** The same with nothing left to default. A folder is an absolute path. */
+export interface EmbedSettings {
+  model: string;
+  url?: string;
+  rerankModel: string | null;
+}
+
 export type ModelOptions = {
   llmUrl?: string;
   llmModel?: string;
@@ -74,6 +90,7 @@ export interface Config {
   db?: string;
   opensearch?: string;
   concurrency?: number;
+  embedding: EmbedOptions;
   /** Their options may still hold `${VARIABLE}`. */
   sources: { seed: string; options: SourceOptions }[];
   search: {
@@ -83,6 +100,7 @@ export interface Config {
     preferLanguage?: string | string[];
     limit?: number;
     match?: "auto" | "all" | "any";
+    meaning?: boolean;
   };
   ask: ModelOptions;
   serve: ServeOptions;

@@ -12,7 +12,7 @@ import {
   parseDuration,
   WEB_SCOPE_PAGES,
 } from "./defaults.ts";
-import type { ModelOptions, RunOptions, ServeOptions, SourceOptions } from "./option-types.ts";
+import type { EmbedOptions, ModelOptions, RunOptions, ServeOptions, SourceOptions } from "./option-types.ts";
 
 export type OptionTable = Record<string, z.ZodOptional>;
 type Values<Table extends OptionTable> = { [Name in keyof Table]?: NonNullable<z.output<Table[Name]>> };
@@ -21,7 +21,7 @@ type TableOf<Options> = { [Name in keyof Options]-?: z.ZodType<Options[Name] | u
 /** How each option is written as a flag. One that is not here has no flag. */
 export const FLAGS = z.registry<{ argument: string; isList: boolean; isNumber: boolean }>();
 /** A refusal does not repeat the values of these, which may be secrets. */
-const SECRET_OPTIONS = ["header", "llmUrl"];
+const SECRET_OPTIONS = ["header", "llmUrl", "embedUrl"];
 
 function option<Type extends z.ZodType>(
   type: Type,
@@ -85,6 +85,10 @@ const BASE_URL = textThat(
 );
 const PUBLIC_URL = textThat("a URL such as https://example.com/search/", (value) =>
   isWebUrlWithPath(value, /^(?:\/[\w.~%-]+)*\/?$/),
+);
+const EMBED_URL = textThat(
+  "a URL such as http://localhost:11434/v1, with no user, password or query; put the key in ITSY_EMBED_KEY",
+  (value) => isWebUrlWithPath(value, /^/),
 );
 const ORIGIN = textThat(
   "an origin such as https://docs.example.com, or *",
@@ -155,6 +159,17 @@ export const RUN_OPTIONS = {
   reset: toggle("forget the flags that the source remembers"),
   downloads: z.boolean("must be true or false").optional(),
 } satisfies TableOf<RunOptions>;
+
+export const EMBED_OPTIONS = {
+  embed: toggle("also index passages by meaning, with small models that are downloaded once"),
+  embedModel: option(
+    LINE,
+    "<name|folder>",
+    "a model on the Hugging Face hub or on disk, or the one to ask --embed-url for",
+  ),
+  embedUrl: option(EMBED_URL, "<url>", "an OpenAI-compatible embeddings server; ITSY_EMBED_KEY is its key"),
+  rerankModel: option(LINE, "<name|folder>", "the cross-encoder that chooses the quote of ask, or none"),
+} satisfies TableOf<EmbedOptions>;
 
 export const MODEL_OPTIONS = {
   llmUrl: option(

@@ -8,6 +8,7 @@ import { hasContent, IN_MEMORY } from "../storage/sqlite/connection.ts";
 import { missingFile } from "../storage/sqlite/errors.ts";
 import { openFile } from "./file-backend.ts";
 import { isCluster, type Location } from "./location.ts";
+import { QueryModels } from "./query-models.ts";
 
 export interface DatabaseSetup {
   location: Location;
@@ -15,6 +16,8 @@ export interface DatabaseSetup {
   /** Whether it is an error to read a database that is not there. If not, that reads as empty. */
   mustExist?: boolean;
   notify?: (message: string) => void;
+  /** How long a search waits for its model before it goes by words alone. By default it waits out a download. */
+  modelPatienceMs?: number;
 }
 
 /** A file or a cluster, which is opened when it is first needed. The cluster's clients are never loaded for a file. */
@@ -22,6 +25,7 @@ export class Database implements BackendOpener {
   readonly location: Location;
   readonly config: Config | undefined;
   readonly notify: (message: string) => void;
+  readonly models: QueryModels;
   readonly #mustExist: boolean;
   /** Null for a cluster. */
   readonly #path: string | null;
@@ -35,7 +39,8 @@ export class Database implements BackendOpener {
   #rebuilding: Promise<void> | undefined;
 
   /** A file that is there is opened at once, so that one which is not itsy's is refused here. */
-  constructor({ location, config, mustExist = false, notify = () => {} }: DatabaseSetup) {
+  constructor({ location, config, mustExist = false, notify = () => {}, modelPatienceMs }: DatabaseSetup) {
+    this.models = new QueryModels({ notify, signal: this.#closing.signal }, modelPatienceMs);
     [this.location, this.config, this.notify, this.#mustExist] = [location, config, notify, mustExist];
     this.#path = isCluster(location.db) ? null : resolve(location.db);
     if (this.#path && hasContent(this.#path)) this.#backend = Promise.resolve(openFile(this.#path, notify));
@@ -129,6 +134,7 @@ export class Database implements BackendOpener {
   async close(): Promise<void> {
     this.#closing.abort(new ItsyError("usage", "the engine was closed"));
     await Promise.allSettled(this.#running);
+    this.models.close();
     // One that could not be opened has said so already.
     for (const part of [this.#backend, this.#empty, this.#cluster])
       await (await Promise.resolve(part).catch(() => {}))?.close();

@@ -37,6 +37,7 @@ export class EmbeddedIndex implements SearchIndex {
         return page ? new StoredDocument(page.document, page.template) : null;
       },
       sourcesOf: (id) => store.memberships.of(id),
+      nearest: (query, ids) => store.nearest(query, ids),
       sources: () => store.sourceNames(),
       memberships: () => store.memberships.lookup(),
     };
@@ -127,6 +128,8 @@ export class EmbeddedIndex implements SearchIndex {
   async suggest(request: SearchRequest): Promise<string[]> {
     return this.#withSnapshot((snapshot) => suggest(new SegmentSearcher(snapshot, this.#catalog, 0), request));
   }
+
+  async checkVectorSearch(): Promise<void> {}
 
   async check(): Promise<string[]> {
     return this.#store.read(() => checkIndex(this.#store));

@@ -48,10 +48,6 @@ function traitsOf(
   { title, language, canonical, translationOf }: DocumentHead,
   blocks: readonly Block[],
 ): PageTraits {
-  const [file = "", folder = ""] = unescaped(pathOf(url))
-    .replace(/(?:\/index)?\.\w+$|\/$/, "")
-    .split("/")
-    .reverse();
   return {
     titleHash: hashText(title),
     subjectHash: hashText(withoutVersions(title)),
@@ -59,7 +55,15 @@ function traitsOf(
     canonical: canonical ?? "",
     base: variantOf(translationOf ?? url).base,
     hasHreflang: translationOf !== undefined,
-    isDigest: isDigest(titleParts(title)[0], folder, file),
+    isDigest: isDigestPage(url, title),
     listing: listingFactor(blocks),
   };
+}
+
+export function isDigestPage(url: string, title: string): boolean {
+  const [file = "", folder = ""] = unescaped(pathOf(url))
+    .replace(/(?:\/index)?\.\w+$|\/$/, "")
+    .split("/")
+    .reverse();
+  return isDigest(titleParts(title)[0], folder, file);
 }

@@ -37,6 +37,8 @@ export interface SearchIndex {
   search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">>;
   /** Completions of the last word of the query. */
   suggest(request: SearchRequest): Promise<string[]>;
+  /** Throws an `IndexUnavailable` if it cannot search vectors. */
+  checkVectorSearch(): Promise<void>;
   /** Describes each piece of damage found. */
   check(): Promise<string[]>;
 }

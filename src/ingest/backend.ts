@@ -21,6 +21,8 @@ export interface Backend<OwnStore extends Store = Store> {
 
 /** A database that is opened when it is first needed. */
 export interface BackendOpener {
+  /** As it was when the database was opened. */
+  readonly config: Config | undefined;
   exists(): Promise<boolean>;
   /** For reading, or for changing what is there. */
   openExisting(): Promise<Backend>;

@@ -3,14 +3,16 @@ import { resolve } from "node:path";
 import { nearest } from "../base/edit-distance.ts";
 import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { DEFAULT_CONCURRENCY } from "../config/defaults.ts";
-import type { Config, RunOptions, SourceOptions } from "../config/option-types.ts";
-import { checkOptions, RUN_OPTIONS, SOURCE_OPTIONS } from "../config/options.ts";
+import type { Config, EmbedOptions, RunOptions, SourceOptions } from "../config/option-types.ts";
+import { checkOptions, EMBED_OPTIONS, RUN_OPTIONS, SOURCE_OPTIONS } from "../config/options.ts";
 import { type BadOutline, checkSeed, parseSeed, readSeedList, type Seed } from "../sources/seeds.ts";
 import type { Source } from "../storage/sources.ts";
 import type { CrawlProgress, CrawlSummary, WatchedChanges } from "./progress.ts";
 import { checkSelectors, configuredSources, type SourceChoice } from "./selection.ts";
 
-export interface CrawlOptions extends SourceOptions, RunOptions {
+export interface CrawlOptions extends SourceOptions, RunOptions, EmbedOptions {
+  /** @internal Crawls nothing, and only embeds the pages that are there. */
+  embedsOnly?: boolean;
   /** @internal URLs with a password, for the sources that were given so before. */
   logins?: string[];
   /** @internal Seeds to pass over, among the sources and in the lists. */
@@ -27,18 +29,21 @@ export interface CrawlOptions extends SourceOptions, RunOptions {
 }
 
 /** A crawl's arguments, checked. */
-export interface CrawlRequest extends Omit<CrawlOptions, keyof SourceOptions | "logins">, SourceChoice {
+export interface CrawlRequest
+  extends Omit<CrawlOptions, keyof SourceOptions | keyof EmbedOptions | "logins">,
+    SourceChoice {
   named: Seed[];
   badOutlines: BadOutline[];
   config: Config | undefined;
   flags: SourceOptions;
+  embedding: EmbedOptions;
   concurrency: number;
   force: boolean;
   signal: AbortSignal;
 }
 
 export const NOTHING_TO_WATCH = "--watch follows folders, and none is among the sources; name one";
-const OTHER_OPTIONS = ["logins", "except", "signal", "onProgress", "onNotice", "onCrawled", "onChange"];
+const OTHER_OPTIONS = ["logins", "except", "embedsOnly", "signal", "onProgress", "onNotice", "onCrawled", "onChange"];
 
 /** Checks all that a caller has given, before the database is touched. */
 export async function toCrawlRequest(
@@ -47,7 +52,7 @@ export async function toCrawlRequest(
   config: Config | undefined,
   stored: readonly Source[],
 ): Promise<CrawlRequest> {
-  const names = [...Object.keys({ ...SOURCE_OPTIONS, ...RUN_OPTIONS }), ...OTHER_OPTIONS];
+  const names = [...Object.keys({ ...SOURCE_OPTIONS, ...RUN_OPTIONS, ...EMBED_OPTIONS }), ...OTHER_OPTIONS];
   const unknown = Object.keys(options).find((name) => !names.includes(name));
   if (unknown) refuseUsage(`crawl has no option "${unknown}"; did you mean "${nearest(unknown, names)}"?`);
   const flags = checkOptions(options, SOURCE_OPTIONS);
@@ -70,7 +75,17 @@ export async function toCrawlRequest(
   const configured = configuredSources(config);
   await checkSelectors([flags, ...configured.map((source) => source.options)]);
   const logins = (options.logins ?? []).map((login) => parseSeed(login));
-  return { ...options, ...run, named, badOutlines, configured, config, logins, flags };
+  return {
+    ...options,
+    ...run,
+    named,
+    badOutlines,
+    configured,
+    config,
+    logins,
+    flags,
+    embedding: checkOptions(options, EMBED_OPTIONS),
+  };
 }
 
 function checkFit(named: readonly Seed[], { baseUrl }: SourceOptions, watch = false): void {

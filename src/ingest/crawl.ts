@@ -1,7 +1,8 @@
 import { refuseUsage } from "../base/errors.ts";
-import type { BackendOpener } from "./backend.ts";
+import type { Backend, BackendOpener } from "./backend.ts";
 import { CrawlJob } from "./crawl-job.ts";
 import { type CrawlOptions, type CrawlRequest, NOTHING_TO_WATCH, toCrawlRequest } from "./crawl-request.ts";
+import { configureEmbedding, embedPages } from "./embedding.ts";
 import type { CrawlSummary } from "./progress.ts";
 import { reconcileSources } from "./reconcile.ts";
 import { selectSources } from "./selection.ts";
@@ -19,12 +20,16 @@ export async function crawl(
     : database.openExisting());
   const { store, shareCrawl } = backend;
   // If `except` has removed every named source, nothing is crawled. An empty list would mean all sources.
-  if (given.named.length === 0 && options.except?.length) {
+  if (options.embedsOnly || (given.named.length === 0 && options.except?.length)) {
     const counts = { added: 0, updated: 0, unchanged: 0, removed: 0, failed: 0, seconds: 0 };
-    return { pages: await store.pages.count(), ...counts, skipped: {}, sources: [] };
+    const summary = { pages: await store.pages.count(), ...counts, skipped: {}, sources: [] };
+    if (!options.embedsOnly) return summary;
+    await store.locked(() => configureEmbedding(backend, given.embedding, given.config));
+    return withEmbedding(backend, given, summary);
   }
 
   const run = async (): Promise<{ request: CrawlRequest; folders: string[]; summary: CrawlSummary }> => {
+    await configureEmbedding(backend, given.embedding, given.config);
     const request = await reconcileSources(backend, given);
     const chosen = selectSources(await store.sources.list(), request).filter(({ isChosen }) => isChosen);
     const folders = chosen.flatMap(({ source }) => (source.kind === "folder" ? source.seed : []));
@@ -33,8 +38,30 @@ export async function crawl(
     if (request.watch && folders.length === 0) refuseUsage(NOTHING_TO_WATCH);
     return { request, folders, summary: await (shareCrawl?.(request) ?? new CrawlJob(backend, request).runAlone()) };
   };
-  const { request, folders, summary } = await (shareCrawl ? run() : store.locked(run));
+  const { request, folders, summary: crawled } = await (shareCrawl ? run() : store.locked(run));
+  const summary = await withEmbedding(backend, request, crawled);
   if (!request.watch) return summary;
   request.onCrawled?.(summary);
   return (await import("./watch.ts")).watchFolders(backend, request, folders);
+}
+
+/** One process embeds at a time, so that no text is embedded twice. A cluster's other workers wait for it. */
+async function withEmbedding(
+  backend: Backend,
+  { signal, onNotice, onProgress }: CrawlRequest,
+  summary: CrawlSummary,
+): Promise<CrawlSummary> {
+  if ((await backend.store.vectors.state()) === null) return summary;
+  const started = performance.now();
+  const seconds = (): number => Math.round(1000 * summary.seconds + performance.now() - started) / 1000;
+  const { added, updated, unchanged, failed, pages } = summary;
+  const counts = { fetched: added + updated + unchanged + failed, queued: 0, failed, pages };
+  const embed = () =>
+    embedPages(backend, {
+      signal,
+      onNotice,
+      onProgress: (embedding) => onProgress?.({ phase: "embedding", ...counts, seconds: seconds(), embedding }),
+    });
+  const embedding = await backend.store.whenUnlocked(embed, signal);
+  return { ...summary, seconds: seconds(), embedding };
 }

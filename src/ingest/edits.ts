@@ -2,8 +2,10 @@
 
 import { ItsyError, messageOf } from "../base/errors.ts";
 import { DEFAULTS, withDefaults } from "../config/defaults.ts";
+import { checkOptions, EMBED_OPTIONS } from "../config/options.ts";
 import { decompressResponse } from "../document/body.ts";
 import { contentHash } from "../document/packed-document.ts";
+import { updateChunks } from "../indexing/chunking.ts";
 import { findByUrl, findSource } from "../sources/lookup.ts";
 import { type PageRecord, readRecord } from "../sources/records/record.ts";
 import { toVisits } from "../sources/records/record-import.ts";
@@ -11,6 +13,8 @@ import { extractOptionsOf, optionsHashOf } from "../sources/resolved-source.ts";
 import { CrawlScope } from "../sources/scope.ts";
 import type { Version } from "../storage/visits.ts";
 import type { Backend, BackendOpener } from "./backend.ts";
+import { configureEmbedding, embedPages } from "./embedding.ts";
+import type { Reindexed, ReindexOptions } from "./progress.ts";
 import { noteRemoval } from "./reconcile.ts";
 import { checkSelectors, configuredSources, type SelectedSource, selectSources, UNCRAWLED } from "./selection.ts";
 
@@ -18,7 +22,11 @@ const PROGRAM_SOURCE = { kind: "program", seed: "program:", name: "records", opt
 const BATCH = { records: 2000, bodies: 32 };
 
 /** Every record is checked before the database is opened, so a bad one changes nothing. */
-export async function putRecords(database: BackendOpener, records: readonly PageRecord[]): Promise<void> {
+export async function putRecords(
+  database: BackendOpener,
+  records: readonly PageRecord[],
+  signal: AbortSignal,
+): Promise<void> {
   const documents = [records].flat().map((record, i) => {
     try {
       return readRecord(record);
@@ -26,7 +34,10 @@ export async function putRecords(database: BackendOpener, records: readonly Page
       throw new ItsyError("input", `record ${i} was refused, and none was stored: ${messageOf(error)}`);
     }
   });
-  const { store, parsers, indexer } = await database.openOrCreate();
+  const backend = await database.openOrCreate();
+  const { store, parsers, indexer } = backend;
+  // A program that only puts records runs no crawl, which is what otherwise applies the configuration.
+  await configureEmbedding(backend, {}, database.config);
   const known = (await store.sources.list()).find(({ kind }) => kind === "program");
   const { id } =
     known ?? (await store.sources.save({ ...PROGRAM_SOURCE, startedAt: Date.now(), finishedAt: Date.now() }));
@@ -34,7 +45,10 @@ export async function putRecords(database: BackendOpener, records: readonly Page
     const visits = await toVisits(parsers, id, documents.slice(i, i + BATCH.records), DEFAULTS.language);
     await store.crawl.commit(visits, [], { final: true });
   }
-  await indexer.publish(documents.map(({ url }) => url));
+  const urls = documents.map(({ url }) => url);
+  await indexer.publish(urls);
+  // The records are stored. If they are not embedded now, the next crawl or reindex sees to it.
+  await embedPages(backend, { signal, urls }).catch((error) => signal.aborted || Promise.reject(error));
 }
 
 export async function deleteRecords(database: BackendOpener, typed: readonly string[]): Promise<void> {
@@ -43,6 +57,7 @@ export async function deleteRecords(database: BackendOpener, typed: readonly str
   const urls = pages.flatMap((page) => page?.url ?? []);
   await store.pages.delete(urls);
   await indexer.publish(urls);
+  await updateChunks(store, urls);
 }
 
 export async function removeSource(database: BackendOpener, typed: string): Promise<{ name: string; removed: number }> {
@@ -54,12 +69,17 @@ export async function removeSource(database: BackendOpener, typed: string): Prom
     await index.startRebuildIfNeeded(false);
     const removed = await store.sources.remove(id);
     await indexer.analyse();
+    await updateChunks(store);
     return { name, removed };
   });
 }
 
 /** Parses every stored body again, with today's extraction and selectors, and builds the index anew. */
-export async function reindex(database: BackendOpener, signal: AbortSignal): Promise<{ pages: number }> {
+export async function reindex(
+  database: BackendOpener,
+  options: ReindexOptions & { signal: AbortSignal },
+): Promise<Reindexed> {
+  const { signal } = options;
   const [config, backend] = [await database.currentConfig(), await database.openExisting()];
   const { store, index, indexer } = backend;
   return store.locked(async () => {
@@ -68,6 +88,7 @@ export async function reindex(database: BackendOpener, signal: AbortSignal): Pro
     const narrowestFirst = selected
       .map((one) => ({ ...one, narrowness: new CrawlScope(one.source, one.options).narrowness }))
       .sort((a, b) => b.narrowness - a.narrowness);
+    await configureEmbedding(backend, checkOptions(options, EMBED_OPTIONS), config);
     await index.startRebuildIfNeeded(true);
     for await (const urls of store.reports.urls(true)) {
       for (let i = 0; i < urls.length; i += BATCH.bodies) {
@@ -78,18 +99,23 @@ export async function reindex(database: BackendOpener, signal: AbortSignal): Pro
     }
     await store.changes.logAllPages();
     await indexer.analyse({ signal });
-    return { pages: await store.pages.count() };
+    return { pages: await store.pages.count(), embedding: await embedPages(backend, options) };
   });
 }
 
 /** Indexes the changes that the index has missed, and no more. */
-export async function indexMissed(database: BackendOpener, signal?: AbortSignal): Promise<{ pages: number }> {
-  const { store, index, indexer } = await database.openExisting();
+export async function indexMissed(
+  database: BackendOpener,
+  options: ReindexOptions & { signal: AbortSignal },
+): Promise<Reindexed> {
+  const [config, backend] = [await database.currentConfig(), await database.openExisting()];
+  const { store, index, indexer } = backend;
   return store.locked(async () => {
+    await configureEmbedding(backend, checkOptions(options, EMBED_OPTIONS), config);
     await index.startRebuildIfNeeded(false);
     const pages = await store.changes.count();
-    await indexer.analyse({ signal });
-    return { pages };
+    await indexer.analyse({ signal: options.signal });
+    return { pages, embedding: await embedPages(backend, options) };
   });
 }
 

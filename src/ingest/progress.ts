@@ -1,9 +1,29 @@
 import { entryOf, sumOf } from "../base/collections.ts";
+import { grouped } from "../base/format.ts";
+import type { EmbedOptions } from "../config/option-types.ts";
 import type { CommitResult, Visit } from "../storage/visits.ts";
 
+export interface EmbeddingProgress {
+  /** The passages that have become searchable by meaning in this run, of so many. */
+  done: number;
+  total: number;
+  /** Null until the pace is known. */
+  secondsLeft: number | null;
+}
+
+export interface EmbeddingSummary {
+  model: string;
+  /** How many passages are searchable by meaning, and how many this run has given to the model. */
+  passages: number;
+  embedded: number;
+  /** Why it stopped short. Words are searchable all the same, and the next crawl carries on. */
+  error: string | null;
+}
+
 export interface CrawlProgress {
-  /** After `crawling`, the index is brought up to date and ranks are worked out. */
-  phase: "crawling" | "indexing";
+  /** After `crawling`, the index is brought up to date and ranks are worked out. `embedding` follows if it is asked for. */
+  phase: "crawling" | "indexing" | "embedding";
+  embedding?: EmbeddingProgress;
   /** URLs that have answered, or failed to, in this run. */
   fetched: number;
   queued: number;
@@ -26,6 +46,22 @@ export interface CrawlSummary {
   seconds: number;
   /** A source that fails does not stop the others, and has its `error` here. */
   sources: { name: string; pages: number; error: string | null }[];
+  /** It is set if the database is embedded. */
+  embedding?: EmbeddingSummary;
+}
+
+export interface ReindexOptions extends EmbedOptions {
+  signal?: AbortSignal;
+  onNotice?: (message: string) => void;
+  onProgress?: (progress: EmbeddingProgress) => void;
+}
+
+export type Reindexed = Pick<CrawlSummary, "pages" | "embedding">;
+
+export function describeEmbedding({ done, total, secondsLeft }: EmbeddingProgress): string {
+  const minutes = Math.round((secondsLeft ?? 0) / 60);
+  const left = minutes < 2 ? `${secondsLeft} s` : minutes < 120 ? `${minutes} min` : `${Math.round(minutes / 60)} h`;
+  return `${grouped(done)} of ${grouped(total)} passages embedded${secondsLeft === null ? "" : ` · about ${left} left`}`;
 }
 
 export type WatchedChanges = Pick<CrawlSummary, "added" | "updated" | "removed" | "failed">;

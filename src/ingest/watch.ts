@@ -7,6 +7,7 @@ import { ownFileTest } from "../sources/lookup.ts";
 import type { Backend } from "./backend.ts";
 import { CrawlJob } from "./crawl-job.ts";
 import type { CrawlRequest } from "./crawl-request.ts";
+import { embedPages } from "./embedding.ts";
 
 /** A save may be several steps, so a walk waits for a lull, though not for ever. */
 const LULL = { ms: 100, mostMs: 600 };
@@ -29,6 +30,8 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
   const woken = new ConditionVariable();
   let analysis: AbortController | undefined;
   let isAnalysed = true;
+  let isEmbedded = true;
+  let embeddingError: string | null = null;
   let changedAt = 0;
   let rescanMs = RESCAN_MS.usual;
   const wake = (): void => woken.wake();
@@ -56,6 +59,8 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
       const deadline = performance.now() + LULL.mostMs;
       while (quietFor() < LULL.ms && performance.now() < deadline) await sleep(LULL.ms - quietFor());
       await whenFree(refresh);
+    } else if (!isEmbedded) {
+      await whenFree(() => withAbort([signal], embed));
     } else if (!isAnalysed && quietFor() >= ANALYSIS_DELAY_MS) {
       await whenFree(() => withAbort([signal], analyse));
     } else {
@@ -78,24 +83,36 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
     const { added, updated } = job.progress.changes;
     const changes = { added, updated, removed: job.progress.removed, failed: job.progress.failed };
     if (sumOfCounts(changes) === 0) return;
-    isAnalysed = false;
+    [isAnalysed, isEmbedded] = [false, false];
     request.onChange?.(changes);
   }
 
   /** It gives way to the next change, and starts again after that. */
   async function analyse(controller: AbortController): Promise<void> {
     analysis = controller;
-    await indexer.analyse({ signal: controller.signal }).then(
-      () => (isAnalysed = true),
-      (error) => controller.signal.aborted || Promise.reject(error),
-    );
+    try {
+      await indexer.analyse({ signal: controller.signal });
+      await embed(controller);
+      isAnalysed = true;
+    } catch (error) {
+      if (!controller.signal.aborted) throw error;
+    }
   }
 
-  async function whenFree(work: () => Promise<void>): Promise<void> {
-    while (!(await store.ifUnlocked(work))) {
-      await sleep(POLL_MS);
-      signal.throwIfAborted();
+  /** It too gives way to the next change, whose words must not wait for a model. */
+  async function embed(controller: AbortController): Promise<void> {
+    analysis = controller;
+    try {
+      const error = (await embedPages(backend, { signal: controller.signal, onNotice }))?.error ?? null;
+      if (error !== null && error !== embeddingError) onNotice?.(error);
+      [embeddingError, isEmbedded] = [error, true];
+    } catch (error) {
+      if (!controller.signal.aborted) throw error;
     }
+  }
+
+  function whenFree(work: () => Promise<void>): Promise<void> {
+    return store.whenUnlocked(work, signal);
   }
 
   function onChange(): void {

@@ -1,7 +1,8 @@
 import { readFile } from "node:fs/promises";
-import type { Answer, AnswerCorpus, AskOptions } from "../answer/types.ts";
+import type { Answer, AnswerCorpus, AskOptions, CorpusMeaning } from "../answer/types.ts";
 import { nearest } from "../base/edit-distance.ts";
 import { ItsyError, refuseUsage } from "../base/errors.ts";
+import { rerankerOf } from "../config/embed-settings.ts";
 import type { Database } from "../database/database.ts";
 import { decompressBody } from "../document/body.ts";
 import type { Block } from "../document/document.ts";
@@ -15,6 +16,7 @@ import { type Page, readPage, type StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import type { CaptureReader } from "./captures.ts";
+import { searchByMeaning } from "./meaning-search.ts";
 
 /** What is cheap enough to ask of a database again and again. */
 export interface Overview {
@@ -50,7 +52,7 @@ export class Reader implements AnswerCorpus {
 
   async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
     const started = performance.now();
-    const { limit, match } = this.#database.config?.search ?? {};
+    const { limit, match, meaning = true } = this.#database.config?.search ?? {};
     const request = this.#request(query, {
       ...options,
       limit: options.limit ?? limit,
@@ -60,7 +62,10 @@ export class Reader implements AnswerCorpus {
     });
     const { store, index } = await this.#database.searchable();
     if (request.images) request.blocked = await store.blocks.patterns();
-    const { hits, facets, ...totals } = await index.search(request);
+    const space = (options.meaning ?? meaning) && !request.images ? (await store.vectors.state())?.space : null;
+    const { hits, facets, ...totals } = await (space
+      ? searchByMeaning(index, this.#database.models, space, request, options.question)
+      : index.search(request));
     if (totals.total === 0) await checkFilters(request, async () => (await this.overview()).sources);
     return {
       ...totals,
@@ -83,6 +88,16 @@ export class Reader implements AnswerCorpus {
     const ask = async (signal: AbortSignal): Promise<Answer> =>
       (await import("../answer/ask.ts")).ask(this, question, { ...options, signal }, config?.ask);
     return this.#database.track(ask, options.signal);
+  }
+
+  async meaning(rerankModel?: string): Promise<CorpusMeaning | null> {
+    const { settings, space } = (await (await this.#store()).vectors.state()) ?? {};
+    if (!settings || !space) return null;
+    const name = rerankModel === undefined ? settings.rerankModel : rerankerOf(rerankModel);
+    return {
+      chunkLength: space.chunkLength,
+      withCrossEncoder: async (work) => (name === null ? null : this.#database.models.withCrossEncoder(name, work)),
+    };
   }
 
   async overview(): Promise<Overview> {

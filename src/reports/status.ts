@@ -29,6 +29,8 @@ export interface Status extends UrlCounts {
   bytes: number;
   /** Changes to pages that the index has yet to learn. The next crawl or reindex sees to them. */
   unindexed: number;
+  /** It is set if the database is embedded. `pagesBehind` have passages that are not searchable by meaning yet. */
+  embedding?: { model: string; passages: number; pagesBehind: number };
   blocked: string[];
   /** The first URLs that failed, by cause. No link may lead to a file, so it is in no list of broken links. */
   failures: { url: string; reason: string; detail: string }[];
@@ -48,10 +50,12 @@ export async function statusOf(store: Store): Promise<Status> {
   const sources = await store.sources.list();
   const blocked = await store.blocks.patterns();
   const isBlocked = blockTest(blocked);
+  const model = (await store.vectors.state())?.settings.model;
   return {
     ...(await store.reports.counts(sources.map(({ id }) => id))),
     bytes: await store.reports.sizeInBytes(),
     unindexed: await store.changes.count(),
+    ...(model !== undefined && { embedding: { model, ...(await store.vectors.counts()) } }),
     blocked,
     failures: (await store.reports.failed(MAX_FAILURES)).filter(({ url }) => !isBlocked(url)),
     sources: await Promise.all(sources.map((source) => sourceStatus(store, source))),

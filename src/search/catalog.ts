@@ -1,4 +1,5 @@
 import type { Block, DocumentHead, Image } from "../document/document.ts";
+import type { NearPage, QueryVector } from "./meaning.ts";
 
 /** A page's text, which may be decoded a piece at a time. */
 export interface PageText {
@@ -13,6 +14,8 @@ export interface PageCatalog {
   /** Null if the page has gone since it was indexed. */
   text(id: number): PageText | null;
   sourcesOf(id: number): string[];
+  /** The pages whose chunks are nearest to a vector, among those with these ids or all. */
+  nearest(query: QueryVector, ids?: ReadonlySet<number>): NearPage[];
   sources(): { name: string; seed: string }[];
   /** A quicker way to the sources of many pages. It gives one same array for all pages with the same sources. */
   memberships(): (id: number) => readonly string[];

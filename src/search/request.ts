@@ -1,4 +1,5 @@
 import { refuseUsage } from "../base/errors.ts";
+import type { QueryVector } from "./meaning.ts";
 import type { SearchOptions, SearchSettings } from "./types.ts";
 
 export const MAX_QUERY_LENGTH = 4096;
@@ -6,8 +7,11 @@ export const MAX_QUERY_WORDS = 512;
 export const MAX_HITS = 1000;
 
 /** A search with nothing left to default. */
-export interface SearchRequest extends Required<SearchOptions>, Required<SearchSettings> {
+export interface SearchRequest extends Required<Omit<SearchOptions, "meaning" | "question">>, Required<SearchSettings> {
   query: string;
+  /** Without one, it goes by words alone. */
+  vector?: QueryVector;
+  givesChunks?: boolean;
   /** In lower case. */
   preferLanguage: string[];
   /** The blocked patterns. The index holds no blocked page, but its pages may show blocked images. */

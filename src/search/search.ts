@@ -5,6 +5,7 @@ import { type QueryPlan, wordsOf } from "./query/clauses.ts";
 import { excludedIn, optionsIn } from "./query/exclusions.ts";
 import { planQuery, SynonymMap } from "./query/plan.ts";
 import { parseQuery } from "./query/syntax.ts";
+import { Neighbours } from "./ranking/neighbours.ts";
 import { pinnedUrl, Ranker } from "./ranking/rank.ts";
 import type { SearchRequest } from "./request.ts";
 import type { Searcher } from "./searcher.ts";
@@ -18,7 +19,8 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
   const options = optionsIn(searcher, request);
   const excluded = [...new Set(excludedIn(parseQuery(query, options)))];
   const planOf = (text: string): QueryPlan => planQuery(vocabulary, { ...request, query: text }, options);
-  const find = (plan: QueryPlan): SearchHits => (request.images ? findImages : findPages)(searcher, plan, request);
+  const find = (plan: QueryPlan, neighbours?: Neighbours): SearchHits =>
+    request.images ? findImages(searcher, plan, request) : findPages(searcher, plan, request, neighbours);
 
   const typed = planOf(query);
   const synonyms = new SynonymMap(request.synonyms);
@@ -32,20 +34,33 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
   const isKnown = (form: string): boolean => vocabulary.isOnAnyPage(form) && isInScope(form);
   const context = { vocabulary, isKnown, occurTogether, isDefined: (form: string) => synonyms.has(form) };
   const correction = isPinned ? null : correctionOf(query, parseQuery(query + star), context);
-  if (correction !== null && request.correct && !searcher.hasFullMatch(plan)) {
+  // Half a word means nothing to a model.
+  const neighbours =
+    request.vector && !star && plan.items.length > 0
+      ? new Neighbours(searcher, plan, request, request.vector)
+      : undefined;
+  // A word that is on no page may be no mistake: "vacation" is not "location", if the page that it is near lacks that.
+  const isMeant = (other: string): boolean => {
+    const urls = neighbours?.matchingUrls.slice(0, 1) ?? [];
+    const typedWords = new Set(plan.items.map(({ text }) => text));
+    const items = planOf(other).items.filter(({ text }) => !typedWords.has(text));
+    return urls.length > 0 && !searcher.hasFullMatch({ items, extras: [], conditions: [{ kind: "pages", urls }] });
+  };
+  if (correction !== null && request.correct && !searcher.hasFullMatch(plan) && !isMeant(correction)) {
     const found = find(planOf(correction + star));
     // An image's words are in no dictionary of words, so a query for them only looks misspelt.
     if (found.total > 0 && !(request.images && find(plan).hits.some(({ missing }) => missing.length === 0)))
       return { query, correction, corrected: true, excluded, ...found };
   }
-  return { query, correction, corrected: false, excluded, ...find(plan) };
+  return { query, correction, corrected: false, excluded, ...find(plan, neighbours) };
 }
 
-function findPages(searcher: Searcher, plan: QueryPlan, request: SearchRequest): SearchHits {
-  const { hits: ranked, ...totals } = new Ranker(searcher, plan, request).rank();
+function findPages(searcher: Searcher, plan: QueryPlan, request: SearchRequest, neighbours?: Neighbours): SearchHits {
+  const { hits: ranked, ...totals } = new Ranker(searcher, plan, request, neighbours).rank();
   const highlighter = new Highlighter(wordsOf(plan));
   const hits = ranked.flatMap((page) => {
-    const hit = toHit(searcher, plan, highlighter, page);
+    const hit = toHit(searcher, plan, highlighter, page, neighbours?.matchOf(page));
+    if (hit && request.givesChunks) hit.chunks = neighbours?.chunksOf(hit.url);
     return hit && request.explain ? { ...hit, explain: explainScore(searcher, plan, page) } : (hit ?? []);
   });
   return { ...totals, hits };

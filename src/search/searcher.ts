@@ -2,8 +2,9 @@
 
 import type { Outline } from "../index/outline.ts";
 import type { PageText } from "./catalog.ts";
+import type { NearPage, QueryVector } from "./meaning.ts";
 import type { WordList } from "./page-facts.ts";
-import type { QueryPlan, QueryWord } from "./query/clauses.ts";
+import type { Clause, QueryPlan, QueryWord } from "./query/clauses.ts";
 import type { CollectionStatistics } from "./statistics.ts";
 import type { Facets } from "./types.ts";
 
@@ -94,6 +95,8 @@ export interface Searcher {
   hasFullMatch(plan: QueryPlan): boolean;
   /** The page at `url`, if it passes the plan's conditions. It need not have the plan's words. */
   pageAt(url: string, plan: QueryPlan): Match | undefined;
+  /** The pages whose chunks are nearest to a vector, among those that match all `conditions`. The nearest are first. */
+  nearest(query: QueryVector, conditions: readonly Clause[]): NearPage[];
   hasManyHosts(): boolean;
 
   factsOf(match: Match): PageFacts;

@@ -1,7 +1,9 @@
+import { END } from "../index/postings/format.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import type { PageCatalog, PageText } from "./catalog.ts";
 import { countFacets } from "./facets.ts";
-import type { QueryPlan, QueryWord } from "./query/clauses.ts";
+import type { NearPage, QueryVector } from "./meaning.ts";
+import type { Clause, QueryPlan, QueryWord } from "./query/clauses.ts";
 import { type Candidate, urlOf } from "./scoring/collector.ts";
 import { gatherEvidence } from "./scoring/evidence.ts";
 import { hasFullMatch, retrieve } from "./scoring/max-score.ts";
@@ -46,6 +48,19 @@ export class SegmentSearcher implements Searcher {
     if (!page || !conditions.every((clause) => this.#scorerFactory.scorer(clause, page.view, false).matches(page.doc)))
       return undefined;
     return { ...page, url, score: 0, key: 0 };
+  }
+
+  nearest(query: QueryVector, conditions: readonly Clause[]): NearPage[] {
+    if (conditions.length === 0) return this.#catalog.nearest(query);
+    const plan = { items: [], extras: [], conditions: [...conditions] };
+    const { matches } = retrieve(this.#scorerFactory, plan, false, { size: 0, keepAll: true });
+    const allowed = new Set<number>();
+    for (const { segment, ordinal } of this.#snapshot.views) {
+      const docs = matches[ordinal];
+      for (let doc = docs?.firstFrom(0) ?? END; doc !== END; doc = docs.firstFrom(doc + 1))
+        allowed.add(segment.content.columns.ids[doc]);
+    }
+    return this.#catalog.nearest(query, allowed);
   }
 
   hasManyHosts(): boolean {

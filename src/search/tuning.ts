@@ -88,6 +88,27 @@ export const TUNING = {
   /** From this fit on, a label names what is asked for. */
   convincingFit: 0.4,
 
+  /** Similarities are cosines, rescaled so that unrelated texts have 0. */
+  meaning: {
+    /** How many of the nearest pages are reranked, beside the best by words. */
+    depth: 40,
+    /** A page with none of the words is a hit if it is this near, and nearly as near as the nearest. */
+    leastSimilarity: 0.38,
+    leastShareOfBest: 0.75,
+    /** What such a page scores in the first stage. */
+    bareScore: 0.001,
+    /** By the count of the query's words: what the nearest page gains, as a share of the best score by words. */
+    weights: [0.25, 0.25, 1.5, 1.5],
+    leastBest: 0.3,
+    maxSpan: 0.4,
+    minSpan: 0.1,
+    labelTrust: 0,
+    power: 1,
+    support: 0,
+    supporters: 2,
+    supportSpan: 0.1,
+  },
+
   /** How alike two pages must be to fold. Less is asked of one that declares itself a copy, as that may be in error. */
   nearCopy: 0.85,
   declaredCopy: 0.65,

@@ -1,3 +1,5 @@
+import type { NearChunk } from "./meaning.ts";
+
 type MatchMode = "auto" | "all" | "any";
 
 export interface SearchOptions {
@@ -16,6 +18,10 @@ export interface SearchOptions {
   prefix?: boolean;
   /** Which translation stands for a page: tags such as `de`, the most wanted first, in a list or between commas. */
   preferLanguage?: string | string[];
+  /** False to go by words alone, in a database that is embedded. */
+  meaning?: boolean;
+  /** @internal The text whose meaning is searched for, if it is not the query. Each hit then has its `chunks`. */
+  question?: string;
   images?: boolean;
   facets?: boolean;
   explain?: boolean;
@@ -60,6 +66,10 @@ export interface Hit {
   highlights: [start: number, end: number][];
   /** The query's words that the page lacks. */
   missing: string[];
+  /** Whether the page has words of the query, a passage that is near it in meaning, or both. */
+  matched: "words" | "meaning" | "both";
+  /** @internal */
+  chunks?: NearChunk[];
   section: { title: string; url: string } | null;
   /** A few more of the page's sections that answer nearly as well. */
   moreSections: { title: string; url: string }[];
@@ -86,6 +96,8 @@ export interface SearchResult {
   tookMs: number;
   hits: Hit[];
   facets?: Facets;
+  /** It is set if the hits are by words alone because the model is unavailable. */
+  notice?: string;
 }
 
 export type SearchHits = Pick<SearchResult, "total" | "totalIsExact" | "hits" | "facets">;

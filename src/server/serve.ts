@@ -14,6 +14,8 @@ import { openSessionStore } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 
 const OVERVIEW_LIFE_MS = 500;
+/** Long enough to start a model, and not to download one. */
+const MODEL_PATIENCE_MS = 5000;
 
 export interface ServeSetup extends DatabaseSetup {
   settings: Settings;
@@ -29,7 +31,7 @@ export interface ServeSetup extends DatabaseSetup {
 /** Serves, crawls and refreshes until the signal stops it. */
 export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
   const sessions = await openSessionStore(location, listener.onNotice);
-  const engine = new Engine({ location, config, notify: listener.onNotice });
+  const engine = new Engine({ location, config, notify: listener.onNotice, modelPatienceMs: MODEL_PATIENCE_MS });
   const jobs = new JobRunner({ location, config });
   const crawls = new CrawlQueue(jobs, listener);
   const refresher = new RefreshScheduler(engine, crawls, given);
@@ -55,7 +57,11 @@ export async function serve({ location, config, settings, given, listener, signa
     const crawlsAtOnce =
       refresher.hasGivenSources || given.flags.watch || (sources.length === 0 && (config?.sources.length ?? 0) > 0);
     const server = await listen(context);
-    const crawled = crawlsAtOnce ? refresher.crawlGiven() : Promise.resolve();
+    const crawled = crawlsAtOnce
+      ? refresher.crawlGiven()
+      : sources.length > 0
+        ? refresher.resumeEmbedding()
+        : Promise.resolve();
     await listener.onListening(server.url, sources.length === 0 && !crawlsAtOnce);
     const { refreshMs } = settings;
     if (refreshMs !== null) void crawled.then(() => refresher.refreshEvery(refreshMs, signal, listener.onError));

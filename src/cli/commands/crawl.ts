@@ -4,7 +4,7 @@ import { counted, grouped } from "../../base/format.ts";
 import type { Engine } from "../../engine.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
-import type { CrawlSummary } from "../../ingest/progress.ts";
+import type { CrawlSummary, EmbeddingSummary } from "../../ingest/progress.ts";
 import { EXIT, examples, Interrupted, interruption, report, wantsJson, withEngine } from "../context.ts";
 import { addCrawlFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";
@@ -32,6 +32,7 @@ export function addCrawl(program: Command): void {
         ["itsy crawl --seeds blogs.opml --max-age 30d", "many feeds"],
         ["itsy crawl ~/Documents --watch", "a folder, and its changes"],
         ["itsy crawl https://example.com/ --mirror copy/", "and browse it offline"],
+        ["itsy crawl https://example.com/ --embed", "and search it by meaning"],
         ["itsy crawl", "resume or refresh everything"],
       ),
     )
@@ -91,7 +92,21 @@ async function conclude(command: Command, summary: Summary): Promise<void> {
   for (const { name, error } of failures) say(`itsy: ${error?.includes(name) ? "" : `${name}: `}${error}`);
   process.exitCode =
     failures.length === 0 ? EXIT.done : failures.length < summary.sources.length ? EXIT.partial : EXIT.failed;
+  reportEmbeddingError(summary.embedding);
   if (wantsJson(command) || summary.pages > 0 || summary.mirror) await report(command, summary, describeCrawl);
+}
+
+export function reportEmbeddingError(embedding: EmbeddingSummary | undefined): void {
+  if (!embedding?.error) return;
+  say(`itsy: ${embedding.error}. Words are searchable, and "itsy reindex --missed" carries on.`);
+  process.exitCode ||= EXIT.partial;
+}
+
+export function describeEmbedded(embedding: EmbeddingSummary | undefined): string | undefined {
+  return (
+    embedding &&
+    `${counted(embedding.passages, "passage")} searchable by meaning: ${grouped(embedding.embedded)} newly embedded.`
+  );
 }
 
 function describeChanges(changes: Record<string, number>): string {
@@ -103,6 +118,7 @@ export function describeCrawl(summary: Summary): string {
   const changes = describeChanges({ added, updated, unchanged, removed }) || "nothing changed";
   const lines = [
     `${counted(pages, "page")} searchable: ${changes} in ${seconds.toFixed(1)} s.`,
+    describeEmbedded(summary.embedding),
     Object.keys(skipped).length > 0 && `Skipped: ${byReason(skipped)}. "itsy why URL" explains any one.`,
     failed > 0 &&
       `Failed: ${grouped(failed)}. "itsy status" says which and why, and "itsy export broken" has the links to them.`,

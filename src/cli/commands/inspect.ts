@@ -76,12 +76,15 @@ function rows(pairs: Record<string, string | false | null>, indent = ""): string
   );
 }
 
-function describeStatus({ pages, bytes, queued, unindexed, blocked, failures, sources }: Status): string {
+function describeStatus({ pages, bytes, queued, unindexed, embedding, blocked, failures, sources }: Status): string {
   return [
     `${counted(pages, "page")} from ${counted(sources.length, "source")} in ${fileSize(bytes)}${queued > 0 ? `, ${grouped(queued)} queued` : ""}`,
     ...rows({
       blocked: blocked.join(" "),
       behind: unindexed > 0 && `${counted(unindexed, "change")} not yet indexed; the next crawl sees to that`,
+      meaning:
+        embedding !== undefined &&
+        `${counted(embedding.passages, "passage")} by ${embedding.model.replace(/@[\da-f]{40}$/, "")}${embedding.pagesBehind > 0 ? `; ${counted(embedding.pagesBehind, "page")} to go` : ""}`,
     }),
     ...sources.flatMap(describeSource),
     ...describeFailures(failures),

@@ -1,8 +1,13 @@
 import type { Command } from "commander";
 import { counted } from "../../base/format.ts";
+import type { EmbedOptions } from "../../config/option-types.ts";
 import { indexMissed } from "../../ingest/edits.ts";
+import type { EmbeddingProgress } from "../../ingest/progress.ts";
 import { EXIT, examples, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
+import { addEmbedFlags } from "../flags.ts";
+import { ProgressView } from "../progress.ts";
 import { print, printJson, safe, say } from "../terminal.ts";
+import { describeEmbedded, reportEmbeddingError } from "./crawl.ts";
 
 export function addManagement(program: Command): void {
   program
@@ -40,19 +45,38 @@ export function addManagement(program: Command): void {
   addUpkeep(program);
 }
 
+async function reindex({ missed, ...flags }: EmbedOptions & { missed?: boolean }, command: Command): Promise<void> {
+  const view = new ProgressView();
+  const options = {
+    ...flags,
+    signal: interruption(),
+    onNotice: view.notice,
+    onProgress: (embedding: EmbeddingProgress) =>
+      view.onProgress({ phase: "embedding", fetched: 0, queued: 0, failed: 0, pages: 0, seconds: 0, embedding }),
+  };
+  const result = await withEngine(command, (engine) =>
+    missed ? indexMissed(engine.database, options) : engine.reindex(options),
+  ).finally(() => view.stop());
+  reportEmbeddingError(result.embedding);
+  await report(command, result, ({ pages, embedding }) =>
+    [`Indexed ${counted(pages, "page")}.`, describeEmbedded(embedding) ?? []].flat().join("\n"),
+  );
+}
+
 function addUpkeep(program: Command): void {
-  program
+  const reindexCommand = program
     .command("reindex")
-    .description("rebuild the index from the stored pages, without the network")
-    .option("--missed", "index only the changes that the index has missed")
-    .addHelpText("after", examples(["itsy reindex", "after changing content or ignore in itsy.toml"]))
-    .action(({ missed }, command) =>
-      withEngine(command, async (engine) => {
-        const signal = interruption();
-        const result = await (missed ? indexMissed(engine.database, signal) : engine.reindex({ signal }));
-        await report(command, result, ({ pages }) => `Indexed ${counted(pages, "page")}.`);
-      }),
-    );
+    .description("rebuild the index from the stored pages, without fetching them again")
+    .option("--missed", "index and embed only what has been missed");
+  addEmbedFlags(reindexCommand)
+    .addHelpText(
+      "after",
+      examples(
+        ["itsy reindex", "after changing content or ignore in itsy.toml"],
+        ["itsy reindex --embed", "to search by meaning too"],
+      ),
+    )
+    .action(reindex);
   program
     .command("check")
     .description("verify the database, and exit 1 if it is damaged")

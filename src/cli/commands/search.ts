@@ -27,6 +27,8 @@ site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
     .option("--filter <query>", "a condition that is neither scored nor marked")
     .addOption(new Option("--sort <order>", "date is newest first").choices(["relevance", "date"]))
     .option("--no-correct", "never search for a corrected spelling")
+    .addOption(new Option("--meaning").hideHelp())
+    .option("--no-meaning", "go by words alone, in a database that is embedded")
     .option("--prefer-language <tags>", "which translation stands for a page, as in de,en (default: the locale)")
     .option("--images", "find images")
     .option("--facets", "count hits by site, source, type and language")

@@ -70,6 +70,7 @@ function listenerFor(command: Command, publicUrl: string | undefined): ServeSetu
       if (error !== null) view.notice(`itsy: the crawl failed: ${error}`);
       for (const source of summary?.sources ?? [])
         if (source.error !== null) view.notice(`itsy: ${source.name}: ${source.error}`);
+      if (summary?.embedding?.error) view.notice(`itsy: ${summary.embedding.error}`);
       for (const line of summary ? describeCrawl(summary).split("\n") : []) view.notice(line);
     },
     onError(error) {

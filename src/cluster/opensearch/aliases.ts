@@ -5,6 +5,7 @@ import { INDEX_VERSION } from "../../index/segment.ts";
 import type { IndexMetadataStore, IndexState } from "../postgres/index-metadata.ts";
 import type { OpenSearchClient } from "./client.ts";
 import { INDEX_BODY, MAPPING_VERSION } from "./mapping.ts";
+import { indexBodyFor } from "./vectors.ts";
 
 /** The searches that were on their way to the old index have ended by then. */
 const DELETION_DELAY_MS = 1000;
@@ -81,7 +82,7 @@ export class IndexAliases {
     // An index that was never whole is not worth serving from meanwhile.
     if (live && state.isRebuilding && !next) await this.#delete([live]);
     const alias = live && (next || !state.isRebuilding) ? nextAlias(state) : state.name;
-    const body = { ...INDEX_BODY, aliases: { [alias]: {} } };
+    const body = { ...(state.space ? indexBodyFor(state.space) : INDEX_BODY), aliases: { [alias]: {} } };
     await this.#client.request("PUT", indexName(state), body);
   }
 
@@ -117,8 +118,9 @@ function isOfNewerRelease(index: string): boolean {
   return Number(terms) > INDEX_VERSION || Number(mapping) > MAPPING_VERSION;
 }
 
+/** A mapping has one space's field, so another space needs another index. */
 function indexName(state: IndexState): string {
-  return releasePrefix(state) + state.serial;
+  return releasePrefix(state) + state.serial + (state.space ? `-${state.space.id}` : "");
 }
 
 function nextAlias({ name }: IndexState): string {

@@ -34,6 +34,7 @@ export class OpenSearchFailure extends IndexUnavailable {
 
 function cureFor(status: number, reason: string): string {
   if (status === 413) return `; raise its limit on a request's size, or its proxy's, and run "itsy reindex"`;
+  if (reason.includes("index.knn")) return '; install its plugin opensearch-knn, or run "itsy reindex --no-embed"';
   return reason.includes("no write index") ? '; mend the alias with "itsy reindex"' : "";
 }
 

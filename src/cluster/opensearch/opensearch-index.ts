@@ -16,6 +16,7 @@ import { AverageFieldLengths } from "./averages.ts";
 import { sendAll } from "./bulk.ts";
 import { type OpenSearchClient, OpenSearchFailure, requestOf, type SearchResponse } from "./client.ts";
 import { RemoteSearcher } from "./searcher.ts";
+import { KNN_PLUGIN, withVectors } from "./vectors.ts";
 import { type IndexSummary, NO_SUMMARY, SUMMARY_REQUEST, summaryIn } from "./vocabulary.ts";
 
 const TRUST_MS = 2000;
@@ -53,17 +54,30 @@ export class OpenSearchIndex implements SearchIndex {
     const pages = stored.map((page, i) => ({ ...page, ...rankingInputs[i] }));
     const averages = await this.#averages.current(state, await store.pages.count());
     const lines = await this.#threads.run("documentsOf", { pages, averages }, bytesOf(pages));
-    const documents = new Map(pages.map(({ url }, i) => [url, lines[i]]));
-    const send = (target: string): Promise<void> =>
+    const { space } = state;
+    const embedded = space
+      ? withVectors(
+          lines,
+          pages,
+          await store.vectors.ofPages(
+            space,
+            pages.map(({ id }) => id),
+          ),
+          space,
+        )
+      : lines;
+    const byUrl = (all: readonly string[]): Map<string, string> => new Map(pages.map(({ url }, i) => [url, all[i]]));
+    // The index that is being replaced may have no field for vectors, so it is sent none.
+    const send = (target: string, documents: ReadonlyMap<string, string>): Promise<void> =>
       sendAll(
         this.#client,
         changes.map(({ url, revision }) => ({ target, url, revision, document: documents.get(url) ?? null })),
         (url, cause) => notify(`${url} cannot be indexed: ${cause}`),
       );
     const sendTo = async ([kept, replaced]: readonly string[]): Promise<void> => {
-      await send(kept);
+      await send(kept, byUrl(embedded));
       // An index that refuses writes must not stop the rebuild that replaces it. The new one has the changes.
-      if (replaced) await send(replaced).catch((error) => isRefusal(error) || Promise.reject(error));
+      if (replaced) await send(replaced, byUrl(lines)).catch((error) => isRefusal(error) || Promise.reject(error));
     };
     await orIfMissing(sendTo(written), async () => sendTo((await this.#targets()).written));
   }
@@ -101,6 +115,16 @@ export class OpenSearchIndex implements SearchIndex {
 
   suggest(request: SearchRequest): Promise<string[]> {
     return this.#withSearcher((searcher) => suggest(searcher, request));
+  }
+
+  async checkVectorSearch(): Promise<void> {
+    const path = "_nodes/plugins?filter_path=nodes.*.plugins.name";
+    // A user who may not list the plugins finds out when the index is made.
+    const plugins = await this.#client
+      .request("GET", path)
+      .catch((error) => (isRefusal(error) ? null : Promise.reject(error)));
+    if (plugins !== null && !JSON.stringify(plugins).includes(`"${KNN_PLUGIN}"`))
+      throw new IndexUnavailable(`${this.#client.label} cannot search vectors; install its plugin ${KNN_PLUGIN}`, true);
   }
 
   async check(): Promise<string[]> {
@@ -150,6 +174,7 @@ export class OpenSearchIndex implements SearchIndex {
       summary: () => this.#freshSummary(),
       sources: () => store.sources.list(),
       pages: (ids) => metadata.pagesForHits(ids),
+      nearestAmong: (ids, query) => store.vectors.nearestAmong(ids, query),
     }).run(work);
   }
 

@@ -7,7 +7,7 @@ import { type Condition, conditionsOf } from "../../search/query/conditions.ts";
 import type { Vocabulary } from "../../search/searcher.ts";
 import { TUNING } from "../../search/tuning.ts";
 import type { Source } from "../../storage/sources.ts";
-import { featureOf, NEXT_POSITION } from "./mapping.ts";
+import { documentId, featureOf, NEXT_POSITION } from "./mapping.ts";
 
 /** How many of the words that a prefix stands for are scored. Any other earns what a rare occurrence would. */
 const SCORED_COMPLETIONS = 24;
@@ -52,6 +52,10 @@ export class QueryTranslator {
       : { bool: { must: query, should: extras.map((extra) => this.#word(extra, true)) } };
   }
 
+  filter(conditions: readonly Clause[]): object {
+    return { bool: { filter: conditions.map((clause) => this.#clause(clause, false)) } };
+  }
+
   /** One that `scores` also matches by anchor text. */
   #clause(clause: Clause, scores: boolean): object {
     switch (clause.kind) {
@@ -63,6 +67,10 @@ export class QueryTranslator {
         return this.#prefix(clause, scores);
       case "filter":
         return { bool: { filter: conditionsOf(clause).map((condition) => this.#condition(condition)) } };
+      case "pages":
+        return {
+          constant_score: { filter: { ids: { values: clause.urls.map(documentId) } }, boost: TUNING.meaning.bareScore },
+        };
       case "title":
         return { bool: { filter: this.#inTitle(clause.clause) } };
       case "not":

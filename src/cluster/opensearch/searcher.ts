@@ -4,7 +4,8 @@ import { StoredDocument } from "../../document/stored-document.ts";
 import { Outline } from "../../index/outline.ts";
 import type { PageText } from "../../search/catalog.ts";
 import { commonestFirst, MAX_FACET_VALUES } from "../../search/facets.ts";
-import { type QueryPlan, type QueryWord, wordsOf } from "../../search/query/clauses.ts";
+import type { NearPage, QueryVector } from "../../search/meaning.ts";
+import { type Clause, type QueryPlan, type QueryWord, wordsOf } from "../../search/query/clauses.ts";
 import { priorOf } from "../../search/scoring/bm25f.ts";
 import {
   EXACT_TOTAL,
@@ -24,6 +25,7 @@ import { bucketField, columns, type RawHit, requestOf, type SearchResponse, term
 import { documentId, type Facts, fromColumn } from "./mapping.ts";
 import { QueryTranslator } from "./queries.ts";
 import { bucketOf, type TermVector } from "./term-vector.ts";
+import { nearestRequest } from "./vectors.ts";
 import type { IndexSummary } from "./vocabulary.ts";
 import { RemoteVocabulary } from "./vocabulary.ts";
 
@@ -38,6 +40,7 @@ interface Remote {
   summary(): Promise<IndexSummary>;
   sources(): Promise<Source[]>;
   pages(ids: number[]): Promise<(PageForHit | null)[]>;
+  nearestAmong(ids: number[], query: QueryVector): Promise<NearPage[]>;
 }
 
 interface FoundPage {
@@ -59,6 +62,9 @@ export class RemoteSearcher implements Searcher {
   readonly #sources: () => readonly Source[];
   readonly #retrievals: BatchLoader<string, { answer: SearchResponse; pages: FoundPage[] }>;
   readonly #texts: BatchLoader<number, { text: PageText; sources: string[] } | null>;
+  readonly #neighbours: BatchLoader<string, NearPage[]>;
+  /** A search has at most one. */
+  #vector!: QueryVector;
   readonly #stages: Stage[];
 
   constructor(remote: Remote) {
@@ -75,7 +81,18 @@ export class RemoteSearcher implements Searcher {
         (page) => page && { ...page, text: new StoredDocument(page.document, page.template) },
       ),
     );
-    this.#stages = [[summaries, sources, counts], [tests], [this.#retrievals], [this.#texts]];
+    this.#neighbours = new BatchLoader(async (requests) => {
+      const answers = await remote.search(requests);
+      return Promise.all(
+        answers.map(({ hits }) =>
+          remote.nearestAmong(
+            hits.hits.map((hit) => factsIn(hit)[0]),
+            this.#vector,
+          ),
+        ),
+      );
+    });
+    this.#stages = [[summaries, sources, counts], [tests, this.#neighbours], [this.#retrievals], [this.#texts]];
     this.vocabulary = new RemoteVocabulary({
       statistics: () => this.#summary().statistics,
       counts,
@@ -125,6 +142,12 @@ export class RemoteSearcher implements Searcher {
     const query = this.#translator.query(plan, 0, { ids: { values: [documentId(url)] } });
     const page = this.#retrievals.get(requestOf({ query, ...columns("facts", ...this.#bucketsFor(plan)) }))?.pages[0];
     return page && { ...page, score: 0, key: 0 };
+  }
+
+  nearest(query: QueryVector, conditions: readonly Clause[]): NearPage[] {
+    this.#vector = query;
+    const filter = conditions.length > 0 ? this.#translator.filter(conditions) : undefined;
+    return this.#neighbours.get(requestOf({ ...nearestRequest(query, filter), ...columns("facts") })) ?? [];
   }
 
   hasManyHosts(): boolean {
@@ -197,8 +220,12 @@ export class RemoteSearcher implements Searcher {
   }
 }
 
+function factsIn(hit: RawHit): Facts {
+  return JSON.parse(fromColumn(hit.fields?.facts[0] ?? ""));
+}
+
 function toFoundPage(hit: RawHit): FoundPage {
-  const [id, url, date, quality, popularity, outline]: Facts = JSON.parse(fromColumn(hit.fields?.facts[0] ?? ""));
+  const [id, url, date, quality, popularity, outline] = factsIn(hit);
   const bytes = new Uint8Array(Buffer.from(outline, "base64"));
   return {
     facts: { id, url, date, quality, popularity, prior: priorOf(quality, popularity) },

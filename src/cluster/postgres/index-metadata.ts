@@ -1,4 +1,5 @@
 import type { LinkSignals } from "../../indexing/graph/link-graph.ts";
+import type { VectorSpace } from "../../search/meaning.ts";
 import { logForIndex } from "../../storage/page-rows.ts";
 import { type Packed, PageStore, type StoredPage, unpackTemplate } from "../../storage/pages.ts";
 import { rowsOf, type Sql, sql } from "../../storage/sql.ts";
@@ -16,6 +17,8 @@ export interface IndexState {
   sampled: number;
   /** Whether some pages in the index were weighed with other averages. */
   isMixed: boolean;
+  /** That of the vectors which pages are indexed with. */
+  space: VectorSpace | null;
 }
 
 /** What a page is indexed with, besides its text. Its popularity is from 0 to 255. */
@@ -27,7 +30,8 @@ export interface PageForHit extends Pick<StoredPage, "document" | "template"> {
   sources: string[];
 }
 
-const STATE = sql`SELECT name, serial, is_rebuilding AS "isRebuilding", averages, sampled, is_mixed AS "isMixed" FROM search_index`;
+const STATE = sql`SELECT name, serial, is_rebuilding AS "isRebuilding", averages, sampled, is_mixed AS "isMixed",
+  (SELECT space::json FROM embedding) AS space FROM search_index`;
 
 /** Logs every page for the index alone. Their content has not changed, so site analysis stays up to date. */
 function logForReindex(isForRebuild: boolean): Sql {

@@ -203,6 +203,34 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
 
   CREATE TABLE blocked_texts (pattern text COLLATE "C" NOT NULL, text_hash text NOT NULL, exact_hash text NOT NULL);
   CREATE TABLE removals (seed_hash text PRIMARY KEY, config text NOT NULL);
+
+  CREATE TABLE embedding (
+    id integer PRIMARY KEY CHECK (id = 1),
+    settings text NOT NULL,
+    space text,
+    centre bytea,
+    revision bigint NOT NULL
+  );
+  CREATE TABLE vectors (hash bigint PRIMARY KEY, vector bytea NOT NULL);
+  CREATE TABLE released_vectors (hash bigint PRIMARY KEY);
+  CREATE TABLE chunks (
+    page bigint,
+    ordinal integer,
+    hash bigint NOT NULL,
+    block integer NOT NULL,
+    PRIMARY KEY (page, ordinal)
+  );
+  CREATE INDEX chunks_hash ON chunks (hash);
+  CREATE TABLE chunked_pages (
+    id bigint PRIMARY KEY,
+    document_hash text NOT NULL,
+    template bytea NOT NULL,
+    total integer NOT NULL,
+    leading_total integer NOT NULL,
+    embedded integer NOT NULL,
+    revision bigint NOT NULL,
+    codes bytea NOT NULL
+  );
   `,
 ];
 

@@ -4,6 +4,7 @@ import { newestFirst } from "../../url/variants.ts";
 import type { PageText } from "../catalog.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
 import { isTranslated } from "../ranking/copies.ts";
+import type { MeaningMatch } from "../ranking/neighbours.ts";
 import { BONUS_NAMES, ownScoreOf, type RankedPage } from "../ranking/rerank.ts";
 import { popularityFactor, qualityFactor } from "../scoring/bm25f.ts";
 import type { PageFacts, Searcher } from "../searcher.ts";
@@ -31,16 +32,23 @@ export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { hea
     snippet: "",
     highlights: [],
     missing: [],
+    matched: "words",
     section: null,
     moreSections: [],
   };
 }
 
 /** Null if the page has gone since it was indexed. */
-export function toHit(searcher: Searcher, plan: QueryPlan, highlighter: Highlighter, ranked: RankedPage): Hit | null {
+export function toHit(
+  searcher: Searcher,
+  plan: QueryPlan,
+  highlighter: Highlighter,
+  ranked: RankedPage,
+  near?: MeaningMatch,
+): Hit | null {
   const page = searcher.textOf(ranked.page.id);
   if (!page) return null;
-  const { snippet, block, snippetBlock } = findPassage(page, plan, highlighter, ranked);
+  const { snippet, block, snippetBlock } = findPassage(page, plan, highlighter, ranked, near);
   const { url } = ranked.page;
   const copies = ranked.group
     .filter((copy) => copy.page.url !== url)
@@ -53,6 +61,7 @@ export function toHit(searcher: Searcher, plan: QueryPlan, highlighter: Highligh
     snippet,
     highlights: highlighter.highlightsIn(snippet),
     missing: [...new Set(plan.items.filter((_, i) => !ranked.evidence.hasItem[i]).map(({ text }) => text))],
+    matched: !near ? "words" : ranked.evidence.hasItem.includes(true) ? "both" : "meaning",
     section,
     moreSections: moreSectionsOf(page, ranked, section),
   };

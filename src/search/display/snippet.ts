@@ -5,6 +5,7 @@ import { END } from "../../index/postings/format.ts";
 import type { PageText } from "../catalog.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
 import { bestSectionLabel } from "../ranking/labels.ts";
+import type { MeaningMatch } from "../ranking/neighbours.ts";
 import type { RankedPage } from "../ranking/rerank.ts";
 import { TUNING } from "../tuning.ts";
 import type { Highlighter } from "./highlighter.ts";
@@ -42,6 +43,7 @@ export function findPassage(
   plan: QueryPlan,
   highlighter: Highlighter,
   { evidence, labels, sections }: RankedPage,
+  near?: MeaningMatch,
 ): SnippetChoice {
   const title = labels[TITLE_LABEL];
   // A page with all the words in its title is about them. Only a dotted name, as `time.time` is, means its entry.
@@ -54,12 +56,10 @@ export function findPassage(
       snippetBlock: introduction,
     };
   const label = bestSectionLabel(labels);
-  if (!isAboutIt && label.fit >= TUNING.convincingFit)
-    return {
-      snippet: cut(readExcerpt(page, label.block, 0, SNIPPET_LENGTH * 2), 0),
-      block: label.block,
-      snippetBlock: label.block,
-    };
+  const opensByMeaning = near?.outweighsWords || !evidence.hasItem.includes(true);
+  const start = label.fit >= TUNING.convincingFit ? label.block : opensByMeaning ? near?.block : undefined;
+  if (!isAboutIt && start !== undefined)
+    return { snippet: cut(readExcerpt(page, start, 0, SNIPPET_LENGTH * 2), 0), block: start, snippetBlock: start };
 
   const { outline, positions } = evidence;
   const weights = wordsOf(plan).map(({ weight }) => weight);

@@ -35,6 +35,8 @@ export type Clause =
   | PhraseClause
   | PrefixClause
   | FilterClause
+  /** The pages at these URLs. Each scores `TUNING.meaning.bareScore`. */
+  | { kind: "pages"; urls: readonly string[] }
   | { kind: "title"; clause: WordClause | PhraseClause | PrefixClause }
   | { kind: "not"; clause: Clause }
   /** `all` and `any` add up the scores of their matching clauses, and `best` takes the greatest. */
@@ -63,6 +65,8 @@ export interface QueryItem {
   words: QueryWord[];
   /** The indexed word that shows a page to have it exactly as typed, if there is one. */
   exactForm: string | null;
+  /** Whether it was typed in quotes or as a prefix, so that no other words can stand for it. */
+  isLiteral?: boolean;
 }
 
 export interface QueryPlan {

@@ -69,9 +69,9 @@ class QueryPlanner {
       case "text":
         return { items: this.#texts.ofText(node.text, partial), conditions: [] };
       case "phrase":
-        return { items: this.#texts.ofPhrase(node.text), conditions: [] };
+        return { items: this.#texts.ofPhrase(node.text).map(asLiteral), conditions: [] };
       case "prefix":
-        return { items: this.#texts.ofPrefix(node.text, partial), conditions: [] };
+        return { items: this.#texts.ofPrefix(node.text, partial).map(asLiteral), conditions: [] };
       case "filter":
         return node.name === "intitle"
           ? only(...this.#strict.#inTitle(node.value))
@@ -124,6 +124,10 @@ class QueryPlanner {
   }
 }
 
+function asLiteral(item: QueryItem): QueryItem {
+  return Object.assign(item, { isLiteral: true });
+}
+
 function allOf({ items, conditions }: Parts): Clause | undefined {
   const clauses = [...items.map(({ clause }) => clause), ...conditions];
   return clauses.length > 1 ? { kind: "all", clauses } : clauses[0];
@@ -140,6 +144,7 @@ function choiceOf(kind: "any" | "best", choices: readonly Parts[]): Parts {
     weight: Math.max(...worded.map(({ items }) => sumOf(items, ({ weight }) => weight))),
     words: worded.flatMap(({ items }) => items.flatMap(({ words }) => words)),
     exactForm: null,
+    isLiteral: worded.every(({ items }) => items.some(({ isLiteral }) => isLiteral)),
   };
   return { items: [item], conditions: [] };
 }

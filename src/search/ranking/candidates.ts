@@ -6,7 +6,7 @@ import { hostOf } from "../../url/parts.ts";
 import { variantOf } from "../../url/variants.ts";
 import { decodeTraits, homeTerm, siteTerm, variantTerm } from "../page-facts.ts";
 import { nameWordsOf } from "../page-kinds.ts";
-import { askedText, type Clause, type QueryPlan, wordsOf } from "../query/clauses.ts";
+import { askedText, type Clause, type QueryItem, type QueryPlan, wordsOf } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
 import type { Match, RetrievalOptions, Retrieved, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
@@ -20,7 +20,11 @@ export class CandidateRetriever {
   readonly #boosts: { matches: UrlTest; factor: number }[];
   readonly #hasVariants: boolean;
 
-  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest) {
+  /** The pages that match by meaning, whatever words they have. */
+  readonly #alsoMatching: readonly string[];
+
+  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest, alsoMatching: readonly string[]) {
+    this.#alsoMatching = alsoMatching;
     this.#searcher = searcher;
     this.#plan = plan;
     this.#request = request;
@@ -30,7 +34,11 @@ export class CandidateRetriever {
 
   retrieve(options: Omit<RetrievalOptions, "needsAll" | "byDate">, ...conditions: Clause[]): Retrieved {
     const { match, sort } = this.#request;
-    const plan = { ...this.#plan, conditions: [...this.#plan.conditions, ...conditions] };
+    const urls = this.#alsoMatching;
+    // As one more item, those pages are counted, sorted and faceted like any other match.
+    const byMeaning: QueryItem = { clause: { kind: "pages", urls }, text: "", weight: 0, words: [], exactForm: null };
+    const items = urls.length > 0 ? [...this.#plan.items, byMeaning] : this.#plan.items;
+    const plan = { ...this.#plan, items, conditions: [...this.#plan.conditions, ...conditions] };
     return this.#searcher.retrieve(plan, { ...options, needsAll: match === "all", byDate: sort === "date" });
   }
 
@@ -79,8 +87,14 @@ export class CandidateRetriever {
   }
 
   /** Whether the first stage would count the page as a match. */
-  isMatch({ evidence: { hasItem } }: RankedPage): boolean {
+  isMatch({ page, evidence: { hasItem } }: RankedPage): boolean {
+    if (this.#alsoMatching.includes(page.url)) return true;
     return this.#request.match === "all" ? !hasItem.includes(false) : hasItem.length === 0 || hasItem.includes(true);
+  }
+
+  /** Those of these pages that match, however low they score. */
+  among(urls: readonly string[]): RankedPage[] {
+    return urls.length > 0 ? this.#best(urls.length, { kind: "pages", urls }) : [];
   }
 
   /** The home pages of the sites that the query names. */

@@ -8,7 +8,8 @@ import type { Retrieved, Searcher, Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import { CandidateRetriever, MAX_RETRIEVED } from "./candidates.ts";
 import { CopyChooser, CopyCollapser } from "./copies.ts";
-import { bestFirst, type RankedPage, Reranker } from "./rerank.ts";
+import type { Neighbours } from "./neighbours.ts";
+import { addMeaning, bestFirst, type RankedPage, Reranker } from "./rerank.ts";
 
 interface Ranking extends Omit<Retrieved, "matches"> {
   /** Those that were asked for. */
@@ -26,11 +27,14 @@ export class Ranker {
   readonly #collapser = new CopyCollapser();
   readonly #seen = new Set<string>();
 
-  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest) {
+  readonly #neighbours: Neighbours | undefined;
+
+  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest, neighbours?: Neighbours) {
+    this.#neighbours = neighbours;
     this.#request = request;
     this.#reranks = request.sort === "relevance" && plan.items.length > 0;
     this.#pinnedUrl = pinnedUrl(searcher.vocabulary, plan, request);
-    this.#candidates = new CandidateRetriever(searcher, plan, request);
+    this.#candidates = new CandidateRetriever(searcher, plan, request, neighbours?.matchingUrls ?? []);
     this.#reranker = new Reranker(plan, request, this.#reranks ? this.#candidates.namedSites() : []);
     this.#chooser = new CopyChooser(plan, request.preferLanguage, searcher.vocabulary.statistics);
   }
@@ -56,7 +60,7 @@ export class Ranker {
     if (isCutOff && variants > 1) head.push(...deepen(depth * variants));
 
     let hits = this.#reranks
-      ? this.#rerank(head, isCutOff)
+      ? this.#rerank(head, isCutOff, Math.max(1, variants))
       : this.#collapse(head).map(([first, chosen]) => inPlaceOf(first, chosen));
     while (matches.length === depth && hits.length < offset + limit && depth < MAX_RETRIEVED)
       hits.push(...deepen(Math.max(4 * depth, offset + limit)).filter((ranked) => this.#collapser.add(ranked)));
@@ -86,16 +90,22 @@ export class Ranker {
   }
 
   /** The hits that the first stage's `best` make, with those that it may have undervalued. */
-  #rerank(best: readonly RankedPage[], isCutOff: boolean): RankedPage[] {
+  #rerank(best: readonly RankedPage[], isCutOff: boolean, depthFactor: number): RankedPage[] {
     const candidates = this.#candidates;
     const homes = candidates.homePages();
-    const others = isCutOff ? [...candidates.fromOtherHosts(best), ...candidates.favouredByBoosts()] : [];
+    const near =
+      this.#neighbours?.urls.slice(0, depthFactor * TUNING.meaning.depth).filter((url) => !this.#seen.has(url)) ?? [];
+    const others = isCutOff
+      ? [...candidates.fromOtherHosts(best), ...candidates.favouredByBoosts(), ...candidates.among(near)]
+      : [];
     const pairs = this.#collapse([...best, ...this.#unseen([...homes, ...others])]);
-    for (const ranked of new Set(this.#analysed(pairs.flat())))
+    const pages = [...new Set(this.#analysed(pairs.flat()))];
+    for (const ranked of pages)
       this.#reranker.rescore(
         ranked,
         homes.some(({ page }) => page.url === ranked.page.url),
       );
+    for (const [i, bonus] of this.#neighbours?.bonusesOf(pages).entries() ?? []) addMeaning(pages[i], bonus);
     // A new version or a translation has few links yet, and must not rank lower for that.
     const hits = pairs.map(([first, chosen]) => (first.score > chosen.score ? inPlaceOf(first, chosen) : chosen));
     return diversify(hits.sort(bestFirst));

@@ -11,7 +11,7 @@ import { bestSectionLabel, type LabelMatch, LabelMatcher } from "./labels.ts";
 import { type Pair, pairsOf, proximityOf, verbatimShareOf } from "./proximity.ts";
 import { bestSections, type SectionMatch } from "./sections.ts";
 
-/** The last six go by the kinds of label. */
+/** The six from `title` on go by the kinds of label. */
 export const BONUS_NAMES = [
   "completeness",
   "exactness",
@@ -29,6 +29,7 @@ export const BONUS_NAMES = [
   "id",
   "lead",
   "urlName",
+  "meaning",
 ];
 
 /** The best, and those that a hit may show beside it. */
@@ -134,6 +135,12 @@ export class Reranker {
       ...worths.map((worth, kind) => worth * (kind === bestKind ? 1 : TUNING.lesserLabel)),
     ];
   }
+}
+
+/** It is the last bonus, as its scale depends on all pages' scores by words. */
+export function addMeaning(ranked: RankedPage, bonus: number): void {
+  ranked.bonuses.push(bonus);
+  ranked.score = ranked.key = ownScoreOf(ranked);
 }
 
 export function ownScoreOf({ match, page, bonuses, factors }: RankedPage): number {

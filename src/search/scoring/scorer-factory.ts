@@ -6,12 +6,14 @@ import type { PageCatalog } from "../catalog.ts";
 import type { Clause, FilterClause, PhraseClause, PrefixClause, WordClause } from "../query/clauses.ts";
 import { addressOf, type Condition, conditionsOf } from "../query/conditions.ts";
 import type { SegmentView } from "../snapshot.ts";
+import { TUNING } from "../tuning.ts";
 import type { SegmentVocabulary } from "../vocabulary.ts";
 import type { ClauseWeight } from "./bm25f.ts";
 import { PhraseScorer } from "./phrase-scorer.ts";
 import {
   ConjunctionScorer,
   DisjunctionScorer,
+  ListScorer,
   MultiTermScorer,
   NOTHING,
   PredicateScorer,
@@ -46,6 +48,13 @@ export class ScorerFactory {
         return this.#prefix(clause, view, false);
       case "filter":
         return entryOf(this.#filters, clause, () => compileFilter(clause, this.#catalog))(view);
+      case "pages": {
+        const rows = view.segment.content.documents.cursor();
+        return new ListScorer(
+          clause.urls.flatMap((url) => (rows.find(url) ? rows.row : [])),
+          TUNING.meaning.bareScore,
+        );
+      }
       case "title":
         return this.#inTitle(clause.clause, view);
       case "not": {

@@ -1,4 +1,4 @@
-import { sumOf } from "../../base/collections.ts";
+import { partitionPoint, sumOf } from "../../base/collections.ts";
 import { DocSet } from "../../index/doc-set.ts";
 import { markOf, TITLE } from "../../index/fields.ts";
 import { PostingsCursor } from "../../index/postings/cursor.ts";
@@ -56,6 +56,36 @@ export class PredicateScorer implements Scorer {
 
   bound(): number {
     return 0;
+  }
+}
+
+/** Matches a few documents that are known beforehand, each with the same score. */
+export class ListScorer implements Scorer {
+  readonly cost: number;
+  readonly #docs: readonly number[];
+  readonly #score: number;
+
+  constructor(docs: readonly number[], score: number) {
+    this.cost = docs.length;
+    this.#docs = docs.toSorted((a, b) => a - b);
+    this.#score = score;
+  }
+
+  seek(target: number): number {
+    const docs = this.#docs;
+    return docs[partitionPoint(docs.length, (i) => docs[i] < target)] ?? END;
+  }
+
+  matches(doc: number): boolean {
+    return this.seek(doc) === doc;
+  }
+
+  score(): number {
+    return this.#score;
+  }
+
+  bound(from: number, to: number): number {
+    return this.seek(from) <= to ? this.#score : 0;
   }
 }
 

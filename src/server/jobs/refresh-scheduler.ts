@@ -1,4 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { embedSettingsOf } from "../../config/embed-settings.ts";
+import { checkOptions, EMBED_OPTIONS } from "../../config/options.ts";
 import type { Engine } from "../../engine.ts";
 import { parseSeed } from "../../sources/seeds.ts";
 import type { CrawlQueue } from "./crawl-queue.ts";
@@ -30,6 +33,21 @@ export class RefreshScheduler {
     await this.#crawls.add(this.#given);
     // If the database cannot be read, the crawl has said so.
     await this.#removedSeeds().catch(() => {});
+  }
+
+  /** For a server that crawls nothing at its start: embeds what is there, if that is asked for or was cut short. */
+  async resumeEmbedding(): Promise<void> {
+    const flags = checkOptions(this.#given.flags, EMBED_OPTIONS);
+    const { database } = this.#engine;
+    const isBehind = async (): Promise<boolean> => {
+      const { vectors } = (await database.openExisting()).store;
+      const remembered = (await vectors.state())?.settings ?? null;
+      if (!isDeepStrictEqual(embedSettingsOf(flags, database.config, remembered), remembered)) return true;
+      return remembered !== null && (await vectors.counts()).pagesBehind > 0;
+    };
+    // If it cannot be told, the job reports why.
+    if (await isBehind().catch(() => true))
+      await this.#crawls.add({ sources: [], flags: { ...flags, embedsOnly: true } });
   }
 
   /** The sources that the server was started with stay removed for as long as it runs. */

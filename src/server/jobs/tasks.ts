@@ -44,7 +44,7 @@ export const TASKS = {
       }
     }
   },
-  catchUp: ({ engine, signal }: TaskContext, _: null) => indexMissed(engine.database, signal),
+  catchUp: ({ engine, signal }: TaskContext, _: null) => indexMissed(engine.database, { signal }),
   remove: ({ engine }: TaskContext, source: string) => engine.remove(source),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),

@@ -27,7 +27,8 @@ export function addApi(app: App, { engine, searches }: Context): void {
     },
     async (request, reply) => {
       const { q = "", typing, "no-correct": noCorrect, correct = !noCorrect, ...rest } = request.query;
-      const { "prefer-language": tags, preferLanguage = tags, ...options } = rest;
+      const { "prefer-language": tags, preferLanguage = tags, "no-meaning": noMeaning, ...options } = rest;
+      if (noMeaning) options.meaning = false;
       const intent = typing ? "keystroke" : options.offset ? "refinement" : "search";
       const { result, id } = await searches.run(reply, intent, q, { ...options, correct, preferLanguage });
       if (id) reply.header(SEARCH_ID_HEADER, id);

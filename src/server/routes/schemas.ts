@@ -32,6 +32,8 @@ export const searchParameters = z
     sort: z.enum(["relevance", "date"]).optional(),
     correct: flag.optional().describe("False to never search for a corrected spelling."),
     "no-correct": flag.optional().describe("The same as correct=false."),
+    meaning: flag.optional().describe("False to go by words alone, in a database that is embedded."),
+    "no-meaning": flag.optional().describe("The same as meaning=false."),
     "prefer-language": text
       .optional()
       .describe("Which translation stands for a page, as in de,en. Default: Accept-Language."),
@@ -79,6 +81,7 @@ export const searchResult = z.object({
       snippet: z.string().describe("Plain text, to be escaped before it is put in a page."),
       highlights: z.array(z.tuple([z.number(), z.number()])).describe("UTF-16 ranges of the snippet."),
       missing: z.array(z.string()),
+      matched: z.enum(["words", "meaning", "both"]),
       section: section.nullable(),
       moreSections: z.array(section),
       pageUrl: z.string().optional().describe("Of an image, the page that shows it."),
@@ -96,6 +99,7 @@ export const searchResult = z.object({
     }),
   ),
   facets: z.object({ site: counts, source: counts, type: counts, language: counts }).optional(),
+  notice: z.string().optional().describe("It is set if the hits are by words alone because the model is unavailable."),
 }) satisfies z.ZodType<SearchResult>;
 
 export const askBody = z.object(

@@ -28,7 +28,7 @@ export function hitList(
 }
 
 function pageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
-  const { url, title, section, language, type, date, missing } = hit;
+  const { url, title, section, language, type, date, missing, matched } = hit;
   const moreSections = hit.moreSections.map(
     (other) => html`<li><a href="${pageLink(viewContext, other.url, type)}"${ping}>${other.title}</a></li>`,
   );
@@ -40,7 +40,8 @@ ${moreSections.length > 0 && html`<ul class="sections" dir="auto">${moreSections
 <div class="notes" lang="en">
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
 ${date && dayOf(date)}
-${missing.length > 0 && html`<span dir="ltr">Missing: ${missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `)}</span>`}
+${matched !== "words" && missing.length > 0 && html`<span>Near in meaning</span>`}
+${matched === "words" && missing.length > 0 && html`<span dir="ltr">Missing: ${missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `)}</span>`}
 <a href="${copyLink(viewContext, url)}">Stored copy<span class="unseen"> of ${title}</span></a>
 ${hit.variants.length > 0 ? variantsOf(viewContext, hit, ping) : hit.copies.length > 0 && copiesOf(viewContext, hit)}
 </div></div></li>`;

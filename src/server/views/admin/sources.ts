@@ -1,4 +1,5 @@
 import { counted, fileSize, grouped, sumOfCounts } from "../../../base/format.ts";
+import { describeEmbedding } from "../../../ingest/progress.ts";
 import type { SourceStatus, Status } from "../../../reports/status.ts";
 import type { CrawlState } from "../../jobs/crawl-queue.ts";
 import { type Html, type HtmlContent, html, queryString } from "../html.ts";
@@ -44,8 +45,15 @@ ${card("Skipped", causes(skipped, "Reason", "Nothing was skipped."))}</div>`,
 /** The page's script asks for this alone, to keep it up to date. */
 export function crawlPanel({ running, waiting, last }: CrawlState): Html {
   if (running === null && waiting === 0)
-    return html`${last?.error && html`<p class="problem">The last crawl failed: ${last.error}.</p>`}`;
-  const { phase = "crawling", fetched = 0, queued = 0, failed = 0 } = running?.progress ?? {};
+    return html`${last?.error && html`<p class="problem">The last crawl failed: ${last.error}.</p>`}${
+      last?.summary?.embedding?.error &&
+      html`<p class="problem">Embedding has stopped: ${last.summary.embedding.error}.</p>`
+    }`;
+  const { phase = "crawling", fetched = 0, queued = 0, failed = 0, embedding } = running?.progress ?? {};
+  if (embedding)
+    return html`<section class="card" data-running><header><h2><span class="pulse"></span>Indexing by meaning</h2></header>
+<progress aria-label="Passages embedded" max="${embedding.total}" value="${embedding.done}"></progress>
+<p class="quiet">${describeEmbedding(embedding)}</p></section>`;
   const names = running?.sources.length === 1 ? readable(running.sources[0]) : "the sources";
   return html`<section class="card" data-running><header><h2><span class="pulse"></span>${phase === "crawling" ? "Crawling" : "Indexing"} <bdi>${names}</bdi></h2></header>
 <progress aria-label="URLs fetched" max="${Math.max(1, fetched + queued)}" value="${fetched}"></progress>
