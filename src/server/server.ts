@@ -67,10 +67,11 @@ async function build(context: Context): Promise<App> {
   checkAccess(app, context);
 
   await addDescriptions(app, context);
-  for (const add of [addMonitoring, addAssets, addApi, addMcp, addFiles, addSessions, addAdminApi, addAdminPages])
+  for (const add of [addMonitoring, addAssets, addApi, addFiles, addSessions, addAdminApi, addAdminPages])
     add(app, context);
   const questions = new QuestionService(app, context);
   addAskApi(app, context, questions);
+  addMcp(app, context, questions);
   addPages(app, context, questions);
   return app;
 }

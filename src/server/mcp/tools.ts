@@ -1,3 +1,4 @@
+import type { Answer, Citation } from "../../answer/types.ts";
 import { ItsyError } from "../../base/errors.ts";
 import { counted } from "../../base/format.ts";
 import { type Block, MAX_HEADING_LEVEL } from "../../document/document.ts";
@@ -35,6 +36,18 @@ function linesOf({ url, title, section, snippet, date, missing }: Hit): string {
     missing.length > 0 ? `Lacks: ${missing.join(", ")}` : "",
   ];
   return lines.filter(Boolean).map(oneLine).join("\n");
+}
+
+/** Every line of a passage is marked as a quote, so that a page cannot forge the heading of another passage. */
+export function passagesTool({ passages }: Answer): string {
+  if (passages.length === 0)
+    return "Nothing in the indexed pages answers that. Ask in other words, or search for a few of them.";
+  const entryOf = ({ url, title, section, quote }: Citation, i: number): string =>
+    [`${i + 1}. ${oneLine(section ? `${title} > ${section}` : title)}`, oneLine(url), quote.replace(/^/gm, "> ")].join(
+      "\n",
+    );
+  const count = `${counted(passages.length, "passage")}, the best first. Check that one answers before you cite it.`;
+  return [count, ...passages.map(entryOf)].join("\n\n");
 }
 
 const MAX_CONTENTS_LINES = 40;
