@@ -1,5 +1,6 @@
 import { entryOf } from "../base/collections.ts";
 import type { Block, ListItem } from "../document/document.ts";
+import type { LinkedBlock, LinkSpan } from "../document/link-spans.ts";
 
 /** A table with more empty cells than this for each filled one is scattered notes, and would be nearly all bars. */
 const MAX_EMPTY_PER_FILLED = 20;
@@ -13,12 +14,12 @@ export interface MarkdownPiece {
 }
 
 /** Renders blocks as GitHub-flavoured Markdown, in which their text reads back as it is. */
-export function toMarkdown(blocks: readonly Block[]): string {
+export function toMarkdown(blocks: readonly LinkedBlock[]): string {
   const whole = Array.from(renderEach(blocks), ({ markdown }) => markdown).join("");
   return blocks.length === 0 ? "" : `${whole.trimStart()}\n`;
 }
 
-export function* renderEach(blocks: readonly Block[]): Generator<MarkdownPiece> {
+export function* renderEach(blocks: readonly LinkedBlock[]): Generator<MarkdownPiece> {
   const list = new MarkdownListWriter();
   for (let i = 0; i < blocks.length; ) {
     const end = endOfTable(blocks, i);
@@ -31,18 +32,36 @@ export function* renderEach(blocks: readonly Block[]): Generator<MarkdownPiece> 
   }
 }
 
-function renderBlock({ kind, text, level = 2 }: Block): string {
+function renderBlock({ kind, text, level = 2, links }: LinkedBlock): string {
   if (kind === "code") {
     const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
     const fence = "`".repeat(longest + 1);
     return `${fence}\n${text}\n${fence}`;
   }
-  if (kind === "heading") return `${"#".repeat(level)} ${escapeInline(text).replace(/(?<=^| )#(?=#*$)/, "\\#")}`;
-  if (kind === "definition") return `**${escapeInline(text)}**`;
+  if (kind === "heading") return `${"#".repeat(level)} ${renderInline(text, links).replace(/(?<=^| )#(?=#*$)/, "\\#")}`;
+  if (kind === "definition") return `**${renderInline(text, links)}**`;
   return text
     .split("\n")
-    .map((line) => escapeLineStart(escapeInline(line.trim())))
+    .map((line) => escapeLineStart(renderInline(line.trim(), links)))
     .join("\n");
+}
+
+function renderInline(text: string, links: readonly LinkSpan[] = []): string {
+  let markdown = "";
+  let at = 0;
+  for (const { start, end, url } of links) {
+    // After "!", a link would be an image, which a client may fetch unasked.
+    const before = escapeInline(text.slice(at, start)).replace(/!$/, "\\!");
+    markdown += `${before}[${escapeInline(text.slice(start, end)).replaceAll("]", "\\]")}](${destinationOf(url)})`;
+    at = end;
+  }
+  return markdown + escapeInline(text.slice(at));
+}
+
+/** Angle brackets let parentheses stay as they are, so the URL can be copied. */
+function destinationOf(url: string): string {
+  const escaped = url.replace(/[\s<>]/g, encodeURIComponent).replace(/[\\`]|&(?=#?\w{1,32};)/g, "\\$&");
+  return /[()]/.test(url) ? `<${escaped}>` : escaped;
 }
 
 /** An underscore inside a word, and a sign with space on both sides, mean nothing and stay as they are. */
@@ -98,18 +117,18 @@ function endOfTable(blocks: readonly Block[], start: number): number {
 }
 
 /** Null if the blocks read better one after another. Rows and columns that are empty throughout are left out. */
-function renderTable(blocks: readonly Block[]): string | null {
+function renderTable(blocks: readonly LinkedBlock[]): string | null {
   const rows = new Map<number, Map<number, string>>();
   const columns = new Set<number>();
   let filled = 0;
-  for (const { kind, text, cell: { row, column: first } = { row: 0, column: 0 } } of blocks) {
+  for (const { kind, text, links, cell: { row, column: first } = { row: 0, column: 0 } } of blocks) {
     // A cell holds one line, and highlighters lay a listing out as a table with its line numbers.
     if (kind === "code" && text.includes("\n")) return null;
     const cells = entryOf(rows, row, () => new Map<number, string>());
     for (const [i, piece] of (kind === "code" ? [text] : text.split("\t")).entries()) {
       if (piece === "") continue;
       const earlier = cells.get(first + i);
-      const escaped = escapeInline(piece).replaceAll("|", "\\|");
+      const escaped = renderInline(piece, links).replaceAll("|", "\\|");
       cells.set(first + i, earlier === undefined ? escaped : `${earlier}<br>${escaped}`);
       columns.add(first + i);
       filled++;

@@ -6,6 +6,7 @@ import { rerankerOf } from "../config/embed-settings.ts";
 import type { Database } from "../database/database.ts";
 import { decompressBody } from "../document/body.ts";
 import type { Block } from "../document/document.ts";
+import type { LinkedBlock } from "../document/link-spans.ts";
 import { type BrokenLink, brokenLinksOf, type Link, linksOf } from "../reports/links.ts";
 import { namesSource } from "../search/query/conditions.ts";
 import { parseQuery, type QueryNode } from "../search/query/syntax.ts";
@@ -113,6 +114,14 @@ export class Reader implements AnswerCorpus {
     return stored && readPage(stored);
   }
 
+  /** As `read`, with the links in each block. It costs a parse of the page. */
+  async readWithLinks(url: string): Promise<{ page: Page; blocks: LinkedBlock[] } | null> {
+    const { page, blocks } = (await this.read(url)) ?? {};
+    if (!page || !blocks) return null;
+    const { withLinks } = await import("./links/linked-blocks.ts");
+    return { page, blocks: await withLinks(await this.#store(), page, blocks) };
+  }
+
   async page(url: string): Promise<Page> {
     return readPage(await this.#get(url)).page;
   }
@@ -175,8 +184,7 @@ export class Reader implements AnswerCorpus {
   }
 
   async #find(typed: string): Promise<StoredPage | null> {
-    const store = await this.#store();
-    return (await import("../sources/lookup.ts")).findByUrl(store, typed, (url) => store.pages.get(url));
+    return (await import("../sources/lookup.ts")).findPage(await this.#store(), typed);
   }
 
   async #get(typed: string): Promise<StoredPage> {

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path
 import { fileURLToPath } from "node:url";
 import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { mediaTypeOfName } from "../formats/media-type.ts";
+import type { StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
 import { searchLogPath } from "../storage/sqlite/search-log.ts";
 import { sessionsPath } from "../storage/sqlite/session-store.ts";
@@ -38,6 +39,28 @@ export async function findByUrl<Found>(
     if (found) return found;
   }
   return null;
+}
+
+/**
+ * The searchable page at `typed`, or else the one that a web server would give for it. This is for reading alone: a
+ * deletion must not reach a page that it did not name.
+ */
+export async function findPage(store: Store, typed: string): Promise<StoredPage | null> {
+  const spellings = await spellingsOf(store, typed);
+  for (const url of new Set([...spellings, ...spellings.flatMap(indexAliasesOf)])) {
+    const page = await store.pages.get(url);
+    if (page) return page;
+  }
+  return null;
+}
+
+const INDEX_NAMES = ["index.html", "index.htm"];
+
+/** `/dir/` for `/dir/index.html`, and the reverse. */
+function indexAliasesOf(url: string): string[] {
+  const [, folder, name, query] = /^((?:https?|file):[^?#]*\/)([^/?#]*)(\?[^#]*|)$/.exec(url) ?? [];
+  const aliases = name === "" ? INDEX_NAMES : INDEX_NAMES.includes(name) ? [""] : [];
+  return aliases.map((alias) => folder + alias + query);
 }
 
 /** The source that `typed` is the seed or the name of. */

@@ -59,6 +59,11 @@ export class PageStore extends TableStore {
     return rows.map(unpackTemplate);
   }
 
+  /** The URLs of those of `ids` that are searchable. */
+  urlsAmong(ids: readonly number[]): Promise<string[]> {
+    return this.db.column(sql`SELECT url FROM searchable WHERE id ${among(ids)}`);
+  }
+
   /** In the order of their URLs. */
   async *all(): AsyncGenerator<StoredPage[]> {
     const key = urlKey(sql`url`);

@@ -3,7 +3,7 @@ import { logChanges } from "./page-rows.ts";
 import { PAGE_TABLES, type Packed, unpackTemplate } from "./pages.ts";
 import { byDialect, rowsOf, type Sql, sql } from "./sql.ts";
 import { TableStore } from "./sql-database.ts";
-import { decodeTargets, updateRows, urlsOfIds } from "./tables.ts";
+import { decodeTargets, idOfUrl, updateRows, urlsOfIds } from "./tables.ts";
 
 export interface PageBlocks {
   id: number;
@@ -74,6 +74,14 @@ export class SiteAnalysisStore extends TableStore {
         SELECT id AS key, id, url, targets, texts FROM searchable JOIN links USING (version) WHERE id > ${after} ORDER BY id`,
     );
     for await (const rows of batches) yield rows.map((row) => ({ ...row, ...decodeTargets(row.targets) }));
+  }
+
+  /** The links of one searchable page. */
+  async linksFrom(url: string): Promise<PageLinks | null> {
+    const row = await this.db.get<Omit<PageLinks, "targets"> & { targets: Uint8Array }>(
+      sql`SELECT id, url, targets, texts FROM searchable JOIN links USING (version) WHERE id = ${idOfUrl(url)}`,
+    );
+    return row ? { ...row, ...decodeTargets(row.targets) } : null;
   }
 
   /** From the id of each URL that redirects to the id of its target. */

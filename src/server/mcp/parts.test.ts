@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { MAX_PART_LENGTH, partsOf } from "./parts.ts";
 import { sectionAt } from "./tools.ts";
@@ -44,6 +45,39 @@ test("no part is too long or empty, and no text is lost", () => {
       for (const part of parts)
         expect(part.length > 0 && part.length <= MAX_PART_LENGTH && part.isWellFormed()).toBe(true);
       expect(countIn(parts)).toBeGreaterThanOrEqual(countIn(blocks.map(({ text }) => text)));
+    }),
+  );
+});
+
+test("links read back as they were given, whatever their text, in parts that are not too long", () => {
+  const bit = fc.constantFrom(..."x!*_`[]()<>\\|&#:-", "&amp;", "x x", "😀", "](http://b.test/)");
+  const word = fc.array(bit, { minLength: 1, maxLength: 4 }).map((bits) => bits.join(""));
+  const path = fc.constantFrom("", "a_(b", "a)", "?a&copy;", "?a|b", "?`a\\", "x".repeat(3000));
+  const run = fc.tuple(fc.oneof(word, fc.constantFrom("", " x ", `${" long".repeat(900)} `)), word, path);
+  const markdown = new MarkdownIt({ html: true });
+  markdown.normalizeLink = (url) => url;
+  fc.assert(
+    fc.property(fc.constantFrom("text", "heading"), fc.array(run, { minLength: 1, maxLength: 12 }), (kind, runs) => {
+      let text = "x";
+      const links = runs.map(([before, label, rest]) => {
+        text += before + label;
+        return { start: text.length - label.length, end: text.length, url: `http://a.test/${rest}` };
+      });
+      const parts = textsOf([{ kind, text, links }]);
+      for (const part of parts) expect(part.length).toBeLessThanOrEqual(MAX_PART_LENGTH);
+      const tokens = parts.flatMap((part) => markdown.parse(part, {})).flatMap(({ children }) => children ?? []);
+      expect(tokens.filter(({ type }) => !/^(?:text|link_open|link_close)$/.test(type))).toEqual([]);
+      expect(
+        tokens.flatMap((token, i) =>
+          token.type === "link_open" ? [[tokens[i + 1].content, token.attrGet("href")]] : [],
+        ),
+      ).toEqual(links.map(({ start, end, url }) => [text.slice(start, end), url]));
+      expect(
+        tokens
+          .map(({ content }) => content)
+          .join("")
+          .replaceAll(" ", ""),
+      ).toBe(text.replaceAll(" ", ""));
     }),
   );
 });

@@ -1,6 +1,7 @@
 // Markdown in parts, each of which can be read alone.
 
 import type { Block } from "../../document/document.ts";
+import type { LinkedBlock, LinkSpan } from "../../document/link-spans.ts";
 import { shorten } from "../../document/plain-text.ts";
 import { type MarkdownPiece, renderEach } from "../../export/markdown.ts";
 
@@ -14,7 +15,7 @@ export interface Part {
   headings: Block[];
 }
 
-export function partsOf(blocks: readonly Block[]): Part[] {
+export function partsOf(blocks: readonly LinkedBlock[]): Part[] {
   const groups: MarkdownPiece[][] = [];
   let length = Number.POSITIVE_INFINITY;
   for (const piece of [...renderEach(blocks.flatMap(cutBlock))].flatMap(cutTable)) {
@@ -42,24 +43,43 @@ function isLabel({ block }: MarkdownPiece): boolean {
 }
 
 /** Each piece of a long sample gets fences of its own. */
-function cutBlock(block: Block): Block[] {
+function cutBlock(block: LinkedBlock): LinkedBlock[] {
   const { item } = block;
-  return cutText(block.text).map((text, i) =>
-    i === 0 ? { ...block, text } : { ...block, text, anchor: undefined, item: item && { ...item, continued: true } },
+  const fitting = block.links?.filter((link) => link.end - link.start + overheadOf(link) <= MAX_PIECE_LENGTH);
+  return cutText(block.text, fitting).map((piece, i) =>
+    i === 0
+      ? { ...block, ...piece }
+      : { ...block, ...piece, anchor: undefined, item: item && { ...item, continued: true } },
   );
 }
 
-/** Cuts at the end of a line if it can, and else between words. */
-function cutText(text: string): string[] {
-  const pieces: string[] = [];
-  let at = 0;
-  while (text.length - at > MAX_PIECE_LENGTH) {
-    const window = shorten(text.slice(at, at + MAX_PIECE_LENGTH + 1), MAX_PIECE_LENGTH);
-    const gap = ["\n", " "].map((space) => window.lastIndexOf(space)).find((index) => index > 0);
-    pieces.push(window.slice(0, gap));
+function overheadOf({ url }: LinkSpan): number {
+  return url.length + "[](<>)".length;
+}
+
+/** Cuts at the end of a line if it can, and else between words. A link counts with its URL, and is never cut. */
+function cutText(text: string, links: readonly LinkSpan[] = []): { text: string; links: LinkSpan[] }[] {
+  const pieces: { text: string; links: LinkSpan[] }[] = [];
+  let [at, next] = [0, 0];
+  do {
+    const own: LinkSpan[] = [];
+    let room = MAX_PIECE_LENGTH;
+    for (; next < links.length && links[next].end - at + overheadOf(links[next]) <= room; next++) {
+      const { start, end, url } = links[next];
+      own.push({ start: start - at, end: end - at, url });
+      room -= overheadOf(links[next]);
+    }
+    room = Math.min(room, (links[next]?.start ?? text.length) - at);
+    const window = shorten(text.slice(at, at + room + 1), room);
+    const earliest = own.at(-1)?.end ?? 1;
+    const gaps = at + room < text.length ? ["\n", " "].map((space) => window.lastIndexOf(space)) : [];
+    const gap = gaps.find((index) => index >= earliest);
+    pieces.push({ text: window.slice(0, gap), links: own });
     at += gap === undefined ? window.length : gap + 1;
-  }
-  return [...pieces, text.slice(at)];
+    // Trimming a piece would move its links.
+    if (links.length > 0 && text[at] === " ") at++;
+  } while (at < text.length);
+  return pieces;
 }
 
 /** Each piece of a long table repeats its header. */
@@ -68,7 +88,7 @@ function cutTable(piece: MarkdownPiece): MarkdownPiece[] {
   const [header = ""] = /^\n*.*\n.*\n/.exec(piece.markdown) ?? [];
   const isRepeated = header !== "" && header.length <= MAX_PIECE_LENGTH;
   const lead = isRepeated ? header.replace(/^\n*/, "\n\n") : "\n";
-  return cutText(piece.markdown.slice(isRepeated ? header.length : 0)).map((rows) => ({
+  return cutText(piece.markdown.slice(isRepeated ? header.length : 0)).map(({ text: rows }) => ({
     markdown: lead + rows,
     block: null,
   }));

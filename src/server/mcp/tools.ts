@@ -2,6 +2,7 @@ import type { Answer, Citation } from "../../answer/types.ts";
 import { ItsyError } from "../../base/errors.ts";
 import { counted } from "../../base/format.ts";
 import { type Block, MAX_HEADING_LEVEL } from "../../document/document.ts";
+import type { LinkedBlock } from "../../document/link-spans.ts";
 import { oneLine, shorten } from "../../document/plain-text.ts";
 import type { Reader } from "../../reader/reader.ts";
 import type { Hit } from "../../search/types.ts";
@@ -55,7 +56,7 @@ const MAX_CONTENTS_LINE_LENGTH = 160;
 
 /** One part of a page, or of the section that the URL's fragment names, under a few lines that say what it is. */
 export async function readTool(reader: Reader, url: string, number: number): Promise<string> {
-  const { page, blocks } = (await reader.read(url)) ?? {};
+  const { page, blocks } = (await reader.readWithLinks(url)) ?? {};
   if (!page || !blocks)
     throw new ItsyError("not-found", "that URL is not in the index; give one that search has returned");
   // A record's key may have a fragment of its own.
@@ -97,7 +98,7 @@ function contentsOf(parts: readonly Part[]): string[] {
 }
 
 /** The blocks that a URL's fragment leads to, or none if it leads nowhere. */
-export function sectionAt(blocks: readonly Block[], fragment: string): Block[] {
+export function sectionAt(blocks: readonly LinkedBlock[], fragment: string): LinkedBlock[] {
   const name = unescaped(fragment);
   const start = blocks.findIndex(({ anchor }) => anchor !== undefined && unescaped(anchor) === name);
   if (start < 0) return blocks.filter(({ page }) => page !== undefined && name === `page=${page}`);
