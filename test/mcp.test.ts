@@ -9,7 +9,7 @@ import { StreamableHTTPClientTransport as OldHttpTransport } from "@modelcontext
 import { describe, expect, onTestFinished, test } from "vitest";
 import { commandIn, MAIN, newEngine } from "./support/itsy.ts";
 import { says, startModel } from "./support/model.ts";
-import { serveSite } from "./support/server.ts";
+import { serveSite, startServer } from "./support/server.ts";
 import { filler, page, startLinkedSite } from "./support/site.ts";
 import { QUESTION, QUOTE, TEAS } from "./support/teas.ts";
 
@@ -257,7 +257,9 @@ test("over HTTP, the server's guards hold", async () => {
 });
 
 test("over HTTP, the guards hold for a message of 2026-07-28, and no stream is left open", async () => {
-  const { ask } = await serveSite(SITE, ["--rate-limit", "30"], { env: { ITSY_ACCESS_TOKEN: "guest" } });
+  const itsy = commandIn();
+  await (await newEngine({}, itsy.db)).put([{ url: "shop:42", title: "Sencha", text: "A green tea" }]);
+  const { ask } = await startServer(["--rate-limit", "10"], { itsy, env: { ITSY_ACCESS_TOKEN: "guest" } });
   const _meta = {
     "io.modelcontextprotocol/protocolVersion": NEW_SDK.version,
     "io.modelcontextprotocol/clientInfo": INFO,
@@ -279,6 +281,6 @@ test("over HTTP, the guards hold for a message of 2026-07-28, and no stream is l
     expect((await post(headers, json)).status, JSON.stringify(headers)).toBe(status);
   const listen = messageOf("subscriptions/listen", { notifications: { toolsListChanged: true } });
   expect((await post({ "mcp-method": listen.method }, listen)).json().error.message).toMatch(/limit/);
-  for (let i = 0; i < 30; i++) await post();
+  for (let i = 0; i < 10; i++) await post();
   expect((await post()).status).toBe(429);
 });
