@@ -36,12 +36,34 @@ test("it streams the owner's model, which a client cannot change", async () => {
   const { headers, text } = await ask("/api/ask", post({ question: QUESTION, stream: true, ...other.options }));
   expect(headers["content-type"]).toBe("text/event-stream");
   expect(eventsIn(text)).toMatchObject([
-    ["text", { text: "Two" }],
-    ["text", { text: " minutes [1]." }],
+    ["quote", { quote: QUOTE, section: "Brewing" }],
+    ["text", { text: "Two minutes [1]" }],
+    ["text", { text: "." }],
     ["answer", { answer: "Two minutes [1].", model: "tiny", citations: [{ quote: QUOTE }] }],
   ]);
   expect((await ask("/api/ask", post({ question: QUESTION, llm: false }))).json().answer).toBe(QUOTE);
   expect([model.calls.length, other.calls.length]).toEqual([1, 0]);
+});
+
+test("the quote is streamed before the model has said anything, and stands if its answer is unfounded", async () => {
+  const model = await startModel();
+  const { url } = await serveSite(TEAS, model.flags);
+  const { body } = await fetch(`${url}/api/ask`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ question: QUESTION, stream: true }),
+  });
+  const pieces = [];
+  const reading = body
+    .pipeThrough(new TextDecoderStream())
+    .pipeTo(new WritableStream({ write: (piece) => void pieces.push(piece) }));
+  await until(() => pieces.join("").includes(QUOTE) && model.calls.length === 1);
+  await says("The default port is 389.")(model.calls[0].reply);
+  await reading;
+  expect(eventsIn(pieces.join(""))).toMatchObject([
+    ["quote", { quote: QUOTE }],
+    ["answer", { answer: QUOTE, model: null }],
+  ]);
 });
 
 test("a client that leaves ends the model's request", async () => {

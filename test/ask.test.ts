@@ -1,8 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
-import { commandIn, crawlSite, newEngine, pathOf, scratch, until, withRecords } from "./support/itsy.ts";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { commandIn, crawlSite, MAIN, newEngine, pathOf, scratch, until, withRecords } from "./support/itsy.ts";
 import { says, startModel } from "./support/model.ts";
 import { filler, page, startLinkedSite, startSite } from "./support/site.ts";
 import { QUESTION, QUOTE, TEAS } from "./support/teas.ts";
@@ -125,14 +127,14 @@ describe("without a model", () => {
 });
 
 describe("with a model", () => {
-  test("its text is heard as it comes, and its citations are numbered by first use", async () => {
+  test("its text is heard up to each citation, and its citations are numbered by first use", async () => {
     const [engine, model] = [await withTeas(), await startModel()];
     let heard = "";
     const asking = engine.ask(QUESTION, { ...model.options, llmKey: KEY, onText: (text) => (heard += text) });
     await until(() => model.calls.length === 1);
     const [{ reply, body, headers }] = model.calls;
     await reply.say("Not five [", "2], but");
-    await until(() => heard === "Not five [1], but");
+    await until(() => heard === "Not five [1]");
     await says(" two minutes [1].")(reply);
     const { answer, citations, passages, ...rest } = await asking;
     expect([answer, heard]).toEqual(Array(2).fill("Not five [1], but two minutes [2]."));
@@ -164,18 +166,70 @@ describe("with a model", () => {
     expect(tags[0]).not.toBe(tags[1]);
   });
 
-  test("an invented citation is dropped and told of, as is an answer that cites nothing", async () => {
+  test("an invented citation is dropped and told of", async () => {
     const [engine, model] = [await withTeas(), await startModel(says("Two minutes [1], by law [", "7]."))];
     expect(await engine.ask(QUESTION, model.options)).toMatchObject({
       answer: "Two minutes [1], by law.",
       citations: [{ quote: QUOTE }],
       notice: "the model made up 1 citation, now dropped",
     });
-    model.script = says("An hour.");
-    expect(await engine.ask(QUESTION, model.options)).toMatchObject({
-      citations: [],
-      notice: expect.stringMatching(/cites no passage/),
+  });
+
+  test.each([
+    ["Green tea is brewed for two minutes.", /cited no passage/, ""],
+    ["Two minutes [7].", /cited no passage/, ""],
+    ["At 95 degrees [1].", /a number that its passages lack/, ""],
+    ["For five minutes [1].", /a number that its passages lack/, ""],
+    ["Two minutes, says Lipton [1].", /a name that its passages lack/, ""],
+    ["Two minutes [1]. The default port is 389.", /a number/, "Two minutes [1]"],
+  ])("%j yields to the quote, and what is unfounded is never heard", async (text, notice, expected) => {
+    const [engine, model] = [await withTeas(), await startModel(says(...text))];
+    let heard = "";
+    expect(await engine.ask(QUESTION, { ...model.options, onText: (piece) => (heard += piece) })).toMatchObject({
+      answer: QUOTE,
+      citations: [{ quote: QUOTE }],
+      model: null,
+      notice: expect.stringMatching(notice),
     });
+    expect(heard).toBe(expected);
+  });
+
+  test("a claim is held until a later citation backs it", async () => {
+    const text = "Two minutes, or five minutes [1][2].";
+    const [engine, model, heard] = [await withTeas(), await startModel(says(...text)), []];
+    const { answer } = await engine.ask(QUESTION, { ...model.options, onText: (piece) => heard.push(piece) });
+    expect([answer, heard]).toEqual([text, [text.slice(0, -1), "."]]);
+  });
+
+  test("Chinese passages are kept within Ollama's context, unless the budget is raised", async () => {
+    const textOf = (i) => `绿茶用八十度的水泡两分钟，${String.fromCodePoint(0x4e00 + i).repeat(500)}。`;
+    const records = Array.from({ length: 12 }, (_, i) => [`/p${i}`, { language: "zh", text: textOf(i) }]);
+    const [engine, model] = [await withRecords(Object.fromEntries(records)), await startModel(says("2分钟 [1]。"))];
+    const sentCharacters = async (options) => {
+      expect((await engine.ask("绿茶要泡多久？", { ...model.options, ...options })).model).toBe("tiny");
+      return model.calls.at(-1).body.messages[1].content.match(/\p{sc=Han}/gu).length;
+    };
+    expect(await sentCharacters({})).toBeLessThan(2400);
+    expect(await sentCharacters({ llmBudget: 7000 })).toBeGreaterThan(4096);
+  });
+
+  test("a prompt that the server has cut yields to the quote", async () => {
+    const records = Array.from({ length: 10 }, (_, i) => [`/p${i}`, `${QUOTE} ${filler(i, 60)}.`]);
+    const [engine, model] = [await withRecords(Object.fromEntries(records)), await startModel()];
+    const noticeFor = async (tokens) => {
+      model.script = (reply) => reply.say("Two [1].").then(() => reply.finish("stop", { prompt_tokens: tokens }));
+      return (await engine.ask(QUESTION, model.options)).notice;
+    };
+    for (const cut of [300, 1023, 1024, 1026]) expect(await noticeFor(cut)).toMatch(/cut the prompt to [\d,]+ tokens/);
+    for (const whole of [1500, 0]) expect(await noticeFor(whole)).toBe(null);
+    expect(model.calls[0].body.stream_options).toEqual({ include_usage: true });
+  });
+
+  test("a server that refuses stream_options is asked without them", async () => {
+    const model = await startModel((reply, body) =>
+      body.stream_options ? reply.refuse(422, "Extra inputs are not permitted") : says("Two [1].")(reply),
+    );
+    expect((await (await withTeas()).ask(QUESTION, model.options)).answer).toBe("Two [1].");
   });
 
   test("its reasoning is left out", async () => {
@@ -211,7 +265,7 @@ describe("with a model", () => {
       await says("</thi", "nk>Two [1].")(reply);
     };
     expect(await ask()).toMatchObject({ answer: "Two [1].", citations: [{ quote: QUOTE }] });
-    expect(heard).toBe("Black tea is in [1].\n\nTwo [1].");
+    expect(heard).toBe("Black tea is in [1]\n\nTwo [1].");
     heard = "";
     model.script = async (reply) => {
       await reply.say("Black tea is in [2].");
@@ -232,6 +286,7 @@ describe("with a model", () => {
 
   test.each([
     ["another server's name for stop", (reply) => reply.finish("eos_token")],
+    ["a stream left open", (reply) => reply.event({ choices: [{ finish_reason: "stop" }] })],
     ["[DONE] with no blank line after it", ({ response }) => response.end("data: [DONE]")],
   ])("an answer that ends with %s is whole", async (_, end) => {
     const model = await startModel((reply) => reply.say("Two 【1†L1", "-L2】.").then(() => end(reply)));
@@ -313,7 +368,7 @@ describe("with a model", () => {
   });
 
   test("a signal, or closing the engine, ends the model's request", async () => {
-    const [engine, model] = [await withTeas(), await startModel((reply) => reply.say("Two"))];
+    const [engine, model] = [await withTeas(), await startModel((reply) => reply.say("Two [1]"))];
     const controller = new AbortController();
     const stopped = engine.ask(QUESTION, {
       ...model.options,
@@ -336,14 +391,14 @@ describe("the command", () => {
   }
 
   test("prints the quote or the model's text, and then the sources", async () => {
-    const [{ site, itsy }, model] = [await crawled(), await startModel(says("Two \x1b[31mminutes", " [1]."))];
+    const [{ site, itsy }, model] = [await crawled(), await startModel(says("Two \x1b[mminutes", " [1]."))];
     const sources = `\n[1] Green tea › Brewing\n    ${site.url("/green#brewing")}\n`;
     expect(await itsy.run("ask", "-how", ...QUESTION.split(" "))).toEqual({
       status: 0,
       stdout: `${QUOTE}\n${sources}`,
       stderr: "",
     });
-    expect((await itsy.run("ask", QUESTION, ...model.flags)).stdout).toBe(`Two [31mminutes [1].\n${sources}`);
+    expect((await itsy.run("ask", QUESTION, ...model.flags)).stdout).toBe(`Two [mminutes [1].\n${sources}`);
 
     writeFileSync(join(itsy.folder, "itsy.toml"), `[ask]\nllm-url = "${model.options.llmUrl}"\nllm-model = "other"`);
     expect((await itsy.json("ask", QUESTION)).model).toBe("other");
@@ -376,11 +431,48 @@ describe("the command", () => {
       expect(readFileSync(join(itsy.folder, file), "latin1")).not.toContain(KEY);
   });
 
+  test("--passages adds the next best", async () => {
+    const { site, itsy } = await crawled();
+    const [plain, more] = [await itsy.run("ask", QUESTION), await itsy.run("ask", QUESTION, "--passages")];
+    expect(more.stdout.startsWith(plain.stdout)).toBe(true);
+    expect(more.stdout).toMatch(new RegExp(`Unlike green tea.*\\n\\n\\[\\d\\] Black tea\\n +${site.url("/black")}`));
+    expect(more.stdout.split(QUOTE)).toHaveLength(2);
+  });
+
+  test("gives a pipe nothing of an answer that yields to the quote", async () => {
+    const [{ itsy }, model] = [await crawled(), await startModel(says("Two [1].", " The default port is 389."))];
+    const { stdout, stderr } = await itsy.run("ask", QUESTION, ...model.flags);
+    expect(stdout).toBe((await itsy.run("ask", QUESTION)).stdout);
+    expect(stderr).toMatch(/a number that its passages lack/);
+  });
+
+  // It takes util-linux's `script` to give the command a terminal.
+  test.runIf(process.platform === "linux").each([
+    [" Not longer.", /Two \[1\]\. Not longer\.\s+\[1\] Green tea/],
+    [" The port is 389.", /Two \[1\]\s+itsy: .*Go by the quote above\.\s*$/],
+  ])("shows a terminal the quote at once, and then what is checked of %j", async (rest, ending) => {
+    const [{ itsy }, model] = [await crawled(), await startModel()];
+    const line = [process.execPath, MAIN, "ask", QUESTION, ...model.flags].map((word) => `'${word}'`).join(" ");
+    const child = spawn("script", ["-qc", line, "/dev/null"], { cwd: itsy.folder, env: { NO_COLOR: "1" } });
+    onTestFinished(() => void child.kill("SIGKILL"));
+    const closed = once(child, "close");
+    let screen = "";
+    child.stdout.setEncoding("utf8").on("data", (text) => (screen += text));
+    await until(() => screen.includes(QUOTE) && model.calls.length === 1);
+    await model.calls[0].reply.say("Two [1].");
+    await until(() => screen.includes("Two [1]"));
+    await says(rest)(model.calls[0].reply);
+    await closed;
+    expect(screen).toMatch(ending);
+    expect(screen.split(QUOTE)).toHaveLength(2);
+  });
+
   test("stops the model at Ctrl-C", async () => {
     const [{ itsy }, model] = [await crawled(), await startModel((reply) => reply.say("Two"))];
     const { child, done } = itsy.start(["ask", QUESTION, ...model.flags]);
-    child.stdout.once("data", () => child.kill("SIGINT"));
-    expect(await done).toEqual({ status: 130, stdout: "Two\n", stderr: "" });
+    await until(() => model.calls.length === 1);
+    child.kill("SIGINT");
+    expect(await done).toEqual({ status: 130, stdout: "", stderr: "" });
   });
 
   test("loads the large libraries only when they are used", async () => {

@@ -3,10 +3,10 @@ import { counted } from "../base/format.ts";
 import { MODEL_DEFAULTS } from "../config/defaults.ts";
 import type { ModelOptions } from "../config/option-types.ts";
 import { checkText } from "../search/request.ts";
-import { CitationChecker } from "./checker.ts";
+import { Draft } from "./draft.ts";
 import { complete, ModelFailure } from "./model.ts";
 import { type Model, toModel } from "./options.ts";
-import { promptOf, withinBudget } from "./prompt.ts";
+import { promptOf, withinBudget, withinContext } from "./prompt.ts";
 import { findPassages } from "./retrieve.ts";
 import type { Answer, AnswerCorpus, AskOptions, Citation } from "./types.ts";
 
@@ -37,32 +37,21 @@ async function written(
   model: Model,
   question: string,
   passages: Citation[],
-  { onText, signal }: AskOptions,
+  { onQuote, onText, signal }: AskOptions,
 ): Promise<Answer> {
+  onQuote?.(passages[0]);
+  const sent = withinContext(question, passages, model.maxPromptTokens);
   const secrets = [model.key ?? "", ...model.url.searchParams.values()];
-  let checker = new CitationChecker(passages, secrets);
-  const show = (text: string): void => void (text !== "" && !signal?.aborted && onText?.(text));
-  const onPiece = (piece: string): void => show(checker.push(piece));
-  const onRestart = (): void => {
-    checker = new CitationChecker(passages, secrets);
-    show("\n\n");
-  };
+  const draft = new Draft(question, sent, secrets, (text) => void (signal?.aborted || onText?.(text)));
   try {
-    await complete(model, promptOf(question, passages), { onText: onPiece, onRestart }, signal);
+    await complete(model, promptOf(question, sent), draft, signal);
   } catch (error) {
     if (!(error instanceof ModelFailure)) throw error;
     return quoted(passages, error.message);
   }
-  show(checker.end());
-  const answer = checker.text.trimEnd();
-  if (answer === "") return quoted(passages, "the model's answer was empty");
-  return { answer, citations: checker.cited, model: model.name, notice: doubtOf(checker), passages };
-}
-
-function doubtOf({ cited, invented }: CitationChecker): string | null {
-  const doubts = [
-    invented > 0 && `the model made up ${counted(invented, "citation")}, now dropped`,
-    cited.length === 0 && "the answer cites no passage, so nothing backs it",
-  ];
-  return doubts.filter(Boolean).join("; ") || null;
+  const outcome = draft.finish();
+  if ("fault" in outcome) return quoted(passages, outcome.fault);
+  const { answer, citations, invented } = outcome;
+  const notice = invented > 0 ? `the model made up ${counted(invented, "citation")}, now dropped` : null;
+  return { answer, citations, model: model.name, notice, passages };
 }

@@ -20,6 +20,8 @@ export class CitationChecker {
   readonly cited: Citation[] = [];
   /** All that has been let through. */
   text = "";
+  /** The length of `text` up to the end of its last citation. */
+  citedLength = 0;
   invented = 0;
   readonly #passages: readonly Citation[];
   readonly #secrets: readonly string[];
@@ -89,7 +91,11 @@ export class CitationChecker {
       return this.#passages.slice(Math.max(0, first - 1), last);
     });
     const markers = [...new Set(named)].map((passage) => `[${this.#numberOf(passage)}]`);
-    if (markers.length > 0) return space + markers.join("");
+    if (markers.length > 0) {
+      const shown = (this.text === "" ? "" : space) + markers.join("");
+      this.citedLength = this.text.length + shown.length;
+      return shown;
+    }
     // What stands on both sides must not close up into a citation that nothing has checked.
     return OPEN_MARKER.test(before) ? "…" : "";
   }

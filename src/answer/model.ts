@@ -1,23 +1,32 @@
 // One streamed chat completion.
 
 import { createParser, type EventSourceMessage } from "eventsource-parser";
+import type { RequestInit, Response } from "undici";
+import { unlessAborted } from "../base/async.ts";
 import { codeOf } from "../base/errors.ts";
-import { MAX_ANSWER_MS } from "../config/defaults.ts";
+import { grouped } from "../base/format.ts";
+import { wasTruncated } from "./context-window.ts";
 import type { Model } from "./options.ts";
-import type { Message } from "./prompt.ts";
+import { type Message, textOfPrompt } from "./prompt.ts";
 import { ReasoningFilter, type ReplyListener } from "./reasoning-filter.ts";
 
 /** Room for a model that reasons at length, at some 250 bytes for each token. */
 const MAX_RESPONSE_BYTES = 8 * 1024 * 1024;
+/** How long a remote model may go on after its first token. */
+const MAX_ANSWER_MS = 300_000;
+/** `usage` follows the last token at once, but a server may also leave the stream open and send nothing more. */
+const USAGE_WAIT_MS = 2000;
 const CUT_OFF = "the model's answer was cut off";
 const NO_STREAM = "the model's server sent something other than a stream of chat completions; check --llm-url";
 
 /** The models that have been seen to reason with no opening `<think>`. Their later replies are held back until it ends. */
 const bareReasoners = new Set<string>();
 
-interface Choice {
-  delta?: Record<string, unknown> | null;
-  finish_reason?: string | null;
+interface Chunk {
+  object?: string;
+  error?: unknown;
+  choices?: { delta?: Record<string, unknown> | null; finish_reason?: string | null }[];
+  usage?: { prompt_tokens?: number } | null;
 }
 
 /** Tells `listener` the model's answer as it comes. Throws a `ModelFailure`, or the signal's reason. */
@@ -27,22 +36,39 @@ export async function complete(
   listener: ReplyListener,
   signal?: AbortSignal,
 ): Promise<void> {
+  // It is loaded here, since a quote does not need it.
+  const { Agent, fetch } = await import("undici");
+  // The default agent gives up on a server that is silent for five minutes.
+  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
   const stop = new AbortController();
   const stopped = AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]);
-  const fail = (message: string): void => stop.abort(new ModelFailure(message));
-  const silence = setTimeout(fail, model.timeoutMs, `the model sent nothing for ${model.timeoutMs / 1000} s`);
-  const deadline = setTimeout(fail, MAX_ANSWER_MS, `the model had not finished after ${MAX_ANSWER_MS / 1000} s`);
+  const send: Send = (url, request) => fetch(url, { ...request, dispatcher, signal: stopped });
+  const failAfter = (ms: number, what: string): NodeJS.Timeout =>
+    setTimeout(() => stop.abort(new ModelFailure(`the model ${what} ${ms / 1000} s`)), ms);
+  const silence = model.timeoutMs === null ? undefined : failAfter(model.timeoutMs, "sent nothing for");
+  let deadline: NodeJS.Timeout | undefined;
   const identity = `${model.url} ${model.name}`;
   const reply = new ReasoningFilter(listener, bareReasoners.has(identity), (error) => stop.abort(error));
   try {
-    for await (const { delta, finish_reason: reason } of choicesOf(await post(model, messages, stopped))) {
+    const chunks = chunksOf(await post(send, model, messages));
+    let promptTokens: number | undefined;
+    // A `for await` here would wait at `break` for a read of `usage` that has stalled.
+    for (let next = await chunks.next(); !next.done; next = await chunks.next()) {
+      const { delta, finish_reason: reason } = next.value.choices?.[0] ?? {};
+      promptTokens = next.value.usage?.prompt_tokens ?? promptTokens;
       // Reasoning comes under names that differ by server, and shows that the model is at work.
-      if (Object.entries(delta ?? {}).some(([name, value]) => name !== "role" && value)) silence.refresh();
+      if (Object.entries(delta ?? {}).some(([name, value]) => name !== "role" && value)) {
+        silence?.refresh();
+        if (!model.isLocal) deadline ??= failAfter(MAX_ANSWER_MS, "had not finished after");
+      }
       if (typeof delta?.content === "string") reply.add(delta.content);
       if (!reason) continue;
       checkFinish(reason);
+      clearTimeout(silence);
+      promptTokens ||= await promptTokensIn(chunks);
       break;
     }
+    checkPromptTokens(messages, promptTokens);
     reply.finish();
     stopped.throwIfAborted();
   } catch (error) {
@@ -50,27 +76,33 @@ export async function complete(
     throw error;
   } finally {
     if (reply.hadBareReasoning) bareReasoners.add(identity);
-    reply.endOpening();
+    reply.close();
     clearTimeout(silence);
     clearTimeout(deadline);
     stop.abort();
+    await dispatcher.destroy();
   }
 }
 
-async function post({ url, name, key }: Model, messages: Message[], signal: AbortSignal): Promise<Response> {
+type Send = (url: URL, request: RequestInit) => Promise<Response>;
+
+async function post(send: Send, { url, name, key }: Model, messages: Message[]): Promise<Response> {
   const target = new URL(url);
   target.pathname = `${url.pathname.replace(/(?:\/chat\/completions)?\/?$/, "")}/chat/completions`;
-  const response = await fetch(target, {
-    method: "POST",
-    headers: { "content-type": "application/json", ...(key !== null && { authorization: `Bearer ${key}` }) },
-    body: JSON.stringify({ model: name, messages, stream: true }),
-    // A redirect would take the question and the passages to a server that nobody named.
-    redirect: "manual",
-    signal,
-  }).catch((error) => {
-    const code = codeOf(error.cause);
-    throw new ModelFailure(`the model's server cannot be reached${code && ` (${code})`}`);
-  });
+  const postWith = (fields: object): Promise<Response> =>
+    send(target, {
+      method: "POST",
+      headers: { "content-type": "application/json", ...(key !== null && { authorization: `Bearer ${key}` }) },
+      body: JSON.stringify({ model: name, messages, stream: true, ...fields }),
+      // A redirect would take the question and the passages to a server that nobody named.
+      redirect: "manual",
+    }).catch((error) => {
+      const code = codeOf(error.cause);
+      throw new ModelFailure(`the model's server cannot be reached${code && ` (${code})`}`);
+    });
+  let response = await postWith({ stream_options: { include_usage: true } });
+  // Some servers refuse any field that they do not know.
+  if (response.status === 400 || response.status === 422) response = await postWith({});
   if (response.ok) return response;
   let body = "";
   try {
@@ -81,14 +113,30 @@ async function post({ url, name, key }: Model, messages: Message[], signal: Abor
   throw refusalOf(response, body);
 }
 
-/** The first choice of each chunk, up to `[DONE]`. It throws if the stream ends before that. */
-async function* choicesOf(response: Response): AsyncGenerator<Choice> {
+/** Reads on after the last token. The answer is whole by then, so a stream that breaks or stalls is no failure. */
+function promptTokensIn(chunks: AsyncGenerator<Chunk>): Promise<number | undefined> {
+  const read = async (): Promise<number | undefined> => {
+    for await (const { usage } of chunks) if (usage) return usage.prompt_tokens;
+    return undefined;
+  };
+  return unlessAborted(read(), AbortSignal.timeout(USAGE_WAIT_MS)).catch(() => undefined);
+}
+
+function checkPromptTokens(messages: Message[], tokens: number | undefined): void {
+  if (typeof tokens !== "number" || !wasTruncated(textOfPrompt(messages), tokens)) return;
+  throw new ModelFailure(
+    `the model's server cut the prompt to ${grouped(tokens)} tokens; lower --llm-budget, or raise its context, as with OLLAMA_CONTEXT_LENGTH`,
+  );
+}
+
+/** The chunks up to `[DONE]`. It throws if the stream ends before that. */
+async function* chunksOf(response: Response): AsyncGenerator<Chunk> {
   let hasBegun = false;
   for await (const { event, data, isUnterminated } of eventsOf(response)) {
     if (data.startsWith("[DONE]")) return;
     if (event === "error") throw streamFailureOf(data);
     if (data.trim() === "") continue;
-    let chunk: { object?: string; error?: unknown; choices?: Choice[] } | null;
+    let chunk: Chunk | null;
     try {
       chunk = JSON.parse(data);
     } catch {
@@ -96,7 +144,7 @@ async function* choicesOf(response: Response): AsyncGenerator<Choice> {
     }
     if (chunk?.error || chunk?.object === "error") throw streamFailureOf(data);
     hasBegun = true;
-    yield chunk?.choices?.[0] ?? {};
+    yield chunk ?? {};
   }
   throw new ModelFailure(hasBegun ? CUT_OFF : NO_STREAM);
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { oneLine, shorten } from "../document/plain-text.ts";
+import { estimateTokens } from "./context-window.ts";
 import type { Citation } from "./types.ts";
 
 /** The budget gives a passage this much on average, at the least. A longer list only distracts. */
@@ -26,6 +27,17 @@ export function withinBudget(passages: readonly Citation[], budget: number): Cit
     left -= size;
   }
   return kept;
+}
+
+/** The best passages whose prompt fits in `maxTokens`, and at least one. */
+export function withinContext(question: string, passages: readonly Citation[], maxTokens: number): Citation[] {
+  const kept = [...passages];
+  while (kept.length > 1 && estimateTokens(textOfPrompt(promptOf(question, kept))) > maxTokens) kept.pop();
+  return kept;
+}
+
+export function textOfPrompt(messages: readonly Message[]): string {
+  return messages.map(({ content }) => content).join("\n");
 }
 
 /** The tag around a passage is drawn anew for each request, so no page can hold the text that closes it. */

@@ -64,12 +64,16 @@ export class ReasoningFilter {
     this.#held.push(piece);
     if (this.#state === "unsure") this.#release();
     else if (isTagged || this.#expectsReasoning || REASONING_START.test(this.#start)) this.#state = "reasoning";
-    else this.#timer ??= setTimeout(() => this.endOpening(), OPENING_MS);
+    else this.#timer ??= setTimeout(() => this.#endOpening(), OPENING_MS);
+  }
+
+  /** Nothing more is let through by the timer. */
+  close(): void {
+    clearTimeout(this.#timer);
   }
 
   /** Lets through a held opening that does not look like reasoning. */
-  endOpening(): void {
-    clearTimeout(this.#timer);
+  #endOpening(): void {
     this.#timer = undefined;
     if (this.#state !== "opening" || THINK.startsWith(this.#start)) return;
     this.#state = "unsure";

@@ -59,8 +59,11 @@ export interface AskOptions extends ModelOptions {
   llm?: boolean;
   /** Default `ITSY_LLM_KEY`. */
   llmKey?: string;
+  /** Is given the best passage before the model is called, to show while it works. */
+  onQuote?: (quote: Citation) => void;
   /**
-   * Is given the model's text as it comes, with its citations checked. If the model then fails, the answer is a quote.
+   * Is given the model's text up to each citation, once its numbers and names are checked. If the model then fails, or
+   * the rest fails the checks, the answer is a quote.
    */
   onText?: (text: string) => void;
   signal?: AbortSignal;

@@ -23,8 +23,9 @@ export const DEFAULT_CONCURRENCY = 64;
 export const WEB_SCOPE_PAGES = 1000;
 export const DEFAULT_EMBED_MODEL = "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 export const DEFAULT_RERANK_MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2@233902d25c440f23af6f7d6e94d2946bac0bee0a";
-export const MODEL_DEFAULTS = { llmBudget: 6000, llmTimeout: 30_000 };
-export const MAX_ANSWER_MS = 300_000;
+export const MODEL_DEFAULTS = { llmBudget: 6000 };
+export const REMOTE_MODEL_TIMEOUT_MS = 30_000;
+export const MAX_MODEL_TIMEOUT_MS = 3_600_000;
 export const SERVE_DEFAULTS = {
   ...{ host: "127.0.0.1", port: 8080, title: "Search", color: "#0f766e" },
   ...{ rateLimit: 600, askLimit: 20, analytics: true, keepSearches: "396d" },

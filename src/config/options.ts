@@ -8,8 +8,9 @@ import {
   DEFAULT_CONCURRENCY,
   DEFAULT_DELAY_MS,
   flagOf,
-  MAX_ANSWER_MS,
+  MAX_MODEL_TIMEOUT_MS,
   parseDuration,
+  REMOTE_MODEL_TIMEOUT_MS,
   WEB_SCOPE_PAGES,
 } from "./defaults.ts";
 import type { EmbedOptions, ModelOptions, RunOptions, ServeOptions, SourceOptions } from "./option-types.ts";
@@ -179,7 +180,11 @@ export const MODEL_OPTIONS = {
   ),
   llmModel: option(LINE, "<name>", "the model that writes answers"),
   llmBudget: option(wholeNumber(2000, 100_000), "<n>", "the most characters of passages that it is sent"),
-  llmTimeout: option(wholeNumber(1, MAX_ANSWER_MS), "<ms>", "how long to wait for each of its tokens"),
+  llmTimeout: option(
+    wholeNumber(1, MAX_MODEL_TIMEOUT_MS),
+    "<ms>",
+    `how long to wait for each of its tokens (default: ${REMOTE_MODEL_TIMEOUT_MS}, or no limit if it is local)`,
+  ),
 } satisfies TableOf<ModelOptions>;
 
 export const SERVE_OPTIONS = {

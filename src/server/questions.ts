@@ -10,6 +10,8 @@ import { type RateCheck, rateCheck } from "./guards/request.ts";
 const CLIENT_LEFT = 499;
 const NOT_NAMED = "the model answers only for sites that --cors names, so this is a quote";
 
+type Progress = Pick<AskOptions, "onQuote" | "onText">;
+
 /** Visitors' questions. Each costs many searches and maybe a model's time, so they have a rate limit of their own. */
 export class QuestionService {
   readonly #context: Context;
@@ -26,11 +28,11 @@ export class QuestionService {
     request: FastifyRequest,
     reply: FastifyReply,
     question: string,
-    { filter, llm, onText }: Pick<AskOptions, "filter" | "llm" | "onText">,
+    { filter, llm, onQuote, onText }: Pick<AskOptions, "filter" | "llm"> & Progress,
   ): Promise<Answer> {
     const { engine, settings, onError } = this.#context;
     await this.#checkRate?.(request, reply);
-    const options = { ...settings.model, filter, llm, onText, signal: departureOf(reply) };
+    const options = { ...settings.model, filter, llm, onQuote, onText, signal: departureOf(reply) };
     if (llm !== false && settings.model.llmModel !== undefined && !isTrustedOrigin(settings, request))
       return { ...(await engine.ask(question, { ...options, llm: false })), notice: NOT_NAMED };
     const answer = await engine.ask(question, options);
@@ -53,12 +55,12 @@ export const EVENT_STREAM = "text/event-stream";
 const HEARTBEAT_MS = 15_000;
 
 /**
- * Sends a `text` event for each piece that `work` tells of, then an `answer` event with its result.
+ * Sends the `quote` and `text` events that `work` tells of, then an `answer` event with its result.
  * The stream opens with its first event, so that a refusal before then keeps its status.
  */
 export async function streamAnswer(
   reply: FastifyReply,
-  work: (onText: (text: string) => void) => Promise<object>,
+  work: (progress: Progress) => Promise<object>,
 ): Promise<FastifyReply> {
   let events: PassThrough | undefined;
   const write = (lines: string): void => {
@@ -72,7 +74,7 @@ export async function streamAnswer(
   const send = (name: string, data: object): void => write(`event: ${name}\ndata: ${JSON.stringify(data)}`);
   const heartbeat = setInterval(write, HEARTBEAT_MS, ":");
   try {
-    send("answer", await work((text) => send("text", { text })));
+    send("answer", await work({ onQuote: (quote) => send("quote", quote), onText: (text) => send("text", { text }) }));
   } catch (error) {
     // Once it is open, a stream that ends with no `answer` is how a client learns of a failure.
     if (events === undefined) throw error;

@@ -5,7 +5,7 @@ import { says, startModel } from "../support/model.ts";
 import { serveSite } from "../support/server.ts";
 import { QUESTION, QUOTE, TEAS } from "../support/teas.ts";
 
-const MARKUP = "<img src=x onerror=alert(1)>";
+const MARKUP = "<img src=x onerror=alert()>";
 const askButton = (tab) => tab.getByRole("button", { name: "Write an answer with tiny" });
 
 test("without scripts, a question gets its quote, and the button the model's answer", async () => {
@@ -15,11 +15,15 @@ test("without scripts, a question gets its quote, and the button the model's ans
   await tab.goto(url);
   await tab.getByRole("searchbox").fill(QUESTION);
   await tab.keyboard.press("Enter");
-  await expectText(tab, ".answer blockquote", QUOTE);
+  await expectText(tab, ".answer > blockquote", QUOTE);
   expect(model.calls).toEqual([]);
+  const next = tab.locator(".other-passages blockquote", { hasText: "Unlike green tea" });
+  expect(await next.isVisible()).toBe(false);
+  await tab.getByText(/^\d+ more passages?$/).click();
+  expect(await next.isVisible()).toBe(true);
 
   await askButton(tab).click();
-  await expectText(tab, ".answer-text", `Two minutes [1]. ${MARKUP}`);
+  await expectText(tab, ".answer > .answer-text", `Two minutes [1]. ${MARKUP}`);
   await tab.getByRole("link", { name: "[1]" }).click();
   expect(tab.url()).toBe(site.url("/green#brewing"));
 });
@@ -40,14 +44,15 @@ test("with scripts, the model's words appear as they come, and stay text", async
   await askButton(tab).click();
   await until(() => model.calls.length === 1);
   const [{ reply }] = model.calls;
-  await reply.say(MARKUP);
+  expect(await tab.locator(".answer > blockquote").isVisible()).toBe(true);
+  await reply.say(`${MARKUP} [1]`);
   await expectText(tab, ".draft", MARKUP);
   await expectAccessible(tab);
   await says(" Run `kettle` [1][8]:\n```sh\nkettle --timer 120\n```")(reply);
   await expectText(tab, "#announcer", "Written by tiny");
   await expectText(tab, ".answer .problem", "made up 1 citation");
   expect(await tab.locator(".answer > .answer-text > *").allTextContents()).toEqual([
-    `${MARKUP} Run kettle [1]:`,
+    `${MARKUP} [1] Run kettle [1]:`,
     "kettle --timer 120",
   ]);
   expect(await tab.locator(".answer img").count()).toBe(0);
@@ -63,10 +68,10 @@ test("a failure brings the quote back, and typing on stops the model", async () 
   await tab.goto(`${url}/?${new URLSearchParams({ q: QUESTION })}`);
   await askButton(tab).click();
   await expectText(tab, ".answer .problem", "rate limit is reached");
-  await expectText(tab, ".answer blockquote", QUOTE);
+  await expectText(tab, ".answer > blockquote", QUOTE);
   await expectAccessible(tab);
 
-  model.script = (reply) => reply.say("Two");
+  model.script = (reply) => reply.say("Two [1]");
   await askButton(tab).click();
   await expectText(tab, ".draft", "Two");
   await tab.getByRole("searchbox").fill("How is green tea brewed?");
@@ -77,5 +82,5 @@ test("a failure brings the quote back, and typing on stops the model", async () 
   await expectText(tab, ".draft", "Two");
   child.kill("SIGKILL");
   await expectText(tab, "#announcer", "did not arrive");
-  expect(await tab.locator(".answer blockquote").isVisible()).toBe(true);
+  expect(await tab.locator(".answer > blockquote").isVisible()).toBe(true);
 });

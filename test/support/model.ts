@@ -25,8 +25,9 @@ function replyOn(response) {
       if (!response.headersSent) await event(chunkOf({ role: "assistant", content: "" }));
       for (const content of pieces) await event(chunkOf({ content }));
     },
-    async finish(reason = "stop") {
+    async finish(reason = "stop", usage = undefined) {
       await event(chunkOf({}, reason));
+      if (usage) await event({ ...chunkOf({}), choices: [], usage });
       await event("[DONE]");
       response.end();
     },
@@ -45,14 +46,14 @@ export const says =
   };
 
 /** `script` answers each call, and may be replaced. A call's `reply` can also be driven by the test. */
-export async function startModel(script = (_reply) => {}) {
+export async function startModel(script = (_reply, _body) => {}) {
   const calls = [];
   const site = await startSite({
     async "/v1/chat/completions"(request, response) {
       const call = { headers: request.headers, body: await json(request), reply: replyOn(response), isClosed: false };
       response.on("close", () => (call.isClosed = true));
       calls.push(call);
-      await model.script(call.reply);
+      await model.script(call.reply, call.body);
     },
   });
   const llmUrl = site.url("/v1");

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Answer, AskOptions, Citation } from "../../answer/types.ts";
+import { uncitedPassages } from "../../answer/uncited.ts";
 import { MODEL_OPTIONS } from "../../config/options.ts";
 import { examples, interruption, wantsJson, withEngine } from "../context.ts";
 import { addFlags } from "../flags.ts";
@@ -16,49 +17,78 @@ export function addAsk(program: Command): void {
       "Answer a question from the pages. It quotes the passage that answers best, or has a model write from the best few.",
     )
     .argument("<question...>")
-    .option("--filter <query>", "take passages only from pages that match this");
+    .option("--filter <query>", "take passages only from pages that match this")
+    .option("--passages", "also print the next best passages");
   addFlags(command, "How a model answers:", MODEL_OPTIONS)
     .option("--no-llm", "quote, even if the configuration names a model")
     .addHelpText(
       "after",
       examples(
         ['itsy ask "How is green tea brewed?"', "a quote and its section"],
+        ['itsy ask "How is green tea brewed?" --passages', "and the next best"],
         ['itsy ask "Why?" --llm-url URL --llm-model NAME', "written by a model"],
       ),
     )
     .action(ask);
 }
 
-async function ask(words: string[], options: AskOptions, command: Command): Promise<void> {
+async function ask(words: string[], flags: AskOptions & { passages?: boolean }, command: Command): Promise<void> {
+  const { passages, ...options } = flags;
+  const { stdout, stderr } = process;
+  const isJson = wantsJson(command);
+  // A program could not tell a draft from the answer, so a pipe gets only the outcome.
+  const isLive = stdout.isTTY && !isJson;
+  let hasQuoted = false;
   let streamed = "";
-  const write = (text: string): void => {
-    streamed += text;
-    process.stdout.write(safe(text));
+  const onQuote = (quote: Citation): void => {
+    const terminal = isLive ? stdout : stderr;
+    if (isJson || !terminal.isTTY) return;
+    const waiting = stylesFor(terminal).dim("The model is writing an answer. Ctrl-C stops it.");
+    // It has no number, since [1] will be the model's first citation.
+    terminal.write(`${passageOf(quote, "  —", terminal)}\n\n${waiting}\n\n`);
+    hasQuoted = isLive;
   };
-  const onText = wantsJson(command) ? undefined : write;
+  const onText = (text: string): void => {
+    streamed += text;
+    stdout.write(safe(text));
+  };
   const answer = await withEngine(command, (engine) =>
-    engine.ask(words.join(" "), { ...options, onText, signal: interruption() }),
+    engine.ask(words.join(" "), { ...options, onQuote, onText: isLive ? onText : undefined, signal: interruption() }),
   ).finally(() => /[^\n]$/.test(streamed) && print(""));
-  const isFallback = answer.notice !== null && answer.model === null;
-  if (answer.notice !== null) say(`itsy: ${answer.notice}${isFallback ? ". The best passage is quoted instead." : ""}`);
-  if (wantsJson(command)) return printJson(answer);
-  if (answer.model === null) await print(`${streamed && "\n"}${safe(wrapped(answer))}`);
-  if (answer.citations.length > 0) await print(`\n${sourcesOf(answer)}`);
+  if (answer.notice !== null) say(`itsy: ${answer.notice}${answer.model === null ? fallbackNote(hasQuoted) : ""}`);
+  if (isJson) return printJson(answer);
+  const isShown = hasQuoted && answer.model === null;
+  if (!hasQuoted) await print(answer.model === null ? quoteOf(answer) : safe(answer.answer));
+  if (!isShown && answer.citations.length > 0)
+    await print(`\n${answer.citations.map((citation, i) => sourceOf(citation, `[${i + 1}]`, stdout)).join("\n")}`);
+  if (passages)
+    for (const [i, passage] of uncitedPassages(answer).entries())
+      await print(`\n${passageOf(passage, `[${answer.citations.length + i + 1}]`, stdout)}`);
+}
+
+function fallbackNote(hasQuoted: boolean): string {
+  return hasQuoted ? ". Go by the quote above." : ". The best passage is quoted instead.";
+}
+
+function quoteOf({ answer, citations: [citation] }: Answer): string {
+  return citation ? wrapped(citation, process.stdout) : answer;
+}
+
+function passageOf(passage: Citation, label: string, stream: NodeJS.WriteStream): string {
+  return `${wrapped(passage, stream)}\n\n${sourceOf(passage, label, stream)}`;
 }
 
 /** A terminal would break a paragraph inside its words. Code keeps its lines, so that it can be copied. */
-function wrapped({ answer, citations: [citation] }: Answer): string {
-  if (!process.stdout.isTTY) return answer;
-  const isCode = (at: number): boolean => citation?.code.some(([start, end]) => start <= at && at < end);
-  const width = Math.min(process.stdout.columns || 80, MAX_WIDTH);
+function wrapped({ quote, code }: Citation, { isTTY, columns }: NodeJS.WriteStream): string {
+  if (!isTTY) return safe(quote);
+  const isCode = (at: number): boolean => code.some(([start, end]) => start <= at && at < end);
+  const width = Math.min(columns || 80, MAX_WIDTH);
   const longLine = new RegExp(`(?=.{${width + 1}})(.{1,${width}}) `, "g");
-  return answer.replace(longLine, (whole, line: string, at: number) => (isCode(at) ? whole : `${line}\n`));
+  return safe(quote.replace(longLine, (whole, line: string, at: number) => (isCode(at) ? whole : `${line}\n`)));
 }
 
-function sourcesOf({ citations }: Answer): string {
-  const { bold, dim, link } = stylesFor(process.stdout);
-  const linesOf = ({ title, section, url }: Citation, i: number): string =>
-    `${dim(`[${i + 1}]`)} ${bold(safe(title))}${section === null ? "" : ` ${dim("›")} ${safe(section)}`}
-    ${link(safe(process.stdout.isTTY ? placeOf(url) : url))}`;
-  return citations.map(linesOf).join("\n");
+function sourceOf({ title, section, url }: Citation, label: string, stream: NodeJS.WriteStream): string {
+  const { bold, dim, link } = stylesFor(stream);
+  return `${dim(label)} ${bold(safe(title))}${section === null ? "" : ` ${dim("›")} ${safe(section)}`}
+    ${link(safe(stream.isTTY ? placeOf(url) : url))}`;
 }

@@ -88,7 +88,7 @@ export function addAskApi(app: App, { settings }: Context, questions: QuestionSe
     async (request, reply) => {
       const { question, stream, ...options } = request.body;
       if (!stream) return questions.ask(request, reply, question, options);
-      return streamAnswer(reply, (onText) => questions.ask(request, reply, question, { ...options, onText }));
+      return streamAnswer(reply, (progress) => questions.ask(request, reply, question, { ...options, ...progress }));
     },
   );
 }

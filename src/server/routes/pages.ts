@@ -48,7 +48,7 @@ export function addPages(app: App, context: Context, questions: QuestionService)
     const state = request.query;
     if (request.headers.accept !== EVENT_STREAM)
       return sendPage(reply, searchPage(viewContextOf(settings, request), await answeredViewOf(request, reply, state)));
-    return streamAnswer(reply, async (onText) => {
+    return streamAnswer(reply, async ({ onText }) => {
       const outcome = await outcomeOf(
         questions.ask(request, reply, state.q, { filter: optionsOf(state).filter, onText }),
       );

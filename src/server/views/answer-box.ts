@@ -1,4 +1,6 @@
 import type { Answer, Citation } from "../../answer/types.ts";
+import { uncitedPassages } from "../../answer/uncited.ts";
+import { counted } from "../../base/format.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
 import { pageLink, sentence, type ViewContext } from "./layout.ts";
 import { linkTo, type SearchState } from "./search-state.ts";
@@ -22,17 +24,17 @@ function contentOf(viewContext: ViewContext, state: SearchState, outcome: Answer
   const { answer, citations, model, notice } = outcome;
   if (model !== null)
     return html`<h2 data-announce>Written by ${model}, which can be wrong</h2>${problem(notice)}
-<div class="answer-text">${written(viewContext, outcome)}</div>${sourceList(viewContext, citations)}`;
+<div class="answer-text">${written(viewContext, outcome)}</div>${sourceList(viewContext, citations)}${otherPassages(viewContext, outcome)}`;
   if (citations.length === 0) return html`<p class="quiet" data-announce>${answer}</p>`;
   return html`${problem(notice)}<h2 data-announce>The passage that answers best</h2>
-${quoteOf(citations[0])}<p dir="auto">${sourceLink(viewContext, citations[0])}</p>${modelOffer(viewContext, state)}`;
+${quoteOf(citations[0])}<p dir="auto">${sourceLink(viewContext, citations[0])}</p>${otherPassages(viewContext, outcome)}${modelOffer(viewContext, state)}`;
 }
 
 function problem(message: string | null): HtmlContent {
   return message !== null && html`<p class="problem" data-announce>${sentence(message)}</p>`;
 }
 
-/** The page's script shows `writing` while the model's words come, and `failure` if they stop. */
+/** The page's script shows `writing` below the quote while the model works, and `failure` if they stop. */
 function modelOffer(viewContext: ViewContext, state: SearchState): HtmlContent {
   const { llmModel } = viewContext.settings.model;
   if (llmModel === undefined) return null;
@@ -51,6 +53,16 @@ function sourceList(viewContext: ViewContext, citations: readonly Citation[]): H
       html`<li>${sourceLink(viewContext, citation)}<details><summary class="source-toggle">What it says</summary>${quoteOf(citation)}</details></li>`,
   );
   return items.length > 0 && html`<ol class="sources" aria-label="Sources">${items}</ol>`;
+}
+
+function otherPassages(viewContext: ViewContext, answer: Answer): HtmlContent {
+  const items = uncitedPassages(answer).map(
+    (passage) => html`<li><p dir="auto">${sourceLink(viewContext, passage)}</p>${quoteOf(passage)}</li>`,
+  );
+  return (
+    items.length > 0 &&
+    html`<details class="other-passages"><summary class="source-toggle">${counted(items.length, "more passage")}</summary><ul>${items}</ul></details>`
+  );
 }
 
 function quoteOf({ quote, code }: Citation): Html {
