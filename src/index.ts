@@ -1,8 +1,9 @@
 export type { Answer, AskOptions, Citation } from "./answer/types.ts";
 export { ItsyError } from "./base/errors.ts";
 export { type Engine, type OpenOptions, open } from "./engine.ts";
+export type { EmbeddingProgress } from "./indexing/embedder.ts";
 export type { CrawlOptions } from "./ingest/crawl-request.ts";
-export type { CrawlProgress, CrawlSummary } from "./ingest/progress.ts";
+export type { CrawlProgress, CrawlSummary, EmbeddingSummary, ReindexOptions } from "./ingest/progress.ts";
 export type { Status } from "./reports/status.ts";
 export type { Why } from "./reports/why.ts";
 export type { Hit, SearchOptions, SearchResult } from "./search/types.ts";

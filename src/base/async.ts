@@ -45,7 +45,7 @@ export async function withAbort<Result>(
   const controller = new AbortController();
   const relay = (): void => controller.abort(parents.find(({ aborted }) => aborted)?.reason);
   // Each request that is under way listens to it.
-  setMaxListeners(0, controller.signal);
+  setMaxListeners(Number.POSITIVE_INFINITY, controller.signal);
   for (const parent of parents) parent.throwIfAborted();
   for (const parent of parents) parent.addEventListener("abort", relay);
   return work(controller).finally(() => {

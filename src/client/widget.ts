@@ -10,6 +10,7 @@ interface Hit {
   snippet: string;
   highlights: [number, number][];
   section: { title: string; url: string } | null;
+  matched: "words" | "meaning" | "both";
 }
 
 interface Answer {
@@ -109,7 +110,7 @@ function select(index: number): void {
 }
 
 function optionOf(
-  { url, title, language, snippet, highlights, section }: Hit,
+  { url, title, language, snippet, highlights, section, matched }: Hit,
   index: number,
   searchId: string | null,
 ): HTMLElement {
@@ -123,6 +124,7 @@ function optionOf(
     { id: `hit-${index}`, role: "option", href, lang: language, dir: "auto", tabindex: "-1" },
     element("strong", {}, title, ...(section ? [element("span", {}, ` › ${section.title}`)] : [])),
     element("small", { dir: "auto" }, ...pieces, snippet.slice(highlights.at(-1)?.[1] ?? 0)),
+    ...(matched === "meaning" ? [element("small", { lang: "en" }, element("i", {}, "Near in meaning"))] : []),
   );
   option.addEventListener("click", (event) => {
     if (searchId)

@@ -43,7 +43,9 @@ test("a document round-trips, less the blocks of its template", () => {
       const template = indexes.filter((index) => index < blocks.length);
       const stored = new StoredDocument(encodeDocument(document), template);
       expect([stored.head, stored.images()]).toEqual([head, images]);
-      expect(stored.blocks()).toEqual(blocks.filter((_, index) => !template.includes(index)));
+      const kept = blocks.filter((_, index) => !template.includes(index));
+      const placeOf = (index) => (kept.includes(blocks[index]) ? kept.indexOf(blocks[index]) : undefined);
+      expect(stored.blocks()).toEqual(kept.map((one) => ({ ...one, section: placeOf(one.section) })));
     }),
   );
 });

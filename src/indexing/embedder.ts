@@ -1,5 +1,4 @@
 import { withAbort } from "../base/async.ts";
-import { sumOf } from "../base/collections.ts";
 import { packVector } from "../index/vectors/format.ts";
 import type { Encoder } from "../models/types.ts";
 import type { ChunkRun, PASSES, StoredSpace, VectorStore } from "../storage/vectors.ts";
@@ -9,6 +8,14 @@ import { checkDimensions } from "./vector-space.ts";
 /** A batch is what a kill can lose, and takes a small model half a second. Servers take at least 32 texts at once. */
 const BATCH_CHUNKS = 32;
 const PAGES_READ = 32;
+
+export interface EmbeddingProgress {
+  /** The texts that this run has embedded, of so many. A text that several pages have counts once. */
+  done: number;
+  total: number;
+  /** Null until the pace is known. */
+  secondsLeft: number | null;
+}
 
 interface Batch {
   runs: ChunkRun[];
@@ -38,16 +45,16 @@ export class Embedder {
   /** `afterPass` runs each time that all pages have reached the next level of detail. */
   async run(
     signal: AbortSignal,
-    onProgress: (progress: { done: number; total: number; secondsLeft: number | null }) => void,
+    onProgress: (progress: EmbeddingProgress) => void,
     afterPass: () => Promise<void>,
   ): Promise<void> {
-    const total = sumOf(await this.#store.pending("all", this.#urls), ({ embedded, goal }) => goal - embedded);
-    if (total === 0) return;
+    if ((await this.#store.pending("all", this.#urls)).length === 0) return;
+    const total = await this.#store.countUnknown(this.#urls);
     const started = performance.now();
     let done = 0;
     onProgress({ done, total, secondsLeft: null });
-    const onStored = ({ runs }: Batch): void => {
-      done += sumOf(runs, ({ count }) => count);
+    const onStored = (count: number): void => {
+      done += count;
       const isPaceKnown = done >= 4 * BATCH_CHUNKS * this.#encoder.concurrency;
       const secondsLeft = Math.round((((performance.now() - started) / 1000) * Math.max(0, total - done)) / done);
       onProgress({ done, total, secondsLeft: isPaceKnown ? secondsLeft : null });
@@ -59,7 +66,7 @@ export class Embedder {
   }
 
   /** A page's chunks become searchable in order, so batches are stored in order, though several are embedded at once. */
-  async #runPass(pass: keyof typeof PASSES, stop: AbortController, onStored: (batch: Batch) => void): Promise<void> {
+  async #runPass(pass: keyof typeof PASSES, stop: AbortController, onStored: (count: number) => void): Promise<void> {
     const storing: Promise<void>[] = [];
     const fail = (error: unknown): void => stop.abort(error);
     try {
@@ -79,7 +86,7 @@ export class Embedder {
             batch.runs,
           );
           for (const hash of hashes) this.#inFlight.delete(hash);
-          onStored(batch);
+          onStored(hashes.length);
         };
         storing.push(store(storing.at(-1)).catch(fail));
       }

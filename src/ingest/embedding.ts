@@ -3,14 +3,14 @@
 import { embedSettingsOf } from "../config/embed-settings.ts";
 import type { Config, EmbedOptions, EmbedSettings } from "../config/option-types.ts";
 import { updateChunks } from "../indexing/chunking.ts";
-import { Embedder } from "../indexing/embedder.ts";
+import { Embedder, type EmbeddingProgress } from "../indexing/embedder.ts";
 import { IndexUnavailable } from "../indexing/search-index.ts";
 import { spaceOf } from "../indexing/vector-space.ts";
 import { openCrossEncoder, openEncoder } from "../models/open.ts";
 import { type Encoder, type Loading, ModelUnavailable } from "../models/types.ts";
 import type { EmbeddingState, StoredSpace } from "../storage/vectors.ts";
 import type { Backend } from "./backend.ts";
-import type { EmbeddingProgress, EmbeddingSummary } from "./progress.ts";
+import type { EmbeddingSummary } from "./progress.ts";
 
 interface EmbeddingRun {
   signal: AbortSignal;

@@ -1,15 +1,8 @@
 import { entryOf, sumOf } from "../base/collections.ts";
 import { grouped } from "../base/format.ts";
 import type { EmbedOptions } from "../config/option-types.ts";
+import type { EmbeddingProgress } from "../indexing/embedder.ts";
 import type { CommitResult, Visit } from "../storage/visits.ts";
-
-export interface EmbeddingProgress {
-  /** The passages that have become searchable by meaning in this run, of so many. */
-  done: number;
-  total: number;
-  /** Null until the pace is known. */
-  secondsLeft: number | null;
-}
 
 export interface EmbeddingSummary {
   model: string;

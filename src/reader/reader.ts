@@ -86,8 +86,9 @@ export class Reader implements AnswerCorpus {
 
   ask(question: string, options: AskOptions = {}): Promise<Answer> {
     const { config } = this.#database;
+    const meaning = options.meaning ?? config?.search.meaning;
     const ask = async (signal: AbortSignal): Promise<Answer> =>
-      (await import("../answer/ask.ts")).ask(this, question, { ...options, signal }, config?.ask);
+      (await import("../answer/ask.ts")).ask(this, question, { ...options, meaning, signal }, config?.ask);
     return this.#database.track(ask, options.signal);
   }
 

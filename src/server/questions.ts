@@ -28,11 +28,11 @@ export class QuestionService {
     request: FastifyRequest,
     reply: FastifyReply,
     question: string,
-    { filter, llm, onQuote, onText }: Pick<AskOptions, "filter" | "llm"> & Progress,
+    { filter, llm, meaning, onQuote, onText }: Pick<AskOptions, "filter" | "llm" | "meaning"> & Progress,
   ): Promise<Answer> {
     const { engine, settings, onError } = this.#context;
     await this.#checkRate?.(request, reply);
-    const options = { ...settings.model, filter, llm, onQuote, onText, signal: departureOf(reply) };
+    const options = { ...settings.model, filter, llm, meaning, onQuote, onText, signal: departureOf(reply) };
     if (llm !== false && settings.model.llmModel !== undefined && !isTrustedOrigin(settings, request))
       return { ...(await engine.ask(question, { ...options, llm: false })), notice: NOT_NAMED };
     const answer = await engine.ask(question, options);

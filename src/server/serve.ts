@@ -57,11 +57,11 @@ export async function serve({ location, config, settings, given, listener, signa
     const crawlsAtOnce =
       refresher.hasGivenSources || given.flags.watch || (sources.length === 0 && (config?.sources.length ?? 0) > 0);
     const server = await listen(context);
-    const crawled = crawlsAtOnce
-      ? refresher.crawlGiven()
-      : sources.length > 0
-        ? refresher.resumeEmbedding()
-        : Promise.resolve();
+    const start = async (): Promise<void> => {
+      if (crawlsAtOnce) await refresher.crawlGiven();
+      else if (sources.length > 0) await refresher.resumeEmbedding();
+    };
+    const crawled = start();
     await listener.onListening(server.url, sources.length === 0 && !crawlsAtOnce);
     const { refreshMs } = settings;
     if (refreshMs !== null) void crawled.then(() => refresher.refreshEvery(refreshMs, signal, listener.onError));

@@ -134,6 +134,15 @@ export class VectorStore extends TableStore {
       WHERE embedded < ${PASSES[pass]} AND ${isAmong(sql`searchable.id`, urls)} ORDER BY rank DESC, searchable.id`);
   }
 
+  /** How many different texts of these pages, or of all, have no vector. */
+  async countUnknown(urls?: readonly string[]): Promise<number> {
+    const [count] = await this.db.column<number>(sql`
+      SELECT count(DISTINCT chunks.hash) FROM ${CURRENT_PAGES} JOIN chunks ON page = searchable.id
+      WHERE embedded < total AND ${isAmong(sql`searchable.id`, urls)}
+        AND NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.hash = chunks.hash)`);
+    return count;
+  }
+
   /** Those of these pages whose chunks are current. */
   pages(ids: readonly number[]): Promise<ChunkablePage[]> {
     return this.db.all(

@@ -183,6 +183,8 @@ export class Engines {
     fs.cpSync(join(installed, "config"), join(home, "config"), { recursive: true, force: false });
     this.#handOver();
     for (const name of ["agent", "bin", "lib", "modules"]) fs.symlinkSync(join(installed, name), join(home, name));
+    if (fs.existsSync(join(installed, "plugins")))
+      fs.cpSync(join(installed, "plugins"), join(home, "plugins"), { recursive: true });
   }
 
   #handOver() {

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Answer, AskOptions, Citation } from "../../answer/types.ts";
 import { uncitedPassages } from "../../answer/uncited.ts";
 import { MODEL_OPTIONS } from "../../config/options.ts";
@@ -18,7 +18,10 @@ export function addAsk(program: Command): void {
     )
     .argument("<question...>")
     .option("--filter <query>", "take passages only from pages that match this")
-    .option("--passages", "also print the next best passages");
+    .option("--passages", "also print the next best passages")
+    .addOption(new Option("--meaning").hideHelp())
+    .option("--no-meaning", "go by words alone, in a database that is embedded")
+    .option("--rerank-model <name|folder>", "another cross-encoder to choose the quote, or none");
   addFlags(command, "How a model answers:", MODEL_OPTIONS)
     .option("--no-llm", "quote, even if the configuration names a model")
     .addHelpText(

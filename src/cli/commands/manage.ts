@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { counted } from "../../base/format.ts";
 import type { EmbedOptions } from "../../config/option-types.ts";
+import type { EmbeddingProgress } from "../../indexing/embedder.ts";
 import { indexMissed } from "../../ingest/edits.ts";
-import type { EmbeddingProgress } from "../../ingest/progress.ts";
 import { EXIT, examples, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { addEmbedFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";

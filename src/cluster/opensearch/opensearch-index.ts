@@ -55,17 +55,8 @@ export class OpenSearchIndex implements SearchIndex {
     const averages = await this.#averages.current(state, await store.pages.count());
     const lines = await this.#threads.run("documentsOf", { pages, averages }, bytesOf(pages));
     const { space } = state;
-    const embedded = space
-      ? withVectors(
-          lines,
-          pages,
-          await store.vectors.ofPages(
-            space,
-            pages.map(({ id }) => id),
-          ),
-          space,
-        )
-      : lines;
+    const ids = pages.map(({ id }) => id);
+    const embedded = space ? withVectors(lines, ids, await store.vectors.ofPages(space, ids), space) : lines;
     const byUrl = (all: readonly string[]): Map<string, string> => new Map(pages.map(({ url }, i) => [url, all[i]]));
     // The index that is being replaced may have no field for vectors, so it is sent none.
     const send = (target: string, documents: ReadonlyMap<string, string>): Promise<void> =>

@@ -83,14 +83,8 @@ export class RemoteSearcher implements Searcher {
     );
     this.#neighbours = new BatchLoader(async (requests) => {
       const answers = await remote.search(requests);
-      return Promise.all(
-        answers.map(({ hits }) =>
-          remote.nearestAmong(
-            hits.hits.map((hit) => factsIn(hit)[0]),
-            this.#vector,
-          ),
-        ),
-      );
+      const idsIn = ({ hits }: SearchResponse): number[] => hits.hits.map((hit) => factsIn(hit)[0]);
+      return Promise.all(answers.map((answer) => remote.nearestAmong(idsIn(answer), this.#vector)));
     });
     this.#stages = [[summaries, sources, counts], [tests, this.#neighbours], [this.#retrievals], [this.#texts]];
     this.vocabulary = new RemoteVocabulary({

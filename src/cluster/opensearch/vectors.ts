@@ -24,10 +24,10 @@ export function indexBodyFor(space: VectorSpace): object {
   return { settings: { ...settings, knn: true }, mappings: { ...mappings, properties } };
 }
 
-/** `lines` are the documents of `pages`, as JSON. */
+/** `lines` are the documents of the pages with these ids, as JSON. */
 export function withVectors(
   lines: readonly string[],
-  pages: readonly { id: number }[],
+  ids: readonly number[],
   vectors: readonly { page: number; vector: Uint8Array }[],
   space: VectorSpace,
 ): string[] {
@@ -38,7 +38,7 @@ export function withVectors(
     if (vector.some(Boolean)) entryOf(byPage, page, () => []).push(`{"vector":[${unpackVector(vector, values)}]}`);
   }
   return lines.map(
-    (line, i) => `{"${fieldOf(space)}":[${byPage.get(pages[i].id)?.slice(0, MAX_NESTED) ?? ""}],${line.slice(1)}`,
+    (line, i) => `{"${fieldOf(space)}":[${byPage.get(ids[i])?.slice(0, MAX_NESTED) ?? ""}],${line.slice(1)}`,
   );
 }
 

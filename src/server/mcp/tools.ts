@@ -13,7 +13,7 @@ import { type Part, partsOf } from "./parts.ts";
 export async function searchTool(reader: Reader, query: string, limit: number, offset: number): Promise<string> {
   if (query.trim() === "") throw new ItsyError("usage", "the query is empty; give a few words");
   // One hit more tells whether there are further ones, which `total` cannot, as it counts copies.
-  const { hits, total, totalIsExact, correction, corrected, excluded } = await reader.search(query, {
+  const { hits, total, totalIsExact, correction, corrected, excluded, notice } = await reader.search(query, {
     limit: limit + 1,
     offset,
   });
@@ -22,6 +22,7 @@ export async function searchTool(reader: Reader, query: string, limit: number, o
     total === 0 ? "No page matches. Try other words, or fewer." : count,
     correction !== null && (corrected ? `These are for "${correction}".` : `Did you mean "${correction}"?`),
     excluded.length > 0 && oneLine(`Pages with these were left out: ${excluded.join(", ")}.`),
+    notice && `Note: ${notice}.`,
     ...hits.slice(0, limit).map((hit, i) => `\n${offset + i + 1}. ${linesOf(hit)}`),
     hits.length > limit && `\nFor more, search again with offset ${offset + limit}.`,
   ]
@@ -29,12 +30,12 @@ export async function searchTool(reader: Reader, query: string, limit: number, o
     .join("\n");
 }
 
-function linesOf({ url, title, section, snippet, date, missing }: Hit): string {
+function linesOf({ url, title, section, snippet, date, missing, matched }: Hit): string {
   const lines = [
     `${title}${section ? ` > ${section.title}` : ""}${date ? ` (${date.slice(0, 10)})` : ""}`,
     section?.url ?? url,
     snippet,
-    missing.length > 0 ? `Lacks: ${missing.join(", ")}` : "",
+    missing.length > 0 ? `${matched === "words" ? "Lacks" : "Near in meaning, but lacks"}: ${missing.join(", ")}` : "",
   ];
   return lines.filter(Boolean).map(oneLine).join("\n");
 }

@@ -107,7 +107,10 @@ export const askBody = z.object(
     question: text.describe(`At most ${MAX_QUERY_LENGTH} characters and ${MAX_QUERY_WORDS} words.`),
     filter: text.optional().describe("A query that the pages must match."),
     llm: jsonFlag.optional().describe("False to quote, even if the server has a model."),
-    stream: jsonFlag.optional().describe("Answer in server-sent events: any number of `text`, then one `answer`."),
+    meaning: jsonFlag.optional().describe("False to go by words alone, in a database that is embedded."),
+    stream: jsonFlag
+      .optional()
+      .describe("Answer in server-sent events: a `quote`, any number of `text`, then one `answer`."),
   },
   { error: 'it must be JSON such as {"question": "How is tea brewed?"}' },
 );

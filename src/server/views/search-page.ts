@@ -80,6 +80,7 @@ function body(viewContext: ViewContext, view: SearchView): HtmlContent {
       toolbar(viewContext, state, result),
       spelling(viewContext, state, result),
       exclusions(result),
+      noticeOf(result),
       noHits(viewContext, view, result),
     ];
   const count = `${result.totalIsExact ? counted(result.total, state.tab ? "image" : "result") : `${counted(result.total, "result")} or more`}`;
@@ -88,6 +89,7 @@ function body(viewContext: ViewContext, view: SearchView): HtmlContent {
     html`<p class="summary"><span data-announce>${count}</span> in ${milliseconds(result.tookMs)}</p>`,
     spelling(viewContext, state, result),
     exclusions(result),
+    noticeOf(result),
     hasAnswerBox(view) &&
       (view.outcome ? answerBox(viewContext, state, view.outcome) : answerOffer(viewContext, state)),
     hitList(viewContext, hits, view.searchId, state.tab === "images"),
@@ -142,6 +144,10 @@ function spelling(viewContext: ViewContext, state: SearchState, { correction, co
 function exclusions({ excluded }: SearchResult): HtmlContent {
   const words = excluded.map((word, i) => html`${i > 0 && ", "}“<bdi>${word}</bdi>”`);
   return words.length > 0 && html`<p class="spelling excluded" data-announce>Leaving out pages with ${words}.</p>`;
+}
+
+function noticeOf({ notice }: SearchResult): HtmlContent {
+  return notice && html`<p class="spelling excluded">Note: ${notice}.</p>`;
 }
 
 function pager(viewContext: ViewContext, state: SearchState, hasNext: boolean): HtmlContent {
