@@ -1,26 +1,21 @@
 // Chooses among the chunks that words and meaning have found, with a model that reads each beside the question.
 
 import { entryOf } from "../base/collections.ts";
-import { type Chunk, chunksOf, textOfChunk } from "../document/chunks.ts";
-import { type Block, textOf } from "../document/document.ts";
-import { MAX_PASSAGE_LENGTH } from "../document/passages.ts";
+import { type Chunk, type ChunkPassage, chunksOf, textOfChunk } from "../document/chunks.ts";
+import type { Block } from "../document/document.ts";
 import { type CrossEncoder, knowsLanguage } from "../models/types.ts";
 import type { Hit } from "../search/types.ts";
-import { cite, type Quoted } from "./citation.ts";
+import { citeChunks } from "./chunk-quotes.ts";
+import type { Quoted } from "./citation.ts";
 import type { Scored } from "./scoring.ts";
 import type { Citation } from "./types.ts";
 
-export const RERANK = {
-  byWords: 10,
-  byMeaning: 12,
-  leastLogit: -2,
-  page: 0,
-  similarity: 0,
-  words: 0,
-  lead: 0,
-  extend: 0,
-  log: undefined as undefined | ((x: unknown) => void),
-};
+/** How many of the best passages by words, and of the nearest chunks, the model reads. */
+const CANDIDATES = { byWords: 12, byMeaning: 20 };
+/** What each sign adds to the model's logit. The model sees one chunk, and cannot tell which page is on the subject. */
+const SUPPORT = { pageScore: 10, similarity: 6, wordScore: 1.5, lead: 1 };
+/** Some chunk must reach this logit. A question that names something which no page has is more likely off the topic. */
+const LEAST_LOGIT = { usual: -3, unknownName: 2 };
 /** Without a cross-encoder, only so near a chunk is taken for an answer. */
 const LEAST_SIMILARITY = 0.5;
 const MAX_QUESTION_LENGTH = 600;
@@ -36,49 +31,37 @@ interface Candidate {
   page: ReadPage;
   chunk: Chunk;
   similarity: number;
+  /** As a share of the best. */
   wordScore: number;
 }
 
 /** The best first, and none unless that answers. Null if the best page is in a language that the model does not know. */
 export async function rerankChunks(
   model: CrossEncoder,
-  question: string,
+  question: { text: string; hasUnknownName: boolean },
   pages: readonly ReadPage[],
   chunkLength: number,
 ): Promise<Citation[] | null> {
   const isKnown = ({ hit }: ReadPage): boolean => knowsLanguage(model.traits, hit.language);
   if (pages.length > 0 && !isKnown(pages[0])) return null;
   const candidates = candidatesIn(pages.filter(isKnown), chunkLength);
-  const logits = await model.score(
-    question.slice(-MAX_QUESTION_LENGTH),
-    candidates.map(({ chunk }) => textOfChunk(chunk)),
+  const texts = candidates.map(({ chunk }) => textOfChunk(chunk));
+  const logits = await model.score(question.text.slice(-MAX_QUESTION_LENGTH), texts);
+  if (Math.max(...logits) < (question.hasUnknownName ? LEAST_LOGIT.unknownName : LEAST_LOGIT.usual)) return [];
+  return quotesOf(
+    candidates,
+    ({ page, chunk, similarity, wordScore }, i) =>
+      logits[i] +
+      (SUPPORT.pageScore * page.hit.score) / (pages[0].hit.score || 1) +
+      SUPPORT.similarity * similarity +
+      SUPPORT.wordScore * wordScore +
+      SUPPORT.lead * Number(chunk.isLead),
   );
-  RERANK.log?.(
-    candidates.map((c, i) => ({
-      ...citationOf(c),
-      logit: logits[i],
-      similarity: c.similarity,
-      wordScore: c.wordScore,
-      page: c.page.hit.score / pages[0].hit.score,
-      rank: pages.indexOf(c.page),
-      isLead: c.chunk.isLead,
-      heading: c.chunk.heading,
-      after: textOf(c.page.blocks.slice(c.chunk.passages.at(-1)?.end, (c.chunk.passages.at(-1)?.end ?? 0) + 12)).slice(
-        0,
-        1200,
-      ),
-    })),
-  );
-  if (!logits.some((logit) => logit >= RERANK.leastLogit)) return [];
-  return candidates
-    .map((candidate, i) => ({ candidate, score: logits[i] }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ candidate }) => citationOf(candidate));
 }
 
 export function nearestChunks(pages: readonly ReadPage[], chunkLength: number): Citation[] {
   const near = candidatesIn(pages, chunkLength).filter(({ similarity }) => similarity >= LEAST_SIMILARITY);
-  return near.sort((a, b) => b.similarity - a.similarity).map(citationOf);
+  return quotesOf(near, ({ similarity }) => similarity);
 }
 
 /** The nearest chunks, and those that hold the best passages by words. Of chunks with one text there is one. */
@@ -87,37 +70,34 @@ function candidatesIn(pages: readonly ReadPage[], chunkLength: number): Candidat
   const chunksIn = (page: ReadPage): Chunk[] =>
     entryOf(chunked, page, ({ hit, blocks }) => chunksOf(hit, blocks, chunkLength));
   const candidates = new Map<string, Candidate>();
-  const add = (page: ReadPage, chunk: Chunk | undefined, wordScore = 0): void => {
-    if (!chunk?.passages.length) return;
-    const ordinal = chunksIn(page).indexOf(chunk);
+  const add = (page: ReadPage, ordinal: number, wordScore = 0, row?: ChunkPassage): void => {
+    const whole = chunksIn(page)[ordinal];
+    if (!whole?.passages.length) return;
+    const chunk = row ? { ...whole, passages: [row] } : whole;
     const similarity = page.hit.chunks?.find((near) => near.ordinal === ordinal)?.similarity ?? 0;
     const text = chunk.passages.map((passage) => passage.text).join();
     const candidate = entryOf(candidates, text, () => ({ page, chunk, similarity, wordScore }));
     candidate.wordScore = Math.max(candidate.wordScore, wordScore);
   };
   const near = pages.flatMap((page) => (page.hit.chunks ?? []).map((chunk) => ({ page, ...chunk })));
-  for (const { page, ordinal } of near.sort((a, b) => b.similarity - a.similarity).slice(0, RERANK.byMeaning))
-    add(page, chunksIn(page)[ordinal]);
-  const worded = pages
-    .flatMap((page) => page.passages.map((scored) => ({ page, ...scored })))
-    .sort((a, b) => b.score - a.score);
-  for (const { page, passage, score } of worded.slice(0, RERANK.byWords)) {
+  near.sort((a, b) => b.similarity - a.similarity);
+  for (const { page, ordinal } of near.slice(0, CANDIDATES.byMeaning)) add(page, ordinal);
+  const worded = pages.flatMap((page) => page.passages.map((scored) => ({ page, ...scored })));
+  worded.sort((a, b) => b.score - a.score);
+  for (const { page, passage, score } of worded.slice(0, CANDIDATES.byWords)) {
     // A long block is cut in other places for chunks, so the piece goes by its middle.
     const middle = passage.offset + passage.text.length / 2;
     const holds = ({ start, end, offset }: Quoted): boolean =>
       start <= passage.start && passage.start < end && offset <= middle;
-    add(
-      page,
-      chunksIn(page).findLast(({ passages }) => passages.some(holds)),
-      score / worded[0].score,
-    );
+    const ordinal = chunksIn(page).findLastIndex(({ passages }) => passages.some(holds));
+    const own = chunksIn(page)[ordinal]?.passages.find(holds);
+    // The other rows of a table are about other things, and would hide this one from the model.
+    add(page, ordinal, score / worded[0].score, own && own.labelledText !== own.text ? own : undefined);
   }
   return [...candidates.values()];
 }
 
-function citationOf({ page: { hit, blocks }, chunk: { passages } }: Candidate): Citation {
-  const [first, last] = [passages[0], passages[passages.length - 1]];
-  const before = last.start > first.start ? `${textOf(blocks.slice(first.start, last.start))}\n\n`.length : 0;
-  const text = textOf(blocks.slice(first.start, last.end)).slice(first.offset, before + last.offset + last.text.length);
-  return cite(hit, blocks, { ...first, end: last.end, text: text.slice(0, MAX_PASSAGE_LENGTH) });
+function quotesOf(candidates: readonly Candidate[], scoreOf: (candidate: Candidate, i: number) => number): Citation[] {
+  const scored = candidates.map((candidate, i) => ({ ...candidate, score: scoreOf(candidate, i) }));
+  return citeChunks(scored.sort((a, b) => b.score - a.score));
 }

@@ -36,8 +36,9 @@ export async function findPassages(allPages: AnswerCorpus, text: string, options
   });
   const pages = await readPages(corpus, hits, terms, question, options.signal);
   if (meaning === null) return bestByWords(pages);
+  const hasUnknownName = terms.some(({ isName, isKnown }) => isName && !isKnown);
   const reranked = await meaning.withCrossEncoder((model) =>
-    rerankChunks(model, question.text, pages, meaning.chunkLength),
+    rerankChunks(model, { text: question.text, hasUnknownName }, pages, meaning.chunkLength),
   );
   return (
     reranked ?? [bestByWords(pages), nearestChunks(pages, meaning.chunkLength)].find(({ length }) => length > 0) ?? []

@@ -4,7 +4,7 @@ import { cosine, packVector, unpackVector } from "../index/vectors/format.ts";
 import { type Encoder, ModelUnavailable } from "../models/types.ts";
 import type { StoredSpace } from "../storage/vectors.ts";
 
-const MAX_CHUNK_LENGTH = 900;
+const MAX_CHUNK_LENGTH = 500;
 /** Of prose with some code, which leaves room for the headings. */
 const CHARACTERS_PER_TOKEN = 3.5;
 /** One model's vectors differ a little between machines, and with the precision of its weights. */

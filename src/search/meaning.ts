@@ -33,6 +33,8 @@ export interface NearPage {
   url: string;
   /** The nearest first. */
   chunks: NearChunk[];
+  /** How many it has in all. */
+  chunkCount: number;
 }
 
 /** The words of a query that have a meaning, without its filters and exclusions. It is "" if a model could make nothing of them. */

@@ -97,16 +97,19 @@ export const TUNING = {
     leastShareOfBest: 0.75,
     /** What such a page scores in the first stage. */
     bareScore: 0.001,
-    /** By the count of the query's words: what the nearest page gains, as a share of the best score by words. */
-    weights: [0.25, 0.25, 1.5, 1.5],
-    leastBest: 0.3,
-    maxSpan: 0.4,
-    minSpan: 0.1,
-    labelTrust: 0,
-    power: 1,
-    support: 0,
-    supporters: 2,
-    supportSpan: 0.1,
+    /** By the count of the query's words: what a page's strength is worth, in multiples of the best score by words. */
+    weights: [1, 4, 7],
+    /** How quickly that falls as a label of the best page by words fits the query. */
+    labelTrust: 2,
+    /** A chunk that is nearer by this much counts e times as much towards its page's strength. */
+    temperature: 0.065,
+    /** The factors for the chunk that opens a page, and for the most popular page. */
+    firstChunk: 2,
+    popular: 4,
+    /** A page's strength is divided by the count of its chunks, to this power. */
+    lengthEffect: 0.4,
+    /** Strength is measured from the furthest of the nearest pages, but from at least this far below the nearest. */
+    leastSpan: 0.15,
   },
 
   /** How alike two pages must be to fold. Less is asked of one that declares itself a copy, as that may be in error. */

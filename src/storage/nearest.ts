@@ -2,15 +2,16 @@
 
 import { entryOf } from "../base/collections.ts";
 import { bestByCode, type PageCodes } from "../index/vectors/code-scan.ts";
-import { cosine, unpackVector } from "../index/vectors/format.ts";
-import type { NearChunk, NearPage, QueryVector } from "../search/meaning.ts";
+import { cosine, orthogonalPart, unpackVector } from "../index/vectors/format.ts";
+import type { NearChunk, NearPage, QueryVector, VectorSpace } from "../search/meaning.ts";
 import { among, byDialect, sql } from "./sql.ts";
 import { type Steps, select, selectColumn } from "./sql-database.ts";
-import { CURRENT_PAGES, isSpace } from "./vector-rows.ts";
+import { CURRENT_PAGES, isSpace, storedCentre } from "./vector-rows.ts";
 
 /** How many chunks are scored by their vectors. A code is a rough guide, and the more there are, the more mislead. */
-function depthFor(chunkCount: number): number {
-  return Math.max(400, Math.round(2 * Math.sqrt(chunkCount)));
+function depthFor(chunkCount: number, { baseline }: VectorSpace): number {
+  // They also mislead more where all vectors are much alike.
+  return Math.round(Math.max(400, 2 * Math.sqrt(chunkCount)) / Math.max(0.25, 1 - baseline));
 }
 
 /** How many of those are kept. */
@@ -18,7 +19,9 @@ const KEPT_CHUNKS = 200;
 
 /** The nearest first. A page that is hidden, or whose text has changed since it was embedded, is left out. */
 export function* nearestAmong(pages: readonly PageCodes[], { vector, space }: QueryVector): Steps<NearPage[]> {
-  const keys = bestByCode(pages, vector, depthFor);
+  // Codes say nothing of the direction that all vectors share, so the query's part in it would only add noise.
+  const centre = (yield* storedCentre()) ?? [];
+  const keys = bestByCode(pages, orthogonalPart(vector, centre), (count) => depthFor(count, space));
   const wanted = byDialect(
     sql`(SELECT value ->> 0 AS page, value ->> 1 AS ordinal FROM json_each(${JSON.stringify(keys)})) AS wanted`,
     sql`unnest(${keys.map(([page]) => page)}::bigint[], ${keys.map(([, ordinal]) => ordinal)}::integer[]) AS wanted (page, ordinal)`,
@@ -36,11 +39,13 @@ export function* nearestAmong(pages: readonly PageCodes[], { vector, space }: Qu
   );
   const byPage = new Map<number, NearChunk[]>();
   for (const { page, chunk } of scored.slice(0, KEPT_CHUNKS)) entryOf(byPage, page, () => []).push(chunk);
-  const current = yield* select<{ id: number; url: string }>(
-    sql`SELECT searchable.id, url FROM ${CURRENT_PAGES} WHERE searchable.id ${among([...byPage.keys()])}`,
-  );
-  const urls = new Map(current.map(({ id, url }) => [id, url]));
-  return [...byPage].flatMap(([id, chunks]) => (urls.has(id) ? { url: urls.get(id) as string, chunks } : []));
+  const current = yield* select<Omit<NearPage, "chunks"> & { id: number }>(sql`
+    SELECT searchable.id, url, embedded AS "chunkCount" FROM ${CURRENT_PAGES} WHERE searchable.id ${among([...byPage.keys()])}`);
+  const facts = new Map(current.map(({ id, ...page }) => [id, page]));
+  return [...byPage].flatMap(([id, chunks]) => {
+    const page = facts.get(id);
+    return page ? { ...page, chunks } : [];
+  });
 }
 
 /** The same among the pages with these ids. */

@@ -5,9 +5,9 @@ import { nearestIn } from "./nearest.ts";
 import { logForOpenSearch } from "./page-rows.ts";
 import { PAGE_TABLES, type Packed, type StoredPage } from "./pages.ts";
 import { among, raw, rowsOf, type Sql, sql } from "./sql.ts";
-import { type Steps, select, selectColumn, TableStore } from "./sql-database.ts";
+import { type Steps, selectColumn, TableStore } from "./sql-database.ts";
 import { idsOfUrls, insertRows, TABLES, updateRows } from "./tables.ts";
-import { CURRENT_PAGES, IS_CURRENT, isSpace } from "./vector-rows.ts";
+import { CURRENT_PAGES, IS_CURRENT, isSpace, storedCentre } from "./vector-rows.ts";
 
 /** The centre is taken once, from so many vectors. Until then codes are plain signs, which only makes them score high. */
 const CENTRE_SAMPLE = 300;
@@ -228,8 +228,8 @@ function* release(pages: readonly number[]): Steps {
 }
 
 function* centreIn({ dimensions }: VectorSpace): Steps<Float32Array> {
-  const [{ centre: stored }] = yield* select<{ centre: Uint8Array | null }>(sql`SELECT centre FROM embedding`);
-  if (stored) return new Float32Array(Uint8Array.from(stored).buffer);
+  const stored = yield* storedCentre();
+  if (stored) return stored;
   const sample = yield* selectColumn<Uint8Array>(sql`SELECT vector FROM vectors LIMIT ${CENTRE_SAMPLE}`);
   if (sample.length < CENTRE_SAMPLE) return new Float32Array(dimensions);
   const centre = centreOf(sample, dimensions);

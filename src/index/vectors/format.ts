@@ -45,6 +45,16 @@ export function cosine(unit: Float32Array, other: Int8Array | Float32Array): num
   return product / (Math.sqrt(square) || 1);
 }
 
+/** What is left of `vector` without its part along `direction`. */
+export function orthogonalPart(vector: Float32Array, direction: ArrayLike<number>): Float32Array {
+  let [product, square] = [0, 0];
+  for (let i = 0; i < direction.length; i++) {
+    product += vector[i] * direction[i];
+    square += direction[i] * direction[i];
+  }
+  return square === 0 ? vector : vector.map((value, i) => value - (product / square) * direction[i]);
+}
+
 function directionOf(bytes: Uint8Array, dimensions: number): Float32Array {
   const values = unpackVector(bytes, new Int8Array(dimensions));
   let square = 0;

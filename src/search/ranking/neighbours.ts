@@ -1,11 +1,13 @@
 // The pages that are near a query in meaning, and what that adds to their scores.
 
 import { isFunctionWord } from "../../analysis/function-words.ts";
-import { primaryLanguage } from "../../analysis/stem.ts";
+import { sumOf } from "../../base/collections.ts";
+import { TITLE_LABEL } from "../../index/outline.ts";
+import { knowsLanguage } from "../../models/types.ts";
 import type { NearChunk, NearPage, QueryVector } from "../meaning.ts";
 import type { Clause, QueryPlan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
-import type { Searcher } from "../searcher.ts";
+import type { PageFacts, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import { bestSectionLabel } from "./labels.ts";
 import type { RankedPage } from "./rerank.ts";
@@ -33,12 +35,16 @@ export class Neighbours {
   readonly #nearest: Map<string, NearPage>;
   readonly #query: QueryVector;
   readonly #wordCount: number;
+  /** The similarity below which nothing is known, or nothing matters. */
+  readonly #floor: number;
 
   constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest, query: QueryVector) {
-    const { leastSimilarity, leastShareOfBest } = TUNING.meaning;
+    const { leastSimilarity, leastShareOfBest, leastSpan } = TUNING.meaning;
     const conditions = conditionsForMeaning(plan, request);
     const pages = searcher.nearest(query, conditions);
-    const least = Math.max(leastSimilarity, leastShareOfBest * (pages[0]?.chunks[0].similarity ?? 0));
+    const [best, last] = [pages[0], pages.at(-1)].map((page) => page?.chunks[0].similarity ?? 0);
+    const least = Math.max(leastSimilarity, leastShareOfBest * best);
+    this.#floor = Math.min(last, best - leastSpan);
     this.#nearest = new Map(pages.map((page) => [page.url, page]));
     this.#query = query;
     this.#wordCount = plan.items.filter(({ exactForm }) => !isFunctionWord(exactForm ?? "")).length;
@@ -63,37 +69,35 @@ export class Neighbours {
 
   /** For pages that have their scores by words, what meaning adds to each. It is on the scale of the best of them. */
   bonusesOf(pages: readonly RankedPage[]): number[] {
-    const T = TUNING.meaning;
-    const top = pages.reduce((best, page) => (page.score > best.score ? page : best), pages[0]);
-    const all = [...this.#nearest.values()];
-    const best = Math.max(T.leastBest, ...all.map((page) => this.#strengthOf(page)));
-    const last = all.at(-1)?.chunks[0].similarity ?? 0;
-    const floor = Math.min(Math.max(last, best - T.maxSpan), best - T.minSpan);
-    const fit = top?.labels.length ? Math.max(top.labels[0].fit, bestSectionLabel(top.labels).fit) : 0;
-    const weight =
-      T.weights[Math.min(this.#wordCount, T.weights.length) - 1] *
-      (1 - T.labelTrust * fit) *
-      Math.max(top?.score ?? 0, 1);
-    const { languages } = this.#query.space;
-    return pages.map(({ group, traits, score }) => {
-      const strength = Math.max(...group.map(({ page }) => this.#strengthOf(this.#nearest.get(page.url))));
+    if (pages.length === 0) return [];
+    const top = pages.reduce((best, page) => (page.score > best.score ? page : best));
+    const weight = this.#weightBeside(top) * Math.max(top.score, 1);
+    const strengths = pages.map(({ group }) => Math.max(...group.map(({ page }) => this.#strengthOf(page))));
+    const best = Math.max(...strengths);
+    return pages.map(({ traits, score }, i) => {
       // The model cannot tell how near a page in another language is, so its words speak for it.
-      if (strength === 0 && languages && !languages.includes(primaryLanguage(traits.language)))
-        return (weight * score) / (top.score || 1);
-      return weight * (Math.max(0, strength - floor) / (best - floor)) ** T.power;
+      const isUnread = strengths[i] === 0 && !knowsLanguage(this.#query.space, traits.language);
+      return weight * (isUnread ? (best * score) / (top.score || 1) : strengths[i]);
     });
   }
 
-  #strengthOf(page: NearPage | undefined): number {
-    if (!page) return 0;
-    const T = TUNING.meaning;
-    const [first, ...rest] = page.chunks;
-    return (
-      first.similarity +
-      T.support *
-        rest
-          .slice(0, T.supporters)
-          .reduce((sum, { similarity }) => sum + Math.max(0, similarity - first.similarity + T.supportSpan), 0)
+  /** Words are trusted for a short query, and for one that names a page or a section. */
+  #weightBeside({ labels }: RankedPage): number {
+    const { weights, labelTrust } = TUNING.meaning;
+    const fit = Math.max(labels[TITLE_LABEL].fit, bestSectionLabel(labels).fit);
+    return weights[Math.min(Math.max(1, this.#wordCount), weights.length) - 1] * (1 - fit) ** labelTrust;
+  }
+
+  /** A soft maximum of how far the page's chunks stand above the floor, so that several near ones beat a lucky one. */
+  #strengthOf({ url, popularity }: PageFacts): number {
+    const near = this.#nearest.get(url);
+    if (!near) return 0;
+    const { temperature, firstChunk, lengthEffect, popular } = TUNING.meaning;
+    const sum = sumOf(
+      near.chunks,
+      ({ ordinal, similarity }) =>
+        (ordinal === 0 ? firstChunk : 1) * Math.exp((similarity - this.#floor) / temperature),
     );
+    return temperature * Math.log1p((sum * popular ** (popularity / 255)) / near.chunkCount ** lengthEffect);
   }
 }
