@@ -42,6 +42,8 @@ export function meaningOf(query: string, { languages }: VectorSpace): string {
   const wordsIn = (node: QueryNode): string[] =>
     "nodes" in node ? node.nodes.flatMap(wordsIn) : node.kind === "text" || node.kind === "phrase" ? [node.text] : [];
   const text = parseQuery(query).flatMap(wordsIn).join(" ");
+  // In a lone `.open` or `--force` the sign is the point, and a model reads past it.
+  if (/^[^\p{L}\p{N}]\S*$/u.test(text)) return "";
   const isEnglishOnly = languages?.join() === "en";
   return (isEnglishOnly ? /\p{Script=Latin}{2}/u : /\p{L}/u).test(text) ? text : "";
 }

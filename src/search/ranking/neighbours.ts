@@ -10,6 +10,7 @@ import type { SearchRequest } from "../request.ts";
 import type { PageFacts, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import { bestSectionLabel } from "./labels.ts";
+import { type Pair, pairsOf, verbatimShareOf } from "./proximity.ts";
 import type { RankedPage } from "./rerank.ts";
 
 /** What a page must have to be near at all: it passes the filters, and has the phrases and prefixes. */
@@ -35,6 +36,7 @@ export class Neighbours {
   readonly #nearest: Map<string, NearPage>;
   readonly #query: QueryVector;
   readonly #wordCount: number;
+  readonly #pairs: Pair[];
   /** The similarity below which nothing is known, or nothing matters. */
   readonly #floor: number;
 
@@ -47,6 +49,7 @@ export class Neighbours {
     this.#floor = Math.min(last, best - leastSpan);
     this.#nearest = new Map(pages.map((page) => [page.url, page]));
     this.#query = query;
+    this.#pairs = pairsOf(plan.items);
     this.#wordCount = plan.items.filter(({ exactForm }) => !isFunctionWord(exactForm ?? "")).length;
     this.urls = pages.map(({ url }) => url);
     // Where some words are required, every neighbour matches by words.
@@ -81,11 +84,13 @@ export class Neighbours {
     });
   }
 
-  /** Words are trusted for a short query, and for one that names a page or a section. */
-  #weightBeside({ labels }: RankedPage): number {
+  /** Words are trusted for a short query, for one that names a page or a section, and for one that quotes a page. */
+  #weightBeside({ labels, evidence }: RankedPage): number {
     const { weights, labelTrust } = TUNING.meaning;
     const fit = Math.max(labels[TITLE_LABEL].fit, bestSectionLabel(labels).fit);
-    return weights[Math.min(Math.max(1, this.#wordCount), weights.length) - 1] * (1 - fit) ** labelTrust;
+    const isQuoted = verbatimShareOf(this.#pairs, evidence.positions) === 1;
+    const count = isQuoted ? 1 : Math.min(Math.max(1, this.#wordCount), weights.length);
+    return weights[count - 1] * (1 - fit) ** labelTrust;
   }
 
   /** A soft maximum of how far the page's chunks stand above the floor, so that several near ones beat a lucky one. */
