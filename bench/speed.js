@@ -9,6 +9,7 @@ import { benchCrawl } from "./speed/crawl.js";
 import { benchExtremes } from "./speed/extremes.js";
 import { benchFrontier } from "./speed/frontier.js";
 import { benchHosts } from "./speed/hosts.js";
+import { benchMeaning } from "./speed/meaning.js";
 import { benchScale } from "./speed/scale.js";
 import { benchSearch, benchTopTen } from "./speed/search.js";
 import { benchServer } from "./speed/server.js";
@@ -18,6 +19,7 @@ const PARTS = {
   crawl: benchCrawl,
   "top-ten": benchTopTen,
   search: benchSearch,
+  meaning: benchMeaning,
   hosts: benchHosts,
   frontier: benchFrontier,
   extremes: benchExtremes,

@@ -26,3 +26,11 @@ export function lucene() {
   const source = fileURLToPath(new URL("LucenePeer.java", import.meta.url));
   return [join(prefix, "bin/java"), [...flags, "-cp", classPath, source]];
 }
+
+/** The path of sqlite-vec's extension. */
+export function sqliteVec() {
+  const prefix = join(CACHE, "sqlite-vec");
+  if (!existsSync(prefix))
+    execFileSync("npm", ["install", "--prefix", prefix, "sqlite-vec@0.1.9"], { stdio: "ignore" });
+  return join(prefix, `node_modules/sqlite-vec-${process.platform}-${process.arch}/vec0`);
+}
