@@ -1,5 +1,5 @@
 // Scores the default ranking, and with --signals what each signal is worth. docs/ranking.md has the results.
-//   npm run bench:relevance -- [--signals] [--collection BEIR_FOLDER]...
+//   npm run bench:relevance -- [--signals] [--embed] [--collection BEIR_FOLDER]...
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -49,7 +49,11 @@ function meansOf(rows) {
 }
 
 const { values } = parseArgs({
-  options: { signals: { type: "boolean" }, collection: { type: "string", multiple: true, default: [] } },
+  options: {
+    signals: { type: "boolean" },
+    embed: { type: "boolean" },
+    collection: { type: "string", multiple: true, default: [] },
+  },
 });
 const judgedPaths = (name) =>
   [`${name}-visitors`, name]
@@ -66,7 +70,9 @@ try {
   for (const [i, { name, fill, cases }] of sets.entries()) {
     const path = join(folder, `${i}.db`);
     const engine = await open(path);
-    await fill(engine).finally(() => engine.close());
+    await fill(engine)
+      .then(() => values.embed && engine.reindex({ embed: true }))
+      .finally(() => engine.close());
     bySet[name] = await scoresOf(path, cases, {});
     for (const [signal, tuning] of values.signals ? Object.entries(WITHOUT) : []) {
       bySignal[`without ${signal}`] ??= [];

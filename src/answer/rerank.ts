@@ -16,8 +16,8 @@ const CANDIDATES = { byWords: 12, byMeaning: 20 };
 const SUPPORT = { pageScore: 10, similarity: 6, wordScore: 1.5, lead: 1 };
 /** Some chunk must reach this logit. A question that names something which no page has is more likely off the topic. */
 const LEAST_LOGIT = { usual: -3, unknownName: 2 };
-/** Without a cross-encoder, only so near a chunk is taken for an answer. */
-const LEAST_SIMILARITY = 0.5;
+/** So near a chunk answers without a cross-encoder's word for it, which is hard to get for a text in other words. */
+const LEAST_SIMILARITY = 0.44;
 const MAX_QUESTION_LENGTH = 600;
 
 export interface ReadPage {
@@ -47,7 +47,11 @@ export async function rerankChunks(
   const candidates = candidatesIn(pages.filter(isKnown), chunkLength);
   const texts = candidates.map(({ chunk }) => textOfChunk(chunk));
   const logits = await model.score(question.text.slice(-MAX_QUESTION_LENGTH), texts);
-  if (Math.max(...logits) < (question.hasUnknownName ? LEAST_LOGIT.unknownName : LEAST_LOGIT.usual)) return [];
+  const answers = ({ similarity }: Candidate, i: number): boolean =>
+    question.hasUnknownName
+      ? logits[i] >= LEAST_LOGIT.unknownName
+      : logits[i] >= LEAST_LOGIT.usual || similarity >= LEAST_SIMILARITY;
+  if (!candidates.some(answers)) return [];
   return quotesOf(
     candidates,
     ({ page, chunk, similarity, wordScore }, i) =>

@@ -13,7 +13,7 @@ import { page, startLinkedSite } from "../support/site.ts";
 const loading = { notify() {}, signal: new AbortController().signal };
 const HANDBOOK = {
   "/sick": page("Illness", "<p>If you are too unwell to work, tell your manager before nine in the morning.</p>"),
-  "/wifi": page("Wireless network", "<p>Guests join the network Harbour. Its password changes every Monday.</p>"),
+  "/guests": page("Wireless network", "<p>Guests join the network Harbour. Its password changes every Monday.</p>"),
   "/bikes": page("Bicycles", "<p>There are forty racks and two showers in the basement.</p>"),
   "/de": `<html lang="de"><title>Kantine</title><p>Das Mittagessen wird täglich von zwölf bis zwei Uhr serviert.</p>`,
 };
@@ -30,7 +30,7 @@ test("the default models find and answer in other words, and know when nothing d
   expect((await engine.search("calling in sick")).hits[0].title).toBe("Illness");
   expect((await engine.search("wifi login")).hits).toMatchObject([{ title: "Wireless network", matched: "meaning" }]);
   expect([await ranked(engine, "volcanic eruptions"), await ranked(engine, "Mittagessen")]).toEqual([[], ["/de"]]);
-  expect((await engine.ask("Where can I park my bike?")).citations[0].quote).toContain("forty racks");
+  expect((await engine.ask("What do I do when I am sick?")).citations[0].quote).toContain("tell your manager");
   expect((await engine.ask("How many moons does Jupiter have?")).citations).toEqual([]);
 });
 
@@ -56,8 +56,8 @@ test("models in folders need no hub", async () => {
   const [site, itsy] = [await startLinkedSite(HANDBOOK), commandIn()];
   const run = (...args) => itsy.start(args, { env: { HF_HUB_OFFLINE: "1", HF_HUB_CACHE: scratch() } }).done;
   expect((await run("crawl", site.url(), ...flags)).status).toBe(0);
-  expect(await run("ask", "Where can I park my bike?")).toMatchObject({
-    stdout: expect.stringContaining("forty racks"),
+  expect(await run("ask", "What do I do when I am sick?")).toMatchObject({
+    stdout: expect.stringContaining("tell your manager"),
     stderr: "",
   });
 });
