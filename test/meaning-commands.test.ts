@@ -62,3 +62,15 @@ test("a model that cannot be had is named with the cause, and words work", async
     expect((await itsy.json("search", "holiday")).total).toBe(1);
   }
 });
+
+test("a watched folder's changes do not wait for the model, and are embedded afterwards", async () => {
+  const [folder, embedder, itsy] = [scratch({ "a.txt": "A month of holiday." }), await startEmbedder(), commandIn()];
+  let isAsked = false;
+  embedder.before = () => new Promise(() => (isAsked = true));
+  itsy.start(["crawl", folder, "--watch", ...embedder.flags]);
+  await until(() => isAsked);
+  embedder.before = () => undefined;
+  writeFileSync(join(folder, "b.txt"), "Use the garage.");
+  await until(async () => (await itsy.json("search", "automobile")).total === 1);
+  expect((await itsy.json("search", "vacation")).total).toBe(1);
+});

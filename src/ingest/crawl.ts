@@ -38,9 +38,9 @@ export async function crawl(
     if (request.watch && folders.length === 0) refuseUsage(NOTHING_TO_WATCH);
     return { request, folders, summary: await (shareCrawl?.(request) ?? new CrawlJob(backend, request).runAlone()) };
   };
-  const { request, folders, summary: crawled } = await (shareCrawl ? run() : store.locked(run));
-  const summary = await withEmbedding(backend, request, crawled);
-  if (!request.watch) return summary;
+  const { request, folders, summary } = await (shareCrawl ? run() : store.locked(run));
+  // A watcher embeds between changes, so that those need not wait for it.
+  if (!request.watch) return withEmbedding(backend, request, summary);
   request.onCrawled?.(summary);
   return (await import("./watch.ts")).watchFolders(backend, request, folders);
 }

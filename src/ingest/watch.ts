@@ -2,15 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ConditionVariable, withAbort } from "../base/async.ts";
 import { ItsyError } from "../base/errors.ts";
 import { sumOfCounts } from "../base/format.ts";
+import type { EmbeddingProgress } from "../indexing/embedder.ts";
 import { FolderWatcher } from "../sources/folder/watcher.ts";
 import { ownFileTest } from "../sources/lookup.ts";
 import type { Backend } from "./backend.ts";
 import { CrawlJob } from "./crawl-job.ts";
 import type { CrawlRequest } from "./crawl-request.ts";
 import { embedPages } from "./embedding.ts";
+import { describeEmbedding } from "./progress.ts";
 
 /** A save may be several steps, so a walk waits for a lull, though not for ever. */
 const LULL = { ms: 100, mostMs: 600 };
+const PROGRESS_MS = 10_000;
 const POLL_MS = 500;
 /** After so long without a change, ranks and templates are worked out again. */
 const ANALYSIS_DELAY_MS = 3000;
@@ -30,7 +33,7 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
   const woken = new ConditionVariable();
   let analysis: AbortController | undefined;
   let isAnalysed = true;
-  let isEmbedded = true;
+  let isEmbedded = false;
   let embeddingError: string | null = null;
   let changedAt = 0;
   let rescanMs = RESCAN_MS.usual;
@@ -102,8 +105,14 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
   /** It too gives way to the next change, whose words must not wait for a model. */
   async function embed(controller: AbortController): Promise<void> {
     analysis = controller;
+    let reportedAt = performance.now();
+    const onProgress = (progress: EmbeddingProgress): void => {
+      if (performance.now() - reportedAt < PROGRESS_MS) return;
+      reportedAt = performance.now();
+      onNotice?.(describeEmbedding(progress));
+    };
     try {
-      const error = (await embedPages(backend, { signal: controller.signal, onNotice }))?.error ?? null;
+      const error = (await embedPages(backend, { signal: controller.signal, onNotice, onProgress }))?.error ?? null;
       if (error !== null && error !== embeddingError) onNotice?.(error);
       [embeddingError, isEmbedded] = [error, true];
     } catch (error) {

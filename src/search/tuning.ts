@@ -101,6 +101,8 @@ export const TUNING = {
     weights: [1, 4, 7],
     /** How quickly that falls as a label of the best page by words fits the query. */
     labelTrust: 2,
+    /** The weight if that page has a longer query word for word, as it would an error message. */
+    quotedWeight: 0.5,
     /** A chunk that is nearer by this much counts e times as much towards its page's strength. */
     temperature: 0.065,
     /** The factors for the chunk that opens a page, and for the most popular page. */

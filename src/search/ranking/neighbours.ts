@@ -86,10 +86,10 @@ export class Neighbours {
 
   /** Words are trusted for a short query, for one that names a page or a section, and for one that quotes a page. */
   #weightBeside({ labels, evidence }: RankedPage): number {
-    const { weights, labelTrust } = TUNING.meaning;
+    const { weights, labelTrust, quotedWeight } = TUNING.meaning;
     const fit = Math.max(labels[TITLE_LABEL].fit, bestSectionLabel(labels).fit);
-    const isQuoted = verbatimShareOf(this.#pairs, evidence.positions) === 1;
-    const count = isQuoted ? 1 : Math.min(Math.max(1, this.#wordCount), weights.length);
+    if (verbatimShareOf(this.#pairs, evidence.positions) === 1) return quotedWeight;
+    const count = Math.min(Math.max(1, this.#wordCount), weights.length);
     return weights[count - 1] * (1 - fit) ** labelTrust;
   }
 
