@@ -78,7 +78,7 @@ describe("without a model", () => {
       "steep_time\n\nSeconds in the pot. The default is 90.",
       "/options#steep",
     ]);
-    expect((await engine.ask("Where is oolong grown?")).answer).toBe("Oolong\n\nGrown in Taiwan");
+    expect((await engine.ask("Where is oolong grown?")).answer).toBe("Oolong\tGrown in Taiwan");
   });
 
   test.each([

@@ -54,6 +54,16 @@ describe("a search by meaning", () => {
     expect(await ranked(engine, "vacation")).toEqual(["/rules"]);
   });
 
+  test("corrects a slip, but not a word that means something", async () => {
+    const { engine } = await embedded({ ...HANDBOOK, "/map": page("Map", "<p>Our location is central.</p>") });
+    expect(await engine.search("vacation", { meaning: false })).toMatchObject({ correction: "location" });
+    expect(await engine.search("vacation")).toMatchObject({ correction: null, hits: [{ title: "Rules" }] });
+    expect(await engine.search("garrage")).toMatchObject({
+      corrected: true,
+      hits: [{ title: "Cars", matched: "both" }],
+    });
+  });
+
   test("is paged without a gap or a repeat", async () => {
     const pages = Array.from({ length: 25 }, (_, i) => [
       `/p${i}`,

@@ -11,7 +11,7 @@ const MAX_LABEL_LENGTH = 120;
 
 export function cite(hit: Hit, blocks: readonly Block[], passage: Quoted): Citation {
   const { url, section } = placeOf(hit, blocks, blocks[passage.start]);
-  return { url, title: hit.title, type: hit.type, section, quote: passage.text, code: codeIn(blocks, passage) };
+  return { url, title: hit.title, type: hit.type, section, ...quoteIn(blocks, passage) };
 }
 
 function placeOf(
@@ -36,13 +36,20 @@ function labelOf(text: string): string {
   return text.length > MAX_LABEL_LENGTH ? `${shorten(text, MAX_LABEL_LENGTH)}…` : text;
 }
 
-function codeIn(blocks: readonly Block[], { start, end, offset, text: quote }: Quoted): Citation["code"] {
-  const ranges: Citation["code"] = [];
-  let at = -offset;
-  for (const { kind, text } of blocks.slice(start, end)) {
-    const [from, to] = [Math.max(0, at), Math.min(quote.length, at + text.length)];
-    if (kind === "code" && from < to) ranges.push([from, to]);
-    at += text.length + "\n\n".length;
+/** A table's row is one line, with a tab before each cell, as a browser copies it. */
+function quoteIn(blocks: readonly Block[], { start, end, offset, text }: Quoted): Pick<Citation, "quote" | "code"> {
+  const code: Citation["code"] = [];
+  let quote = "";
+  for (let i = start, at = -offset; i < end && at < text.length; at += blocks[i++].text.length + "\n\n".length) {
+    const piece = text.slice(Math.max(0, at), Math.max(0, at + blocks[i].text.length));
+    if (piece === "") continue;
+    if (quote !== "") quote += isNextCell(blocks[i - 1], blocks[i]) ? "\t" : "\n\n";
+    if (blocks[i].kind === "code") code.push([quote.length, quote.length + piece.length]);
+    quote += piece;
   }
-  return ranges;
+  return { quote, code };
+}
+
+function isNextCell({ cell: a }: Block, { cell: b }: Block): boolean {
+  return a !== undefined && a.table === b?.table && a.row === b.row && a.column < b.column;
 }

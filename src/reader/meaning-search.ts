@@ -19,10 +19,10 @@ export async function searchByMeaning(
   if (text === "") return index.search(request);
   const vector = await models.embed(text, space);
   if (vector === null) return { ...(await index.search(request)), notice: UNAVAILABLE };
-  const result = await index.search({ ...request, vector: { vector, space }, givesChunks: question !== undefined });
-  const { query, correction, corrected } = result;
-  if (!corrected || correction === null) return result;
-  // The corrected words have a vector of their own.
-  const again = await searchByMeaning(index, models, space, { ...request, query: correction, correct: false });
-  return { ...again, query, correction, corrected };
+  const asked = { ...request, vector: { vector, space }, givesChunks: question !== undefined };
+  const result = await index.search(asked);
+  if (result.correction === null || question !== undefined) return result;
+  // Only now is the other spelling known. Its own vector helps to tell which of the two was meant.
+  const other = await models.embed(meaningOf(result.correction, space) || text, space);
+  return other === null ? result : index.search({ ...asked, correctionVector: { vector: other, space } });
 }

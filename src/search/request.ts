@@ -11,6 +11,8 @@ export interface SearchRequest extends Required<Omit<SearchOptions, "meaning" | 
   query: string;
   /** Without one, it goes by words alone. */
   vector?: QueryVector;
+  /** That of the corrected spelling, once an earlier search has found one. */
+  correctionVector?: QueryVector;
   givesChunks?: boolean;
   /** In lower case. */
   preferLanguage: string[];

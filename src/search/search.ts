@@ -1,6 +1,7 @@
 import { Highlighter } from "./display/highlighter.ts";
 import { explainScore, toHit } from "./display/hit.ts";
 import { findImages } from "./images.ts";
+import type { QueryVector } from "./meaning.ts";
 import { type QueryPlan, wordsOf } from "./query/clauses.ts";
 import { excludedIn, optionsIn } from "./query/exclusions.ts";
 import { planQuery, SynonymMap } from "./query/plan.ts";
@@ -33,21 +34,16 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
     searcher.hasFullMatch(planQuery(vocabulary, { ...request, query: `"${form}"`, filter: request.scope }));
   const isKnown = (form: string): boolean => vocabulary.isOnAnyPage(form) && isInScope(form);
   const context = { vocabulary, isKnown, occurTogether, isDefined: (form: string) => synonyms.has(form) };
-  const correction = isPinned ? null : correctionOf(query, parseQuery(query + star), context);
+  const respelling = isPinned ? null : correctionOf(query, parseQuery(query + star), context);
   // Half a word means nothing to a model.
-  const neighbours =
-    request.vector && !star && plan.items.length > 0
-      ? new Neighbours(searcher, plan, request, request.vector)
-      : undefined;
-  // A word that is on no page may be no mistake: "vacation" is not "location", if the page that it is near lacks that.
-  const isMeant = (other: string): boolean => {
-    const urls = neighbours?.matchingUrls.slice(0, 1) ?? [];
-    const typedWords = new Set(plan.items.map(({ text }) => text));
-    const items = planOf(other).items.filter(({ text }) => !typedWords.has(text));
-    return urls.length > 0 && !searcher.hasFullMatch({ items, extras: [], conditions: [{ kind: "pages", urls }] });
-  };
-  if (correction !== null && request.correct && !searcher.hasFullMatch(plan) && !isMeant(correction)) {
-    const found = find(planOf(correction + star));
+  const neighboursOf = (one: QueryPlan, vector?: QueryVector): Neighbours | undefined =>
+    vector && !star && one.items.length > 0 ? new Neighbours(searcher, one, request, vector) : undefined;
+  const neighbours = neighboursOf(plan, request.vector);
+  const respelt = respelling === null ? undefined : planOf(respelling + star);
+  const others = respelt && neighboursOf(respelt, request.correctionVector);
+  const correction = others && neighbours?.isMeantRatherThan(others) ? null : respelling;
+  if (correction !== null && respelt && request.correct && !searcher.hasFullMatch(plan)) {
+    const found = find(respelt, others);
     // An image's words are in no dictionary of words, so a query for them only looks misspelt.
     if (found.total > 0 && !(request.images && find(plan).hits.some(({ missing }) => missing.length === 0)))
       return { query, correction, corrected: true, excluded, ...found };

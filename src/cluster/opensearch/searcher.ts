@@ -63,8 +63,8 @@ export class RemoteSearcher implements Searcher {
   readonly #retrievals: BatchLoader<string, { answer: SearchResponse; pages: FoundPage[] }>;
   readonly #texts: BatchLoader<number, { text: PageText; sources: string[] } | null>;
   readonly #neighbours: BatchLoader<string, NearPage[]>;
-  /** A search has at most one. */
-  #vector!: QueryVector;
+  /** By the request for their neighbours. */
+  readonly #vectors = new Map<string, QueryVector>();
   readonly #stages: Stage[];
 
   constructor(remote: Remote) {
@@ -84,7 +84,8 @@ export class RemoteSearcher implements Searcher {
     this.#neighbours = new BatchLoader(async (requests) => {
       const answers = await remote.search(requests);
       const idsIn = ({ hits }: SearchResponse): number[] => hits.hits.map((hit) => factsIn(hit)[0]);
-      return Promise.all(answers.map((answer) => remote.nearestAmong(idsIn(answer), this.#vector)));
+      const vectors = requests.flatMap((request) => this.#vectors.get(request) ?? []);
+      return Promise.all(answers.map((answer, i) => remote.nearestAmong(idsIn(answer), vectors[i])));
     });
     this.#stages = [[summaries, sources, counts], [tests, this.#neighbours], [this.#retrievals], [this.#texts]];
     this.vocabulary = new RemoteVocabulary({
@@ -139,9 +140,10 @@ export class RemoteSearcher implements Searcher {
   }
 
   nearest(query: QueryVector, conditions: readonly Clause[]): NearPage[] {
-    this.#vector = query;
     const filter = conditions.length > 0 ? this.#translator.filter(conditions) : undefined;
-    return this.#neighbours.get(requestOf({ ...nearestRequest(query, filter), ...columns("facts") })) ?? [];
+    const request = requestOf({ ...nearestRequest(query, filter), ...columns("facts") });
+    this.#vectors.set(request, query);
+    return this.#neighbours.get(request) ?? [];
   }
 
   hasManyHosts(): boolean {

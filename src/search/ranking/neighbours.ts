@@ -10,7 +10,7 @@ import type { SearchRequest } from "../request.ts";
 import type { PageFacts, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import { bestSectionLabel } from "./labels.ts";
-import { type Pair, pairsOf, verbatimShareOf } from "./proximity.ts";
+import { pairsOf, verbatimShareOf } from "./proximity.ts";
 import type { RankedPage } from "./rerank.ts";
 
 /** What a page must have to be near at all: it passes the filters, and has the phrases and prefixes. */
@@ -36,7 +36,9 @@ export class Neighbours {
   readonly #nearest: Map<string, NearPage>;
   readonly #query: QueryVector;
   readonly #wordCount: number;
-  readonly #pairs: Pair[];
+  readonly #searcher: Searcher;
+  readonly #plan: QueryPlan;
+  readonly #best: number;
   /** The similarity below which nothing is known, or nothing matters. */
   readonly #floor: number;
 
@@ -49,13 +51,27 @@ export class Neighbours {
     this.#floor = Math.min(last, best - leastSpan);
     this.#nearest = new Map(pages.map((page) => [page.url, page]));
     this.#query = query;
-    this.#pairs = pairsOf(plan.items);
+    this.#searcher = searcher;
+    this.#plan = plan;
+    this.#best = best;
     this.#wordCount = plan.items.filter(({ exactForm }) => !isFunctionWord(exactForm ?? "")).length;
     this.urls = pages.map(({ url }) => url);
     // Where some words are required, every neighbour matches by words.
     const matching =
       conditions.length > plan.conditions.length ? [] : pages.filter(({ chunks }) => chunks[0].similarity >= least);
     this.matchingUrls = matching.map(({ url }) => url);
+  }
+
+  /**
+   * A word that is on no page may be no mistake. "vacation" is not "location" if the page that it is near lacks that word,
+   * and the other spelling is no nearer to any page.
+   */
+  isMeantRatherThan(other: Neighbours): boolean {
+    const urls = this.matchingUrls.slice(0, 1);
+    const margin = this.#wordCount === 1 ? TUNING.meaning.spellingMargin : 0;
+    if (urls.length === 0 || other.#best > this.#best + margin) return false;
+    const items = other.#plan.items.filter(({ text }) => !this.#plan.items.some((item) => item.text === text));
+    return !this.#searcher.hasFullMatch({ items, extras: [], conditions: [{ kind: "pages", urls }] });
   }
 
   chunksOf(url: string): NearChunk[] {
@@ -88,7 +104,7 @@ export class Neighbours {
   #weightBeside({ labels, evidence }: RankedPage): number {
     const { weights, labelTrust, quotedWeight } = TUNING.meaning;
     const fit = Math.max(labels[TITLE_LABEL].fit, bestSectionLabel(labels).fit);
-    if (verbatimShareOf(this.#pairs, evidence.positions) === 1) return quotedWeight;
+    if (verbatimShareOf(pairsOf(this.#plan.items), evidence.positions) === 1) return quotedWeight;
     const count = Math.min(Math.max(1, this.#wordCount), weights.length);
     return weights[count - 1] * (1 - fit) ** labelTrust;
   }
