@@ -95,8 +95,8 @@ export const TUNING = {
     /** A page with none of the words is a hit if it is this near, and nearly as near as the nearest. */
     leastSimilarity: 0.38,
     leastShareOfBest: 0.75,
-    /** A lone word is near any page that has it, so its correction must be this much nearer than it is to count as nearer. */
-    spellingMargin: 0.1,
+    /** How much nearer to some page than its correction a query must be to stand. A lone correction is near any page that has it. */
+    typedLead: { usual: 0.03, loneWord: -0.1 },
     /** What a page with none of the words scores in the first stage. */
     bareScore: 0.001,
     /** By the count of the query's words: what a page's strength is worth, in multiples of the best score by words. */

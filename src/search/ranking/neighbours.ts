@@ -64,12 +64,12 @@ export class Neighbours {
 
   /**
    * A word that is on no page may be no mistake. "vacation" is not "location" if the page that it is near lacks that word,
-   * and the other spelling is no nearer to any page.
+   * and the other spelling is further from any page.
    */
   isMeantRatherThan(other: Neighbours): boolean {
     const urls = this.matchingUrls.slice(0, 1);
-    const margin = this.#wordCount === 1 ? TUNING.meaning.spellingMargin : 0;
-    if (urls.length === 0 || other.#best > this.#best + margin) return false;
+    const lead = TUNING.meaning.typedLead[this.#wordCount === 1 ? "loneWord" : "usual"];
+    if (urls.length === 0 || this.#best - other.#best < lead) return false;
     const items = other.#plan.items.filter(({ text }) => !this.#plan.items.some((item) => item.text === text));
     return !this.#searcher.hasFullMatch({ items, extras: [], conditions: [{ kind: "pages", urls }] });
   }
