@@ -44,7 +44,13 @@ describe("a search by meaning", () => {
 
   test("obeys phrases, exclusions, filters and blocks", async () => {
     const { site, engine } = await embedded();
-    for (const query of ['"vacation"', "vacation -shoes", "vacation inurl:cars", 'vacation "pay you"'])
+    for (const query of [
+      '"vacation"',
+      "vacation -shoes",
+      "vacation inurl:cars",
+      'vacation "pay you"',
+      "(vacation -shoes) OR (vacation inurl:cars)",
+    ])
       expect(await ranked(engine, query), query).not.toContain("/rules");
     expect(await ranked(engine, "vacation", { match: "all" })).toEqual([]);
     expect(await ranked(engine, "vacation refund", { filter: "inurl:costs" })).toEqual(["/costs"]);
@@ -84,7 +90,8 @@ describe("embedding", () => {
     embedder.texts.length = 0;
     site.routes["/rules"] = rules("Start the wireguard client.");
     await engine.crawl();
-    expect(embedder.texts).toEqual([expect.stringContaining("Rules > Part 3: Start the wireguard client.")]);
+    const passages = embedder.texts.filter((text) => text.includes(":"));
+    expect(passages).toEqual([expect.stringContaining("Rules > Part 3: Start the wireguard client.")]);
     expect([await ranked(engine, "vacation"), await ranked(engine, "tunnel")]).toEqual([[], ["/rules"]]);
     expect(await countVectors(engine)).toBe(before);
 
@@ -111,11 +118,27 @@ describe("embedding", () => {
     expect(await engine.search("receipt")).toMatchObject({ total: 1, notice: expect.stringContaining("words alone") });
   });
 
+  test("goes on past a text that its server refuses, and a refused query spoils no other", async () => {
+    const embedder = await startEmbedder();
+    embedder.before = (texts) => texts.some((text) => text.includes("garage")) && { status: 400 };
+    const { engine, summary, notices } = await crawlSite(HANDBOOK, embedder.options());
+    expect([summary.embedding.error, notices.at(-1)]).toEqual([null, expect.stringContaining("refused 1 passage,")]);
+    expect([await ranked(engine, "garage"), await ranked(engine, "refund")]).toEqual([["/cars"], ["/costs"]]);
+  });
+
+  test("notices another model under the same name", async () => {
+    const { site, engine, embedder } = await embedded();
+    embedder.swapsModel = true;
+    site.routes["/cars"] = page("Cars", "<p>The garage is full.</p>");
+    expect((await engine.crawl()).embedding).toMatchObject({ passages: 6, embedded: 6 });
+    expect(await ranked(engine, "vacation")).toEqual(["/rules"]);
+  });
+
   test("starts anew for another model once that answers, and can be stopped", async () => {
     const { engine, embedder } = await embedded();
     embedder.before = (texts) => texts.length > 1 && { status: 404 };
     expect((await engine.reindex(embedder.options("misspelt"))).embedding.error).toContain("HTTP 404");
-    expect(await ranked(engine, "refund")).toEqual(["/costs"]);
+    expect([await ranked(engine, "refund"), (await engine.status()).embedding.model]).toEqual([["/costs"], "toy"]);
     embedder.before = () => undefined;
     expect((await engine.reindex(embedder.options("other"))).embedding).toMatchObject({ passages: 6, embedded: 6 });
     expect([await ranked(engine, "vacation"), await countVectors(engine)]).toEqual([["/rules"], 6]);

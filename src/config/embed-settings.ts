@@ -23,7 +23,7 @@ function overlay(
   { embed, embedModel, embedUrl, rerankModel }: EmbedOptions,
   folder: string,
 ): EmbedSettings | null {
-  if (embed === false || (!old && !(embed || embedModel || embedUrl || rerankModel))) return null;
+  if (embed === false || (!old && !(embed || embedModel || embedUrl))) return null;
   const usual = old ?? { model: DEFAULT_EMBED_MODEL, rerankModel: DEFAULT_RERANK_MODEL };
   const reranker = { rerankModel: rerankModel === undefined ? usual.rerankModel : rerankerOf(rerankModel, folder) };
   if (embedUrl !== undefined) {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { lruCache } from "../base/cache.ts";
 import { checkDimensions } from "../indexing/vector-space.ts";
 import { openCrossEncoder, openEncoder } from "../models/open.ts";
-import { type CrossEncoder, type Encoder, type Loading, ModelUnavailable } from "../models/types.ts";
+import { type CrossEncoder, type Encoder, InputRefused, type Loading, ModelUnavailable } from "../models/types.ts";
 import type { StoredSpace } from "../storage/vectors.ts";
 
 /** After a failure, a model is left alone for so long, so that not every search waits for it. */
@@ -40,13 +40,18 @@ class ModelSlot<Model extends { close(): void }> {
       return result;
     } catch (error) {
       if (!(error instanceof ModelUnavailable)) throw error;
-      if (model !== this.#model) return null;
+      // One visitor's odd query must not cost the others their model.
+      if (model !== this.#model || error instanceof InputRefused) return null;
       this.close();
-      this.#restsUntil = performance.now() + REST_MS;
+      this.rest();
       if (error.message !== this.#lastFailure) this.#onFailure(error.message);
       this.#lastFailure = error.message;
       return null;
     }
+  }
+
+  rest(): void {
+    this.#restsUntil = performance.now() + REST_MS;
   }
 
   close(): void {
@@ -65,7 +70,6 @@ export class QueryModels {
   readonly #crossEncoder: ModelSlot<CrossEncoder>;
   /** The next page of hits, and the answer above them, need the same vector. */
   readonly #vectors = lruCache<string, Float32Array>(CACHED_QUERIES);
-
   readonly #patienceMs: number | undefined;
 
   constructor(loading: Loading, patienceMs?: number) {
@@ -92,7 +96,9 @@ export class QueryModels {
     if (known) return known;
     const embedding = this.#encoder.use([space.id, space.model, space.url].join(), open, embed);
     if (this.#patienceMs === undefined) return embedding;
-    return Promise.race([embedding, sleep(this.#patienceMs, null, { ref: false })]);
+    const vector = await Promise.race([embedding, sleep(this.#patienceMs, undefined, { ref: false })]);
+    if (vector === undefined) this.#encoder.rest();
+    return vector ?? null;
   }
 
   withCrossEncoder<Result>(name: string, work: (model: CrossEncoder) => Promise<Result>): Promise<Result | null> {

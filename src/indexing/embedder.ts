@@ -1,6 +1,6 @@
 import { withAbort } from "../base/async.ts";
 import { packVector } from "../index/vectors/format.ts";
-import type { Encoder } from "../models/types.ts";
+import { type Encoder, InputRefused } from "../models/types.ts";
 import type { ChunkRun, PASSES, StoredSpace, VectorStore } from "../storage/vectors.ts";
 import { chunkPage } from "./chunking.ts";
 import { checkDimensions } from "./vector-space.ts";
@@ -27,6 +27,8 @@ interface Batch {
 export class Embedder {
   /** How many texts the model has been given. */
   embedded = 0;
+  /** How many of them a server would not take. They are left to words. */
+  refused = 0;
   readonly #store: VectorStore;
   readonly #encoder: Encoder;
   readonly #space: StoredSpace;
@@ -106,10 +108,30 @@ export class Embedder {
   }
 
   async #embed(texts: readonly string[], signal: AbortSignal): Promise<Uint8Array[]> {
-    const vectors = texts.length > 0 ? await this.#encoder.embed(texts, "passage", signal) : [];
+    const vectors = texts.length > 0 ? await this.#vectorsOf(texts, signal) : [];
     checkDimensions(this.#space, vectors);
     this.embedded += texts.length;
     return vectors.map(packVector);
+  }
+
+  /** One text that a server refuses must not hold up all others. It gets a vector that is near nothing. */
+  async #vectorsOf(texts: readonly string[], signal: AbortSignal): Promise<Float32Array[]> {
+    try {
+      return await this.#encoder.embed(texts, "passage", signal);
+    } catch (error) {
+      if (!(error instanceof InputRefused)) throw error;
+    }
+    if (texts.length > 1) {
+      const half = texts.length >> 1;
+      return [
+        ...(await this.#vectorsOf(texts.slice(0, half), signal)),
+        ...(await this.#vectorsOf(texts.slice(half), signal)),
+      ];
+    }
+    // If it refuses a plain word too, the text is not to blame.
+    await this.#encoder.embed(["text"], "passage", signal);
+    this.refused++;
+    return [new Float32Array(this.#space.dimensions)];
   }
 
   async *#batchesOf(pass: keyof typeof PASSES): AsyncGenerator<Batch> {

@@ -31,15 +31,17 @@ export async function spaceOf(
   encoder: Encoder,
   url: string | undefined,
   known: StoredSpace | null,
-  signal: AbortSignal,
+  { signal, probesServer }: { signal: AbortSignal; probesServer: boolean },
 ): Promise<StoredSpace> {
   const { name: model, identity, maxTokens, languages } = encoder.traits;
-  if (known?.identity === identity && known.url === url) return { ...known, model };
+  // A server may have put another model under the same name.
+  if (known?.identity === identity && known.url === url && !(url && probesServer)) return { ...known, model };
   const queries = await encoder.embed(UNRELATED.query, "query", signal);
   const [first] = queries;
   const probeOf = ({ probe, dimensions }: StoredSpace): Int8Array =>
     unpackVector(Buffer.from(probe, "base64"), new Int8Array(dimensions));
-  if (known?.identity === identity && cosine(first, probeOf(known)) >= SAME_MODEL_COSINE) return { ...known, url };
+  const isAlike = known?.identity === identity && known.dimensions === first.length;
+  if (isAlike && cosine(first, probeOf(known)) >= SAME_MODEL_COSINE) return { ...known, url };
   const passages = await encoder.embed(UNRELATED.passage, "passage", signal);
   const baseline =
     sumOf(queries, (query) => sumOf(passages, (passage) => cosine(query, passage))) / queries.length / passages.length;
@@ -66,6 +68,6 @@ export function checkDimensions({ model, dimensions }: StoredSpace, vectors: rea
   const other = vectors.find(({ length }) => length !== dimensions);
   if (other)
     throw new ModelUnavailable(
-      `the model ${model} now gives ${other.length} dimensions in place of ${dimensions}, so it is another one; drop the old vectors with "itsy reindex --no-embed", and embed again`,
+      `the model ${model} now gives ${other.length} dimensions in place of ${dimensions}, so it is another one; run "itsy reindex"`,
     );
 }

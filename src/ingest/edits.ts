@@ -99,7 +99,7 @@ export async function reindex(
     }
     await store.changes.logAllPages();
     await indexer.analyse({ signal });
-    return { pages: await store.pages.count(), embedding: await embedPages(backend, options) };
+    return { pages: await store.pages.count(), embedding: await embedPages(backend, { ...options, verifies: true }) };
   });
 }
 

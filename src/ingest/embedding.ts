@@ -1,5 +1,6 @@
 // Embedding follows every change to the pages, once their words are searchable.
 
+import { counted } from "../base/format.ts";
 import { embedSettingsOf } from "../config/embed-settings.ts";
 import type { Config, EmbedOptions, EmbedSettings } from "../config/option-types.ts";
 import { updateChunks } from "../indexing/chunking.ts";
@@ -8,7 +9,7 @@ import { IndexUnavailable } from "../indexing/search-index.ts";
 import { spaceOf } from "../indexing/vector-space.ts";
 import { openCrossEncoder, openEncoder } from "../models/open.ts";
 import { type Encoder, type Loading, ModelUnavailable } from "../models/types.ts";
-import type { EmbeddingState, StoredSpace } from "../storage/vectors.ts";
+import type { EmbeddingState, StoredSpace, VectorStore } from "../storage/vectors.ts";
 import type { Backend } from "./backend.ts";
 import type { EmbeddingSummary } from "./progress.ts";
 
@@ -16,6 +17,8 @@ interface EmbeddingRun {
   signal: AbortSignal;
   /** Keeps it to these pages. */
   urls?: readonly string[];
+  /** Makes sure that a server still has the same model, even if there is nothing to embed. */
+  verifies?: boolean;
   onNotice?(message: string): void;
   onProgress?(progress: EmbeddingProgress): void;
 }
@@ -52,11 +55,14 @@ export async function embedPages(backend: Backend, run: EmbeddingRun): Promise<E
     // OpenSearch gets a page's vectors with the page, which is logged as changed.
     const publish = async (): Promise<void> => (urls ? indexer.publish(urls) : indexer.update(signal));
     await embedder.run(signal, onProgress, publish);
+    if (embedder.refused > 0)
+      notify(`The embeddings server refused ${counted(embedder.refused, "passage")}, which only words will find.`);
     if (!urls) await fetchReranker(state.settings, { notify, signal });
   } catch (cause) {
     signal.throwIfAborted();
     if (!(cause instanceof ModelUnavailable || cause instanceof IndexUnavailable)) throw cause;
     error = cause.message;
+    if (!embedder && (await keepKnownModel(store.vectors, state))) error += `; ${state.space?.model} stays in use`;
   } finally {
     signal.removeEventListener("abort", close);
     close();
@@ -70,14 +76,23 @@ async function enterSpace(
   { store }: Backend,
   state: EmbeddingState,
   encoder: Encoder,
-  { signal, urls, onNotice }: EmbeddingRun,
+  { signal, urls, verifies, onNotice }: EmbeddingRun,
 ): Promise<StoredSpace> {
-  const space = await spaceOf(encoder, state.settings.url, state.space, signal);
+  const probesServer = verifies || (await store.vectors.pending("all", urls)).length > 0;
+  const space = await spaceOf(encoder, state.settings.url, state.space, { signal, probesServer });
   if (JSON.stringify(space) !== JSON.stringify(state.space)) await store.vectors.setSpace(space);
   if (space.id === state.space?.id) return space;
   if (state.space) onNotice?.("The model is another one, so all passages are embedded anew.");
   await updateChunks(store, urls, signal);
   return space;
+}
+
+/** Forgets a new model that has failed, so that a mistyped name does not fail every later crawl. False if it is not new. */
+async function keepKnownModel(vectors: VectorStore, { settings, space }: EmbeddingState): Promise<boolean> {
+  const isSame = space?.url === settings.url && space?.model.split("@")[0] === settings.model.split("@")[0];
+  if (!space || isSame) return false;
+  await vectors.configure({ ...settings, model: space.model, url: space.url });
+  return true;
 }
 
 /** The first question should not wait for a download. Who embeds on a server may never ask one, and is spared it. */

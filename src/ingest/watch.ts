@@ -14,6 +14,7 @@ import { describeEmbedding } from "./progress.ts";
 /** A save may be several steps, so a walk waits for a lull, though not for ever. */
 const LULL = { ms: 100, mostMs: 600 };
 const PROGRESS_MS = 10_000;
+const EMBED_RETRY_MS = 60_000;
 const POLL_MS = 500;
 /** After so long without a change, ranks and templates are worked out again. */
 const ANALYSIS_DELAY_MS = 3000;
@@ -33,7 +34,7 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
   const woken = new ConditionVariable();
   let analysis: AbortController | undefined;
   let isAnalysed = true;
-  let isEmbedded = false;
+  let embedsAt = 0;
   let embeddingError: string | null = null;
   let changedAt = 0;
   let rescanMs = RESCAN_MS.usual;
@@ -62,7 +63,7 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
       const deadline = performance.now() + LULL.mostMs;
       while (quietFor() < LULL.ms && performance.now() < deadline) await sleep(LULL.ms - quietFor());
       await whenFree(refresh);
-    } else if (!isEmbedded) {
+    } else if (performance.now() >= embedsAt) {
       await whenFree(() => withAbort([signal], embed));
     } else if (!isAnalysed && quietFor() >= ANALYSIS_DELAY_MS) {
       await whenFree(() => withAbort([signal], analyse));
@@ -86,7 +87,7 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
     const { added, updated } = job.progress.changes;
     const changes = { added, updated, removed: job.progress.removed, failed: job.progress.failed };
     if (sumOfCounts(changes) === 0) return;
-    [isAnalysed, isEmbedded] = [false, false];
+    [isAnalysed, embedsAt] = [false, 0];
     request.onChange?.(changes);
   }
 
@@ -114,7 +115,8 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
     try {
       const error = (await embedPages(backend, { signal: controller.signal, onNotice, onProgress }))?.error ?? null;
       if (error !== null && error !== embeddingError) onNotice?.(error);
-      [embeddingError, isEmbedded] = [error, true];
+      embeddingError = error;
+      embedsAt = error === null ? Number.POSITIVE_INFINITY : performance.now() + EMBED_RETRY_MS;
     } catch (error) {
       if (!controller.signal.aborted) throw error;
     }

@@ -63,7 +63,7 @@ export class HubModel {
   }
 
   #download(path: string, to: string): Promise<void> {
-    return this.#get(path, ({ body }) => pipeline(body ?? [], createWriteStream(to)));
+    return this.#get(path, ({ body }) => pipeline(body ?? [], createWriteStream(to, { flush: true })));
   }
 
   async #get<Result>(path: string, read: (response: Response) => Promise<Result>): Promise<Result> {

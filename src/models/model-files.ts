@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { open, readFile, writeFile } from "node:fs/promises";
+import { open, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, isAbsolute, join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { bertGraph, GRAPH_VERSION, isPlainBert, type ModelConfig } from "./bert.ts";
@@ -96,9 +96,14 @@ async function graphOf(find: FileFinder, config: ModelConfig): Promise<{ graphPa
   const weights = isPlainBert(config) ? await find("model.safetensors") : null;
   if (weights !== null) {
     const fingerprint = await fingerprintOf(weights);
-    const path = cachePath("itsy", "graphs", `${fingerprint}-${GRAPH_VERSION}.onnx`);
+    // A damaged copy may have the same samples, and must not give its graph to the original.
+    const origin = createHash("sha256")
+      .update(`${weights} ${(await stat(weights)).mtimeMs}`)
+      .digest("hex")
+      .slice(0, 8);
+    const path = cachePath("itsy", "graphs", `${fingerprint}-${origin}-${GRAPH_VERSION}.onnx`);
     return {
-      graphPath: await makeOnce(path, (partial) => writeFile(partial, bertGraph(weights, config))),
+      graphPath: await makeOnce(path, (partial) => writeFile(partial, bertGraph(weights, config), { flush: true })),
       fingerprint,
     };
   }

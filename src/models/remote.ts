@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../base/errors.ts";
 import { conventionsOf } from "./conventions.ts";
-import { type Encoder, ModelUnavailable, normalised } from "./types.ts";
+import { type Encoder, InputRefused, ModelUnavailable, normalised } from "./types.ts";
 
 const CONCURRENCY = 4;
 /** A searcher waits, and has words to fall back on. A server may have to load its model for the first batch. */
@@ -39,6 +39,7 @@ async function post(target: URL, body: string, isIndexing: boolean, signal?: Abo
     const timeout = AbortSignal.timeout(timeoutMs);
     let pauseMs: number | undefined = RETRY_PAUSES_MS[tries];
     let problem: string;
+    let isInputRefused = false;
     try {
       // A redirect would take the text to a server that nobody named.
       const response = await fetch(target, {
@@ -51,6 +52,7 @@ async function post(target: URL, body: string, isIndexing: boolean, signal?: Abo
       const text = await response.text();
       if (response.ok) return text;
       problem = refusalOf(response.status);
+      isInputRefused = [400, 413, 422].includes(response.status);
       if (response.status < 500) pauseMs = undefined;
       if (response.status === 429 && tries < RATE_LIMIT_TRIES && !text.includes("insufficient_quota"))
         pauseMs = Math.min(MAX_RETRY_AFTER_MS, 1000 * (Number(response.headers.get("retry-after")) || 2 ** tries));
@@ -59,7 +61,8 @@ async function post(target: URL, body: string, isIndexing: boolean, signal?: Abo
       if (timeout.aborted) throw failure(target, `sent no answer in ${timeoutMs / 1000} s`);
       problem = `cannot be reached (${codeOf((error as Error).cause) || "no connection"}); check that it is running`;
     }
-    if (pauseMs === undefined || !isIndexing) throw failure(target, problem);
+    if (pauseMs === undefined || !isIndexing)
+      throw failure(target, problem, isInputRefused ? InputRefused : ModelUnavailable);
     await sleep(pauseMs, undefined, { signal });
   }
 }
@@ -77,7 +80,8 @@ function vectorsIn(text: string, count: number, target: URL): Float32Array[] {
     const sorted = data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0));
     const isVector = ({ embedding }: (typeof data)[number]): boolean =>
       embedding.length > 0 && embedding.length <= MAX_DIMENSIONS && embedding.every(Number.isFinite);
-    if (sorted.length === count && sorted.every(isVector))
+    const isBlank = count > 1 && sorted.every(({ embedding }) => !embedding.some(Boolean));
+    if (sorted.length === count && sorted.every(isVector) && !isBlank)
       return sorted.map(({ embedding }) => normalised(Float32Array.from(embedding)));
   } catch {
     // It is reported below.
@@ -85,6 +89,6 @@ function vectorsIn(text: string, count: number, target: URL): Float32Array[] {
   throw failure(target, "sent something other than one vector for each text; check --embed-url");
 }
 
-function failure({ origin }: URL, problem: string): ModelUnavailable {
-  return new ModelUnavailable(`the embeddings server ${origin} ${problem}`);
+function failure({ origin }: URL, problem: string, Failure = ModelUnavailable): ModelUnavailable {
+  return new Failure(`the embeddings server ${origin} ${problem}`);
 }

@@ -1,6 +1,9 @@
 /** A model cannot be had or run. Words still work, so this never ends a crawl or a search. */
 export class ModelUnavailable extends Error {}
 
+/** A server will not take these texts, though it may take others. */
+export class InputRefused extends ModelUnavailable {}
+
 /** For work that may have to download. */
 export interface Loading {
   notify(message: string): void;

@@ -1,6 +1,10 @@
 // What a search by meaning asks of an index, and gets from it.
 
+import { shorten } from "../document/plain-text.ts";
 import { parseQuery, type QueryNode } from "./query/syntax.ts";
+
+/** A small model reads no more of a query, and a server may refuse more. */
+const MAX_LENGTH = 1000;
 
 /** What one model's vectors are like. A database has those of one space at a time. */
 export interface VectorSpace {
@@ -45,5 +49,5 @@ export function meaningOf(query: string, { languages }: VectorSpace): string {
   // In a lone `.open` or `--force` the sign is the point, and a model reads past it.
   if (/^[^\p{L}\p{N}]\S*$/u.test(text)) return "";
   const isEnglishOnly = languages?.join() === "en";
-  return (isEnglishOnly ? /\p{Script=Latin}{2}/u : /\p{L}/u).test(text) ? text : "";
+  return (isEnglishOnly ? /\p{Script=Latin}{2}/u : /\p{L}/u).test(text) ? shorten(text, MAX_LENGTH) : "";
 }

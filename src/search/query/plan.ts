@@ -144,7 +144,9 @@ function choiceOf(kind: "any" | "best", choices: readonly Parts[]): Parts {
     weight: Math.max(...worded.map(({ items }) => sumOf(items, ({ weight }) => weight))),
     words: worded.flatMap(({ items }) => items.flatMap(({ words }) => words)),
     exactForm: null,
-    isLiteral: worded.every(({ items }) => items.some(({ isLiteral }) => isLiteral)),
+    isLiteral: choices.some(
+      ({ items, conditions }) => conditions.length > 0 || items.some(({ isLiteral }) => isLiteral),
+    ),
   };
   return { items: [item], conditions: [] };
 }

@@ -5,7 +5,7 @@ import { sumOf } from "../../base/collections.ts";
 import { TITLE_LABEL } from "../../index/outline.ts";
 import { knowsLanguage } from "../../models/types.ts";
 import type { NearChunk, NearPage, QueryVector } from "../meaning.ts";
-import type { Clause, QueryPlan } from "../query/clauses.ts";
+import { askedText, type Clause, type QueryPlan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
 import type { PageFacts, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
@@ -68,8 +68,11 @@ export class Neighbours {
    */
   isMeantRatherThan(other: Neighbours): boolean {
     const urls = this.matchingUrls.slice(0, 1);
-    const lead = TUNING.meaning.typedLead[this.#wordCount === 1 ? "loneWord" : "usual"];
-    if (urls.length === 0 || this.#best - other.#best < lead) return false;
+    const isLoneWord = this.#wordCount === 1;
+    // A slip is seldom in a word's first letter.
+    const mayBeSlip = !isLoneWord || askedText(this.#plan)[0] === askedText(other.#plan)[0];
+    const lead = TUNING.meaning.typedLead[isLoneWord ? "loneWord" : "usual"];
+    if (urls.length === 0 || (mayBeSlip && this.#best - other.#best < lead)) return false;
     const items = other.#plan.items.filter(({ text }) => !this.#plan.items.some((item) => item.text === text));
     return !this.#searcher.hasFullMatch({ items, extras: [], conditions: [{ kind: "pages", urls }] });
   }
