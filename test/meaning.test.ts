@@ -61,8 +61,8 @@ describe("a search by meaning", () => {
   });
 
   test("corrects a slip, but not a word that means something", async () => {
-    const { engine } = await embedded({ ...HANDBOOK, "/map": page("Map", "<p>Our location is central.</p>") });
-    expect(await engine.search("vacation", { meaning: false })).toMatchObject({ correction: "location" });
+    const { engine } = await embedded({ ...HANDBOOK, "/jobs": page("Jobs", "<p>Ask about a vocation.</p>") });
+    expect(await engine.search("vacation", { meaning: false })).toMatchObject({ correction: "vocation" });
     expect(await engine.search("vacation")).toMatchObject({ correction: null, hits: [{ title: "Rules" }] });
     expect(await engine.search("garrage")).toMatchObject({
       corrected: true,

@@ -11,6 +11,7 @@ import { until } from "../support/itsy.ts";
 import { filler, manyPages, startLinkedSite } from "../support/site.ts";
 import { clusterCommand } from "./support.ts";
 
+const catchUp = (engine) => indexMissed(engine.database, { signal: new AbortController().signal });
 const records = (count, word = "tea") =>
   Array.from({ length: count }, (_, i) => ({
     url: `shop:${i}`,
@@ -126,7 +127,7 @@ describe("a refusal", () => {
   test.each([
     ["an alias with no write index", "no write index", setWriteIndex, false, true],
     ["a pipeline that is missing", "does not exist", setPipeline, "missing", null],
-    ["a limit of the mapping", "mapper_parsing_exception", setDepthLimit, 1, null],
+    ["a limit of the mapping", "index.mapping.depth.limit", setDepthLimit, 1, null],
   ])("for %s drops no change", async (_, cause, set, broken, mended) => {
     const location = await newCluster();
     const engine = await opened(location);
@@ -134,9 +135,9 @@ describe("a refusal", () => {
     const [index] = await indexesOf(location.db);
     await set(index, broken);
     await expect(engine.put(records(5, "coffee"))).rejects.toThrow(cause);
-    await expect(engine.delete(["shop:0"]).then(() => indexMissed(engine.database))).rejects.toThrow(cause);
+    await expect(engine.delete(["shop:0"]).then(() => catchUp(engine))).rejects.toThrow(cause);
     await set(index, mended);
-    await indexMissed(engine.database);
+    await catchUp(engine);
     const totals = [(await engine.search("coffee")).total, (await engine.search("tea", { correct: false })).total];
     expect([totals, await engine.check()]).toEqual([[4, 0], { ok: true, problems: [] }]);
   });
@@ -192,7 +193,7 @@ describe("a refusal", () => {
     await expect(engine.put(records(3))).rejects.toThrow(/413; raise its limit/);
     limit = 200_000;
     await engine.put([{ url: "shop:long", title: "Long", text: `tea ${filler(1, 20_000)}` }]);
-    await indexMissed(engine.database);
+    await catchUp(engine);
     expect([(await engine.search("tea")).total, (await engine.status()).unindexed]).toEqual([3, 0]);
   });
 });
