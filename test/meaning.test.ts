@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sql } from "../src/storage/sql.ts";
 import { startEmbedder } from "./support/embedder.ts";
 import { crawlSite, pathOf, ranked } from "./support/itsy.ts";
@@ -116,6 +116,24 @@ describe("embedding", () => {
     expect(await ranked(engine, "refund")).toEqual(["/costs"]);
     embedder.stop();
     expect(await engine.search("receipt")).toMatchObject({ total: 1, notice: expect.stringContaining("words alone") });
+  });
+
+  test("sends a key only to a server that was named while that key was set", async () => {
+    onTestFinished(() => vi.unstubAllEnvs());
+    vi.stubEnv("ITSY_EMBED_KEY", "theirs");
+    const { site, engine, embedder } = await embedded();
+    const keysSent = () => [...new Set(embedder.requests.splice(0).map(({ headers }) => headers.authorization))];
+    expect(keysSent()).toEqual(["Bearer theirs"]);
+
+    vi.stubEnv("ITSY_EMBED_KEY", "mine");
+    embedder.before = () => embedder.requests.at(-1).headers.authorization !== "Bearer mine" && { status: 401 };
+    site.routes["/cars"] = page("Cars", "<p>The garage is full.</p>");
+    expect((await engine.crawl()).embedding.error).toContain("itsy reindex --missed --embed-url");
+    expect([await ranked(engine, "vacation"), keysSent()]).toEqual([[], [undefined]]);
+
+    const { embedding } = await engine.reindex({ missed: true, embedUrl: embedder.url("/v1") });
+    expect(embedding).toMatchObject({ embedded: 1, error: null });
+    expect([await ranked(engine, "vacation"), keysSent()]).toEqual([["/rules"], ["Bearer mine"]]);
   });
 
   test("goes on past a text that its server refuses, and a refused query spoils no other", async () => {

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { refuseUsage } from "../base/errors.ts";
 import { DEFAULT_EMBED_MODEL, DEFAULT_RERANK_MODEL } from "./defaults.ts";
+import { embedKey, hashKey } from "./embed-key.ts";
 import type { Config, EmbedOptions, EmbedSettings } from "./option-types.ts";
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*(?:@\w[\w.-]*)?$/;
@@ -29,7 +30,9 @@ function overlay(
   if (embedUrl !== undefined) {
     if (embedModel === undefined && usual.url === undefined)
       refuseUsage("--embed-url needs --embed-model, the name of a model that the server has");
-    return { model: embedModel ?? usual.model, url: embedUrl, ...reranker };
+    const key = embedKey();
+    const named = { url: embedUrl, ...(key && { keyHash: hashKey(key, embedUrl) }) };
+    return { ...usual, model: embedModel ?? usual.model, ...named, ...reranker };
   }
   if (embedModel === undefined) return { ...usual, ...reranker };
   // A bare name is no model on the hub, so it is another of the same server's.

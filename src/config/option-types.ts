@@ -53,6 +53,8 @@ export type EmbedOptions = {
 export interface EmbedSettings {
   model: string;
   url?: string;
+  /** Of the key that was set when `url` was named. No other key is sent there. */
+  keyHash?: string;
   rerankModel: string | null;
 }
 

@@ -94,7 +94,7 @@ export class QueryModels {
     const open = (): Promise<Encoder> => openEncoder(space, "queries", this.#loading);
     const known = this.#vectors.get(key);
     if (known) return known;
-    const embedding = this.#encoder.use([space.id, space.model, space.url].join(), open, embed);
+    const embedding = this.#encoder.use([space.id, space.model, space.url, space.keyHash].join(), open, embed);
     if (this.#patienceMs === undefined) return embedding;
     const vector = await Promise.race([embedding, sleep(this.#patienceMs, undefined, { ref: false })]);
     if (vector === undefined) this.#encoder.rest();

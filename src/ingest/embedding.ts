@@ -79,7 +79,8 @@ async function enterSpace(
   { signal, urls, verifies, onNotice }: EmbeddingRun,
 ): Promise<StoredSpace> {
   const probesServer = verifies || (await store.vectors.pending("all", urls)).length > 0;
-  const space = await spaceOf(encoder, state.settings.url, state.space, { signal, probesServer });
+  const { url, keyHash } = state.settings;
+  const space = { ...(await spaceOf(encoder, url, state.space, { signal, probesServer })), keyHash };
   if (JSON.stringify(space) !== JSON.stringify(state.space)) await store.vectors.setSpace(space);
   if (space.id === state.space?.id) return space;
   if (state.space) onNotice?.("The model is another one, so all passages are embedded anew.");
@@ -91,7 +92,7 @@ async function enterSpace(
 async function keepKnownModel(vectors: VectorStore, { settings, space }: EmbeddingState): Promise<boolean> {
   const isSame = space?.url === settings.url && space?.model.split("@")[0] === settings.model.split("@")[0];
   if (!space || isSame) return false;
-  await vectors.configure({ ...settings, model: space.model, url: space.url });
+  await vectors.configure({ ...settings, model: space.model, url: space.url, keyHash: space.keyHash });
   return true;
 }
 

@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../base/errors.ts";
+import { embedKey, hashKey } from "../config/embed-key.ts";
 import { conventionsOf } from "./conventions.ts";
 import { type Encoder, InputRefused, ModelUnavailable, normalised } from "./types.ts";
 
@@ -13,25 +14,37 @@ const MAX_RETRY_AFTER_MS = 60_000;
 const RATE_LIMIT_TRIES = 10;
 const MAX_DIMENSIONS = 16_000;
 
-export function openRemoteEncoder(url: string, name: string, isIndexing: boolean): Encoder {
+export function openRemoteEncoder(
+  url: string,
+  keyHash: string | undefined,
+  name: string,
+  isIndexing: boolean,
+): Encoder {
   const { prefixes, maxTokens, languages } = conventionsOf(name);
   const target = new URL(url);
   target.pathname = `${target.pathname.replace(/(?:\/embeddings)?\/?$/, "")}/embeddings`;
+  const held = embedKey();
+  const key = held && hashKey(held, url) === keyHash ? held : undefined;
   return {
     // A server may move to another address, and still have the same model.
     traits: { name, identity: `served ${name}`, maxTokens, languages },
     concurrency: CONCURRENCY,
     async embed(texts, role, signal) {
       const body = JSON.stringify({ model: name, input: texts.map((text) => prefixes[role] + text) });
-      return vectorsIn(await post(target, body, isIndexing, signal), texts.length, target);
+      return vectorsIn(await post(target, key, body, isIndexing, signal), texts.length, target);
     },
     close() {},
   };
 }
 
 /** No message has the server's own words, as servers repeat keys in their errors. */
-async function post(target: URL, body: string, isIndexing: boolean, signal?: AbortSignal): Promise<string> {
-  const key = process.env.ITSY_EMBED_KEY?.trim();
+async function post(
+  target: URL,
+  key: string | undefined,
+  body: string,
+  isIndexing: boolean,
+  signal?: AbortSignal,
+): Promise<string> {
   if (key && !/^[ -~]+$/.test(key)) throw failure(target, "needs a key of one line of ASCII; check ITSY_EMBED_KEY");
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   const timeoutMs = isIndexing ? TIMEOUT_MS.indexing : TIMEOUT_MS.search;
@@ -51,7 +64,7 @@ async function post(target: URL, body: string, isIndexing: boolean, signal?: Abo
       });
       const text = await response.text();
       if (response.ok) return text;
-      problem = refusalOf(response.status);
+      problem = refusalOf(response.status, key !== embedKey());
       isInputRefused = [400, 413, 422].includes(response.status);
       if (response.status < 500) pauseMs = undefined;
       if (response.status === 429 && tries < RATE_LIMIT_TRIES && !text.includes("insufficient_quota"))
@@ -67,8 +80,11 @@ async function post(target: URL, body: string, isIndexing: boolean, signal?: Abo
   }
 }
 
-function refusalOf(status: number): string {
-  if (status === 401 || status === 403) return `refused the key (HTTP ${status}); check ITSY_EMBED_KEY`;
+function refusalOf(status: number, isKeyWithheld: boolean): string {
+  if (status === 401 || status === 403)
+    return isKeyWithheld
+      ? `wants a key (HTTP ${status}), and ITSY_EMBED_KEY has not been used with it; if you trust it, run "itsy reindex --missed --embed-url" with its URL`
+      : `refused the key (HTTP ${status}); check ITSY_EMBED_KEY`;
   if (status === 402 || status === 429) return `is at its limit of requests or of credit (HTTP ${status})`;
   if (status >= 500) return `failed (HTTP ${status})`;
   return `refused the request (HTTP ${status}); check --embed-model, and --embed-url, which mostly ends in /v1`;

@@ -13,10 +13,9 @@ import { CURRENT_PAGES, IS_CURRENT, isSpace, storedCentre } from "./vector-rows.
 const CENTRE_SAMPLE = 300;
 const VECTOR_TABLES = ["chunked_pages", "chunks", "released_vectors", "vectors"];
 
-export interface StoredSpace extends VectorSpace {
+export interface StoredSpace extends VectorSpace, Pick<EmbedSettings, "url" | "keyHash"> {
   /** The model that made the vectors, which is the one that must embed queries. */
   model: string;
-  url?: string;
   identity: string;
   /** A fixed text's vector, packed and in base64. It tells whether another server has the same model. */
   probe: string;
