@@ -1,6 +1,6 @@
 // Queues URLs on 1,000 hosts, and then times the frontier's steady work: to hand one out, store it and queue another.
 //   node frontier-run.js DATABASE SIZE [TIMED_URLS]
-import { BatchCommitter } from "../../dist/sources/batch-committer.js";
+import { VisitBatchCommitter } from "../../dist/sources/batch-committer.js";
 import { Frontier } from "../../dist/sources/web/frontier.js";
 import { SqliteStore } from "../../dist/storage/sqlite/store.js";
 import { randomOf } from "./measure.js";
@@ -42,7 +42,7 @@ while (made < Number(process.argv[3]))
 const stop = new AbortController();
 const outcome = { kind: "failed", reason: "http-status", detail: "", status: 404, redirect: null, gone: false };
 const unstored = new Set();
-const committer = new BatchCommitter(
+const committer = new VisitBatchCommitter(
   store.crawl,
   () => unstored.size,
   async (_, { hostQueues }) => {

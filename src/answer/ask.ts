@@ -3,8 +3,8 @@ import { counted } from "../base/format.ts";
 import { MODEL_DEFAULTS } from "../config/defaults.ts";
 import type { ModelOptions } from "../config/option-types.ts";
 import { checkText } from "../search/request.ts";
-import { Draft } from "./draft.ts";
-import { complete, ModelFailure } from "./model.ts";
+import { AnswerDraft } from "./draft.ts";
+import { complete, LanguageModelFailure } from "./model.ts";
 import { type Model, toModel } from "./options.ts";
 import { promptOf, withinBudget, withinContext } from "./prompt.ts";
 import { findPassages } from "./retrieve.ts";
@@ -42,11 +42,11 @@ async function written(
   onQuote?.(passages[0]);
   const sent = withinContext(question, passages, model.maxPromptTokens);
   const secrets = [model.key ?? "", ...model.url.searchParams.values()];
-  const draft = new Draft(question, sent, secrets, (text) => void (signal?.aborted || onText?.(text)));
+  const draft = new AnswerDraft(question, sent, secrets, (text) => void (signal?.aborted || onText?.(text)));
   try {
     await complete(model, promptOf(question, sent), draft, signal);
   } catch (error) {
-    if (!(error instanceof ModelFailure)) throw error;
+    if (!(error instanceof LanguageModelFailure)) throw error;
     return quoted(passages, error.message);
   }
   const outcome = draft.finish();

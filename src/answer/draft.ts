@@ -7,7 +7,7 @@ import type { Citation } from "./types.ts";
  * A model's answer while it is written. What is shown cannot be taken back, so text is held until a citation follows
  * it and all up to there is grounded.
  */
-export class Draft implements ReplyListener {
+export class AnswerDraft implements ReplyListener {
   readonly #question: string;
   readonly #newChecker: () => CitationChecker;
   readonly #show: (text: string) => void;

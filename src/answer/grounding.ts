@@ -1,5 +1,5 @@
-import { isGerman, NameSet } from "./names.ts";
-import { NumberSet } from "./numbers.ts";
+import { isGerman, KnownNames } from "./names.ts";
+import { KnownNumbers } from "./numbers.ts";
 import type { Citation } from "./types.ts";
 
 /** Links and citations, which `CitationChecker` has checked, and "passage 2". */
@@ -20,8 +20,8 @@ export function groundingFault(text: string, cited: readonly Citation[], questio
   const source = [question, ...cited.flatMap(({ title, section, url, quote }) => [title, section, url, quote])].join(
     "\n",
   );
-  if (!new NumberSet(source).hasAllIn(claims)) return "the model's answer gave a number that its passages lack";
-  if (!new NameSet(source).hasAllIn(claims, isGerman(`${question} ${claims}`)))
+  if (!new KnownNumbers(source).hasAllIn(claims)) return "the model's answer gave a number that its passages lack";
+  if (!new KnownNames(source).hasAllIn(claims, isGerman(`${question} ${claims}`)))
     return "the model's answer gave a name that its passages lack";
   return null;
 }

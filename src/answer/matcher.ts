@@ -24,7 +24,7 @@ const ASCII_END = 0x80;
 const LOWER_CASE_BIT = 0x20;
 
 /** Finds a question's terms in texts of one language, whose stemmer must be loaded. */
-export class QuestionTermFinder {
+export class QuestionTermMatcher {
   readonly #terms: readonly WeightedTerm[];
   readonly #language: string;
   /** From a form or a stem to the terms that it stands for, as bits. */

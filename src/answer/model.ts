@@ -29,7 +29,7 @@ interface Chunk {
   usage?: { prompt_tokens?: number } | null;
 }
 
-/** Tells `listener` the model's answer as it comes. Throws a `ModelFailure`, or the signal's reason. */
+/** Tells `listener` the model's answer as it comes. Throws a `LanguageModelFailure`, or the signal's reason. */
 export async function complete(
   model: Model,
   messages: Message[],
@@ -44,7 +44,7 @@ export async function complete(
   const stopped = AbortSignal.any(signal ? [signal, stop.signal] : [stop.signal]);
   const send: Send = (url, request) => fetch(url, { ...request, dispatcher, signal: stopped });
   const failAfter = (ms: number, what: string): NodeJS.Timeout =>
-    setTimeout(() => stop.abort(new ModelFailure(`the model ${what} ${ms / 1000} s`)), ms);
+    setTimeout(() => stop.abort(new LanguageModelFailure(`the model ${what} ${ms / 1000} s`)), ms);
   const silence = model.timeoutMs === null ? undefined : failAfter(model.timeoutMs, "sent nothing for");
   let deadline: NodeJS.Timeout | undefined;
   const identity = `${model.url} ${model.name}`;
@@ -98,7 +98,7 @@ async function post(send: Send, { url, name, key }: Model, messages: Message[]):
       redirect: "manual",
     }).catch((error) => {
       const code = codeOf(error.cause);
-      throw new ModelFailure(`the model's server cannot be reached${code && ` (${code})`}`);
+      throw new LanguageModelFailure(`the model's server cannot be reached${code && ` (${code})`}`);
     });
   let response = await postWith({ stream_options: { include_usage: true } });
   // Some servers refuse any field that they do not know.
@@ -124,7 +124,7 @@ function promptTokensIn(chunks: AsyncGenerator<Chunk>): Promise<number | undefin
 
 function checkPromptTokens(messages: Message[], tokens: number | undefined): void {
   if (typeof tokens !== "number" || !wasTruncated(textOfPrompt(messages), tokens)) return;
-  throw new ModelFailure(
+  throw new LanguageModelFailure(
     `the model's server cut the prompt to ${grouped(tokens)} tokens; lower --llm-budget, or raise its context, as with OLLAMA_CONTEXT_LENGTH`,
   );
 }
@@ -140,13 +140,13 @@ async function* chunksOf(response: Response): AsyncGenerator<Chunk> {
     try {
       chunk = JSON.parse(data);
     } catch {
-      throw new ModelFailure(isUnterminated ? CUT_OFF : NO_STREAM);
+      throw new LanguageModelFailure(isUnterminated ? CUT_OFF : NO_STREAM);
     }
     if (chunk?.error || chunk?.object === "error") throw streamFailureOf(data);
     hasBegun = true;
     yield chunk ?? {};
   }
-  throw new ModelFailure(hasBegun ? CUT_OFF : NO_STREAM);
+  throw new LanguageModelFailure(hasBegun ? CUT_OFF : NO_STREAM);
 }
 
 async function* eventsOf(response: Response): AsyncGenerator<EventSourceMessage & { isUnterminated?: boolean }> {
@@ -167,24 +167,25 @@ async function* textOf({ body }: Response): AsyncGenerator<string> {
   try {
     for await (const chunk of body ?? []) {
       bytes += chunk.length;
-      if (bytes > MAX_RESPONSE_BYTES) throw new ModelFailure("the model's server sent more than any answer needs");
+      if (bytes > MAX_RESPONSE_BYTES)
+        throw new LanguageModelFailure("the model's server sent more than any answer needs");
       yield decoder.decode(chunk, { stream: true });
     }
   } catch (error) {
-    throw error instanceof ModelFailure ? error : new ModelFailure(CUT_OFF);
+    throw error instanceof LanguageModelFailure ? error : new LanguageModelFailure(CUT_OFF);
   }
 }
 
 /** Its message is for anyone who asks. It has none of the server's own words, as servers repeat keys in their errors. */
-export class ModelFailure extends Error {}
+export class LanguageModelFailure extends Error {}
 
 const NO_QUOTA = "the model's account has no quota or credit left; check its plan and billing";
 
 /** OpenAI names this cause in an error's `code` and `type`, and gives it the status of a rate limit. */
 const isOutOfQuota = (body: string): boolean => /"(?:code|type)"\s*:\s*"insufficient_quota"/.test(body);
 
-function refusalOf({ status, headers }: Response, body: string): ModelFailure {
-  if (status === 402 || isOutOfQuota(body)) return new ModelFailure(`${NO_QUOTA} (HTTP ${status})`);
+function refusalOf({ status, headers }: Response, body: string): LanguageModelFailure {
+  if (status === 402 || isOutOfQuota(body)) return new LanguageModelFailure(`${NO_QUOTA} (HTTP ${status})`);
   const wait = Number(headers.get("retry-after"));
   const causes: Record<number, string> = {
     400: "the model's server refused the request (HTTP 400); check --llm-model, or lower --llm-budget",
@@ -193,20 +194,20 @@ function refusalOf({ status, headers }: Response, body: string): ModelFailure {
     404: "the model was not found (HTTP 404); check --llm-model, and --llm-url, which mostly ends in /v1",
     429: `the model's rate limit is reached (HTTP 429); try again ${wait > 0 ? `in ${Math.ceil(wait)} s` : "later"}`,
   };
-  return new ModelFailure(
+  return new LanguageModelFailure(
     causes[status] ?? `the model's server ${status < 400 ? "redirects elsewhere" : "failed"} (HTTP ${status})`,
   );
 }
 
 /** For an event in the stream that reports an error. */
-function streamFailureOf(data: string): ModelFailure {
-  return new ModelFailure(isOutOfQuota(data) ? NO_QUOTA : "the model's server broke off with an error");
+function streamFailureOf(data: string): LanguageModelFailure {
+  return new LanguageModelFailure(isOutOfQuota(data) ? NO_QUOTA : "the model's server broke off with an error");
 }
 
 /** Throws unless a `finish_reason` says that the model came to its own end. Servers have several names for that. */
 function checkFinish(reason: string): void {
   if (/^(?:stop|stop_sequence|eos|eos_token|end_turn)$/i.test(reason)) return;
-  if (reason === "length") throw new ModelFailure("the model was cut off at its limit of tokens");
-  if (reason === "content_filter") throw new ModelFailure("the model was cut off by its content filter");
-  throw new ModelFailure("the model was cut off by its server before it had finished");
+  if (reason === "length") throw new LanguageModelFailure("the model was cut off at its limit of tokens");
+  if (reason === "content_filter") throw new LanguageModelFailure("the model was cut off by its content filter");
+  throw new LanguageModelFailure("the model was cut off by its server before it had finished");
 }

@@ -56,7 +56,7 @@ function properNamesIn(text: string, capitalisesNouns: boolean): string[] {
 }
 
 /** The words of a source, any of which may be a name. */
-export class NameSet {
+export class KnownNames {
   readonly #text: string;
   readonly #forms: Set<string>;
   /** The first letter of each word, in which an acronym is looked for. */

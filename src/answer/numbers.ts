@@ -91,7 +91,7 @@ function quantitiesIn(text: string): { value: string; unit: string }[] {
 }
 
 /** The numbers that a source gives, in digits or in words. */
-export class NumberSet {
+export class KnownNumbers {
   readonly #values: Set<string>;
   readonly #units: Set<string>;
 

@@ -1,6 +1,6 @@
 // Parts a model's answer from the reasoning that it may write first.
 import { grouped } from "../base/format.ts";
-import { ModelFailure } from "./model.ts";
+import { LanguageModelFailure } from "./model.ts";
 
 const MAX_ANSWER_LENGTH = 8000;
 const [THINK, END_THINK] = ["<think>", "</think>"];
@@ -105,7 +105,9 @@ export class ReasoningFilter {
   #show(text: string): void {
     this.#shownLength += text.length;
     if (this.#shownLength > MAX_ANSWER_LENGTH)
-      throw new ModelFailure(`the model's answer ran past the limit of ${grouped(MAX_ANSWER_LENGTH)} characters`);
+      throw new LanguageModelFailure(
+        `the model's answer ran past the limit of ${grouped(MAX_ANSWER_LENGTH)} characters`,
+      );
     this.#listener.onText(text);
   }
 }

@@ -3,10 +3,10 @@ import { loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { addTo, entryOf } from "../base/collections.ts";
 import type { Hit } from "../search/types.ts";
 import { cite } from "./citation.ts";
-import { QuestionTermFinder, type WeightedTerm } from "./matcher.ts";
+import { QuestionTermMatcher, type WeightedTerm } from "./matcher.ts";
 import { parseQuestion, type Question, queryOf } from "./question.ts";
 import { nearestChunks, type ReadPage, rerankChunks } from "./rerank.ts";
-import { PassageScorer } from "./scoring.ts";
+import { AnswerPassageScorer } from "./scoring.ts";
 import { correctSpelling, weigh } from "./term-weights.ts";
 import type { AnswerCorpus, AskOptions, Citation } from "./types.ts";
 
@@ -67,7 +67,7 @@ async function readPages(
   signal: AbortSignal | undefined,
 ): Promise<ReadPage[]> {
   await loadStemmers(hits.map(({ language }) => stemLanguage(language)));
-  const matchers = new Map<string, QuestionTermFinder>();
+  const matchers = new Map<string, QuestionTermMatcher>();
   const pages: ReadPage[] = [];
   let charactersRead = 0;
   for (const hit of hits) {
@@ -79,9 +79,9 @@ async function readPages(
     const matcher = entryOf(
       matchers,
       stemLanguage(hit.language),
-      (language) => new QuestionTermFinder(terms, language),
+      (language) => new QuestionTermMatcher(terms, language),
     );
-    const scored = new PassageScorer(terms, wants, matcher, { title: hit.title, blocks }).score();
+    const scored = new AnswerPassageScorer(terms, wants, matcher, { title: hit.title, blocks }).score();
     const best = scored.sort((a, b) => b.score - a.score).slice(0, MAX_PASSAGES_OF_PAGE);
     const passages = best.map((one, i) => ({ ...one, score: one.score * (hit.score || 1) * SAME_PAGE_FACTOR ** i }));
     pages.push({ hit, blocks, passages });

@@ -1,7 +1,7 @@
 import { entryOf, sumOf } from "../base/collections.ts";
 import type { Block } from "../document/document.ts";
 import { splitIntoPassages, type TextPassage } from "../document/passages.ts";
-import type { Matches, QuestionTermFinder, WeightedTerm } from "./matcher.ts";
+import type { Matches, QuestionTermMatcher, WeightedTerm } from "./matcher.ts";
 import type { Question } from "./question.ts";
 
 /** What a term is worth in each place, where 1 is once in a passage of the usual length. */
@@ -28,10 +28,10 @@ export interface Scored {
 }
 
 /** Scores the passages of one page against a question. */
-export class PassageScorer {
+export class AnswerPassageScorer {
   readonly #terms: readonly WeightedTerm[];
   readonly #wants: Question["wants"];
-  readonly #matcher: QuestionTermFinder;
+  readonly #matcher: QuestionTermMatcher;
   readonly #blocks: readonly Block[];
   readonly #title: Matches;
   readonly #weights: number[];
@@ -40,7 +40,7 @@ export class PassageScorer {
   constructor(
     terms: readonly WeightedTerm[],
     wants: Question["wants"],
-    matcher: QuestionTermFinder,
+    matcher: QuestionTermMatcher,
     page: { title: string; blocks: readonly Block[] },
   ) {
     this.#terms = terms;

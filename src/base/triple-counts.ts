@@ -2,7 +2,7 @@ import { hashStep, scramble } from "./hash.ts";
 import { IntList } from "./int-list.ts";
 
 /** Counts triples of integers, at some 24 bytes for each distinct one. They are numbered in the order that they came. */
-export class TripleCounts {
+export class IntTripleCounter {
   readonly firsts = new IntList();
   readonly seconds = new IntList();
   readonly thirds = new IntList();

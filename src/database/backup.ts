@@ -12,7 +12,7 @@ import { TUNING } from "../search/tuning.ts";
 import { hasContent, IS_BACKUP } from "../storage/sqlite/connection.ts";
 import { copyTo, replaceWithCopy, withStaging } from "../storage/sqlite/copy.ts";
 import { explainSqliteError, isDamage, missingFile } from "../storage/sqlite/errors.ts";
-import { isInWalMode, isItsyDatabase, isWritable, ReadOnlyFile } from "../storage/sqlite/read-only-file.ts";
+import { isInWalMode, isItsyDatabase, isWritable, ReadOnlySqliteFile } from "../storage/sqlite/read-only-file.ts";
 import type { Database } from "./database.ts";
 import { type FileBackend, withFile } from "./file-backend.ts";
 import { backupPathOf } from "./location.ts";
@@ -91,9 +91,9 @@ function isOpen(path: string): boolean {
 }
 
 async function isBackup(path: string): Promise<boolean> {
-  let file: ReadOnlyFile | undefined;
+  let file: ReadOnlySqliteFile | undefined;
   try {
-    file = new ReadOnlyFile(path);
+    file = new ReadOnlySqliteFile(path);
     const mark = file.db.prepare("SELECT value FROM settings WHERE name = ?").pluck().get(IS_BACKUP);
     if (mark !== undefined) return mark === 1;
     // Release 0.1.0 made no mark. Its backups are in WAL mode only if they have been opened, if only to be checked.

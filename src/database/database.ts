@@ -8,7 +8,7 @@ import { hasContent, IN_MEMORY } from "../storage/sqlite/connection.ts";
 import { missingFile } from "../storage/sqlite/errors.ts";
 import { openFile } from "./file-backend.ts";
 import { isCluster, type Location } from "./location.ts";
-import { QueryModels } from "./query-models.ts";
+import { QueryTimeModels } from "./query-models.ts";
 
 export interface DatabaseSetup {
   location: Location;
@@ -25,7 +25,7 @@ export class Database implements BackendOpener {
   readonly location: Location;
   readonly config: Config | undefined;
   readonly notify: (message: string) => void;
-  readonly models: QueryModels;
+  readonly models: QueryTimeModels;
   readonly #mustExist: boolean;
   /** Null for a cluster. */
   readonly #path: string | null;
@@ -40,7 +40,7 @@ export class Database implements BackendOpener {
 
   /** A file that is there is opened at once, so that one which is not itsy's is refused here. */
   constructor({ location, config, mustExist = false, notify = () => {}, modelPatienceMs }: DatabaseSetup) {
-    this.models = new QueryModels({ notify, signal: this.#closing.signal }, modelPatienceMs);
+    this.models = new QueryTimeModels({ notify, signal: this.#closing.signal }, modelPatienceMs);
     [this.location, this.config, this.notify, this.#mustExist] = [location, config, notify, mustExist];
     this.#path = isCluster(location.db) ? null : resolve(location.db);
     if (this.#path && hasContent(this.#path)) this.#backend = Promise.resolve(openFile(this.#path, notify));

@@ -1,4 +1,4 @@
-import { EmbeddedIndex } from "../indexing/embedded-index.ts";
+import { SqliteSearchIndex } from "../indexing/sqlite-search-index.ts";
 import { type Backend, newBackend } from "../ingest/backend.ts";
 import { IN_MEMORY } from "../storage/sqlite/connection.ts";
 import { isOnNetworkDrive } from "../storage/sqlite/network-drive.ts";
@@ -14,7 +14,7 @@ export function openFile(path: string, notify = (_message: string): void => {}):
     notify(
       `${path} is on a network drive, where WAL is unsafe, so it uses a rollback journal: searches and writes wait for each other, and rely on the drive's locks; a local disk is faster and safer`,
     );
-  return newBackend(path, store, new EmbeddedIndex(store.segments));
+  return newBackend(path, store, new SqliteSearchIndex(store.segments));
 }
 
 export async function withFile<Result>(path: string, work: (backend: FileBackend) => Promise<Result>): Promise<Result> {
@@ -23,8 +23,8 @@ export async function withFile<Result>(path: string, work: (backend: FileBackend
 }
 
 /** The index of a file that cannot be written. One that needs rebuilding is rebuilt in a temporary copy of the file. */
-function readOnlyIndex({ segments, connection }: SqliteStore, notify: (message: string) => void): EmbeddedIndex {
-  class ReadOnlyIndex extends EmbeddedIndex {
+function readOnlyIndex({ segments, connection }: SqliteStore, notify: (message: string) => void): SqliteSearchIndex {
+  class ReadOnlyIndex extends SqliteSearchIndex {
     override async startRebuildIfNeeded(): Promise<boolean> {
       if (segments.read(() => segments.isCurrent() && !segments.isRebuilding())) return false;
       notify(

@@ -2,7 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { lruCache } from "../base/cache.ts";
 import { checkDimensions } from "../indexing/vector-space.ts";
 import { openCrossEncoder, openEncoder } from "../models/open.ts";
-import { type CrossEncoder, type Encoder, InputRefused, type Loading, ModelUnavailable } from "../models/types.ts";
+import {
+  type CrossEncoder,
+  EmbeddingInputRefused,
+  type Encoder,
+  type Loading,
+  ModelUnavailable,
+} from "../models/types.ts";
 import type { StoredSpace } from "../storage/vectors.ts";
 
 /** After a failure, a model is left alone for so long, so that not every search waits for it. */
@@ -10,7 +16,7 @@ const REST_MS = 10_000;
 const CACHED_QUERIES = 1000;
 
 /** One model, which is opened when it is first needed, and again when another is asked for. */
-class ModelSlot<Model extends { close(): void }> {
+class LazyModel<Model extends { close(): void }> {
   readonly #onFailure: (message: string) => void;
   #key: string | undefined;
   #model: Promise<Model> | undefined;
@@ -41,7 +47,7 @@ class ModelSlot<Model extends { close(): void }> {
     } catch (error) {
       if (!(error instanceof ModelUnavailable)) throw error;
       // One visitor's odd query must not cost the others their model.
-      if (model !== this.#model || error instanceof InputRefused) return null;
+      if (model !== this.#model || error instanceof EmbeddingInputRefused) return null;
       this.close();
       this.rest();
       if (error.message !== this.#lastFailure) this.#onFailure(error.message);
@@ -64,10 +70,10 @@ class ModelSlot<Model extends { close(): void }> {
 }
 
 /** The models that searches and questions use. Where one is unavailable, they go by words, and the owner is told why. */
-export class QueryModels {
+export class QueryTimeModels {
   readonly #loading: Loading;
-  readonly #encoder: ModelSlot<Encoder>;
-  readonly #crossEncoder: ModelSlot<CrossEncoder>;
+  readonly #encoder: LazyModel<Encoder>;
+  readonly #crossEncoder: LazyModel<CrossEncoder>;
   /** The next page of hits, and the answer above them, need the same vector. */
   readonly #vectors = lruCache<string, Float32Array>(CACHED_QUERIES);
   readonly #patienceMs: number | undefined;
@@ -75,8 +81,8 @@ export class QueryModels {
   constructor(loading: Loading, patienceMs?: number) {
     this.#loading = loading;
     this.#patienceMs = patienceMs;
-    this.#encoder = new ModelSlot((cause) => loading.notify(`searching by words alone, as ${cause}`));
-    this.#crossEncoder = new ModelSlot((cause) => loading.notify(`choosing quotes by their words, as ${cause}`));
+    this.#encoder = new LazyModel((cause) => loading.notify(`searching by words alone, as ${cause}`));
+    this.#crossEncoder = new LazyModel((cause) => loading.notify(`choosing quotes by their words, as ${cause}`));
   }
 
   async embed(text: string, space: StoredSpace): Promise<Float32Array | null> {

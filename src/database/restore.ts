@@ -7,7 +7,13 @@ import { hasContent, IS_BACKUP, SqliteConnection } from "../storage/sqlite/conne
 import { copyTo, replaceWithCopy, withStaging } from "../storage/sqlite/copy.ts";
 import { explainSqliteError, isDamage, lockedFile, readOnlyFile } from "../storage/sqlite/errors.ts";
 import { lockForCrawl } from "../storage/sqlite/lock.ts";
-import { BUSY_TIMEOUT_MS, isItsyDatabase, isWritable, peek, ReadOnlyFile } from "../storage/sqlite/read-only-file.ts";
+import {
+  BUSY_TIMEOUT_MS,
+  isItsyDatabase,
+  isWritable,
+  peek,
+  ReadOnlySqliteFile,
+} from "../storage/sqlite/read-only-file.ts";
 import { type FileBackend, openFile } from "./file-backend.ts";
 import { backupPathOf, type Location } from "./location.ts";
 
@@ -38,10 +44,10 @@ export async function restoreFile(
 }
 
 async function verifiedCopy(from: string, staged: string): Promise<FileBackend> {
-  let backup: ReadOnlyFile | undefined;
+  let backup: ReadOnlySqliteFile | undefined;
   let copy: FileBackend | undefined;
   try {
-    backup = new ReadOnlyFile(from);
+    backup = new ReadOnlySqliteFile(from);
     if (!isItsyDatabase(from)) throw new ItsyError("database", "it is not an itsy database");
     copyTo(backup.db, staged);
     copy = openFile(staged);

@@ -81,10 +81,10 @@ export function textOf(blocks: readonly Block[]): string {
 }
 
 /** Fails one document. It never stops a crawl. */
-export class UnreadableError extends Error {
+export class UnreadableDocumentError extends Error {
   readonly reason: "unreadable" | "too-large";
 
-  constructor(reason: UnreadableError["reason"], detail: string) {
+  constructor(reason: UnreadableDocumentError["reason"], detail: string) {
     super(detail);
     this.reason = reason;
   }

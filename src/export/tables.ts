@@ -1,7 +1,7 @@
 import { formsOf } from "../analysis/tokens.ts";
 import { entryOf } from "../base/collections.ts";
 import type { Reader } from "../reader/reader.ts";
-import { isPlainTables, PlainTablesWriter } from "../storage/sqlite/plain-tables.ts";
+import { isPlainTables, SqliteExportWriter } from "../storage/sqlite/plain-tables.ts";
 import { type FileExport, writeWhole } from "./whole-file.ts";
 
 interface TablesSummary {
@@ -17,7 +17,7 @@ export async function exportTables(reader: Reader, target: FileExport): Promise<
   const { signal } = target;
   const captures = await reader.captures();
   return writeWhole(target, isPlainTables, captures, async (partial) => {
-    const tables = new PlainTablesWriter(partial);
+    const tables = new SqliteExportWriter(partial);
     try {
       const ids = new Map<string, number>();
       let locations = 0;

@@ -2,7 +2,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import chardet from "chardet";
 import { decodeBuffer, getEncoding } from "encoding-sniffer";
-import { UnreadableError } from "../document/document.ts";
+import { UnreadableDocumentError } from "../document/document.ts";
 
 /** The standard looks for `<meta charset>` in the first 1,024 bytes. Browsers look further, and pages rely on that. */
 const CHARSET_SEARCH_BYTES = 16_384;
@@ -17,7 +17,7 @@ export function decode(body: Buffer, charset: string | undefined): string {
     return decodeBuffer(body, { userEncoding: encodingOf(body, charset), maxBytes: BYTE_ORDER_MARK_BYTES });
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    throw new UnreadableError(
+    throw new UnreadableDocumentError(
       "unreadable",
       `its character encoding${charset ? `, ${charset},` : ""} is one that browsers refuse too; save it as UTF-8`,
     );

@@ -1,5 +1,5 @@
 // The resource limits for one document. docs/documents.md lists them.
-import { UnreadableError } from "../document/document.ts";
+import { UnreadableDocumentError } from "../document/document.ts";
 
 export const MIB = 2 ** 20;
 
@@ -28,10 +28,10 @@ export function parseLimitsFor(fileBytes: number): ParseLimits {
 
 export function checkSize(characters: number, blocks: number): void {
   if (characters > MAX_CHARACTERS)
-    throw new UnreadableError(
+    throw new UnreadableDocumentError(
       "too-large",
       `it expands to more than ${MAX_CHARACTERS / 1e6} million characters of text`,
     );
   if (blocks > MAX_BLOCKS)
-    throw new UnreadableError("too-large", `it has more than ${MAX_BLOCKS / 1e6} million paragraphs or rows`);
+    throw new UnreadableDocumentError("too-large", `it has more than ${MAX_BLOCKS / 1e6} million paragraphs or rows`);
 }

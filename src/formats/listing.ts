@@ -1,7 +1,7 @@
 // Parses listings: sitemaps, sitemap indexes, and RSS and Atom feeds.
 import { Parser } from "htmlparser2";
 import { parseDate } from "../document/dates.ts";
-import { UnreadableError } from "../document/document.ts";
+import { UnreadableDocumentError } from "../document/document.ts";
 import { isWebUrl, normalizeUrl } from "../url/normalize.ts";
 import { decode } from "./decode.ts";
 
@@ -72,7 +72,7 @@ function parseItems(xml: string, documentUrl: string): ListedUrl[] {
         const outer = bases[bases.length - 1];
         const base = attributes["xml:base"] ? (URL.parse(attributes["xml:base"], outer)?.href ?? outer) : outer;
         if (bases.push(base) > MAX_XML_DEPTH)
-          throw new UnreadableError("too-large", `it nests deeper than ${MAX_XML_DEPTH} elements`);
+          throw new UnreadableDocumentError("too-large", `it nests deeper than ${MAX_XML_DEPTH} elements`);
         if (itemDepth === 0 && ITEM_TAGS.has(localName(name)) && (bases.length === 3 || localName(name) === "item")) {
           itemDepth = bases.length;
           fields = new Map();

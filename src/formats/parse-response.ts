@@ -3,7 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { hashWords, shinglesOf } from "../analysis/shingles.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { compressBody } from "../document/body.ts";
-import { type Document, newDocument, UnreadableError } from "../document/document.ts";
+import { type Document, newDocument, UnreadableDocumentError } from "../document/document.ts";
 import { firstHeader, type HttpHeaders } from "../document/headers.ts";
 import { type Interstitial, interstitialOf } from "../document/interstitials.ts";
 import { languageTag } from "../document/language.ts";
@@ -79,7 +79,7 @@ export type ParseResult =
   | ParsedResponse
   | { kind: "redirect"; url: string }
   | { kind: "unsupported"; detail: string }
-  | { kind: "failed"; reason: UnreadableError["reason"]; detail: string };
+  | { kind: "failed"; reason: UnreadableDocumentError["reason"]; detail: string };
 
 const MAX_HASHES = 4096;
 
@@ -91,7 +91,7 @@ export async function parseResponse(request: ParseRequest): Promise<ParseResult>
       return { kind: "failed", reason: "too-large", detail: "it unpacks to more than 64 MiB" };
     return {
       kind: "failed",
-      reason: error instanceof UnreadableError ? error.reason : "unreadable",
+      reason: error instanceof UnreadableDocumentError ? error.reason : "unreadable",
       detail: messageOf(error),
     };
   }

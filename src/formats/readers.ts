@@ -1,4 +1,4 @@
-import { type Document, UnreadableError } from "../document/document.ts";
+import { type Document, UnreadableDocumentError } from "../document/document.ts";
 import type { DocumentFormat } from "./file-types.ts";
 import type { LinkCollector } from "./html/page-links.ts";
 import { MAX_FILE_BYTES, MIB } from "./limits.ts";
@@ -31,6 +31,6 @@ const READERS: Record<DocumentFormat, () => Promise<FormatReader>> = {
 
 export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<ReaderResult> {
   if (file.body.length > MAX_FILE_BYTES)
-    throw new UnreadableError("too-large", `it is larger than ${MAX_FILE_BYTES / MIB} MiB`);
+    throw new UnreadableDocumentError("too-large", `it is larger than ${MAX_FILE_BYTES / MIB} MiB`);
   return (await READERS[format]())(file);
 }

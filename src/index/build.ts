@@ -4,15 +4,15 @@ import { type Columns, emptyColumns, measureFields, writeColumns } from "./colum
 import { FIELD_COUNT, lengthCode } from "./fields.ts";
 import { Inverter } from "./inverter.ts";
 import { type IndexDocument, layOut } from "./layout.ts";
-import { BY_COUNT, FieldWeigher, type FieldWeights, weightingOf } from "./postings/weights.ts";
+import { Bm25fFieldWeigher, BY_COUNT, type FieldWeights, weightingOf } from "./postings/weights.ts";
 import type { ContentHeader, LinkLayerHeader } from "./segment.ts";
-import { TableWriter } from "./table/writer.ts";
-import { TermWriter } from "./terms/writer.ts";
+import { SortedTableWriter } from "./table/writer.ts";
+import { TermDictionaryWriter } from "./terms/writer.ts";
 
 /** Inverts documents with distinct keys. It holds on to none of them, so they may be made one at a time. */
-export class ContentBuilder {
+export class SegmentBuilder {
   readonly #blobs: Uint8Array[] = [];
-  readonly #table = new TableWriter(this.#blobs);
+  readonly #table = new SortedTableWriter(this.#blobs);
   readonly #inverter = new Inverter();
   readonly #languages = new Set<string>();
   readonly #columns: Columns;
@@ -49,14 +49,14 @@ export class ContentBuilder {
 /** Finishes a segment whose documents are written. `fill` writes its terms. */
 export function writeContent(
   blobs: Uint8Array[],
-  parts: { columns: Columns; documents: TableWriter; languages: Iterable<string>; worth: FieldWeights },
-  fill: (terms: TermWriter) => void,
+  parts: { columns: Columns; documents: SortedTableWriter; languages: Iterable<string>; worth: FieldWeights },
+  fill: (terms: TermDictionaryWriter) => void,
 ): Built<ContentHeader> {
   const { columns, documents, languages, worth } = parts;
   const docCount = columns.ids.length;
   const measures = measureFields(columns);
   const weighting = weightingOf(worth, measures.fieldTotals, docCount);
-  const terms = new TermWriter(blobs, new FieldWeigher(columns.lengths, weighting));
+  const terms = new TermDictionaryWriter(blobs, new Bm25fFieldWeigher(columns.lengths, weighting));
   fill(terms);
   const header = {
     docCount,
@@ -92,10 +92,16 @@ export function buildLinkLayer(documents: readonly DocumentLinkLayer[]): Built<L
   return writeLinkLayer(popularity, (terms) => inverter.writeTo(terms));
 }
 
-export function writeLinkLayer(popularity: Uint8Array, fill: (terms: TermWriter) => void): Built<LinkLayerHeader> {
+export function writeLinkLayer(
+  popularity: Uint8Array,
+  fill: (terms: TermDictionaryWriter) => void,
+): Built<LinkLayerHeader> {
   const blobs = [popularity];
   // Anchor text is not normalised by length.
-  const terms = new TermWriter(blobs, new FieldWeigher(new Uint8Array(popularity.length * FIELD_COUNT), BY_COUNT));
+  const terms = new TermDictionaryWriter(
+    blobs,
+    new Bm25fFieldWeigher(new Uint8Array(popularity.length * FIELD_COUNT), BY_COUNT),
+  );
   fill(terms);
   return { header: { dictionary: terms.finish(), popularity: 0 }, blobs };
 }

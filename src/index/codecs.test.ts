@@ -10,18 +10,18 @@ import { countIn, FIELD_COUNT, LENGTHS, lengthCode, sumOfMarks, withOccurrence }
 import { Outline, OutlineWriter } from "./outline.ts";
 import { END } from "./postings/format.ts";
 import { gapWidth } from "./postings/positions.ts";
-import { BlockMaxBounds, BY_COUNT, FieldWeigher, greatestRatio } from "./postings/weights.ts";
-import { TableReader } from "./table/reader.ts";
-import { TableWriter } from "./table/writer.ts";
+import { BlockMaxBounds, Bm25fFieldWeigher, BY_COUNT, greatestRatio } from "./postings/weights.ts";
+import { SortedTableReader } from "./table/reader.ts";
+import { SortedTableWriter } from "./table/writer.ts";
 import { stemTerm } from "./terms/format.ts";
 import { TermDictionary } from "./terms/reader.ts";
-import { TermWriter } from "./terms/writer.ts";
+import { TermDictionaryWriter } from "./terms/writer.ts";
 
 const DOC_COUNT = 3000;
 
 function dictionaryOf(fill, lengths = new Uint8Array(FIELD_COUNT), weighting = BY_COUNT, extents = undefined) {
   const blobs = [];
-  const writer = new TermWriter(blobs, new FieldWeigher(lengths, weighting));
+  const writer = new TermDictionaryWriter(blobs, new Bm25fFieldWeigher(lengths, weighting));
   fill(writer);
   return new TermDictionary(
     (blob) => blobs[blob],
@@ -98,10 +98,10 @@ test("a table gives its rows back in order, by key and by number", () => {
         const keys = unsorted.toSorted();
         const valueFor = (row) => new Uint8Array((row * 7) % (padding + 1)).fill(row);
         const blobs = [];
-        const writer = new TableWriter(blobs);
+        const writer = new SortedTableWriter(blobs);
         for (const [row, text] of keys.entries()) writer.add(text, valueFor(row));
         const root = writer.finish();
-        const table = new TableReader((blob) => blobs[blob], root);
+        const table = new SortedTableReader((blob) => blobs[blob], root);
         const cursor = table.cursor();
         for (const probe of [...probes, ...unsorted.slice(0, 40)]) {
           const value = keys.includes(probe) ? valueFor(keys.indexOf(probe)) : undefined;
@@ -187,7 +187,7 @@ test("no posting outweighs its block's bound, whatever the average lengths", () 
     fc.property(fc.nat(), densities, averages, (seed, density, average) => {
       const { postings, lengths, entry } = writePostings(seed, density);
       const actual = { ...TUNING, averages: average };
-      const weigher = new FieldWeigher(
+      const weigher = new Bm25fFieldWeigher(
         lengths,
         actual,
         greatestRatio(

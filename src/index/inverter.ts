@@ -3,12 +3,12 @@ import { stemsOf } from "../analysis/stem.ts";
 import { entryOf } from "../base/collections.ts";
 import { hashText } from "../base/hash.ts";
 import { type Grouping, groupByKey, IntList } from "../base/int-list.ts";
-import { SliceMap } from "../base/slice-map.ts";
 import { sortedOrder } from "../base/string-sort.ts";
+import { SubstringCache } from "../base/substring-cache.ts";
 import { BODY } from "./fields.ts";
 import { type Owner, PostingsBuffer } from "./postings/buffer.ts";
 import { FIRST_WORD, hasPositions } from "./terms/format.ts";
-import type { TermWriter } from "./terms/writer.ts";
+import type { TermDictionaryWriter } from "./terms/writer.ts";
 
 /**
  * A word as one language stems it. Postings are gathered by variant, so a token is counted once, and a word's or a
@@ -25,7 +25,7 @@ interface Variant extends Owner {
 export class Inverter {
   /** The words, stems and keywords. */
   readonly #keys: string[] = [];
-  readonly #keyNumbers = new SliceMap((key) => this.#newKey(key));
+  readonly #keyNumbers = new SubstringCache((key) => this.#newKey(key));
   readonly #variants: Variant[] = [];
   /** By key. An English stem follows from the folded word, so all spellings share a variant, as a keyword's uses do. */
   readonly #sharedVariants: (Variant | undefined)[] = [];
@@ -33,7 +33,7 @@ export class Inverter {
   readonly #stemKeys = new IntList();
   readonly #stemVariants = new IntList();
   // Each spelling is folded and stemmed once for each language, not once for each occurrence.
-  readonly #spellingsByLanguage = new Map<string, SliceMap<Variant>>();
+  readonly #spellingsByLanguage = new Map<string, SubstringCache<Variant>>();
   #spellings = this.#spellingsIn("en");
   readonly #postings = new PostingsBuffer();
   // One entry for each occurrence of a word.
@@ -69,7 +69,7 @@ export class Inverter {
   }
 
   /** Positions are written if the documents' `extents` are given. */
-  writeTo(writer: TermWriter, extents?: Uint8Array): void {
+  writeTo(writer: TermDictionaryWriter, extents?: Uint8Array): void {
     const keys = this.#keys;
     const positions = groupByKey(this.#words.view(), keys.length, this.#positions.view());
     const ofWords = groupByKey(new Int32Array(this.#variants.map(({ word }) => word)), keys.length);
@@ -85,7 +85,7 @@ export class Inverter {
     }
   }
 
-  #writeStem(writer: TermWriter, key: string, variants: readonly Variant[], { starts }: Grouping): void {
+  #writeStem(writer: TermDictionaryWriter, key: string, variants: readonly Variant[], { starts }: Grouping): void {
     const keys = this.#keys;
     const { word, language } = variants[0];
     if (variants.length === starts[word + 1] - starts[word] && variants.every((variant) => variant.word === word)) {
@@ -107,8 +107,12 @@ export class Inverter {
     return groups;
   }
 
-  #spellingsIn(language: string): SliceMap<Variant> {
-    return entryOf(this.#spellingsByLanguage, language, () => new SliceMap((token) => this.#analyse(token, language)));
+  #spellingsIn(language: string): SubstringCache<Variant> {
+    return entryOf(
+      this.#spellingsByLanguage,
+      language,
+      () => new SubstringCache((token) => this.#analyse(token, language)),
+    );
   }
 
   #analyse(token: string, language: string): Variant {

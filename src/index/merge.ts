@@ -5,7 +5,7 @@ import { copyRow, emptyColumns } from "./columns.ts";
 import type { FieldWeights } from "./postings/weights.ts";
 import type { ContentHeader, LinkLayerHeader, Segment } from "./segment.ts";
 import { forEachKey } from "./table/reader.ts";
-import { TableWriter } from "./table/writer.ts";
+import { SortedTableWriter } from "./table/writer.ts";
 import { mergeTerms, type TermInput } from "./terms/merge.ts";
 import type { TermDictionary } from "./terms/reader.ts";
 
@@ -25,7 +25,7 @@ export function mergeSegments(segments: readonly Segment[], worth: FieldWeights,
   const docMaps = segments.map(({ content }) => new Int32Array(content.header.docCount).fill(-1));
   const blobs: Uint8Array[] = [];
   const columns = emptyColumns(docCount);
-  const documents = new TableWriter(blobs);
+  const documents = new SortedTableWriter(blobs);
   let doc = 0;
   const tables = segments.map(({ content }) => content.documents);
   forEachKey(tables, (key, rows) => {

@@ -2,7 +2,7 @@ import type { BlobReader } from "./blobs.ts";
 import { type ColumnBlobs, type Columns, StoredColumns } from "./columns.ts";
 import type { DocSet } from "./doc-set.ts";
 import type { Weighting } from "./postings/weights.ts";
-import { TableReader } from "./table/reader.ts";
+import { SortedTableReader } from "./table/reader.ts";
 import { TermDictionary } from "./terms/reader.ts";
 
 /** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
@@ -24,17 +24,17 @@ export interface ContentHeader {
 }
 
 /** What some documents say. They are numbered in the order of their keys, so ties break by key at no cost. */
-export class SegmentContent {
+export class SegmentCoreReader {
   readonly header: ContentHeader;
   readonly dictionary: TermDictionary;
   /** From key to outline. A document's number is its row. */
-  readonly documents: TableReader;
+  readonly documents: SortedTableReader;
   readonly columns: Columns;
 
   constructor(header: ContentHeader, read: BlobReader) {
     this.header = header;
     this.dictionary = new TermDictionary(read, header.dictionary, () => this.columns.extents);
-    this.documents = new TableReader(read, header.documents);
+    this.documents = new SortedTableReader(read, header.documents);
     this.columns = new StoredColumns(read, header.columns);
   }
 }
@@ -45,7 +45,7 @@ export interface LinkLayerHeader {
 }
 
 /** What others say of the same documents. It changes when they do, so it is replaced without touching the content. */
-export class LinkLayer {
+export class LinkLayerReader {
   readonly dictionary: TermDictionary;
   readonly #readPopularity: () => Uint8Array;
 
@@ -61,7 +61,7 @@ export class LinkLayer {
 }
 
 export interface Segment {
-  content: SegmentContent;
-  linkLayer: LinkLayer | null;
+  content: SegmentCoreReader;
+  linkLayer: LinkLayerReader | null;
   deleted: DocSet;
 }

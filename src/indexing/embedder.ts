@@ -1,6 +1,6 @@
 import { withAbort } from "../base/async.ts";
 import { packVector } from "../index/vectors/format.ts";
-import { type Encoder, InputRefused } from "../models/types.ts";
+import { EmbeddingInputRefused, type Encoder } from "../models/types.ts";
 import type { ChunkRun, PASSES, StoredSpace, VectorStore } from "../storage/vectors.ts";
 import { chunkPage } from "./chunking.ts";
 import { checkDimensions } from "./vector-space.ts";
@@ -119,7 +119,7 @@ export class Embedder {
     try {
       return await this.#encoder.embed(texts, "passage", signal);
     } catch (error) {
-      if (!(error instanceof InputRefused)) throw error;
+      if (!(error instanceof EmbeddingInputRefused)) throw error;
     }
     if (texts.length > 1) {
       const half = texts.length >> 1;

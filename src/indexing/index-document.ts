@@ -3,7 +3,7 @@ import { hashText } from "../base/hash.ts";
 import type { Block, DocumentHead } from "../document/document.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import type { Built } from "../index/blobs.ts";
-import { ContentBuilder } from "../index/build.ts";
+import { SegmentBuilder } from "../index/build.ts";
 import type { IndexDocument } from "../index/layout.ts";
 import type { ContentHeader } from "../index/segment.ts";
 import { encodeTraits, type PageTraits } from "../search/page-facts.ts";
@@ -18,7 +18,7 @@ import { listingFactor, qualityOf } from "./quality.ts";
 
 /** A segment's content, of pages in the order of their URLs. */
 export async function contentOf(pages: readonly StoredPage[]): Promise<Built<ContentHeader>> {
-  const builder = new ContentBuilder(pages.length);
+  const builder = new SegmentBuilder(pages.length);
   for (const page of pages) builder.add(await toIndexDocument(page));
   return builder.finish(TUNING);
 }

@@ -240,7 +240,7 @@ export class CrawlJob {
     // Only the web's queue is in the store.
     const onStored: OnStored = (visits, committed) => this.#onStored(visits, { ...committed, queueGrowth: 0 });
     const setup = { store: backend.store, parsers: backend.parsers, resolved, signal, onStored };
-    if (kind === "archive") return new (await import("../sources/warc/archive-import.ts")).ArchiveImport(setup).run();
+    if (kind === "archive") return new (await import("../sources/warc/archive-import.ts")).WarcImporter(setup).run();
     if (kind === "records") return importRecords(setup, () => progress.badLines++);
     // A new kind of source fails to compile here until it has an importer.
     kind satisfies "folder" | "web" | "program";

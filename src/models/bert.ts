@@ -1,6 +1,6 @@
 // Most small models are published as the weights of a BERT. This makes an ONNX graph of them, with weights of one byte.
 
-import { FLOAT, OnnxGraph } from "./onnx-graph.ts";
+import { FLOAT, OnnxGraphBuilder } from "./onnx-graph.ts";
 import { type FloatTensor, Safetensors } from "./safetensors.ts";
 
 /** As much of `config.json` as is read. */
@@ -30,14 +30,14 @@ export function isPlainBert({ model_type, hidden_act, position_embedding_type = 
 export function bertGraph(weightsPath: string, config: ModelConfig): Uint8Array[] {
   const weights = new Safetensors(weightsPath);
   try {
-    return new BertBuilder(weights, config).build();
+    return new BertGraphBuilder(weights, config).build();
   } finally {
     weights.close();
   }
 }
 
-class BertBuilder {
-  readonly #graph = new OnnxGraph();
+class BertGraphBuilder {
+  readonly #graph = new OnnxGraphBuilder();
   readonly #weights: Safetensors;
   readonly #config: ModelConfig;
 

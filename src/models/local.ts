@@ -1,7 +1,7 @@
 import { allFinished } from "../base/async.ts";
 import { findModel, type LocalModel } from "./model-files.ts";
 import { runtimePath } from "./runtime.ts";
-import { SessionPool, type Workload } from "./session-pool.ts";
+import { InferenceProcessPool, type Workload } from "./session-pool.ts";
 import type { CrossEncoder, Encoder, Loading, ModelTraits } from "./types.ts";
 
 /** A smaller piece of work lets the processes end together. */
@@ -36,9 +36,9 @@ async function openPool(
   name: string,
   workload: Workload,
   loading: Loading,
-): Promise<{ model: LocalModel; pool: SessionPool }> {
+): Promise<{ model: LocalModel; pool: InferenceProcessPool }> {
   const model = await findModel(name, loading);
-  return { model, pool: new SessionPool(await runtimePath(loading), model, workload) };
+  return { model, pool: new InferenceProcessPool(await runtimePath(loading), model, workload) };
 }
 
 function traitsOf({ name, identity, maxTokens, languages }: LocalModel): ModelTraits {

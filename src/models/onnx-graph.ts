@@ -35,7 +35,7 @@ function valueInfo(field: number, name: string, type: number): Message {
 }
 
 /** Each method adds a value to the graph, and returns its name. */
-export class OnnxGraph {
+export class OnnxGraphBuilder {
   readonly #parts: Message[] = [text(2, "model")];
 
   integerInput(name: string): string {

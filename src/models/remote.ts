@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../base/errors.ts";
 import { embedKey, hashKey } from "../config/embed-key.ts";
 import { conventionsOf } from "./conventions.ts";
-import { type Encoder, InputRefused, ModelUnavailable, normalised } from "./types.ts";
+import { EmbeddingInputRefused, type Encoder, ModelUnavailable, normalised } from "./types.ts";
 
 const CONCURRENCY = 4;
 /** A searcher waits, and has words to fall back on. A server may have to load its model for the first batch. */
@@ -75,7 +75,7 @@ async function post(
       problem = `cannot be reached (${codeOf((error as Error).cause) || "no connection"}); check that it is running`;
     }
     if (pauseMs === undefined || !isIndexing)
-      throw failure(target, problem, isInputRefused ? InputRefused : ModelUnavailable);
+      throw failure(target, problem, isInputRefused ? EmbeddingInputRefused : ModelUnavailable);
     await sleep(pauseMs, undefined, { signal });
   }
 }

@@ -16,7 +16,7 @@ export type Workload = "queries" | "answers" | "indexing";
  * Runs a model in child processes, which start on demand. The runtime blocks its caller, and a thread that is inside it
  * cannot be stopped safely.
  */
-export class SessionPool {
+export class InferenceProcessPool {
   readonly size: number;
   readonly #setup: { runtimePath: string; model: LocalModel; threads: number };
   readonly #workload: Workload;

@@ -1,7 +1,7 @@
-// The child process that holds one `ModelSession`.
+// The child process that holds one `OnnxSession`.
 
 import { messageOf } from "../base/errors.ts";
-import { ModelSession, type SessionSetup } from "./session.ts";
+import { OnnxSession, type SessionSetup } from "./session.ts";
 
 /** With a question the texts are scored, and without one they are embedded. */
 export interface SessionJob {
@@ -11,11 +11,11 @@ export interface SessionJob {
 
 export type SessionReply = { outputs: (Float32Array | number)[] } | { error: string };
 
-let session: Promise<ModelSession> | undefined;
+let session: Promise<OnnxSession> | undefined;
 
 async function answer({ setup, texts, question }: SessionJob & { setup: SessionSetup }): Promise<SessionReply> {
   try {
-    session ??= ModelSession.open(setup);
+    session ??= OnnxSession.open(setup);
     const model = await session;
     const outputs = [];
     for (const text of texts)

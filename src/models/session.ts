@@ -12,7 +12,7 @@ export interface SessionSetup {
 }
 
 /** A model that is loaded. It reads one text at a time, as on a processor a padded batch is no quicker. */
-export class ModelSession {
+export class OnnxSession {
   readonly #runtime: typeof Runtime;
   readonly #session: Runtime.InferenceSession;
   readonly #model: LocalModel;
@@ -25,10 +25,10 @@ export class ModelSession {
     this.#tokenizer = new Tokenizer(JSON.parse(readFileSync(model.tokenizerPath, "utf8")), model.tokenizerConfig);
   }
 
-  static async open({ runtimePath, model, threads }: SessionSetup): Promise<ModelSession> {
+  static async open({ runtimePath, model, threads }: SessionSetup): Promise<OnnxSession> {
     const runtime: typeof Runtime = createRequire(import.meta.url)(runtimePath);
     const options = { intraOpNumThreads: threads, interOpNumThreads: 1, logSeverityLevel: 4 } as const;
-    return new ModelSession(runtime, await runtime.InferenceSession.create(model.graphPath, options), model);
+    return new OnnxSession(runtime, await runtime.InferenceSession.create(model.graphPath, options), model);
   }
 
   async embed(text: string): Promise<Float32Array> {

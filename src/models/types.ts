@@ -2,7 +2,7 @@
 export class ModelUnavailable extends Error {}
 
 /** A server will not take these texts, though it may take others. */
-export class InputRefused extends ModelUnavailable {}
+export class EmbeddingInputRefused extends ModelUnavailable {}
 
 /** For work that may have to download. */
 export interface Loading {

@@ -1,4 +1,4 @@
-import type { QueryModels } from "../database/query-models.ts";
+import type { QueryTimeModels } from "../database/query-models.ts";
 import type { SearchIndex } from "../indexing/search-index.ts";
 import { meaningOf } from "../search/meaning.ts";
 import type { SearchRequest } from "../search/request.ts";
@@ -10,7 +10,7 @@ const UNAVAILABLE = "searching by meaning is unavailable for now, so these hits 
 /** A search by words and by meaning, which is that of `question` if there is one. */
 export async function searchByMeaning(
   index: SearchIndex,
-  models: QueryModels,
+  models: QueryTimeModels,
   space: StoredSpace,
   request: SearchRequest,
   question?: string,

@@ -1,7 +1,7 @@
 import { addTo, compareText, entryOf } from "../base/collections.ts";
 import type { DocSet } from "../index/doc-set.ts";
 import { END } from "../index/postings/format.ts";
-import type { SegmentContent } from "../index/segment.ts";
+import type { SegmentCoreReader } from "../index/segment.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import type { PageCatalog } from "./catalog.ts";
 import { hostIn } from "./page-facts.ts";
@@ -17,9 +17,9 @@ interface KeywordColumn {
   ordinals: Int32Array;
 }
 
-const keywordColumns = new WeakMap<SegmentContent, Map<string, KeywordColumn>>();
+const keywordColumns = new WeakMap<SegmentCoreReader, Map<string, KeywordColumn>>();
 
-function columnOf(content: SegmentContent, name: string): KeywordColumn {
+function columnOf(content: SegmentCoreReader, name: string): KeywordColumn {
   const columns = keywordColumns.get(content) ?? new Map();
   keywordColumns.set(content, columns);
   return entryOf(columns, name, () => {

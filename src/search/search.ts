@@ -6,7 +6,7 @@ import { type QueryPlan, wordsOf } from "./query/clauses.ts";
 import { excludedIn, optionsIn } from "./query/exclusions.ts";
 import { planQuery, SynonymMap } from "./query/plan.ts";
 import { parseQuery } from "./query/syntax.ts";
-import { Neighbours } from "./ranking/neighbours.ts";
+import { SemanticNeighbours } from "./ranking/neighbours.ts";
 import { pinnedUrl, Ranker } from "./ranking/rank.ts";
 import type { SearchRequest } from "./request.ts";
 import type { Searcher } from "./searcher.ts";
@@ -20,7 +20,7 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
   const options = optionsIn(searcher, request);
   const excluded = [...new Set(excludedIn(parseQuery(query, options)))];
   const planOf = (text: string): QueryPlan => planQuery(vocabulary, { ...request, query: text }, options);
-  const find = (plan: QueryPlan, neighbours?: Neighbours): SearchHits =>
+  const find = (plan: QueryPlan, neighbours?: SemanticNeighbours): SearchHits =>
     request.images ? findImages(searcher, plan, request) : findPages(searcher, plan, request, neighbours);
 
   const typed = planOf(query);
@@ -36,8 +36,8 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
   const context = { vocabulary, isKnown, occurTogether, isDefined: (form: string) => synonyms.has(form) };
   const respelling = isPinned ? null : correctionOf(query, parseQuery(query + star), context);
   // Half a word means nothing to a model.
-  const neighboursOf = (one: QueryPlan, vector?: QueryVector): Neighbours | undefined =>
-    vector && !star && one.items.length > 0 ? new Neighbours(searcher, one, request, vector) : undefined;
+  const neighboursOf = (one: QueryPlan, vector?: QueryVector): SemanticNeighbours | undefined =>
+    vector && !star && one.items.length > 0 ? new SemanticNeighbours(searcher, one, request, vector) : undefined;
   const neighbours = neighboursOf(plan, request.vector);
   const respelt = respelling === null ? undefined : planOf(respelling + star);
   const others = respelt && neighboursOf(respelt, request.correctionVector);
@@ -51,7 +51,12 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
   return { query, correction, corrected: false, excluded, ...find(plan, neighbours) };
 }
 
-function findPages(searcher: Searcher, plan: QueryPlan, request: SearchRequest, neighbours?: Neighbours): SearchHits {
+function findPages(
+  searcher: Searcher,
+  plan: QueryPlan,
+  request: SearchRequest,
+  neighbours?: SemanticNeighbours,
+): SearchHits {
   const { hits: ranked, ...totals } = new Ranker(searcher, plan, request, neighbours).rank();
   const highlighter = new Highlighter(wordsOf(plan));
   const hits = ranked.flatMap((page) => {

@@ -1,7 +1,7 @@
 import { addTo, sumOf } from "../base/collections.ts";
 import { FIELD_COUNT } from "../index/fields.ts";
 import { END } from "../index/postings/format.ts";
-import { BY_COUNT, FieldWeigher, greatestRatio, type Weighting, weightingOf } from "../index/postings/weights.ts";
+import { Bm25fFieldWeigher, BY_COUNT, greatestRatio, type Weighting, weightingOf } from "../index/postings/weights.ts";
 import type { Segment } from "../index/segment.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import type { TermEntry } from "../index/terms/reader.ts";
@@ -16,8 +16,8 @@ export class SegmentView {
   readonly ordinal: number;
   readonly docCount: number;
   readonly #weighting: Weighting;
-  #weigher: FieldWeigher | undefined;
-  #anchorWeigher: FieldWeigher | undefined;
+  #weigher: Bm25fFieldWeigher | undefined;
+  #anchorWeigher: Bm25fFieldWeigher | undefined;
   #priors: DocumentPriors | undefined;
 
   constructor(segment: Segment, ordinal: number, weighting: Weighting) {
@@ -27,9 +27,9 @@ export class SegmentView {
     this.#weighting = weighting;
   }
 
-  get weigher(): FieldWeigher {
+  get weigher(): Bm25fFieldWeigher {
     const { header, columns } = this.segment.content;
-    this.#weigher ??= new FieldWeigher(
+    this.#weigher ??= new Bm25fFieldWeigher(
       columns.lengths,
       this.#weighting,
       greatestRatio(this.#weighting, header.weighting, header.fieldMaxima),
@@ -37,8 +37,8 @@ export class SegmentView {
     return this.#weigher;
   }
 
-  get anchorWeigher(): FieldWeigher {
-    this.#anchorWeigher ??= new FieldWeigher(
+  get anchorWeigher(): Bm25fFieldWeigher {
+    this.#anchorWeigher ??= new Bm25fFieldWeigher(
       this.segment.content.columns.lengths,
       { ...BY_COUNT, fieldWeights: BY_COUNT.fieldWeights.map(() => TUNING.anchorWeight) },
       TUNING.anchorWeight,

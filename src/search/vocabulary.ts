@@ -1,8 +1,8 @@
 import { shortestFirst } from "../analysis/compounds.ts";
 import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
 import { fillRow, firstRows } from "../base/edit-distance.ts";
-import type { SegmentContent } from "../index/segment.ts";
-import type { TableCursor } from "../index/table/reader.ts";
+import type { SegmentCoreReader } from "../index/segment.ts";
+import type { SortedTableCursor } from "../index/table/reader.ts";
 import { FIRST_WORD, keywordTerm } from "../index/terms/format.ts";
 import { docFrequencyAt, type TermEntry } from "../index/terms/reader.ts";
 import type { WordList } from "./page-facts.ts";
@@ -11,9 +11,9 @@ import type { IndexSnapshot, SegmentView } from "./snapshot.ts";
 import type { CollectionStatistics } from "./statistics.ts";
 
 /** Each segment's possible compounds, a line for each, as a search for part of a word must scan them all. */
-const compoundLists = new WeakMap<SegmentContent, string>();
+const compoundLists = new WeakMap<SegmentCoreReader, string>();
 
-function compoundsIn(content: SegmentContent): string {
+function compoundsIn(content: SegmentCoreReader): string {
   const start = keywordTerm("compound", "");
   const lines =
     compoundLists.get(content) ??
@@ -112,7 +112,7 @@ const STEPS_BEFORE_SEEK = 6;
  * a trie: neighbours share the rows of the edit table, and a start that is already too far is skipped with all below it.
  */
 function forEachNearKey(
-  keys: TableCursor,
+  keys: SortedTableCursor,
   typed: string,
   maxEdits: number,
   range: { from: string; prefix: string },
@@ -131,7 +131,7 @@ function forEachNearKey(
   }
 }
 
-function skipPast(keys: TableCursor, start: string): boolean {
+function skipPast(keys: SortedTableCursor, start: string): boolean {
   for (let step = 0; step < STEPS_BEFORE_SEEK; step++) {
     if (!keys.next()) return false;
     if (!keys.key.startsWith(start)) return true;

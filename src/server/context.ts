@@ -4,9 +4,9 @@ import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Engine } from "../engine.ts";
 import type { Overview } from "../reader/reader.ts";
 import type { SessionStore } from "../storage/sessions.ts";
-import type { CrawlQueue } from "./jobs/crawl-queue.ts";
+import type { CrawlJobQueue } from "./jobs/crawl-queue.ts";
 import type { RefreshScheduler } from "./jobs/refresh-scheduler.ts";
-import type { JobRunner } from "./jobs/runner.ts";
+import type { ChildProcessJobRunner } from "./jobs/runner.ts";
 import type { SearchService } from "./searches.ts";
 import type { Settings } from "./settings.ts";
 import type { ViewContext } from "./views/layout.ts";
@@ -19,8 +19,8 @@ export interface Context {
   engine: Engine;
   searches: SearchService;
   sessions: SessionStore;
-  jobs: JobRunner;
-  crawls: CrawlQueue;
+  jobs: ChildProcessJobRunner;
+  crawls: CrawlJobQueue;
   refresher: RefreshScheduler;
   /** It may be a moment old. */
   overview(): Promise<Overview>;

@@ -3,7 +3,7 @@ import type { FastifyReply } from "fastify";
 import { messageOf } from "../base/errors.ts";
 import type { Engine } from "../engine.ts";
 import { SearchLogWriter } from "../reports/analytics/log-writer.ts";
-import { type Intent, SearchRecorder } from "../reports/analytics/recorder.ts";
+import { type Intent, SearchAnalyticsRecorder } from "../reports/analytics/recorder.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 import { searchLogPath } from "../storage/sqlite/search-log.ts";
 import type { Settings } from "./settings.ts";
@@ -22,7 +22,7 @@ function acceptedLanguages(header = ""): string[] {
 export class SearchService {
   readonly #engine: Engine;
   readonly #log: SearchLogWriter;
-  readonly #recorder: SearchRecorder | null;
+  readonly #recorder: SearchAnalyticsRecorder | null;
   #lastTurn = Promise.resolve();
 
   constructor(
@@ -36,7 +36,7 @@ export class SearchService {
     this.#log = new SearchLogWriter({ path: searchLogPath(databasePath), keepMs: keepSearchesMs }, (error) =>
       notify(`searches are not being recorded: ${messageOf(error)}`),
     );
-    this.#recorder = analytics ? new SearchRecorder((search) => this.#log.add(search)) : null;
+    this.#recorder = analytics ? new SearchAnalyticsRecorder((search) => this.#log.add(search)) : null;
   }
 
   /** `id` is for reporting a click, if searches are recorded. */

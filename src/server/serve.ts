@@ -4,9 +4,9 @@ import { isCluster, logBaseOf } from "../database/location.ts";
 import { Engine } from "../engine.ts";
 import type { Overview } from "../reader/reader.ts";
 import type { Context } from "./context.ts";
-import { type CrawlListener, CrawlQueue } from "./jobs/crawl-queue.ts";
+import { CrawlJobQueue, type CrawlListener } from "./jobs/crawl-queue.ts";
 import { keepIndexCurrent, RefreshScheduler } from "./jobs/refresh-scheduler.ts";
-import { JobRunner } from "./jobs/runner.ts";
+import { ChildProcessJobRunner } from "./jobs/runner.ts";
 import type { CrawlOrder } from "./jobs/tasks.ts";
 import { SearchService } from "./searches.ts";
 import { listen } from "./server.ts";
@@ -32,8 +32,8 @@ export interface ServeSetup extends DatabaseSetup {
 export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
   const sessions = await openSessionStore(location, listener.onNotice);
   const engine = new Engine({ location, config, notify: listener.onNotice, modelPatienceMs: MODEL_PATIENCE_MS });
-  const jobs = new JobRunner({ location, config });
-  const crawls = new CrawlQueue(jobs, listener);
+  const jobs = new ChildProcessJobRunner({ location, config });
+  const crawls = new CrawlJobQueue(jobs, listener);
   const refresher = new RefreshScheduler(engine, crawls, given);
   const searches = new SearchService(engine, logBaseOf(location), settings, listener.onNotice);
   const overviews = new LRUCache<0, Overview>({

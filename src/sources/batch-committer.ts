@@ -16,7 +16,7 @@ interface Pending {
 }
 
 /** Gathers the outcomes of visits into batches, and stores one batch at a time. */
-export class BatchCommitter {
+export class VisitBatchCommitter {
   readonly #store: CrawlStore;
   readonly #expected: () => number;
   readonly #onStored: OnStored;

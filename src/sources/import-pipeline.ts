@@ -3,7 +3,7 @@ import type { ParseRequest } from "../formats/parse-response.ts";
 import type { ParserPool } from "../formats/parser-pool.ts";
 import type { Store } from "../storage/store.ts";
 import type { Outcome, Visit } from "../storage/visits.ts";
-import { BatchCommitter, type OnStored } from "./batch-committer.ts";
+import { type OnStored, VisitBatchCommitter } from "./batch-committer.ts";
 import type { Budget } from "./budget.ts";
 import { miss, type ResponseHead, versionOf } from "./fetch-result.ts";
 import type { ResolvedSource } from "./resolved-source.ts";
@@ -24,7 +24,7 @@ export type ImportSetup = SourceSetup & { resolved: ResolvedSource };
 /** Takes many documents through the workers to the store at once, in bounded memory. */
 export class ImportPipeline {
   readonly #setup: ImportSetup;
-  readonly #committer: BatchCommitter;
+  readonly #committer: VisitBatchCommitter;
   readonly #unstored = new Map<string, number>();
   readonly #room = new ConditionVariable();
   #bytes = 0;
@@ -32,7 +32,7 @@ export class ImportPipeline {
 
   constructor(setup: ImportSetup) {
     this.#setup = setup;
-    this.#committer = new BatchCommitter(setup.store.crawl, () => this.#unstored.size, setup.onStored);
+    this.#committer = new VisitBatchCommitter(setup.store.crawl, () => this.#unstored.size, setup.onStored);
   }
 
   /** Resolves once `visit` has started, which is after any earlier visit to `url` is stored. Its end settles `claim`. */

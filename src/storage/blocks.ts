@@ -7,7 +7,7 @@ import { StoredDocument } from "../document/stored-document.ts";
 import { blockTest, type UrlTest } from "../url/glob.ts";
 import { logChanges } from "./page-rows.ts";
 import { sql } from "./sql.ts";
-import { type Steps, scanRows, select, TableStore } from "./sql-database.ts";
+import { BaseSqlStore, type Steps, scanRows, select } from "./sql-database.ts";
 import { insertRows, updateRows } from "./tables.ts";
 
 /**
@@ -78,7 +78,7 @@ export function* updateVisibility(): Steps<string[]> {
   return changes.filter((change) => change.growth !== 0).map(({ url }) => url);
 }
 
-export class BlockedUrlStore extends TableStore {
+export class BlockedUrlStore extends BaseSqlStore {
   patterns(): Promise<string[]> {
     return this.db.column(sql`SELECT pattern FROM blocked_patterns ORDER BY pattern`);
   }

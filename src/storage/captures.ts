@@ -1,7 +1,7 @@
 import { descriptiveHeaders, type HttpHeaders } from "../document/headers.ts";
 import type { ContentKind } from "../formats/parse-response.ts";
 import { among, sql } from "./sql.ts";
-import { TableStore } from "./sql-database.ts";
+import { BaseSqlStore } from "./sql-database.ts";
 import { ANY_SOURCE, idOfUrl, urlKey } from "./tables.ts";
 
 /** A response whose body is stored. */
@@ -24,7 +24,7 @@ export interface Redirect {
 const BODIES = sql`urls LEFT JOIN pages USING (id) JOIN bodies ON bodies.version = coalesce(previous_version, urls.version)`;
 
 /** The stored responses, less those of hidden pages. The caller must leave out other URLs that are blocked. */
-export class CaptureStore extends TableStore {
+export class CaptureStore extends BaseSqlStore {
   /** Those of `sources`, in the order of their URLs. */
   async *list(sources: readonly number[]): AsyncGenerator<Capture[]> {
     // A refresh that was rolled back leaves assets with no entry, and one without --mirror refuses the downloads.

@@ -1,7 +1,7 @@
 import { logAllPages } from "./page-rows.ts";
 import { type Packed, type StoredPage, unpackTemplate } from "./pages.ts";
 import { among, postgresOnly, type Sql, sql } from "./sql.ts";
-import { TableStore } from "./sql-database.ts";
+import { BaseSqlStore } from "./sql-database.ts";
 import { idOfUrl, isUrlAmong } from "./tables.ts";
 
 /** A page that was added, changed or removed, and that the index does not know of yet. */
@@ -19,7 +19,7 @@ const CHANGED_PAGES = sql`changes LEFT JOIN pages ON pages.id = ${idOfUrl(sql`ch
   LEFT JOIN documents ON documents.version = versions.id`;
 
 /** The queue of changes for the index. A change is logged in the transaction that makes it, so a crash loses none. */
-export class ChangeLog extends TableStore {
+export class ChangeLog extends BaseSqlStore {
   count(): Promise<number> {
     return this.db.value(sql`SELECT count(*) FROM changes`);
   }

@@ -1,5 +1,5 @@
 import { hostnameOf } from "../url/parts.ts";
-import type { RowBatch } from "./row-batch.ts";
+import type { CommitRowBatch } from "./row-batch.ts";
 import { NEWLY_HELD } from "./tables.ts";
 import {
   type CommitResult,
@@ -24,15 +24,15 @@ const NO_PAGE = {
 };
 
 /** The rules for what visits and discovered URLs do to the stored rows. */
-export class CommitRules {
-  readonly #rows: RowBatch;
+export class VisitCommitRules {
+  readonly #rows: CommitRowBatch;
   readonly #publishesAtOnce: boolean;
   readonly #stagedPageSources: number[] = [];
   readonly #hostQueues = new Map<string, HostQueue>();
   #queueGrowth = 0;
 
   /** A commit that `publishesAtOnce` is part of no crawl, and stages nothing. */
-  constructor(rows: RowBatch, publishesAtOnce: boolean) {
+  constructor(rows: CommitRowBatch, publishesAtOnce: boolean) {
     this.#rows = rows;
     this.#publishesAtOnce = publishesAtOnce;
   }

@@ -1,9 +1,9 @@
 import type { Links } from "../document/links.ts";
-import { CommitRules } from "./commit.ts";
+import { VisitCommitRules } from "./commit.ts";
 import { deleteOrphans, dropUnheld } from "./page-rows.ts";
-import { RowBatch } from "./row-batch.ts";
+import { CommitRowBatch } from "./row-batch.ts";
 import { byDialect, rowsOf, type Sql, sql } from "./sql.ts";
-import { type SqlDatabase, type Steps, selectColumn, TableStore } from "./sql-database.ts";
+import { BaseSqlStore, type SqlDatabase, type Steps, selectColumn } from "./sql-database.ts";
 import { decodeTargets, idOfUrl, idsOfUrls, insertRows, urlsOfIds } from "./tables.ts";
 import {
   type Cause,
@@ -20,7 +20,7 @@ import {
 } from "./visits.ts";
 
 /** What a database does last in each commit, besides writing the rows. */
-export type CommitHook = (visits: readonly Visit[], result: CommitResult, growth: RowBatch["growth"]) => Steps;
+export type CommitHook = (visits: readonly Visit[], result: CommitResult, growth: CommitRowBatch["growth"]) => Steps;
 
 type StoredEntryRow = Omit<StoredEntry, "role"> & { role: number };
 type RecordRow = Omit<UrlRecord, "miss" | "version"> &
@@ -41,7 +41,7 @@ export function hostQueuesOf(source: number): Sql {
 }
 
 /** The frontier's queues, and what is known of each URL. */
-export class CrawlStore extends TableStore {
+export class CrawlStore extends BaseSqlStore {
   readonly #onCommit: CommitHook;
 
   constructor(db: SqlDatabase, onCommit: CommitHook) {
@@ -102,9 +102,9 @@ export class CrawlStore extends TableStore {
   ): Promise<CommitResult> {
     const [db, onCommit] = [this.db, this.#onCommit];
     return db.transact("shared", function* () {
-      const rows = new RowBatch();
+      const rows = new CommitRowBatch();
       yield* rows.load(db, visits, discovered);
-      const result = new CommitRules(rows, final).apply(visits, discovered);
+      const result = new VisitCommitRules(rows, final).apply(visits, discovered);
       yield* rows.save();
       yield* onCommit(visits, result, rows.growth);
       return result;

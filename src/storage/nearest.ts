@@ -58,7 +58,7 @@ export function* nearestIn(ids: readonly number[], query: QueryVector): Steps<Ne
 const CHECKSUM_MODULUS = 1_000_003;
 
 /** All pages' codes in memory. As the pages are embedded, it reads only those that have changed. */
-export class CodeCache {
+export class BinaryVectorCache {
   readonly #byId = new Map<number, PageCodes & { revision: number }>();
   #pages: PageCodes[] = [];
   #revision = -1;

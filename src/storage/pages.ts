@@ -2,9 +2,9 @@ import { unpackVarints } from "../base/bytes.ts";
 import { type Block, textOf } from "../document/document.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import { dropContent, logChanges } from "./page-rows.ts";
-import { RowBatch } from "./row-batch.ts";
+import { CommitRowBatch } from "./row-batch.ts";
 import { among, byDialect, raw, type Sql, sql } from "./sql.ts";
-import { select, selectColumn, TableStore } from "./sql-database.ts";
+import { BaseSqlStore, select, selectColumn } from "./sql-database.ts";
 import { ANY_SOURCE, idOfUrl, idsOfUrls, urlKey } from "./tables.ts";
 import type { Version } from "./visits.ts";
 
@@ -41,7 +41,7 @@ export function unpackTemplate<Row extends { template: Uint8Array }>(row: Row): 
 }
 
 /** The searchable pages, from which the index is derived. Hidden pages are not among them. */
-export class PageStore extends TableStore {
+export class PageStore extends BaseSqlStore {
   count(): Promise<number> {
     return this.db.value(
       byDialect(sql`SELECT count(*) FROM pages WHERE hidden IS NULL`, sql`SELECT pages FROM counters`),
@@ -99,7 +99,7 @@ export class PageStore extends TableStore {
       outcome: { kind: "changed", version, redundant: false } as const,
     }));
     return db.transact("shared", function* () {
-      const rows = new RowBatch();
+      const rows = new CommitRowBatch();
       yield* rows.load(db, visits, []);
       const versions = new Map(pages.map(({ url, version }) => [rows.idOf(url), version]));
       const times = yield* select<{ id: number; at: number }>(sql`

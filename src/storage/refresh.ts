@@ -1,7 +1,7 @@
 import type { Interstitial } from "../document/interstitials.ts";
 import { dropContent, dropUnheld, logChanges, logForOpenSearch } from "./page-rows.ts";
 import { among, byDialect, rowsOf, type Sql, sql } from "./sql.ts";
-import { type Steps, selectColumn, TableStore } from "./sql-database.ts";
+import { BaseSqlStore, type Steps, selectColumn } from "./sql-database.ts";
 import { HELD, idOfUrl, idsOfUrls, NEWLY_HELD } from "./tables.ts";
 
 /** A page that the source held when its refresh began, and that has changed, gone or been refused since. */
@@ -39,7 +39,7 @@ const HOSTNAME = byDialect(
 );
 
 /** What a refresh adds, changes and removes is staged here. Searches see none of it until `publish`. */
-export class RefreshStore extends TableStore {
+export class RefreshStagingStore extends BaseSqlStore {
   /** Starts a source's crawl afresh: queues the pages that it holds, and forgets its other entries. */
   begin(source: number): Promise<void> {
     return this.db.transact("exclusive", function* () {

@@ -1,5 +1,5 @@
 import { among, byDialect, postgresOnly, type Sql, sql } from "./sql.ts";
-import { TableStore } from "./sql-database.ts";
+import { BaseSqlStore } from "./sql-database.ts";
 import { ANY_SOURCE, hasEntry, idOfUrl, urlKey } from "./tables.ts";
 import { type Cause, type Miss, URL_ROLES } from "./visits.ts";
 
@@ -53,7 +53,7 @@ function states(condition: Sql): Sql {
 }
 
 /** What became of URLs. */
-export class ReportStore extends TableStore {
+export class CrawlReportStore extends BaseSqlStore {
   async url(url: string): Promise<UrlReport | null> {
     const report = await this.db.get<UrlReport>(sql`
       SELECT id, url, state, reason, detail, status, (SELECT url FROM urls WHERE id = states.redirect) AS redirect,

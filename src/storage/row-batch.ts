@@ -55,7 +55,7 @@ type Visited = { entry: Pick<CrawlEntry, "url" | "source">; outcome: Outcome | n
 type VersionTable = "versions" | "bodies" | "documents" | "links";
 
 /** The rows of one commit. They are read and locked together, changed in memory, and written back table by table. */
-export class RowBatch {
+export class CommitRowBatch {
   now = 0;
   isBlocked: BlockedTest = () => false;
   /** The sources whose new pages are staged. */

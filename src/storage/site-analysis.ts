@@ -2,7 +2,7 @@ import { packVarints } from "../base/bytes.ts";
 import { logChanges } from "./page-rows.ts";
 import { PAGE_TABLES, type Packed, unpackTemplate } from "./pages.ts";
 import { byDialect, rowsOf, type Sql, sql } from "./sql.ts";
-import { TableStore } from "./sql-database.ts";
+import { BaseSqlStore } from "./sql-database.ts";
 import { decodeTargets, idOfUrl, updateRows, urlsOfIds } from "./tables.ts";
 
 export interface PageBlocks {
@@ -26,7 +26,7 @@ export interface PageLinks {
 const RANKS_PER_WRITE = 20_000;
 
 /** The inputs and results of site analysis: template detection and link analysis. Scans go in the order of ids. */
-export class SiteAnalysisStore extends TableStore {
+export class SiteAnalysisStore extends BaseSqlStore {
   /** The edition rises whenever a page is added, changed or removed, and so tells whether the analysis is out of date. */
   async editions(): Promise<{ current: number; analysed: number }> {
     const setting = (name: string): Sql => sql`coalesce((SELECT value FROM settings WHERE name = ${name}), 0)`;

@@ -1,7 +1,7 @@
 import { updateVisibility } from "./blocks.ts";
 import { deleteOrphans, dropUnheld } from "./page-rows.ts";
 import { sql } from "./sql.ts";
-import { selectColumn, TableStore } from "./sql-database.ts";
+import { BaseSqlStore, selectColumn } from "./sql-database.ts";
 import { urlKey } from "./tables.ts";
 
 /** A `folder` may be a single file. `program` holds what `put` has brought, and is never crawled. */
@@ -35,7 +35,7 @@ interface RemovedSource {
   config: string;
 }
 
-export class SourceStore extends TableStore {
+export class SourceStore extends BaseSqlStore {
   async list(): Promise<Source[]> {
     const rows = await this.db.all<Omit<Source, "options"> & { options: string }>(sql`
       SELECT id, kind, seed, name, options, root, is_listing AS "isListing", started_at AS "startedAt",

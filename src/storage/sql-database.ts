@@ -86,7 +86,7 @@ export abstract class SqlDatabase extends SqlRunner {
 }
 
 /** The base of the classes that each read and write one group of tables. */
-export abstract class TableStore {
+export abstract class BaseSqlStore {
   protected readonly db: SqlDatabase;
 
   constructor(db: SqlDatabase) {

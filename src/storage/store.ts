@@ -8,12 +8,12 @@ import { CaptureStore } from "./captures.ts";
 import { ChangeLog } from "./changes.ts";
 import { type CommitHook, CrawlStore } from "./crawl.ts";
 import { PageStore } from "./pages.ts";
-import { RefreshStore } from "./refresh.ts";
-import { ReportStore } from "./reports.ts";
+import { RefreshStagingStore } from "./refresh.ts";
+import { CrawlReportStore } from "./reports.ts";
 import { SiteAnalysisStore } from "./site-analysis.ts";
 import { SourceStore } from "./sources.ts";
 import { raw, sql } from "./sql.ts";
-import { type Steps, TableStore } from "./sql-database.ts";
+import { BaseSqlStore, type Steps } from "./sql-database.ts";
 import { VectorStore } from "./vectors.ts";
 import type { Version } from "./visits.ts";
 
@@ -43,16 +43,16 @@ interface StoredContent extends Pick<Version, "body" | "bodyHash" | "linkTexts">
 }
 
 /** Where crawls keep their state and pages. The tables and their rules are the same in a file and in a cluster. */
-export abstract class Store extends TableStore {
+export abstract class Store extends BaseSqlStore {
   readonly sources = new SourceStore(this.db);
   readonly crawl = new CrawlStore(this.db, (...commit) => this.onCommit(...commit));
-  readonly refresh = new RefreshStore(this.db);
+  readonly refresh = new RefreshStagingStore(this.db);
   readonly pages = new PageStore(this.db);
   readonly changes = new ChangeLog(this.db);
   readonly analysis = new SiteAnalysisStore(this.db);
   readonly blocks = new BlockedUrlStore(this.db);
   readonly captures = new CaptureStore(this.db);
-  readonly reports = new ReportStore(this.db);
+  readonly reports = new CrawlReportStore(this.db);
   readonly vectors = new VectorStore(this.db);
 
   /** Keeps other crawls out until the returned function is called, or this process dies. Fails if one is running. */

@@ -5,7 +5,7 @@ import { nearestIn } from "./nearest.ts";
 import { logForOpenSearch } from "./page-rows.ts";
 import { PAGE_TABLES, type Packed, type StoredPage } from "./pages.ts";
 import { among, raw, rowsOf, type Sql, sql } from "./sql.ts";
-import { type Steps, selectColumn, TableStore } from "./sql-database.ts";
+import { BaseSqlStore, type Steps, selectColumn } from "./sql-database.ts";
 import { idsOfUrls, insertRows, TABLES, updateRows } from "./tables.ts";
 import { CURRENT_PAGES, IS_CURRENT, isSpace, storedCentre } from "./vector-rows.ts";
 
@@ -50,7 +50,7 @@ export interface ChunkRun {
 const CHUNKABLE = sql`searchable.id, url, document, searchable.template, versions.document_hash AS "documentHash"`;
 
 /** The vectors of the pages' chunks. A text has one vector, however many pages have it. */
-export class VectorStore extends TableStore {
+export class VectorStore extends BaseSqlStore {
   /** Null unless the database is to be embedded. */
   async state(): Promise<EmbeddingState | null> {
     const row = await this.db.get<{ settings: string; space: string | null }>(

@@ -9,7 +9,7 @@ const ADVANCE = 8;
 type Reserve = (inUse: number, wanted: number) => Promise<{ granted: number; held: number }>;
 
 /** Keeps a source to its `--max-pages` exactly. Each worker reserves pages in the database before it fetches them. */
-export class SharedBudget implements Budget {
+export class ClusterPageBudget implements Budget {
   readonly #limit: number;
   readonly #reserve: Reserve;
   readonly #signal: AbortSignal;

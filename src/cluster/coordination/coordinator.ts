@@ -14,7 +14,7 @@ import type { Store } from "../../storage/store.ts";
 import type { ClusterWorker } from "../postgres/worker.ts";
 import { type AssignedSources, assignedSources, assignmentOf, sourcesToAssign } from "./enrolment.ts";
 import { LeaseLost, longestPauseMs } from "./protocol.ts";
-import { SessionEnded, WorkerSession } from "./worker-session.ts";
+import { WorkerSession, WorkerSessionEnded } from "./worker-session.ts";
 
 const POLL_MS = 100;
 const NOTABLE_WAIT_MS = 10_000;
@@ -182,7 +182,9 @@ export class ClusterCoordinator {
           this.#progress.set({ pages, queued });
         },
       });
-    await this.#fetch(job, work, { hosts }).catch((error) => error instanceof SessionEnded || Promise.reject(error));
+    await this.#fetch(job, work, { hosts }).catch(
+      (error) => error instanceof WorkerSessionEnded || Promise.reject(error),
+    );
   }
 
   /** A worker that is stopped indexes one more batch, so that most of what it has fetched is searchable. */

@@ -4,14 +4,14 @@ import { type Budget, PageBudget } from "../../sources/budget.ts";
 import type { ResolvedSource } from "../../sources/resolved-source.ts";
 import type { CrawlerParts, HostAssignment } from "../../sources/web/host-assignment.ts";
 import { MAX_REDIRECTS } from "../../sources/web/redirects.ts";
-import type { SourceCrawl } from "../../sources/web/visit-pipeline.ts";
+import type { SourceCrawlState } from "../../sources/web/visit-pipeline.ts";
 import type { WebSources } from "../../sources/web/web-sources.ts";
 import type { SourceStore } from "../../storage/sources.ts";
 import type { HostQueue } from "../../storage/visits.ts";
 import { hostnameOf } from "../../url/parts.ts";
 import type { ClusterWorker } from "../postgres/worker.ts";
 import { AssignedHosts } from "./assigned-hosts.ts";
-import { SharedBudget } from "./budget.ts";
+import { ClusterPageBudget } from "./budget.ts";
 import { FetchPermits } from "./fetch-permits.ts";
 import type { Heartbeat, HeartbeatReply } from "./protocol.ts";
 
@@ -22,7 +22,7 @@ const WAITING_PER_CONNECTION = 2;
 const LEAST_WIDTH = 2;
 
 /** Stops what is left of a session's work. It is no failure. */
-export class SessionEnded extends Error {}
+export class WorkerSessionEnded extends Error {}
 
 interface SessionSetup {
   worker: ClusterWorker;
@@ -42,7 +42,7 @@ export class WorkerSession implements HostAssignment {
   readonly #setup: SessionSetup;
   readonly #hosts: AssignedHosts;
   readonly #due = new ConditionVariable();
-  readonly #budgets: SharedBudget[] = [];
+  readonly #budgets: ClusterPageBudget[] = [];
   /** For each source whose seed gave another worker a cookie, the hosts that the cookie is likely to be for. */
   readonly #cookieHosts = new Map<number, string[]>();
   /** By source, the reading of its seed. */
@@ -72,7 +72,7 @@ export class WorkerSession implements HostAssignment {
   async budgetOf({ source, options: { maxPages } }: ResolvedSource): Promise<Budget> {
     const { worker, signal, onError } = this.#setup;
     if (!Number.isFinite(maxPages)) return new PageBudget(0, maxPages);
-    const budget = new SharedBudget(
+    const budget = new ClusterPageBudget(
       maxPages,
       (inUse, wanted) => worker.reserve(source.id, maxPages, inUse, wanted),
       signal,
@@ -93,7 +93,7 @@ export class WorkerSession implements HostAssignment {
     try {
       while (!signal.aborted) {
         const reply = await worker.sendHeartbeat(this.#heartbeat(parts, permits));
-        if (reply.isOver) throw new SessionEnded();
+        if (reply.isOver) throw new WorkerSessionEnded();
         await this.#apply(parts, permits, reply);
         await Promise.all([sleep(EXCHANGE_MS.least), this.#hosts.wantsMore || this.#due.wait(EXCHANGE_MS.most)]);
       }
@@ -146,7 +146,7 @@ export class WorkerSession implements HostAssignment {
   }
 
   /** Reading a seed fixes its source's scope, and another worker may have done that. */
-  async #learnScopes(opened: readonly SourceCrawl[], cookieSources: readonly number[]): Promise<void> {
+  async #learnScopes(opened: readonly SourceCrawlState[], cookieSources: readonly number[]): Promise<void> {
     if (opened.length === 0) return;
     const sources = new Map((await this.#setup.sources.list()).map((source) => [source.id, source]));
     const haveCookies = new Set(cookieSources);
@@ -159,14 +159,14 @@ export class WorkerSession implements HostAssignment {
     }
   }
 
-  async #readSeed({ readSeed }: CrawlerParts, crawl: SourceCrawl): Promise<void> {
+  async #readSeed({ readSeed }: CrawlerParts, crawl: SourceCrawlState): Promise<void> {
     await readSeed(crawl);
     const { error, seedInterstitial, resolved } = crawl;
     const setsCookie = resolved.credentials.wasSentCookie;
     await this.#setup.worker.openSource(resolved.source.id, { error, seedInterstitial, setsCookie });
   }
 
-  #openOnce({ resolved: { source } }: SourceCrawl, open: () => Promise<void>): void {
+  #openOnce({ resolved: { source } }: SourceCrawlState, open: () => Promise<void>): void {
     if (this.#openings.has(source.id)) return;
     const end = (): void => {
       opening.isDone = true;

@@ -6,10 +6,10 @@ import { stemsOf } from "../../analysis/stem.ts";
 import { tokenize } from "../../analysis/tokenize.ts";
 import { entryOf } from "../../base/collections.ts";
 import { hashText } from "../../base/hash.ts";
-import { SliceMap } from "../../base/slice-map.ts";
+import { SubstringCache } from "../../base/substring-cache.ts";
 import { FIELD_COUNT, lengthCode, TITLE, withOccurrence } from "../../index/fields.ts";
 import { layOut, type TokenConsumer } from "../../index/layout.ts";
-import { FieldWeigher, weightingOf } from "../../index/postings/weights.ts";
+import { Bm25fFieldWeigher, weightingOf } from "../../index/postings/weights.ts";
 import { FIRST_WORD, hasPositions, stemTerm } from "../../index/terms/format.ts";
 import { toIndexDocument } from "../../indexing/index-document.ts";
 import { isKeyword, valuesIn, WORD_LISTS } from "../../search/page-facts.ts";
@@ -44,12 +44,12 @@ export async function averageLengthsOf(pages: readonly StoredPage[]): Promise<nu
 /** Each page as a line of JSON. */
 export async function documentsOf({ pages, averages }: DocumentsJob): Promise<string[]> {
   const lengthCodes = new Uint8Array(FIELD_COUNT);
-  const weigher = new FieldWeigher(lengthCodes, { ...TUNING, averages });
+  const weigher = new Bm25fFieldWeigher(lengthCodes, { ...TUNING, averages });
   const spellings = new Map<string, ReturnType<typeof spellingsIn>>();
   const lines: string[] = [];
   for (const page of pages) {
     const document = await toIndexDocument(page);
-    const terms = new PageTerms(entryOf(spellings, document.language, spellingsIn));
+    const terms = new PageTermCollector(entryOf(spellings, document.language, spellingsIn));
     const { outline, lengths } = layOut(document, terms);
     for (const [text, weight] of page.anchors) terms.addAnchor(text, weight);
     lengthCodes.set(lengths.map(lengthCode));
@@ -90,7 +90,12 @@ function termOf(text: string): string {
  * BM25F is worked out here, prior and all, so that a search only adds up, and can skip as it does for any term. The
  * JSON is written directly, as an object with so many new keys is slow to make.
  */
-function impactsOf(terms: PageTerms, keywords: readonly string[], weigher: FieldWeigher, prior: number): string {
+function impactsOf(
+  terms: PageTermCollector,
+  keywords: readonly string[],
+  weigher: Bm25fFieldWeigher,
+  prior: number,
+): string {
   const impacts = new Map<number, string>();
   const impactOf = (frequency: number): string => (prior * clauseScore(UNIT_WEIGHT, frequency)).toPrecision(4);
   const members: string[] = [];
@@ -103,7 +108,7 @@ function impactsOf(terms: PageTerms, keywords: readonly string[], weigher: Field
   return `{${members.join()}}`;
 }
 
-function termVectorOf({ words, stems }: PageTerms): Record<number, string> {
+function termVectorOf({ words, stems }: PageTermCollector): Record<number, string> {
   const termVector = new TermVectorWriter();
   for (const [form, word] of words) termVector.addWord(form, word, word.relatives);
   for (const [stem, { relatives }] of stems) if (relatives.size > 0) termVector.addStem(stem, relatives);
@@ -125,8 +130,8 @@ interface PageTerm extends WordEntry {
 }
 
 /** Folds and stems each spelling once for many pages. */
-function spellingsIn(language: string): SliceMap<Spelling> {
-  return new SliceMap((token) => {
+function spellingsIn(language: string): SubstringCache<Spelling> {
+  return new SubstringCache((token) => {
     const form = fold(token);
     const stems = stemsOf(token, form, language).map((stem) => stemTerm(language, stem));
     return { form: wellFormed(form), stems, hash: hashText(form) >> 1 };
@@ -134,10 +139,10 @@ function spellingsIn(language: string): SliceMap<Spelling> {
 }
 
 /** Gathers the terms of one page. */
-class PageTerms implements TokenConsumer {
+class PageTermCollector implements TokenConsumer {
   readonly words = new Map<string, PageTerm>();
   readonly stems = new Map<string, PageTerm>();
-  readonly #spellings: SliceMap<Spelling>;
+  readonly #spellings: SubstringCache<Spelling>;
   /** By position, the terms that stand there. */
   readonly #text: string[] = [];
   readonly #title: string[] = [];
@@ -145,7 +150,7 @@ class PageTerms implements TokenConsumer {
   readonly #parts = new Map<string, string[]>();
   #word = { form: "", start: 0, end: 0, position: -1, isNew: false };
 
-  constructor(spellings: SliceMap<Spelling>) {
+  constructor(spellings: SubstringCache<Spelling>) {
     this.#spellings = spellings;
   }
 

@@ -15,7 +15,7 @@ import { IndexAliases, type Targets } from "./aliases.ts";
 import { AverageFieldLengths } from "./averages.ts";
 import { sendAll } from "./bulk.ts";
 import { type OpenSearchClient, OpenSearchFailure, requestOf, type SearchResponse } from "./client.ts";
-import { RemoteSearcher } from "./searcher.ts";
+import { OpenSearchSearcher } from "./searcher.ts";
 import { KNN_PLUGIN, withVectors } from "./vectors.ts";
 import { type IndexSummary, NO_SUMMARY, SUMMARY_REQUEST, summaryIn } from "./vocabulary.ts";
 
@@ -159,7 +159,7 @@ export class OpenSearchIndex implements SearchIndex {
 
   #withSearcher<Result>(work: (searcher: Searcher) => Result): Promise<Result> {
     const { store, metadata } = this.#setup;
-    return new RemoteSearcher({
+    return new OpenSearchSearcher({
       search: (requests) => this.#ask(requests),
       lastSummary: this.#summary,
       summary: () => this.#freshSummary(),

@@ -27,7 +27,7 @@ import { QueryTranslator } from "./queries.ts";
 import { bucketOf, type TermVector } from "./term-vector.ts";
 import { nearestRequest } from "./vectors.ts";
 import type { IndexSummary } from "./vocabulary.ts";
-import { RemoteVocabulary } from "./vocabulary.ts";
+import { OpenSearchVocabulary } from "./vocabulary.ts";
 
 const FACETS = Object.fromEntries(
   ["site", "sources", "type", "language"].map((field) => [field, { terms: { field, size: MAX_FACET_VALUES } }]),
@@ -55,8 +55,8 @@ interface FoundPage {
 type RemoteMatch = Match & FoundPage;
 
 /** One search on OpenSearch. What it does not know yet it answers with a guess, so it is used only through `run`. */
-export class RemoteSearcher implements Searcher {
-  readonly vocabulary: RemoteVocabulary;
+export class OpenSearchSearcher implements Searcher {
+  readonly vocabulary: OpenSearchVocabulary;
   readonly #translator: QueryTranslator;
   readonly #summary: () => IndexSummary;
   readonly #sources: () => readonly Source[];
@@ -88,7 +88,7 @@ export class RemoteSearcher implements Searcher {
       return Promise.all(answers.map((answer, i) => remote.nearestAmong(idsIn(answer), vectors[i])));
     });
     this.#stages = [[summaries, sources, counts], [tests, this.#neighbours], [this.#retrievals], [this.#texts]];
-    this.vocabulary = new RemoteVocabulary({
+    this.vocabulary = new OpenSearchVocabulary({
       statistics: () => this.#summary().statistics,
       counts,
       tests,

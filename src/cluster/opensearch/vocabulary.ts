@@ -25,7 +25,7 @@ interface VocabularySources {
 }
 
 /** Until an answer has come, each method guesses what leads to the fewest further questions. */
-export class RemoteVocabulary implements Vocabulary {
+export class OpenSearchVocabulary implements Vocabulary {
   readonly #sources: VocabularySources;
   readonly #completions = new WeakMap<SearchResponse, [string, number][]>();
 

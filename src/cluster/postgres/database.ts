@@ -7,7 +7,7 @@ import { LeaseLost } from "../coordination/protocol.ts";
 import { connect } from "./connect.ts";
 import { PostgresFailure } from "./errors.ts";
 import { parametersOf } from "./parameters.ts";
-import { ConnectionPool } from "./pool.ts";
+import { PostgresPool } from "./pool.ts";
 
 /** "itsy" in ASCII. */
 const WRITE_LOCK = 0x69747379;
@@ -36,7 +36,7 @@ export interface DatabaseOptions {
 export class PostgresDatabase extends SqlDatabase {
   readonly address: ServerAddress;
   readonly #options: DatabaseOptions;
-  readonly #pool: ConnectionPool;
+  readonly #pool: PostgresPool;
   readonly #prepared = new WeakSet<pg.Client>();
 
   constructor(address: ServerAddress, options: DatabaseOptions = {}) {
@@ -44,7 +44,7 @@ export class PostgresDatabase extends SqlDatabase {
     this.address = address;
     this.#options = options;
     const parameters = parametersOf(address, process.env);
-    this.#pool = new ConnectionPool(address.label, options.connections ?? 6, () => connect(parameters, address.label));
+    this.#pool = new PostgresPool(address.label, options.connections ?? 6, () => connect(parameters, address.label));
   }
 
   all<Row>(statement: Sql): Promise<Row[]> {

@@ -3,7 +3,7 @@ import type { VectorSpace } from "../../search/meaning.ts";
 import { logForIndex } from "../../storage/page-rows.ts";
 import { type Packed, PageStore, type StoredPage, unpackTemplate } from "../../storage/pages.ts";
 import { rowsOf, type Sql, sql } from "../../storage/sql.ts";
-import { TableStore } from "../../storage/sql-database.ts";
+import { BaseSqlStore } from "../../storage/sql-database.ts";
 import type { PostgresDatabase } from "./database.ts";
 
 export interface IndexState {
@@ -41,7 +41,7 @@ function logForReindex(isForRebuild: boolean): Sql {
 }
 
 /** What the OpenSearch index keeps in PostgreSQL, so that it can be rebuilt from there. */
-export class IndexMetadataStore extends TableStore {
+export class IndexMetadataStore extends BaseSqlStore {
   declare protected readonly db: PostgresDatabase;
 
   async state(): Promise<IndexState> {

@@ -5,7 +5,7 @@ const IDLE_MS = 10_000;
 const WAIT_MS = 10_000;
 
 /** Lends up to `size` connections at a time. pg's own pool gives each connection one host and one try. */
-export class ConnectionPool {
+export class PostgresPool {
   readonly #label: string;
   readonly #connect: () => Promise<pg.Client>;
   /** Each with the timer that ends it, the last used last. */

@@ -1,7 +1,7 @@
 import { join, posix } from "node:path";
 import { compareText } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import { firstHeader, type HttpHeaders } from "../../document/headers.ts";
 import { fileTypeOfMediaType } from "../../formats/file-types.ts";
 import { decodeHtml } from "../../formats/html/decode.ts";
@@ -102,7 +102,7 @@ function contentOf(file: MirrorFile, { body, rendered }: StoredBody, replace: Ur
     const html = rewriteHtml(decodeHtml({ url, headers, body }, rendered), url, replace, rendered !== undefined);
     return /^[^!]*(?:!doctype[^!]*)?<meta charset=["']?utf-8/i.test(html.slice(0, 300)) ? html : BYTE_ORDER_MARK + html;
   } catch (error) {
-    if (error instanceof UnreadableError) return body;
+    if (error instanceof UnreadableDocumentError) return body;
     throw error;
   }
 }

@@ -23,7 +23,7 @@ interface Ancestry {
 }
 
 /** The list item and the table cell that each box of a page lies in. */
-class ListAndTableIndex {
+class ListAndTableLookup {
   readonly #ancestries: Ancestry[] = [{ depth: 0, numbered: false }];
 
   constructor({ boxes }: PageLayout) {
@@ -105,7 +105,7 @@ function nextCell(table: Table, rowSpan: string | undefined, columnSpan: string 
 /** Converts the text of the `kept` boxes to blocks. A block's section is the nearest heading or term with an anchor. */
 export function toBlocks(layout: PageLayout, kept: readonly boolean[]): Block[] {
   const { blocks: all, boxes } = layout;
-  const structure = new ListAndTableIndex(layout);
+  const structure = new ListAndTableLookup(layout);
   const blocks: Block[] = [];
   const indexes = new Map<number, number>();
   // The stack of enclosing headings, each with the section that the text under it belongs to.

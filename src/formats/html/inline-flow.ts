@@ -21,7 +21,7 @@ const DIGIT_NINE = 0x39;
 const BARE_LINE_NUMBER = /^ {0,4}[1-9]\d{0,4}$/;
 
 /** Writes text as a browser shows it: joined to the text before it, apart from it, or not at all. */
-export class InlineFlow {
+export class InlineTextWriter {
   readonly #writer: TextBlockBuilder;
   #inGutter = false;
   #inSuperscript = false;

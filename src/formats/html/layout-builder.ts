@@ -2,12 +2,12 @@ import { oneLine } from "../../document/plain-text.ts";
 import { type Attributes, NO_ATTRIBUTES } from "./attributes.ts";
 import { BLOCK, type ElementType, HAS_LINK, HAS_METADATA, HIDDEN } from "./elements.ts";
 import { hrefOf, isPermalink } from "./hyperlinks.ts";
-import { FIRST_FREE_EFFECT, HIDES, InlineFlow } from "./inline-flow.ts";
+import { FIRST_FREE_EFFECT, HIDES, InlineTextWriter } from "./inline-flow.ts";
 import type { PageLayout, RawLink } from "./layout.ts";
-import { PageMetadata } from "./page-metadata.ts";
+import { PageMetadataCollector } from "./page-metadata.ts";
+import type { HtmlHandler } from "./tag-balancer.ts";
 import { TextBlockBuilder, type TextContext } from "./text-block-builder.ts";
 import { parseHtml } from "./tokenizer.ts";
-import type { HtmlHandler } from "./tree-builder.ts";
 
 /** Each level of `srcdoc` is parsed once more. */
 const MAX_EMBEDDED_DEPTH = 3;
@@ -19,9 +19,9 @@ const OPENS_SVG = FIRST_FREE_EFFECT << 3;
 
 /** Builds a page's layout and metadata from the parser's events, in one pass. */
 export class LayoutBuilder implements HtmlHandler {
-  readonly metadata = new PageMetadata();
+  readonly metadata = new PageMetadataCollector();
   readonly #writer = new TextBlockBuilder();
-  readonly #flow = new InlineFlow(this.#writer);
+  readonly #flow = new InlineTextWriter(this.#writer);
   readonly layout: PageLayout = {
     boxes: [{ tag: "", attributes: NO_ATTRIBUTES, parent: 0, firstBlock: 0, endBlock: 0 }],
     blocks: this.#writer.blocks,

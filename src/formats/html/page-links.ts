@@ -1,5 +1,5 @@
 import { entryOf } from "../../base/collections.ts";
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import {
   ACTION,
   IN_BOILERPLATE,
@@ -14,7 +14,7 @@ import { shorten } from "../../document/plain-text.ts";
 import { looksLikeAction } from "../../url/shape.ts";
 import type { PageLayout } from "./layout.ts";
 import { LinkResolver } from "./link-resolver.ts";
-import type { PageMetadata } from "./page-metadata.ts";
+import type { PageMetadataCollector } from "./page-metadata.ts";
 
 const MAX_TEXT_LENGTH = 200;
 const MAX_TEXTS_PER_TARGET = 8;
@@ -31,7 +31,7 @@ export class LinkCollector {
     const { urls, flags: allFlags } = this.links;
     const index = entryOf(this.#indexes, url, () => {
       if (urls.length === MAX_LINK_TARGETS)
-        throw new UnreadableError("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
+        throw new UnreadableDocumentError("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
       allFlags.push(FLAGS_OF_ALL_LINKS);
       this.texts.push([]);
       return urls.push(url) - 1;
@@ -49,7 +49,7 @@ export class LinkCollector {
 
 export function collectLinks(
   layout: PageLayout,
-  metadata: PageMetadata,
+  metadata: PageMetadataCollector,
   content: readonly boolean[],
   pageUrl: string,
   resolver = new LinkResolver(pageUrl, pageUrl),

@@ -28,7 +28,7 @@ const THREAD_TYPE = /(?:schema\.org\/|"@type"\s*:\s*\[?\s*")(?:DiscussionForumPo
 const FEED_TYPE = /^application\/(?:rss|atom)\+xml/i;
 
 /** Collects a page's title, `meta` and `link` elements, microdata and JSON-LD, from the head and the body alike. */
-export class PageMetadata {
+export class PageMetadataCollector {
   title: string | undefined;
   language: string | undefined;
   base: string | undefined;

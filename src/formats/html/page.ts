@@ -13,7 +13,7 @@ import { LinkResolver } from "./link-resolver.ts";
 import { selectContent } from "./main-content.ts";
 import { collectImages } from "./page-images.ts";
 import { collectLinks, type LinkCollector } from "./page-links.ts";
-import type { PageMetadata } from "./page-metadata.ts";
+import type { PageMetadataCollector } from "./page-metadata.ts";
 import type { Selectors } from "./selectors.ts";
 import { isManual, selectStory } from "./story.ts";
 import { parseHtml } from "./tokenizer.ts";
@@ -88,7 +88,7 @@ function contentLanguage({ boxes, blocks }: PageLayout): string | undefined {
 }
 
 /** The date of the first `time` element in the content. More than two suggest a list of other pages, and give null. */
-function dateFromTimeElement({ times }: PageMetadata, content: readonly boolean[]): number | null {
+function dateFromTimeElement({ times }: PageMetadataCollector, content: readonly boolean[]): number | null {
   const inContent = times.filter(({ box }) => content[box]);
   return inContent.length > 0 && inContent.length <= 2 ? parseDate(inContent[0].value) : null;
 }
@@ -103,7 +103,7 @@ function parseRefresh(content: string, resolver: LinkResolver): { seconds: numbe
 
 /** All translations of a page choose the same one of them: the English one, or else the first by its URL. */
 function translationOf(
-  { translations, language = "" }: PageMetadata,
+  { translations, language = "" }: PageMetadataCollector,
   resolver: LinkResolver,
   url: string,
 ): string | undefined {

@@ -1,8 +1,8 @@
 import { selectAll } from "css-select";
 import { type AnyNode, DomHandler, type Element } from "domhandler";
 import { Attributes, CONTENT_ATTRIBUTE, IGNORE_ATTRIBUTE, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
+import type { HtmlHandler } from "./tag-balancer.ts";
 import { parseHtml } from "./tokenizer.ts";
-import type { HtmlHandler } from "./tree-builder.ts";
 
 /** CSS selectors with which a site's owner says what to index and what to leave out. */
 export interface Selectors {

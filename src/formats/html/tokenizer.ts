@@ -3,10 +3,10 @@
  * with `indexOf`, and looks up tag and attribute names without making strings of them.
  */
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
-import { SliceMap } from "../../base/slice-map.ts";
+import { SubstringCache } from "../../base/substring-cache.ts";
 import { Attributes, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
 import { type ElementType, ESCAPABLE_TEXT, elementTypeOf, FOREIGN, interned, RAW_TEXT } from "./elements.ts";
-import { type HtmlHandler, TreeBuilder } from "./tree-builder.ts";
+import { type HtmlHandler, TagBalancer } from "./tag-balancer.ts";
 
 const SPACE = 0x20;
 const BANG = 0x21;
@@ -19,9 +19,9 @@ const QUESTION = 0x3f;
 /** The name caches are cleared at this size, so that pages of made-up names cannot grow them without bound. */
 const MAX_CACHED_NAMES = 10_000;
 
-const newNameCaches = (): { elements: SliceMap<ElementType>; attributes: SliceMap<string> } => ({
-  elements: new SliceMap(elementTypeOf),
-  attributes: new SliceMap((name) => interned(name.toLowerCase())),
+const newNameCaches = (): { elements: SubstringCache<ElementType>; attributes: SubstringCache<string> } => ({
+  elements: new SubstringCache(elementTypeOf),
+  attributes: new SubstringCache((name) => interned(name.toLowerCase())),
 });
 let nameCaches = newNameCaches();
 
@@ -36,7 +36,7 @@ export function parseHtml(html: string, handler: HtmlHandler): void {
 class HtmlTokenizer {
   readonly #html: string;
   readonly #handler: HtmlHandler;
-  readonly #treeBuilder: TreeBuilder;
+  readonly #treeBuilder: TagBalancer;
   /** The position of the next `&`, cached so that the page is searched for character references only once. */
   #ampersand = -1;
   #attributes = NO_ATTRIBUTES;
@@ -47,7 +47,7 @@ class HtmlTokenizer {
   constructor(html: string, handler: HtmlHandler) {
     this.#html = html;
     this.#handler = handler;
-    this.#treeBuilder = new TreeBuilder(handler);
+    this.#treeBuilder = new TagBalancer(handler);
   }
 
   run(): void {

@@ -1,7 +1,7 @@
 import type { Cell } from "../../document/document.ts";
 
 /** Tracks the current row and column while nested tables are read. */
-export class CellCursor {
+export class TableCellTracker {
   readonly #open: Cell[] = [];
 
   /** The current cell, or undefined outside tables. */

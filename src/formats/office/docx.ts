@@ -2,7 +2,7 @@ import { BlockListBuilder } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { asSuperscript, resolveSuperscripts } from "../superscripts.ts";
 import { altTextOf, attachedTexts, GRAPHICS } from "./attachments.ts";
-import { CellCursor } from "./cell-cursor.ts";
+import { TableCellTracker } from "./cell-cursor.ts";
 import { applyProperty, DocxStyles, type ParagraphFormat } from "./docx-styles.ts";
 import { openPackage } from "./office-package.ts";
 import { attribute, countAttribute, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
@@ -43,7 +43,7 @@ class DocxParagraphReader implements XmlHandler {
   readonly list = new BlockListBuilder();
   title: string | undefined;
   readonly #styles: DocxStyles;
-  readonly #tables = new CellCursor();
+  readonly #tables = new TableCellTracker();
   /** A text box puts paragraphs inside a paragraph. */
   readonly #paragraphs: { text: string; format: ParagraphFormat }[] = [];
   readonly #spans: number[] = [];

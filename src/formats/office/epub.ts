@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { entryOf } from "../../base/collections.ts";
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import { BlockListBuilder } from "../block-list.ts";
 import { decode } from "../decode.ts";
 import { toBlocks } from "../html/blocks.ts";
@@ -22,7 +22,7 @@ export async function readEpub({ body }: DocumentFile): Promise<ReaderResult> {
   const encrypted = await elementsIn(zip, "META-INF/encryption.xml", "CipherReference");
   const encryptedParts = new Set(encrypted.map(({ URI = "" }) => resolvePart("", URI)));
   if (chapters.some((chapter) => encryptedParts.has(chapter)))
-    throw new UnreadableError("unreadable", "it is encrypted with DRM");
+    throw new UnreadableDocumentError("unreadable", "it is encrypted with DRM");
 
   const list = new BlockListBuilder();
   for (const chapter of chapters) {
@@ -36,7 +36,7 @@ export async function readEpub({ body }: DocumentFile): Promise<ReaderResult> {
       list.push({ ...block, anchor: undefined, cell: inBook });
     }
   }
-  if (list.blocks.length === 0) throw new UnreadableError("unreadable", "it has only pictures, and no text");
+  if (list.blocks.length === 0) throw new UnreadableDocumentError("unreadable", "it has only pictures, and no text");
   return withProperties(zip, manifest, list.blocks);
 }
 

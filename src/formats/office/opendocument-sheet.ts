@@ -1,4 +1,4 @@
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import type { BlockListBuilder, SheetCell } from "../block-list.ts";
 import { MAX_REPEATED_CELLS } from "../limits.ts";
 
@@ -34,7 +34,7 @@ export class SheetRowCollector {
   #countRepeats(count: number): void {
     this.#repeated += count;
     if (this.#repeated > MAX_REPEATED_CELLS)
-      throw new UnreadableError(
+      throw new UnreadableDocumentError(
         "too-large",
         `it repeats its cells more than ${MAX_REPEATED_CELLS / 1e6} million times`,
       );

@@ -2,7 +2,7 @@
 import { BlockListBuilder, type BlockProperties } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { asSuperscript, resolveSuperscripts } from "../superscripts.ts";
-import { CellCursor } from "./cell-cursor.ts";
+import { TableCellTracker } from "./cell-cursor.ts";
 import { SheetRowCollector } from "./opendocument-sheet.ts";
 import { withProperties } from "./properties.ts";
 import { addSlide, type SlideText } from "./slides.ts";
@@ -91,7 +91,7 @@ class OpenDocumentReader implements XmlHandler {
   readonly objects = new Set<string>();
   title: string | undefined;
   readonly #styles: OpenDocumentStyles;
-  readonly #tables = new CellCursor();
+  readonly #tables = new TableCellTracker();
   /** A stack, because notes and frames nest paragraphs. Nested text is emitted after its outer paragraph. */
   readonly #paragraphs: { text: string; role: BlockProperties; isTitle: boolean; notes: SlideText[] }[] = [];
   readonly #lists: { style: string | undefined; hasBegunItem: boolean }[] = [];

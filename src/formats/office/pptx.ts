@@ -2,7 +2,7 @@ import { BlockListBuilder } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { asSuperscript, resolveSuperscripts } from "../superscripts.ts";
 import { altTextOf, attachedTexts, COMMENTS, GRAPHICS } from "./attachments.ts";
-import { CellCursor } from "./cell-cursor.ts";
+import { TableCellTracker } from "./cell-cursor.ts";
 import { openPackage, PartRelationships } from "./office-package.ts";
 import { addSlide, type SlideText } from "./slides.ts";
 import { elementsIn, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
@@ -33,7 +33,7 @@ class SlideTextReader implements XmlHandler {
   readonly skipped = new Set(["Fallback", "lstStyle"]);
   readonly texts: SlideText[] = [];
   readonly #list: BlockListBuilder;
-  readonly #tables = new CellCursor();
+  readonly #tables = new TableCellTracker();
   #isNotes = false;
   /** The type of placeholder that the shape fills, or "". */
   #placeholder = "";

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { TextDecoder } from "node:util";
 import { getEncoding } from "encoding-sniffer";
 import { Parser } from "htmlparser2";
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import { unescaped } from "../../url/parts.ts";
 import { damaged, type ZipArchive } from "./zip.ts";
 
@@ -37,7 +37,7 @@ export function countAttribute(attributes: XmlAttributes, name: string): number 
 /** Rejects a "billion laughs" file with a clear message. Custom entities are never expanded in any case. */
 export function refuseNestedEntities(declarations: string): void {
   if (NESTED_ENTITY.test(declarations))
-    throw new UnreadableError("too-large", "it defines XML entities that expand into each other");
+    throw new UnreadableDocumentError("too-large", "it defines XML entities that expand into each other");
 }
 
 export async function scanXml(zip: ZipArchive, part: string, handler: XmlHandler): Promise<void> {
@@ -46,7 +46,8 @@ export async function scanXml(zip: ZipArchive, part: string, handler: XmlHandler
   const parser = new Parser(
     {
       onopentag(name, attributes) {
-        if (++depth > MAX_DEPTH) throw new UnreadableError("too-large", `it nests deeper than ${MAX_DEPTH} elements`);
+        if (++depth > MAX_DEPTH)
+          throw new UnreadableDocumentError("too-large", `it nests deeper than ${MAX_DEPTH} elements`);
         if (skippedDepth > 0) return;
         const local = localName(name);
         if (handler.skipped?.has(local)) skippedDepth = depth;

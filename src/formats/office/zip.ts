@@ -1,6 +1,6 @@
 import { type Entry, fromBufferPromise, type ZipFile } from "yauzl";
 import { messageOf } from "../../base/errors.ts";
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import { MAX_UNPACKED_BYTES, MIB } from "../limits.ts";
 
 /** The "end of central directory" record, whose last two bytes give the length of the comment after it. */
@@ -8,12 +8,12 @@ const END_RECORD = { signature: Buffer.from("PK\x05\x06", "latin1"), length: 22 
 /** Office wraps an encrypted document in the container of its old binary formats. */
 const COMPOUND_FILE = Buffer.from("d0cf11e0a1b11ae1", "hex");
 
-export function damaged(how: string): UnreadableError {
-  return new UnreadableError("unreadable", `it is damaged: ${how}`);
+export function damaged(how: string): UnreadableDocumentError {
+  return new UnreadableDocumentError("unreadable", `it is damaged: ${how}`);
 }
 
-export function encrypted(): UnreadableError {
-  return new UnreadableError("unreadable", "it is encrypted, and needs a password");
+export function encrypted(): UnreadableDocumentError {
+  return new UnreadableDocumentError("unreadable", "it is encrypted, and needs a password");
 }
 
 /** A zip archive whose parts are streamed within the size limit. Names are case-insensitive, as in Office. */
@@ -29,7 +29,10 @@ export class ZipArchive {
   static async open(bytes: Buffer): Promise<ZipArchive> {
     if (bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE)) {
       if (bytes.includes("EncryptedPackage", 0, "utf16le")) throw encrypted();
-      throw new UnreadableError("unreadable", "it is in Office's old binary format; save it in the current one");
+      throw new UnreadableDocumentError(
+        "unreadable",
+        "it is in Office's old binary format; save it in the current one",
+      );
     }
     try {
       // If yauzl decoded the names, it would refuse the archive for one like `../a`. Nothing here is written to disk.
@@ -55,17 +58,17 @@ export class ZipArchive {
     if (entry.isEncrypted()) throw encrypted();
     this.#unpacked += entry.uncompressedSize;
     if (this.#unpacked > MAX_UNPACKED_BYTES)
-      throw new UnreadableError("too-large", `it unpacks to more than ${MAX_UNPACKED_BYTES / MIB} MiB`);
+      throw new UnreadableDocumentError("too-large", `it unpacks to more than ${MAX_UNPACKED_BYTES / MIB} MiB`);
     let size = 0;
     try {
       for await (const chunk of await this.#file.openReadStreamPromise(entry)) {
         size += chunk.length;
         if (size > entry.uncompressedSize)
-          throw new UnreadableError("too-large", `its part ${name} unpacks to more than it declares`);
+          throw new UnreadableDocumentError("too-large", `its part ${name} unpacks to more than it declares`);
         yield chunk;
       }
     } catch (error) {
-      throw error instanceof UnreadableError ? error : damaged(`its part ${name} cannot be unpacked`);
+      throw error instanceof UnreadableDocumentError ? error : damaged(`its part ${name} cannot be unpacked`);
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Block } from "../../document/document.ts";
 import { BlockListBuilder } from "../block-list.ts";
 import { FontStatistics } from "./font-statistics.ts";
 import { withoutHeadersAndFooters } from "./headers-and-footers.ts";
-import { LineJoiner } from "./line-joiner.ts";
+import { PdfLineJoiner } from "./line-joiner.ts";
 import type { Line } from "./lines.ts";
 
 const BULLET = /^[•◦▪■●○‣∙·\uf0b7\uf0a7]\s*/;
@@ -52,7 +52,7 @@ export function pdfBlocks(
 ): { blocks: Block[]; title: string } {
   const fonts = new FontStatistics(allLines);
   const pages = withoutHeadersAndFooters(allLines, fonts);
-  const joiner = new LineJoiner(pages);
+  const joiner = new PdfLineJoiner(pages);
   const list = new BlockListBuilder();
   const firstPage = pages.findIndex((lines) => lines.length > 0);
   let title = { text: "", size: 0 };

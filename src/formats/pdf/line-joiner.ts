@@ -12,7 +12,7 @@ const MAX_WORD_LENGTH = 40;
  * Joins lines into paragraphs and removes hyphenation. A hyphen at a line's end is kept if the word counts of the whole
  * document suggest a compound.
  */
-export class LineJoiner {
+export class PdfLineJoiner {
   readonly #counts = new Map<string, number>();
 
   constructor(pages: readonly Line[][]) {

@@ -2,7 +2,7 @@ import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
 import { sumOf } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
 import { parseDate } from "../../document/dates.ts";
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { checkSize } from "../limits.ts";
 import { languageFromMetadata, titleFromMetadata } from "../metadata.ts";
@@ -35,11 +35,14 @@ export async function readPdf({ body }: DocumentFile): Promise<ReaderResult> {
     if ([...pages, ...annotations].every((texts) => texts.length === 0)) {
       if (firstError) throw damaged(firstError);
       if (missingData.has("cMapUrl"))
-        throw new UnreadableError(
+        throw new UnreadableDocumentError(
           "unreadable",
           "its fonts use an East Asian encoding that it does not embed and itsy lacks",
         );
-      throw new UnreadableError("unreadable", "it has no text, so it is likely scanned; run it through OCR first");
+      throw new UnreadableDocumentError(
+        "unreadable",
+        "it has no text, so it is likely scanned; run it through OCR first",
+      );
     }
     const { blocks, title } = pdfBlocks(pages, annotations, await markOutline(pdf, pages));
     const property = await propertiesOf(pdf);
@@ -57,7 +60,7 @@ export async function readPdf({ body }: DocumentFile): Promise<ReaderResult> {
 
 /** pdf.js ships without font and CMap data, and none is fetched. `missingData` records the kinds it asked for. */
 async function open(body: Buffer, missingData: Set<string>): Promise<Pdf> {
-  class NoDataFiles {
+  class NullPdfResourceFactory {
     async fetch({ kind }: { kind: string }): Promise<never> {
       missingData.add(kind);
       throw new Error(`no ${kind}`);
@@ -70,17 +73,17 @@ async function open(body: Buffer, missingData: Set<string>): Promise<Pdf> {
       // No image is decoded when a page's operators are read.
       maxImageSize: 0,
       useWorkerFetch: false,
-      BinaryDataFactory: NoDataFiles,
+      BinaryDataFactory: NullPdfResourceFactory,
     });
   } catch (error) {
     if (error instanceof Error && error.name === "PasswordException")
-      throw new UnreadableError("unreadable", "it is encrypted, and needs a password");
+      throw new UnreadableDocumentError("unreadable", "it is encrypted, and needs a password");
     throw damaged(body.length === 0 ? "the file is empty" : error);
   }
 }
 
-function damaged(cause: unknown): UnreadableError {
-  return new UnreadableError("unreadable", `it is damaged: ${asTitle(messageOf(cause)).replace(/\.$/, "")}`);
+function damaged(cause: unknown): UnreadableDocumentError {
+  return new UnreadableDocumentError("unreadable", `it is damaged: ${asTitle(messageOf(cause)).replace(/\.$/, "")}`);
 }
 
 /** A damaged page gives no lines and does not fail the others. `firstError` is the first such page's error. */

@@ -1,8 +1,8 @@
 import { isWebUrl } from "../../url/normalize.ts";
 import { decode } from "../decode.ts";
 import type { RawAttributes } from "../html/attributes.ts";
+import type { HtmlHandler } from "../html/tag-balancer.ts";
 import { parseHtml } from "../html/tokenizer.ts";
-import type { HtmlHandler } from "../html/tree-builder.ts";
 import { rewriteCss } from "./css.ts";
 
 /** An `asset` is needed to display the page, a `link` leads to another page, and an `identity` is a canonical URL. */

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import { decode } from "../decode.ts";
 import { checkSize } from "../limits.ts";
 import type { DocumentFile } from "../readers.ts";
@@ -15,7 +15,7 @@ export function decodeText({ body, charset }: DocumentFile): string {
   // XML declares its own encoding. In any other text, a `<meta charset>` is only quoted.
   const text = decode(body, charset ?? (body.toString("latin1", 0, 5) === "<?xml" ? undefined : "utf-8"));
   if (BINARY.test(text.slice(0, SNIFFED_LENGTH)))
-    throw new UnreadableError("unreadable", "it holds binary data, and not text");
+    throw new UnreadableDocumentError("unreadable", "it holds binary data, and not text");
   checkSize(text.length, 0);
   return stripVTControlCharacters(text).replace(/\r\n?/g, "\n");
 }

@@ -47,7 +47,7 @@ export function greatestRatio(actual: Weighting, written: Weighting, longest: re
 }
 
 /** Turns a posting's counts into BM25F's one weighted frequency. */
-export class FieldWeigher {
+export class Bm25fFieldWeigher {
   /** A block's stored bound times this is safe for this weigher. */
   readonly boundFactor: number;
   /** The length code of each field of each document. */
@@ -83,13 +83,13 @@ export class BlockMaxBounds {
   /** Of the last range: the first block that may reach into it, and its bound, which is 0 only if it has no posting. */
   firstBlock = 0;
   bound = 0.5;
-  readonly #weigher: FieldWeigher;
+  readonly #weigher: Bm25fFieldWeigher;
   /** A single block has no stored bound, so these are its documents and their weights, side by side. */
   #postings: number[] | undefined;
   #next = 0;
   #from = 0;
 
-  constructor(list: PostingList, weigher: FieldWeigher) {
+  constructor(list: PostingList, weigher: Bm25fFieldWeigher) {
     this.list = list;
     this.#weigher = weigher;
   }

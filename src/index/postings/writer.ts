@@ -2,7 +2,7 @@ import { ByteWriter } from "../../base/bytes.ts";
 import { pack } from "./bitpack.ts";
 import { BLOCK_SIZE, FEW_POSTINGS, GAP_SHIFT, HAS_COUNT, HAS_MARKS } from "./format.ts";
 import { PositionsWriter } from "./positions.ts";
-import type { FieldWeigher } from "./weights.ts";
+import type { Bm25fFieldWeigher } from "./weights.ts";
 
 const FLOAT = new Float32Array(1);
 const FLOAT_BITS = new Uint32Array(FLOAT.buffer);
@@ -12,7 +12,7 @@ export class PostingsWriter {
   /** A posting's positions are written here just after it is added. */
   readonly positions = new PositionsWriter();
   docFrequency = 0;
-  readonly #weigher: FieldWeigher;
+  readonly #weigher: Bm25fFieldWeigher;
   /** All that comes before the blocks. */
   readonly #head = new ByteWriter();
   readonly #blocks = new ByteWriter();
@@ -23,7 +23,7 @@ export class PostingsWriter {
   #lastDoc = -1;
   #blockPositions = 0;
 
-  constructor(weigher: FieldWeigher) {
+  constructor(weigher: Bm25fFieldWeigher) {
     this.#weigher = weigher;
   }
 

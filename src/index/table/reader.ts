@@ -10,8 +10,8 @@ interface Leaf {
   endRow: number;
 }
 
-/** Reads what a `TableWriter` wrote. Only the root is kept in memory, and not before it is needed. */
-export class TableReader {
+/** Reads what a `SortedTableWriter` wrote. Only the root is kept in memory, and not before it is needed. */
+export class SortedTableReader {
   readonly #read: BlobReader;
   readonly #rootBlob: number;
   #leaves: Leaf[] | undefined;
@@ -54,9 +54,9 @@ export class TableReader {
   }
 
   /** A cursor that is on no row until it is moved. */
-  cursor(): TableCursor {
+  cursor(): SortedTableCursor {
     this.#leaves ??= readRoot(this.#read(this.#rootBlob));
-    return new TableCursor(this.#read, this.#leaves);
+    return new SortedTableCursor(this.#read, this.#leaves);
   }
 }
 
@@ -100,7 +100,7 @@ function readRoot(bytes: Uint8Array): Leaf[] {
   return leaves;
 }
 
-export class TableCursor {
+export class SortedTableCursor {
   row = -1;
   /** The key as UTF-16 units. Most rows are only passed over, so it is made a string when it is asked for. */
   readonly #units: number[] = [];
@@ -123,7 +123,7 @@ export class TableCursor {
   }
 
   /** Below 0 if this key comes before the other's, and 0 if they are equal. It makes no string of either. */
-  compare(other: TableCursor): number {
+  compare(other: SortedTableCursor): number {
     const units = this.#units;
     const others = other.#units;
     for (let at = 0, end = Math.min(this.#keyLength, other.#keyLength); at < end; at++)
@@ -222,12 +222,12 @@ export class TableCursor {
 /** A cursor over one of several tables. */
 export interface InputRow {
   input: number;
-  cursor: TableCursor;
+  cursor: SortedTableCursor;
 }
 
 /** Visits each key of any table, in order, with the rows that have it. */
 export function forEachKey(
-  tables: readonly TableReader[],
+  tables: readonly SortedTableReader[],
   visit: (key: string, rows: readonly InputRow[]) => void,
 ): void {
   // The greatest key first. With so few tables, a heap would compare more often.

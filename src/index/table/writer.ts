@@ -15,7 +15,7 @@ export const LONG_LENGTH = 15;
  *             (the rest of each of those two that is 15 or more)    the units
  *     root    (first key, blob, count of rows) for each leaf
  */
-export class TableWriter {
+export class SortedTableWriter {
   readonly #blobs: Uint8Array[];
   readonly #root = new ByteWriter();
   readonly #leaf = new ByteWriter(2 * BLOB_BYTES);

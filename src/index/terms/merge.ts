@@ -4,7 +4,7 @@ import type { PostingsWriter } from "../postings/writer.ts";
 import { forEachKey, type InputRow } from "../table/reader.ts";
 import { hasPositions, USUAL_LANGUAGE } from "./format.ts";
 import type { DictionaryEntry, Stem, TermDictionary, TermEntry } from "./reader.ts";
-import type { TermWriter } from "./writer.ts";
+import type { TermDictionaryWriter } from "./writer.ts";
 
 export interface TermInput {
   dictionary: TermDictionary;
@@ -17,7 +17,7 @@ export interface TermInput {
 }
 
 /** Writes several dictionaries as one. */
-export function mergeTerms(out: TermWriter, inputs: readonly TermInput[], withPositions: boolean): void {
+export function mergeTerms(out: TermDictionaryWriter, inputs: readonly TermInput[], withPositions: boolean): void {
   const merger = new TermMerger(out, inputs, withPositions);
   forEachKey(
     inputs.map(({ dictionary }) => dictionary.table),
@@ -26,7 +26,7 @@ export function mergeTerms(out: TermWriter, inputs: readonly TermInput[], withPo
 }
 
 class TermMerger {
-  readonly #out: TermWriter;
+  readonly #out: TermDictionaryWriter;
   readonly #inputs: readonly TermInput[];
   readonly #withPositions: boolean;
   /** One for each input. */
@@ -34,7 +34,7 @@ class TermMerger {
   /** Those that are open on the term in hand, in falling order of their documents. */
   readonly #open: RemappedPostingsCursor[] = [];
 
-  constructor(out: TermWriter, inputs: readonly TermInput[], withPositions: boolean) {
+  constructor(out: TermDictionaryWriter, inputs: readonly TermInput[], withPositions: boolean) {
     this.#out = out;
     this.#inputs = inputs;
     this.#withPositions = withPositions;

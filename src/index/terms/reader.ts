@@ -2,7 +2,7 @@ import { ByteReader } from "../../base/bytes.ts";
 import { type BlobReader, type Span, spanIn } from "../blobs.ts";
 import { PostingsCursor } from "../postings/cursor.ts";
 import { PostingList, type PostingsSource } from "../postings/posting-list.ts";
-import { type TableCursor, TableReader } from "../table/reader.ts";
+import { type SortedTableCursor, SortedTableReader } from "../table/reader.ts";
 import {
   FREQUENCY_SHIFT,
   HAS_STEMS,
@@ -124,13 +124,13 @@ function readStems(storage: Storage, key: string, value: ByteReader): Stem[] {
 }
 
 /** The document frequency of the word that a dictionary's cursor is on. It is 0 for a key that is only a stem. */
-export function docFrequencyAt(row: TableCursor): number {
+export function docFrequencyAt(row: SortedTableCursor): number {
   return row.value().varint() >>> FREQUENCY_SHIFT;
 }
 
-/** Reads what a `TermWriter` wrote. */
+/** Reads what a `TermDictionaryWriter` wrote. */
 export class TermDictionary {
-  readonly table: TableReader;
+  readonly table: SortedTableReader;
   readonly #storage: Storage;
   // A word and its stems in each language are looked up in a row, and are often one key.
   #lastKey: string | undefined;
@@ -138,7 +138,7 @@ export class TermDictionary {
 
   /** Only a dictionary that has positions needs `extents`. */
   constructor(read: BlobReader, rootBlob: number, extents = (): Uint8Array => new Uint8Array()) {
-    this.table = new TableReader(read, rootBlob);
+    this.table = new SortedTableReader(read, rootBlob);
     this.#storage = { read, extents };
   }
 
@@ -158,7 +158,7 @@ export class TermDictionary {
   }
 
   /** `key` is the cursor's. */
-  rowAt(cursor: TableCursor, key: string): DictionaryEntry {
+  rowAt(cursor: SortedTableCursor, key: string): DictionaryEntry {
     return new DictionaryEntry(this.#storage, key, cursor.value());
   }
 

@@ -1,18 +1,18 @@
 import { ByteWriter } from "../../base/bytes.ts";
 import { BlobPacker } from "../blobs.ts";
 import { BLOCK_SIZE } from "../postings/format.ts";
-import type { FieldWeigher } from "../postings/weights.ts";
+import type { Bm25fFieldWeigher } from "../postings/weights.ts";
 import { PostingsWriter } from "../postings/writer.ts";
-import { TableWriter } from "../table/writer.ts";
+import { SortedTableWriter } from "../table/writer.ts";
 import { FREQUENCY_SHIFT, HAS_STEMS, IS_INLINE, IS_OWN_STEM, USUAL_LANGUAGE } from "./format.ts";
 
 const MAX_INLINE_BYTES = 120;
 
 /** Writes a dictionary with its postings, a key at a time: first the key's stems, and then the word or keyword itself. */
-export class TermWriter {
+export class TermDictionaryWriter {
   /** Fill this with a term's postings, then call `endStem` or `endKey`. */
   readonly postings: PostingsWriter;
-  readonly #table: TableWriter;
+  readonly #table: SortedTableWriter;
   // A common word's positions get blobs of their own, so that a query that needs none reads none.
   readonly #postingSpans: BlobPacker;
   readonly #positionSpans: BlobPacker;
@@ -20,9 +20,9 @@ export class TermWriter {
   readonly #stems = new ByteWriter();
   #isOwnStem = false;
 
-  constructor(blobs: Uint8Array[], weigher: FieldWeigher) {
+  constructor(blobs: Uint8Array[], weigher: Bm25fFieldWeigher) {
     this.postings = new PostingsWriter(weigher);
-    this.#table = new TableWriter(blobs);
+    this.#table = new SortedTableWriter(blobs);
     this.#postingSpans = new BlobPacker(blobs);
     this.#positionSpans = new BlobPacker(blobs);
   }

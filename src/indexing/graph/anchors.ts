@@ -1,17 +1,17 @@
 import { addTo, entryOf } from "../../base/collections.ts";
 import { type Grouping, groupByKey } from "../../base/int-list.ts";
-import { SliceMap } from "../../base/slice-map.ts";
-import { TripleCounts } from "../../base/triple-counts.ts";
+import { SubstringCache } from "../../base/substring-cache.ts";
+import { IntTripleCounter } from "../../base/triple-counts.ts";
 import { TUNING } from "../../search/tuning.ts";
 
 /** What links call each page. Repeats are damped, so that a menu or a farm of pages says little more than one link. */
 export class AnchorTextCollector {
   readonly #texts: string[] = [];
-  readonly #textIds = new SliceMap((text) => this.#texts.push(text) - 1);
+  readonly #textIds = new SubstringCache((text) => this.#texts.push(text) - 1);
   /** By target, text and origin. An origin is the linking host's number, doubled, plus 1 for a link in a menu. */
-  readonly #links = new TripleCounts();
+  readonly #links = new IntTripleCounter();
   /** By site and text, how many pages it leads to. */
-  readonly #reach = new TripleCounts();
+  readonly #reach = new IntTripleCounter();
   readonly #hostOf: ArrayLike<number>;
   readonly #siteOf: ArrayLike<number>;
   #byTarget: Grouping | undefined;

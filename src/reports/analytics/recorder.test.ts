@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { SearchRecorder } from "./recorder.ts";
+import { SearchAnalyticsRecorder } from "./recorder.ts";
 
 /** Each step is a query, its intent, the milliseconds since the last, and perhaps its client. */
 function searchesOf(...steps) {
   const log = new Set();
   let now = 0;
-  const recorder = new SearchRecorder(
+  const recorder = new SearchAnalyticsRecorder(
     (search) => log.add(search),
     () => now,
   );
@@ -40,7 +40,7 @@ test("another page of a query is no new search, and another client's is", () => 
 
 test("only a hit that was shown can be clicked, and only once", () => {
   const log = new Set();
-  const recorder = new SearchRecorder((search) => log.add(search));
+  const recorder = new SearchAnalyticsRecorder((search) => log.add(search));
   const id = recorder.searched("a", "search", { query: "tea", total: 1, tookMs: 1, hits: [{ url: "shop:1" }] });
   for (const [answer, hit] of [
     [id, 0],

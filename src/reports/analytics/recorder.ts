@@ -26,7 +26,7 @@ interface SearchSession {
 }
 
 /** Tells searches from the keystrokes and pages that they are made of. Who asked is known only here, in memory. */
-export class SearchRecorder {
+export class SearchAnalyticsRecorder {
   readonly #write: (search: LoggedSearch) => void;
   readonly #now: () => number;
   readonly #sessions = lruCache<string, SearchSession[]>(REMEMBERED.clients);

@@ -7,7 +7,7 @@ import { TUNING } from "../tuning.ts";
 import { type Clause, type QueryItem, type QueryPlan, scale } from "./clauses.ts";
 import { alsoAsOneWord } from "./compounds.ts";
 import { parseQuery, type QueryNode } from "./syntax.ts";
-import { TextPlanner } from "./text-items.ts";
+import { QueryTextPlanner } from "./text-items.ts";
 
 type Parts = Pick<QueryPlan, "items" | "conditions">;
 
@@ -18,8 +18,8 @@ export function planQuery(
   options?: ReadonlySet<string>,
 ): QueryPlan {
   const synonymMap = new SynonymMap(synonyms);
-  const strict = new QueryPlanner(new TextPlanner(vocabulary, false), synonymMap);
-  const texts = new TextPlanner(vocabulary, true);
+  const strict = new QueryPlanner(new QueryTextPlanner(vocabulary, false), synonymMap);
+  const texts = new QueryTextPlanner(vocabulary, true);
   const planner = new QueryPlanner(texts, synonymMap, strict);
   const { items, conditions } = planner.sequence(parseQuery(query, options), match !== "all");
   for (let i = 1; i < items.length; i++) alsoAsOneWord(vocabulary, items[i - 1], items[i]);
@@ -32,12 +32,12 @@ export function planQuery(
 }
 
 class QueryPlanner {
-  readonly #texts: TextPlanner;
+  readonly #texts: QueryTextPlanner;
   readonly #synonyms: SynonymMap;
   readonly #strict: QueryPlanner;
 
   /** `strict` plans what is left out. By default this one does. */
-  constructor(texts: TextPlanner, synonyms: SynonymMap, strict?: QueryPlanner) {
+  constructor(texts: QueryTextPlanner, synonyms: SynonymMap, strict?: QueryPlanner) {
     this.#strict = strict ?? this;
     this.#texts = texts;
     this.#synonyms = synonyms;

@@ -24,7 +24,7 @@ const NUMBER = /^(?:v?\p{Nd}+(?:[^\p{L}\p{N}:-]\p{Nd}+)+)$/iu;
 
 const isWithin = (inner: Token, outer: Token): boolean => inner.start >= outer.start && inner.end <= outer.end;
 
-export class TextPlanner {
+export class QueryTextPlanner {
   readonly extras: WordClause[] = [];
   readonly #vocabulary: Vocabulary;
   #compoundTries: number;

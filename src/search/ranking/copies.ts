@@ -10,7 +10,7 @@ import { TUNING } from "../tuning.ts";
 import type { RankedPage } from "./rerank.ts";
 
 /** Puts each page in the group of the first before it of which it is a copy. */
-export class CopyCollapser {
+export class DuplicateCollapser {
   /** The first page of each group. */
   readonly #byTitle = new Map<number, RankedPage[]>();
   readonly #byCanonical = new Map<string, RankedPage[]>();
@@ -75,7 +75,7 @@ function areRivals(a: RankedPage, b: RankedPage): boolean {
 }
 
 /** Chooses the page that stands for its copies. */
-export class CopyChooser {
+export class GroupHeadSelector {
   readonly #plan: QueryPlan;
   readonly #languages: readonly string[];
   readonly #statistics: CollectionStatistics;

@@ -28,7 +28,7 @@ export interface MeaningMatch {
   outweighsWords: boolean;
 }
 
-export class Neighbours {
+export class SemanticNeighbours {
   /** Those that are reranked, the nearest first. */
   readonly urls: string[];
   /** Those that are hits even without any of the words. */
@@ -66,7 +66,7 @@ export class Neighbours {
    * A word that is on no page may be no mistake. "vacation" is not "location" if the page that it is near lacks that word,
    * and the other spelling is further from any page.
    */
-  isMeantRatherThan(other: Neighbours): boolean {
+  isMeantRatherThan(other: SemanticNeighbours): boolean {
     const urls = this.matchingUrls.slice(0, 1);
     const isLoneWord = this.#wordCount === 1;
     // A slip is seldom in a word's first letter.

@@ -7,8 +7,8 @@ import type { SearchRequest } from "../request.ts";
 import type { Retrieved, Searcher, Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import { CandidateRetriever, MAX_RETRIEVED } from "./candidates.ts";
-import { CopyChooser, CopyCollapser } from "./copies.ts";
-import type { Neighbours } from "./neighbours.ts";
+import { DuplicateCollapser, GroupHeadSelector } from "./copies.ts";
+import type { SemanticNeighbours } from "./neighbours.ts";
 import { addMeaning, bestFirst, type RankedPage, Reranker } from "./rerank.ts";
 
 interface Ranking extends Omit<Retrieved, "matches"> {
@@ -23,20 +23,20 @@ export class Ranker {
   readonly #pinnedUrl: string | undefined;
   readonly #reranker: Reranker;
   readonly #candidates: CandidateRetriever;
-  readonly #chooser: CopyChooser;
-  readonly #collapser = new CopyCollapser();
+  readonly #chooser: GroupHeadSelector;
+  readonly #collapser = new DuplicateCollapser();
   readonly #seen = new Set<string>();
 
-  readonly #neighbours: Neighbours | undefined;
+  readonly #neighbours: SemanticNeighbours | undefined;
 
-  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest, neighbours?: Neighbours) {
+  constructor(searcher: Searcher, plan: QueryPlan, request: SearchRequest, neighbours?: SemanticNeighbours) {
     this.#neighbours = neighbours;
     this.#request = request;
     this.#reranks = request.sort === "relevance" && plan.items.length > 0;
     this.#pinnedUrl = pinnedUrl(searcher.vocabulary, plan, request);
     this.#candidates = new CandidateRetriever(searcher, plan, request, neighbours?.matchingUrls ?? []);
     this.#reranker = new Reranker(plan, request, this.#reranks ? this.#candidates.namedSites() : []);
-    this.#chooser = new CopyChooser(plan, request.preferLanguage, searcher.vocabulary.statistics);
+    this.#chooser = new GroupHeadSelector(plan, request.preferLanguage, searcher.vocabulary.statistics);
   }
 
   rank(): Ranking {

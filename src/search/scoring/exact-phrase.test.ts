@@ -4,9 +4,9 @@ import { randomOf } from "../../../test/support/site.ts";
 import { FIELD_COUNT, lengthCode } from "../../index/fields.ts";
 import { END } from "../../index/postings/format.ts";
 import { gapWidth } from "../../index/postings/positions.ts";
-import { BY_COUNT, FieldWeigher } from "../../index/postings/weights.ts";
+import { Bm25fFieldWeigher, BY_COUNT } from "../../index/postings/weights.ts";
 import { TermDictionary } from "../../index/terms/reader.ts";
-import { TermWriter } from "../../index/terms/writer.ts";
+import { TermDictionaryWriter } from "../../index/terms/writer.ts";
 import { ExactPhraseMatcher } from "./exact-phrase.ts";
 
 const WORDS = [..."abcdef"];
@@ -22,7 +22,10 @@ const texts = Array.from({ length: 700 }, (_, doc) => {
 const extents = Uint8Array.from(texts, (text) => lengthCode([...text.keys()].at(-1) + 1));
 
 const blobs = [];
-const writer = new TermWriter(blobs, new FieldWeigher(new Uint8Array(FIELD_COUNT * texts.length), BY_COUNT));
+const writer = new TermDictionaryWriter(
+  blobs,
+  new Bm25fFieldWeigher(new Uint8Array(FIELD_COUNT * texts.length), BY_COUNT),
+);
 for (const word of WORDS) {
   for (const [doc, text] of texts.entries()) {
     const positions = Int32Array.from(text.keys()).filter((position) => text.get(position) === word);

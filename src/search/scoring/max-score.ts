@@ -27,7 +27,7 @@ interface SegmentQuery {
   conditions: Scorer[];
 }
 
-class ScorerState {
+class MaxScoreClauseState {
   readonly scorer: Scorer;
   readonly role: "item" | "extra" | "condition";
   isRequired = false;
@@ -35,7 +35,7 @@ class ScorerState {
   /** The most that it can add in the current window. It starts as a fraction, so that V8 keeps it as a double. */
   bound = 0.5;
 
-  constructor(scorer: Scorer, role: ScorerState["role"]) {
+  constructor(scorer: Scorer, role: MaxScoreClauseState["role"]) {
     this.scorer = scorer;
     this.role = role;
   }
@@ -57,7 +57,7 @@ class MaxScoreSearch {
   readonly #window: ScoreWindow;
   readonly #needsAll: boolean;
   /** The greatest bound first. Conditions have none, and so stay last, the cheapest first. */
-  readonly #states: ScorerState[];
+  readonly #states: MaxScoreClauseState[];
 
   constructor(
     view: SegmentView,
@@ -69,10 +69,10 @@ class MaxScoreSearch {
     this.#collector = collector;
     this.#window = window;
     this.#needsAll = needsAll;
-    this.#states = items.map((scorer) => new ScorerState(scorer, "item"));
-    for (const scorer of extras) this.#states.push(new ScorerState(scorer, "extra"));
+    this.#states = items.map((scorer) => new MaxScoreClauseState(scorer, "item"));
+    for (const scorer of extras) this.#states.push(new MaxScoreClauseState(scorer, "extra"));
     for (const scorer of conditions.toSorted((a, b) => a.cost - b.cost))
-      this.#states.push(new ScorerState(scorer, "condition"));
+      this.#states.push(new MaxScoreClauseState(scorer, "condition"));
   }
 
   run(): void {
@@ -143,7 +143,7 @@ class MaxScoreSearch {
     const states = this.#states;
     let rest = 0;
     let essentialCost = 0;
-    let cheapest: ScorerState | undefined;
+    let cheapest: MaxScoreClauseState | undefined;
     for (let i = states.length - 1; i >= 0; i--) {
       const state = states[i];
       rest += state.bound;

@@ -1,7 +1,7 @@
 import { IntList } from "../../base/int-list.ts";
 import type { PostingsCursor } from "../../index/postings/cursor.ts";
 import { END } from "../../index/postings/format.ts";
-import { BlockMaxBounds, type FieldWeigher } from "../../index/postings/weights.ts";
+import { BlockMaxBounds, type Bm25fFieldWeigher } from "../../index/postings/weights.ts";
 import { type ClauseWeight, clauseScore, frequencyForScore } from "./bm25f.ts";
 import { ExactPhraseMatcher } from "./exact-phrase.ts";
 import type { ScoreWindow } from "./score-window.ts";
@@ -10,7 +10,7 @@ import type { Scorer } from "./scorers.ts";
 export class PhraseScorer implements Scorer {
   readonly cost: number;
   readonly #clauseWeight: ClauseWeight;
-  readonly #weigher: FieldWeigher;
+  readonly #weigher: Bm25fFieldWeigher;
   /** One for each word, the rarest first. */
   readonly #cursors: readonly PostingsCursor[];
   readonly #bounds: readonly BlockMaxBounds[];
@@ -21,13 +21,18 @@ export class PhraseScorer implements Scorer {
   #occurs = false;
 
   /** `cursors` are in the phrase's order. */
-  constructor(clauseWeight: ClauseWeight, weigher: FieldWeigher, cursors: readonly PostingsCursor[], isLoose: boolean) {
+  constructor(
+    clauseWeight: ClauseWeight,
+    weigher: Bm25fFieldWeigher,
+    cursors: readonly PostingsCursor[],
+    isLoose: boolean,
+  ) {
     this.#clauseWeight = clauseWeight;
     this.#weigher = weigher;
     this.#cursors = cursors.toSorted((a, b) => a.list.docFrequency - b.list.docFrequency);
     this.#bounds = cursors.map(({ list }) => new BlockMaxBounds(list, weigher));
     this.#isLoose = isLoose;
-    this.#matcher = isLoose ? new LoosePhraseMatcher(cursors) : new ExactPhraseMatcher(cursors);
+    this.#matcher = isLoose ? new CompoundPhraseMatcher(cursors) : new ExactPhraseMatcher(cursors);
     this.cost = this.#cursors[0].list.docFrequency;
   }
 
@@ -126,7 +131,7 @@ export interface PhraseMatcher {
 }
 
 /** For words that may also be parts of one word, and then share a position. */
-class LoosePhraseMatcher implements PhraseMatcher {
+class CompoundPhraseMatcher implements PhraseMatcher {
   readonly #cursors: readonly PostingsCursor[];
   /** The positions at which the words so far end an occurrence. */
   #ends = new IntList();

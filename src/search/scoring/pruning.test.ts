@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { randomOf } from "../../../test/support/site.ts";
-import { buildLinkLayer, ContentBuilder } from "../../index/build.ts";
+import { buildLinkLayer, SegmentBuilder } from "../../index/build.ts";
 import { DocSet } from "../../index/doc-set.ts";
 import { BODY, HEADING, TITLE } from "../../index/fields.ts";
 import { mergeSegments } from "../../index/merge.ts";
-import { LinkLayer, SegmentContent } from "../../index/segment.ts";
+import { LinkLayerReader, SegmentCoreReader } from "../../index/segment.ts";
 import { planQuery } from "../query/plan.ts";
 import { IndexSnapshot } from "../snapshot.ts";
 import { TUNING } from "../tuning.ts";
@@ -38,15 +38,15 @@ function makeDocuments(seed) {
 
 function open(content, linkLayer) {
   return {
-    content: new SegmentContent(content.header, (blob) => content.blobs[blob]),
-    linkLayer: linkLayer && new LinkLayer(linkLayer.header, (blob) => linkLayer.blobs[blob]),
+    content: new SegmentCoreReader(content.header, (blob) => content.blobs[blob]),
+    linkLayer: linkLayer && new LinkLayerReader(linkLayer.header, (blob) => linkLayer.blobs[blob]),
     deleted: new DocSet(content.header.docCount),
   };
 }
 
 function toSegment(unsorted) {
   const documents = unsorted.toSorted((a, b) => (a.key < b.key ? -1 : 1));
-  const builder = new ContentBuilder(documents.length);
+  const builder = new SegmentBuilder(documents.length);
   for (const { key, id, texts, quality } of documents) {
     const passages = [TITLE, HEADING, BODY].map((field, i) => ({ text: texts[i], field, block: i, shown: i > 0 }));
     builder.add({ key, id, quality, passages, language: "en", date: null, keywords: [], payload: new Uint8Array() });

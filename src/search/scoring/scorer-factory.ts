@@ -13,7 +13,7 @@ import { PhraseScorer } from "./phrase-scorer.ts";
 import {
   ConjunctionScorer,
   DisjunctionScorer,
-  ListScorer,
+  DocIdListScorer,
   MultiTermScorer,
   NOTHING,
   PredicateScorer,
@@ -50,7 +50,7 @@ export class ScorerFactory {
         return entryOf(this.#filters, clause, () => compileFilter(clause, this.#catalog))(view);
       case "pages": {
         const rows = view.segment.content.documents.cursor();
-        return new ListScorer(
+        return new DocIdListScorer(
           clause.urls.flatMap((url) => (rows.find(url) ? rows.row : [])),
           TUNING.meaning.bareScore,
         );

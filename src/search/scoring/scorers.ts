@@ -60,7 +60,7 @@ export class PredicateScorer implements Scorer {
 }
 
 /** Matches a few documents that are known beforehand, each with the same score. */
-export class ListScorer implements Scorer {
+export class DocIdListScorer implements Scorer {
   readonly cost: number;
   readonly #docs: readonly number[];
   readonly #score: number;

@@ -2,7 +2,7 @@ import { ItsyError, messageOf } from "../../base/errors.ts";
 import type { CrawlProgress, CrawlSummary } from "../../ingest/progress.ts";
 import { parseSeed } from "../../sources/seeds.ts";
 import { isWebUrl } from "../../url/normalize.ts";
-import type { JobRunner } from "./runner.ts";
+import type { ChildProcessJobRunner } from "./runner.ts";
 import type { CrawlOrder, JobEvent } from "./tasks.ts";
 
 export interface CrawlState {
@@ -20,8 +20,8 @@ export interface CrawlListener {
 const MAX_WAITING = 100;
 
 /** A server's crawls, one at a time. */
-export class CrawlQueue {
-  readonly #jobs: JobRunner;
+export class CrawlJobQueue {
+  readonly #jobs: ChildProcessJobRunner;
   readonly #listener: CrawlListener;
   readonly #waiting = new Map<string, Promise<void>>();
   /** By seed, the URL with a password that it was given as. The database stores no password. */
@@ -31,7 +31,7 @@ export class CrawlQueue {
   #last: CrawlState["last"] = null;
   #isClosed = false;
 
-  constructor(jobs: JobRunner, listener: CrawlListener) {
+  constructor(jobs: ChildProcessJobRunner, listener: CrawlListener) {
     this.#jobs = jobs;
     this.#listener = listener;
   }

@@ -4,8 +4,8 @@ import { embedSettingsOf } from "../../config/embed-settings.ts";
 import { checkOptions, EMBED_OPTIONS } from "../../config/options.ts";
 import type { Engine } from "../../engine.ts";
 import { parseSeed } from "../../sources/seeds.ts";
-import type { CrawlQueue } from "./crawl-queue.ts";
-import type { JobRunner } from "./runner.ts";
+import type { CrawlJobQueue } from "./crawl-queue.ts";
+import type { ChildProcessJobRunner } from "./runner.ts";
 import type { CrawlOrder } from "./tasks.ts";
 
 /** The wall clock is read again this often, since a timer stands still while the machine sleeps. */
@@ -14,12 +14,12 @@ const LONGEST_NAP_MS = 60_000;
 /** Crawls the sources that a server was started with, and knows how to crawl all sources again. */
 export class RefreshScheduler {
   readonly #engine: Engine;
-  readonly #crawls: CrawlQueue;
+  readonly #crawls: CrawlJobQueue;
   readonly #given: CrawlOrder;
   /** The seeds that the database has had since the server started. */
   readonly #seen = new Set<string>();
 
-  constructor(engine: Engine, crawls: CrawlQueue, given: CrawlOrder) {
+  constructor(engine: Engine, crawls: CrawlJobQueue, given: CrawlOrder) {
     this.#engine = engine;
     this.#crawls = crawls;
     this.#given = given;
@@ -105,7 +105,11 @@ export class RefreshScheduler {
 const INTERVAL_MS = 15_000;
 
 /** Indexes what the index missed in an outage, unless a crawl is there to do that. */
-export async function keepIndexCurrent(engine: Engine, jobs: JobRunner, signal: AbortSignal): Promise<void> {
+export async function keepIndexCurrent(
+  engine: Engine,
+  jobs: ChildProcessJobRunner,
+  signal: AbortSignal,
+): Promise<void> {
   while (!signal.aborted) {
     try {
       const { store } = await engine.database.openExisting();

@@ -19,7 +19,7 @@ const PATIENCE_MS = 5000;
  * Runs each job in a process of its own. So a crawl never holds up a search, gives all its memory back when it ends,
  * and cannot take the server down with it.
  */
-export class JobRunner {
+export class ChildProcessJobRunner {
   readonly #database: DatabaseSetup;
   readonly #children = new Set<ChildProcess>();
 

@@ -1,6 +1,6 @@
 import { addTo } from "../../base/collections.ts";
 import type { Cause, FileEntry } from "../../storage/visits.ts";
-import { type FileReader, fingerprintOf } from "./file-reader.ts";
+import { type FolderFileLoader, fingerprintOf } from "./file-loader.ts";
 import type { FolderContext } from "./folder-import.ts";
 import { ancestorsOf, type BytePath, isAtOrUnder } from "./paths.ts";
 import { type WalkEntry, walk } from "./walk.ts";
@@ -24,7 +24,7 @@ const BY_FLAGS = ["excluded", "limit"];
 const MOVED: Cause = { reason: "moved", detail: "it has another address now" };
 
 /** Compares what a walk finds with the stored entries for the same paths. */
-export async function diffFolder(context: FolderContext, reader: FileReader): Promise<FolderDiff> {
+export async function diffFolder(context: FolderContext, reader: FolderFileLoader): Promise<FolderDiff> {
   const { folder, isNarrowedForNow } = context;
   const unseen = new Map((await storedEntries(context)).map((entry) => [entry.url, entry]));
   const plan: FolderDiff = { visits: [], released: [], lost: [], unchanged: 0, isEmpty: true };
@@ -66,7 +66,7 @@ async function storedEntries({ store, resolved, folder, walkScope: { places } }:
   return entries.filter(({ path }) => isAtOrUnder(folder.relative(path) ?? "", places));
 }
 
-function isAsBefore(found: WalkEntry, old: FileEntry, reader: FileReader): boolean {
+function isAsBefore(found: WalkEntry, old: FileEntry, reader: FolderFileLoader): boolean {
   if (found.kind === "file") return old.refusal === null && !old.isLost && old.stamp === reader.stampOf(found);
   return found.kind === "skipped" && !old.held && old.refusal === found.cause.detail;
 }

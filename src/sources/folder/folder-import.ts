@@ -6,7 +6,7 @@ import { ImportPipeline, type ImportSetup } from "../import-pipeline.ts";
 import { lastingLimitsOf } from "../remembered-options.ts";
 import { pageLimit } from "../scope.ts";
 import { diffFolder, type FolderDiff } from "./diff.ts";
-import { FileReader } from "./file-reader.ts";
+import { FolderFileLoader } from "./file-loader.ts";
 import { Folder } from "./folder.ts";
 import { type BytePath, causeOf } from "./paths.ts";
 
@@ -43,11 +43,11 @@ export async function importFolder(setup: FolderSetup): Promise<string | null> {
   const pipeline = new ImportPipeline(setup);
   const isNarrowedForNow = lastingLimitsOf(resolved).differ;
   let context: FolderContext;
-  let reader: FileReader;
+  let reader: FolderFileLoader;
   let plan: FolderDiff;
   try {
     context = { ...setup, folder: new Folder(source.seed, options.baseUrl), pipeline, isNarrowedForNow };
-    reader = new FileReader(context);
+    reader = new FolderFileLoader(context);
     plan = await diffFolder(context, reader);
   } catch (error) {
     if (!isSystemError(error)) throw error;
@@ -65,7 +65,7 @@ export async function importFolder(setup: FolderSetup): Promise<string | null> {
   return null;
 }
 
-async function carryOut(context: FolderContext, reader: FileReader, plan: FolderDiff): Promise<void> {
+async function carryOut(context: FolderContext, reader: FolderFileLoader, plan: FolderDiff): Promise<void> {
   const { store, resolved, folder, pipeline, isNarrowedForNow } = context;
   const { source, options } = resolved;
   const { held, queued: lost } = await store.crawl.counts(source.id);

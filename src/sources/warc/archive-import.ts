@@ -17,20 +17,20 @@ import {
   captureOf,
   decodePayload,
   isRevisit,
-  PendingRevisits,
   pointsTo,
   type Revisit,
+  UnresolvedWarcRevisits,
   type WarcCapture,
   withOriginal,
 } from "./capture.ts";
-import { BrokenArchive, readWarc, type WarcRecord } from "./records.ts";
+import { CorruptWarcError, readWarc, type WarcRecord } from "./records.ts";
 
 /** Reads a source's WARC file into the store. Unless all of it can be read, no page is taken to be gone. */
-export class ArchiveImport {
+export class WarcImporter {
   readonly #setup: ImportSetup;
   readonly #pipeline: ImportPipeline;
   readonly #budget: PageBudget;
-  readonly #pending = new PendingRevisits();
+  readonly #pending = new UnresolvedWarcRevisits();
   #records = 0;
   #lastUrl: string | undefined;
 
@@ -49,7 +49,7 @@ export class ArchiveImport {
       await this.#pipeline.drain(() => this.#feed());
     } catch (error) {
       if (isSystemError(error)) return `cannot read ${seed} (${causeOf(error)}); check the path`;
-      if (!(error instanceof BrokenArchive)) throw error;
+      if (!(error instanceof CorruptWarcError)) throw error;
       if (this.#records === 0) return `${seed} is no whole WARC file, as its first record is broken: ${error.message}`;
       const after = this.#lastUrl ? `, after ${this.#lastUrl}` : "";
       return `${seed} is cut or damaged at record ${this.#records + 1}${after}: ${error.message}; the ${counted(this.#records, "record")} before that went in`;
@@ -69,7 +69,7 @@ export class ArchiveImport {
       }
     } catch (error) {
       // The revisits before a break count too. Their pass ends at the same break.
-      if (error instanceof BrokenArchive) await this.#feedPending();
+      if (error instanceof CorruptWarcError) await this.#feedPending();
       throw error;
     }
     await this.#feedPending();

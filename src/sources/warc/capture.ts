@@ -82,7 +82,7 @@ export async function decodePayload(payload: Buffer, headers: HttpHeaders, maxBy
 const BASE_32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
 /** The revisits whose originals are still to be found. */
-export class PendingRevisits {
+export class UnresolvedWarcRevisits {
   readonly unsettled = new Set<Revisit>();
   readonly #byKey = new Map<string, Revisit[]>();
 

@@ -10,7 +10,7 @@ const MAX_HEAD_BYTES = 256 * 1024;
 const READ_BYTES = 32 * 1024;
 
 /** Past this point the archive cannot be read. */
-export class BrokenArchive extends Error {}
+export class CorruptWarcError extends Error {}
 
 export interface WarcRecord {
   fields: HttpHeaders;
@@ -33,7 +33,7 @@ export async function* readWarc(
   try {
     for (let first = await nextLine(reader); first !== null; first = await nextLine(reader)) {
       if (first === "") continue;
-      if (!/^WARC\/\d+\.\d+$/.test(first)) throw new BrokenArchive("no WARC record starts there");
+      if (!/^WARC\/\d+\.\d+$/.test(first)) throw new CorruptWarcError("no WARC record starts there");
       yield await readRecord(reader, wants);
     }
   } finally {
@@ -43,8 +43,8 @@ export async function* readWarc(
 
 async function readRecord(reader: AsyncIterReader, wants: Parameters<typeof readWarc>[1]): Promise<WarcRecord> {
   const { headers: fields, isWhole } = await readHeaders(reader, headEnd(reader));
-  if (!isWhole) throw new BrokenArchive("its header does not end");
-  if (!/^\d+$/.test(String(fields["content-length"]))) throw new BrokenArchive("it states no length");
+  if (!isWhole) throw new CorruptWarcError("its header does not end");
+  if (!/^\d+$/.test(String(fields["content-length"]))) throw new CorruptWarcError("it states no length");
   const end = reader.getReadOffset() + Number(fields["content-length"]);
   const left = (): number => end - reader.getReadOffset();
   const record: WarcRecord = { fields, http: null, payload: null };
@@ -60,7 +60,7 @@ async function readRecord(reader: AsyncIterReader, wants: Parameters<typeof read
   }
   if (wants(record, left())) record.payload = Buffer.from(await reader.readSize(left()));
   else await reader.skipSize(left());
-  if (left() > 0) throw new BrokenArchive("the file ends in the middle of it");
+  if (left() > 0) throw new CorruptWarcError("the file ends in the middle of it");
   return record;
 }
 
@@ -111,8 +111,8 @@ async function* unpacked(path: string): AsyncGenerator<Buffer> {
     gunzip.end();
     await closed;
     yield* ready.splice(0);
-    if (codeOf(failure) === "Z_BUF_ERROR") throw new BrokenArchive("the file ends too soon");
-    if (failure) throw new BrokenArchive("its compressed data is damaged");
+    if (codeOf(failure) === "Z_BUF_ERROR") throw new CorruptWarcError("the file ends too soon");
+    if (failure) throw new CorruptWarcError("its compressed data is damaged");
   } finally {
     gunzip.destroy();
   }

@@ -1,6 +1,6 @@
 import { blockTest, type UrlTest } from "../../url/glob.ts";
 import { hostnameOf, originOf } from "../../url/parts.ts";
-import { BatchCommitter, type OnStored } from "../batch-committer.ts";
+import { type OnStored, VisitBatchCommitter } from "../batch-committer.ts";
 import type { SourceSetup } from "../import-pipeline.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
 import { BACK_QUEUES_PER_CONNECTION, Frontier } from "./frontier.ts";
@@ -13,8 +13,8 @@ import { fetchThroughRedirects, MAX_REDIRECTS } from "./redirects.ts";
 import { Renderer } from "./render/renderer.ts";
 import { RobotsPolicy } from "./robots/policy.ts";
 import { readSeed } from "./seed.ts";
-import { SeenTextFilter } from "./traps.ts";
-import { SourceCrawl, VisitPipeline } from "./visit-pipeline.ts";
+import { ShingleBloomFilter } from "./traps.ts";
+import { SourceCrawlState, VisitPipeline } from "./visit-pipeline.ts";
 import type { WebSources } from "./web-sources.ts";
 
 /** With a delay only one request is in flight, and one more is ready to follow it. */
@@ -37,7 +37,7 @@ export interface CrawlContext extends CrawlerSetup {
   fetcher: Fetcher;
   robots: RobotsPolicy;
   renderer: Renderer;
-  committer: BatchCommitter;
+  committer: VisitBatchCommitter;
   isBlocked: UrlTest;
 }
 
@@ -45,10 +45,10 @@ export interface CrawlContext extends CrawlerSetup {
  * Crawls web sources side by side, until their queues are empty or the signal stops it. Each source's crawl must have
  * been begun in the store.
  */
-export async function crawlWeb(setup: CrawlerSetup, chosen: readonly ResolvedSource[]): Promise<SourceCrawl[]> {
+export async function crawlWeb(setup: CrawlerSetup, chosen: readonly ResolvedSource[]): Promise<SourceCrawlState[]> {
   const { store, webSources, hosts, concurrency, signal, onError, notify } = setup;
-  const crawls = new Map<number, SourceCrawl>();
-  const crawlOf = (source: number): SourceCrawl => crawls.get(source) as SourceCrawl;
+  const crawls = new Map<number, SourceCrawlState>();
+  const crawlOf = (source: number): SourceCrawlState => crawls.get(source) as SourceCrawlState;
   const onHostAbandoned = (place: string, failure: FetchFailure, until: number | null): void => {
     if (until !== null) store.crawl.pause(place, until).catch(onError);
     for (const crawl of crawls.values()) {
@@ -67,7 +67,7 @@ export async function crawlWeb(setup: CrawlerSetup, chosen: readonly ResolvedSou
   const fetcher = new Fetcher(scheduler, privateHosts, signal, { onHostAbandoned, notify });
   const robots = new RobotsPolicy(fetcher, notify);
   const renderer = new Renderer({ fetcher, robots, signal });
-  const committer = new BatchCommitter(store.crawl, () => visits.active, onStored);
+  const committer = new VisitBatchCommitter(store.crawl, () => visits.active, onStored);
   const context: CrawlContext = { ...setup, fetcher, robots, renderer, committer, isBlocked: blockTest([]) };
   const visits = new VisitPipeline(context);
   const frontier = new Frontier({
@@ -82,9 +82,9 @@ export async function crawlWeb(setup: CrawlerSetup, chosen: readonly ResolvedSou
   });
 
   try {
-    const seen = new SeenTextFilter();
+    const seen = new ShingleBloomFilter();
     for (const resolved of chosen)
-      crawls.set(resolved.source.id, new SourceCrawl(resolved, webSources, await hosts.budgetOf(resolved), seen));
+      crawls.set(resolved.source.id, new SourceCrawlState(resolved, webSources, await hosts.budgetOf(resolved), seen));
     context.isBlocked = await store.blocks.urlTest();
     for (const [host, until] of await store.crawl.pauses(Date.now())) fetcher.pause(host, until - Date.now());
     await hosts.work({

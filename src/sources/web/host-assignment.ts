@@ -5,18 +5,18 @@ import type { ResolvedSource } from "../resolved-source.ts";
 import type { Frontier } from "./frontier.ts";
 import type { Fetcher } from "./net/fetcher.ts";
 import type { PolitenessScheduler } from "./politeness.ts";
-import type { SourceCrawl } from "./visit-pipeline.ts";
+import type { SourceCrawlState } from "./visit-pipeline.ts";
 
 /** The parts of a crawler that a host assignment drives. */
 export interface CrawlerParts {
-  crawls: ReadonlyMap<number, SourceCrawl>;
+  crawls: ReadonlyMap<number, SourceCrawlState>;
   frontier: Frontier;
   scheduler: PolitenessScheduler;
   fetcher: Fetcher;
   /** Reads a source's seed, and queues its sitemaps. */
-  readSeed(crawl: SourceCrawl): Promise<void>;
+  readSeed(crawl: SourceCrawlState): Promise<void>;
   /** Asks for a source's seed only for the cookies that it sets. */
-  fetchCookies(crawl: SourceCrawl): Promise<void>;
+  fetchCookies(crawl: SourceCrawlState): Promise<void>;
 }
 
 /** Which hosts and queues are this process's to crawl. */
@@ -41,7 +41,7 @@ export function allHosts(store: CrawlStore, onError: (error: unknown) => void): 
     budgetOf: async ({ source, options }) => new PageBudget((await store.counts(source.id)).held, options.maxPages),
     hopsTo: async () => 0,
     async work({ crawls, frontier, readSeed }) {
-      const open = async (crawl: SourceCrawl): Promise<void> => {
+      const open = async (crawl: SourceCrawlState): Promise<void> => {
         await readSeed(crawl);
         crawl.isOpen = true;
         for (const hostQueue of await store.hostQueues(crawl.resolved.source.id)) frontier.add(hostQueue);

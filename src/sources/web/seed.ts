@@ -7,10 +7,10 @@ import { type FetchResult, newEntry, refused } from "../fetch-result.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
 import { findScopeRoot, retireSeeds } from "../scope.ts";
 import type { CrawlContext } from "./crawler.ts";
-import { NEVER, type SourceCrawl, type VisitPipeline } from "./visit-pipeline.ts";
+import { NEVER, type SourceCrawlState, type VisitPipeline } from "./visit-pipeline.ts";
 
 /** Follows a source's seed to its page, fixes its scope and queues its sitemaps, or else sets the source's error. */
-export async function readSeed(context: CrawlContext, visits: VisitPipeline, crawl: SourceCrawl): Promise<void> {
+export async function readSeed(context: CrawlContext, visits: VisitPipeline, crawl: SourceCrawlState): Promise<void> {
   const route = await followSeed(context, visits, crawl);
   if (!route) return;
   crawl.removed = await retireSeeds(context.store.crawl, crawl.resolved, route);
@@ -20,7 +20,11 @@ export async function readSeed(context: CrawlContext, visits: VisitPipeline, cra
 }
 
 /** Returns the URLs that the seed has led through, or null if it has led to no page. */
-async function followSeed(context: CrawlContext, visits: VisitPipeline, crawl: SourceCrawl): Promise<string[] | null> {
+async function followSeed(
+  context: CrawlContext,
+  visits: VisitPipeline,
+  crawl: SourceCrawlState,
+): Promise<string[] | null> {
   const { source } = crawl.resolved;
   const seed = context.webSources.tokens.mask(source.seed);
   const route: string[] = [];

@@ -20,7 +20,7 @@ const STREAK = { afterOne: 300, afterChain: 30 };
 const MAX_COPIES = { usual: 50, dated: 6 };
 
 /** A Bloom filter, with one hash, of all the words and three-word runs that a crawl has read. */
-export class SeenTextFilter {
+export class ShingleBloomFilter {
   readonly #bits = new Uint8Array(FILTER_BITS / 8);
   #filled = 0;
 
@@ -46,7 +46,7 @@ export class SeenTextFilter {
  * page with something to say, or from a sitemap, is always followed.
  */
 export class TrapDetector {
-  readonly #seen: SeenTextFilter;
+  readonly #seen: ShingleBloomFilter;
   readonly #salt: number;
   readonly #streaks = lruCache<string, number>(50_000);
   /** By pattern, how many more of its latest pages had no new word than had a stray one. */
@@ -56,7 +56,7 @@ export class TrapDetector {
   /** By the file name of a page that had something to say, how many copies of it may still be excused. */
   readonly #copiesLeft = lruCache<string, number>(100_000);
 
-  constructor(seen: SeenTextFilter, seed: string) {
+  constructor(seen: ShingleBloomFilter, seed: string) {
     this.#seen = seen;
     this.#salt = hashText(seed);
   }

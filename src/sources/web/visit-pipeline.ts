@@ -11,7 +11,7 @@ import type { CrawlContext } from "./crawler.ts";
 import type { Started } from "./frontier.ts";
 import { loadPage } from "./page-loader.ts";
 import { RedirectTracker } from "./redirects.ts";
-import { type SeenTextFilter, TrapDetector } from "./traps.ts";
+import { type ShingleBloomFilter, TrapDetector } from "./traps.ts";
 import { ACTION_REFUSAL, UrlDiscovery } from "./url-discovery.ts";
 import type { WebSources } from "./web-sources.ts";
 
@@ -51,7 +51,7 @@ export class VisitPipeline {
   }
 
   /** Starts the visit of a queued URL. It waits while too much is fetched and not yet stored. */
-  async start(crawl: SourceCrawl, queued: QueuedUrl): Promise<Started> {
+  async start(crawl: SourceCrawlState, queued: QueuedUrl): Promise<Started> {
     while (this.#unstored.visits >= MAX_UNSTORED.visits || this.#unstored.bytes >= MAX_UNSTORED.bytes)
       await this.#room.wait();
     let refusal = this.#refusalOf(crawl, queued);
@@ -80,7 +80,7 @@ export class VisitPipeline {
   }
 
   /** A URL that another source is visiting is visited after it, and then found fresh in the store. */
-  async visit(crawl: SourceCrawl, queued: QueuedUrl, options: VisitOptions): Promise<Visited> {
+  async visit(crawl: SourceCrawlState, queued: QueuedUrl, options: VisitOptions): Promise<Visited> {
     for (let other = this.#inFlight.get(queued.url); other; other = this.#inFlight.get(queued.url)) await other;
     const visit = this.#visit(crawl, queued, options);
     const ended = visit.catch(() => {}).then(() => this.#inFlight.delete(queued.url));
@@ -88,7 +88,7 @@ export class VisitPipeline {
     return visit;
   }
 
-  async #visit(crawl: SourceCrawl, queued: QueuedUrl, options: VisitOptions): Promise<Visited> {
+  async #visit(crawl: SourceCrawlState, queued: QueuedUrl, options: VisitOptions): Promise<Visited> {
     const { freshSince, refusal, review, onFetched } = options;
     const context = this.#context;
     let unstoredBytes: number | undefined;
@@ -115,7 +115,7 @@ export class VisitPipeline {
     }
   }
 
-  #refusalOf(crawl: SourceCrawl, queued: QueuedUrl): Cause | null {
+  #refusalOf(crawl: SourceCrawlState, queued: QueuedUrl): Cause | null {
     const { isBlocked, webSources } = this.#context;
     if (isBlocked(queued.url)) return { reason: "blocked", detail: 'it is blocked; "itsy unblock" lets it in' };
     // It may have been stored or queued before the crawl had a login.
@@ -126,7 +126,7 @@ export class VisitPipeline {
     return queued.role === "asset" ? null : crawl.traps.refusalOf(queued);
   }
 
-  async #store(crawl: SourceCrawl, queued: QueuedUrl, result: FetchResult): Promise<Visited> {
+  async #store(crawl: SourceCrawlState, queued: QueuedUrl, result: FetchResult): Promise<Visited> {
     const { hosts, committer } = this.#context;
     const { options, crawlScope } = crawl.resolved;
     const visits: Visit[] = [{ entry: queued, outcome: result.outcome, refusal: result.refusal }];
@@ -157,7 +157,7 @@ export class VisitPipeline {
   }
 
   /** The URLs to store with a visit. Those of a very long page or sitemap are stored ahead of it, a piece at a time. */
-  async #discoveredUrlsOf(crawl: SourceCrawl, queued: QueuedUrl, result: FetchResult): Promise<DiscoveredUrl[]> {
+  async #discoveredUrlsOf(crawl: SourceCrawlState, queued: QueuedUrl, result: FetchResult): Promise<DiscoveredUrl[]> {
     for (let start = 0; ; start += LINKS_PER_COMMIT) {
       const discovered = crawl.discovery.fromLinks(queued, result, start, start + LINKS_PER_COMMIT);
       if (start + LINKS_PER_COMMIT >= result.links.urls.length) return discovered;
@@ -166,7 +166,7 @@ export class VisitPipeline {
     }
   }
 
-  async sitemapsOf(crawl: SourceCrawl, url: string): Promise<DiscoveredUrl[]> {
+  async sitemapsOf(crawl: SourceCrawlState, url: string): Promise<DiscoveredUrl[]> {
     if (crawl.mappedOrigins.has(originOf(url))) return [];
     crawl.mappedOrigins.add(originOf(url));
     return crawl.discovery.fromSitemaps(url, (await this.#context.robots.sitemaps(url, crawl.resolved)) ?? []);
@@ -174,7 +174,7 @@ export class VisitPipeline {
 }
 
 /** What one crawl keeps in memory for one web source. */
-export class SourceCrawl {
+export class SourceCrawlState {
   readonly resolved: ResolvedSource;
   readonly budget: Budget;
   readonly discovery: UrlDiscovery;
@@ -189,7 +189,7 @@ export class SourceCrawl {
   seedInterstitial: Interstitial | null = null;
   error: string | null = null;
 
-  constructor(resolved: ResolvedSource, webSources: WebSources, budget: Budget, seen: SeenTextFilter) {
+  constructor(resolved: ResolvedSource, webSources: WebSources, budget: Budget, seen: ShingleBloomFilter) {
     this.resolved = resolved;
     this.budget = budget;
     this.discovery = new UrlDiscovery(resolved, webSources, this.budget);

@@ -6,7 +6,7 @@ import { ItsyError } from "../../base/errors.ts";
 import { type Rendering, RowParameter, type Sql } from "../sql.ts";
 import type { Steps } from "../sql-database.ts";
 import { explainSqliteError, foreignFile, readOnlyFile } from "./errors.ts";
-import { BUSY_TIMEOUT_MS, chooseJournal, isWritable, ReadOnlyFile } from "./read-only-file.ts";
+import { BUSY_TIMEOUT_MS, chooseJournal, isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS } from "./schema.ts";
 
 export const IN_MEMORY = ":memory:";
@@ -30,7 +30,7 @@ export class SqliteConnection {
   readonly #statements = new Map<string, Database.Statement>();
   #db!: Database.Database;
   #transaction!: Database.Transaction<(work: () => unknown) => unknown>;
-  #readOnlyFile: ReadOnlyFile | undefined;
+  #readOnlyFile: ReadOnlySqliteFile | undefined;
   #hasWritten = false;
 
   /** Creates the file if there is none. */
@@ -160,7 +160,7 @@ export class SqliteConnection {
   }
 
   #openReadOnly(): void {
-    const file = new ReadOnlyFile(this.path);
+    const file = new ReadOnlySqliteFile(this.path);
     try {
       if (formatVersion(file.db, this.path) < FORMAT_VERSION) {
         file.switchToCopy();

@@ -34,7 +34,7 @@ export function isPlainTables(path: string): boolean {
 }
 
 /** Writes a new SQLite file of tables for people to query. It is whole only after `finish`. */
-export class PlainTablesWriter {
+export class SqliteExportWriter {
   readonly #db: Database.Database;
   readonly #statements = new Map<string, Database.Statement<unknown[]>>();
   readonly #wordIds = new Map<string, number>();

@@ -42,7 +42,7 @@ export function isWritable(path: string): boolean {
  * if its side files are there, or if it is told that the file never changes. So whoever reads through this asks
  * `isStale`, and then opens the file again.
  */
-export class ReadOnlyFile {
+export class ReadOnlySqliteFile {
   db: Database.Database;
   readonly #path: string;
   #stamp = "";
@@ -174,9 +174,9 @@ export function isInWalMode(path: string): boolean {
 
 /** Reads what it can of a file that may be cut short, and changes nothing. Undefined if SQLite cannot read that. */
 export function peek<Result>(path: string, read: (db: Database.Database) => Result): Result | undefined {
-  let file: ReadOnlyFile | undefined;
+  let file: ReadOnlySqliteFile | undefined;
   try {
-    file = new ReadOnlyFile(path, { toleratesDamage: true });
+    file = new ReadOnlySqliteFile(path, { toleratesDamage: true });
     return read(file.db);
   } catch {
     return undefined;

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import Database from "#sqlite";
 import { ItsyError } from "../../base/errors.ts";
 import { explainSqliteError, readOnlyFile } from "./errors.ts";
-import { chooseJournal, isWritable, ReadOnlyFile } from "./read-only-file.ts";
+import { chooseJournal, isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
 
 export interface LoggedSearch {
   /** Random. With `at`, it tells a search that has gone on from a new one. */
@@ -83,7 +83,7 @@ export function searchLogPath(databasePath: string): string {
 export class SearchLog {
   readonly #path: string;
   readonly #db: Database.Database;
-  readonly #readOnlyFile: ReadOnlyFile | undefined;
+  readonly #readOnlyFile: ReadOnlySqliteFile | undefined;
 
   /** Creates the file if there is none. */
   constructor(path: string) {
@@ -91,7 +91,7 @@ export class SearchLog {
     let db: Database.Database | undefined;
     try {
       if (isWritable(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
-      else this.#readOnlyFile = new ReadOnlyFile(path);
+      else this.#readOnlyFile = new ReadOnlySqliteFile(path);
       db = this.#readOnlyFile?.db ?? new Database(path);
       if (this.#readOnlyFile) checkFormat(db, path);
       else prepare(db, path);

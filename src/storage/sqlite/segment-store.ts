@@ -4,9 +4,9 @@ import { sumOf } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
 import type { BlobReader, Built } from "../../index/blobs.ts";
 import { DocSet } from "../../index/doc-set.ts";
-import { INDEX_VERSION, LinkLayer, type Segment, SegmentContent } from "../../index/segment.ts";
+import { INDEX_VERSION, LinkLayerReader, type Segment, SegmentCoreReader } from "../../index/segment.ts";
 import type { NearPage, QueryVector } from "../../search/meaning.ts";
-import { CodeCache, nearestAmong } from "../nearest.ts";
+import { BinaryVectorCache, nearestAmong } from "../nearest.ts";
 import { logAllPages } from "../page-rows.ts";
 import { blobCache } from "./blob-cache.ts";
 import type { SqliteConnection } from "./connection.ts";
@@ -44,7 +44,7 @@ export class SegmentStore {
   readonly #cached = blobCache(CACHE_BYTES.index);
   /** By version. It is made anew with each generation, as a restore gives a version another meaning. */
   #readDocument = this.#documentReader();
-  readonly #codes = new CodeCache();
+  readonly #codes = new BinaryVectorCache();
   #generation = -1;
   #segments: StoredSegment[] = [];
 
@@ -86,10 +86,10 @@ export class SegmentStore {
        FROM segments JOIN parts own ON own.id = content LEFT JOIN parts other ON other.id = reputation ORDER BY own.bytes DESC`,
     );
     this.#segments = rows.map(({ id, header, bytes, linkLayerId, linkLayerHeader, deleted }) => {
-      const content = known.get(id)?.content ?? new SegmentContent(JSON.parse(header), this.#reader(id));
+      const content = known.get(id)?.content ?? new SegmentCoreReader(JSON.parse(header), this.#reader(id));
       let linkLayer = known.get(id)?.linkLayerId === linkLayerId ? (known.get(id)?.linkLayer ?? null) : null;
       if (linkLayerId !== null && linkLayerHeader !== null)
-        linkLayer ??= new LinkLayer(JSON.parse(linkLayerHeader), this.#reader(linkLayerId));
+        linkLayer ??= new LinkLayerReader(JSON.parse(linkLayerHeader), this.#reader(linkLayerId));
       return { id, linkLayerId, bytes, content, linkLayer, deleted: new DocSet(content.header.docCount, deleted) };
     });
     this.#generation = generation;

@@ -5,7 +5,7 @@ import type { ResolvedSource } from "../../resolved-source.ts";
 import type { PolitenessScheduler } from "../politeness.ts";
 import { FetchFailure } from "./failure.ts";
 import { HttpClient, type HttpRequest } from "./http.ts";
-import { MalformedHead } from "./lenient-head.ts";
+import { MalformedHttpHead } from "./lenient-head.ts";
 import type { PrivateHostPolicy } from "./private-hosts.ts";
 import { describeStatus, type HttpResponse, retryAfterMsOf } from "./response.ts";
 
@@ -118,7 +118,7 @@ export class Fetcher {
     try {
       return await this.#requestOnce(url, resolved, options);
     } catch (error) {
-      if (!(error instanceof MalformedHead)) throw error;
+      if (!(error instanceof MalformedHttpHead)) throw error;
       this.#healthOf(url).sendsMalformedHeads = true;
       return this.#requestOnce(url, resolved, options);
     }

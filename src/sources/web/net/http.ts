@@ -6,7 +6,7 @@ import { isPrivateAddress } from "../../../url/address.ts";
 import { hostnameOf, hostOf, originOf, pathAndQueryOf } from "../../../url/parts.ts";
 import { decodeContent } from "./content-coding.ts";
 import { FetchFailure, privateAddress, toFailure, tooLarge } from "./failure.ts";
-import { lenientPool, MalformedHead } from "./lenient-head.ts";
+import { lenientPool, MalformedHttpHead } from "./lenient-head.ts";
 import { resolvesToPrivate } from "./private-hosts.ts";
 import { newAgent, proxyFor } from "./proxy.ts";
 import type { HttpResponse } from "./response.ts";
@@ -95,7 +95,7 @@ export class HttpClient {
         const isMalformed =
           error instanceof errors.HTTPParserError || error instanceof errors.ResponseContentLengthMismatchError;
         if (!isMalformed || request.isLenient) throw error;
-        throw new MalformedHead("connection", toFailure(error, describeRoute(url)).message, true);
+        throw new MalformedHttpHead("connection", toFailure(error, describeRoute(url)).message, true);
       });
     const latencyMs = performance.now() - started;
     if (status < 200 || status > 299 || request.wants?.(headers) === false) {

@@ -10,7 +10,7 @@ const STATUS_LINE = /^\s*HTTP\/(1\.0)?\S*\s+(\d{3})(?!\d)/i;
 const FIELD = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:(.*)$/s;
 
 /** The response's head broke the rules of HTTP, and may be read leniently. */
-export class MalformedHead extends FetchFailure {}
+export class MalformedHttpHead extends FetchFailure {}
 
 /**
  * A pool that mends the first response of each connection. Send each request with `reset`: where a malformed response

@@ -23,7 +23,7 @@ export function fingerprintOf({ size, mtimeMs }: WalkedFile): string {
 }
 
 /** Reads one folder's files. */
-export class FileReader {
+export class FolderFileLoader {
   readonly #context: FolderContext;
   readonly #resolveLink: (url: string) => string;
   readonly #extractOptions: ExtractOptions;

@@ -1,4 +1,4 @@
-import { UnreadableError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import { type Attributes, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
 import { type ElementType, FOREIGN, INTEGRATION_POINT, VOID } from "./elements.ts";
 
@@ -18,7 +18,7 @@ export interface HtmlHandler {
  * The HTML standard's tree construction stage, simplified: it implies and drops end tags, but never moves an element.
  * It emits events and builds no nodes.
  */
-export class TreeBuilder {
+export class TagBalancer {
   readonly #handler: HtmlHandler;
   readonly #open: ElementType[] = [];
   /** One entry for each open foreign element (true) or HTML integration point (false). */
@@ -38,7 +38,7 @@ export class TreeBuilder {
     if (element.name === "form" && this.#hasForm) return;
     while (open.length > 0 && (element.ends & open[open.length - 1].endedBy) !== 0) this.#pop();
     if (open.length >= MAX_HTML_DEPTH)
-      throw new UnreadableError("too-large", `it nests deeper than ${MAX_HTML_DEPTH} elements`);
+      throw new UnreadableDocumentError("too-large", `it nests deeper than ${MAX_HTML_DEPTH} elements`);
     open.push(element);
     if (element.traits & (FOREIGN | INTEGRATION_POINT)) this.#foreign.push((element.traits & FOREIGN) !== 0);
     if (element.name === "form") this.#hasForm = true;

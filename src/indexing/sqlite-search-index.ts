@@ -22,7 +22,7 @@ import type { SearchIndex } from "./search-index.ts";
 const MERGE_INPUTS = { busy: 8, thorough: 2 };
 
 /** Our own index, in the same file as the pages. Segments are built and merged outside any transaction. */
-export class EmbeddedIndex implements SearchIndex {
+export class SqliteSearchIndex implements SearchIndex {
   readonly indexesSignalsWithText = false;
   readonly #store: SegmentStore;
   readonly #threads = new ThreadPool("dist/indexing/tasks.js", () => import("./tasks.ts"));

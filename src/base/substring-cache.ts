@@ -5,7 +5,7 @@ const SLOT_SIZE = 4;
 const FIRST_SLOTS = 256;
 
 /** A cache whose keys are ranges of longer texts. It makes a string only of a key that it has not met. */
-export class SliceMap<Value> {
+export class SubstringCache<Value> {
   readonly #create: (key: string) => Value;
   #values: Value[] = [];
   #slots = new Int32Array(FIRST_SLOTS * SLOT_SIZE);
