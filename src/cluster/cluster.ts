@@ -11,7 +11,7 @@ import { IndexMetadataStore } from "./postgres/index-metadata.ts";
 import { WorkerLease } from "./postgres/lease.ts";
 import { migrate, schemaVersion } from "./postgres/schema.ts";
 import { PostgresStore } from "./postgres/store.ts";
-import { ClusterWorker } from "./postgres/worker.ts";
+import { WorkerCoordinationStore } from "./postgres/worker.ts";
 
 /** How long a crawl waits for a database that has gone away. */
 const PATIENCE_MS = 10 * 60_000;
@@ -50,7 +50,11 @@ export class ClusterConnection {
       notify(`${message.split(";", 1)[0]}; the crawl waits for it`);
     };
     const { address } = this.db;
-    const worker = new ClusterWorker(address, await WorkerLease.take(address), { ms: PATIENCE_MS, signal, onWaiting });
+    const worker = new WorkerCoordinationStore(address, await WorkerLease.take(address), {
+      ms: PATIENCE_MS,
+      signal,
+      onWaiting,
+    });
     return { worker, backend: this.#backendOver(worker.db, notify) };
   }
 

@@ -11,7 +11,7 @@ import { type CrawlSummary, ProgressMeter } from "../../ingest/progress.ts";
 import type { SelectedSource } from "../../ingest/selection.ts";
 import { ResolvedSource } from "../../sources/resolved-source.ts";
 import type { Store } from "../../storage/store.ts";
-import type { ClusterWorker } from "../postgres/worker.ts";
+import type { WorkerCoordinationStore } from "../postgres/worker.ts";
 import { type AssignedSources, assignedSources, assignmentOf, sourcesToAssign } from "./enrolment.ts";
 import { LeaseLost, longestPauseMs } from "./protocol.ts";
 import { WorkerSession, WorkerSessionEnded } from "./worker-session.ts";
@@ -26,7 +26,7 @@ const UNSERVED = "it is unfinished, as no worker that is left can crawl it";
 
 /** A worker's lease, with a backend that writes only for as long as the lease lasts. */
 export interface Membership {
-  worker: ClusterWorker;
+  worker: WorkerCoordinationStore;
   backend: Backend;
 }
 
@@ -77,7 +77,7 @@ export class ClusterCoordinator {
     }
   }
 
-  async #takePart(job: CrawlJob, worker: ClusterWorker): Promise<CrawlSummary> {
+  async #takePart(job: CrawlJob, worker: WorkerCoordinationStore): Promise<CrawlSummary> {
     const { store, index } = job.backend;
     this.#crawlNumber ??= (await worker.crawlPlan()).number;
     // Wrong credentials are reported now, and not when the first page has been fetched.
@@ -100,7 +100,7 @@ export class ClusterCoordinator {
   }
 
   /** Gives the crawl's outcome instead, if the crawl ends first. Meanwhile it helps to index. */
-  async #awaitLead(job: CrawlJob, worker: ClusterWorker): Promise<SharedOutcome | undefined> {
+  async #awaitLead(job: CrawlJob, worker: WorkerCoordinationStore): Promise<SharedOutcome | undefined> {
     const { signal } = job.request;
     for (let started = performance.now(), restsUntil = 0; ; await sleep(POLL_MS, undefined, { signal })) {
       signal.throwIfAborted();
@@ -135,7 +135,7 @@ export class ClusterCoordinator {
   }
 
   /** Adds this command's sources to the plan. */
-  async #enrol(job: CrawlJob, worker: ClusterWorker): Promise<void> {
+  async #enrol(job: CrawlJob, worker: WorkerCoordinationStore): Promise<void> {
     // A crawl whose workers have all gone is resumed as it would be in a file: for this command's sources, from their seeds.
     if (!this.#enrolled && (await worker.crawlPlan()).isAbandoned) await worker.clearCrawlPlan();
     const plan = await worker.crawlPlan();
@@ -159,7 +159,7 @@ export class ClusterCoordinator {
   }
 
   /** A source that is not on the web is imported at once, as only this machine may have it. */
-  async #assign(job: CrawlJob, worker: ClusterWorker, selected: readonly SelectedSource[]): Promise<void> {
+  async #assign(job: CrawlJob, worker: WorkerCoordinationStore, selected: readonly SelectedSource[]): Promise<void> {
     const { sources, webSources } = await job.begin(selected);
     for (const { resolved, error } of sources) if (error !== null) this.#refused.set(resolved.source.id, error);
     const local = runnable(sources).filter(({ resolved }) => resolved.source.kind !== "web");
@@ -167,7 +167,7 @@ export class ClusterCoordinator {
     if (runnable(sources).length > 0) await worker.assign(runnable(sources).map(assignmentOf));
   }
 
-  async #fetchAssigned(job: CrawlJob, worker: ClusterWorker, work: AssignedSources): Promise<void> {
+  async #fetchAssigned(job: CrawlJob, worker: WorkerCoordinationStore, work: AssignedSources): Promise<void> {
     const hosts = (stop: AbortController): WorkerSession =>
       new WorkerSession({
         worker,
@@ -192,7 +192,7 @@ export class ClusterCoordinator {
     return job.fetch(...work).finally(() => this.#request.signal.aborted && job.liveIndexer.indexBatch());
   }
 
-  async #finish(job: CrawlJob, worker: ClusterWorker, assigned: AssignedSources): Promise<SharedOutcome> {
+  async #finish(job: CrawlJob, worker: WorkerCoordinationStore, assigned: AssignedSources): Promise<SharedOutcome> {
     // This worker may lack the login of a source that another has crawled. One that nobody could crawl is not finished.
     const sources = assigned.sources.map(({ resolved, assignment, ...state }) => {
       const fault = assignment.isDone ? null : `${UNSERVED}: ${resolved.fault}`;

@@ -9,7 +9,7 @@ import type { WebSources } from "../../sources/web/web-sources.ts";
 import type { SourceStore } from "../../storage/sources.ts";
 import type { HostQueue } from "../../storage/visits.ts";
 import { hostnameOf } from "../../url/parts.ts";
-import type { ClusterWorker } from "../postgres/worker.ts";
+import type { WorkerCoordinationStore } from "../postgres/worker.ts";
 import { AssignedHosts } from "./assigned-hosts.ts";
 import { ClusterPageBudget } from "./budget.ts";
 import { FetchPermits } from "./fetch-permits.ts";
@@ -25,7 +25,7 @@ const LEAST_WIDTH = 2;
 export class WorkerSessionEnded extends Error {}
 
 interface SessionSetup {
-  worker: ClusterWorker;
+  worker: WorkerCoordinationStore;
   sources: SourceStore;
   webSources: WebSources;
   /** For each source that this worker can crawl, the host of its seed. */

@@ -21,7 +21,7 @@ const CLAIM_MS = 30_000;
 const SEED_PRIORITY = -1;
 
 /** One process's place in the cluster, for as long as its lease lasts. */
-export class ClusterWorker {
+export class WorkerCoordinationStore {
   /** All of a worker's writes go through this, and none succeeds without its lease. */
   readonly db: PostgresDatabase;
   readonly lease: WorkerLease;
