@@ -1,4 +1,4 @@
-// What the build makes of main.ts, phrase.ts and codes.ts, and the source imports as "#kernels".
+// What the build makes of window.ts, phrase.ts and codes.ts in search/, and the source imports as "#kernels".
 interface Constant {
   readonly value: number;
 }

@@ -1,19 +1,47 @@
-// The WebAssembly goes into a module as numbers, so that it loads like any other code, with no file to find.
-import { mkdirSync, writeFileSync } from "node:fs";
-import asc from "assemblyscript/asc";
+// The WebAssembly goes into modules as numbers, so that it loads like any other code, with no file to find.
+import { hash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 
-const MODULES = { kernels: "kernels/main.ts", phraseKernel: "kernels/phrase.ts", codeKernel: "kernels/codes.ts" };
-const FLAGS = "--optimizeLevel 3 --runtime stub --enable simd --noAssert --outFile kernels.wasm".split(" ");
+/** These import nothing, and have one instance each in "#kernels". */
+const SEARCH_KERNELS = { kernels: "search/window", phraseKernel: "search/phrase", codeKernel: "search/codes" };
+/** Each of these is "#kernels/NAME", a function from the host's functions to a new instance's exports. */
+const HOSTED_KERNELS = ["text", "parser", "indexer"];
+// With 2 GiB at most, no address looks negative to the host.
+const FLAGS = "--optimizeLevel 3 --runtime stub --enable simd --noAssert --maximumMemory 32768 --use abort=".split(" ");
 
-let code = "";
-for (const [name, path] of Object.entries(MODULES)) {
-  const { error } = await asc.main([path, ...FLAGS], {
-    stderr: process.stderr,
-    writeFile: (_name, bytes) => {
-      code += `export const ${name} = new WebAssembly.Instance(new WebAssembly.Module(new Uint8Array([${bytes}]))).exports;\n`;
-    },
-  });
-  if (error) throw error;
+const CACHE = ".cache/kernels";
+
+/** Returns an expression for the compiled module. KERNEL_NAMES=1 keeps the names of functions, for a profiler. */
+async function compile(name) {
+  const args = [`kernels/${name}.ts`, ...FLAGS, ...(process.env.KERNEL_NAMES ? ["--debug"] : []), "-o", "out.wasm"];
+  const hashOf = (paths) => hash("sha1", args + paths.map((path) => existsSync(path) && readFileSync(path, "utf8")));
+  // Optimising takes seconds, so a kernel is compiled again only when a file that it has read changes.
+  const cacheFile = `${CACHE}/${name.replace("/", "-")}.json`;
+  let built = existsSync(cacheFile) ? JSON.parse(readFileSync(cacheFile, "utf8")) : null;
+  if (!built || built.hash !== hashOf(built.paths)) {
+    built = { paths: ["package-lock.json"] };
+    const { error } = await (await import("assemblyscript/asc")).main(args, {
+      stderr: process.stderr,
+      readFile: (path) => (built.paths.push(path) && existsSync(path) ? readFileSync(path, "utf8") : null),
+      writeFile: (_, bytes) => (built.bytes = String(bytes)),
+    });
+    if (error) throw error;
+    writeFileSync(cacheFile, JSON.stringify({ ...built, hash: hashOf(built.paths) }));
+  }
+  return `new WebAssembly.Module(new Uint8Array([${built.bytes}]))`;
 }
-mkdirSync("dist", { recursive: true });
-writeFileSync("dist/kernels.js", code);
+
+for (const folder of ["dist/kernels", CACHE]) mkdirSync(folder, { recursive: true });
+let instances = "";
+for (const [name, path] of Object.entries(SEARCH_KERNELS))
+  instances += `export const ${name} = new WebAssembly.Instance(${await compile(path)}).exports;\n`;
+writeFileSync("dist/kernels.js", instances);
+for (const name of HOSTED_KERNELS)
+  writeFileSync(
+    `dist/kernels/${name}.js`,
+    `let compiled;
+export default function instantiate(host) {
+  compiled ??= ${await compile(name)};
+  return new WebAssembly.Instance(compiled, new Proxy({}, { get: () => host })).exports;
+}\n`,
+  );

@@ -7,7 +7,7 @@ await build({
   input: { itsy: "./dist/cli/main.js" },
   platform: "node",
   // The bundler's own helpers are no dependency of ours, so they are joined in too.
-  external: (id) => !/^(?:\.|#kernels$|#sqlite$|@oxc-project\/runtime\/)/.test(id) && !isAbsolute(id),
+  external: (id) => !/^(?:\.|#kernels|#sqlite$|@oxc-project\/runtime\/)/.test(id) && !isAbsolute(id),
   checks: { ineffectiveDynamicImport: false },
   output: {
     dir: "dist/bin",

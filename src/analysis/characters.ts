@@ -1,16 +1,4 @@
-/** Character classes for the tokenizer. */
-export const SEPARATOR = 1;
-export const UNDERSCORE = 2;
-/** An emoji, which is a word by itself. */
-export const PICTURE = 3;
-/** A letter of a script that is searched by substring, as it puts no spaces between its words. */
-export const UNSPACED = 4;
-/** Belongs to the character before it: an accent, a soft hyphen, a trailing Hangul jamo. */
-export const MARK = 5;
-export const DIGIT = 6;
-export const UPPER = 7;
-/** Lower case, or without case. */
-export const LETTER = 8;
+import { DIGIT, LETTER, MARK, PICTURE, SEPARATOR, SIGNS, UNDERSCORE, UNSPACED, UPPER } from "./character-classes.ts";
 
 const RULES: readonly [RegExp, number][] = [
   [/[\p{M}\u00ad\u2060\uff9e\uff9f\u1160-\u11ff]|\u200c|\u200d/u, MARK],
@@ -25,8 +13,6 @@ const RULES: readonly [RegExp, number][] = [
   [/\p{Emoji_Presentation}|(?![\0-\u25ff])\p{Extended_Pictographic}/u, PICTURE],
 ];
 
-/** The characters of operators, and of what stands before an option or a command. */
-const SIGNS = "!#$%&*+-./:<=>?@[\\^{|~";
 const isSignByUnit = Array.from({ length: 0x80 }, (_, unit) => SIGNS.includes(String.fromCharCode(unit)));
 
 /** Where the run of signs that starts at `start` ends. */
@@ -54,16 +40,13 @@ function classify(point: number): number {
   return classes[point];
 }
 
-export function classOfAscii(unit: number): number {
-  return classes[unit];
+export function classOf(point: number): number {
+  return classes[point] || classify(point);
 }
 
 /** The class of the character that starts at `index`. The second half of a surrogate pair counts as a mark. */
 export function classAt(text: string, index: number): number {
   if (index >= text.length) return SEPARATOR;
   const unit = text.charCodeAt(index);
-  if (unit < 0xd800 || unit > 0xdfff) return classes[unit] || classify(unit);
-  if (unit >= 0xdc00) return MARK;
-  const point = text.codePointAt(index) ?? unit;
-  return classes[point] || classify(point);
+  return unit >= 0xdc00 && unit <= 0xdfff ? MARK : classOf(text.codePointAt(index) ?? unit);
 }

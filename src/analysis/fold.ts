@@ -1,5 +1,6 @@
-import { classAt, DIGIT, endOfSigns } from "./characters.ts";
-import { MAX_TOKEN_LENGTH } from "./tokenize.ts";
+import { DIGIT } from "./character-classes.ts";
+import { classAt, endOfSigns } from "./characters.ts";
+import { MAX_TOKEN_LENGTH } from "./token-kinds.ts";
 
 const PLAIN = /^[\w.:+#]*$/;
 // Invisible characters, and those that people leave out of `Wi-Fi`, `doesn't` and `25,000`.

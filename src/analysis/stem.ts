@@ -1,5 +1,6 @@
 import { stem as stemEnglish } from "porter2";
-import { classAt, UNSPACED } from "./characters.ts";
+import { UNSPACED } from "./character-classes.ts";
+import { classAt } from "./characters.ts";
 import { fold, lowerCase } from "./fold.ts";
 
 type Stemmer = (word: string) => string;

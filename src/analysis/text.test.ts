@@ -1,10 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { filler } from "../../test/support/site.ts";
-import { hashText } from "../base/hash.ts";
 import { hasPositions } from "../index/terms/format.ts";
 import { fold } from "./fold.ts";
-import { MinHashBuilder, similarity } from "./sketch.ts";
 import { loadStemmers, stemOf } from "./stem.ts";
 import { formsOf, takesPosition, tokensOf } from "./tokens.ts";
 
@@ -87,17 +84,4 @@ test("stems follow the language", async () => {
     ["fr", "mangées", "manger"],
   ];
   expect(pairs.filter(([language, a, b]) => stemOf(a, language) !== stemOf(b, language))).toEqual([]);
-});
-
-function sketchOf(texts) {
-  const sketcher = new MinHashBuilder();
-  for (const form of texts.flatMap(formsOf)) sketcher.add(hashText(form));
-  return sketcher.finish();
-}
-
-test("sketches tell near copies from other texts", () => {
-  const original = sketchOf([filler(1, 400)]);
-  expect(similarity(original, sketchOf([filler(1, 400), "printed on Monday"]))).toBeGreaterThan(0.9);
-  expect(similarity(original, sketchOf([filler(1, 200), filler(2, 200)]))).toBeLessThan(0.6);
-  expect(similarity(original, sketchOf([filler(2, 400)]))).toBeLessThan(0.1);
 });

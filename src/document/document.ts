@@ -17,9 +17,6 @@ export interface Cell {
   column: number;
 }
 
-export const MAX_HEADING_LEVEL = 6;
-export const MAX_LIST_DEPTH = 15;
-
 export interface Block {
   kind: BlockKind;
   text: string;

@@ -1,5 +1,4 @@
 // Detects login walls, bot checks, soft 404s and other pages served with status 200 in place of the one requested.
-import { sumOf } from "../base/collections.ts";
 import type { Block, DocumentHead } from "./document.ts";
 
 export type Interstitial = "login" | "bot-check" | "consent" | "not-found" | "maintenance" | "error" | "needs-scripts";
@@ -68,13 +67,17 @@ const TEXT_PATTERNS: readonly [Interstitial, RegExp][] = [
   ],
 ];
 
-/** `mayBeShell` means that the page has scripts and almost no links, like the shell of a client-rendered app. */
+/**
+ * The blocks are read only if they are short. `mayBeShell` means that the page has scripts and almost no links, like the
+ * shell of a client-rendered app.
+ */
 export function interstitialOf(
-  { title, asksPassword, blocks }: DocumentHead & { blocks: readonly Block[] },
+  { title, asksPassword }: Pick<DocumentHead, "title" | "asksPassword">,
+  { unlinkedLength: length, read }: { unlinkedLength: number; read(): readonly Block[] },
   mayBeShell = false,
 ): Interstitial | null {
-  const length = sumOf(blocks, ({ text, linked }) => (linked ? 0 : text.length));
   if (length > MAX_INTERSTITIAL_LENGTH) return null;
+  const blocks = read();
   const headlines = [title, ...title.split(/ [-–—|·:] |: /), blocks.find(({ kind }) => kind === "heading")?.text ?? ""];
   const text = blocks
     .slice(0, 50)

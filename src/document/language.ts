@@ -18,7 +18,7 @@ export function languageTag(raw: string | undefined): string {
 }
 
 /** Detects the language of a document's prose. Returns `expected` if the evidence is weak. */
-export async function detectLanguage(document: Document, expected: string): Promise<string> {
+export async function detectLanguage(document: Pick<Document, "title" | "blocks">, expected: string): Promise<string> {
   const sample = sampleOf(document);
   if (expected.startsWith("en") && isPlainlyEnglish(sample)) return expected;
   const { eld } = await import("eld/extrasmall");
@@ -42,7 +42,7 @@ function isPlainlyEnglish(sample: string): boolean {
   );
 }
 
-function sampleOf({ title, blocks }: Document): string {
+function sampleOf({ title, blocks }: Pick<Document, "title" | "blocks">): string {
   const texts = blocks.filter(({ kind, linked }) => kind !== "code" && !linked).map(({ text }) => text);
   const long = texts.filter((text) => text.length >= SAMPLE.pieceLength / 2);
   const { pieces, pieceLength } = SAMPLE;

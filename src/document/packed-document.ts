@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
-import { encodeBlockSummaries } from "./block-summary.ts";
+import { hash } from "node:crypto";
 import type { Block, Document } from "./document.ts";
 import { detectLanguage } from "./language.ts";
-import { encodeDocument } from "./stored-document.ts";
+import { type PackedBlocks, packBlocks } from "./packed-blocks.ts";
+import { encodeDocument, StoredBlocks } from "./stored-document.ts";
 
 /** An encoded document with its hashes, ready to be stored. */
 export interface PackedDocument {
@@ -15,29 +15,41 @@ export interface PackedDocument {
   language: string;
 }
 
+/** A document whose blocks are packed. Those of most web pages never become objects. */
+export interface ParsedDocument extends Omit<Document, "blocks"> {
+  blocks: PackedBlocks;
+}
+
 export function contentHash(...parts: (string | Uint8Array)[]): string {
-  const hash = createHash("sha1");
-  for (const part of parts) hash.update(part);
-  return hash.digest("base64url").slice(0, 16);
+  const whole = parts.length === 1 ? parts[0] : Buffer.concat(parts.map((part) => Buffer.from(part)));
+  return hash("sha1", whole, "base64url").slice(0, 16);
+}
+
+export function withPackedBlocks(document: Document): ParsedDocument {
+  return { ...document, blocks: packBlocks(document.blocks, document) };
+}
+
+export function unpackBlocks({ chunks }: PackedBlocks): Block[] {
+  return new StoredBlocks(chunks).all();
 }
 
 /** `fallbackLanguage` is used if the document declares no language and none is detected. */
-export async function packDocument(document: Document, fallbackLanguage: string): Promise<PackedDocument> {
-  const language = document.language || (await detectLanguage(document, fallbackLanguage));
-  const bytes = encodeDocument({ ...document, language });
-  const summaries = encodeBlockSummaries(document);
+export async function packDocument(document: ParsedDocument, fallbackLanguage: string): Promise<PackedDocument> {
+  const { blocks, images, ...head } = document;
+  head.language ||= await detectLanguage({ title: head.title, blocks: unpackBlocks(blocks) }, fallbackLanguage);
+  const bytes = encodeDocument(head, images, blocks.chunks);
   // Only web pages are made from templates.
-  const blockSummaries = document.type === "html" ? summaries : new Uint8Array();
-  return { bytes, blockSummaries, hash: contentHash(bytes), textHash: textHashOf(document, summaries), language };
+  const blockSummaries = head.type === "html" ? blocks.summaries : new Uint8Array();
+  return { bytes, blockSummaries, hash: contentHash(bytes), textHash: textHashOf(document), language: head.language };
 }
 
 const MAX_NOTICE_BLOCKS = 30;
 
 // An error page served for every URL often varies by a time, an id or the path. So in short documents, words with
 // digits or slashes are left out of the hash.
-function textHashOf({ title, blocks }: Document, blockSummaries: Uint8Array): string {
-  if (blocks.length > MAX_NOTICE_BLOCKS) return contentHash(title, blockSummaries);
+function textHashOf({ title, blocks }: ParsedDocument): string {
+  if (blocks.count > MAX_NOTICE_BLOCKS) return contentHash(title, blocks.summaries);
   const wordsOf = ({ text }: Block): string[] =>
     /[\d/]|\s\s|[^\S ]/.test(text) ? text.split(/\s+/).filter((word) => !/[\d/]/.test(word)) : [text];
-  return contentHash(title, blocks.flatMap(wordsOf).join(" "));
+  return contentHash(title + unpackBlocks(blocks).flatMap(wordsOf).join(" "));
 }

@@ -1,5 +1,6 @@
 import { sumOf } from "../base/collections.ts";
-import { type Block, type Cell, type ListItem, MAX_HEADING_LEVEL, MAX_LIST_DEPTH } from "../document/document.ts";
+import { MAX_HEADING_LEVEL, MAX_LIST_DEPTH } from "../document/block-format.ts";
+import type { Block, Cell, ListItem } from "../document/document.ts";
 import { oneLine } from "../document/plain-text.ts";
 import { checkSize } from "./limits.ts";
 

@@ -1,11 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeBlockSummaries, encodeBlockSummaries } from "../document/block-summary.ts";
+import { decodeBlockSummaries } from "../document/block-summary.ts";
 import { compressBody, decompressBody } from "../document/body.ts";
+import { compressText, decompressText } from "../document/compression.ts";
 import { newDocument, textOf } from "../document/document.ts";
 import { decodeLinkTexts, encodeLinkTexts } from "../document/links.ts";
-import { oneLine, paragraphsOf } from "../document/plain-text.ts";
+import { packBlocks } from "../document/packed-blocks.ts";
+import { manyLines, oneLine, paragraphsOf } from "../document/plain-text.ts";
 import { encodeDocument, StoredDocument } from "../document/stored-document.ts";
+import { readFragment } from "./html/fragment.ts";
 
 const text = fc.string({ unit: "binary", maxLength: 30 });
 const block = fc.record({
@@ -41,7 +44,7 @@ test("a document round-trips, less the blocks of its template", () => {
     fc.property(documents, fc.uniqueArray(fc.nat(39)), (document, indexes) => {
       const { blocks, images, ...head } = document;
       const template = indexes.filter((index) => index < blocks.length);
-      const stored = new StoredDocument(encodeDocument(document), template);
+      const stored = new StoredDocument(encodeDocument(head, images, packBlocks(blocks, head).chunks), template);
       expect([stored.head, stored.images()]).toEqual([head, images]);
       const kept = blocks.filter((_, index) => !template.includes(index));
       const placeOf = (index) => (kept.includes(blocks[index]) ? kept.indexOf(blocks[index]) : undefined);
@@ -53,7 +56,7 @@ test("a document round-trips, less the blocks of its template", () => {
 test("block summaries keep each block's length and kind", () => {
   fc.assert(
     fc.property(documents, (document) => {
-      const summaries = decodeBlockSummaries(encodeBlockSummaries(document)).slice(0, -1);
+      const summaries = decodeBlockSummaries(packBlocks(document.blocks, document).summaries).slice(0, -1);
       expect(summaries).toMatchObject(
         document.blocks.map((one) => ({ length: one.text.length, isLabel: one.kind !== "text", isLinked: one.linked })),
       );
@@ -65,9 +68,35 @@ test("link texts and bodies round-trip", () => {
   const linkText = fc.tuple(text.map(oneLine).filter(Boolean), fc.boolean());
   fc.assert(
     fc.property(fc.array(fc.array(linkText), { minLength: 1 }), fc.uint8Array(), (texts, body) => {
-      expect(decodeLinkTexts(encodeLinkTexts(texts))).toEqual(texts);
+      const lines = texts.map((own) => own.map(([one, isOutside]) => (isOutside ? ` ${one}` : one)).join("\t"));
+      expect(decodeLinkTexts(encodeLinkTexts(lines))).toEqual(texts);
       expect(new Uint8Array(decompressBody(compressBody(body)))).toEqual(body);
     }),
+  );
+});
+
+test("compressed text round-trips, however it repeats, and a damaged byte is noticed", () => {
+  const run = fc.tuple(text, fc.constantFrom(1, 2, 40, 3000)).map(([piece, times]) => piece.repeat(times));
+  fc.assert(
+    fc.property(fc.array(run), fc.nat(), (runs, place) => {
+      const whole = [...runs, ...runs].join("");
+      const stored = compressText(whole);
+      expect(decompressText(stored)).toBe(whole);
+      stored[1 + (place % (stored.length - 1))] ^= 4;
+      expect(() => decompressText(stored)).toThrow("checksum");
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test("the HTML kernel tidies white space as the other formats do", () => {
+  const unit = fc.constantFrom(..."ab   \n\r\t\x1b\x85\u00a0\u2003\ufeffé茶🍵", "long words go by");
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 40, size: "max" }), (raw) => {
+      const [inText, inCode] = ["p", "pre"].map((tag) => readFragment(`<${tag}>${raw}`).blocks[0]?.text ?? "");
+      expect([inText, inCode]).toEqual([oneLine(raw), manyLines(raw)]);
+    }),
+    { numRuns: 1000 },
   );
 });
 

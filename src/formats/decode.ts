@@ -2,10 +2,12 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import chardet from "chardet";
 import { decodeBuffer, getEncoding } from "encoding-sniffer";
+import { ResultType, Sniffer } from "encoding-sniffer/sniffer";
 import { UnreadableDocumentError } from "../document/document.ts";
 
 /** The standard looks for `<meta charset>` in the first 1,024 bytes. Browsers look further, and pages rely on that. */
 const CHARSET_SEARCH_BYTES = 16_384;
+const SNIFFED_BYTES = 256;
 const BYTE_ORDER_MARK_BYTES = 3;
 const SAMPLE_BYTES = 32_768;
 /** chardet's confidence in a multi-byte encoding when the only evidence is that the bytes are valid in it. */
@@ -37,7 +39,11 @@ export async function encodingOfFile(path: string | Buffer, charset: string | un
 /** A UTF-8 label is trusted only if the bytes are valid UTF-8, since servers and templates apply it to everything. */
 export function encodingOf(body: Buffer, charset: string | undefined): string {
   const maxBytes = charset === undefined ? CHARSET_SEARCH_BYTES : BYTE_ORDER_MARK_BYTES;
-  const named = getEncoding(body, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8", maxBytes });
+  const sniffer = new Sniffer({ transportLayerEncodingLabel: charset, defaultEncoding: "utf-8", maxBytes });
+  // The sniffer would read on after a `meta` element, though nothing later can overrule that.
+  for (let at = 0; at < maxBytes && (at === 0 || sniffer.resultType > ResultType.META_TAG); at += SNIFFED_BYTES)
+    sniffer.write(body.subarray(at, at + SNIFFED_BYTES));
+  const named = sniffer.encoding;
   if (named !== "UTF-8") return named;
   // ISO-2022-JP uses only ASCII bytes, so it would pass for UTF-8.
   if (isAscii(body) && body.includes("\x1b$B")) return "ISO-2022-JP";

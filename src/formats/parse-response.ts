@@ -1,30 +1,21 @@
 // Parses one response into everything that the crawler and the store need. This runs in a worker.
 import { gunzipSync } from "node:zlib";
-import { hashWords, shinglesOf } from "../analysis/shingles.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { compressBody } from "../document/body.ts";
 import { type Document, newDocument, UnreadableDocumentError } from "../document/document.ts";
 import { firstHeader, type HttpHeaders } from "../document/headers.ts";
 import { type Interstitial, interstitialOf } from "../document/interstitials.ts";
 import { languageTag } from "../document/language.ts";
-import {
-  encodeLinkTexts,
-  INVISIBLE,
-  LISTING,
-  type Links,
-  MAX_LISTING_BYTES,
-  NOFOLLOW,
-  withoutAssets,
-} from "../document/links.ts";
-import { type PackedDocument, packDocument } from "../document/packed-document.ts";
+import { INVISIBLE, LISTING, NOFOLLOW } from "../document/link-flags.ts";
+import { encodeLinkTexts, type Links, MAX_LISTING_BYTES, withoutAssets } from "../document/links.ts";
+import { type PackedDocument, packDocument, unpackBlocks, withPackedBlocks } from "../document/packed-document.ts";
 import { asTitle } from "../document/plain-text.ts";
-import { encodingOf } from "./decode.ts";
 import { readDirectives } from "./directives.ts";
 import { extensionOfName, type FileType } from "./file-types.ts";
-import { decodeHtml } from "./html/decode.ts";
 import { type HtmlPage, readHtml } from "./html/page.ts";
 import { LinkCollector } from "./html/page-links.ts";
 import type { Selectors } from "./html/selectors.ts";
+import { htmlSourceOf } from "./html/source.ts";
 import { type Listing, parseListing } from "./listing.ts";
 import { fileNameOf, fileTypeOf, type MediaType, parseMediaType } from "./media-type.ts";
 import { readDocument } from "./readers.ts";
@@ -81,8 +72,6 @@ export type ParseResult =
   | { kind: "unsupported"; detail: string }
   | { kind: "failed"; reason: UnreadableDocumentError["reason"]; detail: string };
 
-const MAX_HASHES = 4096;
-
 export async function parseResponse(request: ParseRequest): Promise<ParseResult> {
   try {
     return await read(request);
@@ -110,11 +99,10 @@ async function read(request: ParseRequest): Promise<ParseResult> {
   if (!fileType) return { kind: "unsupported", detail: label.essence || "it has no media type" };
 
   if (fileType.format === "html") {
-    const html = decodeHtml({ url, headers, body }, rendered);
-    let encoding: string | undefined;
-    const page = await readHtml(html, url, extractOptions, () => (encoding ??= encodingOf(body, charset)));
-    if (url.startsWith("file:")) page.document.title ||= asTitle(fileNameOf(url, headers));
-    if (extractOptions.assets) (await import("./references/asset-links.ts")).addPageAssets(page.links, html, url);
+    const response = { url, headers, body, rendered };
+    const fallbackTitle = url.startsWith("file:") ? asTitle(fileNameOf(url, headers)) : "";
+    const page = await readHtml(htmlSourceOf(response), url, extractOptions, fallbackTitle);
+    if (extractOptions.assets) (await import("./references/asset-links.ts")).addPageAssets(page.links, response);
     return page.redirect === null ? pageResult(page, request) : { kind: "redirect", url: page.redirect };
   }
   const name = fileNameOf(url, headers);
@@ -145,12 +133,13 @@ function nameOnlyPage({ url, headers, extractOptions }: ParseRequest): HtmlPage 
 }
 
 function pageOf(document: Document, links = new LinkCollector()): HtmlPage {
-  return { document, links, robots: [], redirect: null, hasScripts: false };
+  return { document: withPackedBlocks(document), links, robots: [], redirect: null, hasScripts: false };
 }
 
 async function pageResult(page: HtmlPage, request: ParseRequest): Promise<ParsedResponse> {
   const { headers, body, rendered, extractOptions, keepBody = true } = request;
   const { document, links } = page;
+  const { blocks } = document;
   const { noindex, nofollow } = readDirectives(
     extractOptions.ignoreRobots ? [] : page.robots.concat(headers["x-robots-tag"] ?? []),
   );
@@ -165,10 +154,15 @@ async function pageResult(page: HtmlPage, request: ParseRequest): Promise<Parsed
       : links.links,
     linkTexts: encodeLinkTexts(links.texts),
     linkDates: [],
-    ...hashesOf(document),
+    words: blocks.words,
+    shingles: blocks.shingles,
     interstitial:
       document.type === "html"
-        ? interstitialOf(document, page.hasScripts && withoutAssets(links.links).length < 3)
+        ? interstitialOf(
+            document,
+            { ...blocks, read: () => unpackBlocks(blocks) },
+            page.hasScripts && withoutAssets(links.links).length < 3,
+          )
         : null,
   };
 }
@@ -200,9 +194,4 @@ function resultWithoutText(kind: ContentKind, body: Buffer, links: Links): Parse
     shingles: new Uint32Array(),
     interstitial: null,
   };
-}
-
-function hashesOf({ title, blocks }: Document): Pick<ParsedResponse, "words" | "shingles"> {
-  const words = hashWords([title, ...blocks.map(({ text }) => text)], MAX_HASHES);
-  return { words, shingles: shinglesOf(words) };
 }

@@ -1,70 +1,57 @@
-import { tokenize } from "../analysis/tokenize.ts";
+import type { Address } from "../base/kernel.ts";
 import type { Built } from "./blobs.ts";
 import { type Columns, emptyColumns, measureFields, writeColumns } from "./columns.ts";
-import { FIELD_COUNT, lengthCode } from "./fields.ts";
-import { Inverter } from "./inverter.ts";
-import { type IndexDocument, layOut } from "./layout.ts";
+import { FIELD_COUNT } from "./field-format.ts";
+import { LENGTHS, lengthCode } from "./fields.ts";
+import { kernel, runJob, writeDictionary } from "./kernel.ts";
+import { addDocument, type IndexDocument } from "./layout.ts";
 import { Bm25fFieldWeigher, BY_COUNT, type FieldWeights, weightingOf } from "./postings/weights.ts";
 import type { ContentHeader, LinkLayerHeader } from "./segment.ts";
-import { SortedTableWriter } from "./table/writer.ts";
-import { TermDictionaryWriter } from "./terms/writer.ts";
 
-/** Inverts documents with distinct keys. It holds on to none of them, so they may be made one at a time. */
-export class SegmentBuilder {
-  readonly #blobs: Uint8Array[] = [];
-  readonly #table = new SortedTableWriter(this.#blobs);
-  readonly #inverter = new Inverter();
-  readonly #languages = new Set<string>();
-  readonly #columns: Columns;
-  #doc = 0;
-
-  constructor(docCount: number) {
-    this.#columns = emptyColumns(docCount);
-  }
-
-  /** Documents must come in the order of their keys. */
-  add(document: IndexDocument): void {
-    const doc = this.#doc++;
-    const columns = this.#columns;
-    this.#languages.add(document.language);
-    this.#inverter.startDocument(doc, document.language);
-    const { outline, lengths, extent } = layOut(document, this.#inverter);
-    for (const keyword of document.keywords) this.#inverter.addKeyword(keyword);
-    this.#table.add(document.key, outline);
-    columns.ids[doc] = document.id;
-    columns.dates[doc] = document.date ?? Number.NaN;
-    columns.qualities[doc] = Math.round(document.quality * 255);
-    columns.lengths.set(lengths.map(lengthCode), doc * FIELD_COUNT);
-    columns.extents[doc] = lengthCode(extent);
-  }
-
-  finish(worth: FieldWeights): Built<ContentHeader> {
-    const columns = this.#columns;
-    return writeContent(this.#blobs, { columns, documents: this.#table, languages: this.#languages, worth }, (terms) =>
-      this.#inverter.writeTo(terms, columns.extents),
+/** Inverts documents with distinct keys, which must come in the order of those. */
+export function buildContent(documents: readonly IndexDocument[], worth: FieldWeights): Built<ContentHeader> {
+  return runJob((job, { startReading, addDocumentRow, finishDocuments, startInvertedTerms }) => {
+    const columns = emptyColumns(documents.length);
+    startReading(false);
+    for (const [doc, document] of documents.entries()) {
+      job.language = document.language;
+      const { outline, quality, lengths, extent } = addDocument(doc, document);
+      addDocumentRow(kernel.putText(document.key), outline);
+      columns.ids[doc] = document.id;
+      columns.dates[doc] = document.date ?? Number.NaN;
+      columns.qualities[doc] = Math.round(quality * 255);
+      columns.lengths.set(lengths.map(lengthCode), doc * FIELD_COUNT);
+      columns.extents[doc] = lengthCode(extent);
+    }
+    const languages = documents.map(({ language }) => language);
+    return writeContent(job.blobs, { columns, documents: finishDocuments(), languages, worth }, () =>
+      startInvertedTerms(documents.length, putExtents(columns.extents)),
     );
-  }
+  });
 }
 
-/** Finishes a segment whose documents are written. `fill` writes its terms. */
+/** The kernel takes extents as lengths, and not as their codes. */
+export function putExtents(codes: Uint8Array): Address {
+  return kernel.putBytes(Int32Array.from(codes, (code) => LENGTHS[code]));
+}
+
+/** Finishes a segment whose table of documents is written. `startTerms` tells the kernel where its terms come from. */
 export function writeContent(
   blobs: Uint8Array[],
-  parts: { columns: Columns; documents: SortedTableWriter; languages: Iterable<string>; worth: FieldWeights },
-  fill: (terms: TermDictionaryWriter) => void,
+  parts: { columns: Columns; documents: number; languages: Iterable<string>; worth: FieldWeights },
+  startTerms: () => void,
 ): Built<ContentHeader> {
   const { columns, documents, languages, worth } = parts;
   const docCount = columns.ids.length;
   const measures = measureFields(columns);
   const weighting = weightingOf(worth, measures.fieldTotals, docCount);
-  const terms = new TermDictionaryWriter(blobs, new Bm25fFieldWeigher(columns.lengths, weighting));
-  fill(terms);
   const header = {
     docCount,
     ...measures,
     weighting,
     languages: [...new Set(languages)].sort(),
-    dictionary: terms.finish(),
-    documents: documents.finish(),
+    dictionary: writeDictionary(new Bm25fFieldWeigher(columns.lengths, weighting), startTerms),
+    documents,
     columns: writeColumns(blobs, columns),
   };
   return { header, blobs };
@@ -81,27 +68,25 @@ export interface DocumentLinkLayer {
 
 /** `documents` has one entry for each document of the segment, in its order. */
 export function buildLinkLayer(documents: readonly DocumentLinkLayer[]): Built<LinkLayerHeader> {
-  const inverter = new Inverter();
-  for (const [doc, { language, anchors }] of documents.entries()) {
-    inverter.startDocument(doc, language);
-    for (const [text, weight] of anchors) {
-      tokenize(text, 0, (start, end) => inverter.addWeighted(text, start, end, weight));
+  return runJob((job, { startReading, startDocument, addAnchorText, startInvertedTerms }) => {
+    startReading(false);
+    for (const [doc, { language, anchors }] of documents.entries()) {
+      job.language = language;
+      startDocument(doc, kernel.putText(language));
+      for (const [text, weight] of anchors) addAnchorText(kernel.putText(text), weight);
     }
-  }
-  const popularity = Uint8Array.from(documents, (document) => Math.round(document.popularity * 255));
-  return writeLinkLayer(popularity, (terms) => inverter.writeTo(terms));
+    const popularity = Uint8Array.from(documents, (document) => Math.round(document.popularity * 255));
+    return writeLinkLayer(job.blobs, popularity, () => startInvertedTerms(documents.length, 0));
+  });
 }
 
 export function writeLinkLayer(
+  blobs: Uint8Array[],
   popularity: Uint8Array,
-  fill: (terms: TermDictionaryWriter) => void,
+  startTerms: () => void,
 ): Built<LinkLayerHeader> {
-  const blobs = [popularity];
+  const popularityBlob = blobs.push(popularity) - 1;
   // Anchor text is not normalised by length.
-  const terms = new TermDictionaryWriter(
-    blobs,
-    new Bm25fFieldWeigher(new Uint8Array(popularity.length * FIELD_COUNT), BY_COUNT),
-  );
-  fill(terms);
-  return { header: { dictionary: terms.finish(), popularity: 0 }, blobs };
+  const weigher = new Bm25fFieldWeigher(new Uint8Array(popularity.length * FIELD_COUNT), BY_COUNT);
+  return { header: { dictionary: writeDictionary(weigher, startTerms), popularity: popularityBlob }, blobs };
 }

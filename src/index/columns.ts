@@ -1,6 +1,7 @@
 import { packUint32s, unpackUint32s } from "../base/bytes.ts";
 import type { BlobReader } from "./blobs.ts";
-import { FIELD_COUNT, LENGTHS } from "./fields.ts";
+import { FIELD_COUNT } from "./field-format.ts";
+import { LENGTHS } from "./fields.ts";
 
 /** The values that a search needs of every document that it scores, by document. */
 export interface Columns {

@@ -1,14 +1,4 @@
-export const BODY = 0;
-export const TITLE = 1;
-export const HEADING = 2;
-export const DEFINITION = 3;
-export const URL_FIELD = 4;
-export const FIELD_COUNT = 5;
-
-// A posting holds a term's count in all fields together, and its "marks": four bits of count for each field but the
-// body. What exceeds a mark counts as body. The fields' bits alternate, so that small counts make a small number.
-const MARKED_FIELDS = FIELD_COUNT - 1;
-const FULL_MARK = 0x1111;
+import { BODY, FIELD_COUNT, FULL_MARK } from "./field-format.ts";
 
 export function markOf(marks: number, field: number): number {
   const spread = (marks >> (field - 1)) & FULL_MARK;
@@ -22,18 +12,10 @@ export function withOccurrence(marks: number, field: number): number {
   return (marks & own) === own ? marks : (marks & ~own) | (((marks | ~own) + 1) & own);
 }
 
-export function sumOfMarks(first: number, second: number): number {
-  if (first === 0) return second;
-  let sum = first;
-  for (let field = BODY + 1; field < FIELD_COUNT && second !== 0; field++)
-    for (let left = markOf(second, field); left > 0; left--) sum = withOccurrence(sum, field);
-  return sum;
-}
-
 export function countIn(field: number, count: number, marks: number): number {
   if (field !== BODY) return markOf(marks, field);
   let inBody = count;
-  for (let other = 1; other <= MARKED_FIELDS; other++) inBody -= markOf(marks, other);
+  for (let other = 1; other < FIELD_COUNT; other++) inBody -= markOf(marks, other);
   return inBody;
 }
 

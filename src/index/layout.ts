@@ -1,33 +1,17 @@
-// Gives each word of a document its position, and notes what stands where.
+// Hands documents to the kernel, which gives each word its position and notes what stands where.
+import { hasCompounds, MIN_COMPOUND_LENGTH } from "../analysis/compounds.ts";
+import type { Address } from "../base/kernel.ts";
+import { decompressInto } from "../document/compression.ts";
+import type { StoredBlocks } from "../document/stored-document.ts";
+import { FIELD_COUNT } from "./field-format.ts";
+import { kernel, runJob, type TermConsumer } from "./kernel.ts";
 
-import { MinHashBuilder } from "../analysis/sketch.ts";
-import { tokenize } from "../analysis/tokenize.ts";
-import { partitionPoint } from "../base/collections.ts";
-import { IntList } from "../base/int-list.ts";
-import { FIELD_COUNT, TITLE } from "./fields.ts";
-import { nameHashOf, OutlineWriter } from "./outline.ts";
-
-/** A run of text that no phrase may leave. */
+/** A run of text that no phrase may leave, and that no snippet is cut from. */
 export interface Passage {
   text: string;
   field: number;
-  /** The caller's number for the block that it belongs to. It never falls from one passage to the next. */
-  block: number;
-  /** Whether `text` is that block's text, from which a snippet may be cut. */
-  shown: boolean;
-  /** Where its code starts, if it has any: all of a listing, or a signature's arguments. */
-  codeStart?: number;
-  /** In rising order. */
-  labels?: Label[];
-}
-
-/** A range of a passage's text. */
-export interface Label {
-  kind: number;
-  start: number;
-  end: number;
-  /** The folded name that it is about, if that has several parts. */
-  name?: string;
+  /** Ranges of the text, in rising order. */
+  labels?: { kind: number; start: number; end: number }[];
 }
 
 export interface IndexDocument {
@@ -36,77 +20,70 @@ export interface IndexDocument {
   /** The language of its stemmer, which must be loaded. */
   language: string;
   date: number | null;
-  /** From 0 to 1. */
-  quality: number;
-  /** The title comes first. */
+  /** What comes before the blocks. The title is first. */
   passages: Passage[];
-  keywords: string[];
-  payload: Uint8Array;
+  blocks: StoredBlocks;
+  /** The indexes of the blocks to leave out, in rising order. */
+  template: readonly number[];
+  keywords(): string[];
+  /** `quality` is from 0 to 1, and `payload` goes into the outline. */
+  judge(measures: TextMeasures): { quality: number; payload: Uint8Array };
 }
 
-export interface TokenConsumer {
-  /** Takes the token from `start` up to `end`, and returns a hash of its folded form. */
-  addToken(text: string, start: number, end: number, position: number, field: number): number;
+/** Of the blocks that are indexed. */
+export interface TextMeasures {
+  length: number;
+  linkedLength: number;
+  codeLength: number;
+  /** How many words a sample of the prose has, and how often the commonest of them comes. */
+  sampledWords: number;
+  commonestCount: number;
 }
 
-interface Layout {
-  /** For `Outline`. */
-  outline: Uint8Array;
+interface Layout<Outline> {
+  outline: Outline;
+  quality: number;
   /** By field, how many words it has. */
   lengths: number[];
   /** How many positions it takes. */
   extent: number;
 }
 
-interface PageWriters {
-  taker: TokenConsumer;
-  outline: OutlineWriter;
-  sketcher: MinHashBuilder;
-  signsInCode: Set<string>;
-}
+/** Adds a document to the kernel's job, whose language must be the document's. */
+export function addDocument(doc: number, document: IndexDocument): Layout<Address> {
+  const { exports } = kernel;
+  const { language, passages } = document;
+  const blocks = readBlocks(document);
+  const measured = exports.measureBlocks(blocks) >> 2;
+  const [length, linkedLength, codeLength, sampledWords, commonestCount] = kernel.ints.subarray(measured, measured + 5);
+  const { quality, payload } = document.judge({ length, linkedLength, codeLength, sampledWords, commonestCount });
 
-const wordStarts = new IntList();
-
-export function layOut({ passages, payload }: IndexDocument, taker: TokenConsumer): Layout {
-  const outline = new OutlineWriter();
-  const sketcher = new MinHashBuilder();
-  const lengths = new Array<number>(FIELD_COUNT).fill(0);
-  const signsInCode = new Set<string>();
-  let position = 0;
-  for (const passage of passages) {
-    const end = addPassage(passage, position, { taker, outline, sketcher, signsInCode });
-    lengths[passage.field] += end - position;
-    // The unused position keeps a phrase from running on into the next passage.
-    position = end + 1;
+  exports.startDocument(doc, kernel.putText(language));
+  for (const { text, field, labels = [] } of passages) {
+    exports.addPassage(kernel.putText(text), field);
+    for (const { kind, start, end } of labels) exports.addLabel(kind, start, end);
   }
-  return { outline: outline.finish(sketcher.finish(), payload), lengths, extent: position };
+  exports.addBlocks(blocks, kernel.putText(passages[0].text), hasCompounds(language) ? MIN_COMPOUND_LENGTH : 0);
+  for (const keyword of document.keywords()) exports.addKeyword(kernel.putText(keyword));
+  const lengths = Array.from(kernel.intsIn(exports.documentLengths()));
+  const outline = exports.finishOutline(kernel.putBytes(payload));
+  return { outline, quality, lengths: lengths.slice(0, FIELD_COUNT), extent: lengths[FIELD_COUNT] };
 }
 
-/** Returns the position after its last word. */
-function addPassage(
-  { text, field, block, shown, codeStart = text.length, labels }: Passage,
-  first: number,
-  { taker, outline, sketcher, signsInCode }: PageWriters,
-): number {
-  wordStarts.length = 0;
-  const end = tokenize(text, first, (start, tokenEnd, position, kind) => {
-    // Code uses a sign again and again, and only the text around it explains the sign. So all its uses count as one.
-    if (kind === "infix" || (start >= codeStart && (kind === "operator" || kind === "signed"))) {
-      const { size } = signsInCode;
-      if (signsInCode.add(text.slice(start, tokenEnd)).size === size) return;
-    }
-    const hash = taker.addToken(text, start, tokenEnd, position, field);
-    if (position - first < wordStarts.length) return;
-    wordStarts.push(start);
-    if (shown || field === TITLE) sketcher.add(hash);
-    if (shown && position >= outline.checkpointDue)
-      outline.addCheckpoint(position, block, position === first ? 0 : start);
+function readBlocks({ blocks, template }: IndexDocument): Address {
+  const { newBlocks, readChunk, dropTemplate } = kernel.exports;
+  const list = newBlocks();
+  for (const { firstBlock, bytes } of blocks.chunks) readChunk(decompressInto(kernel, bytes), firstBlock, list);
+  if (template.length > 0) dropTemplate(list, kernel.putBytes(Int32Array.from(template)));
+  return list;
+}
+
+/** For an index that is not itsy's own, which `consumer` gathers the terms for. */
+export function layOut(document: IndexDocument, consumer?: TermConsumer): Layout<Uint8Array> {
+  return runJob((job, { startReading }) => {
+    job.consumer = consumer;
+    startReading(true);
+    const layout = addDocument(0, document);
+    return { ...layout, outline: kernel.copyOf(layout.outline) };
   });
-  for (const label of labels ?? []) {
-    const from = partitionPoint(wordStarts.length, (i) => wordStarts.values[i] < label.start);
-    const to = partitionPoint(wordStarts.length, (i) => wordStarts.values[i] < label.end);
-    if (to > from)
-      outline.addLabel(label.kind, first + from, to - from, block, label.name ? nameHashOf(label.name) : 0);
-  }
-  return end;
 }

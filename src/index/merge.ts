@@ -1,13 +1,11 @@
 import { sumOf } from "../base/collections.ts";
+import type { Address } from "../base/kernel.ts";
 import type { Built } from "./blobs.ts";
-import { writeContent, writeLinkLayer } from "./build.ts";
+import { putExtents, writeContent, writeLinkLayer } from "./build.ts";
 import { copyRow, emptyColumns } from "./columns.ts";
+import { kernel, runJob } from "./kernel.ts";
 import type { FieldWeights } from "./postings/weights.ts";
 import type { ContentHeader, LinkLayerHeader, Segment } from "./segment.ts";
-import { forEachKey } from "./table/reader.ts";
-import { SortedTableWriter } from "./table/writer.ts";
-import { mergeTerms, type TermInput } from "./terms/merge.ts";
-import type { TermDictionary } from "./terms/reader.ts";
 
 export interface Merged {
   content: Built<ContentHeader>;
@@ -22,52 +20,53 @@ export interface Merged {
  */
 export function mergeSegments(segments: readonly Segment[], worth: FieldWeights, { purges = false } = {}): Merged {
   const docCount = sumOf(segments, ({ content, deleted }) => content.header.docCount - deleted.count());
-  const docMaps = segments.map(({ content }) => new Int32Array(content.header.docCount).fill(-1));
-  const blobs: Uint8Array[] = [];
-  const columns = emptyColumns(docCount);
-  const documents = new SortedTableWriter(blobs);
-  let doc = 0;
-  const tables = segments.map(({ content }) => content.documents);
-  forEachKey(tables, (key, rows) => {
-    for (const { input, cursor } of rows) {
-      if (segments[input].deleted.has(cursor.row)) continue;
-      documents.add(key, cursor.valueBytes());
-      copyRow(segments[input].content.columns, cursor.row, columns, doc);
-      docMaps[input][cursor.row] = doc++;
-    }
+  const { content, docMaps } = runJob((job, { startMerge, addDocumentTable, mergeDocuments, startMergedTerms }) => {
+    job.inputs = segments.map((segment) => segment.content.read);
+    startMerge();
+    const maps = segments.map((segment) => {
+      const { header } = segment.content;
+      const live = Int32Array.from({ length: header.docCount }, (_, doc) => (segment.deleted.has(doc) ? -1 : 0));
+      const map = addInput(segment, header.dictionary, live);
+      addDocumentTable(header.documents);
+      return map;
+    });
+    const documents = mergeDocuments();
+    const docMaps = maps.map((map) => kernel.intsIn(map).slice());
+    const columns = emptyColumns(docCount);
+    for (const [i, docMap] of docMaps.entries())
+      for (const [old, doc] of docMap.entries()) if (doc >= 0) copyRow(segments[i].content.columns, old, columns, doc);
+    const languages = segments.flatMap((segment) => segment.content.header.languages);
+    const parts = { columns, documents, languages, worth };
+    return { content: writeContent(job.blobs, parts, () => startMergedTerms(true, purges)), docMaps };
   });
-  const languages = segments.flatMap(({ content }) => content.header.languages);
-  const inputs = segments.map((segment, i) => termInput(segment, segment.content.dictionary, docMaps[i], purges));
-  return {
-    content: writeContent(blobs, { columns, documents, languages, worth }, (terms) => mergeTerms(terms, inputs, true)),
-    linkLayer: mergeLinkLayers(segments, docMaps, docCount, purges),
-    docMaps,
-  };
+  return { content, linkLayer: mergeLinkLayers(segments, docMaps, docCount, purges), docMaps };
 }
 
 function mergeLinkLayers(
   segments: readonly Segment[],
-  docMaps: Int32Array[],
+  docMaps: readonly Int32Array[],
   docCount: number,
   purges: boolean,
 ): Merged["linkLayer"] {
-  const popularity = new Uint8Array(docCount);
-  const inputs: TermInput[] = [];
-  for (const [i, segment] of segments.entries()) {
-    if (!segment.linkLayer) continue;
-    inputs.push(termInput(segment, segment.linkLayer.dictionary, docMaps[i], purges));
-    for (const [old, value] of segment.linkLayer.popularity.entries())
-      if (docMaps[i][old] >= 0) popularity[docMaps[i][old]] = value;
-  }
-  return inputs.length > 0 ? writeLinkLayer(popularity, (terms) => mergeTerms(terms, inputs, false)) : null;
+  if (segments.every(({ linkLayer }) => !linkLayer)) return null;
+  return runJob((job, { startMerge, startMergedTerms }) => {
+    const popularity = new Uint8Array(docCount);
+    startMerge();
+    for (const [i, segment] of segments.entries()) {
+      if (!segment.linkLayer) continue;
+      job.inputs.push(segment.linkLayer.read);
+      addInput(segment, segment.linkLayer.header.dictionary, docMaps[i]);
+      for (const [old, value] of segment.linkLayer.popularity.entries())
+        if (docMaps[i][old] >= 0) popularity[docMaps[i][old]] = value;
+    }
+    return writeLinkLayer(job.blobs, popularity, () => startMergedTerms(false, purges));
+  });
 }
 
-function termInput(
-  { content, deleted }: Segment,
-  dictionary: TermDictionary,
-  docMap: Int32Array,
-  purges: boolean,
-): TermInput {
+/** Returns the kernel's copy of `docMap`. */
+function addInput({ content, deleted }: Segment, dictionary: number, docMap: Int32Array): Address {
+  const map = kernel.putBytes(docMap);
   const isAllEnglish = content.header.languages.every((language) => language === "en");
-  return { dictionary, docMap, isAllEnglish, hasDeletions: deleted.count() > 0, purges };
+  kernel.exports.addInput(dictionary, map, putExtents(content.columns.extents), isAllEnglish, deleted.count() > 0);
+  return map;
 }

@@ -30,8 +30,10 @@ export class SegmentCoreReader {
   /** From key to outline. A document's number is its row. */
   readonly documents: SortedTableReader;
   readonly columns: Columns;
+  readonly read: BlobReader;
 
   constructor(header: ContentHeader, read: BlobReader) {
+    this.read = read;
     this.header = header;
     this.dictionary = new TermDictionary(read, header.dictionary, () => this.columns.extents);
     this.documents = new SortedTableReader(read, header.documents);
@@ -47,16 +49,18 @@ export interface LinkLayerHeader {
 /** What others say of the same documents. It changes when they do, so it is replaced without touching the content. */
 export class LinkLayerReader {
   readonly dictionary: TermDictionary;
-  readonly #readPopularity: () => Uint8Array;
+  readonly header: LinkLayerHeader;
+  readonly read: BlobReader;
 
   constructor(header: LinkLayerHeader, read: BlobReader) {
     this.dictionary = new TermDictionary(read, header.dictionary);
-    this.#readPopularity = () => read(header.popularity);
+    this.header = header;
+    this.read = read;
   }
 
   /** From 0 to 255, by document. */
   get popularity(): Uint8Array {
-    return this.#readPopularity();
+    return this.read(this.header.popularity);
   }
 }
 

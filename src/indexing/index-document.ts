@@ -1,9 +1,9 @@
 import { loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { hashText } from "../base/hash.ts";
-import type { Block, DocumentHead } from "../document/document.ts";
+import type { DocumentHead } from "../document/document.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import type { Built } from "../index/blobs.ts";
-import { SegmentBuilder } from "../index/build.ts";
+import { buildContent } from "../index/build.ts";
 import type { IndexDocument } from "../index/layout.ts";
 import type { ContentHeader } from "../index/segment.ts";
 import { encodeTraits, type PageTraits } from "../search/page-facts.ts";
@@ -18,36 +18,40 @@ import { listingFactor, qualityOf } from "./quality.ts";
 
 /** A segment's content, of pages in the order of their URLs. */
 export async function contentOf(pages: readonly StoredPage[]): Promise<Built<ContentHeader>> {
-  const builder = new SegmentBuilder(pages.length);
-  for (const page of pages) builder.add(await toIndexDocument(page));
-  return builder.finish(TUNING);
+  return buildContent(await toIndexDocuments(pages), TUNING);
 }
 
-export async function toIndexDocument({ id, url, document, template, listedDate }: StoredPage): Promise<IndexDocument> {
+/** It also loads their stemmers. */
+export async function toIndexDocuments(pages: readonly StoredPage[]): Promise<IndexDocument[]> {
+  const documents = pages.map(toIndexDocument);
+  await loadStemmers(new Set(documents.map(({ language }) => language)));
+  return documents;
+}
+
+function toIndexDocument({ id, url, document, template, listedDate }: StoredPage): IndexDocument {
   const stored = new StoredDocument(document, template);
   const { head } = stored;
-  const entries = [...stored.entries()];
-  const blocks = entries.map(([, block]) => block);
-  const language = stemLanguage(head.language);
-  await loadStemmers([language]);
-  const traits = traitsOf(url, head, blocks);
+  const traits = traitsOf(url, head);
   return {
     key: url,
     id,
-    language,
+    language: stemLanguage(head.language),
     date: head.date ?? listedDate,
-    quality: qualityOf(head, blocks),
-    passages: passagesOf(url, head, entries),
-    keywords: keywordsOf({ url, base: traits.base, head, blocks, images: stored.images() }),
-    payload: encodeTraits(traits, url),
+    passages: passagesOf(url, head),
+    blocks: stored.allBlocks,
+    template: template.toSorted((a, b) => a - b),
+    keywords: () => keywordsOf(url, traits.base, stored),
+    judge: (measures) => ({
+      quality: qualityOf(stored, measures),
+      payload: encodeTraits({ ...traits, listing: listingFactor(measures) }, url),
+    }),
   };
 }
 
 function traitsOf(
   url: string,
   { title, language, canonical, translationOf }: DocumentHead,
-  blocks: readonly Block[],
-): PageTraits {
+): Omit<PageTraits, "listing"> {
   return {
     titleHash: hashText(title),
     subjectHash: hashText(withoutVersions(title)),
@@ -56,7 +60,6 @@ function traitsOf(
     base: variantOf(translationOf ?? url).base,
     hasHreflang: translationOf !== undefined,
     isDigest: isDigestPage(url, title),
-    listing: listingFactor(blocks),
   };
 }
 

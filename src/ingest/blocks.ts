@@ -1,6 +1,6 @@
 // From what a person types to the patterns and texts that are blocked.
 
-import { hashWords, shinglesOf } from "../analysis/shingles.ts";
+import { shinglesOf } from "../analysis/shingles.ts";
 import { ItsyError } from "../base/errors.ts";
 import { counted } from "../base/format.ts";
 import { isFolder } from "../sources/folder/paths.ts";
@@ -140,9 +140,9 @@ function withoutQuery(url: string): string {
 
 /** The share of the original's runs of three words that the other page has. */
 async function overlapOf(store: Store, original: string, other: string): Promise<number> {
-  const shinglesAt = async (url: string): Promise<Uint32Array> => {
+  const shinglesAt = async (url: string): Promise<Int32Array> => {
     const page = await store.pages.get(url);
-    return shinglesOf(hashWords(page ? [readPage(page).page.text] : [], MAX_COMPARED_WORDS));
+    return shinglesOf(page ? readPage(page).page.text : "", MAX_COMPARED_WORDS);
   };
   const [wanted, given] = [await shinglesAt(original), new Set(await shinglesAt(other))];
   return wanted.filter((shingle) => given.has(shingle)).length / wanted.length;

@@ -1,4 +1,5 @@
-import { decodeLinkTexts, INVISIBLE } from "../document/links.ts";
+import { INVISIBLE } from "../document/link-flags.ts";
+import { decodeLinkTexts } from "../document/links.ts";
 import { redirectTarget } from "../indexing/graph/link-graph.ts";
 import type { PageLinks } from "../storage/site-analysis.ts";
 import type { Store } from "../storage/store.ts";

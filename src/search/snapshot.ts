@@ -1,5 +1,5 @@
 import { addTo, sumOf } from "../base/collections.ts";
-import { FIELD_COUNT } from "../index/fields.ts";
+import { FIELD_COUNT } from "../index/field-format.ts";
 import { END } from "../index/postings/format.ts";
 import { Bm25fFieldWeigher, BY_COUNT, greatestRatio, type Weighting, weightingOf } from "../index/postings/weights.ts";
 import type { Segment } from "../index/segment.ts";

@@ -76,7 +76,15 @@ const ACTION_TEXT = new RegExp(
 
 /** Whether following a link might end a session or destroy something. */
 export function looksLikeAction(url: string, linkText: string): boolean {
-  return ACTION_URL.test(pathAndQueryOf(url)) || ACTION_TEXT.test(linkText);
+  return isActionUrl(url) || isActionText(linkText);
+}
+
+export function isActionUrl(url: string): boolean {
+  return ACTION_URL.test(pathAndQueryOf(url));
+}
+
+export function isActionText(linkText: string): boolean {
+  return ACTION_TEXT.test(linkText);
 }
 
 const BINARY_EXTENSIONS = new Set(

@@ -7,11 +7,14 @@ import { tokenize } from "../../analysis/tokenize.ts";
 import { entryOf } from "../../base/collections.ts";
 import { hashText } from "../../base/hash.ts";
 import { SubstringCache } from "../../base/substring-cache.ts";
-import { FIELD_COUNT, lengthCode, TITLE, withOccurrence } from "../../index/fields.ts";
-import { layOut, type TokenConsumer } from "../../index/layout.ts";
+import { FIELD_COUNT, TITLE } from "../../index/field-format.ts";
+import { lengthCode, withOccurrence } from "../../index/fields.ts";
+import type { TermConsumer } from "../../index/kernel.ts";
+import { layOut } from "../../index/layout.ts";
 import { Bm25fFieldWeigher, weightingOf } from "../../index/postings/weights.ts";
-import { FIRST_WORD, hasPositions, stemTerm } from "../../index/terms/format.ts";
-import { toIndexDocument } from "../../indexing/index-document.ts";
+import { hasPositions, stemTerm } from "../../index/terms/format.ts";
+import { FIRST_WORD } from "../../index/terms/row-format.ts";
+import { toIndexDocuments } from "../../indexing/index-document.ts";
 import { isKeyword, valuesIn, WORD_LISTS } from "../../search/page-facts.ts";
 import { addressOf } from "../../search/query/conditions.ts";
 import { clauseScore, priorOf } from "../../search/scoring/bm25f.ts";
@@ -34,10 +37,8 @@ interface DocumentsJob {
 
 export async function averageLengthsOf(pages: readonly StoredPage[]): Promise<number[]> {
   const totals = new Array<number>(FIELD_COUNT).fill(0);
-  for (const page of pages) {
-    const { lengths } = layOut(await toIndexDocument(page), { addToken: () => 0 });
-    for (const [field, length] of lengths.entries()) totals[field] += length;
-  }
+  for (const document of await toIndexDocuments(pages))
+    for (const [field, length] of layOut(document).lengths.entries()) totals[field] += length;
   return [...weightingOf(TUNING, totals, pages.length).averages];
 }
 
@@ -47,17 +48,17 @@ export async function documentsOf({ pages, averages }: DocumentsJob): Promise<st
   const weigher = new Bm25fFieldWeigher(lengthCodes, { ...TUNING, averages });
   const spellings = new Map<string, ReturnType<typeof spellingsIn>>();
   const lines: string[] = [];
-  for (const page of pages) {
-    const document = await toIndexDocument(page);
+  for (const [i, document] of (await toIndexDocuments(pages)).entries()) {
+    const page = pages[i];
     const terms = new PageTermCollector(entryOf(spellings, document.language, spellingsIn));
-    const { outline, lengths } = layOut(document, terms);
+    const { outline, lengths, quality: ownQuality } = layOut(document, terms);
     for (const [text, weight] of page.anchors) terms.addAnchor(text, weight);
     lengthCodes.set(lengths.map(lengthCode));
 
     const { id, url, popularity, sources } = page;
     const { date } = document;
-    const keywords = document.keywords.map(termOf);
-    const quality = Math.round(document.quality * 255);
+    const keywords = terms.keywords.map(termOf);
+    const quality = Math.round(ownQuality * 255);
     const prior = priorOf(quality, popularity);
     const facts: Facts = [id, url, date, quality, popularity, Buffer.from(outline).toString("base64")];
     const ownStems = [...terms.stems].filter(([, { count }]) => count > 0).map(([stem]) => stem);
@@ -139,7 +140,8 @@ function spellingsIn(language: string): SubstringCache<Spelling> {
 }
 
 /** Gathers the terms of one page. */
-class PageTermCollector implements TokenConsumer {
+class PageTermCollector implements TermConsumer {
+  readonly keywords: string[] = [];
   readonly words = new Map<string, PageTerm>();
   readonly stems = new Map<string, PageTerm>();
   readonly #spellings: SubstringCache<Spelling>;
@@ -167,6 +169,10 @@ class PageTermCollector implements TokenConsumer {
     if (field === TITLE) for (const term of [form, ...stems]) place(this.#title, position, term);
     if (!startsWithSign(form)) this.#notePart(form, start, end, position);
     return hash;
+  }
+
+  addKeyword(term: string): void {
+    this.keywords.push(term);
   }
 
   addAnchor(text: string, weight: number): void {

@@ -1,7 +1,7 @@
 // From a plan's clauses to OpenSearch's query language.
 
 import { sumOf } from "../../base/collections.ts";
-import { FIRST_WORD } from "../../index/terms/format.ts";
+import { FIRST_WORD } from "../../index/terms/row-format.ts";
 import type { Clause, PhraseClause, PrefixClause, QueryPlan, WordClause } from "../../search/query/clauses.ts";
 import { type Condition, conditionsOf } from "../../search/query/conditions.ts";
 import type { Vocabulary } from "../../search/searcher.ts";

@@ -4,10 +4,10 @@ import { ItsyError } from "../../base/errors.ts";
 import { UnreadableDocumentError } from "../../document/document.ts";
 import { firstHeader, type HttpHeaders } from "../../document/headers.ts";
 import { fileTypeOfMediaType } from "../../formats/file-types.ts";
-import { decodeHtml } from "../../formats/html/decode.ts";
 import { fileTypeOf, parseMediaType } from "../../formats/media-type.ts";
 import { isStyleSheet } from "../../formats/references/assets.ts";
 import { rewriteHtml, rewriteStyleSheet, type UrlReplacer } from "../../formats/references/rewrite.ts";
+import { decodeHtml } from "../../formats/references/xhtml.ts";
 import type { CaptureReader } from "../../reader/captures.ts";
 import type { Capture } from "../../storage/captures.ts";
 import { isWebUrl, normalizeUrl } from "../../url/normalize.ts";
@@ -99,7 +99,7 @@ function contentOf(file: MirrorFile, { body, rendered }: StoredBody, replace: Ur
       return /\P{ASCII}/u.test(css) ? BYTE_ORDER_MARK + css : css;
     }
     // A rendered page has been drawn already. Its scripts would draw it again, from data that they cannot reach.
-    const html = rewriteHtml(decodeHtml({ url, headers, body }, rendered), url, replace, rendered !== undefined);
+    const html = rewriteHtml(decodeHtml({ url, headers, body, rendered }), url, replace, rendered !== undefined);
     return /^[^!]*(?:!doctype[^!]*)?<meta charset=["']?utf-8/i.test(html.slice(0, 300)) ? html : BYTE_ORDER_MARK + html;
   } catch (error) {
     if (error instanceof UnreadableDocumentError) return body;

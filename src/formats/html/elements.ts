@@ -1,29 +1,21 @@
 // How each element is parsed, and how its text is extracted.
-
-/** Has no content and no end tag. */
-export const VOID = 1;
-/** Contains only text, up to its end tag. */
-export const RAW_TEXT = 2;
-/** As `RAW_TEXT`, with character references. */
-export const ESCAPABLE_TEXT = 4;
-/** Contains SVG or MathML, where tags may be self-closing. */
-export const FOREIGN = 8;
-/** Contains HTML although it is inside a foreign element. */
-export const INTEGRATION_POINT = 16;
-export const BLOCK = 32;
-/** Its text is not part of the page's visible text. */
-export const HIDDEN = 64;
-/** Inline, but separates the words before and after it. */
-export const SEPARATES_WORDS = 128;
-/** May carry metadata about the page. */
-export const HAS_METADATA = 256;
-/** May link to another page. */
-export const HAS_LINK = 512;
-/** Inline, but separates the words of its children. */
-export const SEPARATES_CHILDREN = 1024;
-/** Changes how the text inside it is read. */
-const SETS_MODE = 2048;
-export const SHAPES_TEXT = SEPARATES_WORDS | SEPARATES_CHILDREN | SETS_MODE;
+import {
+  BLOCK,
+  ESCAPABLE_TEXT,
+  FOREIGN,
+  HAS_LINK,
+  HAS_METADATA,
+  HEADING_LEVEL_SHIFT,
+  HIDDEN,
+  HOLDS_TEXT,
+  INTEGRATION_POINT,
+  IS_CONTAINER,
+  RAW_TEXT,
+  SEPARATES_CHILDREN,
+  SEPARATES_WORDS,
+  SETS_MODE,
+  VOID,
+} from "./constants.ts";
 
 const words = (list: string): string[] => list.split(/\s+/);
 
@@ -49,6 +41,11 @@ const TRAITS: [trait: number, names: string[]][] = [
   [SETS_MODE, words("code select sup")],
   [HAS_METADATA, words("base body html input link meta script time title")],
   [HAS_LINK, words("a area embed frame iframe object")],
+  [
+    HOLDS_TEXT,
+    words("blockquote dd details dl dt figure h1 h2 h3 h4 h5 h6 li ol p pre summary table tbody td th thead tr ul"),
+  ],
+  [IS_CONTAINER, words("div footer form header ol section table td ul")],
 ];
 
 const HEADINGS = "h1 h2 h3 h4 h5 h6";
@@ -75,32 +72,25 @@ const IMPLIED_ENDS: [starts: string[], ended: string[]][] = [
   [words(`output ${CONTROLS}`), words(`option optgroup ${CONTROLS}`)],
 ];
 
-export interface ElementType {
-  /** In lower case. */
-  name: string;
-  traits: number;
-  /** From 1 to 6 for a heading, else 0. */
-  level: number;
-  /** Bit sets of rules in `IMPLIED_ENDS`. Element A's start tag closes an open B if `A.ends & B.endedBy`. */
-  ends: number;
-  endedBy: number;
-}
-
-/** V8 interns property names, and compares interned strings by address. */
-export function interned(name: string): string {
-  return Object.keys({ [name]: true })[0];
-}
-
-export function elementTypeOf(tagName: string): ElementType {
-  const name = interned(tagName.toLowerCase());
+export function traitsOf(tagName: string): number {
+  const name = tagName.toLowerCase();
   const level = /^h[1-6]$/.test(name) ? Number(name[1]) : 0;
   // Custom elements are more often block-level than inline, except for icons and the parts of a formula.
-  const isBlock = name.includes("-") && !/^(?:mjx|annotation)-|-icon$/.test(name);
-  const element = { name, traits: isBlock ? BLOCK : 0, level, ends: 0, endedBy: 0 };
-  for (const [trait, names] of TRAITS) if (names.includes(name)) element.traits |= trait;
-  for (const [rule, [starts, ended]] of IMPLIED_ENDS.entries()) {
-    if (starts.includes(name)) element.ends |= 1 << rule;
-    if (ended.includes(name)) element.endedBy |= 1 << rule;
-  }
-  return element;
+  const custom = !name.includes("-")
+    ? 0
+    : /^(?:mjx|annotation)-|-icon$/.test(name)
+      ? IS_CONTAINER
+      : IS_CONTAINER | BLOCK;
+  const own = TRAITS.reduce((all, [trait, names]) => (names.includes(name) ? all | trait : all), 0);
+  return own | custom | (level << HEADING_LEVEL_SHIFT);
+}
+
+/** A bit for each rule that the start tag sets off, and 16 bits higher one for each rule that closes the element. */
+export function impliedEndsOf(tagName: string): number {
+  const name = tagName.toLowerCase();
+  return IMPLIED_ENDS.reduce(
+    (all, [starts, ended], rule) =>
+      all | ((Number(starts.includes(name)) | (Number(ended.includes(name)) << 16)) << rule),
+    0,
+  );
 }

@@ -1,94 +1,110 @@
-// A parsed page: its blocks of text, and a tree of the block-level elements around them.
-import type { BlockKind } from "../../document/document.ts";
-import type { Attributes } from "./attributes.ts";
+import type { Address } from "../../base/kernel.ts";
+import type { Block, DocumentHead, Image } from "../../document/document.ts";
+import { type PackedBlocks, packBlockList, readBlock } from "../../document/packed-blocks.ts";
+import { attributesOf, type HtmlSource, kernel, listeners, withHtml } from "./kernel.ts";
+import { ImageCollector } from "./page-images.ts";
+import { PageMetadataCollector } from "./page-metadata.ts";
 
-/** A block-level element. */
-export interface Box {
-  tag: string;
-  attributes: Attributes;
-  /** An index into the boxes, which are in document order. Box 0 stands for the page, and is its own parent. */
-  parent: number;
-  /** The blocks inside it are those from `firstBlock` up to `endBlock`. */
-  firstBlock: number;
-  endBlock: number;
+/** Each of these stands for an object in the kernel: a box, a set of boxes, and a list of blocks. */
+export type Box = Address;
+export type BoxSet = Address;
+export type BlockList = Address;
+
+interface LayoutOptions {
+  /** For each element in turn, what the owner's selectors say of it. */
+  marks?: Uint8Array;
+  /** Is told which block each text node goes into, among those of all boxes, and which link it is in, or 0. */
+  onTextNode?: (text: string, block: number, link: Address) => void;
 }
 
-export interface TextBlock {
-  kind: BlockKind;
-  text: string;
-  box: number;
-  /** How many of its characters are inside links. */
-  linkLength: number;
-  anchor: string | undefined;
-  /** From 1 to 6 for a heading. */
-  level: number;
-  /** For text in a `dd`, the index of the block of its `dt`. Otherwise -1. */
-  term: number;
+/** Parses a page into blocks of text and the boxes around them. The layout is valid until `work` returns. */
+export function withLayout<Result>(
+  source: HtmlSource,
+  { marks, onTextNode }: LayoutOptions,
+  work: (layout: PageLayout) => Result,
+): Result {
+  return withHtml(source, (html, { buildLayout }) => {
+    const metadata = new PageMetadataCollector();
+    listeners.onMetadata = (element, box) =>
+      metadata.open(kernel.text(element).toLowerCase(), attributesOf(element), box);
+    listeners.onMetadataText = (text) => metadata.text(kernel.text(text));
+    listeners.onTextNode = (text, block, link) => onTextNode?.(kernel.text(text), block, link);
+    const layout = buildLayout(html, source.isXhtml, marks ? kernel.putBytes(marks) : 0, onTextNode !== undefined);
+    return work(new PageLayout(layout, metadata));
+  });
 }
 
-export interface RawLink {
-  href: string;
-  text: string;
-  attributes: Attributes;
-  box: number;
-  ignored: boolean;
-}
+/** A parsed page in the kernel. kernels/html/ describes what each method does. */
+export class PageLayout {
+  readonly metadata: PageMetadataCollector;
+  readonly #layout: Address;
 
-export interface RawImage {
-  attributes: Attributes;
-  /** The block that it is in, or comes before. */
-  block: number;
-  box: number;
-}
-
-export interface PageLayout {
-  boxes: Box[];
-  blocks: TextBlock[];
-  links: RawLink[];
-  images: RawImage[];
-}
-
-/** A block with fewer characters than this outside links is a label or a link, and not running prose. */
-export const MIN_PROSE_LENGTH = 50;
-/** Comments and teasers are dropped only from an article that has this much prose without them. */
-export const MIN_ARTICLE_PROSE = 400;
-/** Elements that running text is made of. */
-export const TEXT_TAGS =
-  /^(?:p|h[1-6]|pre|table|[uod]l|li|d[td]|t[rdh]|tbody|thead|figure|blockquote|details|summary)$/;
-
-/** Prefix sums of a measure of each block, which give its total inside any box in constant time. */
-export class BlockPrefixSums {
-  readonly #totals: Float64Array;
-
-  constructor(blocks: readonly TextBlock[], measure: (block: TextBlock) => number) {
-    this.#totals = new Float64Array(blocks.length + 1);
-    for (let i = 0; i < blocks.length; i++) this.#totals[i + 1] = this.#totals[i] + measure(blocks[i]);
+  constructor(layout: Address, metadata: PageMetadataCollector) {
+    this.#layout = layout;
+    this.metadata = metadata;
   }
 
-  in({ firstBlock, endBlock }: Box): number {
-    return this.#totals[endBlock] - this.#totals[firstBlock];
+  isManual(): boolean {
+    return kernel.exports.isManual(this.#layout) !== 0;
   }
-}
 
-export function isProse({ text, linkLength }: TextBlock): boolean {
-  return text.length - linkLength >= Math.max(MIN_PROSE_LENGTH, linkLength);
-}
+  contentLanguage(): string {
+    return kernel.text(kernel.exports.contentLanguage(this.#layout));
+  }
 
-/** A block's length outside links. Blocks that are not prose count for a fifth. */
-export function proseLength(block: TextBlock): number {
-  return (block.text.length - block.linkLength) / (isProse(block) ? 1 : 5);
-}
+  allBoxes(): BoxSet {
+    return kernel.exports.allBoxes(this.#layout);
+  }
 
-/** Extends a flag for each box to the descendants of the flagged boxes. */
-export function withDescendants(boxes: readonly Box[], marked: readonly boolean[]): boolean[] {
-  const inside = [...marked];
-  for (let i = 1; i < boxes.length; i++) inside[i] ||= inside[boxes[i].parent];
-  return inside;
-}
+  selectContent(isArticle: boolean, isStory = false): BoxSet {
+    return kernel.exports.selectContent(this.#layout, isArticle, isStory);
+  }
 
-/** Extends a flag for each box to the ancestors of the flagged boxes. */
-export function withAncestors(boxes: readonly Box[], marked: readonly boolean[]): boolean[] {
-  const holding = [...marked];
-  for (let i = boxes.length - 1; i > 0; i--) holding[boxes[i].parent] ||= holding[i];
-  return holding;
+  selectStory(content: BoxSet): BoxSet {
+    return kernel.exports.selectStory(this.#layout, content);
+  }
+
+  has(boxes: BoxSet, box: Box): boolean {
+    return kernel.exports.hasBox(boxes, box) !== 0;
+  }
+
+  isNoscript(box: Box): boolean {
+    return kernel.exports.isNoscript(box) !== 0;
+  }
+
+  /** A link's `href`, or null if it is only the mark beside a heading. */
+  hrefOf(link: Address): string | null {
+    return kernel.exports.isPermalink(link) ? null : kernel.text(kernel.exports.hrefOf(link));
+  }
+
+  toBlocks(boxes: BoxSet): BlockList {
+    return kernel.exports.toBlocks(this.#layout, boxes);
+  }
+
+  read(blocks: BlockList): Block[] {
+    return Array.from(kernel.intsIn(kernel.exports.spanOf(blocks)), (block) => readBlock(kernel, block));
+  }
+
+  pack(blocks: BlockList, head: DocumentHead): PackedBlocks {
+    return packBlockList(kernel, blocks, head);
+  }
+
+  /** Visits each distinct `href`, with its links' texts as a line of `LinkCollector`, and their flags. */
+  forEachLink(content: BoxSet, visit: (href: string, texts: string, flags: number) => void): void {
+    listeners.onLinks = (hrefs, texts, flags) => {
+      const [allHrefs, allTexts] = [kernel.text(hrefs).split("\n"), kernel.text(texts).split("\n")];
+      const allFlags = kernel.view(flags);
+      for (let i = 0; i < allFlags.length; i++) visit(allHrefs[i], allTexts[i], allFlags[i]);
+    };
+    kernel.exports.reportLinks(this.#layout, content);
+  }
+
+  /** The pictures in the content, without icons and tracking pixels. */
+  images(content: BoxSet, base: string, pageUrl: string): Image[] {
+    const collector = new ImageCollector(base, pageUrl);
+    listeners.onImage = (element, ...texts) =>
+      collector.add(attributesOf(element), () => texts.map((text) => kernel.text(text)));
+    kernel.exports.reportImages(this.#layout, content);
+    return collector.images();
+  }
 }

@@ -4,16 +4,15 @@ import { encodeQuery } from "./query-encoding.ts";
 /** A path that URL parsing would not change, apart from its leading `/` or `../`. Most links are like this. */
 const PLAIN_PATH = /^(?:\/|(?:\.\.\/){0,40})(?:[\w-][\w.-]*\/){0,40}(?:[\w-][\w.-]*)?$/;
 
-/** A faster `linkTarget` for the links of one page. It caches results, and resolves plain paths by concatenation. */
+/** A faster `linkTarget` for the links of one page. It resolves plain paths by concatenation. */
 export class LinkResolver {
   readonly #base: string;
   readonly #pageUrl: string;
-  readonly #pageEncoding: () => string;
-  readonly #cache = new Map<string, string | null>();
+  readonly #pageEncoding: string;
   /** The resolved URL of each path prefix, such as `/` or `../../`. */
   readonly #folders = new Map<string, string | null>();
 
-  constructor(base: string, pageUrl: string, pageEncoding = (): string => "UTF-8") {
+  constructor(base: string, pageUrl: string, pageEncoding = "UTF-8") {
     this.#pageEncoding = pageEncoding;
     this.#base = base;
     this.#pageUrl = pageUrl;
@@ -23,15 +22,8 @@ export class LinkResolver {
     const hash = href.indexOf("#");
     // A space before `#` belongs to the URL, but would be trimmed if the fragment were cut off first.
     const bare = hash < 0 || href[hash - 1] <= " " ? href : href.slice(0, hash);
-    let url = this.#cache.get(bare);
-    if (url === undefined) {
-      url =
-        bare !== "" && PLAIN_PATH.test(bare)
-          ? this.#plain(bare)
-          : linkTarget(encodeQuery(bare, this.#pageEncoding), this.#base, this.#pageUrl);
-      this.#cache.set(bare, url);
-    }
-    return url;
+    if (bare !== "" && PLAIN_PATH.test(bare)) return this.#plain(bare);
+    return linkTarget(encodeQuery(bare, this.#pageEncoding), this.#base, this.#pageUrl);
   }
 
   #plain(path: string): string | null {

@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
 import { textOf } from "../../document/document.ts";
+import { unpackBlocks } from "../../document/packed-document.ts";
 import { readHtml } from "./page.ts";
 
 const URL = "https://example.com/";
-const textIn = async (html) => textOf((await readHtml(html, URL)).document.blocks);
-const linksIn = async (html, encoding = "UTF-8") => (await readHtml(html, URL, {}, () => encoding)).links.links.urls;
+const read = (markup, encoding) => readHtml({ markup, isXhtml: false, encoding }, URL);
+const textIn = async (html) => textOf(unpackBlocks((await read(html)).document.blocks));
+const linksIn = async (html, encoding) => (await read(html, encoding)).links.links.urls;
 
 test.each([
   ["Pygments", '<pre><span class="linenos"> 9</span>boil\n<span class="linenos">10</span>steep</pre>'],

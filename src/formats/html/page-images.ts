@@ -2,37 +2,46 @@ import type { Image } from "../../document/document.ts";
 import { oneLine, shorten } from "../../document/plain-text.ts";
 import { isWebUrl } from "../../url/normalize.ts";
 import { linkTarget } from "../link-target.ts";
-import type { Attributes, OtherAttributes } from "./attributes.ts";
-import type { PageLayout, RawImage } from "./layout.ts";
+import { MAX_IMAGE_TEXT_LENGTH, NEARBY_LENGTH } from "./constants.ts";
+import type { Attributes } from "./kernel.ts";
 
 const MAX_IMAGES = 1000;
 const MIN_SIDE_PIXELS = 50;
-const MAX_TEXT_LENGTH = 300;
-const NEARBY_LENGTH = 120;
-const FIGURE_DEPTH = 4;
 const DECORATION =
   /(?:^|[^a-z])(?:(?:fav)?icons?|spacer|pixel|beacon|track(?:er|ing)|emojis?|avatar|gravatar|bullet|spinner|sprite|blank|1x1)(?:[^a-z]|$)|\.ico(?:$|\?)/i;
 
-/** The pictures in a page's content, without icons and tracking pixels. */
-export function collectImages(layout: PageLayout, content: readonly boolean[], base: string, pageUrl: string): Image[] {
-  const images = new Map<string, Image>();
-  for (const image of layout.images) {
-    if (images.size === MAX_IMAGES) break;
-    const { attributes } = image;
-    const url = content[image.box] ? sourceOf(attributes.other, base, pageUrl) : undefined;
-    if (url === undefined || images.has(url) || isDecoration(attributes, url)) continue;
-    images.set(url, {
-      url,
-      alt: shorten(oneLine(attributes.other.alt || attributes.title || ""), MAX_TEXT_LENGTH),
-      caption: shorten(captionOf(layout, image), MAX_TEXT_LENGTH),
-      nearby: nearbyText(layout, content, image),
-    });
+/** Collects a page's pictures, without icons and tracking pixels. */
+export class ImageCollector {
+  readonly #images = new Map<string, Image>();
+  readonly #base: string;
+  readonly #pageUrl: string;
+
+  constructor(base: string, pageUrl: string) {
+    this.#base = base;
+    this.#pageUrl = pageUrl;
   }
-  return [...images.values()];
+
+  /** `readTexts` gives its caption, and the text before and after it. Says whether there is room for more. */
+  add(attributes: Attributes, readTexts: () => string[]): boolean {
+    const url = sourceOf(attributes, this.#base, this.#pageUrl);
+    if (url === undefined || this.#images.has(url) || isDecoration(attributes, url)) return true;
+    const [caption, before, after] = readTexts();
+    this.#images.set(url, {
+      url,
+      alt: shorten(oneLine(attributes.alt || attributes.title || ""), MAX_IMAGE_TEXT_LENGTH),
+      caption,
+      nearby: oneLine(`${before.length === NEARBY_LENGTH ? before.replace(/^\S*/, "") : before} ${after}`),
+    });
+    return this.#images.size < MAX_IMAGES;
+  }
+
+  images(): Image[] {
+    return [...this.#images.values()];
+  }
 }
 
 /** The `data-` attributes come first, because lazy-loading pages keep a placeholder in `src`. */
-function sourceOf(attributes: OtherAttributes, base: string, pageUrl: string): string | undefined {
+function sourceOf(attributes: Attributes, base: string, pageUrl: string): string | undefined {
   const { src, srcset = attributes["data-srcset"] } = attributes;
   const candidates = [
     attributes["data-src"],
@@ -51,7 +60,7 @@ function sourceOf(attributes: OtherAttributes, base: string, pageUrl: string): s
 }
 
 function isDecoration(
-  { role, class: classes = "", other: { width, height, style = "", alt = "" } }: Attributes,
+  { role, class: classes = "", width, height, style = "", alt = "" }: Attributes,
   url: string,
 ): boolean {
   const sides = [
@@ -66,22 +75,4 @@ function isDecoration(
   // An image that is large or has a long description is not an icon, even if its name has "pixel" or "bullet".
   if (pixels.some((side) => side >= 4 * MIN_SIDE_PIXELS) || alt.split(" ").length > 3) return false;
   return DECORATION.test(classes) || DECORATION.test(new URL(url).pathname);
-}
-
-function captionOf({ boxes, blocks }: PageLayout, image: RawImage): string {
-  for (let depth = 0, at = image.box; depth < FIGURE_DEPTH && at > 0; depth++, at = boxes[at].parent) {
-    const { tag, attributes, firstBlock, endBlock } = boxes[at];
-    if (tag !== "figure" && !/figure|caption/.test(attributes.class ?? "")) continue;
-    const texts = blocks
-      .slice(firstBlock, Math.min(endBlock, firstBlock + 3))
-      .map(({ text }) => shorten(text, MAX_TEXT_LENGTH));
-    if (texts.length > 0) return texts.join(" ");
-  }
-  return "";
-}
-
-function nearbyText({ blocks }: PageLayout, content: readonly boolean[], { block }: RawImage): string {
-  const before = content[blocks[block - 1]?.box] ? blocks[block - 1].text.slice(-NEARBY_LENGTH) : "";
-  const after = content[blocks[block]?.box] ? shorten(blocks[block].text, NEARBY_LENGTH) : "";
-  return oneLine(`${before.length === NEARBY_LENGTH ? before.replace(/^\S*/, "") : before} ${after}`);
 }

@@ -1,83 +1,70 @@
-import { entryOf } from "../../base/collections.ts";
 import { UnreadableDocumentError } from "../../document/document.ts";
 import {
   ACTION,
+  FLAGS_OF_ALL_LINKS,
   IN_BOILERPLATE,
   INVISIBLE,
   LISTING,
-  type Links,
-  type LinkTexts,
-  MAX_LINK_TARGETS,
-  NOFOLLOW,
-} from "../../document/links.ts";
-import { shorten } from "../../document/plain-text.ts";
-import { looksLikeAction } from "../../url/shape.ts";
-import type { PageLayout } from "./layout.ts";
+  MAX_TEXTS_PER_TARGET,
+} from "../../document/link-flags.ts";
+import { type Links, MAX_LINK_TARGETS } from "../../document/links.ts";
+import { isActionUrl } from "../../url/shape.ts";
+import type { BoxSet, PageLayout } from "./layout.ts";
 import { LinkResolver } from "./link-resolver.ts";
-import type { PageMetadataCollector } from "./page-metadata.ts";
-
-const MAX_TEXT_LENGTH = 200;
-const MAX_TEXTS_PER_TARGET = 8;
-/** A target has these flags only if all links to it do. It has any other flag if one link does. */
-const FLAGS_OF_ALL_LINKS = IN_BOILERPLATE | NOFOLLOW | INVISIBLE;
 
 /** Collects a page's links, merging those with the same target. */
 export class LinkCollector {
   readonly links: Links = { urls: [], flags: [] };
-  readonly texts: LinkTexts[] = [];
+  /** A line for each target, as `encodeLinkTexts` takes them. */
+  readonly texts: string[] = [];
   readonly #indexes = new Map<string, number>();
 
-  add(url: string, text: string, flags: number): void {
+  add(url: string, texts: string, flags: number): void {
     const { urls, flags: allFlags } = this.links;
-    const index = entryOf(this.#indexes, url, () => {
-      if (urls.length === MAX_LINK_TARGETS)
-        throw new UnreadableDocumentError("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
-      allFlags.push(FLAGS_OF_ALL_LINKS);
-      this.texts.push([]);
-      return urls.push(url) - 1;
-    });
-    allFlags[index] =
-      (allFlags[index] & flags & FLAGS_OF_ALL_LINKS) | ((allFlags[index] | flags) & ~FLAGS_OF_ALL_LINKS);
-    if (text === "") return;
-    const texts = this.texts[index];
-    const inBoilerplate = (flags & IN_BOILERPLATE) !== 0;
-    const same = texts.find(([known]) => known === text);
-    if (same) same[1] &&= inBoilerplate;
-    else if (texts.length < MAX_TEXTS_PER_TARGET) texts.push([text, inBoilerplate]);
+    const index = this.#indexes.get(url);
+    if (index !== undefined) {
+      const old = allFlags[index];
+      allFlags[index] = (old & flags & FLAGS_OF_ALL_LINKS) | ((old | flags) & ~FLAGS_OF_ALL_LINKS);
+      if (texts !== "") this.texts[index] = mergedTexts(this.texts[index], texts);
+      return;
+    }
+    if (urls.length === MAX_LINK_TARGETS)
+      throw new UnreadableDocumentError("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
+    this.#indexes.set(url, urls.push(url) - 1);
+    allFlags.push(flags);
+    this.texts.push(texts);
   }
+}
+
+/** A text that is both in the main content and outside it counts as inside. */
+function mergedTexts(first: string, second: string): string {
+  const texts = first === "" ? [] : first.split("\t");
+  for (const text of second.split("\t")) {
+    const same = texts.findIndex((known) => known.trimStart() === text.trimStart());
+    if (same < 0 && texts.length < MAX_TEXTS_PER_TARGET) texts.push(text);
+    else if (same >= 0 && !text.startsWith(" ")) texts[same] = text;
+  }
+  return texts.join("\t");
 }
 
 export function collectLinks(
   layout: PageLayout,
-  metadata: PageMetadataCollector,
-  content: readonly boolean[],
+  content: BoxSet,
   pageUrl: string,
   resolver = new LinkResolver(pageUrl, pageUrl),
 ): LinkCollector {
   const collector = new LinkCollector();
-  const resolve = (href: string): string | null => {
+  layout.forEachLink(content, (href, texts, flags) => {
     const url = resolver.resolve(href);
-    return url === pageUrl ? null : url;
-  };
-  for (const { href, text, attributes, box, ignored } of layout.links) {
-    const url = resolve(href);
-    if (url === null) continue;
-    const method = attributes.other["data-method"] ?? attributes.other["data-turbo-method"];
-    let flags = content[box] && !ignored ? 0 : IN_BOILERPLATE;
-    if (attributes.rel && /\bnofollow\b/i.test(attributes.rel)) flags |= NOFOLLOW;
-    if (
-      (method !== undefined && method.toLowerCase() !== "get") ||
-      looksLikeAction(url, text || (attributes.title ?? ""))
-    )
-      flags |= ACTION;
-    collector.add(url, shorten(text, MAX_TEXT_LENGTH), flags);
-  }
+    if (url !== null && url !== pageUrl) collector.add(url, texts, isActionUrl(url) ? flags | ACTION : flags);
+  });
   const addUnseen = (href: string, flags: number): void => {
-    const url = resolve(href);
-    if (url !== null) collector.add(url, "", flags | INVISIBLE | IN_BOILERPLATE);
+    const url = resolver.resolve(href);
+    if (url !== null && url !== pageUrl) collector.add(url, "", flags | INVISIBLE | IN_BOILERPLATE);
   };
-  for (const href of metadata.feeds) addUnseen(href, LISTING);
-  for (const href of metadata.related) addUnseen(href, 0);
-  if (metadata.canonical) addUnseen(metadata.canonical, 0);
+  const { feeds, related, canonical } = layout.metadata;
+  for (const href of feeds) addUnseen(href, LISTING);
+  for (const href of related) addUnseen(href, 0);
+  if (canonical) addUnseen(canonical, 0);
   return collector;
 }

@@ -1,5 +1,5 @@
 import { parseDate } from "../../document/dates.ts";
-import type { Attributes, OtherAttributes } from "./attributes.ts";
+import type { Attributes } from "./kernel.ts";
 
 const DATE_NAMES = [
   "article:published_time",
@@ -48,14 +48,15 @@ export class PageMetadataCollector {
   #linkedData = "";
   #hasThreadItem = false;
 
-  open(name: string, attributes: Attributes, box: number): void {
-    const { other } = attributes;
-    if (attributes.itemprop) this.#set(attributes.itemprop, other.content ?? other.datetime);
+  /** Says whether the element's text is wanted too. */
+  open(name: string, attributes: Attributes, box: number): boolean {
+    this.#reading = null;
+    if (attributes.itemprop) this.#set(attributes.itemprop, attributes.content ?? attributes.datetime);
     if (attributes.itemtype) this.#hasThreadItem ||= THREAD_TYPE.test(attributes.itemtype);
     switch (name) {
       case "html":
       case "body":
-        this.language ||= attributes.lang;
+        this.language ||= attributes.lang || attributes["xml:lang"];
         break;
       case "title":
         if (this.title === undefined) this.#reading = "title";
@@ -65,30 +66,27 @@ export class PageMetadataCollector {
         this.base ??= attributes.href;
         break;
       case "meta":
-        this.#meta(other, box);
+        this.#meta(attributes, box);
         break;
       case "link":
         this.#link(attributes);
         break;
       case "script":
-        if (other.type === "application/ld+json") this.#reading = "json-ld";
+        if (attributes.type === "application/ld+json") this.#reading = "json-ld";
         else this.hasScripts = true;
         break;
       case "time":
-        if (other.datetime) this.times.push({ value: other.datetime, box });
+        if (attributes.datetime) this.times.push({ value: attributes.datetime, box });
         break;
       case "input":
-        this.asksPassword ||= other.type?.toLowerCase() === "password";
+        this.asksPassword ||= attributes.type?.toLowerCase() === "password";
     }
+    return this.#reading !== null;
   }
 
   text(piece: string): void {
     if (this.#reading === "title") this.title += piece;
     else if (this.#reading === "json-ld") this.#linkedData += piece;
-  }
-
-  close(): void {
-    this.#reading = null;
   }
 
   /** The content of the first of these `meta` names, properties or pragmas that the page has. */
@@ -130,7 +128,7 @@ export class PageMetadataCollector {
     if (value && !this.#values.has(key)) this.#values.set(key, value);
   }
 
-  #meta({ name, property, content = "", "http-equiv": pragma }: OtherAttributes, box: number): void {
+  #meta({ name, property, content = "", "http-equiv": pragma }: Attributes, box: number): void {
     const key = (name ?? property ?? pragma ?? "").trim().toLowerCase();
     if (key === "robots" || key === "itsy") this.robots.push(content);
     else if (key === "refresh") this.refresh ??= { content, box };
@@ -138,7 +136,7 @@ export class PageMetadataCollector {
     if (property) this.#set(property, content);
   }
 
-  #link({ rel = "", href, other: { type = "", hreflang } }: Attributes): void {
+  #link({ rel = "", href, type = "", hreflang }: Attributes): void {
     if (!href) return;
     const relations = rel.toLowerCase().split(/\s+/);
     if (hreflang && relations.includes("alternate") && !FEED_TYPE.test(type) && hreflang !== "x-default")

@@ -2,11 +2,16 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { filler, page } from "../../../test/support/site.ts";
 import { textOf } from "../../document/document.ts";
-import { IN_BOILERPLATE } from "../../document/links.ts";
+import { IN_BOILERPLATE } from "../../document/link-flags.ts";
+import { unpackBlocks } from "../../document/packed-document.ts";
 import { readHtml } from "./page.ts";
 
 const URL = "https://example.com/docs/page.html";
-const read = (body, head = "", selectors = {}) => readHtml(page("Title", body, head), URL, selectors);
+async function readMarkup(markup, selectors) {
+  const { document, ...rest } = await readHtml({ markup, isXhtml: false }, URL, selectors);
+  return { ...rest, document: { ...document, blocks: unpackBlocks(document.blocks) } };
+}
+const read = (body, head = "", selectors = {}) => readMarkup(page("Title", body, head), selectors);
 const textIn = async (body, head = "", selectors = {}) => textOf((await read(body, head, selectors)).document.blocks);
 const prose = (word) => `<p>${word} ${filler(1, 40)}.</p><p>${filler(2, 40)}.</p>`;
 const menu = ["Home", "Products", "Pricing", "Contact"].map((name) => `<a href="/${name}">${name}</a>`).join(" ");
@@ -103,7 +108,7 @@ describe("the main content", () => {
     );
     await fc.assert(
       fc.asyncProperty(fc.string({ unit: pieces, maxLength: 30, size: "max" }), async (html) => {
-        expect(await readHtml(html, URL, { ignore: [".absent"] })).toEqual(await readHtml(html, URL));
+        expect(await readMarkup(html, { ignore: [".absent"] })).toEqual(await readMarkup(html));
       }),
       { numRuns: 500 },
     );
@@ -140,6 +145,6 @@ test.each([
 });
 
 test("a page without a title goes by its first heading, and a content box's language beats the page's", async () => {
-  const { document } = await readHtml(`<html lang="en"><div lang="de_AT"><h1>Tee</h1>${prose("Kanne")}</div>`, URL);
+  const { document } = await readMarkup(`<html lang="en"><div lang="de_AT"><h1>Tee</h1>${prose("Kanne")}</div>`);
   expect(document).toMatchObject({ title: "Tee", language: "de-at" });
 });

@@ -1,25 +1,21 @@
-import { compareText } from "../../base/collections.ts";
+import { compareText, sumOf } from "../../base/collections.ts";
 import { parseDate } from "../../document/dates.ts";
-import { type Document, newDocument } from "../../document/document.ts";
+import { newDocument } from "../../document/document.ts";
 import { languageTag } from "../../document/language.ts";
-import { IN_BOILERPLATE, INVISIBLE } from "../../document/links.ts";
+import { IN_BOILERPLATE, INVISIBLE } from "../../document/link-flags.ts";
+import type { ParsedDocument } from "../../document/packed-document.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { pathOf } from "../../url/parts.ts";
 import { variantOf } from "../../url/variants.ts";
-import { toBlocks } from "./blocks.ts";
-import { BlockPrefixSums, type PageLayout, proseLength } from "./layout.ts";
-import { LayoutBuilder } from "./layout-builder.ts";
+import type { HtmlSource } from "./kernel.ts";
+import { type BlockList, type BoxSet, type PageLayout, withLayout } from "./layout.ts";
 import { LinkResolver } from "./link-resolver.ts";
-import { selectContent } from "./main-content.ts";
-import { collectImages } from "./page-images.ts";
 import { collectLinks, type LinkCollector } from "./page-links.ts";
 import type { PageMetadataCollector } from "./page-metadata.ts";
 import type { Selectors } from "./selectors.ts";
-import { isManual, selectStory } from "./story.ts";
-import { parseHtml } from "./tokenizer.ts";
 
 export interface HtmlPage {
-  document: Document;
+  document: ParsedDocument;
   links: LinkCollector;
   /** The values of its robots meta tags. */
   robots: string[];
@@ -30,66 +26,67 @@ export interface HtmlPage {
 
 const MAX_REDIRECT_NOTICE_LENGTH = 300;
 
+/** `encoding` is the one in which the queries of its links are sent. */
 export async function readHtml(
-  html: string,
+  source: HtmlSource & { encoding?: string },
   url: string,
   selectors: Selectors = {},
-  encoding?: () => string,
+  fallbackTitle = "",
 ): Promise<HtmlPage> {
-  const builder = new LayoutBuilder();
-  if (selectors.content || selectors.ignore?.length)
-    (await import("./selectors.ts")).parseWithSelectors(html, selectors, builder);
-  else parseHtml(html, builder);
-  builder.finish();
-
-  const { metadata, layout } = builder;
-  const base = (metadata.base && URL.parse(metadata.base, url)?.href) || url;
-  const resolver = new LinkResolver(base, url, encoding);
-  const isArticle = (metadata.isArticle || metadata.published !== null) && !metadata.isThread;
-  const isStory = isArticle && !metadata.isPlainPage && !isManual(layout);
-  const content = selectContent(layout, isArticle, isStory);
-  const blocks = toBlocks(layout, isStory ? selectStory(layout, content) : content);
-  const canonical = metadata.canonical ? resolver.resolve(metadata.canonical) : null;
-  const document = newDocument("html", {
-    title: asTitle(
-      metadata.title?.trim() || metadata.value("og:title") || blocks.find(({ kind }) => kind === "heading")?.text || "",
-    ),
-    description: asTitle(metadata.value("description", "og:description") ?? ""),
-    language:
-      languageTag(contentLanguage(layout)) ||
-      languageTag(metadata.language) ||
-      languageTag(metadata.value("content-language", "og:locale", "dc.language")),
-    date: metadata.published ?? dateFromTimeElement(metadata, content) ?? metadata.modified,
-    canonical: canonical === url ? null : canonical,
-    translationOf: translationOf(metadata, resolver, url),
-    asksPassword: metadata.asksPassword,
-    blocks,
-    images: collectImages(layout, content, base, url),
+  const hasSelectors = selectors.content || selectors.ignore?.length;
+  const marks = hasSelectors ? (await import("./selectors.ts")).matchSelectors(source, selectors) : undefined;
+  return withLayout(source, { marks }, (layout) => {
+    const { metadata } = layout;
+    const base = (metadata.base && URL.parse(metadata.base, url)?.href) || url;
+    const resolver = new LinkResolver(base, url, source.encoding);
+    const { published } = metadata;
+    const isArticle = (metadata.isArticle || published !== null) && !metadata.isThread;
+    const isStory = isArticle && !metadata.isPlainPage && !layout.isManual();
+    const content = layout.selectContent(isArticle, isStory);
+    const blocks = layout.toBlocks(isStory ? layout.selectStory(content) : content);
+    const canonical = metadata.canonical ? resolver.resolve(metadata.canonical) : null;
+    const document = newDocument("html", {
+      title: titleOf(layout, blocks) || fallbackTitle,
+      description: asTitle(metadata.value("description", "og:description") ?? ""),
+      language:
+        languageTag(layout.contentLanguage()) ||
+        languageTag(metadata.language) ||
+        languageTag(metadata.value("content-language", "og:locale", "dc.language")),
+      date: published ?? dateFromTimeElement(layout, content) ?? metadata.modified,
+      canonical: canonical === url ? null : canonical,
+      translationOf: translationOf(metadata, resolver, url),
+      asksPassword: metadata.asksPassword,
+      images: layout.images(content, base, url),
+    });
+    const links = collectLinks(layout, content, url, resolver);
+    const refresh = parseRefresh(metadata.refresh?.content ?? "", resolver);
+    const leadsAway = refresh !== null && refresh.url !== url;
+    if (leadsAway) links.add(refresh.url, "", INVISIBLE | IN_BOILERPLATE);
+    return {
+      document: { ...document, blocks: layout.pack(blocks, document) },
+      links,
+      robots: metadata.robots,
+      redirect: leadsAway && onlyRedirects(layout, blocks, refresh.seconds) ? refresh.url : null,
+      hasScripts: metadata.hasScripts,
+    };
   });
-
-  const links = collectLinks(layout, metadata, content, url, resolver);
-  const refresh = parseRefresh(metadata.refresh?.content ?? "", resolver);
-  let redirect: string | null = null;
-  if (refresh && refresh.url !== url) {
-    links.add(refresh.url, "", INVISIBLE | IN_BOILERPLATE);
-    const isNotice = blocks.reduce((length, { text }) => length + text.length, 0) <= MAX_REDIRECT_NOTICE_LENGTH;
-    const isFallback = layout.boxes[metadata.refresh?.box ?? 0].tag === "noscript";
-    if (!isFallback && (refresh.seconds === 0 || (isNotice && refresh.seconds <= 10))) redirect = refresh.url;
-  }
-  return { document, links, robots: metadata.robots, redirect, hasScripts: metadata.hasScripts };
 }
 
-/** The `lang` of the innermost box that has one and contains most of the prose. */
-function contentLanguage({ boxes, blocks }: PageLayout): string | undefined {
-  const named = boxes.filter(({ attributes }) => attributes.lang);
-  if (named.length === 0) return undefined;
-  const prose = new BlockPrefixSums(blocks, (block) => (block.kind === "code" ? 0 : proseLength(block)));
-  return named.findLast((box) => prose.in(box) > 0.7 * prose.in(boxes[0]))?.attributes.lang;
+function titleOf(layout: PageLayout, blocks: BlockList): string {
+  const declared = layout.metadata.title?.trim() || layout.metadata.value("og:title");
+  return asTitle(declared || layout.read(blocks).find(({ kind }) => kind === "heading")?.text || "");
+}
+
+/** For a page whose meta refresh leads away after so many seconds. */
+function onlyRedirects(layout: PageLayout, blocks: BlockList, seconds: number): boolean {
+  const isFallback = layout.metadata.refresh !== undefined && layout.isNoscript(layout.metadata.refresh.box);
+  const isNotice = (): boolean => sumOf(layout.read(blocks), ({ text }) => text.length) <= MAX_REDIRECT_NOTICE_LENGTH;
+  return !isFallback && (seconds === 0 || (seconds <= 10 && isNotice()));
 }
 
 /** The date of the first `time` element in the content. More than two suggest a list of other pages, and give null. */
-function dateFromTimeElement({ times }: PageMetadataCollector, content: readonly boolean[]): number | null {
-  const inContent = times.filter(({ box }) => content[box]);
+function dateFromTimeElement(layout: PageLayout, content: BoxSet): number | null {
+  const inContent = layout.metadata.times.filter(({ box }) => layout.has(content, box));
   return inContent.length > 0 && inContent.length <= 2 ? parseDate(inContent[0].value) : null;
 }
 

@@ -8,12 +8,11 @@ const UNWRITTEN_LEADS: Record<string, [first: number, last: number]> = { Shift_J
 
 const tables = new Map<string, Map<string, string>>();
 
-/** Percent-encodes what is not ASCII in the query of `href`. `pageEncoding` is called only if there is any. */
-export function encodeQuery(href: string, pageEncoding: () => string): string {
+/** Percent-encodes what is not ASCII in the query of `href`. */
+export function encodeQuery(href: string, encoding: string): string {
   if (!href.includes("?")) return href;
   const [, path, query, fragment] = /^([^?#]*\?)([^#]*)(.*)$/s.exec(href) ?? [];
   if (query === undefined || !/\P{ASCII}/u.test(query)) return href;
-  const encoding = pageEncoding();
   if (/^(?:UTF|ISO-2022)-/.test(encoding)) return href;
   const table = entryOf(tables, encoding, () => escapesOf(encoding));
   const escapeOne = (character: string): string => table.get(character) ?? `%26%23${character.codePointAt(0)}%3B`;

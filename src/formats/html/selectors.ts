@@ -1,8 +1,8 @@
 import { selectAll } from "css-select";
 import { type AnyNode, DomHandler, type Element } from "domhandler";
-import { Attributes, CONTENT_ATTRIBUTE, IGNORE_ATTRIBUTE, NO_ATTRIBUTES, type RawAttributes } from "./attributes.ts";
-import type { HtmlHandler } from "./tag-balancer.ts";
-import { parseHtml } from "./tokenizer.ts";
+import { MARKED_CONTENT, MARKED_IGNORED } from "./constants.ts";
+import { parseHtml } from "./events.ts";
+import type { HtmlSource } from "./kernel.ts";
 
 /** CSS selectors with which a site's owner says what to index and what to leave out. */
 export interface Selectors {
@@ -10,49 +10,23 @@ export interface Selectors {
   ignore?: readonly string[];
 }
 
-/**
- * Like `parseHtml`, but the elements that `selectors` match get the content or ignore attribute. A selector can depend
- * on later elements, so a first pass builds a DOM to match against.
- */
-export function parseWithSelectors(html: string, { content, ignore = [] }: Selectors, handler: HtmlHandler): void {
-  const { root, attributesInOrder } = buildDom(html);
-  const mark = (selector: string, attribute: string): void => {
-    for (const element of selectAll<AnyNode, Element>(selector, root)) element.attribs[attribute] = "";
-  };
-  if (content) mark(content, CONTENT_ATTRIBUTE);
-  for (const selector of ignore) mark(selector, IGNORE_ATTRIBUTE);
-
-  let index = 0;
-  parseHtml(html, {
-    open(element, parsed) {
-      const marked = attributesInOrder[index++];
-      const attributes = parsed === NO_ATTRIBUTES ? new Attributes() : parsed;
-      attributes.isContent = CONTENT_ATTRIBUTE in marked;
-      attributes.isIgnored = IGNORE_ATTRIBUTE in marked;
-      handler.open(element, attributes);
-    },
-    text: (text) => handler.text(text),
-    close: (element) => handler.close(element),
-  });
-}
-
-/** `attributesInOrder` holds the `attribs` object of each element of the DOM, in document order. */
-function buildDom(html: string): { root: AnyNode; attributesInOrder: RawAttributes[] } {
+/** What the selectors say of each element in turn. One can depend on later elements, so this builds a DOM. */
+export function matchSelectors(source: HtmlSource, { content, ignore = [] }: Selectors): Uint8Array {
   const dom = new DomHandler();
-  const attributesInOrder: RawAttributes[] = [];
-  let ofLastTag: RawAttributes = {};
-  parseHtml(html, {
-    startTag({ attributes }) {
-      ofLastTag = attributes;
-    },
-    open({ name }, parsed) {
-      // A stray `</p>` opens an element that has no start tag.
-      const attributes = parsed === NO_ATTRIBUTES ? {} : ofLastTag;
-      attributesInOrder.push(attributes);
-      dom.onopentag(name, attributes);
+  const ordinals = new Map<object, number>();
+  parseHtml(source, {
+    open({ name, attributes }) {
+      ordinals.set(attributes, ordinals.size);
+      dom.onopentag(name, attributes as Record<string, string>);
     },
     text: (text) => dom.ontext(text),
     close: () => dom.onclosetag(),
   });
-  return { root: dom.root, attributesInOrder };
+  const marks = new Uint8Array(ordinals.size);
+  const mark = (selector: string, bit: number): void => {
+    for (const { attribs } of selectAll<AnyNode, Element>(selector, dom.root)) marks[ordinals.get(attribs) ?? 0] |= bit;
+  };
+  if (content) mark(content, MARKED_CONTENT);
+  for (const selector of ignore) mark(selector, MARKED_IGNORED);
+  return marks;
 }

@@ -3,8 +3,7 @@ import { entryOf } from "../../base/collections.ts";
 import { UnreadableDocumentError } from "../../document/document.ts";
 import { BlockListBuilder } from "../block-list.ts";
 import { decode } from "../decode.ts";
-import { toBlocks } from "../html/blocks.ts";
-import { parseContentOnly } from "../html/fragment.ts";
+import { withContentOnly } from "../html/fragment.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { withProperties } from "./properties.ts";
 import { elementsIn, refuseNestedEntities, resolvePart } from "./xml.ts";
@@ -28,9 +27,8 @@ export async function readEpub({ body }: DocumentFile): Promise<ReaderResult> {
   for (const chapter of chapters) {
     const markup = decode(await buffer(zip.chunks(chapter)), undefined);
     refuseNestedEntities(markup.slice(0, PROLOGUE_LENGTH));
-    const { layout, content } = parseContentOnly(markup);
     const tables = new Map<number, number>();
-    for (const { cell, ...block } of toBlocks(layout, content)) {
+    for (const { cell, ...block } of withContentOnly(markup, (blocks) => blocks)) {
       // Tables are renumbered across chapters. Anchors are dropped, since a URL fragment cannot address a chapter.
       const inBook = cell && { ...cell, table: entryOf(tables, cell.table, () => list.newTable()) };
       list.push({ ...block, anchor: undefined, cell: inBook });

@@ -1,14 +1,15 @@
 import { isWebUrl } from "../../url/normalize.ts";
 import { decode } from "../decode.ts";
-import type { RawAttributes } from "../html/attributes.ts";
-import type { HtmlHandler } from "../html/tag-balancer.ts";
-import { parseHtml } from "../html/tokenizer.ts";
+import { parseHtml } from "../html/events.ts";
+import type { StartTag } from "../html/kernel.ts";
 import { rewriteCss } from "./css.ts";
 
 /** An `asset` is needed to display the page, a `link` leads to another page, and an `identity` is a canonical URL. */
 type ReferenceRole = "asset" | "link" | "identity";
 /** Maps an absolute HTTP(S) URL, with its fragment, to the text to write in its place. */
 export type UrlReplacer = (url: string, role: ReferenceRole) => string;
+
+type RawAttributes = Record<string, string>;
 
 /** Attributes in which lazy-loading scripts keep an image's URL. */
 const LAZY_ATTRIBUTES = ["data-src", "data-srcset", "data-lazy-src", "data-lazy-srcset", "data-original"];
@@ -54,8 +55,8 @@ export function rewriteHtml(html: string, url: string, replace: UrlReplacer, dis
     copied = end;
   };
   const rewrite = (href: string, role: ReferenceRole): string | null => replaceHref(href, base ?? url, role, replace);
-  const startTag: HtmlHandler["startTag"] = ({ name, attributes, start, end }) => {
-    const changed = rewriteAttributes(name, attributes, rewrite);
+  const open = ({ name, attributes, start, end }: StartTag): void => {
+    const changed = rewriteAttributes(name, attributes as RawAttributes, rewrite);
     if (name === "base" && attributes.href !== undefined) {
       base ??= URL.parse(attributes.href, url)?.href;
       delete changed.href;
@@ -73,7 +74,7 @@ export function rewriteHtml(html: string, url: string, replace: UrlReplacer, dis
       rewriteCss(html.slice(end, stop), (href) => rewrite(href, "asset")),
     );
   };
-  parseHtml(html, { startTag, open() {}, text() {}, close() {} });
+  parseHtml({ markup: html, isXhtml: false }, { open });
   return output + html.slice(copied);
 }
 

@@ -3,9 +3,7 @@ import { sumOf } from "../../base/collections.ts";
 import { parseDate } from "../../document/dates.ts";
 import { languageTag } from "../../document/language.ts";
 import { asTitle } from "../../document/plain-text.ts";
-import { toBlocks } from "../html/blocks.ts";
-import { parseContentOnly } from "../html/fragment.ts";
-import { collectImages } from "../html/page-images.ts";
+import { withContentOnly } from "../html/fragment.ts";
 import { collectLinks } from "../html/page-links.ts";
 import { checkSize } from "../limits.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
@@ -32,8 +30,11 @@ export function readMarkdown(file: DocumentFile): ReaderResult {
   const { url } = file;
   const { fields, content: source } = splitFrontMatter(decodeText(file));
   const field = (...names: string[]): string => names.map((name) => fields.get(name)).find(Boolean) ?? "";
-  const { metadata, layout, content } = parseContentOnly(render(source));
-  const blocks = toBlocks(layout, content);
+  const { blocks, images, links } = withContentOnly(render(source), (all, layout, content) => ({
+    blocks: all,
+    images: layout.images(content, url, url),
+    links: collectLinks(layout, content, url),
+  }));
   const heading = blocks.find(({ level }, i) => level === 1 || (i === 0 && level !== undefined));
   const keywords = asTitle(KEYWORD_FIELDS.flatMap((name) => fields.get(name) || []).join(", "));
   if (keywords !== "") blocks.push({ kind: "text", text: keywords });
@@ -43,8 +44,8 @@ export function readMarkdown(file: DocumentFile): ReaderResult {
     language: languageTag(field("lang", "language", "locale")),
     date: parseDate(field("date", "publishdate", "pubdate", "created")) ?? parseDate(field("lastmod", "updated")),
     blocks,
-    images: collectImages(layout, content, url, url),
-    links: collectLinks(layout, metadata, content, url),
+    images,
+    links,
   };
 }
 

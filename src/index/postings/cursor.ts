@@ -1,6 +1,6 @@
 import type { IntList } from "../../base/int-list.ts";
 import { END } from "./format.ts";
-import { gapWidth, type PositionsWriter, readPositions, skipPositions } from "./positions.ts";
+import { gapWidth, readPositions, skipPositions } from "./positions.ts";
 import { COUNTS, DECODED_SIZE, MARKS, type PostingList } from "./posting-list.ts";
 
 const NO_BYTES: DataView = new DataView(new ArrayBuffer(0));
@@ -104,14 +104,6 @@ export class PostingsCursor {
       out[at + 2 * i] = count;
       out[at + 2 * i + 1] = gapWidth(extents[decoded[i]], count);
     }
-  }
-
-  copyPositions(out: PositionsWriter): void {
-    const start = this.#findPositions();
-    const { count } = this;
-    this.#positionsBit = skipPositions(this.#positions, start, count, gapWidth(this.#extents[this.doc], count));
-    this.#positionsIndex++;
-    out.copy(this.#positions, start, this.#positionsBit);
   }
 
   /** False if there is no such block, and the cursor has run out. */

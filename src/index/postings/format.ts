@@ -25,5 +25,11 @@ export const SKIP_POSITIONS_OFFSET = 8;
 export const SKIP_BOUND = 12;
 export const SKIP_BYTES = 16;
 
+// kernels/index/pack.ts describes a packed run.
+/** A value and the part of a byte before it must fit 32 bits. */
+export const MAX_WIDTH = 24;
+export const WIDTH_BITS = 5;
+export const MANY_EXCEPTIONS = 7;
+
 /** The document of a cursor that has run out. It is above every real one, and still a small integer to V8. */
 export const END = 0x3fffffff;

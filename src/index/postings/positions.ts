@@ -6,7 +6,7 @@
  * The width follows from the count and the document's extent, so it is not stored and a merge copies the bits as they
  * are. To pass over a posting is to leap the first half and count the 1 bits of the second.
  */
-import { ByteWriter, countOnes, lowestOne } from "../../base/bytes.ts";
+import { countOnes, lowestOne } from "../../base/bytes.ts";
 import type { IntList } from "../../base/int-list.ts";
 import { LENGTHS } from "../fields.ts";
 
@@ -61,48 +61,4 @@ export function readPositions(bytes: DataView, start: number, count: number, wid
   }
   out.length += count;
   return next;
-}
-
-export class PositionsWriter {
-  readonly bytes = new ByteWriter();
-  #pending = 0;
-  #pendingBits = 0;
-
-  /** Writes `count` positions from index `first` on. They must not fall. */
-  add(positions: Int32Array, first: number, count: number, width: number): void {
-    const end = first + count;
-    const mask = (1 << width) - 1;
-    this.bytes.reserve(((count * (width + 1) + (positions[end - 1] >> width)) >> 3) + 2);
-    for (let i = first, previous = 0; i < end; previous = positions[i++])
-      this.#write((positions[i] - previous) & mask, width);
-    for (let i = first, previous = 0; i < end; previous = positions[i++]) {
-      let zeros = (positions[i] - previous) >> width;
-      for (; zeros >= CHUNK_BITS; zeros -= CHUNK_BITS) this.#write(0, CHUNK_BITS);
-      this.#write(1 << zeros, zeros + 1);
-    }
-  }
-
-  /** Writes the bits from `start` up to `end` as they are. */
-  copy(bytes: DataView, start: number, end: number): void {
-    this.bytes.reserve(((end - start) >>> 3) + 2);
-    for (let bit = start; bit < end; bit += CHUNK_BITS) {
-      const width = Math.min(CHUNK_BITS, end - bit);
-      this.#write(chunkAt(bytes, bit) & ((1 << width) - 1), width);
-    }
-  }
-
-  /** Fills the last byte. */
-  align(): void {
-    if (this.#pendingBits > 0) this.bytes.byte(this.#pending);
-    this.#pending = this.#pendingBits = 0;
-  }
-
-  #write(value: number, width: number): void {
-    const { bytes } = this;
-    let pending = this.#pending | (value << this.#pendingBits);
-    let bits = this.#pendingBits + width;
-    for (; bits >= 8; bits -= 8, pending >>>= 8) bytes.buffer[bytes.length++] = pending;
-    this.#pending = pending;
-    this.#pendingBits = bits;
-  }
 }

@@ -1,5 +1,6 @@
 import { lowestOne } from "../../base/bytes.ts";
-import { BODY, FIELD_COUNT, LENGTHS } from "../fields.ts";
+import { BODY, FIELD_COUNT } from "../field-format.ts";
+import { LENGTHS } from "../fields.ts";
 import { COUNTS, DECODED, MARKS, type PostingList } from "./posting-list.ts";
 
 /** By field, what an occurrence is worth, and BM25's b: how much a long field dilutes it. */

@@ -1,7 +1,7 @@
 import { ByteReader, readUint32, stringOf } from "../../base/bytes.ts";
 import { partitionPoint } from "../../base/collections.ts";
 import type { BlobReader } from "../blobs.ts";
-import { LONG_LENGTH, RESTART_INTERVAL } from "./writer.ts";
+import { LONG_LENGTH, RESTART_INTERVAL } from "./format.ts";
 
 interface Leaf {
   firstKey: string;
@@ -10,7 +10,7 @@ interface Leaf {
   endRow: number;
 }
 
-/** Reads what a `SortedTableWriter` wrote. Only the root is kept in memory, and not before it is needed. */
+/** Reads a table. Only the root is kept in memory, and not before it is needed. */
 export class SortedTableReader {
   readonly #read: BlobReader;
   readonly #rootBlob: number;
@@ -122,15 +122,6 @@ export class SortedTableCursor {
     return this.#key;
   }
 
-  /** Below 0 if this key comes before the other's, and 0 if they are equal. It makes no string of either. */
-  compare(other: SortedTableCursor): number {
-    const units = this.#units;
-    const others = other.#units;
-    for (let at = 0, end = Math.min(this.#keyLength, other.#keyLength); at < end; at++)
-      if (units[at] !== others[at]) return units[at] - others[at];
-    return this.#keyLength - other.#keyLength;
-  }
-
   /** The offset after this row's value. */
   get valueEnd(): number {
     return this.#reader.offset;
@@ -217,34 +208,4 @@ export class SortedTableCursor {
     reader.offset += length;
     this.row++;
   }
-}
-
-/** A cursor over one of several tables. */
-export interface InputRow {
-  input: number;
-  cursor: SortedTableCursor;
-}
-
-/** Visits each key of any table, in order, with the rows that have it. */
-export function forEachKey(
-  tables: readonly SortedTableReader[],
-  visit: (key: string, rows: readonly InputRow[]) => void,
-): void {
-  // The greatest key first. With so few tables, a heap would compare more often.
-  const waiting: InputRow[] = [];
-  for (let rows = tables.map((table, input) => ({ input, cursor: table.cursor() })); ; ) {
-    for (const row of rows) if (row.cursor.next()) insert(waiting, row);
-    const first = waiting.pop();
-    if (first === undefined) return;
-    rows = [first];
-    while (waiting.length > 0 && waiting[waiting.length - 1].cursor.compare(first.cursor) === 0)
-      rows.push(waiting.pop() as InputRow);
-    visit(first.cursor.key, rows);
-  }
-}
-
-function insert(waiting: InputRow[], row: InputRow): void {
-  let at = waiting.length;
-  for (; at > 0 && waiting[at - 1].cursor.compare(row.cursor) < 0; at--) waiting[at] = waiting[at - 1];
-  waiting[at] = row;
 }

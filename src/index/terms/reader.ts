@@ -3,16 +3,8 @@ import { type BlobReader, type Span, spanIn } from "../blobs.ts";
 import { PostingsCursor } from "../postings/cursor.ts";
 import { PostingList, type PostingsSource } from "../postings/posting-list.ts";
 import { type SortedTableCursor, SortedTableReader } from "../table/reader.ts";
-import {
-  FREQUENCY_SHIFT,
-  HAS_STEMS,
-  IS_INLINE,
-  IS_OWN_STEM,
-  isStemTerm,
-  languageIn,
-  stemIn,
-  USUAL_LANGUAGE,
-} from "./format.ts";
+import { isStemTerm, languageIn, stemIn } from "./format.ts";
+import { FREQUENCY_SHIFT, HAS_STEMS, IS_INLINE, IS_OWN_STEM, USUAL_LANGUAGE } from "./row-format.ts";
 
 const NO_FORMS: readonly string[] = [];
 const NO_STEMS: readonly Stem[] = [];
@@ -128,7 +120,7 @@ export function docFrequencyAt(row: SortedTableCursor): number {
   return row.value().varint() >>> FREQUENCY_SHIFT;
 }
 
-/** Reads what a `TermDictionaryWriter` wrote. */
+/** Reads what kernels/index/dictionary-writer.ts wrote. */
 export class TermDictionary {
   readonly table: SortedTableReader;
   readonly #storage: Storage;

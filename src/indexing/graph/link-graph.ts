@@ -1,7 +1,8 @@
 import { ByteWriter } from "../../base/bytes.ts";
 import { entryOf } from "../../base/collections.ts";
 import { IntList } from "../../base/int-list.ts";
-import { forEachLinkText, IN_BOILERPLATE, INVISIBLE, NOFOLLOW } from "../../document/links.ts";
+import { IN_BOILERPLATE, INVISIBLE, NOFOLLOW } from "../../document/link-flags.ts";
+import { forEachLinkText } from "../../document/links.ts";
 import { TUNING } from "../../search/tuning.ts";
 import type { SiteAnalysisStore } from "../../storage/site-analysis.ts";
 import { hostOf } from "../../url/parts.ts";

@@ -1,15 +1,17 @@
 import { readFile } from "node:fs/promises";
 import { decompressResponse } from "../../document/body.ts";
 import type { Block } from "../../document/document.ts";
+import { INVISIBLE } from "../../document/link-flags.ts";
 import type { LinkedBlock } from "../../document/link-spans.ts";
-import { decodeLinkTexts, INVISIBLE } from "../../document/links.ts";
+import { decodeLinkTexts } from "../../document/links.ts";
 import { oneLine } from "../../document/plain-text.ts";
+import type { HtmlResponse } from "../../formats/html/source.ts";
 import { localFileOf } from "../../sources/lookup.ts";
 import type { Page } from "../../storage/pages.ts";
 import type { Store } from "../../storage/store.ts";
 import { isWebUrl } from "../../url/normalize.ts";
 import { AnchorTextMatcher } from "./anchor-text.ts";
-import { type Markup, spansInMarkup } from "./markup.ts";
+import { spansInMarkup } from "./markup.ts";
 
 /** A page's blocks with their links. The stored links say which targets there are, and the markup where they stand. */
 export async function withLinks(store: Store, page: Page, blocks: readonly Block[]): Promise<LinkedBlock[]> {
@@ -36,7 +38,7 @@ export async function withLinks(store: Store, page: Page, blocks: readonly Block
 }
 
 /** Null for a record, and for a file that has gone or cannot be read. */
-async function markupOf(store: Store, url: string): Promise<Markup | null> {
+async function markupOf(store: Store, url: string): Promise<HtmlResponse | null> {
   const response = await store.pages.response(url);
   if (response) return { url, headers: response.headers, ...decompressResponse(response) };
   const file = await localFileOf(store, url);

@@ -1,6 +1,6 @@
 // Which part of a page answers the query, and the snippet that is cut from it.
 
-import { ID_LABEL, TITLE_LABEL } from "../../index/outline.ts";
+import { ID_LABEL, TITLE_LABEL } from "../../index/outline-format.ts";
 import { END } from "../../index/postings/format.ts";
 import type { PageText } from "../catalog.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";

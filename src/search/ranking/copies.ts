@@ -1,8 +1,8 @@
 // Near duplicates, versions and translations of a page are one hit.
 
-import { similarity } from "../../analysis/sketch.ts";
 import { primaryLanguage } from "../../analysis/stem.ts";
 import { entryOf, sumOf } from "../../base/collections.ts";
+import { similarity } from "../../index/sketch.ts";
 import { newestFirst } from "../../url/variants.ts";
 import { askedText, type QueryPlan } from "../query/clauses.ts";
 import type { CollectionStatistics } from "../statistics.ts";

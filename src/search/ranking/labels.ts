@@ -2,6 +2,7 @@
 
 import { endOfSigns } from "../../analysis/characters.ts";
 import { sumOf } from "../../base/collections.ts";
+import { nameHashOf } from "../../index/outline.ts";
 import {
   DEFINITION_LABEL,
   HEADING_LABEL,
@@ -9,9 +10,8 @@ import {
   LABEL_KINDS,
   LEAD_LABEL,
   NAME_LABEL,
-  nameHashOf,
   TITLE_LABEL,
-} from "../../index/outline.ts";
+} from "../../index/outline-format.ts";
 import { END } from "../../index/postings/format.ts";
 import type { QueryItem } from "../query/clauses.ts";
 import type { MatchEvidence } from "../searcher.ts";

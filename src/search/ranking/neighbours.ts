@@ -2,7 +2,7 @@
 
 import { isFunctionWord } from "../../analysis/function-words.ts";
 import { sumOf } from "../../base/collections.ts";
-import { TITLE_LABEL } from "../../index/outline.ts";
+import { TITLE_LABEL } from "../../index/outline-format.ts";
 import { knowsLanguage } from "../../models/types.ts";
 import type { NearChunk, NearPage, QueryVector } from "../meaning.ts";
 import { askedText, type Clause, type QueryPlan } from "../query/clauses.ts";

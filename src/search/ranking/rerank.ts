@@ -1,5 +1,5 @@
 import { compareText, sumOf } from "../../base/collections.ts";
-import { TITLE_LABEL } from "../../index/outline.ts";
+import { TITLE_LABEL } from "../../index/outline-format.ts";
 import type { Variant } from "../../url/variants.ts";
 import type { PageTraits } from "../page-facts.ts";
 import { asksForDigest } from "../page-kinds.ts";

@@ -1,7 +1,7 @@
 // A page's sections, each scored as a short page under the same title. A long page then loses nothing by its length.
 
 import { partitionPoint } from "../../base/collections.ts";
-import { DEFINITION_LABEL, HEADING_LABEL, LEAD_LABEL, TITLE_LABEL } from "../../index/outline.ts";
+import { DEFINITION_LABEL, HEADING_LABEL, LEAD_LABEL, TITLE_LABEL } from "../../index/outline-format.ts";
 import { END } from "../../index/postings/format.ts";
 import type { QueryWord } from "../query/clauses.ts";
 import type { MatchEvidence } from "../searcher.ts";

@@ -1,12 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { contentOf, keyOf, openSegment } from "../../../test/support/segments.ts";
 import { randomOf } from "../../../test/support/site.ts";
-import { FIELD_COUNT, lengthCode } from "../../index/fields.ts";
 import { END } from "../../index/postings/format.ts";
-import { gapWidth } from "../../index/postings/positions.ts";
-import { Bm25fFieldWeigher, BY_COUNT } from "../../index/postings/weights.ts";
-import { TermDictionary } from "../../index/terms/reader.ts";
-import { TermDictionaryWriter } from "../../index/terms/writer.ts";
 import { ExactPhraseMatcher } from "./exact-phrase.ts";
 
 const WORDS = [..."abcdef"];
@@ -15,31 +11,18 @@ const random = randomOf(1);
 const texts = Array.from({ length: 700 }, (_, doc) => {
   const text = new Map();
   const count = doc === 300 ? 150_000 : 1 + random() ** 4 * 600;
-  for (let position = 0; text.size < count; position += random() < 0.9 ? 1 : Math.ceil(random() ** 8 * 20_000))
+  for (
+    let position = 0;
+    text.size < count;
+    position += random() < 0.9 ? 1 : Math.ceil(random() ** 8 * (doc % 50 === 1 ? 20_000 : 100))
+  )
     text.set(position, WORDS[Math.floor(random() ** 4 * WORDS.length)]);
   return text;
 });
-const extents = Uint8Array.from(texts, (text) => lengthCode([...text.keys()].at(-1) + 1));
-
-const blobs = [];
-const writer = new TermDictionaryWriter(
-  blobs,
-  new Bm25fFieldWeigher(new Uint8Array(FIELD_COUNT * texts.length), BY_COUNT),
-);
-for (const word of WORDS) {
-  for (const [doc, text] of texts.entries()) {
-    const positions = Int32Array.from(text.keys()).filter((position) => text.get(position) === word);
-    if (positions.length === 0) continue;
-    writer.postings.add(doc, positions.length, 0);
-    writer.postings.positions.add(positions, 0, positions.length, gapWidth(extents[doc], positions.length));
-  }
-  writer.endKey(word);
-}
-const dictionary = new TermDictionary(
-  (blob) => blobs[blob],
-  writer.finish(),
-  () => extents,
-);
+const titleOf = (text) => Array.from({ length: [...text.keys()].at(-1) + 1 }, (_, at) => text.get(at) ?? "x").join(" ");
+const { dictionary } = openSegment(
+  contentOf(texts.map((text, i) => ({ key: keyOf(i), title: titleOf(text) }))),
+).content;
 
 test("finders that take turns count what a scan of the text does, and give up only when they may", () => {
   const phrases = fc.array(fc.array(fc.constantFrom(...WORDS), { minLength: 2, maxLength: 4 }), { minLength: 1 });

@@ -1,11 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { contentOf, openSegment as open } from "../../../test/support/segments.ts";
 import { randomOf } from "../../../test/support/site.ts";
-import { buildLinkLayer, SegmentBuilder } from "../../index/build.ts";
-import { DocSet } from "../../index/doc-set.ts";
-import { BODY, HEADING, TITLE } from "../../index/fields.ts";
+import { buildLinkLayer } from "../../index/build.ts";
 import { mergeSegments } from "../../index/merge.ts";
-import { LinkLayerReader, SegmentCoreReader } from "../../index/segment.ts";
 import { planQuery } from "../query/plan.ts";
 import { IndexSnapshot } from "../snapshot.ts";
 import { TUNING } from "../tuning.ts";
@@ -36,22 +34,17 @@ function makeDocuments(seed) {
   });
 }
 
-function open(content, linkLayer) {
-  return {
-    content: new SegmentCoreReader(content.header, (blob) => content.blobs[blob]),
-    linkLayer: linkLayer && new LinkLayerReader(linkLayer.header, (blob) => linkLayer.blobs[blob]),
-    deleted: new DocSet(content.header.docCount),
-  };
-}
-
 function toSegment(unsorted) {
   const documents = unsorted.toSorted((a, b) => (a.key < b.key ? -1 : 1));
-  const builder = new SegmentBuilder(documents.length);
-  for (const { key, id, texts, quality } of documents) {
-    const passages = [TITLE, HEADING, BODY].map((field, i) => ({ text: texts[i], field, block: i, shown: i > 0 }));
-    builder.add({ key, id, quality, passages, language: "en", date: null, keywords: [], payload: new Uint8Array() });
-  }
-  const content = builder.finish(TUNING);
+  const content = contentOf(
+    documents.map(({ key, id, quality, texts: [title, heading, body] }) => {
+      const blocks = [
+        { kind: "heading", text: heading },
+        { kind: "text", text: body },
+      ];
+      return { key, id, quality, title, blocks };
+    }),
+  );
   const segment = open(
     content,
     buildLinkLayer(documents.map(({ anchor, popularity }) => ({ language: "en", popularity, anchors: [[anchor, 3]] }))),

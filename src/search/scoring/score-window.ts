@@ -1,6 +1,6 @@
 import { kernels } from "#kernels";
 import { lowestOne } from "../../base/bytes.ts";
-import { FIELD_COUNT } from "../../index/fields.ts";
+import { FIELD_COUNT } from "../../index/field-format.ts";
 import { DECODED, type PostingList } from "../../index/postings/posting-list.ts";
 import type { BlockMaxBounds } from "../../index/postings/weights.ts";
 import type { SegmentView } from "../snapshot.ts";

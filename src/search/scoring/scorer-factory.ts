@@ -1,5 +1,6 @@
 import { entryOf } from "../../base/collections.ts";
-import { FIELD_COUNT, LENGTHS, TITLE } from "../../index/fields.ts";
+import { FIELD_COUNT, TITLE } from "../../index/field-format.ts";
+import { LENGTHS } from "../../index/fields.ts";
 import type { PostingList } from "../../index/postings/posting-list.ts";
 import { pathAndQueryOf, unescaped } from "../../url/parts.ts";
 import type { PageCatalog } from "../catalog.ts";

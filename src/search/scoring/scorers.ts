@@ -1,6 +1,7 @@
 import { partitionPoint, sumOf } from "../../base/collections.ts";
 import { DocSet } from "../../index/doc-set.ts";
-import { markOf, TITLE } from "../../index/fields.ts";
+import { TITLE } from "../../index/field-format.ts";
+import { markOf } from "../../index/fields.ts";
 import { PostingsCursor } from "../../index/postings/cursor.ts";
 import { END } from "../../index/postings/format.ts";
 import type { TermEntry } from "../../index/terms/reader.ts";

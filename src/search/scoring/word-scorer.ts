@@ -1,4 +1,5 @@
-import { markOf, TITLE } from "../../index/fields.ts";
+import { TITLE } from "../../index/field-format.ts";
+import { markOf } from "../../index/fields.ts";
 import { PostingsCursor } from "../../index/postings/cursor.ts";
 import { END } from "../../index/postings/format.ts";
 import type { PostingList } from "../../index/postings/posting-list.ts";

@@ -1,7 +1,8 @@
 import type { Answer, Citation } from "../../answer/types.ts";
 import { ItsyError } from "../../base/errors.ts";
 import { counted } from "../../base/format.ts";
-import { type Block, MAX_HEADING_LEVEL } from "../../document/document.ts";
+import { MAX_HEADING_LEVEL } from "../../document/block-format.ts";
+import type { Block } from "../../document/document.ts";
 import type { LinkedBlock } from "../../document/link-spans.ts";
 import { oneLine, shorten } from "../../document/plain-text.ts";
 import type { Reader } from "../../reader/reader.ts";

@@ -1,5 +1,6 @@
 import { lruCache } from "../../base/cache.ts";
-import { ACTION, ASSET, INVISIBLE, isOnlyAsset, LISTING, NOFOLLOW } from "../../document/links.ts";
+import { ACTION, ASSET, INVISIBLE, LISTING, NOFOLLOW } from "../../document/link-flags.ts";
+import { isOnlyAsset } from "../../document/links.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRole } from "../../storage/visits.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
 import { originOf } from "../../url/parts.ts";

@@ -1,0 +1,94 @@
+/**
+ * Compression that is quick to undo, in the manner of LZ4: runs of literal bytes, each followed by a copy of earlier ones.
+ *
+ *     frame      1: one byte    checksum of the rest: uint32    unpacked size    sequence*
+ *     sequence   16 * count of literals + length of the copy, less 4: one byte    (the rest of that count)    literals
+ *                how far back the copy starts: uint16    (the rest of its length)
+ *
+ * A half of the first byte holds up to 15, and then a varint holds the rest. The last sequence ends after its literals.
+ */
+import { LZ4_FRAME } from "../../src/base/frame-types";
+import { ByteReader, ByteWriter } from "./bytes";
+import { hashBytes } from "./hash";
+import { allocate, copyBytes, Span } from "./memory";
+
+const HEADER_BYTES = 5;
+const MIN_COPY = 4;
+const LONG = 15;
+const MAX_DISTANCE = 0xffff;
+const TABLE_BITS = 12;
+/** By a hash of four bytes, the low 16 bits of the offset at which they were last seen. */
+const LAST_SEEN = memory.data(2 << TABLE_BITS, 16);
+
+export function compress(plain: Span): Span {
+  const out = new ByteWriter(HEADER_BYTES + plain.size + (plain.size >> 4) + 16);
+  out.length = HEADER_BYTES;
+  out.varint(plain.size);
+  memory.fill(LAST_SEEN, 0, 2 << TABLE_BITS);
+  const start = plain.start;
+  const end = plain.end;
+  let literals = start;
+  for (let at = start + 1; at + MIN_COPY <= end; ) {
+    const slot = LAST_SEEN + 2 * ((load<u32>(at) * 0x9e3779b1) >> (32 - TABLE_BITS));
+    const distance = (at - start - load<u16>(slot)) & MAX_DISTANCE;
+    store<u16>(slot, at - start);
+    if (distance === 0 || load<u32>(at - distance) !== load<u32>(at)) {
+      at++;
+      continue;
+    }
+    while (at > literals && at - distance > start && load<u8>(at - 1) === load<u8>(at - 1 - distance)) at--;
+    const length = matchLength(at, distance, end);
+    writeLiterals(out, literals, i32(at - literals), length - MIN_COPY);
+    out.push(u8(distance));
+    out.push(u8(distance >> 8));
+    if (length - MIN_COPY >= LONG) out.varint(length - MIN_COPY - LONG);
+    literals = at += length;
+  }
+  writeLiterals(out, literals, i32(end - literals), 0);
+  const frame = out.span();
+  store<u8>(frame.start, LZ4_FRAME);
+  store<u32>(frame.start, checksumOf(frame), 1);
+  return frame;
+}
+
+/** Null if the frame is damaged. */
+export function decompress(frame: Span): Span | null {
+  if (frame.size <= HEADER_BYTES || load<u32>(frame.start, 1) !== checksumOf(frame)) return null;
+  const reader = new ByteReader(frame.start + HEADER_BYTES);
+  const plain = allocate(reader.varint());
+  let to = plain.start;
+  while (true) {
+    const lengths = reader.byte();
+    const literals = lengths >> 4 < LONG ? lengths >> 4 : LONG + reader.varint();
+    const from = reader.at;
+    v128.store(to, v128.load(from));
+    if (literals > 16) copyBytes(to, from, literals);
+    to += literals;
+    if (to >= plain.end) return plain;
+    const distance: usize = load<u16>(from + literals);
+    reader.at = from + literals + 2;
+    const length = MIN_COPY + ((lengths & LONG) < LONG ? lengths & LONG : LONG + reader.varint());
+    if (distance >= 16) copyBytes(to, to - distance, length);
+    else for (let i = 0; i < length; i++) store<u8>(to + i, load<u8>(to + i - distance));
+    to += length;
+  }
+}
+
+function checksumOf(frame: Span): u32 {
+  return u32(hashBytes(frame.start + HEADER_BYTES, frame.end, 0));
+}
+
+function matchLength(start: usize, distance: usize, end: usize): i32 {
+  let at = start;
+  for (; at < end; at += 16) {
+    const differing = i8x16.bitmask(i8x16.ne(v128.load(at), v128.load(at - distance)));
+    if (differing !== 0) return i32(min(end, at + ctz(differing)) - start);
+  }
+  return i32(end - start);
+}
+
+function writeLiterals(out: ByteWriter, start: usize, count: i32, copyLength: i32): void {
+  out.push(u8((min(count, LONG) << 4) | min(copyLength, LONG)));
+  if (count >= LONG) out.varint(count - LONG);
+  out.bytes(start, count);
+}

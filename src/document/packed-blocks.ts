@@ -1,0 +1,93 @@
+// Blocks on their way into and out of a kernel, where they are objects of kernels/document/block.ts.
+import { type PackingExports, textKernel } from "../analysis/kernel.ts";
+import type { Address, Kernel } from "../base/kernel.ts";
+import {
+  CONTINUED,
+  DEPTH_SHIFT,
+  HAS_ANCHOR,
+  HAS_CELL,
+  HAS_PAGE,
+  KIND_MASK,
+  LEVEL_MASK,
+  LEVEL_SHIFT,
+  LINKED,
+  NUMBERED,
+} from "./block-format.ts";
+import type { Block, BlockKind, DocumentHead } from "./document.ts";
+
+const KINDS: readonly BlockKind[] = ["text", "heading", "definition", "lead", "code"];
+const FIELD = { text: 0, anchor: 1, bits: 2, section: 3, flow: 4, page: 5, table: 6, row: 7, column: 8 };
+const MAX_HASHED_WORDS = 4096;
+
+/** A document's blocks as they are stored, with all that is worked out from their text. */
+export interface PackedBlocks {
+  count: number;
+  /** The length of those that are not mostly links. */
+  unlinkedLength: number;
+  chunks: Uint8Array;
+  summaries: Uint8Array;
+  /** Hashes of the first words and of their three-word shingles, to detect pages with no new text. */
+  words: Uint32Array;
+  shingles: Uint32Array;
+}
+
+type Described = Pick<DocumentHead, "title" | "description">;
+
+export function packBlocks(blocks: readonly Block[], head: Described): PackedBlocks {
+  return textKernel.run(({ newBlocks, addBlock }) => {
+    const list = newBlocks();
+    for (const block of blocks) writeBlock(textKernel, addBlock(list), block);
+    return packBlockList(textKernel, list, head);
+  });
+}
+
+/** For blocks that a kernel has made. */
+export function packBlockList(kernel: Kernel<PackingExports>, blocks: Address, head: Described): PackedBlocks {
+  const { spanOf, writeChunks, summarise, unlinkedLengthOf, wordHashesOf, shinglesOf } = kernel.exports;
+  const words = wordHashesOf(kernel.putText(head.title), blocks, MAX_HASHED_WORDS);
+  return {
+    count: kernel.intsIn(spanOf(blocks)).length,
+    unlinkedLength: unlinkedLengthOf(blocks),
+    chunks: kernel.copyOf(writeChunks(blocks)),
+    summaries: kernel.copyOf(summarise(blocks, kernel.putText(head.description))),
+    words: new Uint32Array(kernel.copyOf(spanOf(words)).buffer),
+    shingles: new Uint32Array(kernel.copyOf(spanOf(shinglesOf(words))).buffer),
+  };
+}
+
+export function readBlock(kernel: Kernel, block: Address): Block {
+  const { ints } = kernel;
+  const at = block >> 2;
+  const bits = ints[at + FIELD.bits];
+  const depth = bits >> DEPTH_SHIFT;
+  return {
+    kind: KINDS[bits & KIND_MASK],
+    text: kernel.text(ints[at + FIELD.text]),
+    anchor: bits & HAS_ANCHOR ? kernel.text(ints[at + FIELD.anchor]) : undefined,
+    section: ints[at + FIELD.section] < 0 ? undefined : ints[at + FIELD.section],
+    linked: (bits & LINKED) !== 0,
+    level: (bits >> LEVEL_SHIFT) & LEVEL_MASK || undefined,
+    item: depth > 0 ? { depth, numbered: (bits & NUMBERED) !== 0, continued: (bits & CONTINUED) !== 0 } : undefined,
+    page: bits & HAS_PAGE ? ints[at + FIELD.page] : undefined,
+    cell:
+      bits & HAS_CELL
+        ? { table: ints[at + FIELD.table], row: ints[at + FIELD.row], column: ints[at + FIELD.column] }
+        : undefined,
+    flow: ints[at + FIELD.flow] < 0 ? undefined : ints[at + FIELD.flow],
+  };
+}
+
+function writeBlock(kernel: Kernel, address: Address, block: Block): void {
+  const { text, anchor = "", section = -1, flow = -1, page = 0, cell } = block;
+  const fields = [kernel.putText(text), kernel.putText(anchor), bitsOf(block), section, flow, page];
+  if (cell) fields.push(cell.table, cell.row, cell.column);
+  kernel.ints.set(fields, address >> 2);
+}
+
+function bitsOf({ kind, anchor, linked, level = 0, item, cell, page }: Block): number {
+  const follow = (anchor === undefined ? 0 : HAS_ANCHOR) | (page === undefined ? 0 : HAS_PAGE) | (cell ? HAS_CELL : 0);
+  const inList = item
+    ? (item.numbered ? NUMBERED : 0) | (item.continued ? CONTINUED : 0) | (item.depth << DEPTH_SHIFT)
+    : 0;
+  return KINDS.indexOf(kind) | (linked ? LINKED : 0) | (level << LEVEL_SHIFT) | follow | inList;
+}

@@ -1,0 +1,106 @@
+// The host of kernels/indexer.ts.
+import instantiate from "#kernels/indexer";
+import { fold } from "../analysis/fold.ts";
+import { tokenizerHost } from "../analysis/kernel.ts";
+import { stemsOf } from "../analysis/stem.ts";
+import { type Address, Kernel, type KernelExports } from "../base/kernel.ts";
+import { unescaped } from "../url/parts.ts";
+import type { BlobReader } from "./blobs.ts";
+import { compoundKeyword, numberingLength, suggestionKeyword } from "./label-rules.ts";
+import type { Bm25fFieldWeigher } from "./postings/weights.ts";
+
+interface IndexerExports extends KernelExports {
+  decompress(frame: Address): Address;
+  newBlocks(): Address;
+  readChunk(plain: Address, firstIndex: number, blocks: Address): void;
+  dropTemplate(blocks: Address, template: Address): void;
+  measureBlocks(blocks: Address): Address;
+
+  startReading(forwardsTerms: boolean): void;
+  startDocument(doc: number, language: Address): void;
+  addPassage(text: Address, field: number): void;
+  addLabel(kind: number, start: number, end: number): void;
+  addBlocks(blocks: Address, title: Address, compoundLength: number): void;
+  addKeyword(term: Address): void;
+  addAnchorText(text: Address, weight: number): void;
+  documentLengths(): Address;
+  finishOutline(payload: Address): Address;
+  addDocumentRow(key: Address, outline: Address): void;
+  finishDocuments(): number;
+
+  startMerge(): void;
+  addInput(dictionary: number, docMap: Address, extents: Address, isAllEnglish: boolean, hasDeletions: boolean): void;
+  addDocumentTable(rootBlob: number): void;
+  mergeDocuments(): number;
+
+  startDictionary(lengths: Address, worths: Address): void;
+  startInvertedTerms(docCount: number, extents: Address): void;
+  startMergedTerms(withPositions: boolean, purges: boolean): void;
+  writeKeys(count: number): number;
+  finishDictionary(): number;
+}
+
+/** Takes a document's terms, for an index that is not itsy's own. */
+export interface TermConsumer {
+  /** Takes the token from `start` up to `end`, and returns a hash of its folded form. */
+  addToken(text: string, start: number, end: number, position: number, field: number): number;
+  addKeyword(term: string): void;
+}
+
+/** What the kernel's job works with. */
+interface Job {
+  /** Those that it has written. */
+  blobs: Uint8Array[];
+  /** Of a merge. */
+  inputs: BlobReader[];
+  /** Of the document in hand. Its stemmer must be loaded. */
+  language: string;
+  consumer?: TermConsumer;
+  /** The passage whose tokens the consumer is being handed. */
+  passage: { address: Address; text: string };
+}
+
+const KEYS_PER_CALL = 64;
+/** A batch of pages takes about half of this, and only a large merge takes more. */
+const MAX_KEPT_BYTES = 2 ** 28;
+
+const newJob = (): Job => ({ blobs: [], inputs: [], language: "en", passage: { address: 0, text: "" } });
+let job = newJob();
+
+const host: Record<string, (...values: number[]) => unknown> = {
+  ...tokenizerHost((text) => kernel.text(text)),
+  newBlob: () => job.blobs.push(new Uint8Array()) - 1,
+  setBlob: (number, start, size) => (job.blobs[number] = kernel.copyBetween(start, start + size)),
+  loadBlob: (input, number) => kernel.putBytes(job.inputs[input](number)),
+  onKeyword: (term) => job.consumer?.addKeyword(kernel.text(term)),
+  onToken(address, start, end, position, field) {
+    if (job.passage.address !== address) job.passage = { address, text: kernel.text(address) };
+    return job.consumer?.addToken(job.passage.text, start, end, position, field);
+  },
+};
+export const kernel: Kernel<IndexerExports> = new Kernel(instantiate, host, MAX_KEPT_BYTES);
+host.numberingLength = kernel.rule(numberingLength);
+for (const [name, rewrite] of Object.entries({ analyse, unescaped, suggestionKeyword, compoundKeyword }))
+  host[name] = kernel.rewriting(rewrite);
+
+function analyse(token: string): string {
+  const form = fold(token);
+  return [form, ...stemsOf(token, form, job.language)].join("\n");
+}
+
+export function runJob<Result>(work: (job: Job, exports: IndexerExports) => Result): Result {
+  try {
+    return kernel.run((exports) => work(job, exports));
+  } finally {
+    job = newJob();
+  }
+}
+
+/** Writes the terms that `start` chooses, and returns the dictionary's root blob. `weigher` gives the blocks' bounds. */
+export function writeDictionary({ lengths, worth }: Bm25fFieldWeigher, start: () => void): number {
+  const { startDictionary, writeKeys, finishDictionary } = kernel.exports;
+  startDictionary(kernel.putBytes(lengths), kernel.putBytes(worth));
+  start();
+  while (writeKeys(KEYS_PER_CALL));
+  return finishDictionary();
+}
