@@ -3,7 +3,7 @@ import { CODE } from "../src/document/block-format";
 import { Span } from "./base/memory";
 import { EMPTY, Text } from "./base/text";
 import { ElementMarker, EventForwarder, TextNodeReporter } from "./html/handlers";
-import { Box, BoxSet, PageLayout, proseLength, RawLink } from "./html/layout";
+import { BlockPrefixSums, Box, BoxSet, PageLayout, proseLength, RawLink } from "./html/layout";
 import { LayoutBuilder } from "./html/layout-builder";
 import { Attr, Tag } from "./html/names";
 import { parseHtml } from "./html/tokenizer";
@@ -49,11 +49,13 @@ export function hrefOf(link: RawLink): Text {
 
 /** The `lang` of the innermost box that has one and contains most of the prose. */
 export function contentLanguage(layout: PageLayout): Text {
-  const prose = layout.sums((block) => (block.kind === CODE ? 0 : proseLength(block)));
+  let prose: BlockPrefixSums | null = null;
   for (let i = layout.boxes.length - 1; i > 0; i--) {
     const element = layout.boxes[i].element;
     const language = element.value(element.value(Attr.LANG).isEmpty ? Attr.XML_LANG : Attr.LANG);
-    if (!language.isEmpty && prose.in(layout.boxes[i]) > LANGUAGE_SHARE * prose.in(layout.page)) return language;
+    if (language.isEmpty) continue;
+    if (!prose) prose = layout.sums((block) => (block.kind === CODE ? 0 : proseLength(block)));
+    if (prose.in(layout.boxes[i]) > LANGUAGE_SHARE * prose.in(layout.page)) return language;
   }
   return EMPTY;
 }

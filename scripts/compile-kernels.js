@@ -1,4 +1,4 @@
-// The WebAssembly goes into modules as numbers, so that it loads like any other code, with no file to find.
+// The WebAssembly goes into modules as text, so that it loads like any other code, with no file to find.
 import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 
@@ -11,6 +11,16 @@ const FLAGS = "--optimizeLevel 3 --runtime stub --enable simd --noAssert --maxim
 
 const CACHE = ".cache/kernels";
 
+/** V8 inlines no WebAssembly, and a call costs more than most small functions do. */
+class Inlining {
+  afterCompile(module) {
+    module.optimize();
+    this.binaryen.setAlwaysInlineMaxSize(100);
+    module.runPasses(["inlining-optimizing"]);
+    this.binaryen.setAlwaysInlineMaxSize(2);
+  }
+}
+
 /** Returns an expression for the compiled module. KERNEL_NAMES=1 keeps the names of functions, for a profiler. */
 async function compile(name) {
   const args = [`kernels/${name}.ts`, ...FLAGS, ...(process.env.KERNEL_NAMES ? ["--debug"] : []), "-o", "out.wasm"];
@@ -19,16 +29,17 @@ async function compile(name) {
   const cacheFile = `${CACHE}/${name.replace("/", "-")}.json`;
   let built = existsSync(cacheFile) ? JSON.parse(readFileSync(cacheFile, "utf8")) : null;
   if (!built || built.hash !== hashOf(built.paths)) {
-    built = { paths: ["package-lock.json"] };
+    built = { paths: ["package-lock.json", "scripts/compile-kernels.js"] };
     const { error } = await (await import("assemblyscript/asc")).main(args, {
       stderr: process.stderr,
       readFile: (path) => (built.paths.push(path) && existsSync(path) ? readFileSync(path, "utf8") : null),
-      writeFile: (_, bytes) => (built.bytes = String(bytes)),
+      transforms: [Inlining],
+      writeFile: (_, bytes) => (built.bytes = Buffer.from(bytes).toString("base64")),
     });
     if (error) throw error;
     writeFileSync(cacheFile, JSON.stringify({ ...built, hash: hashOf(built.paths) }));
   }
-  return `new WebAssembly.Module(new Uint8Array([${built.bytes}]))`;
+  return `new WebAssembly.Module(Buffer.from("${built.bytes}", "base64"))`;
 }
 
 for (const folder of ["dist/kernels", CACHE]) mkdirSync(folder, { recursive: true });

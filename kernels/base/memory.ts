@@ -1,7 +1,7 @@
 // A kernel frees nothing while it works. The host empties its whole heap between two jobs.
 
 /** Loops read and write 16 bytes at a time, so this many bytes after each buffer must be there to spare. */
-export const SLACK = 32;
+export const SLACK = 48;
 
 /** A range of bytes. The host reads the two fields where they lie. */
 @unmanaged

@@ -9,6 +9,7 @@ export { shinglesOf } from "../analysis/shingles";
 export { allocate, reset } from "../base/memory";
 export { decodeUtf8 } from "../base/utf8";
 export { writeChunks } from "./chunks";
+export { languageSample, stableWords } from "./samples";
 export { summarise, unlinkedLengthOf, wordHashesOf } from "./summaries";
 
 export function newBlocks(): List<Block> {

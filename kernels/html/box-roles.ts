@@ -12,7 +12,7 @@ import {
 import { List } from "../base/list";
 import { memoised } from "../base/memo";
 import { Element } from "./element";
-import { Box, linkLength, MIN_PROSE_LENGTH, PageLayout, proseLength, TextBlock } from "./layout";
+import { Box, linkLength, MIN_PROSE_LENGTH, PageLayout, TextBlock } from "./layout";
 import { Attr, Tag } from "./names";
 import {
   hasSameWords,
@@ -46,7 +46,7 @@ export function assignRoles(layout: PageLayout, isStory: bool): void {
   const hasParagraphs = layout.noBoxes();
   for (let i = 0; i < layout.blocks.length; i++)
     if (layout.blocks[i].isProse) hasParagraphs.set(layout.blocks[i].box.parent, true);
-  const prose = layout.sums(proseLength);
+  const prose = layout.prose;
   const linked = layout.sums(linkLength);
   const inContent = layout.noBoxes();
   for (let i = 1; i < layout.boxes.length; i++) {

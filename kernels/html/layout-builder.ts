@@ -10,7 +10,7 @@ import { FIRST_FREE_EFFECT, HIDES, InlineTextWriter } from "./inline-flow";
 import { Box, PageLayout, RawImage, RawLink } from "./layout";
 import { Attr, Tag } from "./names";
 import { oneLine } from "./plain-text";
-import { integerIn } from "./rules";
+import { integerIn, isAssetRelation, isPasswordType } from "./rules";
 import { HtmlHandler } from "./tag-balancer";
 import { TextBlockBuilder, TextContext } from "./text-block-builder";
 import { parseHtml } from "./tokenizer";
@@ -39,6 +39,7 @@ export class LayoutBuilder implements HtmlHandler {
   private linkStart: i32 = 0;
   private justClosedLink: bool = false;
   private readsMetadata: bool = false;
+  private scriptCount: i32 = 0;
   private hiddenDepth: i32 = 0;
   private ignoredDepth: i32 = 0;
   /** Inside an SVG image or a frame's `srcdoc`, whose titles and ids are not the page's. */
@@ -100,11 +101,7 @@ export class LayoutBuilder implements HtmlHandler {
   private openShown(element: Element): i32 {
     const tag = element.name;
     const isOwn = this.embeddedDepth === 0;
-    if (
-      isOwn &&
-      (element.traits & HAS_METADATA || element.attribute(Attr.ITEMPROP) || element.attribute(Attr.ITEMTYPE))
-    )
-      this.readsMetadata = onMetadata(element, this.context.box);
+    if (isOwn && this.mayDescribePage(element)) this.readsMetadata = onMetadata(element, this.context.box);
     let effects = element.traits & BLOCK || element.isContent ? this.openBox(element) : 0;
     const parent = element.parent;
     const startsLink = this.link !== null && this.linkText.length === 0;
@@ -123,6 +120,16 @@ export class LayoutBuilder implements HtmlHandler {
       effects |= OPENS_SVG;
     }
     return effects;
+  }
+
+  /** Most scripts, links and inputs say nothing of the page, and the host is spared them. */
+  private mayDescribePage(element: Element): bool {
+    const tag = element.name;
+    if (element.attribute(Attr.ITEMPROP) || element.attribute(Attr.ITEMTYPE)) return true;
+    if (tag === Tag.LINK) return element.judge(Attr.REL, isAssetRelation) === 0;
+    if (tag === Tag.INPUT) return element.judge(Attr.TYPE, isPasswordType) !== 0;
+    if (tag === Tag.SCRIPT && !element.value(Attr.TYPE).is("application/ld+json")) return this.scriptCount++ === 0;
+    return (element.traits & HAS_METADATA) !== 0;
   }
 
   private embed(html: Text): void {

@@ -97,6 +97,14 @@ export class PageLayout {
   readonly links: List<RawLink> = new List<RawLink>(256);
   readonly images: List<RawImage> = new List<RawImage>();
 
+  private allProse: BlockPrefixSums | null = null;
+
+  /** The length of the prose in each box. */
+  get prose(): BlockPrefixSums {
+    if (!this.allProse) this.allProse = this.sums(proseLength);
+    return changetype<BlockPrefixSums>(this.allProse);
+  }
+
   @inline get page(): Box {
     return this.boxes[0];
   }
@@ -106,7 +114,9 @@ export class PageLayout {
   }
 
   allBoxes(): BoxSet {
-    return this.boxesWhere(() => true);
+    const set = this.noBoxes();
+    for (let i = 0; i < this.boxes.length; i++) set.set(this.boxes[i], true);
+    return set;
   }
 
   boxesWhere(test: (box: Box) => bool): BoxSet {
@@ -175,6 +185,11 @@ export class BoxSet {
   withDescendants(): BoxSet {
     for (let i = 1; i < this.boxes.length; i++) if (this.has(this.boxes[i].parent)) this.members[i] = true;
     return this;
+  }
+
+  /** Every member must have been added in this way. */
+  addWithAncestors(box: Box): void {
+    for (let at = box; !this.has(at); at = at.parent) this.set(at, true);
   }
 
   withAncestors(): BoxSet {

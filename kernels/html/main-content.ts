@@ -39,10 +39,16 @@ function isMain(box: Box): bool {
 }
 
 function declaredBoilerplate(layout: PageLayout): BoxSet {
-  const holdsMain = layout.boxesWhere(isMain).withAncestors();
-  const inMain = layout.boxesWhere(isMain).withDescendants();
-  const holdsTitle = layout.boxesWhere((box) => box.isOwnTitle).withAncestors();
-  const prose = layout.sums(proseLength);
+  const holdsMain = layout.noBoxes();
+  const inMain = layout.noBoxes();
+  const holdsTitle = layout.noBoxes();
+  for (let i = 0; i < layout.boxes.length; i++) {
+    const box = layout.boxes[i];
+    inMain.set(box, isMain(box) || inMain.has(box.parent));
+    if (isMain(box)) holdsMain.addWithAncestors(box);
+    if (box.isOwnTitle) holdsTitle.addWithAncestors(box);
+  }
+  const prose = layout.prose;
   const total = prose.in(layout.page);
   const dropped = layout.noBoxes();
   for (let i = 0; i < layout.boxes.length; i++) {

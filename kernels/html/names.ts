@@ -43,7 +43,9 @@ export namespace Tag {
   export const HTML = nameOf("html");
   export const IFRAME = nameOf("iframe");
   export const IMG = nameOf("img");
+  export const INPUT = nameOf("input");
   export const LI = nameOf("li");
+  export const LINK = nameOf("link");
   export const MAIN = nameOf("main");
   export const MATH = nameOf("math");
   export const MENU = nameOf("menu");
@@ -57,6 +59,7 @@ export namespace Tag {
   export const P = nameOf("p");
   export const PLAINTEXT = nameOf("plaintext");
   export const PRE = nameOf("pre");
+  export const SCRIPT = nameOf("script");
   export const SEARCH = nameOf("search");
   export const SECTION = nameOf("section");
   export const SELECT = nameOf("select");

@@ -13,12 +13,15 @@ import { memoised } from "../base/memo";
 import { Span } from "../base/memory";
 import { Text, TextWriter } from "../base/text";
 import { TextMap } from "../base/text-map";
+import { isWordUnit } from "../base/unicode";
 import { BoxSet, PageLayout, RawLink } from "./layout";
 import { Attr } from "./names";
-import { isActionText, isNofollow, isUnsafeMethod } from "./rules";
+import { isActionText, isNofollow, isUnsafeMethod, mayStartActionText } from "./rules";
 
 /** `hrefs` and `texts` have a line for each target, the latter as src/document/links.ts stores it. */
 declare function onLinks(hrefs: Text, texts: Text, flags: Span): void;
+
+const ACTION_INITIALS = 2;
 
 @unmanaged
 class LinkText {
@@ -91,11 +94,19 @@ function writeWithoutBreaks(out: TextWriter, href: Text): void {
   else for (let i = 0; i < href.length; i++) if (href[i] !== NEW_LINE && href[i] !== RETURN) out.push(u16(href[i]));
 }
 
+/** Few texts start as one that does, and the first letters repeat far more often than whole texts. */
+function namesAction(label: Text): bool {
+  let start = 0;
+  while (start < label.length && !isWordUnit(label[start])) start++;
+  const initials = label.slice(start, min(label.length, start + ACTION_INITIALS));
+  return memoised(mayStartActionText, initials) !== 0 && memoised(isActionText, label) !== 0;
+}
+
 function flagsOf(link: RawLink, content: BoxSet): i32 {
   const element = link.element;
   const method = element.attribute(Attr.DATA_METHOD) || element.attribute(Attr.DATA_TURBO_METHOD);
   const label = link.text.isEmpty ? element.value(Attr.TITLE) : link.text;
-  const isAction = (method !== null && memoised(isUnsafeMethod, method) !== 0) || memoised(isActionText, label) !== 0;
+  const isAction = (method !== null && memoised(isUnsafeMethod, method) !== 0) || namesAction(label);
   const place = content.has(link.box) && !link.isIgnored ? 0 : IN_BOILERPLATE;
   return place | (element.judge(Attr.REL, isNofollow) ? NOFOLLOW : 0) | (isAction ? ACTION : 0);
 }

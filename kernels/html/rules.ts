@@ -18,12 +18,15 @@ export declare function isIcons(text: Text): i32;
 export declare function isLoneLetter(text: Text): i32;
 export declare function resolveSuperscripts(text: Text): Text;
 
+export declare function isAssetRelation(relations: Text): i32;
+export declare function isPasswordType(type: Text): i32;
 export declare function isMedia(typeOrSource: Text): i32;
 export declare function isPermalinkSymbol(text: Text): i32;
 export declare function isPermalinkText(text: Text): i32;
 export declare function isPermalinkClass(classes: Text): i32;
 export declare function isNofollow(relations: Text): i32;
 export declare function isUnsafeMethod(method: Text): i32;
+export declare function mayStartActionText(initials: Text): i32;
 export declare function isActionText(text: Text): i32;
 
 export declare function hintOf(classesOrId: Text): i32;

@@ -1,14 +1,19 @@
 // The terms of a segment that is being built. The host folds and stems each spelling once, and never an occurrence.
+
+import { MAX_TOKEN_LENGTH } from "../../src/analysis/token-kinds";
 import { USUAL_LANGUAGE } from "../../src/index/terms/row-format";
 import { NEW_LINE } from "../base/ascii";
 import { hashText } from "../base/hash";
 import { List } from "../base/list";
-import { Text } from "../base/text";
+import { EMPTY, Text, TextWriter } from "../base/text";
 import { TextMap } from "../base/text-map";
+import { isCapital, isSmall, isWordUnit } from "../base/unicode";
 import { hasPositions, isWord } from "./dictionary-writer";
+import { SpellingCache } from "./spelling-cache";
 
-/** The token's folded form, and then each of its stems in the present document's language, a line for each. */
-declare function analyse(token: Text): Text;
+declare function fold(token: Text): Text;
+/** The token's stems in the present document's language, a line for each. */
+declare function stemsOf(token: Text, form: Text): Text;
 
 /** A word, a stem or a keyword. One key may be both a word and a stem. */
 @unmanaged
@@ -69,6 +74,8 @@ export class Language {
 export class Lexicon {
   readonly keys: List<Key> = new List<Key>(1024);
   private readonly keysByText: TextMap<Key> = new TextMap<Key>(1024);
+  private readonly cache: SpellingCache = new SpellingCache();
+  private readonly form: TextWriter = new TextWriter();
   private readonly languages: TextMap<Language> = new TextMap<Language>();
 
   languageOf(name: Text): Language {
@@ -79,8 +86,11 @@ export class Lexicon {
 
   /** The token lies between two addresses. */
   @inline variantOf(start: usize, end: usize, language: Language): Variant {
+    const cached = this.cache.get(start, end, changetype<usize>(language));
+    if (cached !== 0) return changetype<Variant>(cached);
     const entry = language.spellings.entryAt(start, end);
     if (language.spellings.isNew) entry.value = this.analyse(entry, language);
+    this.cache.set(changetype<usize>(entry.value));
     return entry.value;
   }
 
@@ -91,8 +101,7 @@ export class Lexicon {
   }
 
   private analyse(token: Text, language: Language): Variant {
-    const lines = analyse(token);
-    const form = lines.slice(0, lines.find(NEW_LINE));
+    const form = this.fold(token);
     const hash = i32(hashText(form)) >> 1;
     if (!isWord(form)) return new Variant(null, language, hash);
     const word = this.keyOf(form);
@@ -100,13 +109,25 @@ export class Lexicon {
     if (shared) return shared;
     const variant = newVariant(word, language, hash);
     if (language.name.is(USUAL_LANGUAGE)) word.sharedVariant = variant;
-    for (let start = form.length + 1; start < lines.length; ) {
+    const lines = mayHaveStem(word) ? stemsOf(token, word) : EMPTY;
+    for (let start = 0; start < lines.length; ) {
       const stem = lines.slice(start, lines.find(NEW_LINE, start));
       const key = stem.equals(word) ? word : this.keyOf(stem);
       key.stemLinks = new StemLink(variant, key.stemLinks);
       start += stem.length + 1;
     }
     return variant;
+  }
+
+  /** An ASCII name only loses its capitals, and needs no call to the host. The result is valid until the next. */
+  private fold(token: Text): Text {
+    const form = this.form;
+    form.length = 0;
+    for (let i = 0; i < token.length; i++) {
+      if (!isWordUnit(token[i]) || i === MAX_TOKEN_LENGTH) return fold(token);
+      form.push(u16(isCapital(token[i]) ? token[i] | 0x20 : token[i]));
+    }
+    return form.view();
   }
 
   private keyOf(text: Text): Key {
@@ -117,6 +138,12 @@ export class Lexicon {
     }
     return entry.value;
   }
+}
+
+/** No word with a digit or a sign has one. */
+function mayHaveStem(form: Text): bool {
+  for (let i = 0; i < form.length; i++) if (form[i] < 0x80 && !isSmall(form[i])) return false;
+  return true;
 }
 
 function newVariant(word: Key, language: Language | null, hash: u32): Variant {

@@ -13,6 +13,8 @@ export interface PackingExports extends KernelExports {
   spanOf(list: Address): Address;
   writeChunks(blocks: Address): Address;
   summarise(blocks: Address, description: Address): Address;
+  languageSample(title: Address, blocks: Address): Address;
+  stableWords(title: Address, blocks: Address): Address;
   unlinkedLengthOf(blocks: Address): number;
   wordHashesOf(title: Address, blocks: Address, limit: number): Address;
   shinglesOf(hashes: Address): Address;

@@ -1,7 +1,3 @@
-import type { Document } from "./document.ts";
-
-/** The detector reads about this much, so the sample is taken from all over the text. */
-const SAMPLE = { pieces: 5, pieceLength: 160 };
 const SHORT_SAMPLE_LENGTH = 100;
 /** A few words, such as a product's name, must beat the expected language by this much. */
 const SHORT_SAMPLE_MARGIN = 0.25;
@@ -17,9 +13,8 @@ export function languageTag(raw: string | undefined): string {
   return /^[a-z]{2,3}(?:-[a-z\d]{1,8})*$/.test(tag) && !/^(?:und|zxx|mul)\b/.test(tag) ? tag : "";
 }
 
-/** Detects the language of a document's prose. Returns `expected` if the evidence is weak. */
-export async function detectLanguage(document: Pick<Document, "title" | "blocks">, expected: string): Promise<string> {
-  const sample = sampleOf(document);
+/** Detects the language of a sample of prose. Returns `expected` if the evidence is weak. */
+export async function detectLanguage(sample: string, expected: string): Promise<string> {
   if (expected.startsWith("en") && isPlainlyEnglish(sample)) return expected;
   const { eld } = await import("eld/extrasmall");
   const result = eld.detect(sample);
@@ -40,17 +35,4 @@ function isPlainlyEnglish(sample: string): boolean {
     stopWords.length * MAX_CHARACTERS_PER_STOP_WORD >= sample.length &&
     !/[^\P{L}a-zA-Z]/u.test(sample)
   );
-}
-
-function sampleOf({ title, blocks }: Pick<Document, "title" | "blocks">): string {
-  const texts = blocks.filter(({ kind, linked }) => kind !== "code" && !linked).map(({ text }) => text);
-  const long = texts.filter((text) => text.length >= SAMPLE.pieceLength / 2);
-  const { pieces, pieceLength } = SAMPLE;
-  if (long.length < pieces)
-    return [...long, ...texts.filter((text) => !long.includes(text)).slice(0, 50), title]
-      .map((text) => text.slice(0, pieces * pieceLength))
-      .join(" ");
-  return Array.from({ length: pieces }, (_, i) =>
-    long[Math.floor((i * long.length) / pieces)].slice(0, pieceLength),
-  ).join(" ");
 }

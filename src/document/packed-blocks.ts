@@ -13,15 +13,20 @@ import {
   LINKED,
   NUMBERED,
 } from "./block-format.ts";
+import { contentHash } from "./content-hash.ts";
 import type { Block, BlockKind, DocumentHead } from "./document.ts";
 
 const KINDS: readonly BlockKind[] = ["text", "heading", "definition", "lead", "code"];
 const FIELD = { text: 0, anchor: 1, bits: 2, section: 3, flow: 4, page: 5, table: 6, row: 7, column: 8 };
 const MAX_HASHED_WORDS = 4096;
+const MAX_NOTICE_BLOCKS = 30;
 
 /** A document's blocks as they are stored, with all that is worked out from their text. */
 export interface PackedBlocks {
-  count: number;
+  /** A hash of the title and text, to find duplicates. */
+  textHash: string;
+  /** Some of the prose, if the document declares no language. */
+  languageSample: string;
   /** The length of those that are not mostly links. */
   unlinkedLength: number;
   chunks: Uint8Array;
@@ -31,7 +36,7 @@ export interface PackedBlocks {
   shingles: Uint32Array;
 }
 
-type Described = Pick<DocumentHead, "title" | "description">;
+type Described = Pick<DocumentHead, "title" | "description" | "language">;
 
 export function packBlocks(blocks: readonly Block[], head: Described): PackedBlocks {
   return textKernel.run(({ newBlocks, addBlock }) => {
@@ -44,12 +49,18 @@ export function packBlocks(blocks: readonly Block[], head: Described): PackedBlo
 /** For blocks that a kernel has made. */
 export function packBlockList(kernel: Kernel<PackingExports>, blocks: Address, head: Described): PackedBlocks {
   const { spanOf, writeChunks, summarise, unlinkedLengthOf, wordHashesOf, shinglesOf } = kernel.exports;
-  const words = wordHashesOf(kernel.putText(head.title), blocks, MAX_HASHED_WORDS);
+  const { languageSample, stableWords } = kernel.exports;
+  const title = kernel.putText(head.title);
+  const words = wordHashesOf(title, blocks, MAX_HASHED_WORDS);
+  const summaries = kernel.copyOf(summarise(blocks, kernel.putText(head.description)));
+  // An error page served for every URL often varies by a time, an id or the path, so a short text is hashed without.
+  const isShort = kernel.intsIn(spanOf(blocks)).length <= MAX_NOTICE_BLOCKS;
   return {
-    count: kernel.intsIn(spanOf(blocks)).length,
+    textHash: isShort ? contentHash(kernel.view(stableWords(title, blocks))) : contentHash(head.title, summaries),
+    languageSample: head.language ? "" : kernel.text(languageSample(title, blocks)),
     unlinkedLength: unlinkedLengthOf(blocks),
     chunks: kernel.copyOf(writeChunks(blocks)),
-    summaries: kernel.copyOf(summarise(blocks, kernel.putText(head.description))),
+    summaries,
     words: new Uint32Array(kernel.copyOf(spanOf(words)).buffer),
     shingles: new Uint32Array(kernel.copyOf(spanOf(shinglesOf(words))).buffer),
   };

@@ -1,4 +1,7 @@
-import { hash } from "node:crypto";
+import { contentHash } from "./content-hash.ts";
+
+export { contentHash };
+
 import type { Block, Document } from "./document.ts";
 import { detectLanguage } from "./language.ts";
 import { type PackedBlocks, packBlocks } from "./packed-blocks.ts";
@@ -20,11 +23,6 @@ export interface ParsedDocument extends Omit<Document, "blocks"> {
   blocks: PackedBlocks;
 }
 
-export function contentHash(...parts: (string | Uint8Array)[]): string {
-  const whole = parts.length === 1 ? parts[0] : Buffer.concat(parts.map((part) => Buffer.from(part)));
-  return hash("sha1", whole, "base64url").slice(0, 16);
-}
-
 export function withPackedBlocks(document: Document): ParsedDocument {
   return { ...document, blocks: packBlocks(document.blocks, document) };
 }
@@ -36,20 +34,9 @@ export function unpackBlocks({ chunks }: PackedBlocks): Block[] {
 /** `fallbackLanguage` is used if the document declares no language and none is detected. */
 export async function packDocument(document: ParsedDocument, fallbackLanguage: string): Promise<PackedDocument> {
   const { blocks, images, ...head } = document;
-  head.language ||= await detectLanguage({ title: head.title, blocks: unpackBlocks(blocks) }, fallbackLanguage);
+  head.language ||= await detectLanguage(blocks.languageSample, fallbackLanguage);
   const bytes = encodeDocument(head, images, blocks.chunks);
   // Only web pages are made from templates.
   const blockSummaries = head.type === "html" ? blocks.summaries : new Uint8Array();
-  return { bytes, blockSummaries, hash: contentHash(bytes), textHash: textHashOf(document), language: head.language };
-}
-
-const MAX_NOTICE_BLOCKS = 30;
-
-// An error page served for every URL often varies by a time, an id or the path. So in short documents, words with
-// digits or slashes are left out of the hash.
-function textHashOf({ title, blocks }: ParsedDocument): string {
-  if (blocks.count > MAX_NOTICE_BLOCKS) return contentHash(title, blocks.summaries);
-  const wordsOf = ({ text }: Block): string[] =>
-    /[\d/]|\s\s|[^\S ]/.test(text) ? text.split(/\s+/).filter((word) => !/[\d/]/.test(word)) : [text];
-  return contentHash(title + unpackBlocks(blocks).flatMap(wordsOf).join(" "));
+  return { bytes, blockSummaries, hash: contentHash(bytes), textHash: blocks.textHash, language: head.language };
 }

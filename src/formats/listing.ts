@@ -1,5 +1,4 @@
 // Parses listings: sitemaps, sitemap indexes, and RSS and Atom feeds.
-import { Parser } from "htmlparser2";
 import { parseDate } from "../document/dates.ts";
 import { UnreadableDocumentError } from "../document/document.ts";
 import { isWebUrl, normalizeUrl } from "../url/normalize.ts";
@@ -35,13 +34,13 @@ const ITEM_TAGS = new Set(["url", "sitemap", "item", "entry"]);
 const DATE_TAGS = ["published", "pubdate", "date", "issued", "updated", "modified"];
 
 /** Detects the kind of listing from the content, since media types are unreliable. Null if it is not a listing. */
-export function parseListing(body: Buffer, url: string, charset?: string): Listing | null {
+export async function parseListing(body: Buffer, url: string, charset?: string): Promise<Listing | null> {
   if (/^\s*<(?:!doctype )?html/i.test(body.toString("latin1", 0, 64))) return null;
   const start = decode(body.subarray(0, 4096), charset).trimStart();
   if (!start.startsWith("<")) return isWebUrl(start) ? parseUrlList(decode(body, charset)) : null;
   const root = /<([a-z][\w:.-]*)/i.exec(start.replace(/<!--.*?-->/gs, ""))?.[1] ?? "";
   const kind = KIND_OF_ROOT.get(localName(root));
-  return kind ? { kind, items: parseItems(decode(body, charset), url) } : null;
+  return kind ? { kind, items: await parseItems(decode(body, charset), url) } : null;
 }
 
 function parseUrlList(text: string): Listing | null {
@@ -54,7 +53,8 @@ function localName(name: string): string {
   return name.slice(name.indexOf(":") + 1).toLowerCase();
 }
 
-function parseItems(xml: string, documentUrl: string): ListedUrl[] {
+async function parseItems(xml: string, documentUrl: string): Promise<ListedUrl[]> {
+  const { Parser } = await import("htmlparser2");
   const items: ListedUrl[] = [];
   // The base URL in force in each open element.
   const bases = [documentUrl];

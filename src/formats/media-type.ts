@@ -19,7 +19,15 @@ export interface Resource {
   body: Uint8Array;
 }
 
+/** Each step that a response goes through asks, and a site's pages mostly have one header. */
+let last: { header: string; type: MediaType } | undefined;
+
 export function parseMediaType(header = ""): MediaType {
+  if (last?.header !== header) last = { header, type: parsed(header) };
+  return last.type;
+}
+
+function parsed(header: string): MediaType {
   try {
     const { essence, params } = new MIMEType(header);
     return { essence, charset: params.get("charset") ?? undefined, format: formatOf(essence) };

@@ -1,6 +1,8 @@
 // Authoring programs fill in a document's properties with defaults, so these cannot be trusted as they are.
-import { type Block, newDocument } from "../document/document.ts";
+
+import type { Block } from "../document/document.ts";
 import { detectLanguage, languageTag } from "../document/language.ts";
+import { packBlocks } from "../document/packed-blocks.ts";
 import { asTitle } from "../document/plain-text.ts";
 
 const JUNK_TITLES = [
@@ -21,5 +23,6 @@ export function titleFromMetadata(raw: string | undefined): string {
 /** Programs declare English by default, so that claim is checked against the text. */
 export async function languageFromMetadata(raw: string | undefined, blocks: Block[]): Promise<string> {
   const tag = languageTag(raw);
-  return /^en\b/.test(tag) ? detectLanguage(newDocument("", { blocks }), tag) : tag;
+  if (!/^en\b/.test(tag)) return tag;
+  return detectLanguage(packBlocks(blocks, { title: "", description: "", language: "" }).languageSample, tag);
 }

@@ -94,7 +94,7 @@ async function read(request: ParseRequest): Promise<ParseResult> {
   const { charset } = label;
   if (request.asAsset) return assetResult(request, body, charset);
   const fileType = fileTypeOf(request);
-  const listing = mayBeListing(request, label, fileType) ? parseListing(unzipped(body), url, charset) : null;
+  const listing = mayBeListing(request, label, fileType) ? await parseListing(unzipped(body), url, charset) : null;
   if (listing) return listingResult(listing, body);
   if (!fileType) return { kind: "unsupported", detail: label.essence || "it has no media type" };
 

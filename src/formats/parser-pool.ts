@@ -15,7 +15,7 @@ const STOP_GRACE_MS = 400;
 /** Parses responses off the main thread: web pages in worker threads, and risky files in sandbox processes. */
 export class ParserPool {
   // One core is left for fetching and indexing. Each thread costs memory and JIT warm-up, hence the maximum.
-  readonly threads = new ThreadPool("dist/formats/tasks.js", () => import("./tasks.ts"), {
+  readonly threads = new ThreadPool("dist/threads/parser/tasks.js", () => import("./tasks.ts"), {
     minThreads: 1,
     maxThreads: Math.min(Math.max(1, availableParallelism() - 1), MAX_THREADS),
     concurrentTasksPerWorker: 8,

@@ -72,6 +72,13 @@ const host: Record<string, (...values: number[]) => unknown> = {
   newBlob: () => job.blobs.push(new Uint8Array()) - 1,
   setBlob: (number, start, size) => (job.blobs[number] = kernel.copyBetween(start, start + size)),
   loadBlob: (input, number) => kernel.putBytes(job.inputs[input](number)),
+  stemsOf(token, form) {
+    const folded = kernel.text(form);
+    // English stems follow from the folded form alone.
+    return kernel.putText(
+      stemsOf(job.language === "en" ? folded : kernel.text(token), folded, job.language).join("\n"),
+    );
+  },
   onKeyword: (term) => job.consumer?.addKeyword(kernel.text(term)),
   onToken(address, start, end, position, field) {
     if (job.passage.address !== address) job.passage = { address, text: kernel.text(address) };
@@ -80,13 +87,8 @@ const host: Record<string, (...values: number[]) => unknown> = {
 };
 export const kernel: Kernel<IndexerExports> = new Kernel(instantiate, host, MAX_KEPT_BYTES);
 host.numberingLength = kernel.rule(numberingLength);
-for (const [name, rewrite] of Object.entries({ analyse, unescaped, suggestionKeyword, compoundKeyword }))
+for (const [name, rewrite] of Object.entries({ fold, unescaped, suggestionKeyword, compoundKeyword }))
   host[name] = kernel.rewriting(rewrite);
-
-function analyse(token: string): string {
-  const form = fold(token);
-  return [form, ...stemsOf(token, form, job.language)].join("\n");
-}
 
 export function runJob<Result>(work: (job: Job, exports: IndexerExports) => Result): Result {
   try {

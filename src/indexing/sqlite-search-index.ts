@@ -25,7 +25,7 @@ const MERGE_INPUTS = { busy: 8, thorough: 2 };
 export class SqliteSearchIndex implements SearchIndex {
   readonly indexesSignalsWithText = false;
   readonly #store: SegmentStore;
-  readonly #threads = new ThreadPool("dist/indexing/tasks.js", () => import("./tasks.ts"));
+  readonly #threads = new ThreadPool("dist/threads/indexer/tasks.js", () => import("./tasks.ts"));
   readonly #catalog: PageCatalog;
   readonly #snapshots = new WeakMap<readonly StoredSegment[], IndexSnapshot>();
 

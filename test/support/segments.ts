@@ -19,7 +19,7 @@ export function contentOf(documents) {
   const all = documents.map(({ title = "", passages = [], blocks = [], keywords = [], ...rest }, id) => ({
     ...{ id, language: "en", date: null, template: [], ...rest },
     passages: [{ text: title, field: TITLE }, ...passages],
-    blocks: new StoredBlocks(packBlocks(blocks, { title, description: "" }).chunks),
+    blocks: new StoredBlocks(packBlocks(blocks, { title, description: "", language: "en" }).chunks),
     keywords: () => keywords,
     judge: () => ({ quality: rest.quality ?? 1, payload: rest.payload ?? new Uint8Array() }),
   }));

@@ -15,11 +15,14 @@ const PATTERNS: Record<string, RegExp> = {
   isIcons: /^\p{Co}[\p{Co}\p{P} ]*$/u,
   isLoneLetter: /^\s*\P{L}?\p{L}$/u,
 
+  isAssetRelation: /^(?:stylesheet|(?:shortcut )?icon|(?:module)?preload|prefetch|preconnect)$/i,
+  isPasswordType: /^password$/i,
   isMedia: /^(?:image|audio|video)\/|flash|\.(?:svg|swf|png|jpe?g|gif|mp[34])(?:$|[?#])/i,
   isPermalinkSymbol: /^(?:#|[^\p{L}\p{N}\p{ASCII}]{0,2})$/u,
   isPermalinkText: /^(?:[#¶§🔗]|(?:perma(?:nent )?|direct )?link(?: to .*)?|anchor)$/iu,
   isPermalinkClass: /anchor|permalink|(?:header|heading|hash)-?link/i,
   isNofollow: /\bnofollow\b/i,
+  mayStartActionText: /^(?:lo|si|en|ab|d[eé]|re|pu|tr|un)/i,
   isUnsafeMethod: /^(?!get$)/i,
 
   isBoilerplateRole: /\b(?:navigation|banner|contentinfo|complementary|search|menu|menubar|toolbar|(?:alert)?dialog)\b/,
