@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 /** These import nothing, and have one instance each in "#kernels". */
 const SEARCH_KERNELS = { kernels: "search/window", phraseKernel: "search/phrase", codeKernel: "search/codes" };
 /** Each of these is "#kernels/NAME", a function from the host's functions to a new instance's exports. */
-const HOSTED_KERNELS = ["text", "parser", "indexer"];
+const HOSTED_KERNELS = ["text", "parser", "indexer", "reranker"];
 // With 2 GiB at most, no address looks negative to the host.
 const FLAGS = "--optimizeLevel 3 --runtime stub --enable simd --noAssert --maximumMemory 32768 --use abort=".split(" ");
 

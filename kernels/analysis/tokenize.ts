@@ -57,7 +57,7 @@ export class Tokenizer {
   /** After the last word. */
   position: i32 = 0;
   /** A token comes after those that it is made of, except that parts come last. */
-  readonly tokens: List<v128> = new List<v128>(256);
+  readonly tokens: List<v128> = new List<v128>(512);
   private text: Text = new Text(0, 0);
 
   @inline tokenAt(index: i32): Token {

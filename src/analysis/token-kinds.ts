@@ -11,3 +11,6 @@ export const SIGNED = 8;
 
 /** Longer words are indexed by their start, and longer names and compounds by their words alone. */
 export const MAX_TOKEN_LENGTH = 80;
+
+/** To a sieve, all longer tokens have this length. */
+export const MAX_SIEVED_LENGTH = 31;

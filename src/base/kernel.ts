@@ -137,6 +137,13 @@ export class Kernel<Exports extends KernelExports = KernelExports> {
     return span;
   }
 
+  putInts(values: Int32Array): Address {
+    const span = this.exports.allocate(values.byteLength);
+    const start = this.field(span, 0);
+    this.#ints.set(values, start >> 2);
+    return span;
+  }
+
   /** For a host: a function of text as one of its address. */
   rule(judge: (text: string) => number | boolean): (text: Address) => number {
     return (text) => Number(judge(this.text(text)));

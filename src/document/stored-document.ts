@@ -18,6 +18,9 @@ import { compressText, decompressInto, decompressText } from "./compression.ts";
 import type { Block, DocumentHead, Image } from "./document.ts";
 import { readBlock } from "./packed-blocks.ts";
 
+/** A document keeps about this much of the blocks that were last read, for the next snippet. */
+const MAX_KEPT_LENGTH = 16_384;
+const BLOCK_OVERHEAD = 150;
 const UTF8 = new TextDecoder();
 
 export function encodeDocument(head: DocumentHead, images: readonly Image[], chunks: Uint8Array): Uint8Array {
@@ -60,7 +63,8 @@ function blockIn(chunk: Chunk, index: number): Block {
 export class StoredBlocks {
   readonly count: number = 0;
   readonly chunks: Chunk[] = [];
-  readonly #read = new Map<number, Block>();
+  #read = new Map<number, Block>();
+  #readLength = 0;
 
   constructor(bytes: Uint8Array, offset = 0) {
     for (const reader = new ByteReader(bytes, offset); !reader.done; ) {
@@ -71,8 +75,12 @@ export class StoredBlocks {
   }
 
   at(index: number): Block {
-    const block = this.#read.get(index) ?? this.#unpack(index);
-    this.#read.set(index, block);
+    let block = this.#read.get(index);
+    if (block) return block;
+    block = this.#unpack(index);
+    this.#readLength += block.text.length + BLOCK_OVERHEAD;
+    if (this.#readLength > MAX_KEPT_LENGTH) [this.#read, this.#readLength] = [new Map(), 0];
+    else this.#read.set(index, block);
     return block;
   }
 

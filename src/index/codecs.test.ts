@@ -5,6 +5,7 @@ import { filler, randomOf } from "../../test/support/site.ts";
 import { fold } from "../analysis/fold.ts";
 import { loadStemmers, stemsOf } from "../analysis/stem.ts";
 import { tokensOf } from "../analysis/tokens.ts";
+import { ByteReader } from "../base/bytes.ts";
 import { IntList } from "../base/int-list.ts";
 import { TUNING } from "../search/tuning.ts";
 import { buildLinkLayer } from "./build.ts";
@@ -287,7 +288,18 @@ test("an outline has each label, and checkpoints from which the words can be cou
         position += 1 + text.split(/[ (]/).length;
       }
       const read = [];
-      for (const label = outline.labels(); label.next(); ) read.push({ ...label });
+      for (let reader = new ByteReader(outline.labels), at = 0, index = 0; !reader.done; ) {
+        const [start, extent] = [reader.varint(), reader.varint()];
+        at += start >> 3;
+        index += (extent & 7) < 7 ? extent & 7 : 7 + reader.varint();
+        read.push({
+          kind: start & 7,
+          position: at,
+          length: extent >> 4,
+          block: index,
+          nameHash: extent & 8 && reader.varint(),
+        });
+      }
       expect([read, outline.firstShown]).toEqual([labels, starts[0] ?? Number.POSITIVE_INFINITY]);
       for (const start of starts) {
         const { position: at, block: index, offset } = outline.checkpointBefore(start);

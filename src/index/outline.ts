@@ -1,7 +1,7 @@
 // Reads a document's outline. outline-format.ts has the format.
 import { ByteReader } from "../base/bytes.ts";
 import { hashText } from "../base/hash.ts";
-import { IS_NAME, KIND_BITS, LENGTH_SHIFT, LONG_GAP, NAME_HASHES, SKETCH_BYTES } from "./outline-format.ts";
+import { NAME_HASHES, SKETCH_BYTES } from "./outline-format.ts";
 
 /** Of a folded name such as `pg_roles`. It tells a query for the name from one for a part of it, and is never 0. */
 export function nameHashOf(form: string): number {
@@ -22,6 +22,8 @@ export class Outline {
   readonly #labels: number;
   readonly #checkpoints: number;
   readonly #end: number;
+  #labelBytes: Uint8Array | undefined;
+  #lastCheckpoint: number | undefined;
 
   /** `reader` is at the record's start. */
   constructor(reader: ByteReader, end: number) {
@@ -48,8 +50,10 @@ export class Outline {
     return reader;
   }
 
-  labels(): LabelCursor {
-    return new LabelCursor(new ByteReader(this.#bytes, this.#labels), this.#checkpoints);
+  /** As they are stored. kernels/rerank/outline.ts reads them. */
+  get labels(): Uint8Array {
+    this.#labelBytes ??= this.#bytes.subarray(this.#labels, this.#checkpoints);
+    return this.#labelBytes;
   }
 
   /** The position of the first word that a snippet can show, or infinity. */
@@ -61,7 +65,8 @@ export class Outline {
 
   /** The position of the last checkpoint, which is near the document's end. */
   get lastCheckpoint(): number {
-    return this.checkpointBefore(Number.POSITIVE_INFINITY).position;
+    this.#lastCheckpoint ??= this.checkpointBefore(Number.POSITIVE_INFINITY).position;
+    return this.#lastCheckpoint;
   }
 
   /** The last one that is not after `position`, which must not be before `firstShown`. */
@@ -75,35 +80,5 @@ export class Outline {
       found.offset = reader.varint();
     }
     return found;
-  }
-}
-
-class LabelCursor {
-  kind = 0;
-  position = 0;
-  length = 0;
-  block = 0;
-  /** Of the name of several parts that the label is, or 0. */
-  nameHash = 0;
-  readonly #reader: ByteReader;
-  readonly #end: number;
-
-  constructor(reader: ByteReader, end: number) {
-    this.#reader = reader;
-    this.#end = end;
-  }
-
-  next(): boolean {
-    const reader = this.#reader;
-    if (reader.offset >= this.#end) return false;
-    const start = reader.varint();
-    const extent = reader.varint();
-    const blocks = extent & LONG_GAP;
-    this.position += start >>> KIND_BITS;
-    this.kind = start & ((1 << KIND_BITS) - 1);
-    this.length = extent >> LENGTH_SHIFT;
-    this.block += blocks < LONG_GAP ? blocks : blocks + reader.varint();
-    this.nameHash = extent & IS_NAME ? reader.varint() : 0;
-    return true;
   }
 }

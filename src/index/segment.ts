@@ -1,6 +1,7 @@
 import type { BlobReader } from "./blobs.ts";
 import { type ColumnBlobs, type Columns, StoredColumns } from "./columns.ts";
 import type { DocSet } from "./doc-set.ts";
+import { OutlineCache } from "./outline-cache.ts";
 import type { Weighting } from "./postings/weights.ts";
 import { SortedTableReader } from "./table/reader.ts";
 import { TermDictionary } from "./terms/reader.ts";
@@ -29,6 +30,7 @@ export class SegmentCoreReader {
   readonly dictionary: TermDictionary;
   /** From key to outline. A document's number is its row. */
   readonly documents: SortedTableReader;
+  readonly outlines: OutlineCache;
   readonly columns: Columns;
   readonly read: BlobReader;
 
@@ -37,6 +39,7 @@ export class SegmentCoreReader {
     this.header = header;
     this.dictionary = new TermDictionary(read, header.dictionary, () => this.columns.extents);
     this.documents = new SortedTableReader(read, header.documents);
+    this.outlines = new OutlineCache(this.documents);
     this.columns = new StoredColumns(read, header.columns);
   }
 }

@@ -2,7 +2,6 @@ import { hasStemmers, loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { sumOf } from "../base/collections.ts";
 import { ItsyError } from "../base/errors.ts";
 import { ThreadPool } from "../base/thread-pool.ts";
-import { StoredDocument } from "../document/stored-document.ts";
 import { DocSet } from "../index/doc-set.ts";
 import type { Merged } from "../index/merge.ts";
 import { pickMerge } from "../index/merge-policy.ts";
@@ -17,6 +16,7 @@ import type { SearchResult } from "../search/types.ts";
 import type { PageChange } from "../storage/changes.ts";
 import type { SegmentStore, StoredSegment } from "../storage/sqlite/segment-store.ts";
 import type { LinkSignals } from "./graph/link-graph.ts";
+import { PageCache } from "./page-cache.ts";
 import type { SearchIndex } from "./search-index.ts";
 
 const MERGE_INPUTS = { busy: 8, thorough: 2 };
@@ -26,17 +26,17 @@ export class SqliteSearchIndex implements SearchIndex {
   readonly indexesSignalsWithText = false;
   readonly #store: SegmentStore;
   readonly #threads = new ThreadPool("dist/threads/indexer/tasks.js", () => import("./tasks.ts"));
+  readonly #pages: PageCache;
   readonly #catalog: PageCatalog;
   readonly #snapshots = new WeakMap<readonly StoredSegment[], IndexSnapshot>();
 
   constructor(store: SegmentStore) {
     this.#store = store;
+    const pages = new PageCache(store);
+    this.#pages = pages;
     this.#catalog = {
-      text(id) {
-        const page = store.document(id);
-        return page ? new StoredDocument(page.document, page.template) : null;
-      },
-      sourcesOf: (id) => store.memberships.of(id),
+      text: (id) => pages.text(id),
+      sourcesOf: (id) => pages.sourcesOf(id),
       nearest: (query, ids) => store.nearest(query, ids),
       sources: () => store.sourceNames(),
       memberships: () => store.memberships.lookup(),
@@ -144,6 +144,7 @@ export class SqliteSearchIndex implements SearchIndex {
     for (;;) {
       const attempt = store.read(() => {
         const segments = store.list();
+        this.#pages.revalidate();
         let snapshot = this.#snapshots.get(segments);
         if (!snapshot) {
           if (!store.isCurrent())

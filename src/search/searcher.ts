@@ -47,18 +47,20 @@ export interface PageFacts {
   prior: number;
 }
 
-/** Where the query's words are in one page. */
+/** What it takes to group a page with its copies, and to choose among those. */
 export interface MatchEvidence {
   outline: Outline;
-  /** By item of the plan: whether the page has it, and whether exactly as typed. */
+  /** By item of the plan, whether the page has it. */
   hasItem: boolean[];
+}
+
+/** Where the query's words are in one page. */
+export interface MatchDetails {
+  /** By item of the plan: whether the page has its exact form, and how much the links to it have that in their text. */
   hasExact: boolean[];
-  /** By item: how much the links to the page have it in their text, exactly as typed. */
   inAnchors: number[];
-  /** By word of the plan, in rising order. */
-  positions: Int32Array[];
-  /** Those of them at which it stands as it was typed. */
-  exactPositions: Int32Array[];
+  /** As a `PositionRunsWriter` wrote them. */
+  positions: Int32Array;
 }
 
 /** How often one form of a word is in a page. `count` is for all fields, and `marks` packs the counts outside the body. */
@@ -101,6 +103,7 @@ export interface Searcher {
 
   factsOf(match: Match): PageFacts;
   evidenceOf(plan: QueryPlan, matches: readonly Match[]): MatchEvidence[];
+  detailsOf(plan: QueryPlan, matches: readonly Match[]): MatchDetails[];
   occurrencesOf(word: QueryWord, match: Match): { inContent: Occurrence[]; inAnchors: number };
   /** Null if the page has gone since it was indexed. */
   textOf(id: number): PageText | null;

@@ -5,10 +5,18 @@ import { countFacets } from "./facets.ts";
 import type { NearPage, QueryVector } from "./meaning.ts";
 import type { Clause, QueryPlan, QueryWord } from "./query/clauses.ts";
 import { type Candidate, urlOf } from "./scoring/collector.ts";
-import { gatherEvidence } from "./scoring/evidence.ts";
+import { gatherDetails, gatherEvidence } from "./scoring/evidence.ts";
 import { hasFullMatch, retrieve } from "./scoring/max-score.ts";
 import { ScorerFactory } from "./scoring/scorer-factory.ts";
-import type { MatchEvidence, Occurrence, PageFacts, RetrievalOptions, Retrieved, Searcher } from "./searcher.ts";
+import type {
+  MatchDetails,
+  MatchEvidence,
+  Occurrence,
+  PageFacts,
+  RetrievalOptions,
+  Retrieved,
+  Searcher,
+} from "./searcher.ts";
 import type { IndexSnapshot } from "./snapshot.ts";
 import { SegmentVocabulary } from "./vocabulary.ts";
 
@@ -87,6 +95,10 @@ export class SegmentSearcher implements Searcher {
 
   evidenceOf(plan: QueryPlan, candidates: readonly Candidate[]): MatchEvidence[] {
     return gatherEvidence(this.#scorerFactory, plan, candidates);
+  }
+
+  detailsOf(plan: QueryPlan, candidates: readonly Candidate[]): MatchDetails[] {
+    return gatherDetails(this.vocabulary, plan, candidates);
   }
 
   occurrencesOf(

@@ -5,11 +5,13 @@ import { Outline } from "../../index/outline.ts";
 import type { PageText } from "../../search/catalog.ts";
 import { commonestFirst, MAX_FACET_VALUES } from "../../search/facets.ts";
 import type { NearPage, QueryVector } from "../../search/meaning.ts";
+import { PositionRunsWriter } from "../../search/position-runs.ts";
 import { type Clause, type QueryPlan, type QueryWord, wordsOf } from "../../search/query/clauses.ts";
 import { priorOf } from "../../search/scoring/bm25f.ts";
 import {
   EXACT_TOTAL,
   type Match,
+  type MatchDetails,
   type MatchEvidence,
   type Occurrence,
   type PageFacts,
@@ -155,20 +157,28 @@ export class OpenSearchSearcher implements Searcher {
   }
 
   evidenceOf(plan: QueryPlan, matches: readonly RemoteMatch[]): MatchEvidence[] {
-    const words = wordsOf(plan);
-    return matches.map(({ outline, termVector, items }) => {
-      const hasItem = plan.items.map((_, i) => items.includes(String(i)));
+    return matches.map(({ outline, items }) => ({
+      outline,
+      hasItem: plan.items.map((_, i) => items.includes(String(i))),
+    }));
+  }
+
+  detailsOf(plan: QueryPlan, matches: readonly RemoteMatch[]): MatchDetails[] {
+    const runs = new PositionRunsWriter();
+    return matches.map(({ termVector }) => {
+      for (const [word, { form, forms, isPrefix }] of wordsOf(plan).entries()) {
+        for (const isExact of [true, false]) {
+          runs.startRun(word, isExact);
+          for (const position of termVector.positionsOf(isExact && !isPrefix ? [form] : forms))
+            runs.list.push(position);
+          runs.endRun();
+        }
+      }
+      const exact = plan.items.map(({ exactForm }) => (exactForm === null ? undefined : termVector.word(exactForm)));
       return {
-        outline,
-        hasItem,
-        hasExact: plan.items.map(({ exactForm }, i) =>
-          exactForm === null ? hasItem[i] : termVector.word(exactForm) !== undefined,
-        ),
-        inAnchors: plan.items.map(({ exactForm }) =>
-          exactForm === null ? 0 : (termVector.word(exactForm)?.inAnchors ?? 0),
-        ),
-        positions: words.map(({ forms }) => termVector.positionsOf(forms)),
-        exactPositions: words.map(({ form, forms, isPrefix }) => termVector.positionsOf(isPrefix ? forms : [form])),
+        hasExact: exact.map((word) => word !== undefined),
+        inAnchors: exact.map((word) => word?.inAnchors ?? 0),
+        positions: runs.endPage(),
       };
     });
   }

@@ -1,12 +1,8 @@
 import { fold } from "../../analysis/fold.ts";
 import { isFunctionWord } from "../../analysis/function-words.ts";
-import { tokenize } from "../../analysis/tokenize.ts";
+import { TokenSieve, tokenize } from "../../analysis/tokenize.ts";
 import { entryOf } from "../../base/collections.ts";
 import type { QueryWord } from "../query/clauses.ts";
-
-const ASCII = 0x80;
-/** The bit that tells small letters from capitals. */
-const SMALL = 0x20;
 
 /** An occurrence of a query word in some text. */
 interface TokenMatch {
@@ -20,17 +16,15 @@ interface TokenMatch {
 export class Highlighter {
   readonly #words: readonly QueryWord[];
   readonly #byForm = new Map<string, number>();
-  /** By ASCII character, whether any form starts with it. Most tokens need no more look than that. */
-  readonly #initials = new Array<boolean>(ASCII).fill(false);
+  readonly #sieve = new TokenSieve();
   readonly #bySpelling = new Map<string, number>();
   readonly #onlyFunctionWords: boolean;
 
   constructor(words: readonly QueryWord[]) {
     this.#words = words;
-    for (const [i, { form, forms }] of words.entries()) {
+    for (const [i, { form, forms, isPrefix }] of words.entries()) {
       for (const other of forms) if (!this.#byForm.has(other)) this.#byForm.set(other, i);
-      for (const other of [form, ...forms])
-        if (other.charCodeAt(0) < ASCII) this.#initials[other.charCodeAt(0) | SMALL] = true;
+      for (const other of [form, ...forms]) this.#sieve.add(other, isPrefix);
     }
     this.#onlyFunctionWords = words.every(({ form }) => isFunctionWord(form));
   }
@@ -38,16 +32,19 @@ export class Highlighter {
   /** In the order of their starts. */
   marksIn(text: string): TokenMatch[] {
     const marks: TokenMatch[] = [];
-    tokenize(text, 0, (start, end, _position, kind) => {
-      const initial = text.charCodeAt(start);
-      if (initial < ASCII && !this.#initials[initial | SMALL]) return;
-      const word = this.#wordOf(text.slice(start, end));
-      if (word < 0) return;
-      const { isPrefix, form } = this.#words[word];
-      // `repl*` marks `replica`, and not all of `replica.conf`.
-      if (!(isPrefix && (kind === "compound" || (kind === "name" && !form.includes("_")))))
-        marks.push({ start, end, word });
-    });
+    tokenize(
+      text,
+      0,
+      (start, end, _position, kind) => {
+        const word = this.#wordOf(text.slice(start, end));
+        if (word < 0) return;
+        const { isPrefix, form } = this.#words[word];
+        // `repl*` marks `replica`, and not all of `replica.conf`.
+        if (!(isPrefix && (kind === "compound" || (kind === "name" && !form.includes("_")))))
+          marks.push({ start, end, word });
+      },
+      this.#sieve,
+    );
     return marks.sort((a, b) => a.start - b.start);
   }
 

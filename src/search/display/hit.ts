@@ -1,7 +1,9 @@
 import { compareText, sumOf } from "../../base/collections.ts";
 import { countIn } from "../../index/fields.ts";
+import { END } from "../../index/postings/format.ts";
 import { newestFirst } from "../../url/variants.ts";
 import type { PageText } from "../catalog.ts";
+import { occurrencesIn } from "../position-runs.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
 import { isTranslated } from "../ranking/copies.ts";
 import type { MeaningMatch } from "../ranking/neighbours.ts";
@@ -26,7 +28,7 @@ export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { hea
     language: head.language,
     date: date === null ? null : new Date(date).toISOString(),
     sources: searcher.sourcesOf(id),
-    meta: head.meta,
+    meta: { ...head.meta },
     copies: [],
     variants: [],
     snippet: "",
@@ -68,7 +70,8 @@ export function toHit(
 }
 
 /** Those with a heading or term that has one of the words, and a link of their own. */
-function moreSectionsOf(text: PageText, { sections, page }: RankedPage, shown: Hit["section"]): Hit["moreSections"] {
+function moreSectionsOf(text: PageText, { analysis, page }: RankedPage, shown: Hit["section"]): Hit["moreSections"] {
+  const sections = analysis.sections();
   const others = sections
     .filter(({ score, isNamed }) => isNamed && score >= TUNING.sections.shownShare * sections[0].score)
     .flatMap(({ block }) => sectionOf(text, block, page.url) ?? []);
@@ -124,6 +127,7 @@ function sectionOf(page: PageText, block: number | null, url: string): Hit["sect
 
 /** The link to a heading or term, or to its page if no fragment leads there. */
 export function linkToAnchor(url: string, anchor: string | undefined): string {
+  if (anchor && /^[\w.:-]+$/.test(anchor) && /^https?:[^#]*$/.test(url)) return `${url}#${anchor}`;
   return (anchor && URL.parse(`#${anchor}`, url)?.href) || url;
 }
 
@@ -134,7 +138,8 @@ export function pdfPageOf(url: string, page: number): { title: string; url: stri
 const FIELD_NAMES = ["body", "title", "heading", "definition", "url"];
 
 export function explainScore(searcher: Searcher, plan: QueryPlan, hit: RankedPage): Explanation {
-  const { match, page, evidence } = hit;
+  const { match, page, details } = hit;
+  const occurrences = occurrencesIn(details.positions, 0, END);
   const bonuses = hit.bonuses.flatMap((value, i) => (value > 0 ? [[BONUS_NAMES[i], value]] : []));
   const factors = { pageRank: popularityFactor(page.popularity), quality: qualityFactor(page.quality), ...hit.factors };
   const own = ownScoreOf(hit);
@@ -148,7 +153,7 @@ export function explainScore(searcher: Searcher, plan: QueryPlan, hit: RankedPag
         word: word.text,
         weight: word.weight,
         fields: countsByField(searcher.occurrencesOf(word, match)),
-        positions: [...evidence.positions[i]],
+        positions: occurrences.at.filter((_, j) => occurrences.words[j] === i),
       };
     }),
   };

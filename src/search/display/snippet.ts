@@ -3,8 +3,8 @@
 import { ID_LABEL, TITLE_LABEL } from "../../index/outline-format.ts";
 import { END } from "../../index/postings/format.ts";
 import type { PageText } from "../catalog.ts";
+import { occurrencesIn } from "../position-runs.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
-import { bestSectionLabel } from "../ranking/labels.ts";
 import type { MeaningMatch } from "../ranking/neighbours.ts";
 import type { RankedPage } from "../ranking/rerank.ts";
 import { TUNING } from "../tuning.ts";
@@ -42,12 +42,12 @@ export function findPassage(
   page: PageText,
   plan: QueryPlan,
   highlighter: Highlighter,
-  { evidence, labels, sections }: RankedPage,
+  { evidence, details, analysis }: RankedPage,
   near?: MeaningMatch,
 ): SnippetChoice {
-  const title = labels[TITLE_LABEL];
   // A page with all the words in its title is about them. Only a dotted name, as `time.time` is, means its entry.
-  const isAboutIt = title.isWhole && !(plan.extras.length > 0 && labels[ID_LABEL].fit > title.fit);
+  const isAboutIt =
+    analysis.isWholeTitle && !(plan.extras.length > 0 && analysis.fitOf(ID_LABEL) > analysis.fitOf(TITLE_LABEL));
   const introduction = isAboutIt ? introductionOf(page, highlighter) : undefined;
   if (introduction !== undefined)
     return {
@@ -55,21 +55,21 @@ export function findPassage(
       block: null,
       snippetBlock: introduction,
     };
-  const label = bestSectionLabel(labels);
+  const label = analysis.bestSectionLabel;
   const opensByMeaning = near?.outweighsWords || !evidence.hasItem.includes(true);
-  const start = label.fit >= TUNING.convincingFit ? label.block : opensByMeaning ? near?.block : undefined;
+  const start =
+    analysis.fitOf(label) >= TUNING.convincingFit ? analysis.blockOf(label) : opensByMeaning ? near?.block : undefined;
   if (!isAboutIt && start !== undefined)
     return { snippet: cut(readExcerpt(page, start, 0, SNIPPET_LENGTH * 2), 0), block: start, snippetBlock: start };
 
-  const { outline, positions } = evidence;
+  const { outline } = evidence;
   const weights = wordsOf(plan).map(({ weight }) => weight);
-  const occurrences = mergePositions(
-    positions,
-    (isAboutIt ? undefined : sections.find(({ hasWords }) => hasWords)) ?? { start: outline.firstShown, end: END },
-  );
+  const section = isAboutIt ? undefined : analysis.sections().find(({ hasWords }) => hasWords);
+  const occurrences = occurrencesIn(details.positions, section?.start ?? outline.firstShown, section?.end ?? END);
   if (occurrences.at.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
 
-  const at = occurrences.at[isAboutIt ? 0 : densestStart(occurrences, weights, WINDOW_WORDS)];
+  const isAdjacent = (i: number): boolean => occurrences.at[i] - occurrences.at[i - 1] <= 1;
+  const at = occurrences.at[isAboutIt ? 0 : densestStart({ ...occurrences, isAdjacent }, weights, WINDOW_WORDS)];
   const from = outline.checkpointBefore(at);
   const excerpt = readExcerpt(page, from.block, from.offset, (at - from.position) * WORD_LENGTH + 2 * SNIPPET_LENGTH);
   const marks = highlighter.marksIn(excerpt.text);
@@ -180,22 +180,4 @@ function densestStart({ at, words, isAdjacent }: Occurrences, weights: readonly 
       worth -= ADJACENT_BONUS * weights[words[next]];
   }
   return best;
-}
-
-/** Merges each word's positions within a range. */
-function mergePositions(positions: readonly Int32Array[], { start, end }: { start: number; end: number }): Occurrences {
-  const at: number[] = [];
-  const words: number[] = [];
-  const next = positions.map(() => 0);
-  for (;;) {
-    let word = -1;
-    for (let i = 0; i < positions.length; i++) {
-      if (next[i] < positions[i].length && (word < 0 || positions[i][next[i]] < positions[word][next[word]])) word = i;
-    }
-    if (word < 0) return { at, words, isAdjacent: (i) => at[i] - at[i - 1] <= 1 };
-    const position = positions[word][next[word]++];
-    if (position < start || position >= end) continue;
-    at.push(position);
-    words.push(word);
-  }
 }

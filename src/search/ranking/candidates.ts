@@ -1,16 +1,35 @@
 // The pages that are reranked: the first stage's best, and those that only the rerank would find good.
 
 import { addTo } from "../../base/collections.ts";
+import type { Outline } from "../../index/outline.ts";
 import { globTest, type UrlTest } from "../../url/glob.ts";
-import { hostOf } from "../../url/parts.ts";
+import { hostOf, originOf } from "../../url/parts.ts";
 import { variantOf } from "../../url/variants.ts";
 import { decodeTraits, homeTerm, siteTerm, variantTerm } from "../page-facts.ts";
 import { nameWordsOf } from "../page-kinds.ts";
 import { askedText, type Clause, type QueryItem, type QueryPlan, wordsOf } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
-import type { Match, RetrievalOptions, Retrieved, Searcher } from "../searcher.ts";
+import type { Match, MatchDetails, RetrievalOptions, Retrieved, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
+import { NO_ANALYSIS } from "./page-analysis.ts";
 import type { NamedSite, RankedPage } from "./rerank.ts";
+
+const NO_DETAILS: MatchDetails = { hasExact: [], inAnchors: [], positions: new Int32Array() };
+const NO_BONUSES: readonly number[] = [];
+
+/** An index may keep an outline for many searches, and what follows from it is then worked out once. */
+const identities = new WeakMap<Outline, Pick<RankedPage, "traits" | "variant">>();
+
+function identityOf(outline: Outline, url: string): Pick<RankedPage, "traits" | "variant"> {
+  let identity = identities.get(outline);
+  if (!identity) {
+    const traits = decodeTraits(outline.payload(), url);
+    const isPlain = traits.base === url && !traits.hasHreflang;
+    identity = { traits, variant: isPlain ? { base: url, language: "", version: "", isSure: true } : variantOf(url) };
+    identities.set(outline, identity);
+  }
+  return identity;
+}
 
 /** Retrieves pages, and reads from the index what the rerank needs of them. */
 export class CandidateRetriever {
@@ -42,42 +61,39 @@ export class CandidateRetriever {
     return this.#searcher.retrieve(plan, { ...options, needsAll: match === "all", byDate: sort === "date" });
   }
 
-  /** Each page with its score from the first stage. Where most will be copies, their positions are not read yet. */
+  /** Each page with its score from the first stage. Its details are not read yet, as it may turn out to be a copy. */
   describe(matches: readonly Match[]): RankedPage[] {
-    const plan = this.#plan;
-    const items = this.#hasVariants ? plan.items.map((item) => ({ ...item, words: [] })) : plan.items;
-    return this.#searcher.evidenceOf({ ...plan, items }, matches).map((evidence, i) => {
+    return this.#searcher.evidenceOf(this.#plan, matches).map((evidence, i) => {
       const match = matches[i];
       const page = this.#searcher.factsOf(match);
-      const boost = this.#boosts.reduce(
-        (product, { matches, factor }) => product * (matches(page.url) ? factor : 1),
-        1,
-      );
+      const { traits, variant } = identityOf(evidence.outline, page.url);
+      let boost = 1;
+      for (const { matches: isBoosted, factor } of this.#boosts) if (isBoosted(page.url)) boost *= factor;
       return {
         match,
         score: match.score,
         key: match.key,
         page,
-        traits: decodeTraits(evidence.outline.payload(), page.url),
-        variant: this.#hasVariants ? variantOf(page.url) : { base: page.url, language: "", version: "", isSure: true },
+        traits,
+        variant,
         evidence,
-        labels: [],
-        sections: [],
-        bonuses: [],
+        details: NO_DETAILS,
+        analysis: NO_ANALYSIS,
+        bonuses: NO_BONUSES,
         factors: { site: 1, digest: 1, contents: 1, boost, diversity: 1 },
+        isPinned: false,
         group: [],
       };
     });
   }
 
-  /** Reads the positions that `describe` has left out. */
-  readPositions(pages: readonly RankedPage[]): void {
-    if (!this.#hasVariants) return;
-    const evidence = this.#searcher.evidenceOf(
+  readDetails(pages: readonly RankedPage[]): void {
+    if (pages.length === 0) return;
+    const details = this.#searcher.detailsOf(
       this.#plan,
       pages.map(({ match }) => match),
     );
-    for (const [i, ranked] of pages.entries()) ranked.evidence = evidence[i];
+    for (let i = 0; i < pages.length; i++) pages[i].details = details[i];
   }
 
   /** The page at `url`, if it passes the filters. It need not have the query's words. */
@@ -162,6 +178,12 @@ export class CandidateRetriever {
 
 /** How far down a search goes for hits when most pages are copies. */
 export const MAX_RETRIEVED = 25_000;
+
+/** A quick test for the usual case, in which there are no hosts to spread. */
+export function haveOneOrigin(pages: readonly RankedPage[]): boolean {
+  const start = `${originOf(pages[0]?.page.url ?? "")}/`;
+  return pages.every(({ page }) => page.url.startsWith(start));
+}
 
 function hasKeyword(...exact: string[]): Clause {
   return { kind: "word", weight: 0, exact, stems: [] };

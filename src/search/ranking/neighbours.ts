@@ -9,8 +9,6 @@ import { askedText, type Clause, type QueryPlan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
 import type { PageFacts, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import { bestSectionLabel } from "./labels.ts";
-import { pairsOf, verbatimShareOf } from "./proximity.ts";
 import type { RankedPage } from "./rerank.ts";
 
 /** What a page must have to be near at all: it passes the filters, and has the phrases and prefixes. */
@@ -104,10 +102,10 @@ export class SemanticNeighbours {
   }
 
   /** Words are trusted for a short query, for one that names a page or a section, and for one that quotes a page. */
-  #weightBeside({ labels, evidence }: RankedPage): number {
+  #weightBeside({ analysis }: RankedPage): number {
     const { weights, labelTrust, quotedWeight } = TUNING.meaning;
-    const fit = Math.max(labels[TITLE_LABEL].fit, bestSectionLabel(labels).fit);
-    if (verbatimShareOf(pairsOf(this.#plan.items), evidence.positions) === 1) return quotedWeight;
+    const fit = Math.max(analysis.fitOf(TITLE_LABEL), analysis.fitOf(analysis.bestSectionLabel));
+    if (analysis.verbatimShare === 1) return quotedWeight;
     const count = Math.min(Math.max(1, this.#wordCount), weights.length);
     return weights[count - 1] * (1 - fit) ** labelTrust;
   }

@@ -6,9 +6,10 @@ import { askedText, type QueryPlan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
 import type { Retrieved, Searcher, Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import { CandidateRetriever, MAX_RETRIEVED } from "./candidates.ts";
+import { CandidateRetriever, haveOneOrigin, MAX_RETRIEVED } from "./candidates.ts";
 import { DuplicateCollapser, GroupHeadSelector } from "./copies.ts";
 import type { SemanticNeighbours } from "./neighbours.ts";
+import { NO_ANALYSIS } from "./page-analysis.ts";
 import { addMeaning, bestFirst, type RankedPage, Reranker } from "./rerank.ts";
 
 interface Ranking extends Omit<Retrieved, "matches"> {
@@ -83,8 +84,8 @@ export class Ranker {
   }
 
   #analysed(pages: RankedPage[]): RankedPage[] {
-    const fresh = [...new Set(pages)].filter(({ labels }) => labels.length === 0);
-    this.#candidates.readPositions(fresh);
+    const fresh = pages.filter(({ analysis }) => analysis === NO_ANALYSIS);
+    this.#candidates.readDetails(fresh);
     for (const ranked of fresh) this.#reranker.analyse(ranked);
     return pages;
   }
@@ -99,7 +100,9 @@ export class Ranker {
       ? [...candidates.fromOtherHosts(best), ...candidates.favouredByBoosts(), ...candidates.among(near)]
       : [];
     const pairs = this.#collapse([...best, ...this.#unseen([...homes, ...others])]);
-    const pages = [...new Set(this.#analysed(pairs.flat()))];
+    const pages: RankedPage[] = [];
+    for (const [first, chosen] of pairs) pages.push(...(first === chosen ? [first] : [first, chosen]));
+    this.#analysed(pages);
     for (const ranked of pages)
       this.#reranker.rescore(
         ranked,
@@ -148,6 +151,7 @@ function withPin(hits: readonly RankedPage[], pinned: RankedPage): RankedPage[] 
 /** Lowers the score of each host's further hits, so that one host does not fill the page. `hits` are the best first. */
 function diversify(hits: RankedPage[]): RankedPage[] {
   const { leastFactor, decay, freeHits } = TUNING.diversity;
+  if (haveOneOrigin(hits)) return hits;
   const counts = new Map<string, number>();
   const ordinals = hits.map(({ page }) => addTo(counts, hostOf(page.url)));
   if (counts.size < 2) return hits;

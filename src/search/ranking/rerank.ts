@@ -1,15 +1,14 @@
 import { compareText, sumOf } from "../../base/collections.ts";
-import { TITLE_LABEL } from "../../index/outline-format.ts";
+import { LABEL_KINDS, TITLE_LABEL } from "../../index/outline-format.ts";
 import type { Variant } from "../../url/variants.ts";
 import type { PageTraits } from "../page-facts.ts";
 import { asksForDigest } from "../page-kinds.ts";
-import { askedText, type QueryItem, type QueryPlan, type QueryWord, wordsOf } from "../query/clauses.ts";
+import { askedText, type QueryItem, type QueryPlan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
-import type { Match, MatchEvidence, PageFacts } from "../searcher.ts";
+import type { Match, MatchDetails, MatchEvidence, PageFacts } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import { bestSectionLabel, type LabelMatch, LabelMatcher } from "./labels.ts";
-import { type Pair, pairsOf, proximityOf, verbatimShareOf } from "./proximity.ts";
-import { bestSections, type SectionMatch } from "./sections.ts";
+import { PageAnalyser } from "./page-analyser.ts";
+import type { PageAnalysis } from "./page-analysis.ts";
 
 /** The six from `title` on go by the kinds of label. */
 export const BONUS_NAMES = [
@@ -32,8 +31,6 @@ export const BONUS_NAMES = [
   "meaning",
 ];
 
-/** The best, and those that a hit may show beside it. */
-const SECTIONS_KEPT = 4;
 /** A perfect fit, give or take rounding. */
 const EXACT_FIT = 0.999;
 
@@ -45,15 +42,15 @@ export interface RankedPage extends Match {
   traits: PageTraits;
   /** What its URL says of its language and version. */
   variant: Variant;
-  /** Its positions, labels and sections may be missing until the page is analysed. Most copies never are. */
   evidence: MatchEvidence;
-  labels: LabelMatch[];
-  sections: SectionMatch[];
+  /** These two are empty until the page is analysed. Most copies never are. */
+  details: MatchDetails;
+  analysis: PageAnalysis;
   /** What each signal has added to its BM25F score, in the order of `BONUS_NAMES`. It is empty until it is reranked. */
-  bonuses: number[];
+  bonuses: readonly number[];
   /** What the sum has been multiplied by, besides the page's prior. */
   factors: { site: number; digest: number; contents: number; boost: number; diversity: number };
-  isPinned?: boolean;
+  isPinned: boolean;
   /** The pages that are one hit with it, itself among them. */
   group: RankedPage[];
 }
@@ -69,83 +66,89 @@ export interface NamedSite {
 /** The second stage of ranking, which scores a page by where the query's words are in it. */
 export class Reranker {
   readonly #items: readonly QueryItem[];
-  readonly #words: readonly QueryWord[];
-  readonly #pairs: Pair[];
   readonly #weight: number;
-  readonly #labelMatcher: LabelMatcher;
+  readonly #analyser: PageAnalyser;
   readonly #favoursFuller: boolean;
   readonly #asksForDigest: boolean;
   readonly #sites: readonly NamedSite[];
 
   constructor(plan: QueryPlan, { match }: SearchRequest, sites: readonly NamedSite[]) {
     this.#items = plan.items;
-    this.#words = wordsOf(plan);
-    this.#pairs = pairsOf(plan.items);
     this.#weight = sumOf(plan.items, ({ weight }) => weight);
-    this.#labelMatcher = new LabelMatcher(plan.items);
+    this.#analyser = new PageAnalyser(plan.items);
     this.#favoursFuller = match === "auto";
     this.#asksForDigest = asksForDigest(askedText(plan));
     this.#sites = sites;
   }
 
-  /** Finds the page's labels and sections that fit the query. Its evidence must have positions. */
+  /** Finds the page's labels and sections that fit the query. It must have its details. */
   analyse(ranked: RankedPage): void {
     const site = this.#sites.find(({ start }) => ranked.traits.base.startsWith(start));
     ranked.factors.site = site ? TUNING.namedSite : 1;
-    ranked.labels = this.#labelMatcher.match(ranked.evidence, site?.word);
-    ranked.sections = bestSections(this.#words, ranked.evidence, SECTIONS_KEPT);
+    ranked.analysis = this.#analyser.analyse(ranked.evidence.outline, ranked.details.positions, site?.word ?? -1);
   }
 
   /** The page must be analysed. `isHome` says that the query is the name of the site whose home page it is. */
   rescore(ranked: RankedPage, isHome: boolean): void {
-    const { labels, factors } = ranked;
+    const { analysis, factors } = ranked;
     ranked.bonuses = this.#bonusesOf(ranked, isHome);
-    const isAskedFor = this.#asksForDigest || labels[TITLE_LABEL].fit >= TUNING.convincingFit;
+    const isAskedFor = this.#asksForDigest || analysis.fitOf(TITLE_LABEL) >= TUNING.convincingFit;
     factors.digest = ranked.traits.isDigest && !isAskedFor ? TUNING.digest : 1;
     // A list of links is the page on its subject, if that is a chapter's contents.
-    factors.contents = labels[TITLE_LABEL].isWhole || isHome ? 1 / ranked.traits.listing : 1;
+    factors.contents = analysis.isWholeTitle || isHome ? 1 / ranked.traits.listing : 1;
     ranked.score = ranked.key = ownScoreOf(ranked);
   }
 
-  #bonusesOf({ match, evidence, labels, sections, page }: RankedPage, isHome: boolean): number[] {
+  #bonusesOf({ match, evidence: { hasItem }, details, analysis, page }: RankedPage, isHome: boolean): number[] {
     const items = this.#items;
     const weight = this.#weight;
-    const { hasItem, hasExact, inAnchors, positions } = evidence;
-    const weightBy = (share: (item: number) => number): number =>
-      sumOf(items.keys(), (i) => items[i].weight * share(i));
-    const worths = labels.map(({ fit }, kind) => TUNING.labels[kind] * fit * weight);
-    const title = labels[TITLE_LABEL];
-    const bestKind = worths.indexOf(Math.max(...worths));
-    const called = inAnchors.map((count) => count / (count + TUNING.halfLinkText));
+    let exactWeight = 0;
+    let calledWeight = 0;
     // The texts of links to a page are one more section of it, in which the words stand side by side.
-    const asSection = Math.min(...called);
-    return [
+    let asSection = 1;
+    for (let i = 0; i < items.length; i++) {
+      const called = details.inAnchors[i] / (details.inAnchors[i] + TUNING.halfLinkText);
+      if (items[i].exactForm === null ? hasItem[i] : details.hasExact[i]) exactWeight += items[i].weight;
+      calledWeight += items[i].weight * called;
+      asSection = Math.min(asSection, called);
+    }
+    const withheld = Math.max(0, weight - match.score / (page.prior || 1));
+    const bonuses = [
       this.#favoursFuller && items.length > 1 && !hasItem.includes(false) ? TUNING.completeness * weight : 0,
-      TUNING.exactness * weightBy((i) => Number(hasExact[i])),
-      TUNING.proximity *
-        weight *
-        (this.#pairs.length > 0 ? Math.max(asSection, proximityOf(this.#pairs, positions)) : 0),
-      TUNING.verbatim * weight * verbatimShareOf(this.#pairs, positions) ** 2,
-      TUNING.sections.weight * Math.max(asSection * weight, sections[0].score),
-      TUNING.lengthRelief * bestSectionLabel(labels).fit * Math.max(0, weight - match.score / (page.prior || 1)),
-      TUNING.linkText * weightBy((i) => called[i]),
-      title.fit > EXACT_FIT ? TUNING.exactTitle * weight : 0,
-      (TUNING.overview * weight * title.share ** 2 * page.popularity) / 255,
+      TUNING.exactness * exactWeight,
+      TUNING.proximity * weight * (this.#analyser.hasPairs ? Math.max(asSection, analysis.proximity) : 0),
+      TUNING.verbatim * weight * analysis.verbatimShare ** 2,
+      TUNING.sections.weight * Math.max(asSection * weight, analysis.bestSectionScore),
+      TUNING.lengthRelief * analysis.fitOf(analysis.bestSectionLabel) * withheld,
+      TUNING.linkText * calledWeight,
+      analysis.fitOf(TITLE_LABEL) > EXACT_FIT ? TUNING.exactTitle * weight : 0,
+      (TUNING.overview * weight * analysis.shareOf(TITLE_LABEL) ** 2 * page.popularity) / 255,
       isHome ? TUNING.home * weight : 0,
-      ...worths.map((worth, kind) => worth * (kind === bestKind ? 1 : TUNING.lesserLabel)),
     ];
+    addLabelBonuses(bonuses, analysis, weight);
+    return bonuses;
   }
+}
+
+/** The best kind of label counts in full. */
+function addLabelBonuses(bonuses: number[], analysis: PageAnalysis, weight: number): void {
+  const worthOf = (kind: number): number => TUNING.labels[kind] * analysis.fitOf(kind) * weight;
+  let best = 0;
+  for (let kind = 1; kind < LABEL_KINDS; kind++) if (worthOf(kind) > worthOf(best)) best = kind;
+  for (let kind = 0; kind < LABEL_KINDS; kind++) bonuses.push(worthOf(kind) * (kind === best ? 1 : TUNING.lesserLabel));
 }
 
 /** It is the last bonus, as its scale depends on all pages' scores by words. */
 export function addMeaning(ranked: RankedPage, bonus: number): void {
-  ranked.bonuses.push(bonus);
+  ranked.bonuses = [...ranked.bonuses, bonus];
   ranked.score = ranked.key = ownScoreOf(ranked);
 }
 
 export function ownScoreOf({ match, page, bonuses, factors }: RankedPage): number {
-  const sum = match.score + sumOf(bonuses, (value) => value) * page.prior;
-  return Object.values(factors).reduce((product, factor) => product * factor, sum);
+  let bonus = 0;
+  for (let i = 0; i < bonuses.length; i++) bonus += bonuses[i];
+  const { site, digest, contents, boost, diversity } = factors;
+  return (match.score + bonus * page.prior) * site * digest * contents * boost * diversity;
 }
 
 /** Ties go by URL. */

@@ -1,96 +1,83 @@
+// Reads what the rerank needs of the first stage's pages from itsy's own segments.
 import { entryOf } from "../../base/collections.ts";
-import { IntList } from "../../base/int-list.ts";
-import { Outline } from "../../index/outline.ts";
 import type { PostingsCursor } from "../../index/postings/cursor.ts";
 import { hasPositions } from "../../index/terms/format.ts";
+import { PositionRunsWriter } from "../position-runs.ts";
 import { type QueryPlan, wordsOf } from "../query/clauses.ts";
-import type { MatchEvidence } from "../searcher.ts";
+import type { MatchDetails, MatchEvidence } from "../searcher.ts";
 import type { SegmentView } from "../snapshot.ts";
+import type { SegmentVocabulary } from "../vocabulary.ts";
 import type { Candidate } from "./collector.ts";
 import type { ScorerFactory } from "./scorer-factory.ts";
 
-const NO_POSITIONS = new Int32Array();
+const EXPECTED_POSITIONS_PER_PAGE = 64;
 
-/** The evidence for each candidate, in their order. It also gives each its URL. */
+/** Reads something of each candidate, with one reader for each segment. The results are in the candidates' order. */
+function readEach<Result>(
+  candidates: readonly Candidate[],
+  readerOf: (view: SegmentView) => (candidate: Candidate, index: number) => Result,
+): Result[] {
+  const results = new Array<Result>(candidates.length);
+  const readers = new Map<SegmentView, ReturnType<typeof readerOf>>();
+  // Cursors only move forward. Each key is a document and then its candidate's index.
+  const keys = new Float64Array(candidates.length);
+  for (let i = 0; i < keys.length; i++) keys[i] = candidates[i].doc * keys.length + i;
+  for (const key of keys.sort()) {
+    const i = key % keys.length;
+    results[i] = entryOf(readers, candidates[i].view, readerOf)(candidates[i], i);
+  }
+  return results;
+}
+
+/** It also gives each candidate its URL. */
 export function gatherEvidence(
   scorerFactory: ScorerFactory,
   plan: QueryPlan,
   candidates: readonly Candidate[],
 ): MatchEvidence[] {
-  const evidence = new Array<MatchEvidence>(candidates.length);
-  const readers = new Map<SegmentView, (candidate: Candidate) => MatchEvidence>();
-  // Cursors only move forward.
-  for (const i of candidates.map((_, index) => index).sort((a, b) => candidates[a].doc - candidates[b].doc)) {
-    const candidate = candidates[i];
-    evidence[i] = entryOf(readers, candidate.view, (view) => evidenceReader(scorerFactory, plan, view))(candidate);
-  }
-  return evidence;
-}
-
-function evidenceReader(
-  scorerFactory: ScorerFactory,
-  plan: QueryPlan,
-  view: SegmentView,
-): (candidate: Candidate) => MatchEvidence {
-  const cursors = new Map<string, PostingsCursor[]>();
-  const cursorsOf = (forms: readonly string[]): PostingsCursor[] =>
-    forms.flatMap((form) =>
-      entryOf(cursors, form, () => scorerFactory.vocabulary.entriesIn(view, [form]).map((entry) => entry.cursor())),
-    );
-  const scorers = plan.items.map(({ clause }) => scorerFactory.scorer(clause, view, true));
-  const exact = plan.items.map(({ exactForm }) => (exactForm === null ? null : cursorsOf([exactForm])));
-  const anchors = plan.items.map(({ exactForm }) =>
-    exactForm === null ? undefined : scorerFactory.vocabulary.anchorEntries(exactForm)[view.ordinal]?.cursor(),
-  );
-  const words = wordsOf(plan).map(({ form, forms, isPrefix }) => ({
-    exact: cursorsOf((isPrefix ? forms : [form]).filter(hasPositions)),
-    others: isPrefix ? [] : cursorsOf(forms.filter((other) => other !== form && hasPositions(other))),
-  }));
-  const rows = view.segment.content.documents.cursor();
-  // All positions go in one list, as an array of its own for each would cost more than reading them.
-  const scratch = new IntList();
-  scratch.reserve(8192);
-
-  return (candidate) => {
-    const { doc } = candidate;
-    candidate.url = rows.moveTo(doc).key;
-    const hasItem = scorers.map((scorer) => scorer.matches(doc));
-    const exactPositions = words.map((word) => positionsIn(doc, word.exact, NO_POSITIONS, scratch));
-    const inAnchors = anchors.map((cursor) => (cursor?.seek(doc) === doc ? cursor.count : 0));
-    return {
-      outline: new Outline(rows.value(), rows.valueEnd),
-      hasItem,
-      hasExact: exact.map(
-        (forms, i) => inAnchors[i] > 0 || (forms?.some((cursor) => cursor.seek(doc) === doc) ?? hasItem[i]),
-      ),
-      inAnchors,
-      positions: words.map(({ others }, i) => positionsIn(doc, others, exactPositions[i], scratch)),
-      exactPositions,
+  return readEach(candidates, (view) => {
+    const scorers = plan.items.map(({ clause }) => scorerFactory.scorer(clause, view, true));
+    const { outlines } = view.segment.content;
+    return (candidate) => {
+      const { doc } = candidate;
+      const { key, outline } = outlines.get(doc);
+      candidate.url = key;
+      return { outline, hasItem: scorers.map((scorer) => scorer.matches(doc)) };
     };
-  };
+  });
 }
 
-/** The positions of the cursors' terms in `doc`, together with those that are `known`. */
-function positionsIn(doc: number, cursors: readonly PostingsCursor[], known: Int32Array, all: IntList): Int32Array {
-  let positions = known;
-  for (const cursor of cursors) {
-    if (cursor.seek(doc) !== doc) continue;
-    const start = all.length;
-    cursor.readPositions(all);
-    positions = unionOf(positions, all.values.subarray(start, all.length), all);
-  }
-  return positions;
-}
-
-function unionOf(a: Int32Array, b: Int32Array, all: IntList): Int32Array {
-  if (a.length === 0) return b;
-  const start = all.length;
-  const values = all.reserve(a.length + b.length);
-  let end = start;
-  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
-    const position = j === b.length || (i < a.length && a[i] <= b[j]) ? a[i++] : b[j++];
-    if (end === start || values[end - 1] !== position) values[end++] = position;
-  }
-  all.length = end;
-  return values.subarray(start, end);
+export function gatherDetails(
+  vocabulary: SegmentVocabulary,
+  plan: QueryPlan,
+  candidates: readonly Candidate[],
+): MatchDetails[] {
+  const runs = new PositionRunsWriter();
+  runs.list.reserve(EXPECTED_POSITIONS_PER_PAGE * candidates.length);
+  return readEach(candidates, (view) => {
+    const cursors = new Map<string, PostingsCursor | null>();
+    const cursorOf = (form: string): PostingsCursor | null =>
+      entryOf(cursors, form, () => vocabulary.entries(form)[view.ordinal]?.cursor() ?? null);
+    const items = plan.items.map(({ exactForm }) => ({
+      own: exactForm === null ? null : cursorOf(exactForm),
+      anchors: exactForm === null ? null : (vocabulary.anchorEntries(exactForm)[view.ordinal]?.cursor() ?? null),
+    }));
+    const forms = wordsOf(plan).flatMap(({ form: typed, forms: all, isPrefix }, word) =>
+      [...new Set(isPrefix ? all : [typed, ...all])].flatMap((form) => {
+        const cursor = hasPositions(form) ? cursorOf(form) : null;
+        return cursor ? { word, cursor, isExact: isPrefix || form === typed } : [];
+      }),
+    );
+    return ({ doc }) => {
+      for (const { word, cursor, isExact } of forms) {
+        if (cursor.seek(doc) !== doc) continue;
+        runs.startRun(word, isExact);
+        cursor.readPositions(runs.list);
+        runs.endRun();
+      }
+      const inAnchors = items.map(({ anchors }) => (anchors?.seek(doc) === doc ? anchors.count : 0));
+      const hasExact = items.map(({ own }, i) => inAnchors[i] > 0 || own?.seek(doc) === doc);
+      return { hasExact, inAnchors, positions: runs.endPage() };
+    };
+  });
 }

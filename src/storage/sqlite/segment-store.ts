@@ -46,6 +46,7 @@ export class SegmentStore {
   #readDocument = this.#documentReader();
   readonly #codes = new BinaryVectorCache();
   #generation = -1;
+  #state: { db: object; changes: unknown } | undefined;
   #segments: StoredSegment[] = [];
 
   constructor(connection: SqliteConnection) {
@@ -67,6 +68,14 @@ export class SegmentStore {
       this.#connection.setSetting("generation", randomId());
       return result;
     });
+  }
+
+  /** The same object for as long as no connection has written anything to the file. */
+  state(): object {
+    const { db } = this.#connection;
+    const changes = this.#connection.value("SELECT data_version || ' ' || total_changes() FROM pragma_data_version");
+    if (this.#state?.db !== db || this.#state.changes !== changes) this.#state = { db, changes };
+    return this.#state;
   }
 
   /** Whether this release can read the index. */
