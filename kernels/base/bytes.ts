@@ -63,6 +63,11 @@ export class ByteReader {
     return value;
   }
 
+  varintAt(at: usize): i32 {
+    this.at = at;
+    return this.varint();
+  }
+
   /** Replaces what `into` has with the next string. */
   string(into: TextWriter, base: Text): void {
     const shared = this.varint();

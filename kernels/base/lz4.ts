@@ -56,22 +56,30 @@ export function decompress(frame: Span): Span | null {
   if (frame.size <= HEADER_BYTES || load<u32>(frame.start, 1) !== checksumOf(frame)) return null;
   const reader = new ByteReader(frame.start + HEADER_BYTES);
   const plain = allocate(reader.varint());
-  let to = plain.start;
-  while (true) {
-    const lengths = reader.byte();
-    const literals = lengths >> 4 < LONG ? lengths >> 4 : LONG + reader.varint();
-    const from = reader.at;
-    v128.store(to, v128.load(from));
-    if (literals > 16) copyBytes(to, from, literals);
+  let at = reader.at;
+  for (let to = plain.start, end = plain.end; to < end; ) {
+    const lengths: i32 = load<u8>(at++);
+    let literals = lengths >> 4;
+    if (literals === LONG) {
+      literals += reader.varintAt(at);
+      at = reader.at;
+      copyBytes(to, at, literals);
+    } else v128.store(to, v128.load(at));
     to += literals;
-    if (to >= plain.end) return plain;
-    const distance: usize = load<u16>(from + literals);
-    reader.at = from + literals + 2;
-    const length = MIN_COPY + ((lengths & LONG) < LONG ? lengths & LONG : LONG + reader.varint());
-    if (distance >= 16) copyBytes(to, to - distance, length);
-    else for (let i = 0; i < length; i++) store<u8>(to + i, load<u8>(to + i - distance));
+    if (to >= end) break;
+    const from = to - load<u16>(at + literals);
+    at += literals + 2;
+    let length = MIN_COPY + (lengths & LONG);
+    if (length === MIN_COPY + LONG) {
+      length += reader.varintAt(at);
+      at = reader.at;
+    }
+    if (to - from < 16) for (let i = 0; i < length; i++) store<u8>(to + i, load<u8>(from + i));
+    else if (length > 16) copyBytes(to, from, length);
+    else v128.store(to, v128.load(from));
     to += length;
   }
+  return plain;
 }
 
 function checksumOf(frame: Span): u32 {

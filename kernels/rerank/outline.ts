@@ -20,15 +20,29 @@ export const LABEL_BYTES = 16;
 export function readLabels(encoded: Span, labels: List<v128>): void {
   labels.length = 0;
   labels.reserve(encoded.size >> 1);
-  const reader = new ByteReader(encoded.start);
-  for (let position = 0, block = 0; reader.at < encoded.end; ) {
-    const start = reader.varint();
-    const extent = reader.varint();
-    const blocks = extent & LONG_GAP;
+  const reader = new ByteReader(0);
+  let to = labels.data;
+  for (let at = encoded.start, end = encoded.end, position = 0, block = 0; at < end; to += LABEL_BYTES) {
+    // Most labels start with a varint of one or two bytes and one of a single byte, which need no loop.
+    const bytes = load<i32>(at);
+    const more = (bytes >> 7) & 1;
+    let start = (bytes & 0x7f) | ((bytes >> 1) & 0x3f80 & -more);
+    let extent = (bytes >> (8 + 8 * more)) & 0xff;
+    if (extent >= 0x80 || (more & (bytes >> 15)) !== 0) {
+      start = reader.varintAt(at);
+      extent = reader.varint();
+      at = reader.at;
+    } else at += 2 + more;
     position += start >>> KIND_BITS;
-    block += blocks < LONG_GAP ? blocks : blocks + reader.varint();
-    const nameHash = extent & IS_NAME ? reader.varint() : 0;
-    const kind = start & ((1 << KIND_BITS) - 1);
-    labels[labels.length++] = i32x4(position, position + (extent >> LENGTH_SHIFT), block, kind | (nameHash << 16));
+    block += extent & LONG_GAP;
+    if ((extent & LONG_GAP) === LONG_GAP) {
+      block += reader.varintAt(at);
+      at = reader.at;
+    }
+    const isName = i32((extent & IS_NAME) !== 0);
+    const kindAndHash = (start & ((1 << KIND_BITS) - 1)) | ((i32(load<u8>(at)) * isName) << 16);
+    at += isName;
+    v128.store(to, i32x4(position, position + (extent >> LENGTH_SHIFT), block, kindAndHash));
   }
+  labels.length = i32(to - labels.data) / LABEL_BYTES;
 }

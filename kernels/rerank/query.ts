@@ -2,7 +2,7 @@
 import { END } from "../../src/index/postings/format";
 import { RUN_HEAD, RUN_IS_EXACT, RUN_LENGTH, RUN_WORD } from "../../src/search/ranking/kernel-layout";
 import { List } from "../base/list";
-import { Span } from "../base/memory";
+import { copyBytes, Span } from "../base/memory";
 
 /** Positions in rising order. `END` follows the last, so a loop needs no other bound. */
 @unmanaged
@@ -26,17 +26,22 @@ export class Positions {
   /** Merges in the `count` int32 at `start`. */
   add(start: usize, count: i32): void {
     const old = this.list;
+    if (old.length === 0) {
+      old.reserve(count + 1);
+      copyBytes(old.data, start, 4 * count);
+      old[count] = END;
+      old.length = count;
+      return;
+    }
     const merged = this.spare;
     merged.length = 0;
     merged.reserve(old.length + count + 1);
     let to = merged.data;
     let known = old.data;
-    const isFirst = old.length === 0;
     for (let at = start, end = start + 4 * count; at < end; at += 4) {
       const position = load<i32>(at);
       for (; load<i32>(known) <= position; known += 4) to = append(merged.data, to, load<i32>(known));
-      if (isFirst) store<i32>(to, position);
-      to = isFirst ? to + 4 : append(merged.data, to, position);
+      to = append(merged.data, to, position);
     }
     for (; load<i32>(known) !== END; known += 4) to = append(merged.data, to, load<i32>(known));
     store<i32>(to, END);
@@ -54,7 +59,12 @@ function append(first: usize, to: usize, position: i32): usize {
 
 /** The address of the first position from `at` on that is not before `target`. */
 export function skipTo(at: usize, target: i32): usize {
-  while (load<i32>(at) < target) at += 4;
+  // Four are compared at once. What lies past `END` is ignored, as `END` itself is not before any target.
+  let passed = 4;
+  while (passed === 4) {
+    passed = ctz(~i32x4.bitmask(i32x4.lt_s(v128.load(at), i32x4.splat(target))));
+    at += 4 * passed;
+  }
   return at;
 }
 

@@ -46,7 +46,7 @@ export class SegmentStore {
   #readDocument = this.#documentReader();
   readonly #codes = new BinaryVectorCache();
   #generation = -1;
-  #state: { db: object; changes: unknown } | undefined;
+  #state: { db: object; changes: string } | undefined;
   #segments: StoredSegment[] = [];
 
   constructor(connection: SqliteConnection) {
@@ -72,8 +72,9 @@ export class SegmentStore {
 
   /** The same object for as long as no connection has written anything to the file. */
   state(): object {
-    const { db } = this.#connection;
-    const changes = this.#connection.value("SELECT data_version || ' ' || total_changes() FROM pragma_data_version");
+    const c = this.#connection;
+    const { db } = c;
+    const changes = `${c.value("PRAGMA data_version")} ${c.value("SELECT total_changes()")}`;
     if (this.#state?.db !== db || this.#state.changes !== changes) this.#state = { db, changes };
     return this.#state;
   }
