@@ -10,6 +10,30 @@ const CHANGED_PAGES = 10;
 const SERVER_ERROR = 8;
 
 export async function benchCrawl(folder, runs) {
+  await benchLargeManual(folder, runs);
+  for (const name of ["linux", "postgres"]) await benchManual(name, folder, runs);
+}
+
+async function benchManual(name, folder, runs) {
+  const [site, output, db] = [name, "output", "itsy.db"].map((file) => join(folder, file));
+  cpSync(fetchManual(name), site, { recursive: true });
+  const results = await withNginx(site, folder, (url) =>
+    repeat(runs, async () => {
+      const peer = await timed(pagefind(), ["--site", site, "--output-path", output]);
+      rmSync(output, { recursive: true });
+      removeDatabase(db);
+      return { peer, crawl: await itsy(db, "crawl", url) };
+    }),
+  );
+  const seconds = (side) => results.map((result) => result[side].seconds);
+  report(`Crawl and index the ${results[0].crawl.result.pages} pages of ${name}`, "s", seconds("crawl"), {
+    peer: "Pagefind",
+    theirs: seconds("peer"),
+    atMost: 0.7,
+  });
+}
+
+async function benchLargeManual(folder, runs) {
   const [site, output, db] = ["site", "output", "itsy.db"].map((name) => join(folder, name));
   cpSync(fetchManual("jdk"), site, { recursive: true });
   const pages = readdirSync(site, { recursive: true }).filter((path) => path.endsWith(".html"));

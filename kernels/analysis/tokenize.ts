@@ -250,7 +250,7 @@ export class Tokenizer {
 }
 
 /** Where the run of `a` to `z` that starts at `from` ends. */
-export function endOfSmallLetters(text: Text, from: i32): i32 {
+function endOfSmallLetters(text: Text, from: i32): i32 {
   for (let at = from; at < text.length; at += 8) {
     const ranks = i16x8.sub(v128.load(text.start + 2 * at), i16x8.splat(0x61));
     const others = i16x8.bitmask(i16x8.ge_u(ranks, i16x8.splat(26)));

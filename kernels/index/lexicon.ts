@@ -56,7 +56,7 @@ export class Variant {
 }
 
 @unmanaged
-export class StemLink {
+class StemLink {
   constructor(
     readonly variant: Variant,
     readonly next: StemLink | null,
