@@ -1,18 +1,35 @@
 import { setMaxListeners } from "node:events";
 
+/** Each signal gets one listener, as adding one takes time in proportion to those that it has. */
+const abortCallbacks = new WeakMap<AbortSignal, Set<() => void>>();
+
+function abortCallbacksOf(signal: AbortSignal): Set<() => void> {
+  const known = abortCallbacks.get(signal);
+  if (known) return known;
+  const callbacks = new Set<() => void>();
+  abortCallbacks.set(signal, callbacks);
+  signal.addEventListener("abort", () => {
+    for (const callback of callbacks) callback();
+  });
+  return callbacks;
+}
+
 /** Waits for `work`, but for no more than `graceMs` after `signal` aborts. The work itself is not stopped. */
 export function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal, graceMs = 0): Promise<Result> {
   return new Promise((resolve, reject) => {
+    const callbacks = abortCallbacksOf(signal);
     let timer: NodeJS.Timeout | undefined;
     const onAbort = (): void => {
       timer = setTimeout(() => reject(signal.reason), graceMs);
     };
-    if (signal.aborted) onAbort();
-    else signal.addEventListener("abort", onAbort);
-    work.then(resolve, reject).finally(() => {
+    const forget = (): void => {
       clearTimeout(timer);
-      signal.removeEventListener("abort", onAbort);
-    });
+      callbacks.delete(onAbort);
+    };
+    if (signal.aborted) onAbort();
+    else callbacks.add(onAbort);
+    work.then(resolve, reject);
+    work.then(forget, forget);
   });
 }
 

@@ -55,7 +55,8 @@ export function newEntry(source: number, url: string, role: UrlRole = "page", de
 
 export function versionOf(parsed: ParsedResponse, head: ResponseHead): Version {
   const { kind, body, rendered, document, links, linkTexts, interstitial } = parsed;
-  return { kind, body, rendered, document, links, linkTexts, interstitial, ...head };
+  const { status, headers, bodyHash, optionsHash } = head;
+  return { kind, body, rendered, document, links, linkTexts, interstitial, status, headers, bodyHash, optionsHash };
 }
 
 /** Whether parsing the response would only give the `old` version again. */

@@ -2,7 +2,8 @@ import { descriptiveHeaders, type HttpHeaders } from "../document/headers.ts";
 import type { ContentKind } from "../formats/parse-response.ts";
 import { among, sql } from "./sql.ts";
 import { BaseSqlStore } from "./sql-database.ts";
-import { ANY_SOURCE, idOfUrl, urlKey } from "./tables.ts";
+import { ANY_SOURCE } from "./tables.ts";
+import { idOfUrl } from "./url-index.ts";
 
 /** A response whose body is stored. */
 export interface Capture {
@@ -32,15 +33,15 @@ export class CaptureStore extends BaseSqlStore {
       SELECT max(CASE WHEN source ${among(sources)} AND NOT is_unlisted
         AND (held > 0 OR coalesce(refusal, 'unsupported-type') = 'unsupported-type') THEN 1 ELSE 0 END)
       FROM entries JOIN sources ON sources.id = source WHERE ${ANY_SOURCE} AND entries.url = urls.id), 1)`;
-    const batches = this.db.batches<Omit<Capture, "headers"> & { headers: string }>(
-      "",
-      (after) => sql`SELECT ${urlKey(sql`url`)} AS key, url, kind, versions.status, headers, fetched_at AS "fetchedAt"
-        FROM ${BODIES} JOIN versions ON versions.id = bodies.version
-        WHERE hidden IS NULL AND ${isWanted} AND ${urlKey(sql`url`)} > ${after} ORDER BY 1`,
+    const batches = this.db.batchesByUrl<Omit<Capture, "headers"> & { headers: string }>(
+      sql`url, kind, versions.status, headers, fetched_at AS "fetchedAt"`,
+      sql`${BODIES} JOIN versions ON versions.id = bodies.version`,
+      sql`urls.id`,
+      sql`hidden IS NULL AND ${isWanted}`,
     );
     // Version 0.1.0 stored every header but cookies.
     for await (const rows of batches)
-      yield rows.map(({ key: _, headers, ...row }) => ({ ...row, headers: descriptiveHeaders(JSON.parse(headers)) }));
+      yield rows.map(({ headers, ...row }) => ({ ...row, headers: descriptiveHeaders(JSON.parse(headers)) }));
   }
 
   /** Both are compressed. Undefined if the URL has gone meanwhile. */

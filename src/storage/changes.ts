@@ -2,7 +2,7 @@ import { logAllPages } from "./page-rows.ts";
 import { type Packed, type StoredPage, unpackTemplate } from "./pages.ts";
 import { among, postgresOnly, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore } from "./sql-database.ts";
-import { idOfUrl, isUrlAmong } from "./tables.ts";
+import { idOfUrl, isUrlAmong } from "./url-index.ts";
 
 /** A page that was added, changed or removed, and that the index does not know of yet. */
 export interface PageChange {

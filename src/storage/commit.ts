@@ -59,9 +59,13 @@ export class VisitCommitRules {
     if (old?.queued_on != null && host === null) this.#queueGrowth--;
     if (host !== null) this.#noteQueue({ source: entry.source, host, priority: 0 });
     rows.putEntry({
-      ...{ source: entry.source, url: id, queued_on: host, priority: 0, barren_run: entry.redundantRun },
+      source: entry.source,
+      url: id,
       role: Math.min(URL_ROLES.indexOf(entry.role), old?.role ?? URL_ROLES.length),
       depth: Math.min(entry.depth, old?.depth ?? entry.depth),
+      barren_run: entry.redundantRun,
+      queued_on: host,
+      priority: 0,
       refusal: refusal?.reason ?? null,
       detail: refusal?.detail ?? null,
       held: newlyHeld ? NEWLY_HELD : (old?.held ?? 0),
@@ -158,9 +162,18 @@ export class VisitCommitRules {
     if (host !== null && old?.queued_on == null) this.#queueGrowth++;
     if (host !== null) this.#noteQueue({ source, host, priority });
     rows.putEntry({
-      ...{ source, url: id, role, depth, barren_run: redundantRun, queued_on: host, priority },
-      ...{ refusal: refusal?.reason ?? null, detail: refusal?.detail ?? null, held: old?.held ?? 0 },
-      ...{ path: null, stamp: null },
+      source,
+      url: id,
+      role,
+      depth,
+      barren_run: redundantRun,
+      queued_on: host,
+      priority,
+      refusal: refusal?.reason ?? null,
+      detail: refusal?.detail ?? null,
+      held: old?.held ?? 0,
+      path: null,
+      stamp: null,
     });
   }
 

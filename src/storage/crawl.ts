@@ -1,10 +1,12 @@
 import type { Links } from "../document/links.ts";
 import { VisitCommitRules } from "./commit.ts";
+import { type HeadUrl, hostQueuesOf, readHead } from "./host-queues.ts";
 import { deleteOrphans, dropUnheld } from "./page-rows.ts";
 import { CommitRowBatch } from "./row-batch.ts";
-import { byDialect, rowsOf, type Sql, sql } from "./sql.ts";
+import { byDialect, rowsOf, sql } from "./sql.ts";
 import { BaseSqlStore, type SqlDatabase, type Steps, selectColumn } from "./sql-database.ts";
-import { decodeTargets, idOfUrl, idsOfUrls, insertRows, urlsOfIds } from "./tables.ts";
+import { decodeTargets, insertRows, urlsOfIds } from "./tables.ts";
+import { idOfUrl, idsOfUrls } from "./url-index.ts";
 import {
   type Cause,
   type CommitResult,
@@ -12,7 +14,6 @@ import {
   type FileEntry,
   type HostQueue,
   type Miss,
-  type QueuedUrl,
   type StoredEntry,
   URL_ROLES,
   type UrlRecord,
@@ -29,15 +30,9 @@ type RecordRow = Omit<UrlRecord, "miss" | "version"> &
 
 const ENTRY_COLUMNS = sql`entries.url AS key, source, (SELECT url FROM urls WHERE id = entries.url) AS url, role, depth,
   barren_run AS "redundantRun", held, refusal`;
-const QUEUED_ENTRIES = byDialect(sql`entries INDEXED BY entries_queue`, sql`entries`);
 
 function toEntry({ source, url, role, depth, redundantRun, held, refusal }: StoredEntryRow): StoredEntry {
   return { source, url, role: URL_ROLES[role], depth, redundantRun, held: Boolean(held), refusal };
-}
-
-export function hostQueuesOf(source: number): Sql {
-  return sql`SELECT source, queued_on AS host, min(priority) AS priority FROM ${QUEUED_ENTRIES}
-    WHERE source = ${source} AND queued_on IS NOT NULL GROUP BY source, queued_on`;
 }
 
 /** The frontier's queues, and what is known of each URL. */
@@ -60,12 +55,14 @@ export class CrawlStore extends BaseSqlStore {
     return this.db.all(hostQueuesOf(source));
   }
 
-  /** The first URLs of a queue. They stay in it until their visits are committed. */
-  async head({ source, host }: HostQueue, limit: number): Promise<QueuedUrl[]> {
-    const rows = await this.db.all<StoredEntryRow>(sql`
-      SELECT ${ENTRY_COLUMNS} FROM ${QUEUED_ENTRIES} WHERE source = ${source} AND queued_on = ${host}
-      ORDER BY priority, entries.url LIMIT ${limit}`);
-    return rows.map(toEntry);
+  /** The first URLs of a queue, less those whose ids are in `except`. They stay in it until their visits are committed. */
+  head(hostQueue: HostQueue, limit: number, except: readonly number[] = []): Promise<HeadUrl[]> {
+    const { urlIds } = this.db;
+    return this.db.readAndTidy(function* () {
+      const head = yield* readHead(hostQueue, limit, except);
+      for (const { url, id } of head) urlIds?.set(url, id);
+      return head;
+    });
   }
 
   /** Null if the URL has neither a response nor content on record. */
@@ -102,8 +99,8 @@ export class CrawlStore extends BaseSqlStore {
   ): Promise<CommitResult> {
     const [db, onCommit] = [this.db, this.#onCommit];
     return db.transact("shared", function* () {
-      const rows = new CommitRowBatch();
-      yield* rows.load(db, visits, discovered);
+      const rows = new CommitRowBatch(db);
+      yield* rows.load(visits, discovered);
       const result = new VisitCommitRules(rows, final).apply(visits, discovered);
       yield* rows.save();
       yield* onCommit(visits, result, rows.growth);

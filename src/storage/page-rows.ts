@@ -5,6 +5,7 @@ import type { Hidden } from "./blocks.ts";
 import { among, byDialect, postgresOnly, type Sql, sql } from "./sql.ts";
 import { type SqlDatabase, type Steps, scanRows, select, selectColumn } from "./sql-database.ts";
 import { decodeTargets, hasEntry } from "./tables.ts";
+import { deleteUrls } from "./url-index.ts";
 
 function logUrls(urls: Sql): Sql {
   return byDialect(
@@ -103,6 +104,6 @@ export function* deleteOrphans(db: SqlDatabase): Steps {
   });
   for (const id of reached) if (orphans.delete(id)) for (const used of usedByAsset.get(id) ?? []) reached.add(used);
   yield* dropContent([...assets.values()].filter((id) => orphans.has(id)));
-  yield sql`DELETE FROM urls WHERE id ${among([...orphans])}`;
+  yield* deleteUrls([...orphans]);
   db.urlIds?.clear();
 }

@@ -5,7 +5,8 @@ import { dropContent, logChanges } from "./page-rows.ts";
 import { CommitRowBatch } from "./row-batch.ts";
 import { among, byDialect, raw, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, select, selectColumn } from "./sql-database.ts";
-import { ANY_SOURCE, idOfUrl, idsOfUrls, urlKey } from "./tables.ts";
+import { ANY_SOURCE } from "./tables.ts";
+import { idOfUrl, idsOfUrls } from "./url-index.ts";
 import type { Version } from "./visits.ts";
 
 export interface StoredPage {
@@ -66,11 +67,7 @@ export class PageStore extends BaseSqlStore {
 
   /** In the order of their URLs. */
   async *all(): AsyncGenerator<StoredPage[]> {
-    const key = urlKey(sql`url`);
-    const batches = this.db.batches<Packed<StoredPage>>(
-      "",
-      (after) => sql`SELECT ${key} AS key, ${PAGE_COLUMNS} FROM ${PAGE_TABLES} WHERE ${key} > ${after} ORDER BY 1`,
-    );
+    const batches = this.db.batchesByUrl<Packed<StoredPage>>(PAGE_COLUMNS, PAGE_TABLES, sql`searchable.id`);
     for await (const rows of batches) yield rows.map(unpackTemplate);
   }
 
@@ -99,8 +96,8 @@ export class PageStore extends BaseSqlStore {
       outcome: { kind: "changed", version, redundant: false } as const,
     }));
     return db.transact("shared", function* () {
-      const rows = new CommitRowBatch();
-      yield* rows.load(db, visits, []);
+      const rows = new CommitRowBatch(db);
+      yield* rows.load(visits, []);
       const versions = new Map(pages.map(({ url, version }) => [rows.idOf(url), version]));
       const times = yield* select<{ id: number; at: number }>(sql`
         SELECT searchable.id, fetched_at AS at FROM searchable JOIN versions ON versions.id = version

@@ -1,8 +1,10 @@
 import type { Interstitial } from "../document/interstitials.ts";
+import { rebuildQueues } from "./host-queues.ts";
 import { dropContent, dropUnheld, logChanges, logForOpenSearch } from "./page-rows.ts";
 import { among, byDialect, rowsOf, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, type Steps, selectColumn } from "./sql-database.ts";
-import { HELD, idOfUrl, idsOfUrls, NEWLY_HELD } from "./tables.ts";
+import { HELD, NEWLY_HELD } from "./tables.ts";
+import { idOfUrl, idsOfUrls } from "./url-index.ts";
 
 /** A page that the source held when its refresh began, and that has changed, gone or been refused since. */
 export interface StagedPage {
@@ -47,6 +49,7 @@ export class RefreshStagingStore extends BaseSqlStore {
       yield sql`UPDATE sources SET is_refreshing = EXISTS (SELECT 1 FROM entries WHERE source = id) WHERE id = ${source}`;
       yield sql`UPDATE entries SET held = ${HELD}, refusal = NULL, detail = NULL, priority = depth * 4,
         queued_on = (SELECT ${HOSTNAME} FROM urls WHERE id = entries.url) WHERE source = ${source}`;
+      yield* rebuildQueues(source);
     });
   }
 
@@ -166,4 +169,5 @@ function* publishAdditions(source: number): Steps {
 function* emptyQueue(source: number): Steps {
   yield sql`DELETE FROM entries WHERE source = ${source} AND queued_on IS NOT NULL AND held = 0`;
   yield sql`UPDATE entries SET queued_on = NULL WHERE source = ${source} AND queued_on IS NOT NULL`;
+  yield* rebuildQueues(source);
 }

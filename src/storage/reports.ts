@@ -1,6 +1,7 @@
 import { among, byDialect, postgresOnly, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore } from "./sql-database.ts";
-import { ANY_SOURCE, hasEntry, idOfUrl, urlKey } from "./tables.ts";
+import { ANY_SOURCE, hasEntry } from "./tables.ts";
+import { idOfUrl } from "./url-index.ts";
 import { type Cause, type Miss, URL_ROLES } from "./visits.ts";
 
 type UrlState = "indexed" | "queued" | "skipped" | "failed";
@@ -65,11 +66,14 @@ export class CrawlReportStore extends BaseSqlStore {
   /** Every URL that was met, or every searchable one, in order. */
   async *urls(searchableOnly: boolean): AsyncGenerator<string[]> {
     const isGuess = sql`EXISTS (SELECT 1 FROM entries WHERE ${ANY_SOURCE} AND entries.url = urls.id AND role = ${GUESS})`;
-    const chosen = searchableOnly ? sql`searchable WHERE` : sql`urls WHERE (version IS NOT NULL OR NOT ${isGuess}) AND`;
-    const batches = this.db.batches<{ url: string }>(
-      "",
-      (after) => sql`SELECT ${urlKey(sql`url`)} AS key, url FROM ${chosen} ${urlKey(sql`url`)} > ${after} ORDER BY 1`,
-    );
+    const batches = searchableOnly
+      ? this.db.batchesByUrl<{ url: string }>(sql`url`, sql`searchable`, sql`id`)
+      : this.db.batchesByUrl<{ url: string }>(
+          sql`url`,
+          sql`urls`,
+          sql`id`,
+          sql`(version IS NOT NULL OR NOT ${isGuess})`,
+        );
     for await (const rows of batches) yield rows.map(({ url }) => url);
   }
 

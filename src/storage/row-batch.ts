@@ -1,10 +1,12 @@
 import { entryOf } from "../base/collections.ts";
 import type { HttpHeaders } from "../document/headers.ts";
 import { type BlockedTest, type Hidden, readBlocks } from "./blocks.ts";
+import { enqueue } from "./host-queues.ts";
 import { logForIndex, logForOpenSearch } from "./page-rows.ts";
 import { among, postgresOnly, rowsOf, type Sql, sql } from "./sql.ts";
 import { type SqlDatabase, type Steps, select } from "./sql-database.ts";
-import { databaseTime, encodeTargets, insertRows, isUrlAmong, newIds, updateRows } from "./tables.ts";
+import { databaseTime, insertRows, newIds, updateRows } from "./tables.ts";
+import { CommitUrlIds } from "./url-ids.ts";
 import type { CrawlEntry, DiscoveredUrl, Miss, Outcome, Version } from "./visits.ts";
 
 interface UrlRow {
@@ -54,6 +56,8 @@ interface EntryRow {
 type Visited = { entry: Pick<CrawlEntry, "url" | "source">; outcome: Outcome | null };
 type VersionTable = "versions" | "bodies" | "documents" | "links";
 
+const NO_TEMPLATE = new Uint8Array();
+
 /** The rows of one commit. They are read and locked together, changed in memory, and written back table by table. */
 export class CommitRowBatch {
   now = 0;
@@ -62,10 +66,12 @@ export class CommitRowBatch {
   refreshing: (number | null)[] = [];
   /** What the commit adds to the counters. The edition rises by one, however many pages change. */
   readonly growth = { editions: 0, pages: 0 };
-  readonly #ids = new Map<string, number>();
+  readonly #ids: CommitUrlIds;
   readonly #urls = new Map<number, UrlRow>();
   readonly #pages = new Map<number, PageRow>();
-  readonly #entries = new Map<string, EntryRow>();
+  /** By source and URL. */
+  readonly #entries = new Map<number, Map<number, EntryRow>>();
+  readonly #enqueued: EntryRow[] = [];
   readonly #dirty = { urls: new Set<UrlRow>(), pages: new Set<PageRow>(), entries: new Set<EntryRow>() };
   readonly #added: Record<VersionTable, object[]> = { versions: [], bodies: [], documents: [], links: [] };
   readonly #refetched = new Map<number, { id: number; fetched_at: number; headers?: string }>();
@@ -74,8 +80,12 @@ export class CommitRowBatch {
   readonly #newlyHeld: number[] = [];
   #versionIds: number[] = [];
 
+  constructor(db: SqlDatabase) {
+    this.#ids = new CommitUrlIds(db);
+  }
+
   /** Rows are locked in the order of their ids, so that two commits never wait for each other in a circle. */
-  *load(db: SqlDatabase, visits: readonly Visited[], discovered: readonly DiscoveredUrl[]): Steps {
+  *load(visits: readonly Visited[], discovered: readonly DiscoveredUrl[]): Steps {
     const entries = [...visits.map(({ entry }) => entry), ...discovered];
     const sources = among([...new Set(entries.map(({ source }) => source))]);
     // The blocks are read here, so that a page which was in flight when it was blocked never shows.
@@ -83,7 +93,8 @@ export class CommitRowBatch {
     const state = yield* select<{ now: number; id: number | null }>(sql`
       SELECT ${databaseTime()} AS now, id FROM (SELECT 1) AS one LEFT JOIN sources ON is_refreshing AND id ${sources}`);
     [this.now, this.refreshing] = [state[0].now, state.map(({ id }) => id)];
-    yield* this.#assignIds(db, referrersOf(visits, discovered));
+    this.#meetUrls(visits, discovered);
+    yield* this.#ids.assign(this.now);
 
     const idsOf = (items: readonly { url: string }[]): Sql => among(items.map(({ url }) => this.idOf(url)));
     const renewed = visits.flatMap(({ entry, outcome }) => (outcome?.kind === "changed" ? entry : []));
@@ -101,7 +112,7 @@ export class CommitRowBatch {
     const pages = sql`SELECT id, previous_version, doomed, hidden, template FROM pages WHERE id ${changing}`;
     for (const row of yield* select<PageRow>(pages)) this.#pages.set(row.id, row);
     for (const row of yield* select<EntryRow>(sql`SELECT * FROM entries WHERE source ${sources} AND url ${all}`))
-      this.#entries.set(`${row.source} ${row.url}`, row);
+      this.#entriesOf(row.source).set(row.url, row);
     this.#versionIds = yield* newIds("versions", renewed.length);
   }
 
@@ -115,12 +126,13 @@ export class CommitRowBatch {
     yield* updateRows("urls", [...this.#dirty.urls]);
     yield* insertRows("pages", [...this.#dirty.pages], "id");
     yield* insertRows("entries", [...this.#dirty.entries], "source, url");
+    yield* enqueue(this.#enqueued);
     yield* logForOpenSearch(this.#newlyHeld.filter((id) => !this.#changed.has(id)));
     yield* logForIndex([...this.#changed]);
   }
 
   idOf(url: string): number {
-    return this.#ids.get(url) as number;
+    return this.#ids.of(url);
   }
 
   url(id: number): Readonly<UrlRow> {
@@ -132,7 +144,7 @@ export class CommitRowBatch {
   }
 
   entry(source: number, id: number): Readonly<EntryRow> | undefined {
-    return this.#entries.get(`${source} ${id}`);
+    return this.#entries.get(source)?.get(id);
   }
 
   setUrl(id: number, values: Partial<UrlRow>): void {
@@ -142,22 +154,27 @@ export class CommitRowBatch {
   /** Adds the page if there is none. */
   setPage(id: number, values: Partial<PageRow>): void {
     const wasSearchable = this.page(id)?.hidden === null;
-    const blank: PageRow = { id, previous_version: null, doomed: false, hidden: null, template: new Uint8Array() };
+    const blank: PageRow = { id, previous_version: null, doomed: false, hidden: null, template: NO_TEMPLATE };
     const row = entryOf(this.#pages, id, () => blank);
     this.#dirty.pages.add(Object.assign(row, values));
     this.growth.pages += Number(row.hidden === null) - Number(wasSearchable);
   }
 
   putEntry(entry: EntryRow): void {
-    if (entry.held > 0 && !this.entry(entry.source, entry.url)?.held) this.#newlyHeld.push(entry.url);
-    const row = entryOf(this.#entries, `${entry.source} ${entry.url}`, () => entry);
-    this.#dirty.entries.add(Object.assign(row, entry));
+    const entries = this.#entriesOf(entry.source);
+    const old = entries.get(entry.url);
+    if (entry.held > 0 && !old?.held) this.#newlyHeld.push(entry.url);
+    if (entry.queued_on !== null && (entry.queued_on !== old?.queued_on || entry.priority !== old.priority))
+      this.#enqueued.push(entry);
+    if (old) this.#dirty.entries.delete(old);
+    this.#dirty.entries.add(entry);
+    entries.set(entry.url, entry);
   }
 
   /** Whether `version` has other links than the URL's present version. */
   hasOtherLinks(id: number, { links, linkTexts }: Version): boolean {
     const { targets, texts } = this.url(id);
-    const given = encodeTargets(links, (url) => this.idOf(url));
+    const given = this.#ids.encode(links);
     return !targets || !texts || Buffer.compare(targets, given) !== 0 || Buffer.compare(texts, linkTexts) !== 0;
   }
 
@@ -167,13 +184,21 @@ export class CommitRowBatch {
     const added = this.#added;
     const version = this.#versionIds[added.versions.length];
     added.versions.push({
-      ...{ id: version, kind, fetched_at: fetchedAt, status, headers: JSON.stringify(headers) },
-      ...{ body_hash: bodyHash, recipe_hash: optionsHash, wall: content.interstitial },
-      ...{ document_hash: document?.hash, text_hash: document?.textHash, language: document?.language },
+      id: version,
+      kind,
+      fetched_at: fetchedAt,
+      status,
+      headers: JSON.stringify(headers),
+      body_hash: bodyHash,
+      recipe_hash: optionsHash,
+      wall: content.interstitial,
+      document_hash: document?.hash,
+      text_hash: document?.textHash,
+      language: document?.language,
     });
     if (body) added.bodies.push({ version, body, rendered });
     if (document) added.documents.push({ version, block_summaries: document.blockSummaries, document: document.bytes });
-    added.links.push({ version, targets: encodeTargets(links, (url) => this.idOf(url)), texts: linkTexts });
+    added.links.push({ version, targets: this.#ids.encode(links), texts: linkTexts });
     this.setUrl(id, { version, document_hash: document?.hash ?? null, targets: null });
   }
 
@@ -192,47 +217,21 @@ export class CommitRowBatch {
     this.growth.editions = 1;
   }
 
-  /** New ids rise in the order in which the URLs were met, so that a queue keeps the order of a page's links. */
-  *#assignIds({ urlIds: cache }: SqlDatabase, referrers: ReadonlyMap<string, string | null>): Steps {
+  #meetUrls(visits: readonly Visited[], discovered: readonly DiscoveredUrl[]): void {
     const ids = this.#ids;
-    const lookUp = (urls: string[]): Sql => sql`SELECT id, url FROM urls WHERE ${isUrlAmong(sql`url`, urls)}`;
-    const note = (rows: unknown[]): void => {
-      for (const { id, url } of rows as { id: number; url: string }[]) ids.set(url, id);
-    };
-    const uncached: string[] = [];
-    for (const url of referrers.keys()) {
-      const id = cache?.get(url);
-      if (id === undefined) uncached.push(url);
-      else ids.set(url, id);
+    for (const { entry, outcome } of visits) {
+      ids.meet(entry.url, null);
+      if (outcome?.kind === "changed") ids.meetLinks(outcome.version.links, entry.url);
+      else if (outcome && outcome.kind !== "unchanged" && outcome.redirect !== null)
+        ids.meet(outcome.redirect, entry.url);
     }
-    if (uncached.length > 0) note(yield lookUp(uncached));
-    const unknown = uncached.filter((url) => !ids.has(url));
-    if (unknown.length > 0) {
-      for (const [i, id] of (yield* newIds("urls", unknown.length)).entries()) ids.set(unknown[i], id);
-      const rows = unknown.map((url) => ({ id: ids.get(url), url, found_on: ids.get(referrers.get(url) ?? "") }));
-      // Two workers may meet the same URLs at once. In this order they cannot deadlock, and the first one's id holds.
-      yield sql`INSERT INTO urls (id, url, found_on, first_seen)
-        SELECT *, ${this.now} FROM ${rowsOf({ id: "bigint", url: "text", found_on: "bigint" }, rows)} AS new
-        ${postgresOnly(sql`ORDER BY key_of(url) COLLATE "C" ON CONFLICT (key_of(url)) DO NOTHING`)}`;
-      note(yield postgresOnly(lookUp(unknown)));
+    for (const { url, foundOn } of discovered) {
+      if (foundOn !== null) ids.meet(foundOn, null);
+      ids.meet(url, foundOn);
     }
-    for (const url of uncached) cache?.set(url, this.idOf(url));
   }
-}
 
-/** Each URL that a commit names, in the order met, with the URL of the page that it was first met on. */
-function referrersOf(visits: readonly Visited[], discovered: readonly DiscoveredUrl[]): Map<string, string | null> {
-  const referrers = new Map<string, string | null>();
-  const meet = (url: string, referrer: string | null): void =>
-    void (referrers.has(url) || referrers.set(url, referrer));
-  for (const { entry, outcome } of visits) {
-    meet(entry.url, null);
-    if (outcome?.kind === "changed") for (const url of outcome.version.links.urls) meet(url, entry.url);
-    else if (outcome && outcome.kind !== "unchanged" && outcome.redirect !== null) meet(outcome.redirect, entry.url);
+  #entriesOf(source: number): Map<number, EntryRow> {
+    return entryOf(this.#entries, source, () => new Map());
   }
-  for (const { url, foundOn } of discovered) {
-    if (foundOn !== null) meet(foundOn, null);
-    meet(url, foundOn);
-  }
-  return referrers;
 }

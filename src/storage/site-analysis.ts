@@ -1,9 +1,10 @@
 import { packVarints } from "../base/bytes.ts";
 import { logChanges } from "./page-rows.ts";
 import { PAGE_TABLES, type Packed, unpackTemplate } from "./pages.ts";
-import { byDialect, rowsOf, type Sql, sql } from "./sql.ts";
+import { byDialect, rowsOf, rowValues, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore } from "./sql-database.ts";
-import { decodeTargets, idOfUrl, updateRows, urlsOfIds } from "./tables.ts";
+import { decodeTargets, updateRows, urlsOfIds } from "./tables.ts";
+import { idOfUrl } from "./url-index.ts";
 
 export interface PageBlocks {
   id: number;
@@ -99,8 +100,11 @@ export class SiteAnalysisStore extends BaseSqlStore {
     for (let first = 0; first < ids.length; first += RANKS_PER_WRITE) {
       const length = Math.min(RANKS_PER_WRITE, ids.length - first);
       const rows = Array.from({ length }, (_, i) => ({ id: ids[first + i], rank: ranks[first + i] }));
-      const statement = sql`UPDATE pages SET rank = new.rank FROM ${rowsOf({ id: "bigint", rank: "float8" }, rows)} AS new
-        WHERE pages.id = new.id AND pages.rank != new.rank`;
+      const statement = byDialect(
+        sql`UPDATE pages SET rank = ${rowValues(["rank"], rows)} WHERE id = ${rowValues(["id"], rows)}`,
+        sql`UPDATE pages SET rank = new.rank FROM ${rowsOf({ id: "bigint", rank: "float8" }, rows)} AS new
+          WHERE pages.id = new.id AND pages.rank != new.rank`,
+      );
       await this.db.change("exclusive", statement);
     }
   }

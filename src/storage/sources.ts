@@ -1,8 +1,9 @@
 import { updateVisibility } from "./blocks.ts";
+import { rebuildQueues } from "./host-queues.ts";
 import { deleteOrphans, dropUnheld } from "./page-rows.ts";
 import { sql } from "./sql.ts";
 import { BaseSqlStore, selectColumn } from "./sql-database.ts";
-import { urlKey } from "./tables.ts";
+import { urlKey } from "./url-index.ts";
 
 /** A `folder` may be a single file. `program` holds what `put` has brought, and is never crawled. */
 export type SourceKind = "web" | "folder" | "archive" | "records" | "program";
@@ -69,6 +70,7 @@ export class SourceStore extends BaseSqlStore {
     return db.transact("exclusive", function* () {
       const held = yield* selectColumn<number>(sql`SELECT url FROM entries WHERE source = ${id} AND held > 0`);
       yield sql`DELETE FROM entries WHERE source = ${id}`;
+      yield* rebuildQueues(id);
       yield sql`DELETE FROM sources WHERE id = ${id}`;
       const removed = yield* dropUnheld(held);
       yield* deleteOrphans(db);

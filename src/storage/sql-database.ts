@@ -1,4 +1,4 @@
-import { type Sql, sql } from "./sql.ts";
+import { among, byDialect, type Sql, sql } from "./sql.ts";
 
 /**
  * The body of a transaction. It yields each statement and is handed that statement's rows. SQLite runs it without a
@@ -69,6 +69,18 @@ export abstract class SqlRunner {
       await new Promise(setImmediate);
     }
   }
+
+  /** As `batches`, in the order of the column `url`. A file has no index in that order, so the ids are sorted first. */
+  async *batchesByUrl<Row>(columns: Sql, tables: Sql, id: Sql, condition: Sql = sql`true`): AsyncGenerator<Row[]> {
+    const order = byDialect(sql`ORDER BY url`, sql`ORDER BY key_of(url)`);
+    const list = byDialect(sql`json_group_array(${id} ${order})`, sql`coalesce(json_agg(${id} ${order}), '[]')::text`);
+    const ids: number[] = JSON.parse(await this.value(sql`SELECT ${list} FROM ${tables} WHERE ${condition}`));
+    for (let start = 0; start < ids.length; start += BATCH_ROWS) {
+      const isInBatch = sql`${id} ${among(ids.slice(start, start + BATCH_ROWS))}`;
+      yield await this.all<Row>(sql`SELECT ${columns} FROM ${tables} WHERE ${isInBatch} AND ${condition} ${order}`);
+      await new Promise(setImmediate);
+    }
+  }
 }
 
 /** All that the stores need of SQLite or PostgreSQL. */
@@ -78,6 +90,9 @@ export abstract class SqlDatabase extends SqlRunner {
 
   /** Makes all of the steps' changes, or none. They may be run again after a conflict. */
   abstract transact<Result>(lock: WriteLock, steps: () => Steps<Result>): Promise<Result>;
+
+  /** For steps that only read in PostgreSQL, where they need no transaction, but that delete stale rows in a file. */
+  abstract readAndTidy<Result>(steps: () => Steps<Result>): Promise<Result>;
 
   /** A transaction of one statement. */
   change<Row>(lock: WriteLock, statement: Sql): Promise<Row[]> {

@@ -4,7 +4,7 @@
 export interface Rendering {
   dialect: "sqlite" | "postgres";
   values: unknown[];
-  /** Set by `rowsOf` for SQLite, which runs the statement once for each of these rows. */
+  /** Set by `rowsOf` and `rowValues` for SQLite, which runs the statement once for each of these rows. */
   rows?: readonly Record<string, unknown>[];
 }
 
@@ -50,6 +50,11 @@ export function postgresOnly(statement: Sql): Sql {
   return byDialect(raw(""), statement);
 }
 
+/** It is empty in PostgreSQL, which skips an empty statement. */
+export function sqliteOnly(statement: Sql): Sql {
+  return byDialect(statement, raw(""));
+}
+
 /** The right side of a test for membership, as in `id ${among(ids)}`. */
 export function among(values: readonly (number | string)[]): Sql {
   const inJson = new Sql((into) => `IN (SELECT value FROM json_each(${renderValue(JSON.stringify(values), into)}))`);
@@ -57,6 +62,14 @@ export function among(values: readonly (number | string)[]): Sql {
 }
 
 export type ColumnTypes = Readonly<Record<string, "bigint" | "integer" | "float8" | "boolean" | "text" | "bytea">>;
+
+/** For SQLite: these columns of a row, as parameters. The statement is run once for each row. */
+export function rowValues(columns: readonly string[], rows: readonly object[]): Sql {
+  return new Sql((into) => {
+    into.rows = rows as Rendering["rows"];
+    return columns.map((name) => renderValue(new RowParameter(name), into)).join();
+  });
+}
 
 /** Rows as a table to select from, which needs an alias. A statement may have one such table. */
 export function rowsOf(columns: ColumnTypes, rows: readonly object[]): Sql {

@@ -1,6 +1,5 @@
-import { packVarints, unpackVarints } from "../base/bytes.ts";
-import type { Links } from "../document/links.ts";
-import { among, byDialect, type ColumnTypes, raw, rowsOf, type Sql, sql } from "./sql.ts";
+import { ByteReader } from "../base/bytes.ts";
+import { byDialect, type ColumnTypes, raw, rowsOf, rowValues, type Sql, sql } from "./sql.ts";
 import { type Steps, selectColumn } from "./sql-database.ts";
 
 /** The tables that a file and a cluster both have. Each comes after those that it refers to. */
@@ -113,44 +112,35 @@ export function* insertRows<Name extends TableName>(table: Name, rows: readonly 
   const names = Object.keys(columns);
   const changed = names.filter((name) => !key?.split(", ").includes(name));
   const upsert = key ? `ON CONFLICT (${key}) DO UPDATE SET ${changed.map((name) => `${name} = excluded.${name}`)}` : "";
-  yield sql`INSERT INTO ${raw(`${table} (${names})`)} SELECT * FROM ${rowsOf(columns, rows)} AS new WHERE true ${raw(upsert)}`;
+  // For a SELECT, SQLite would copy each page that a row changes to a statement journal.
+  const values = byDialect(sql`VALUES (${rowValues(names, rows)})`, sql`SELECT * FROM ${rowsOf(columns, rows)} AS new`);
+  yield sql`INSERT INTO ${raw(`${table} (${names})`)} ${values} ${raw(upsert)}`;
 }
 
 /** Sets the columns that the first row has, in the rows with these ids. */
 export function* updateRows<Name extends TableName>(table: Name, rows: readonly TableRow<Name>[]): Steps {
   if (rows.length === 0) return;
   const columns = columnsOf(table, rows);
-  const assignments = Object.keys(columns).flatMap((name) => (name === "id" ? [] : `${name} = new.${name}`));
-  yield sql`UPDATE ${raw(`${table} SET ${assignments}`)} FROM ${rowsOf(columns, rows)} AS new WHERE ${raw(table)}.id = new.id`;
+  const names = Object.keys(columns).filter((name) => name !== "id");
+  const assignments = raw(`${table} SET ${names.map((name) => `${name} = new.${name}`)}`);
+  yield byDialect(
+    sql`UPDATE ${raw(`${table} SET (${names})`)} = (${rowValues(names, rows)}) WHERE id = ${rowValues(["id"], rows)}`,
+    sql`UPDATE ${assignments} FROM ${rowsOf(columns, rows)} AS new WHERE ${raw(table)}.id = new.id`,
+  );
 }
 
 /** Ids for rows that are about to be inserted. */
 export function* newIds(table: "urls" | "versions", count: number): Steps<number[]> {
   if (count === 0) return [];
-  const last = sql`coalesce((SELECT seq FROM sqlite_sequence WHERE name = ${table}), 0)`;
-  return yield* selectColumn<number>(
+  const ids = yield* selectColumn<number>(
     byDialect(
-      sql`SELECT ${last} + key + 1 FROM json_each(${JSON.stringify(new Array(count))})`,
+      sql`SELECT coalesce((SELECT seq FROM sqlite_sequence WHERE name = ${table}), 0) + 1`,
       sql`SELECT nextval(${`${table}_id_seq`}) FROM generate_series(1, ${count})`,
     ),
   );
-}
-
-/** The form in which a URL is indexed. PostgreSQL's index takes no long key, so there it is shortened. */
-export function urlKey(url: string | Sql): Sql {
-  return byDialect(sql`${url}`, sql`key_of(${url})`);
-}
-
-export function isUrlAmong(column: Sql, urls: readonly string[]): Sql {
-  return sql`${urlKey(column)} ${byDialect(among(urls), sql`= ANY(array(SELECT key_of(unnest(${urls}::text[]))))`)}`;
-}
-
-export function idOfUrl(url: string | Sql): Sql {
-  return sql`(SELECT known.id FROM urls known WHERE ${urlKey(sql`known.url`)} = ${urlKey(url)})`;
-}
-
-export function idsOfUrls(urls: readonly string[]): Sql {
-  return sql`SELECT id FROM urls WHERE ${isUrlAmong(sql`url`, urls)}`;
+  // A file has one writer, whose ids follow on from the first.
+  while (ids.length < count) ids.push(ids[0] + ids.length);
+  return ids;
 }
 
 /** The URLs with these ids, in the same order. Those that are gone are left out. */
@@ -175,12 +165,12 @@ export function databaseTime(): Sql {
   return byDialect(sql`${Date.now()}`, sql`(extract(epoch FROM clock_timestamp()) * 1000)::bigint`);
 }
 
-/** A version's links are stored as varints: for each, the id of its target and its flags. */
-export function encodeTargets({ urls, flags }: Links, idOf: (url: string) => number): Uint8Array {
-  return packVarints(urls.flatMap((url, i) => [idOf(url), flags[i]]));
-}
-
+/** Reads what `CommitUrlIds.encode` wrote. */
 export function decodeTargets(bytes: Uint8Array): { targets: number[]; flags: number[] } {
-  const values = unpackVarints(bytes);
-  return { targets: values.filter((_, i) => i % 2 === 0), flags: values.filter((_, i) => i % 2 === 1) };
+  const [targets, flags]: number[][] = [[], []];
+  for (const reader = new ByteReader(bytes); !reader.done; ) {
+    targets.push(reader.varint());
+    flags.push(reader.varint());
+  }
+  return { targets, flags };
 }

@@ -6,7 +6,8 @@ import { logForOpenSearch } from "./page-rows.ts";
 import { PAGE_TABLES, type Packed, type StoredPage } from "./pages.ts";
 import { among, raw, rowsOf, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, type Steps, selectColumn } from "./sql-database.ts";
-import { idsOfUrls, insertRows, TABLES, updateRows } from "./tables.ts";
+import { insertRows, TABLES, updateRows } from "./tables.ts";
+import { idsOfUrls } from "./url-index.ts";
 import { CURRENT_PAGES, IS_CURRENT, isSpace, storedCentre } from "./vector-rows.ts";
 
 /** The centre is taken once, from so many vectors. Until then codes are plain signs, which only makes them score high. */

@@ -25,6 +25,8 @@ export interface CrawlEntry {
 export interface QueuedUrl extends CrawlEntry {
   /** Whether the source already holds a page at this URL. */
   held: boolean;
+  /** Whether the URL had neither a response nor content on record when its queue was read. */
+  isUnfetched?: boolean;
 }
 
 export interface StoredEntry extends QueuedUrl {

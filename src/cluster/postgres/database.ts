@@ -69,6 +69,10 @@ export class PostgresDatabase extends SqlDatabase {
     return this.write(lock, (session) => session.perform(steps()));
   }
 
+  readAndTidy<Result>(steps: () => Steps<Result>): Promise<Result> {
+    return this.#persistently((session) => session.perform(steps()));
+  }
+
   close(): Promise<void> {
     return this.#pool.close();
   }
@@ -116,6 +120,7 @@ class PostgresSession extends SqlRunner {
   async all<Row>(statement: Sql): Promise<Row[]> {
     const rendering: Rendering = { dialect: "postgres", values: [] };
     const text = statement.render(rendering);
+    if (text === "") return [];
     const results = await this.#client.query(text, rendering.values.map(withoutNul)).catch((error) => {
       throw new PostgresFailure(error, this.#label);
     });

@@ -1,7 +1,7 @@
-import { hostQueuesOf } from "../../storage/crawl.ts";
+import { hostQueuesOf } from "../../storage/host-queues.ts";
 import { rowsOf, sql } from "../../storage/sql.ts";
 import { selectColumn } from "../../storage/sql-database.ts";
-import { idOfUrl } from "../../storage/tables.ts";
+import { idOfUrl } from "../../storage/url-index.ts";
 import type { ServerAddress } from "../address.ts";
 import type {
   CrawlPlan,

@@ -1,5 +1,6 @@
 import { ConditionVariable } from "../../base/async.ts";
 import { entryOf, Heap } from "../../base/collections.ts";
+import type { HeadUrl } from "../../storage/host-queues.ts";
 import type { Store } from "../../storage/store.ts";
 import type { HostQueue, QueuedUrl } from "../../storage/visits.ts";
 
@@ -31,8 +32,8 @@ interface BackQueue {
   state: "idle" | "waiting" | "open";
   /** Whether URLs may have been added since its head was read. */
   isStale: boolean;
-  /** The URLs that were handed out, and are still queued in the store. */
-  leased: Set<string>;
+  /** The ids of the URLs that were handed out, and are still queued in the store. */
+  leased: Set<number>;
   fetching: number;
   room: ConditionVariable;
 }
@@ -87,10 +88,9 @@ export class Frontier {
     try {
       while (queue.isStale && this.#isServed(queue)) {
         queue.isStale = false;
-        const leased = new Set(queue.leased);
-        const head = await this.#setup.store.crawl.head(queue.hostQueue, HEAD_SIZE + leased.size);
-        queue.isStale ||= head.length === HEAD_SIZE + leased.size;
-        for (const queued of head) if (!leased.has(queued.url)) await this.#handOut(queue, queued);
+        const head = await this.#setup.store.crawl.head(queue.hostQueue, HEAD_SIZE, [...queue.leased]);
+        queue.isStale ||= head.length === HEAD_SIZE;
+        for (const queued of head) await this.#handOut(queue, queued);
       }
     } catch (error) {
       this.#setup.onError(error);
@@ -102,11 +102,11 @@ export class Frontier {
     this.#progress.wake();
   }
 
-  async #handOut(queue: BackQueue, queued: QueuedUrl): Promise<void> {
+  async #handOut(queue: BackQueue, queued: HeadUrl): Promise<void> {
     while (this.#isServed(queue) && queue.fetching >= this.#setup.widthOf(queue.hostQueue)) await queue.room.wait();
     if (!this.#isServed(queue)) return;
     const { fetched, stored } = await this.#setup.start(queued);
-    queue.leased.add(queued.url);
+    queue.leased.add(queued.id);
     queue.fetching++;
     this.#leased++;
     void fetched.then(() => {
@@ -114,7 +114,7 @@ export class Frontier {
       queue.room.wake();
     });
     void stored.then(() => {
-      queue.leased.delete(queued.url);
+      queue.leased.delete(queued.id);
       // The store keeps a URL queued if a shorter way to it was found meanwhile.
       if (queue.leased.size === 0) this.add(queue.hostQueue);
       this.#leased--;

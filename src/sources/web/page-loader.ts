@@ -46,6 +46,8 @@ interface LoadRequest {
   traps: TrapDetector;
   /** What was checked at or after this time is not asked for again. */
   freshSince: number;
+  /** Whether the store is sure to have no record of the URL. */
+  isFirstVisit: boolean;
   /** Is called with the body's size once the host is no longer needed. */
   onFetched(bytes: number): void;
 }
@@ -56,7 +58,7 @@ interface LoadRequest {
  */
 export async function loadPage(request: LoadRequest): Promise<FetchResult> {
   const { context, queued, resolved } = request;
-  const known = await context.store.crawl.known(queued.url);
+  const known = request.isFirstVisit ? null : await context.store.crawl.known(queued.url);
   const withStoredLinks = async (result: FetchResult): Promise<FetchResult> => {
     if (!known?.version) return result;
     return {
@@ -128,8 +130,8 @@ async function fetchPage(request: LoadRequest, known: UrlRecord | null): Promise
   if (result.kind === "redirect") return redirected(request, tokens.mask(result.url), response);
   if (result.kind === "unsupported") return unsupported(result.detail, status);
   if (result.kind === "failed") return missed("failed", result.reason, result.detail, { status });
-  const links = { ...result.links, urls: result.links.urls.map((link) => tokens.mask(link)) };
-  return contentFound(request, known, { ...result, links }, head);
+  result.links.urls = tokens.maskAll(result.links.urls);
+  return contentFound(request, known, result, head);
 }
 
 /** Asks only for a body that differs from the one that came with the `stored` headers. */

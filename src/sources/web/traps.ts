@@ -1,4 +1,4 @@
-import { lruCache } from "../../base/cache.ts";
+import { GenerationalCache } from "../../base/generational-cache.ts";
 import { hashText } from "../../base/hash.ts";
 import type { ParsedResponse } from "../../formats/parse-response.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRecord } from "../../storage/visits.ts";
@@ -30,13 +30,17 @@ export class ShingleBloomFilter {
       this.#bits.fill(0);
       this.#filled = 0;
     }
-    const before = this.#filled;
-    for (const hash of hashes) {
-      const bit = (hash ^ salt) & (FILTER_BITS - 1);
-      if ((this.#bits[bit >> 3] & (1 << (bit & 7))) === 0) this.#filled++;
-      this.#bits[bit >> 3] |= 1 << (bit & 7);
+    const bits = this.#bits;
+    let added = 0;
+    // With no branch on what is read, the processor waits for many cache misses at once.
+    for (let i = 0; i < hashes.length; i++) {
+      const bit = (hashes[i] ^ salt) & (FILTER_BITS - 1);
+      const byte = bits[bit >> 3];
+      added += (~byte >> (bit & 7)) & 1;
+      bits[bit >> 3] = byte | (1 << (bit & 7));
     }
-    return this.#filled - before;
+    this.#filled += added;
+    return added;
   }
 }
 
@@ -48,13 +52,13 @@ export class ShingleBloomFilter {
 export class TrapDetector {
   readonly #seen: ShingleBloomFilter;
   readonly #salt: number;
-  readonly #streaks = lruCache<string, number>(50_000);
+  readonly #streaks = new GenerationalCache<string, number>(50_000);
   /** By pattern, how many more of its latest pages had no new word than had a stray one. */
-  readonly #repetition = lruCache<string, number>(50_000);
+  readonly #repetition = new GenerationalCache<string, number>(50_000);
   /** By URL, the pattern of the redundant page that it was found on. */
-  readonly #redundantFinders = lruCache<string, string>(50_000);
+  readonly #redundantFinders = new GenerationalCache<string, string>(50_000);
   /** By the file name of a page that had something to say, how many copies of it may still be excused. */
-  readonly #copiesLeft = lruCache<string, number>(100_000);
+  readonly #copiesLeft = new GenerationalCache<string, number>(100_000);
 
   constructor(seen: ShingleBloomFilter, seed: string) {
     this.#seen = seen;
@@ -86,8 +90,9 @@ export class TrapDetector {
   }
 
   refusalOf({ url, redundantRun }: CrawlEntry): Cause | null {
+    if (redundantRun === 0) return null;
     const streak = this.#streaks.get(patternOf(url)) ?? 0;
-    if (redundantRun === 0 || streak < (redundantRun === 1 ? STREAK.afterOne : STREAK.afterChain)) return null;
+    if (streak < (redundantRun === 1 ? STREAK.afterOne : STREAK.afterChain)) return null;
     return {
       reason: "trap",
       detail: "only pages with no new text lead to it; list it in a sitemap, or give it as a source",

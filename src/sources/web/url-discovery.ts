@@ -1,4 +1,4 @@
-import { lruCache } from "../../base/cache.ts";
+import { GenerationalCache } from "../../base/generational-cache.ts";
 import { ACTION, ASSET, INVISIBLE, LISTING, NOFOLLOW } from "../../document/link-flags.ts";
 import { isOnlyAsset } from "../../document/links.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRole } from "../../storage/visits.ts";
@@ -34,8 +34,8 @@ export class UrlDiscovery {
   readonly #webSources: WebSources;
   readonly #budget: Budget;
   // Most links lead where many have led before. A link is worth storing only if it is a shorter way than the last.
-  readonly #best = lruCache<string, number>(REMEMBERED_URLS);
-  readonly #assets = lruCache<string, true>(REMEMBERED_URLS);
+  readonly #best = new GenerationalCache<string, number>(REMEMBERED_URLS);
+  readonly #assets = new GenerationalCache<string, true>(REMEMBERED_URLS);
   readonly #thisYear = new Date().getUTCFullYear();
 
   constructor(resolved: ResolvedSource, webSources: WebSources, budget: Budget) {
@@ -57,15 +57,17 @@ export class UrlDiscovery {
     const redundantRun = redundant ? Math.min(from.redundantRun + 1, REDUNDANT_RANGE - 1) : 0;
     const discovered: DiscoveredUrl[] = [];
     for (let i = start; i < Math.min(end, links.urls.length); i++) {
-      const [url, flags] = [links.urls[i], links.flags[i]];
+      const url = links.urls[i];
+      const flags = links.flags[i];
       const isAsset = flags & ASSET ? options.assets : followsLinks && this.#isDownload(url, flags, pageDepth);
       if (isAsset) discovered.push(...this.#fromAsset(from, url, kind === "asset" ? from.redundantRun + 1 : 0));
       if (!followsLinks || isOnlyAsset(flags) || (isAsset && looksBinary(url))) continue;
       const role: UrlRole = flags & LISTING && takesListings ? "listing" : "page";
       if (role === "page" && flags & INVISIBLE && (flags & LISTING || !crawlScope.inScope(url))) continue;
       const depth = role === "page" ? pageDepth : isListing ? from.depth + 1 : 0;
-      const link = this.#link({ source: source.id, url, role, depth, redundantRun }, from.url, flags, linkDates[i]);
-      if (link) discovered.push(link);
+      const date = linkDates[i] ?? null;
+      if (this.#isNews(url, role, depth, redundantRun, date))
+        discovered.push(this.#link({ source: source.id, url, role, depth, redundantRun }, from.url, flags, date));
     }
     return discovered;
   }
@@ -76,8 +78,8 @@ export class UrlDiscovery {
     if (this.#isDownload(url, 0, from.depth)) return this.#fromAsset(from, url, 0);
     const role = from.role === "seed" ? "page" : from.role;
     const { source, depth, redundantRun } = from;
-    const link = this.#link({ source, url, role, depth, redundantRun }, from.url, INVISIBLE);
-    return link ? [link] : [];
+    if (!this.#isNews(url, role, depth, redundantRun, null)) return [];
+    return [this.#link({ source, url, role, depth, redundantRun }, from.url, INVISIBLE)];
   }
 
   /** The sitemaps that robots.txt announces, and the usual places for one. */
@@ -91,7 +93,7 @@ export class UrlDiscovery {
     const offersAs = (role: UrlRole, hrefs: readonly string[]): DiscoveredUrl[] =>
       hrefs.flatMap((href) => {
         const target = normalizeUrl(href, origin);
-        return (target && this.#link(newEntry(source.id, target, role), null, INVISIBLE)) || [];
+        return target ? this.#link(newEntry(source.id, target, role), null, INVISIBLE) : [];
       });
     return [...offersAs("listing", announced), ...offersAs("guess", guesses)];
   }
@@ -112,18 +114,21 @@ export class UrlDiscovery {
     return [{ ...entry, priority: priorityOf(entry), refusal, foundOn: from.url, date: null }];
   }
 
-  #link(entry: CrawlEntry, foundOn: string | null, flags: number, date: number | null = null): DiscoveredUrl | null {
-    const { url, role, depth, redundantRun } = entry;
+  /** Whether a link tells the store anything that an earlier one has not. */
+  #isNews(url: string, role: UrlRole, depth: number, redundantRun: number, date: number | null): boolean {
     const best = role === "page" ? this.#best.get(url) : undefined;
-    if (best === REFUSED_FOR_GOOD) return null;
-    const isNoShorter =
-      best !== undefined && Math.floor(best / REDUNDANT_RANGE) <= depth && best % REDUNDANT_RANGE <= redundantRun;
-    if (isNoShorter && date === null) return null;
+    if (best === undefined) return true;
+    if (best === REFUSED_FOR_GOOD) return false;
+    return date !== null || Math.floor(best / REDUNDANT_RANGE) > depth || best % REDUNDANT_RANGE > redundantRun;
+  }
+
+  #link(entry: CrawlEntry, foundOn: string | null, flags: number, date: number | null = null): DiscoveredUrl {
+    const { source, url, role, depth, redundantRun } = entry;
     const lasting = this.#resolved.crawlScope.refusalOf({ url, role, depth: 0 }) ?? this.#shapeRefusal(entry, flags);
     const refusal = lasting ?? this.#linkRefusal(entry, flags);
     if (role === "page" && (lasting || !refusal))
       this.#best.set(url, lasting ? REFUSED_FOR_GOOD : depth * REDUNDANT_RANGE + redundantRun);
-    return { ...entry, priority: priorityOf(entry), refusal, foundOn, date };
+    return { source, url, role, depth, redundantRun, priority: priorityOf(entry), refusal, foundOn, date };
   }
 
   #shapeRefusal({ url, role }: CrawlEntry, flags: number): Cause | null {

@@ -43,6 +43,8 @@ export class VisitPipeline {
   active = 0;
   readonly #context: CrawlContext;
   readonly #inFlight = new Map<string, Promise<unknown>>();
+  /** The URLs that were visited out of turn, at the end of a redirect. */
+  readonly #visitedEarly = new Set<string>();
   readonly #unstored = { visits: 0, bytes: 0 };
   readonly #room = new ConditionVariable();
 
@@ -66,6 +68,7 @@ export class VisitPipeline {
       let options: VisitOptions = { freshSince: crawl.resolved.source.startedAt ?? 0, refusal, onFetched };
       for (let at: QueuedUrl | null = queued; at; ) {
         const { next }: Visited = await this.visit(crawl, at, options);
+        if (next) this.#visitedEarly.add(next.url);
         at = next && { ...queued, url: next.url };
         options = { freshSince: NEVER, refusal };
       }
@@ -102,9 +105,10 @@ export class VisitPipeline {
     this.active++;
     try {
       const resolved = context.webSources.narrowestFor(queued.url, crawl.resolved);
+      const [{ traps }, isFirstVisit] = [crawl, this.#isFirstVisit(queued)];
       const result = refusal
         ? refused(refusal)
-        : await loadPage({ context, queued, resolved, traps: crawl.traps, freshSince, onFetched: markFetched });
+        : await loadPage({ context, queued, resolved, traps, freshSince, isFirstVisit, onFetched: markFetched });
       markFetched(0);
       return await this.#store(crawl, queued, review ? await review(result) : result);
     } finally {
@@ -113,6 +117,11 @@ export class VisitPipeline {
       this.#unstored.bytes -= unstoredBytes ?? 0;
       this.#room.wake();
     }
+  }
+
+  /** Since its queue was read, another source or a redirect may have led to the URL. */
+  #isFirstVisit({ url, isUnfetched = false }: QueuedUrl): boolean {
+    return isUnfetched && this.#context.webSources.all.length === 1 && !this.#visitedEarly.has(url);
   }
 
   #refusalOf(crawl: SourceCrawlState, queued: QueuedUrl): Cause | null {

@@ -34,6 +34,7 @@ export class WebSources {
 
   /** The source whose options `url` is fetched with: the narrowest that covers it, or else `finder`. */
   narrowestFor(url: string, finder: ResolvedSource): ResolvedSource {
+    if (this.all.length === 1) return finder;
     for (const key of enclosingScopeKeys(url)) {
       for (const other of this.#byScope.get(key) ?? []) {
         if ((other.crawlScope.narrowness - finder.crawlScope.narrowness || byAge(finder, other)) <= 0) return finder;
@@ -91,6 +92,10 @@ class SeedTokenMask {
 
   mask<Url extends string | null>(url: Url): Url {
     return (url && replaceParameters(url, this.#masks)) as Url;
+  }
+
+  maskAll(urls: string[]): string[] {
+    return this.#masks.size === 0 ? urls : urls.map((url) => this.mask(url));
   }
 
   reveal(url: string): string {

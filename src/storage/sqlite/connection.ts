@@ -3,9 +3,11 @@ import { dirname } from "node:path";
 import Database from "#sqlite";
 import { entryOf } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
+import { hostnameOf } from "../../url/parts.ts";
 import { type Rendering, RowParameter, type Sql } from "../sql.ts";
 import type { Steps } from "../sql-database.ts";
 import { explainSqliteError, foreignFile, readOnlyFile } from "./errors.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { BUSY_TIMEOUT_MS, chooseJournal, isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS } from "./schema.ts";
 
@@ -80,15 +82,17 @@ export class SqliteConnection {
     const text = statement.render(rendering);
     if (text === "") return [];
     const prepared = this.#statement(text);
-    return (rendering.rows ?? [{}]).flatMap((row: Record<string, unknown>) => {
-      const values = rendering.values.map((given) => {
-        const value = given instanceof RowParameter ? row[given.column] : given;
-        return typeof value === "boolean" ? Number(value) : value;
-      });
-      if (prepared.reader) return prepared.all(values);
-      prepared.run(values);
-      return [];
-    });
+    const { values, rows = [{}] } = rendering;
+    const bound = values.map(toBindable);
+    const slots = values.flatMap((value, at) => (value instanceof RowParameter ? { at, column: value.column } : []));
+    const found: unknown[][] = [];
+    for (const row of rows) {
+      for (const { at, column } of slots) bound[at] = toBindable(row[column]);
+      // The driver reads arguments much sooner than it reads an array's items.
+      if (prepared.reader) found.push(prepared.all(...bound));
+      else prepared.run(...bound);
+    }
+    return found.length === 1 ? found[0] : found.flat();
   }
 
   /** Runs the steps of a transaction that the caller has begun. */
@@ -178,6 +182,7 @@ export class SqliteConnection {
   #use(db: Database.Database): void {
     this.#db = db;
     this.#statements.clear();
+    defineFunctions(db);
     this.#transaction = db.transaction((work) => work());
   }
 
@@ -205,6 +210,15 @@ export class SqliteConnection {
   #statement(sql: string): Database.Statement {
     return entryOf(this.#statements, sql, () => this.db.prepare(sql));
   }
+}
+
+function toBindable(value: unknown): unknown {
+  return typeof value === "boolean" ? Number(value) : value;
+}
+
+function defineFunctions(db: Database.Database): void {
+  db.function("hostname_of", { deterministic: true }, (url) => hostnameOf(String(url)));
+  db.function("fingerprint_of", { deterministic: true }, (url, seed) => fingerprintOf(String(url), Number(seed)));
 }
 
 // An index of an intranet is as secret as the intranet. SQLite gives its side files the same mode.
@@ -258,6 +272,7 @@ function formatVersion(db: Database.Database, path: string): number {
 
 function migrate(db: Database.Database, path: string): void {
   db.pragma("page_size = 8192");
+  defineFunctions(db);
   db.transaction(() => {
     // Another process may have got here first.
     const version = formatVersion(db, path);

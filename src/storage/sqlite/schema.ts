@@ -159,6 +159,53 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX chunked_pages_revision ON chunked_pages (revision);
   `,
+  `
+  -- Only a new table can lose the unique index on its URLs. It takes over the old one's last id.
+  DROP VIEW searchable;
+  ALTER TABLE urls RENAME TO old_urls;
+  CREATE TABLE urls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    url TEXT NOT NULL,
+    first_seen INTEGER NOT NULL,
+    found_on INTEGER,
+    listed_date INTEGER,
+    checked_at INTEGER,
+    miss TEXT,
+    reason TEXT,
+    detail TEXT,
+    status INTEGER,
+    redirect INTEGER,
+    barren INTEGER NOT NULL DEFAULT 0,
+    version INTEGER
+  ) STRICT;
+  UPDATE sqlite_sequence SET name = 'urls' WHERE name = 'old_urls';
+  INSERT INTO urls SELECT * FROM old_urls;
+  DROP TABLE old_urls;
+  CREATE VIEW searchable AS
+    SELECT id, url, coalesce(previous_version, version) AS version, listed_date, rank, template
+    FROM pages JOIN urls USING (id) WHERE hidden IS NULL;
+
+  INSERT INTO settings VALUES ('fingerprint_seed', random() & 0xfffffffffffff), ('buffered_items', 0);
+  CREATE TABLE fingerprints (
+    level INTEGER NOT NULL,
+    fingerprint INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    PRIMARY KEY (level, fingerprint, id)
+  ) STRICT, WITHOUT ROWID;
+  INSERT INTO fingerprints
+    SELECT 2, fingerprint_of(url, (SELECT value FROM settings WHERE name = 'fingerprint_seed')), id FROM urls ORDER BY 2;
+
+  CREATE TABLE queue (
+    level INTEGER NOT NULL,
+    source INTEGER NOT NULL,
+    host TEXT NOT NULL,
+    priority INTEGER NOT NULL,
+    url INTEGER NOT NULL,
+    PRIMARY KEY (level, source, host, priority, url)
+  ) STRICT, WITHOUT ROWID;
+  INSERT INTO queue SELECT 1, source, queued_on, priority, url FROM entries WHERE queued_on IS NOT NULL;
+  DROP INDEX entries_queue;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

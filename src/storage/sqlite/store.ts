@@ -1,6 +1,6 @@
-import { lruCache } from "../../base/cache.ts";
-import { hostnameOf } from "../../url/parts.ts";
+import { GenerationalCache } from "../../base/generational-cache.ts";
 import type { CommitHook } from "../crawl.ts";
+import { deleteStaleItems } from "../host-queues.ts";
 import { deleteOrphans, nextEdition, scanLinks } from "../page-rows.ts";
 import { among, type Sql, sql } from "../sql.ts";
 import { SqlDatabase, type Steps, selectColumn, type WriteLock } from "../sql-database.ts";
@@ -14,14 +14,13 @@ const CACHED_URL_IDS = 100_000;
 
 /** Runs the stores' SQL on one file. */
 class SqliteDatabase extends SqlDatabase {
-  override readonly urlIds = lruCache<string, number>(CACHED_URL_IDS);
+  override readonly urlIds = new GenerationalCache<string, number>(CACHED_URL_IDS);
   readonly connection: SqliteConnection;
   #dataVersion: unknown;
 
   constructor(path: string) {
     super();
     this.connection = new SqliteConnection(path);
-    this.connection.db.function("hostname_of", { deterministic: true }, (url) => hostnameOf(String(url)));
   }
 
   async all<Row>(statement: Sql): Promise<Row[]> {
@@ -42,6 +41,10 @@ class SqliteDatabase extends SqlDatabase {
       this.urlIds.clear();
       throw error;
     }
+  }
+
+  readAndTidy<Result>(steps: () => Steps<Result>): Promise<Result> {
+    return this.transact("none", steps);
   }
 }
 
@@ -98,6 +101,7 @@ export class SqliteStore extends Store {
       yield sql`DELETE FROM entries WHERE held = 0 AND queued_on IS NULL AND role = ${URL_ROLES.indexOf("page")}
         AND source IN (SELECT id FROM sources WHERE kind = 'web') AND url ${among([...unlinked])}`;
       yield* deleteOrphans(db);
+      yield deleteStaleItems();
       yield sql`DELETE FROM pauses WHERE NOT EXISTS (SELECT 1 FROM urls WHERE instr(url, host))`;
     });
   }

@@ -15,6 +15,11 @@ const BINARY_BYTE = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: how PDF, zip, UTF-16, images and fonts start
 const FILE_SIGNATURE = /^(?:%PDF-|PK\x03\x04|\xff\xfe|\xfe\xff|\x89PNG|GIF8|\xff\xd8\xff|RIFF|wOF[F2])/;
 
+/** Whether `decodeContent` may have anything to undo. */
+export function hasCoding(headers: HttpHeaders): boolean {
+  return headers["content-encoding"] !== undefined || (headers["transfer-encoding"] ?? "chunked") !== "chunked";
+}
+
 /** Undoes `Content-Encoding`, and any compression that `Transfer-Encoding` names. Throws a `FetchFailure`. */
 export async function decodeContent(raw: Buffer, headers: HttpHeaders, maxBytes: number): Promise<Buffer> {
   const codings = [headers["content-encoding"], headers["transfer-encoding"]]

@@ -42,6 +42,7 @@ export class Credentials {
   }
 
   headersFor(url: string): Record<string, string> {
+    if (!this.areGiven && !this.#hasCookies) return {};
     const { cookie = "", ...headers } = this.#isOwn(url) ? this.#headers : ({} as Record<string, string>);
     const fresh = this.#hasCookies ? this.#jarFor(url).getCookiesSync(url) : [];
     // A session that the server has renewed replaces the one that was typed.
@@ -53,7 +54,8 @@ export class Credentials {
   }
 
   keepCookies(url: string, headers: HttpHeaders): void {
-    for (const line of [headers["set-cookie"] ?? []].flat()) {
+    const lines = headers["set-cookie"] ?? [];
+    for (const line of typeof lines === "string" ? [lines] : lines) {
       this.#jarFor(url).setCookieSync(line, url, { ignoreError: true });
       this.#hasCookies = true;
       this.wasSentCookie = true;
@@ -62,11 +64,11 @@ export class Credentials {
 
   /** A response's descriptive headers, less any that echo a secret. */
   storable(headers: HttpHeaders): HttpHeaders {
+    const descriptive = descriptiveHeaders(headers);
+    if (this.#secrets.length === 0) return descriptive;
     const isSecret = (value: string): boolean =>
       this.#secrets.some((secret) => secret.length >= MIN_SECRET_LENGTH && value.includes(secret));
-    return Object.fromEntries(
-      Object.entries(descriptiveHeaders(headers)).filter(([, value]) => !isSecret(String(value))),
-    );
+    return Object.fromEntries(Object.entries(descriptive).filter(([, value]) => !isSecret(String(value))));
   }
 
   #isOwn(url: string): boolean {

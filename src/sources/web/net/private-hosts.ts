@@ -12,19 +12,22 @@ export async function resolvesToPrivate(hostname: string): Promise<boolean> {
 
 /** Which hosts may be private without `--allow-private`: those that a person named, and the rest of a private one's domain. */
 export class PrivateHostPolicy {
+  readonly #seeds: ReadonlySet<string>;
   readonly #seedsByDomain = new Map<string, string[]>();
   readonly #privateDomains = new Map<string, Promise<boolean>>();
   readonly #isPrivate: (hostname: string) => Promise<boolean>;
 
   constructor(seedHostnames: Iterable<string>, isPrivate = resolvesToPrivate) {
     this.#isPrivate = isPrivate;
-    for (const hostname of seedHostnames) entryOf(this.#seedsByDomain, domainOf(hostname), () => []).push(hostname);
+    this.#seeds = new Set(seedHostnames);
+    for (const hostname of this.#seeds) entryOf(this.#seedsByDomain, domainOf(hostname), () => []).push(hostname);
   }
 
   async allow(hostname: string): Promise<boolean> {
+    if (this.#seeds.has(hostname)) return true;
     const domain = domainOf(hostname);
     const seeds = this.#seedsByDomain.get(domain);
-    if (!seeds || seeds.includes(hostname)) return seeds !== undefined;
+    if (!seeds) return false;
     return entryOf(this.#privateDomains, domain, async () =>
       (await Promise.all(seeds.map(this.#isPrivate))).includes(true),
     );

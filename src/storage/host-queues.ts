@@ -1,0 +1,91 @@
+// The order in which queued URLs are handed out. `entries.queued_on` alone says whether a URL is queued, and PostgreSQL
+// has an index on it. A file has the table `queue` in place of that, so that a commit need not write to the head and the
+// tail of each host's queue. As in Mercator, new items gather in a buffer, which is appended to the queues in one sorted
+// batch. An item whose entry has moved on is skipped, and deleted with its neighbours when the head is next read.
+
+import { among, byDialect, rowValues, type Sql, sql, sqliteOnly } from "./sql.ts";
+import { type Steps, select, selectColumn } from "./sql-database.ts";
+import { type HostQueue, type QueuedUrl, URL_ROLES } from "./visits.ts";
+
+/** The values of `queue.level`. */
+const BUFFER = sql`0`;
+const APPENDED = sql`1`;
+const BUFFER_ITEMS = 16_384;
+
+/** The entry for which a row of `queue` stands, unless that row is stale. */
+const IS_ENTRY_OF_ITEM = sql`entries.source = queue.source AND entries.url = queue.url AND queued_on = host
+  AND entries.priority = queue.priority`;
+const IS_STALE = sql`NOT EXISTS (SELECT 1 FROM entries WHERE ${IS_ENTRY_OF_ITEM})`;
+
+/** A URL at the head of a queue. */
+export interface HeadUrl extends QueuedUrl {
+  id: number;
+}
+
+interface HeadRow extends Omit<HeadUrl, "source" | "role"> {
+  priority: number;
+  role: number;
+}
+
+export function hostQueuesOf(source: number): Sql {
+  return sql`SELECT source, queued_on AS host, min(priority) AS priority FROM entries
+    WHERE source = ${source} AND queued_on IS NOT NULL GROUP BY source, queued_on`;
+}
+
+/** For entries that have just been queued, or have got another priority. */
+export function* enqueue(entries: readonly object[]): Steps {
+  if (entries.length === 0) return;
+  const item = rowValues(["source", "queued_on", "priority", "url"], entries);
+  yield sqliteOnly(sql`INSERT OR IGNORE INTO queue VALUES (${BUFFER}, ${item})`);
+  const [buffered = 0] = yield* selectColumn<number>(
+    sqliteOnly(
+      sql`UPDATE settings SET value = value + ${entries.length} WHERE name = 'buffered_items' RETURNING value`,
+    ),
+  );
+  if (buffered < BUFFER_ITEMS) return;
+  yield sql`INSERT OR IGNORE INTO queue SELECT ${APPENDED}, source, host, priority, url FROM queue WHERE level = ${BUFFER}`;
+  yield sql`DELETE FROM queue WHERE level = ${BUFFER}`;
+  yield sql`UPDATE settings SET value = 0 WHERE name = 'buffered_items'`;
+}
+
+/** For a source whose entries were queued or taken out all at once. */
+export function* rebuildQueues(source: number): Steps {
+  yield sqliteOnly(sql`DELETE FROM queue WHERE level IN (${BUFFER}, ${APPENDED}) AND source = ${source}`);
+  yield sqliteOnly(sql`INSERT INTO queue SELECT ${APPENDED}, source, queued_on, priority, url FROM entries
+    WHERE source = ${source} AND queued_on IS NOT NULL ORDER BY queued_on, priority, url`);
+}
+
+export function deleteStaleItems(): Sql {
+  return sqliteOnly(sql`DELETE FROM queue WHERE ${IS_STALE}`);
+}
+
+/** The first URLs of a queue, other than those with the ids in `except`. */
+export function* readHead({ source, host }: HostQueue, limit: number, except: readonly number[]): Steps<HeadUrl[]> {
+  const itemsIn = (level: Sql): Sql => sql`
+    SELECT queue.priority, queue.url, role, depth, barren_run, held FROM queue CROSS JOIN entries ON ${IS_ENTRY_OF_ITEM}
+    WHERE level = ${level} AND queue.source = ${source} AND host = ${host} AND NOT queue.url ${among(except)}`;
+  const items = byDialect(
+    sql`${itemsIn(BUFFER)} UNION ${itemsIn(APPENDED)}`,
+    sql`SELECT * FROM entries WHERE source = ${source} AND queued_on = ${host} AND NOT url ${among(except)}`,
+  );
+  const rows = yield* select<HeadRow>(sql`
+    SELECT urls.id, urls.url, priority, role, depth, barren_run AS "redundantRun", held,
+      coalesce(checked_at, version) IS NULL AS "isUnfetched"
+    FROM (${items} ORDER BY ${byDialect(sql`1, 2`, sql`priority, url`)} LIMIT ${limit}) AS head JOIN urls ON urls.id = head.url
+    ORDER BY priority, head.url`);
+  const last = rows.at(limit - 1);
+  yield sqliteOnly(sql`DELETE FROM queue WHERE level IN (${BUFFER}, ${APPENDED}) AND source = ${source} AND host = ${host}
+    AND ${last ? sql`(priority, url) <= (${last.priority}, ${last.id})` : sql`true`} AND ${IS_STALE}`);
+  return rows.map(({ id, url, role, depth, redundantRun, held, isUnfetched }) => {
+    return {
+      id,
+      source,
+      url,
+      role: URL_ROLES[role],
+      depth,
+      redundantRun,
+      held: Boolean(held),
+      isUnfetched: Boolean(isUnfetched),
+    };
+  });
+}
