@@ -2,7 +2,7 @@
  * What template detection needs of a document: two uint32 for each block, and two more for the description. The first
  * is a hash of the text. The second holds, from the top bit down, the flow (12 bits), length (18) and flags (2).
  */
-import { readUint32, unpackUint32s } from "../base/bytes.ts";
+import { readUint32 } from "../base/bytes.ts";
 import { FLOW_SHIFT, MAX_SUMMARY_LENGTH, SUMMARY_LABEL, SUMMARY_LENGTH_SHIFT, SUMMARY_LINKED } from "./block-format.ts";
 
 export interface BlockSummary {
@@ -15,10 +15,9 @@ export interface BlockSummary {
 }
 
 export function decodeBlockSummaries(bytes: Uint8Array): BlockSummary[] {
-  const values = unpackUint32s(bytes);
   const summaries: BlockSummary[] = [];
-  for (let i = 0; i < values.length; i += 2) {
-    const packed = values[i + 1];
+  for (let at = 4; at < bytes.length; at += 8) {
+    const packed = readUint32(bytes, at) | 0;
     const length = (packed >>> SUMMARY_LENGTH_SHIFT) & MAX_SUMMARY_LENGTH;
     summaries.push({
       length,
@@ -30,9 +29,12 @@ export function decodeBlockSummaries(bytes: Uint8Array): BlockSummary[] {
   return summaries;
 }
 
-/** The text hash of each block, cut to 31 bits so that V8 stores it as a small integer. */
-export function blockHashesOf(bytes: Uint8Array): number[] {
-  const hashes: number[] = [];
-  for (let at = 0; at < bytes.length; at += 8) hashes.push(readUint32(bytes, at) >> 1);
-  return hashes;
+/** The description counts as one more block. */
+export function blockCountOf(bytes: Uint8Array): number {
+  return bytes.length >> 3;
+}
+
+/** The hash of a block's text, cut to 31 bits so that V8 stores it as a small integer. */
+export function blockHashOf(bytes: Uint8Array, block: number): number {
+  return readUint32(bytes, 8 * block) >> 1;
 }

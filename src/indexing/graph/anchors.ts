@@ -1,5 +1,4 @@
-import { addTo, entryOf } from "../../base/collections.ts";
-import { type Grouping, groupByKey } from "../../base/int-list.ts";
+import { type Grouping, groupByKey, type IntList } from "../../base/int-list.ts";
 import { SubstringCache } from "../../base/substring-cache.ts";
 import { IntTripleCounter } from "../../base/triple-counts.ts";
 import { TUNING } from "../../search/tuning.ts";
@@ -31,34 +30,50 @@ export class AnchorTextCollector {
   of(page: number): [text: string, weight: number][] {
     this.#byTarget ??= this.#group();
     const { starts, order } = this.#byTarget;
-    const { seconds: textIds, thirds: origins, counts } = this.#links;
-    const votes = new Map<number, Map<number, number>>();
-    for (let i = starts[page]; i < starts[page + 1]; i++) {
-      const textId = textIds.values[order[i]];
-      const origin = origins.values[order[i]];
-      if (
-        this.#reach.get(this.#siteOf[page], textId, 0) >
-        (origin & 1 ? TUNING.links.maxTargets.inMenu : TUNING.links.maxTargets.inText)
-      )
-        continue;
-      const byHost = entryOf(votes, textId, () => new Map());
-      addTo(byHost, origin >> 1, counts.values[order[i]] * (origin & 1 ? TUNING.links.menuWeight : 1));
+    const textIds = this.#links.seconds.values;
+    const weighed: [string, number][] = [];
+    for (let start = starts[page], end = start; start < starts[page + 1]; start = end) {
+      const textId = textIds[order[start]];
+      while (end < starts[page + 1] && textIds[order[end]] === textId) end++;
+      const units = this.#unitsOf(order, start, end, this.#reach.get(this.#siteOf[page], textId, 0));
+      if (units > 0)
+        weighed.push([this.#texts[textId], Math.min(TUNING.links.maxUnits, Math.max(1, Math.round(units)))]);
     }
-    const weighed = [...votes].map(([textId, byHost]): [string, number] => {
-      let units = 0;
-      for (const count of byHost.values())
-        units += Math.min(TUNING.links.maxUnitsPerHost, TUNING.links.unitsPerDoubling * Math.log2(1 + count));
-      return [this.#texts[textId], Math.min(TUNING.links.maxUnits, Math.max(1, Math.round(units)))];
-    });
     return weighed.sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, TUNING.links.maxTexts);
   }
 
+  /** What the links from `order[start]` up to `order[end]` add up to. They share a target, and a text of this `reach`. */
+  #unitsOf(order: Int32Array, start: number, end: number, reach: number): number {
+    const { maxTargets, menuWeight, maxUnitsPerHost, unitsPerDoubling } = TUNING.links;
+    const origins = this.#links.thirds.values;
+    let units = 0;
+    let votes = 0;
+    for (let i = start; i < end; i++) {
+      const inMenu = origins[order[i]] & 1;
+      if (reach <= (inMenu ? maxTargets.inMenu : maxTargets.inText))
+        votes += this.#links.counts.values[order[i]] * (inMenu ? menuWeight : 1);
+      if (i + 1 < end && origins[order[i + 1]] >> 1 === origins[order[i]] >> 1) continue;
+      units += Math.min(maxUnitsPerHost, unitsPerDoubling * Math.log2(1 + votes));
+      votes = 0;
+    }
+    return units;
+  }
+
+  /** Sorts the links by target, text and origin, and counts the reach of each text. */
   #group(): Grouping {
-    const { firsts: targets, seconds: textIds } = this.#links;
-    const grouping = groupByKey(targets.view(), this.#hostOf.length);
+    const { firsts: targets, seconds: textIds, thirds: origins } = this.#links;
+    const sortBy = ({ values }: IntList, keyCount: number, { order }: Grouping): Grouping =>
+      groupByKey(
+        order.map((link) => values[link]),
+        keyCount,
+        order,
+      );
+    const byOrigin = groupByKey(origins.view(), origins.view().reduce((a, b) => Math.max(a, b), 0) + 1);
+    const grouping = sortBy(targets, this.#hostOf.length, sortBy(textIds, this.#texts.length, byOrigin));
     const lastTargets = new Int32Array(this.#texts.length).fill(-1);
-    for (const link of grouping.order) {
-      const [target, textId] = [targets.values[link], textIds.values[link]];
+    for (let i = 0; i < grouping.order.length; i++) {
+      const target = targets.values[grouping.order[i]];
+      const textId = textIds.values[grouping.order[i]];
       if (lastTargets[textId] !== target) this.#reach.add(this.#siteOf[target], textId, 0);
       lastTargets[textId] = target;
     }

@@ -4,7 +4,7 @@ import { IntList } from "../../base/int-list.ts";
 import { IN_BOILERPLATE, INVISIBLE, NOFOLLOW } from "../../document/link-flags.ts";
 import { forEachLinkText } from "../../document/links.ts";
 import { TUNING } from "../../search/tuning.ts";
-import type { SiteAnalysisStore } from "../../storage/site-analysis.ts";
+import type { PageLinks, SiteAnalysisStore } from "../../storage/site-analysis.ts";
 import { hostOf } from "../../url/parts.ts";
 import { variantOf } from "../../url/variants.ts";
 import { AnchorTextCollector } from "./anchors.ts";
@@ -49,24 +49,25 @@ export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortS
   const starts = new Int32Array(ids.length + 1);
   const targets = new IntList();
   const weights = new ByteWriter();
+  const addLinks = (page: PageLinks): void => {
+    const from = nodeOf(page.id);
+    if (from < 0) return;
+    const arrivals = page.targets.map((target, i) => {
+      const to = nodeOf(isPage(target) ? target : redirectTarget(target, redirects, isPage));
+      if (to < 0 || to === from || page.flags[i] & (NOFOLLOW | INVISIBLE)) return -1;
+      targets.push(to);
+      weights.byte(page.flags[i] & IN_BOILERPLATE ? 1 : 1 / TUNING.links.menuWeight);
+      return to;
+    });
+    if (targets.length > starts[from])
+      forEachLinkText(page.texts, (link, inBoilerplate, all, start, end) => {
+        if (arrivals[link] >= 0) anchors.add(from, arrivals[link], inBoilerplate, all, start, end);
+      });
+    starts[from + 1] = targets.length;
+  };
   for await (const batch of analysis.links()) {
     signal?.throwIfAborted();
-    for (const page of batch) {
-      const from = nodeOf(page.id);
-      if (from < 0) continue;
-      const arrivals = page.targets.map((target, i) => {
-        const to = nodeOf(isPage(target) ? target : redirectTarget(target, redirects, isPage));
-        if (to < 0 || to === from || page.flags[i] & (NOFOLLOW | INVISIBLE)) return -1;
-        targets.push(to);
-        weights.byte(page.flags[i] & IN_BOILERPLATE ? 1 : 1 / TUNING.links.menuWeight);
-        return to;
-      });
-      if (targets.length > starts[from])
-        forEachLinkText(page.texts, (link, inBoilerplate, all, start, end) => {
-          if (arrivals[link] >= 0) anchors.add(from, arrivals[link], inBoilerplate, all, start, end);
-        });
-      starts[from + 1] = targets.length;
-    }
+    batch.forEach(addLinks);
   }
   // A page that went between the two scans has no edges.
   for (let node = 1; node <= ids.length; node++) starts[node] = Math.max(starts[node], starts[node - 1]);

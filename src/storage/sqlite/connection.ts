@@ -4,12 +4,13 @@ import Database from "#sqlite";
 import { entryOf } from "../../base/collections.ts";
 import { ItsyError } from "../../base/errors.ts";
 import { hostnameOf } from "../../url/parts.ts";
-import { type Rendering, RowParameter, type Sql } from "../sql.ts";
+import type { Rendering, Sql } from "../sql.ts";
 import type { Steps } from "../sql-database.ts";
 import { explainSqliteError, foreignFile, readOnlyFile } from "./errors.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { BUSY_TIMEOUT_MS, chooseJournal, isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS } from "./schema.ts";
+import { SharedStatement } from "./shared-statement.ts";
 
 export const IN_MEMORY = ":memory:";
 /** The setting that is 1 in a backup, until something is written to it. */
@@ -30,6 +31,7 @@ export class SqliteConnection {
   /** If so, it follows what others write to the file, and refuses every write of its own. */
   readonly isReadOnly: boolean;
   readonly #statements = new Map<string, Database.Statement>();
+  readonly #sharedStatements = new Map<string, SharedStatement>();
   #db!: Database.Database;
   #transaction!: Database.Transaction<(work: () => unknown) => unknown>;
   #readOnlyFile: ReadOnlySqliteFile | undefined;
@@ -81,18 +83,7 @@ export class SqliteConnection {
     const rendering: Rendering = { dialect: "sqlite", values: [] };
     const text = statement.render(rendering);
     if (text === "") return [];
-    const prepared = this.#statement(text);
-    const { values, rows = [{}] } = rendering;
-    const bound = values.map(toBindable);
-    const slots = values.flatMap((value, at) => (value instanceof RowParameter ? { at, column: value.column } : []));
-    const found: unknown[][] = [];
-    for (const row of rows) {
-      for (const { at, column } of slots) bound[at] = toBindable(row[column]);
-      // The driver reads arguments much sooner than it reads an array's items.
-      if (prepared.reader) found.push(prepared.all(...bound));
-      else prepared.run(...bound);
-    }
-    return found.length === 1 ? found[0] : found.flat();
+    return entryOf(this.#sharedStatements, text, () => new SharedStatement(this.db.prepare(text))).execute(rendering);
   }
 
   /** Runs the steps of a transaction that the caller has begun. */
@@ -182,6 +173,7 @@ export class SqliteConnection {
   #use(db: Database.Database): void {
     this.#db = db;
     this.#statements.clear();
+    this.#sharedStatements.clear();
     defineFunctions(db);
     this.#transaction = db.transaction((work) => work());
   }
@@ -210,10 +202,6 @@ export class SqliteConnection {
   #statement(sql: string): Database.Statement {
     return entryOf(this.#statements, sql, () => this.db.prepare(sql));
   }
-}
-
-function toBindable(value: unknown): unknown {
-  return typeof value === "boolean" ? Number(value) : value;
 }
 
 function defineFunctions(db: Database.Database): void {
