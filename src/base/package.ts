@@ -8,6 +8,12 @@ export function packageFile(path: string): string {
   return require.resolve("#package").replace(/package\.json$/, () => path);
 }
 
+/** Returns a function that loads a dependency when it is first called. It is for one that most runs do not need. */
+export function lazyDependency<Exports>(name: string): () => Exports {
+  let exports: Exports | undefined;
+  return () => (exports ??= require(name) as Exports);
+}
+
 export function packageVersion(): string {
   return require("#package").version;
 }

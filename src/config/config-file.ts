@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { decodeBuffer } from "encoding-sniffer";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
 import { nearest } from "../base/edit-distance.ts";
@@ -43,6 +42,7 @@ export async function loadConfig(path: string, absolutePath = resolve(path)): Pr
   const bytes = await readFile(absolutePath).catch((error) =>
     refuseUsage(`cannot read the configuration ${path} (${messageOf(error)}); check the path`),
   );
+  const { decodeBuffer } = await import("encoding-sniffer");
   try {
     return readConfig(parse(decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" })), path, absolutePath);
   } catch (error) {

@@ -3,9 +3,8 @@ import { sumOf } from "../base/collections.ts";
 import { sumOfCounts } from "../base/format.ts";
 import type { Interstitial } from "../document/interstitials.ts";
 import type { OnStored } from "../sources/batch-committer.ts";
-import { importFolder, type WalkScope } from "../sources/folder/folder-import.ts";
+import type { WalkScope } from "../sources/folder/folder-import.ts";
 import { ownFileTest } from "../sources/lookup.ts";
-import { importRecords } from "../sources/records/record-import.ts";
 import { ResolvedSource } from "../sources/resolved-source.ts";
 import { allHosts, type HostAssignment } from "../sources/web/host-assignment.ts";
 import { WebSources } from "../sources/web/web-sources.ts";
@@ -212,7 +211,8 @@ export class CrawlJob {
     const { store, parsers, indexer } = this.backend;
     const { concurrency, force, onNotice: notify = () => {} } = this.request;
     const { signal } = stop;
-    void parsers.threads.start();
+    // The thread loads its modules while this one loads the crawler.
+    await parsers.threads.start();
     const { crawlWeb } = await import("../sources/web/crawler.ts");
     signal.throwIfAborted();
     const onError = (error: unknown): void => stop.abort(error);
@@ -241,9 +241,11 @@ export class CrawlJob {
     const onStored: OnStored = (visits, committed) => this.#onStored(visits, { ...committed, queueGrowth: 0 });
     const setup = { store: backend.store, parsers: backend.parsers, resolved, signal, onStored };
     if (kind === "archive") return new (await import("../sources/warc/archive-import.ts")).WarcImporter(setup).run();
-    if (kind === "records") return importRecords(setup, () => progress.badLines++);
+    if (kind === "records")
+      return (await import("../sources/records/record-import.ts")).importRecords(setup, () => progress.badLines++);
     // A new kind of source fails to compile here until it has an importer.
     kind satisfies "folder" | "web" | "program";
+    const { importFolder } = await import("../sources/folder/folder-import.ts");
     return importFolder({
       ...setup,
       walkScope: { places: new Set([""]), ...walkScope, mayBeEmpty: request.force || (walkScope?.mayBeEmpty ?? false) },

@@ -5,7 +5,8 @@ import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { DEFAULT_CONCURRENCY } from "../config/defaults.ts";
 import type { Config, EmbedOptions, RunOptions, SourceOptions } from "../config/option-types.ts";
 import { checkOptions, EMBED_OPTIONS, RUN_OPTIONS, SOURCE_OPTIONS } from "../config/options.ts";
-import { type BadOutline, checkSeed, parseSeed, readSeedList, type Seed } from "../sources/seeds.ts";
+import type { BadOutline } from "../sources/seed-list.ts";
+import { checkSeed, parseSeed, type Seed } from "../sources/seeds.ts";
 import type { Source } from "../storage/sources.ts";
 import type { CrawlProgress, CrawlSummary, WatchedChanges } from "./progress.ts";
 import { checkSelectors, configuredSources, type SourceChoice } from "./selection.ts";
@@ -63,7 +64,8 @@ export async function toCrawlRequest(
     ...checkOptions(options, RUN_OPTIONS),
   };
   const known = stored.map(({ seed }) => seed);
-  const listed = (await Promise.all((run.seeds ?? []).map((list) => readSeedList(list, known)))).flat();
+  const readList = async (list: string) => (await import("../sources/seed-list.ts")).readSeedList(list, known);
+  const listed = (await Promise.all((run.seeds ?? []).map(readList))).flat();
   const except = new Set(options.except);
   const mayBeMissing = [...known, ...except];
   const typed = [sources].flat().map((source) => checkSeed(parseSeed(String(source)), String(source), mayBeMissing));

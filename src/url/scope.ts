@@ -1,12 +1,19 @@
-import { getDomain } from "tldts";
+import { lazyDependency } from "../base/package.ts";
 import type { UrlTest } from "./glob.ts";
 import { hostnameOf, hostOf, originOf, pathOf } from "./parts.ts";
 
 export type ScopeKind = "path" | "host" | "domain" | "web";
 
+const tldts = lazyDependency<typeof import("tldts")>("tldts");
+
+/** Whether the host of a URL, or a bare host, ends in one of ICANN's suffixes. */
+export function isPublicDomain(text: string): boolean {
+  return tldts().parse(text).isIcann === true;
+}
+
 /** The registrable domain. Each site on a shared host such as github.io counts as a domain of its own. */
 export function domainOf(hostname: string): string {
-  return getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
+  return tldts().getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
 }
 
 /** The URL of the folder that holds `url`. `/docs` is itself the folder if one of its `links` leads under `/docs/`. */

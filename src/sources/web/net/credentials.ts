@@ -1,9 +1,12 @@
 import { readFileSync } from "node:fs";
-import { decodeBuffer } from "encoding-sniffer";
-import { Cookie, CookieJar } from "tough-cookie";
+import type { Cookie, CookieJar } from "tough-cookie";
 import { ItsyError, messageOf } from "../../../base/errors.ts";
+import { lazyDependency } from "../../../base/package.ts";
 import { descriptiveHeaders, type HttpHeaders } from "../../../document/headers.ts";
 import { hostnameOf, originOf } from "../../../url/parts.ts";
+
+const toughCookie = lazyDependency<typeof import("tough-cookie")>("tough-cookie");
+const sniffer = lazyDependency<typeof import("encoding-sniffer")>("encoding-sniffer");
 
 /** A shorter value would match innocent headers by chance. */
 const MIN_SECRET_LENGTH = 6;
@@ -18,8 +21,7 @@ export class Credentials {
   readonly #headers: Record<string, string> = {};
   readonly #secrets: string[] = [];
   // Cookies ignore ports and may cover a whole domain, so the seed's origin has a jar of its own.
-  readonly #ownJar = newJar();
-  readonly #otherJar = newJar();
+  #jars: { own: CookieJar; other: CookieJar } | undefined;
   #hasCookies = false;
 
   /** Each of `headers` is `Name: value`. `cookieFile` is in the Netscape format that curl and wget write. */
@@ -76,7 +78,8 @@ export class Credentials {
   }
 
   #jarFor(url: string): CookieJar {
-    return this.areFor(url) ? this.#ownJar : this.#otherJar;
+    this.#jars ??= { own: newJar(), other: newJar() };
+    return this.areFor(url) ? this.#jars.own : this.#jars.other;
   }
 
   #loadCookies(path: string, seed: string): void {
@@ -93,7 +96,7 @@ export class Credentials {
     }
     for (const cookie of live) {
       cookie.domain = null;
-      this.#ownJar.setCookieSync(cookie, this.#origins[1], { ignoreError: true });
+      this.#jarFor(seed).setCookieSync(cookie, this.#origins[1], { ignoreError: true });
       this.#secrets.push(cookie.value);
     }
     this.#hasCookies = true;
@@ -105,13 +108,13 @@ export function headerNameOf(header: string): string {
 }
 
 function newJar(): CookieJar {
-  return new CookieJar(undefined, { looseMode: true, rejectPublicSuffixes: false });
+  return new (toughCookie().CookieJar)(undefined, { looseMode: true, rejectPublicSuffixes: false });
 }
 
 function readCookieFile(path: string): Cookie[] {
   let text: string;
   try {
-    text = decodeBuffer(readFileSync(path), { transportLayerEncodingLabel: "utf-8" });
+    text = sniffer().decodeBuffer(readFileSync(path), { transportLayerEncodingLabel: "utf-8" });
   } catch (error) {
     throw new ItsyError(
       "input",
@@ -130,7 +133,7 @@ function readCookieFile(path: string): Cookie[] {
       );
     }
     const expires = Number(expiry) > 0 ? new Date(Math.min(Number(expiry) * 1000, 8e15)) : "Infinity";
-    return new Cookie({
+    return new (toughCookie().Cookie)({
       key,
       value,
       domain: domain.toLowerCase().replace(/:\d+$/, ""),

@@ -20,11 +20,13 @@ export class PrivateHostPolicy {
   constructor(seedHostnames: Iterable<string>, isPrivate = resolvesToPrivate) {
     this.#isPrivate = isPrivate;
     this.#seeds = new Set(seedHostnames);
-    for (const hostname of this.#seeds) entryOf(this.#seedsByDomain, domainOf(hostname), () => []).push(hostname);
   }
 
   async allow(hostname: string): Promise<boolean> {
     if (this.#seeds.has(hostname)) return true;
+    // Most crawls ask for no other host, and so never load the list of public suffixes.
+    if (this.#seedsByDomain.size === 0)
+      for (const seed of this.#seeds) entryOf(this.#seedsByDomain, domainOf(seed), () => []).push(seed);
     const domain = domainOf(hostname);
     const seeds = this.#seedsByDomain.get(domain);
     if (!seeds) return false;
