@@ -57,12 +57,7 @@ export class CrawlStore extends BaseSqlStore {
 
   /** The first URLs of a queue, less those whose ids are in `except`. They stay in it until their visits are committed. */
   head(hostQueue: HostQueue, limit: number, except: readonly number[] = []): Promise<HeadUrl[]> {
-    const { urlIds } = this.db;
-    return this.db.readAndTidy(function* () {
-      const head = yield* readHead(hostQueue, limit, except);
-      for (const { url, id } of head) urlIds?.set(url, id);
-      return head;
-    });
+    return this.db.readAndTidy(() => readHead(hostQueue, limit, except));
   }
 
   /** Null if the URL has neither a response nor content on record. */

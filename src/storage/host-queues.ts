@@ -28,8 +28,20 @@ interface HeadRow extends Omit<HeadUrl, "source" | "role"> {
 }
 
 export function hostQueuesOf(source: number): Sql {
-  return sql`SELECT source, queued_on AS host, min(priority) AS priority FROM entries
-    WHERE source = ${source} AND queued_on IS NOT NULL GROUP BY source, queued_on`;
+  const inLevel = sql`queue.level = hosts.level AND queue.source = ${source}`;
+  // It steps from host to host, and reads only the first item of each.
+  const inFile = sql`
+    WITH RECURSIVE hosts (level, name) AS (
+      VALUES (${BUFFER}, NULL), (${APPENDED}, NULL)
+      UNION SELECT level, (SELECT min(host) FROM queue WHERE ${inLevel} AND host > coalesce(name, '')) FROM hosts)
+    SELECT ${source} AS source, name AS host,
+      min((SELECT priority FROM queue WHERE ${inLevel} AND host = name AND NOT ${IS_STALE} ORDER BY 1)) AS priority
+    FROM hosts GROUP BY name HAVING priority IS NOT NULL`;
+  return byDialect(
+    inFile,
+    sql`SELECT source, queued_on AS host, min(priority) AS priority FROM entries
+      WHERE source = ${source} AND queued_on IS NOT NULL GROUP BY source, queued_on`,
+  );
 }
 
 /** For entries that have just been queued, or have got another priority. */

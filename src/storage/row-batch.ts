@@ -53,7 +53,7 @@ interface EntryRow {
   stamp: string | null;
 }
 
-type Visited = { entry: Pick<CrawlEntry, "url" | "source">; outcome: Outcome | null };
+type Visited = { entry: Pick<CrawlEntry, "url" | "id" | "source">; outcome: Outcome | null };
 type VersionTable = "versions" | "bodies" | "documents" | "links";
 
 const NO_TEMPLATE = new Uint8Array();
@@ -220,7 +220,7 @@ export class CommitRowBatch {
   #meetUrls(visits: readonly Visited[], discovered: readonly DiscoveredUrl[]): void {
     const ids = this.#ids;
     for (const { entry, outcome } of visits) {
-      ids.meet(entry.url, null);
+      ids.meet(entry.url, null, entry.id);
       if (outcome?.kind === "changed") ids.meetLinks(outcome.version.links, entry.url);
       else if (outcome && outcome.kind !== "unchanged" && outcome.redirect !== null)
         ids.meet(outcome.redirect, entry.url);

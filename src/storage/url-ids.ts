@@ -26,8 +26,8 @@ export class CommitUrlIds {
     this.#cache = db.urlIds;
   }
 
-  meet(url: string, referrer: string | null): void {
-    this.#ids.set(url, this.#cachedId(url, referrer));
+  meet(url: string, referrer: string | null, id?: number): void {
+    if (id !== undefined || !this.#ids.has(url)) this.#ids.set(url, id ?? this.#cachedId(url, referrer));
   }
 
   meetLinks(links: Links, referrer: string): void {

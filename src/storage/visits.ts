@@ -15,6 +15,8 @@ export interface Cause {
 export interface CrawlEntry {
   source: number;
   url: string;
+  /** The URL's, if the entry comes from the head of a queue. It spares its commit a lookup. */
+  id?: number;
   role: UrlRole;
   /** The fewest links from the seed. */
   depth: number;

@@ -69,7 +69,7 @@ export class VisitPipeline {
       for (let at: QueuedUrl | null = queued; at; ) {
         const { next }: Visited = await this.visit(crawl, at, options);
         if (next) this.#visitedEarly.add(next.url);
-        at = next && { ...queued, url: next.url };
+        at = next && { ...queued, url: next.url, id: undefined };
         options = { freshSince: NEVER, refusal };
       }
     };
