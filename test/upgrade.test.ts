@@ -130,3 +130,26 @@ describe("a file of release 0.1.0", () => {
     expect(await engine.check()).toEqual({ ok: true, problems: [] });
   });
 });
+
+// The crawl of this one was killed when it had read the start page, with /sencha and /assam queued.
+test("a crawl that was killed in a file of format 2 resumes, and gives no id a second time", async () => {
+  const itsy = commandIn(scratch({ "itsy.db": fixture("format-2-killed.db") }));
+  const site = await startSite({
+    "/": note("teas"),
+    "/sencha": note("sencha", "/matcha"),
+    "/assam": note("assam", "/sencha"),
+    "/matcha": note("matcha"),
+  });
+  const db = new Database(itsy.db);
+  db.prepare("UPDATE urls SET url = replace(url, 'http://127.0.0.1:18790', ?)").run(site.url(""));
+  db.prepare("UPDATE sources SET seed = @new, root = @new").run({ new: site.url() });
+  // The index still has the old address.
+  db.exec("UPDATE settings SET value = 0 WHERE name = 'index_version'");
+  db.exec("UPDATE sqlite_sequence SET seq = 100 WHERE name = 'urls'").close();
+  expect(await itsy.json("why", site.url("/assam"))).toMatchObject({ state: "queued" });
+  expect(await itsy.json("crawl", site.url())).toMatchObject({ pages: 4, added: 3 });
+  expect(await (await newEngine({}, itsy.db)).check()).toEqual({ ok: true, problems: [] });
+  const migrated = new Database(itsy.db);
+  expect(migrated.prepare("SELECT id FROM urls WHERE url = ?").get(site.url("/matcha"))).toEqual({ id: 101 });
+  migrated.close();
+});

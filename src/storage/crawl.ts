@@ -61,13 +61,13 @@ export class CrawlStore extends BaseSqlStore {
   }
 
   /** Null if the URL has neither a response nor content on record. */
-  async known(url: string): Promise<UrlRecord | null> {
+  async known(url: string, id?: number): Promise<UrlRecord | null> {
     const row = await this.db.get<RecordRow>(sql`
       SELECT urls.checked_at AS "checkedAt", urls.miss, urls.reason, urls.detail, urls.status, target.url AS redirect,
         urls.barren AS redundant, kind, headers, body_hash AS "bodyHash", recipe_hash AS "optionsHash",
         text_hash AS "textHash", wall AS interstitial, fetched_at AS "fetchedAt"
       FROM urls LEFT JOIN urls target ON target.id = urls.redirect LEFT JOIN versions ON versions.id = urls.version
-      WHERE urls.id = ${idOfUrl(url)} AND coalesce(urls.checked_at, urls.version) IS NOT NULL`);
+      WHERE urls.id = ${id ?? idOfUrl(url)} AND coalesce(urls.checked_at, urls.version) IS NOT NULL`);
     if (!row) return null;
     const { checkedAt, miss, reason, detail, status, redirect, redundant, headers, ...version } = row;
     return {
@@ -78,9 +78,9 @@ export class CrawlStore extends BaseSqlStore {
     };
   }
 
-  async storedLinks(url: string): Promise<Links> {
+  async storedLinks(url: string, id?: number): Promise<Links> {
     const [bytes = new Uint8Array()] = await this.db.column<Uint8Array>(
-      sql`SELECT targets FROM urls JOIN links USING (version) WHERE id = ${idOfUrl(url)}`,
+      sql`SELECT targets FROM urls JOIN links USING (version) WHERE id = ${id ?? idOfUrl(url)}`,
     );
     const { targets, flags } = decodeTargets(bytes);
     return { urls: await this.db.column(urlsOfIds(targets)), flags };

@@ -17,6 +17,10 @@ const IS_ENTRY_OF_ITEM = sql`entries.source = queue.source AND entries.url = que
   AND entries.priority = queue.priority`;
 const IS_STALE = sql`NOT EXISTS (SELECT 1 FROM entries WHERE ${IS_ENTRY_OF_ITEM})`;
 
+/** The entries that no head would give. A folder's lost files are queued on no host. */
+export const UNLISTED_ENTRIES = sql`entries WHERE queued_on != '' AND NOT EXISTS (
+  SELECT 1 FROM queue WHERE level IN (${BUFFER}, ${APPENDED}) AND ${IS_ENTRY_OF_ITEM})`;
+
 /** A URL at the head of a queue. */
 export interface HeadUrl extends QueuedUrl {
   id: number;

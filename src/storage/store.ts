@@ -12,7 +12,7 @@ import { RefreshStagingStore } from "./refresh.ts";
 import { CrawlReportStore } from "./reports.ts";
 import { SiteAnalysisStore } from "./site-analysis.ts";
 import { SourceStore } from "./sources.ts";
-import { raw, sql } from "./sql.ts";
+import { raw, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, type Steps } from "./sql-database.ts";
 import { VectorStore } from "./vectors.ts";
 import type { Version } from "./visits.ts";
@@ -90,11 +90,15 @@ export abstract class Store extends BaseSqlStore {
     return result;
   }
 
+  protected invariants(): Record<string, Sql> {
+    return Object.fromEntries(Object.entries(INVARIANTS).map(([what, rows]) => [what, raw(rows)]));
+  }
+
   /** Describes each piece of damage found. */
   async check(): Promise<string[]> {
     const problems: string[] = [];
-    for (const [what, rows] of Object.entries(INVARIANTS)) {
-      const count = await this.db.value<number>(sql`SELECT count(*) FROM ${raw(rows)}`);
+    for (const [what, rows] of Object.entries(this.invariants())) {
+      const count = await this.db.value<number>(sql`SELECT count(*) FROM ${rows}`);
       if (count > 0) problems.push(`${count} ${what}`);
     }
     const batches = this.db.batches<StoredContent>(

@@ -29,11 +29,15 @@ export function isUrlAmong(column: Sql, urls: readonly string[]): Sql {
 
 export function idOfUrl(url: string | Sql): Sql {
   return byDialect(
-    sql`(SELECT known.id FROM fingerprints CROSS JOIN urls known USING (id)
-      WHERE ${ANY_LEVEL} AND fingerprint = ${fingerprintOf(url)} AND known.url = ${url})`,
+    // The inner query keeps the fingerprint from being worked out again for each level.
+    sql`(SELECT known.id FROM (SELECT ${fingerprintOf(url)} AS wanted) CROSS JOIN fingerprints CROSS JOIN urls known USING (id)
+      WHERE ${ANY_LEVEL} AND fingerprint = wanted AND known.url = ${url})`,
     sql`(SELECT known.id FROM urls known WHERE key_of(known.url) = key_of(${url}))`,
   );
 }
+
+/** The rows that a lookup by their own URL does not find. There should be none. */
+export const UNINDEXED_URLS = sql`urls WHERE urls.id IS NOT ${idOfUrl(sql`urls.url`)}`;
 
 /** Selects `columns` of these URLs' rows. SQLite sorts a list after `IN`, and so checks each level in one pass. */
 export function selectUrls(columns: Sql, urls: readonly string[]): Sql {

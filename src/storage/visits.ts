@@ -15,7 +15,7 @@ export interface Cause {
 export interface CrawlEntry {
   source: number;
   url: string;
-  /** The URL's, if the entry comes from the head of a queue. It spares its commit a lookup. */
+  /** The URL's, if the entry comes from the head of a queue. It spares the store a lookup. */
   id?: number;
   role: UrlRole;
   /** The fewest links from the seed. */

@@ -55,6 +55,58 @@ describe("the queue", () => {
     expect(await store.crawl.head(hostQueues[0], 10)).toMatchObject([{ url: at("/a"), depth: 1, held: true }]);
   });
 
+  test("gives a URL once, however often it is queued again, and leaves out those that are being visited", async () => {
+    const { store, source } = await withSource();
+    const hostQueue = { source, host: "example.com", priority: 0 };
+    const head = async (except = []) => (await store.crawl.head(hostQueue, 2, except)).map(({ url }) => pathOf(url));
+    await store.crawl.commit(
+      [],
+      ["/a", "/b", "/c"].map((path) => discovery(source, path, { depth: 5, priority: 20 })),
+    );
+    await store.crawl.commit([], [discovery(source, "/c", { depth: 2, priority: 8 })]);
+    const [first] = await store.crawl.head(hostQueue, 1);
+    expect([await head(), await head([first.id])]).toEqual([
+      ["/c", "/a"],
+      ["/a", "/b"],
+    ]);
+    await store.crawl.commit([{ entry: first, outcome: miss(500), refusal: null }], []);
+    expect(await store.crawl.hostQueues(source)).toEqual([{ ...hostQueue, priority: 20 }]);
+    await store.crawl.commit([], [discovery(source, "/c", { depth: 1, priority: 8 })]);
+    expect(await store.crawl.head(hostQueue, 2)).toMatchObject([
+      { id: first.id, isUnfetched: false },
+      { isUnfetched: true },
+    ]);
+  });
+
+  test("keeps its order, and knows each URL again, when it has had many batches", async () => {
+    const { store, source, addSource } = await withSource();
+    const all = Array.from({ length: 21_000 }, (_, i) =>
+      discovery(source, `https://h${i % 7}.example/${i}`, { priority: i % 3 }),
+    );
+    for (let i = 0; i < all.length; i += 3000) await store.crawl.commit([], all.slice(i, i + 3000));
+    // Deleting a URL also empties the cache of ids.
+    const other = await addSource("two");
+    await store.crawl.commit([], [discovery(other, "/other")]);
+    await store.sources.remove(other);
+    expect((await store.crawl.commit([], all)).queueGrowth).toBe(0);
+    expect(await store.reports.url(all[5].url)).toMatchObject({ state: "queued" });
+
+    const [hostQueue, taken] = [{ source, host: "h3.example", priority: 0 }, []];
+    for (let round = 0; round < 6; round++) {
+      const head = await store.crawl.head(hostQueue, 700);
+      taken.push(...head);
+      await store.crawl.commit(
+        head.map((entry) => ({ entry, outcome: miss(404), refusal: null })),
+        [],
+      );
+    }
+    const expected = all.filter((_, i) => i % 7 === 3).sort((a, b) => a.priority - b.priority);
+    expect(taken.map(({ url }) => url)).toEqual(expected.map(({ url }) => url));
+    expect(await store.crawl.hostQueues(source)).toHaveLength(6);
+    expect(await flat(store.reports.urls(false))).toEqual(all.map(({ url }) => url).sort());
+    expect(await store.check()).toEqual([]);
+  });
+
   test("remembers pauses until they are over", async () => {
     const { store } = await newTestBackend();
     await store.crawl.pause("a.example", 100);

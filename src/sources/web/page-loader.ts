@@ -58,7 +58,7 @@ interface LoadRequest {
  */
 export async function loadPage(request: LoadRequest): Promise<FetchResult> {
   const { context, queued, resolved } = request;
-  const known = request.isFirstVisit ? null : await context.store.crawl.known(queued.url);
+  const known = request.isFirstVisit ? null : await context.store.crawl.known(queued.url, queued.id);
   const withStoredLinks = async (result: FetchResult): Promise<FetchResult> => {
     if (!known?.version) return result;
     return {
@@ -66,7 +66,7 @@ export async function loadPage(request: LoadRequest): Promise<FetchResult> {
       kind: result.miss ? null : known.version.kind,
       interstitial: result.interstitial ?? known.version.interstitial,
       redundant: known.redundant,
-      links: await context.store.crawl.storedLinks(queued.url),
+      links: await context.store.crawl.storedLinks(queued.url, queued.id),
     };
   };
   if (known && isFresh(known, request)) return withStoredLinks(fetchResult({ miss: known.miss }));

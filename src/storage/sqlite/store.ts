@@ -1,10 +1,11 @@
 import { GenerationalCache } from "../../base/generational-cache.ts";
 import type { CommitHook } from "../crawl.ts";
-import { deleteStaleItems } from "../host-queues.ts";
+import { deleteStaleItems, UNLISTED_ENTRIES } from "../host-queues.ts";
 import { deleteOrphans, nextEdition, scanLinks } from "../page-rows.ts";
 import { among, type Sql, sql } from "../sql.ts";
 import { SqlDatabase, type Steps, selectColumn, type WriteLock } from "../sql-database.ts";
 import { Store } from "../store.ts";
+import { UNINDEXED_URLS } from "../url-index.ts";
 import { URL_ROLES } from "../visits.ts";
 import { IN_MEMORY, SqliteConnection } from "./connection.ts";
 import { isLockedForCrawl, lockForCrawl } from "./lock.ts";
@@ -80,6 +81,14 @@ export class SqliteStore extends Store {
     } finally {
       c.db.pragma(`synchronous = ${usual}`);
     }
+  }
+
+  protected override invariants(): Record<string, Sql> {
+    return {
+      ...super.invariants(),
+      "URLs cannot be looked up": UNINDEXED_URLS,
+      "queued URLs are in no queue": UNLISTED_ENTRIES,
+    };
   }
 
   override async check(): Promise<string[]> {
