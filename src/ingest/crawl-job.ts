@@ -157,7 +157,7 @@ export class CrawlJob {
     const results: CrawlOutcome["sources"] = [];
     for (const one of sources) {
       const { id, name } = one.resolved.source;
-      const { pages } = await store.reports.counts([id]);
+      const { pages } = await store.reports.totals([id]);
       one.error ??= await explainFewPages(store, one, pages, onNotice);
       if (one.resolved.fault === null) await markFinished(store, one);
       results.push({ id, name, pages, error: one.error });

@@ -77,13 +77,17 @@ export class CrawlReportStore extends BaseSqlStore {
     for await (const rows of batches) yield rows.map(({ url }) => url);
   }
 
-  async counts(sources: readonly number[]): Promise<UrlCounts> {
-    const chosen = sql`source ${among(sources)}`;
+  async totals(sources: readonly number[]): Promise<Pick<UrlCounts, "pages" | "queued">> {
     const [totals] = await this.db.all<Pick<UrlCounts, "pages" | "queued">>(sql`
       SELECT count(DISTINCT url) FILTER (WHERE held > 0 AND hidden IS NULL) AS pages,
         count(DISTINCT url) FILTER (WHERE queued_on IS NOT NULL) AS queued
-      FROM entries LEFT JOIN pages ON id = url WHERE ${chosen} AND (held > 0 OR queued_on IS NOT NULL)`);
-    const counts: UrlCounts = { ...totals, skipped: {}, failed: {} };
+      FROM entries LEFT JOIN pages ON id = url WHERE source ${among(sources)} AND (held > 0 OR queued_on IS NOT NULL)`);
+    return totals;
+  }
+
+  async counts(sources: readonly number[]): Promise<UrlCounts> {
+    const chosen = sql`source ${among(sources)}`;
+    const counts: UrlCounts = { ...(await this.totals(sources)), skipped: {}, failed: {} };
     // A page whose stored copy was kept when its request failed counts as a failure too.
     const rows = await this.db.all<{ outcome: Miss["kind"]; reason: string; count: number }>(sql`
       SELECT CASE WHEN state = 'indexed' THEN miss ELSE state END AS outcome, reason, count(*) AS count FROM ${states(chosen)}
