@@ -19,5 +19,7 @@ const DESCRIPTIVE = new Set(
 
 /** The response headers that may be stored and exported. */
 export function descriptiveHeaders(headers: HttpHeaders): HttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => DESCRIPTIVE.has(name)));
+  const descriptive: HttpHeaders = {};
+  for (const name in headers) if (DESCRIPTIVE.has(name)) descriptive[name] = headers[name];
+  return descriptive;
 }

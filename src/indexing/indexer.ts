@@ -2,7 +2,7 @@ import { allFinished } from "../base/async.ts";
 import type { PageChange } from "../storage/changes.ts";
 import type { PageBlocks } from "../storage/site-analysis.ts";
 import type { Store } from "../storage/store.ts";
-import { readLinkGraph } from "./graph/link-graph.ts";
+import { type LinkGraph, readLinkGraph } from "./graph/link-graph.ts";
 import type { SearchIndex } from "./search-index.ts";
 import { SiteTemplates } from "./templates.ts";
 
@@ -81,21 +81,27 @@ export class Indexer {
     const { current, analysed } = await analysis.editions();
     if (current !== analysed) await this.#learnTemplates(isProvisional, signal);
     const edition = (await analysis.editions()).current;
-    const rank = async (merging?: Promise<void>): Promise<void> => {
-      const [graph] = await allFinished([current === analysed ? null : readLinkGraph(analysis, signal), merging]);
+    const readGraph = async (): Promise<LinkGraph | null> =>
+      current === analysed ? null : readLinkGraph(analysis, signal);
+    const rank = async (graph: LinkGraph | null): Promise<void> => {
       if (!graph) return;
       await analysis.saveRanks(graph.ids, graph.ranks);
       await index.setLinkSignals(graph.signalsOf, signal);
       if (!isProvisional) await analysis.markAnalysed(edition);
     };
+    const indexText = async (): Promise<void> => {
+      await this.catchUp(signal);
+      await index.optimize(!isProvisional, signal);
+    };
     if (index.indexesSignalsWithText) {
-      await rank();
+      await rank(await readGraph());
       await shareIndexing?.();
+      await indexText();
+    } else {
+      // Segments are built and merged in threads while this one reads the link graph.
+      const [, graph] = await allFinished([indexText(), readGraph()]);
+      await rank(graph);
     }
-    await this.catchUp(signal);
-    const merging = index.optimize(!isProvisional, signal);
-    // Segments are merged in a thread while this one reads the link graph.
-    await (index.indexesSignalsWithText ? merging : rank(merging));
     await index.endRebuild();
     if (!isProvisional) this.#templates = undefined;
   }

@@ -19,18 +19,17 @@ export interface FetchResult extends Omit<Visit, "entry"> {
   setsCookie: boolean;
 }
 
-export function fetchResult(parts: Partial<FetchResult>): FetchResult {
+export function fetchResult(parts: Partial<Omit<FetchResult, "at" | "file">>): FetchResult {
   return {
-    outcome: null,
-    refusal: null,
-    kind: null,
-    miss: null,
-    links: { urls: [], flags: [] },
-    linkDates: [],
-    redundant: false,
-    interstitial: null,
-    setsCookie: false,
-    ...parts,
+    outcome: parts.outcome ?? null,
+    refusal: parts.refusal ?? null,
+    kind: parts.kind ?? null,
+    miss: parts.miss ?? null,
+    links: parts.links ?? { urls: [], flags: [] },
+    linkDates: parts.linkDates ?? [],
+    redundant: parts.redundant ?? false,
+    interstitial: parts.interstitial ?? null,
+    setsCookie: parts.setsCookie ?? false,
   };
 }
 

@@ -35,6 +35,14 @@ export function pathOf(url: string): string {
   return url.slice(pathStart(url), query < 0 ? url.length : query);
 }
 
+/** The last segment of the path that is not empty, or "". */
+export function lastSegmentOf(url: string): string {
+  const path = pathOf(url);
+  let end = path.length;
+  while (end > 0 && path[end - 1] === "/") end--;
+  return path.slice(path.lastIndexOf("/", end - 1) + 1, end);
+}
+
 /** The lower-case extension of the last path segment, or "". */
 export function extensionOf(url: string): string {
   return /\.([a-z\d]{1,8})$/i.exec(pathOf(url))?.[1].toLowerCase() ?? "";

@@ -47,10 +47,11 @@ export function namesDate(url: string): boolean {
   return /^(?:\d|[-/_]\w|&\w+=)/.test(after) || /\d[-/.]$|[a-z]-$|=\w+&\w+=$/i.test(before);
 }
 
+const FIRST_FOLDER = /^[^/]*\/([^/]*)\//;
+
 /** A coarse pattern that groups the URLs which one part of a site's software probably generates. */
 export function patternOf(url: string): string {
-  const segments = pathOf(url).split("/");
-  const first = segments.length > 2 ? segments[1] : "";
+  const first = FIRST_FOLDER.exec(pathOf(url))?.[1] ?? "";
   // A session id may stand first in the path, and would make each URL a family of its own.
   const folder = first.length >= MIN_TOKEN_LENGTH && /\d/.test(first) ? "*" : first.replace(/\d+/g, "0");
   return `${hostOf(url)}/${folder}${url.includes("?") ? "?" : ""}`;

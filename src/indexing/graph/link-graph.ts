@@ -19,7 +19,7 @@ export interface LinkSignals {
   anchors: [text: string, weight: number][];
 }
 
-interface LinkGraph {
+export interface LinkGraph {
   ids: Int32Array;
   ranks: Float64Array;
   signalsOf(id: number): LinkSignals;

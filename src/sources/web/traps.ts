@@ -2,7 +2,7 @@ import { GenerationalCache } from "../../base/generational-cache.ts";
 import { hashText } from "../../base/hash.ts";
 import type { ParsedResponse } from "../../formats/parse-response.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRecord } from "../../storage/visits.ts";
-import { pathOf } from "../../url/parts.ts";
+import { lastSegmentOf } from "../../url/parts.ts";
 import { namesDate, patternOf } from "../../url/shape.ts";
 
 const FILTER_BITS = 2 ** 25;
@@ -72,7 +72,7 @@ export class TrapDetector {
     const seemsNovel = this.#isNovel(patternOf(url), isDated && newWords <= STRAY_WORDS ? 0 : newWords, newShingles);
     // A refresh may read a copy before its original, or never read an original that is unchanged.
     const isNovel = seemsNovel && !(known?.redundant && known.version?.textHash === document?.textHash);
-    const name = pathOf(url).split("/").findLast(Boolean) ?? "";
+    const name = lastSegmentOf(url);
     if (url.includes("?") || !/[a-z]/i.test(name)) return !isNovel;
     const copiesLeft = this.#copiesLeft.get(name);
     if (isNovel) this.#copiesLeft.set(name, copiesLeft ?? (isDated ? MAX_COPIES.dated : MAX_COPIES.usual));

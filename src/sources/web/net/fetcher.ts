@@ -31,7 +31,9 @@ interface FetcherEvents {
   notify(message: string): void;
 }
 
+/** Of one origin. */
 interface Health {
+  hostname: string;
   failuresInARow: number;
   refusals: number;
   refusingSince: number;
@@ -72,7 +74,8 @@ export class Fetcher {
   async get(url: string, resolved: ResolvedSource, options: FetchOptions = {}): Promise<HttpResponse> {
     for (let attempt = 0; ; attempt++) {
       const isLast = attempt >= resolved.options.retries;
-      await this.#healthOf(url).probe;
+      const { probe } = this.#healthOf(url);
+      if (probe) await probe;
       try {
         const response = await this.#request(url, resolved, options);
         if (isLast || !RETRIED_STATUSES.has(response.status) || this.#abandoned.has(hostnameOf(url))) return response;
@@ -115,29 +118,36 @@ export class Fetcher {
 
   /** After a malformed head the request is sent again, and from then on its origin's heads are mended. */
   async #request(url: string, resolved: ResolvedSource, options: FetchOptions): Promise<HttpResponse> {
+    const health = this.#healthOf(url);
     try {
-      return await this.#requestOnce(url, resolved, options);
+      return await this.#requestOnce(url, resolved, options, health);
     } catch (error) {
       if (!(error instanceof MalformedHttpHead)) throw error;
-      this.#healthOf(url).sendsMalformedHeads = true;
-      return this.#requestOnce(url, resolved, options);
+      health.sendsMalformedHeads = true;
+      return this.#requestOnce(url, resolved, options, health);
     }
   }
 
-  async #requestOnce(url: string, resolved: ResolvedSource, options: FetchOptions): Promise<HttpResponse> {
-    const hostname = hostnameOf(url);
-    const { timeout: timeoutMs, maxBytes, allowPrivate } = resolved.options;
+  async #requestOnce(
+    url: string,
+    resolved: ResolvedSource,
+    options: FetchOptions,
+    health: Health,
+  ): Promise<HttpResponse> {
+    const { hostname } = health;
+    const { maxBytes = resolved.options.maxBytes, truncate, wants } = options;
+    const { timeout: timeoutMs, allowPrivate } = resolved.options;
     const mayBePrivate = allowPrivate || (await this.#privateHosts.allow(hostname));
     this.#checkStillWanted(hostname);
     const releaseSlot = await this.#scheduler.acquire(hostname, resolved.rateLimitFor(hostname));
     let response: HttpResponse | undefined;
     try {
       this.#checkStillWanted(hostname);
-      const headers = { ...resolved.headersFor(url), ...options.headers };
-      const isLenient = this.#healthOf(url).sendsMalformedHeads;
-      response = await this.#http.get({ url, timeoutMs, maxBytes, mayBePrivate, isLenient, ...options, headers });
+      const headers = Object.assign(resolved.headersFor(url), options.headers);
+      const isLenient = health.sendsMalformedHeads;
+      response = await this.#http.get({ url, headers, timeoutMs, maxBytes, truncate, wants, mayBePrivate, isLenient });
       resolved.credentials.keepCookies(url, response.headers);
-      this.#noteAnswer(url, response);
+      this.#noteAnswer(health, response);
       return response;
     } finally {
       releaseSlot({
@@ -159,6 +169,7 @@ export class Fetcher {
 
   #healthOf(url: string): Health {
     return entryOf(this.#health, originOf(url), () => ({
+      hostname: hostnameOf(url),
       failuresInARow: 0,
       refusals: 0,
       refusingSince: 0,
@@ -167,9 +178,8 @@ export class Fetcher {
     }));
   }
 
-  #noteAnswer(url: string, response: HttpResponse): void {
-    const health = this.#healthOf(url);
-    const hostname = hostnameOf(url);
+  #noteAnswer(health: Health, response: HttpResponse): void {
+    const { hostname } = health;
     health.failuresInARow = 0;
     health.refusals = response.status === 429 || response.status === 503 ? health.refusals + 1 : 0;
     if (health.refusals === 1) health.refusingSince = Date.now();

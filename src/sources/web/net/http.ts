@@ -65,11 +65,13 @@ export class HttpClient {
 
   async #send(request: HttpRequest, exchange: Exchange): Promise<void> {
     const { url, mayBePrivate, isLenient = false } = request;
-    const [origin, hostname] = [originOf(url), hostnameOf(url)];
+    const origin = originOf(url);
     const proxy = this.#proxies.get(origin) ?? this.#proxies.set(origin, proxyFor(url));
-    // No lookup is made for an address that is written out, and behind most proxies none is made by us.
-    if (!mayBePrivate && (isPrivateAddress(hostname) || (proxy && (await resolvesToPrivate(hostname)))))
-      throw privateAddress(hostname);
+    if (!mayBePrivate) {
+      const hostname = hostnameOf(url);
+      // No lookup is made for an address that is written out, and behind most proxies none is made by us.
+      if (isPrivateAddress(hostname) || (proxy && (await resolvesToPrivate(hostname)))) throw privateAddress(hostname);
+    }
     const dispatcher = entryOf(this.#dispatchers, `${mayBePrivate} ${isLenient} ${proxy}`, () =>
       newAgent(proxy, mayBePrivate, isLenient ? lenientPool : undefined),
     );

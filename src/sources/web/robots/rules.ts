@@ -60,7 +60,7 @@ export class RobotsRules {
 
   /** The line that forbids a path and query, or null if it is allowed. */
   forbiddenBy(pathAndQuery: string): string | null {
-    if (pathAndQuery === "/robots.txt") return null;
+    if (this.#rules.length === 0 || pathAndQuery === "/robots.txt") return null;
     const path = canonical(pathAndQuery);
     const rule = this.#rules.find(({ pieces, anchored }) => matchesPieces(path, pieces, anchored));
     return rule && !rule.allows ? rule.line : null;
