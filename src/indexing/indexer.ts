@@ -24,6 +24,8 @@ export class Indexer {
   readonly #index: SearchIndex;
   /** Those that a running crawl has learnt so far, which its new pages get as they are indexed. */
   #templates: SiteTemplates | undefined;
+  /** By revision, the changes that are being indexed. */
+  readonly #underWay = new Map<number, Promise<void>>();
 
   constructor(store: Store, index: SearchIndex) {
     this.#store = store;
@@ -55,13 +57,13 @@ export class Indexer {
     await this.analyse({ signal });
   }
 
-  /** Indexes every change up to now. Two batches are built at a time. */
-  async catchUp(signal?: AbortSignal): Promise<void> {
+  /** Indexes every change up to now, and any that come meanwhile up to `lastRevision`. Two batches are built at a time. */
+  async catchUp(signal?: AbortSignal, lastRevision = Number.POSITIVE_INFINITY): Promise<void> {
     let reading = Promise.resolve<PageChange[]>([]);
     let revision = 0;
     const nextBatch = (): Promise<PageChange[]> => {
       reading = reading.then(async () => {
-        const changes = await this.#store.changes.after(revision, BATCH_BYTES);
+        const changes = revision < lastRevision ? await this.#store.changes.after(revision, BATCH_BYTES) : [];
         revision = changes.at(-1)?.revision ?? revision;
         return changes;
       });
@@ -90,7 +92,8 @@ export class Indexer {
       if (!isProvisional) await analysis.markAnalysed(edition);
     };
     const indexText = async (): Promise<void> => {
-      await this.catchUp(signal);
+      // Following a running crawl would make ever smaller segments of pages that it is about to index itself.
+      await this.catchUp(signal, isProvisional ? await this.#store.changes.lastRevision() : undefined);
       await index.optimize(!isProvisional, signal);
     };
     if (index.indexesSignalsWithText) {
@@ -117,7 +120,18 @@ export class Indexer {
     }
   }
 
+  /** A crawl's batch and a `catchUp` beside it may read the same changes. Each is indexed once, and both wait for it. */
   async #apply(changes: readonly PageChange[]): Promise<void> {
+    const others = new Set(changes.map(({ revision }) => this.#underWay.get(revision)));
+    const own = changes.filter(({ revision }) => !this.#underWay.has(revision));
+    const indexing = this.#indexChanges(own).finally(() => {
+      for (const { revision } of own) this.#underWay.delete(revision);
+    });
+    for (const { revision } of own) this.#underWay.set(revision, indexing);
+    await allFinished([indexing, ...others]);
+  }
+
+  async #indexChanges(changes: readonly PageChange[]): Promise<void> {
     if (changes.length === 0) return;
     const pages = changes.flatMap(({ page }) => page ?? []);
     if (this.#templates) await this.#store.analysis.saveTemplates(applyTemplates(pages, this.#templates), false);

@@ -24,6 +24,11 @@ export class ChangeLog extends BaseSqlStore {
     return this.db.value(sql`SELECT count(*) FROM changes`);
   }
 
+  /** 0 if there is no change. */
+  lastRevision(): Promise<number> {
+    return this.db.value(sql`SELECT coalesce(max(revision), 0) FROM changes`);
+  }
+
   /** The oldest changes past `revision`, up to about `maxBytes` of stored documents. */
   async after(revision: number, maxBytes: number): Promise<PageChange[]> {
     let [last, bytes, count] = [revision, 0, 0];
