@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { toRequest } from "../../src/search/request.ts";
 import { at, newTestBackend } from "../support/backend.ts";
 import { pathOf } from "../support/itsy.ts";
@@ -35,6 +35,24 @@ test("a change that comes twice, or after a later one, does no harm", async () =
   for (const changes of [late, late, early]) await index.update(changes);
   await publish();
   expect([(await search("early")).total, await paths("late"), await index.check()]).toEqual([0, ["/a"], []]);
+});
+
+test("a change that two callers ask for at once is indexed once, and both wait for it", async () => {
+  const { index, indexer, source, put, paths } = await indexed({});
+  await put(source, { "/a": "green tea", "/b": "black tea" });
+  const [update, gate] = [index.update.bind(index), { open: () => {} }];
+  const opened = new Promise((resolve) => (gate.open = resolve));
+  const spy = vi.spyOn(index, "update").mockImplementation((changes) => opened.then(() => update(changes)));
+  const first = indexer.indexUrls([at("/a")]);
+  await expect.poll(() => spy.mock.calls.length).toBe(1);
+  const second = indexer.catchUp();
+  await expect.poll(() => spy.mock.calls.length).toBe(2);
+  gate.open();
+  await second;
+  await index.optimize(false);
+  expect((await paths("tea")).sort()).toEqual(["/a", "/b"]);
+  expect(spy.mock.calls.map(([changes]) => changes.map(({ url }) => pathOf(url)))).toEqual([["/a"], ["/b"]]);
+  await first;
 });
 
 test("standings add anchor text and popularity", async () => {
