@@ -183,11 +183,13 @@ export class Tokenizer {
     // Where digits meet letters, or -1 if they do so twice, as in a hash.
     let seam = 0;
     let end = isInDigits ? start + 1 : endOfSmallLetters(text, start + 1);
-    for (let kind = classAt(text, end); kind >= MARK; kind = classAt(text, ++end)) {
+    for (let kind = classAt(text, end); kind >= MARK; kind = classAt(text, end)) {
       if (kind === UPPER) hasInnerCapital = true;
-      if (kind === MARK || (kind === DIGIT) === isInDigits) continue;
-      isInDigits = !isInDigits;
-      seam = seam === 0 ? end : -1;
+      if (kind !== MARK && (kind === DIGIT) !== isInDigits) {
+        isInDigits = !isInDigits;
+        seam = seam === 0 ? end : -1;
+      }
+      end = isInDigits ? end + 1 : endOfSmallLetters(text, end + 1);
     }
     const suffix = this.suffixLength(start, end);
     this.add(start, end + suffix, this.position, WORD);
@@ -218,7 +220,8 @@ export class Tokenizer {
   private parts(start: i32, end: i32, seam: i32): void {
     const text = this.text;
     let partStart = start;
-    for (let at = start + 1; at < end; at++) {
+    // A seam may lie before a small letter, which is otherwise never the start of a part.
+    for (let at = start + 1; at < end; at = at < seam ? at + 1 : endOfSmallLetters(text, at + 1)) {
       if (at !== seam && classAt(text, at) !== UPPER) continue;
       // `HTTPServer` splits before `S`. One lower-case letter after capitals, as in `URLs` or `IPv6`, does not split.
       const startsWord = at + 2 < end && classAt(text, at + 1) === LETTER && classAt(text, at + 2) === LETTER;

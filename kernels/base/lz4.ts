@@ -9,7 +9,7 @@
  */
 import { LZ4_FRAME } from "../../src/base/frame-types";
 import { ByteReader, ByteWriter } from "./bytes";
-import { hashBytes } from "./hash";
+import { maskOf, mix } from "./hash";
 import { allocate, copyBytes, Span } from "./memory";
 
 const HEADER_BYTES = 5;
@@ -83,7 +83,10 @@ export function decompress(frame: Span): Span | null {
 }
 
 function checksumOf(frame: Span): u32 {
-  return u32(hashBytes(frame.start + HEADER_BYTES, frame.end, 0));
+  let hash = u64(frame.size - HEADER_BYTES);
+  let at = frame.start + HEADER_BYTES;
+  for (; at + 8 <= frame.end; at += 8) hash = mix(mix(hash ^ load<u64>(at)));
+  return u32(mix(mix(hash ^ (load<u64>(at) & load<u64>(maskOf(i32(frame.end - at)))))));
 }
 
 function matchLength(start: usize, distance: usize, end: usize): i32 {

@@ -1,6 +1,6 @@
 // A site uses the same tags, classes and link texts on all its pages. So the host's rules for them, which are regular
 // expressions, run once for each distinct text. The answers outlast the heap.
-import { hashBytes, mix, SALT } from "./hash";
+import { hashBytes, mix } from "./hash";
 import { Text } from "./text";
 
 // A slot is a 64-bit hash of a rule and a text, and the answer. A later answer takes the place of an earlier one.
@@ -10,7 +10,7 @@ const SLOT_COUNT = 1 << 15;
 const SLOTS = memory.data(SLOT_BYTES * SLOT_COUNT, 16);
 
 export function memoised(rule: (text: Text) => i32, text: Text): i32 {
-  return memoisedBy(hashBytes(text.start, text.end, SALT), rule, text);
+  return memoisedBy(hashBytes(text.start, text.end), rule, text);
 }
 
 /** `key` stands for the text. */

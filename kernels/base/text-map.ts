@@ -1,4 +1,4 @@
-import { hashBytes, SALT } from "./hash";
+import { hashBytes } from "./hash";
 import { allocateZeroed, copyBytes, SLACK } from "./memory";
 import { areEqual, Text } from "./text";
 
@@ -33,7 +33,7 @@ export class TextMap<Value> {
 
   /** The entry of the text between two addresses. A new one's value is for the caller to set. */
   entryAt(start: usize, end: usize): Entry<Value> {
-    const hash = u32(hashBytes(start, end, SALT));
+    const hash = u32(hashBytes(start, end));
     let index = hash & this.mask;
     while (true) {
       const slot = this.slots + SLOT_BYTES * index;

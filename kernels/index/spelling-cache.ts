@@ -1,11 +1,11 @@
-import { mix } from "../base/hash";
+import { maskOf, mix } from "../base/hash";
 import { allocateZeroed } from "../base/memory";
 
 // A slot is a spelling of up to 16 bytes with zeros after it, the address of its language, and that of its variant.
 const SLOT_BYTES = 32;
 const LANGUAGE = 16;
 const VARIANT = 20;
-const SLOT_BITS = 13;
+const SLOT_BITS = 14;
 
 /** Remembers the variants of short Latin spellings. Most tokens are such, and need no loop and one read of memory. */
 @unmanaged
@@ -17,10 +17,9 @@ export class SpellingCache {
   /** The address of the variant of the token between two addresses, or 0. `set` must then follow. */
   @inline get(start: usize, end: usize, language: usize): usize {
     const length = i32(end - start) >> 1;
-    const isInside = i8x16.lt_s(i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), i8x16.splat(i8(length)));
     const first = i16x8.min_u(v128.load(start), i16x8.splat(0xff));
     const second = i16x8.min_u(v128.load(start, 16), i16x8.splat(0xff));
-    const key = v128.and(i8x16.narrow_i16x8_u(first, second), isInside);
+    const key = v128.and(i8x16.narrow_i16x8_u(first, second), v128.load(maskOf(length)));
     this.slot = 0;
     if (length > 16 || v128.any_true(i8x16.eq(key, i8x16.splat(-1)))) return 0;
     const hash = mix(i64x2.extract_lane(key, 0) ^ mix(i64x2.extract_lane(key, 1)));

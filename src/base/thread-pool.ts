@@ -15,7 +15,7 @@ export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
   #threads: Promise<Piscina> | undefined;
 
   /** `path` is the built module that `load` imports. */
-  constructor(path: string, load: () => Promise<Tasks>, size: object = { minThreads: 0, maxThreads: 3 }) {
+  constructor(path: string, load: () => Promise<Tasks>, size: object = { minThreads: 0, maxThreads: 2 }) {
     this.#path = path;
     this.#load = load;
     this.#size = size;

@@ -1,3 +1,5 @@
+import { GenerationalCache } from "../base/generational-cache.ts";
+
 const SHORT_SAMPLE_LENGTH = 100;
 /** A few words, such as a product's name, must beat the expected language by this much. */
 const SHORT_SAMPLE_MARGIN = 0.25;
@@ -6,6 +8,12 @@ const SHORT_SAMPLE_MARGIN = 0.25;
 const ENGLISH_STOP_WORDS = /\b(?:the|of|and|to|for|that|with|this|from|is|are|by|be|or|if)\b/g;
 const MAX_CHARACTERS_PER_STOP_WORD = 80;
 const MIN_DISTINCT_STOP_WORDS = 4;
+
+/** Such as `java.util.List`, `addFruit` or `max_size`. The detector takes a list of these for French or Catalan. */
+const NAME_FROM_CODE = /(?<![\w.])[\w.]*?(?:[a-z][A-Z]|\w[._][a-z])[\w.]*/g;
+
+/** Generated pages often differ only in their names from code. */
+const detected = new GenerationalCache<string, string>(1000);
 
 /** `raw` as a lower-case tag such as `pt-br`, or "" if it names no language. */
 export function languageTag(raw: string | undefined): string {
@@ -16,6 +24,15 @@ export function languageTag(raw: string | undefined): string {
 /** Detects the language of a sample of prose. Returns `expected` if the evidence is weak. */
 export async function detectLanguage(sample: string, expected: string): Promise<string> {
   if (expected.startsWith("en") && isPlainlyEnglish(sample)) return expected;
+  // A word that is repeated is no more evidence than one that is not.
+  const prose = [...new Set(sample.replace(NAME_FROM_CODE, "").match(/\S+/g))].join(" ");
+  const key = `${expected} ${prose}`;
+  const language = detected.get(key) ?? (await runDetector(prose, expected));
+  detected.set(key, language);
+  return language;
+}
+
+async function runDetector(sample: string, expected: string): Promise<string> {
   const { eld } = await import("eld/extrasmall");
   const result = eld.detect(sample);
   const scores = result.getScores();

@@ -108,3 +108,8 @@ test("exported text reads back as the same paragraphs", () => {
     { numRuns: 1000 },
   );
 });
+
+test("a frame that is stored already keeps its meaning and its checksum", () => {
+  const stored = Buffer.from("01dd760b7828f201677265656e207465612c20626c61636b0b0095616e64206d6f7265201f0000", "hex");
+  expect(decompressText(stored)).toBe("green tea, black tea, and more green tea");
+});

@@ -12,7 +12,7 @@ for (const event of ["SIGINT", "SIGTERM", "disconnect"])
   process.on(event, () => stop.abort(new ItsyError("busy", "it was stopped")));
 
 const order = once(process, "message") as Promise<[JobOrder]>;
-await limitHeapGrowth();
+limitHeapGrowth();
 const send = (message: JobMessage): Promise<unknown> => new Promise((resolve) => process.send?.(message, resolve));
 const [{ name, input, location, config }] = await order;
 try {
