@@ -75,6 +75,7 @@ export type ServeOptions = {
   cors?: string[];
   rateLimit?: number;
   askLimit?: number;
+  threads?: number;
   refresh?: string;
   title?: string;
   color?: string;

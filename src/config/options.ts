@@ -197,6 +197,7 @@ export const SERVE_OPTIONS = {
   cors: listOption(ORIGIN, "<origin>", "a site that may use the widget and the API, or * to let any site search"),
   rateLimit: option(wholeNumber(0), "<n>", "requests a minute for each client; 0 is off"),
   askLimit: option(wholeNumber(0), "<n>", "questions a minute for each client; 0 is off"),
+  threads: option(wholeNumber(1), "<n>", "searches that run at once (default: one for each core, from 2 to 8)"),
   refresh: option(INTERVAL, "<time>", "crawl all sources again this often, such as 24h"),
   title: option(LINE, "<text>", "the page's name"),
   color: option(COLOR, "<colour>", "the page's colour"),

@@ -9,6 +9,7 @@ import { missingFile } from "../storage/sqlite/errors.ts";
 import { openFile } from "./file-backend.ts";
 import { isCluster, type Location } from "./location.ts";
 import { QueryTimeModels } from "./query-models.ts";
+import { ON_THIS_THREAD, type SearchExecutor } from "./search-tasks.ts";
 
 export interface DatabaseSetup {
   location: Location;
@@ -18,6 +19,8 @@ export interface DatabaseSetup {
   notify?: (message: string) => void;
   /** How long a search waits for its model before it goes by words alone. By default it waits out a download. */
   modelPatienceMs?: number;
+  /** Where searches run. By default it is the calling thread. */
+  executor?: SearchExecutor;
 }
 
 /** A file or a cluster, which is opened when it is first needed. The cluster's clients are never loaded for a file. */
@@ -26,6 +29,7 @@ export class Database implements BackendOpener {
   readonly config: Config | undefined;
   readonly notify: (message: string) => void;
   readonly models: QueryTimeModels;
+  readonly executor: SearchExecutor;
   readonly #mustExist: boolean;
   /** Null for a cluster. */
   readonly #path: string | null;
@@ -39,7 +43,8 @@ export class Database implements BackendOpener {
   #rebuilding: Promise<void> | undefined;
 
   /** A file that is there is opened at once, so that one which is not itsy's is refused here. */
-  constructor({ location, config, mustExist = false, notify = () => {}, modelPatienceMs }: DatabaseSetup) {
+  constructor({ location, config, mustExist = false, notify = () => {}, modelPatienceMs, executor }: DatabaseSetup) {
+    this.executor = executor ?? ON_THIS_THREAD;
     this.models = new QueryTimeModels({ notify, signal: this.#closing.signal }, modelPatienceMs);
     [this.location, this.config, this.notify, this.#mustExist] = [location, config, notify, mustExist];
     this.#path = isCluster(location.db) ? null : resolve(location.db);

@@ -4,6 +4,7 @@ import { nearest } from "../base/edit-distance.ts";
 import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { rerankerOf } from "../config/embed-settings.ts";
 import type { Database } from "../database/database.ts";
+import type { ResultWith, SerialisedHits, TaskResults, Untimed } from "../database/search-tasks.ts";
 import { decompressBody } from "../document/body.ts";
 import type { Block } from "../document/document.ts";
 import type { LinkedBlock } from "../document/link-spans.ts";
@@ -51,29 +52,13 @@ export class Reader implements AnswerCorpus {
     return new Reader(this.#database, this.#narrowed(filter));
   }
 
-  async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
-    const started = performance.now();
-    const { limit, match, meaning = true } = this.#database.config?.search ?? {};
-    const request = this.#request(query, {
-      ...options,
-      limit: options.limit ?? limit,
-      match: options.match ?? match,
-      // The owner's languages serve a reader in whose own there is no translation.
-      preferLanguage: [options.preferLanguage ?? [], this.preferredLanguages ?? []].flat(),
-    });
-    const { store, index } = await this.#database.searchable();
-    if (request.images) request.blocked = await store.blocks.patterns();
-    const space = (options.meaning ?? meaning) && !request.images ? (await store.vectors.state())?.space : null;
-    const { hits, facets, ...totals } = await (space
-      ? searchByMeaning(index, this.#database.models, space, request, options.question)
-      : index.search(request));
-    if (totals.total === 0) await checkFilters(request, async () => (await this.overview()).sources);
-    return {
-      ...totals,
-      tookMs: Math.round((performance.now() - started) * 100) / 100,
-      hits,
-      ...(facets && { facets }),
-    };
+  search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
+    return this.#search("search", query, options);
+  }
+
+  /** As `search`, with the hits as JSON. */
+  serialisedSearch(query: string, options: SearchOptions = {}): Promise<ResultWith<SerialisedHits>> {
+    return this.#search("serialisedSearch", query, options);
   }
 
   async suggest(
@@ -81,7 +66,7 @@ export class Reader implements AnswerCorpus {
     { limit = 8, filter }: Pick<SearchOptions, "limit" | "filter"> = {},
   ): Promise<string[]> {
     const request = this.#request(prefix, { limit, filter });
-    return (await this.#database.searchable()).index.suggest(request);
+    return (await this.#database.executor.run(await this.#database.searchable(), "suggest", request)).result;
   }
 
   ask(question: string, options: AskOptions = {}): Promise<Answer> {
@@ -168,6 +153,43 @@ export class Reader implements AnswerCorpus {
   /** The stored responses of the sources with these names, or of all. */
   async captures(sourceNames?: readonly string[]): Promise<CaptureReader> {
     return (await import("./captures.ts")).CaptureReader.of(await this.#database.openExisting(), sourceNames);
+  }
+
+  async #search<Task extends "search" | "serialisedSearch">(
+    task: Task,
+    query: string,
+    options: SearchOptions,
+  ): Promise<ResultWith<TaskResults[Task]["hits"]>> {
+    const started = performance.now();
+    const { config, executor, models } = this.#database;
+    const { limit, match, meaning = true } = config?.search ?? {};
+    const request = this.#request(query, {
+      ...options,
+      limit: options.limit ?? limit,
+      match: options.match ?? match,
+      // The owner's languages serve a reader in whose own there is no translation.
+      preferLanguage: [options.preferLanguage ?? [], this.preferredLanguages ?? []].flat(),
+    });
+    const backend = await this.#database.searchable();
+    const { store } = backend;
+    if (request.images) request.blocked = await store.blocks.patterns();
+    const space = (options.meaning ?? meaning) && !request.images ? (await store.vectors.state())?.space : null;
+    let queuedMs = 0;
+    const search = async (asked: SearchRequest): Promise<Untimed<TaskResults[Task]["hits"]>> => {
+      const { result, waitedMs } = await executor.run(backend, task, asked);
+      queuedMs += waitedMs;
+      return result;
+    };
+    const { hits, facets, ...totals } = await (space
+      ? searchByMeaning(search, models, space, request, options.question)
+      : search(request));
+    if (totals.total === 0) await checkFilters(request, async () => (await this.overview()).sources);
+    return {
+      ...totals,
+      tookMs: Math.round((performance.now() - started - queuedMs) * 100) / 100,
+      hits,
+      ...(facets && { facets }),
+    };
   }
 
   async #store(): Promise<Store> {

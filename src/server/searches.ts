@@ -1,15 +1,15 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-import type { FastifyReply } from "fastify";
+import type { FastifyReply, FastifyRequest } from "fastify";
 import { messageOf } from "../base/errors.ts";
 import type { Engine } from "../engine.ts";
 import { SearchLogWriter } from "../reports/analytics/log-writer.ts";
-import { type Intent, SearchAnalyticsRecorder } from "../reports/analytics/recorder.ts";
+import { type Intent, SearchAnalyticsRecorder, type SearchFigures } from "../reports/analytics/recorder.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 import { searchLogPath } from "../storage/sqlite/search-log.ts";
 import type { Settings } from "./settings.ts";
 
 /** The most wanted first. What is no language tag is passed over, as a visitor cannot mend their browser's header. */
-function acceptedLanguages(header = ""): string[] {
+function acceptedLanguages(header: string | undefined): string[] {
+  if (header === undefined) return [];
   const ranges = header.matchAll(/(?:^|,)\s*([a-z]{2,3}(?:-[a-z\d]{1,8})*)\s*(?:;\s*q=([\d.]+)\s*)?(?=,|$)/gi);
   const wanted = Array.from(ranges, ([, tag, quality = "1"]) => ({ tag, quality: Number(quality) }));
   return wanted
@@ -18,12 +18,18 @@ function acceptedLanguages(header = ""): string[] {
     .map(({ tag }) => tag);
 }
 
+function withLanguages(reply: FastifyReply, options: SearchOptions): SearchOptions {
+  const varies = reply.getHeader("vary");
+  reply.header("vary", varies === undefined ? "Accept-Language" : `${[varies].flat().join(", ")}, Accept-Language`);
+  const preferLanguage = options.preferLanguage || acceptedLanguages(reply.request.headers["accept-language"]);
+  return { ...options, preferLanguage };
+}
+
 /** Visitors' searches, each of which is noted for the owner. */
 export class SearchService {
   readonly #engine: Engine;
   readonly #log: SearchLogWriter;
   readonly #recorder: SearchAnalyticsRecorder | null;
-  #lastTurn = Promise.resolve();
 
   constructor(
     engine: Engine,
@@ -46,16 +52,21 @@ export class SearchService {
     query: string,
     options: SearchOptions,
   ): Promise<{ result: SearchResult; id: string | undefined }> {
-    // Node accepts one connection in each turn of its loop, so a turn of many searches would shut newcomers out.
-    this.#lastTurn = this.#lastTurn.then(() => nextTurn());
-    await this.#lastTurn;
-    const { request } = reply;
-    const preferLanguage = options.preferLanguage || acceptedLanguages(request.headers["accept-language"]);
-    reply.header("vary", [reply.getHeader("vary") ?? [], "Accept-Language"].flat().join(", "));
-    const result = await this.#engine.search(query, { ...options, preferLanguage });
-    const isSeen = request.method !== "HEAD" && request.headers["sec-purpose"] === undefined;
-    const client = `${request.ip} ${request.headers["user-agent"]?.slice(0, 200)}`;
-    return { result, id: isSeen ? this.#recorder?.searched(client, intent, result) : undefined };
+    const result = await this.#engine.search(query, withLanguages(reply, options));
+    const urls = result.hits.map(({ url }) => url);
+    return { result, id: this.#record(reply.request, intent, result, urls) };
+  }
+
+  /** As `run`, with the result as JSON. */
+  async runToJson(
+    reply: FastifyReply,
+    intent: Intent,
+    query: string,
+    options: SearchOptions,
+  ): Promise<{ json: string; id: string | undefined }> {
+    const { hits, ...rest } = await this.#engine.reader.serialisedSearch(query, withLanguages(reply, options));
+    const json = `${JSON.stringify(rest).slice(0, -1)},"hits":${hits.json}}`;
+    return { json, id: this.#record(reply.request, intent, rest, hits.urls) };
   }
 
   clicked(id: string, hit: number): void {
@@ -68,5 +79,11 @@ export class SearchService {
 
   close(): Promise<void> {
     return this.#log.close();
+  }
+
+  #record(request: FastifyRequest, intent: Intent, figures: SearchFigures, urls: string[]): string | undefined {
+    if (request.method === "HEAD" || request.headers["sec-purpose"] !== undefined) return undefined;
+    const client = `${request.ip} ${request.headers["user-agent"]?.slice(0, 200)}`;
+    return this.#recorder?.searched(client, intent, figures, urls);
   }
 }

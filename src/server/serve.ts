@@ -12,6 +12,7 @@ import { SearchService } from "./searches.ts";
 import { listen } from "./server.ts";
 import { openSessionStore } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
+import { ThreadedSearchExecutor } from "./threads/executor.ts";
 
 const OVERVIEW_LIFE_MS = 500;
 /** Long enough to start a model, and not to download one. */
@@ -31,7 +32,14 @@ export interface ServeSetup extends DatabaseSetup {
 /** Serves, crawls and refreshes until the signal stops it. */
 export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
   const sessions = await openSessionStore(location, listener.onNotice);
-  const engine = new Engine({ location, config, notify: listener.onNotice, modelPatienceMs: MODEL_PATIENCE_MS });
+  const executor = new ThreadedSearchExecutor(isCluster(location.db) ? 0 : settings.threads);
+  const engine = new Engine({
+    location,
+    config,
+    executor,
+    notify: listener.onNotice,
+    modelPatienceMs: MODEL_PATIENCE_MS,
+  });
   const jobs = new ChildProcessJobRunner({ location, config });
   const crawls = new CrawlJobQueue(jobs, listener);
   const refresher = new RefreshScheduler(engine, crawls, given);
@@ -70,7 +78,7 @@ export async function serve({ location, config, settings, given, listener, signa
     crawls.close();
     await server.close();
   } finally {
-    await Promise.all([jobs.stop(), searches.close(), sessions.close()]);
+    await Promise.all([jobs.stop(), searches.close(), sessions.close(), executor.close()]);
     await engine.close();
   }
 }

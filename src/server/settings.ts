@@ -1,8 +1,12 @@
+import { availableParallelism } from "node:os";
 import { toModel } from "../answer/options.ts";
 import { refuseUsage } from "../base/errors.ts";
 import { parseDuration, SERVE_DEFAULTS } from "../config/defaults.ts";
 import type { ModelOptions, ServeOptions } from "../config/option-types.ts";
 import { isLoopback } from "../url/address.ts";
+
+/** With two, one slow search holds up no other. More than eight would mostly wait for the thread that speaks HTTP. */
+const USUAL_THREADS = { least: 2, most: 8 };
 
 /** A server's options with nothing left to default. */
 export interface Settings extends Required<Omit<ServeOptions, "public" | "publicUrl" | "refresh" | "keepSearches">> {
@@ -17,7 +21,8 @@ export interface Settings extends Required<Omit<ServeOptions, "public" | "public
 }
 
 export function toSettings(options: ServeOptions, model: ModelOptions, environment: NodeJS.ProcessEnv): Settings {
-  const given = { ...SERVE_DEFAULTS, allowHost: [], trustProxy: [], ...options };
+  const threads = Math.min(USUAL_THREADS.most, Math.max(USUAL_THREADS.least, availableParallelism()));
+  const given = { ...SERVE_DEFAULTS, threads, allowHost: [], trustProxy: [], ...options };
   const { host, color, publicUrl, refresh } = given;
   const accessToken = environment.ITSY_ACCESS_TOKEN?.trim() || null;
   if (!isLoopback(host.toLowerCase()) && !options.public && accessToken === null)

@@ -11,7 +11,7 @@ function searchesOf(...steps) {
   );
   for (const [query, intent, pauseMs = 100, client = "a"] of steps) {
     now += pauseMs;
-    recorder.searched(client, intent, { query, total: 1, tookMs: 1, hits: [] });
+    recorder.searched(client, intent, { query, total: 1, tookMs: 1 }, []);
   }
   return Array.from(log, ({ query }) => query);
 }
@@ -41,7 +41,7 @@ test("another page of a query is no new search, and another client's is", () => 
 test("only a hit that was shown can be clicked, and only once", () => {
   const log = new Set();
   const recorder = new SearchAnalyticsRecorder((search) => log.add(search));
-  const id = recorder.searched("a", "search", { query: "tea", total: 1, tookMs: 1, hits: [{ url: "shop:1" }] });
+  const id = recorder.searched("a", "search", { query: "tea", total: 1, tookMs: 1 }, ["shop:1"]);
   for (const [answer, hit] of [
     [id, 0],
     [id, 0],

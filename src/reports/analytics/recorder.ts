@@ -14,6 +14,8 @@ const MAX_TYPO_EDITS = 2;
 /** How a request came about. A `refinement` is another page, filter or order for a query. */
 export type Intent = "keystroke" | "refinement" | "search";
 
+export type SearchFigures = Pick<SearchResult, "query" | "total" | "tookMs">;
+
 interface SearchSession {
   search: LoggedSearch;
   /** What was last in the search box. It is less than the search's query while that is being deleted. */
@@ -38,12 +40,8 @@ export class SearchAnalyticsRecorder {
     this.#now = now;
   }
 
-  /** Returns the id under which clicks on this answer are reported. */
-  searched(
-    client: string,
-    intent: Intent,
-    result: Pick<SearchResult, "query" | "total" | "tookMs"> & { hits: { url: string }[] },
-  ): string | undefined {
+  /** `urls` are those of the hits. Returns the id under which clicks on them are reported. */
+  searched(client: string, intent: Intent, result: SearchFigures, urls: readonly string[]): string | undefined {
     const query = shorten(oneLine(result.query).toLowerCase(), MAX_QUERY_LENGTH);
     if (query === "") return undefined;
     const at = this.#now();
@@ -68,7 +66,7 @@ export class SearchAnalyticsRecorder {
     const others = sessions.filter((other) => other !== session);
     this.#sessions.set(client, [session, ...others].slice(0, REMEMBERED.searchesOfClient));
     const id = randomUUID();
-    this.#answers.set(id, { session, urls: result.hits.slice(0, REMEMBERED.hitsOfAnswer).map(({ url }) => url) });
+    this.#answers.set(id, { session, urls: urls.slice(0, REMEMBERED.hitsOfAnswer) });
     return id;
   }
 

@@ -13,14 +13,19 @@ export function checkHost(app: App, { host, publicUrl, allowHost }: Settings): v
   const isExposed = !isLoopback(host);
   const known = [host, ...allowHost, publicUrl?.hostname ?? host, isExposed ? machineName() : host];
   const names = new Set(known.map((name) => name.toLowerCase()));
-  app.addHook("onRequest", async ({ headers }) => {
-    const [, name = ""] = /^([\w.-]+?|\[[\da-f:.]+\])\.?(?::\d{1,5})?$/.exec(headers.host?.toLowerCase() ?? "") ?? [];
+  // Nearly every request has the same header as the one before.
+  let lastAllowed: string | null = null;
+  app.addHook("onRequest", ({ headers: { host: header = "" } }, _, done) => {
+    if (header === lastAllowed) return done();
+    const [, name = ""] = /^([\w.-]+?|\[[\da-f:.]+\])\.?(?::\d{1,5})?$/.exec(header.toLowerCase()) ?? [];
     const isAddress = isIP(name.replace(/^\[|\]$/g, "")) !== 0;
-    if (names.has(name) || isLoopback(name) || (isExposed && isAddress)) return;
-    throw new HttpError(
-      403,
-      `this server does not answer to the host "${name}"; its owner can name it with --public-url or --allow-host`,
-    );
+    if (!(names.has(name) || isLoopback(name) || (isExposed && isAddress)))
+      throw new HttpError(
+        403,
+        `this server does not answer to the host "${name}"; its owner can name it with --public-url or --allow-host`,
+      );
+    lastAllowed = header;
+    done();
   });
 }
 
@@ -45,10 +50,11 @@ export function setSafeHeaders(app: App, settings: Settings): void {
     // A hit's site must not learn the query.
     "referrer-policy": "same-origin",
   };
-  app.addHook("onRequest", async (request, reply) => {
+  app.addHook("onRequest", (request, reply, done) => {
     // Back would otherwise show a private page from the browser's cache, after its reader has signed out.
     const isPrivate = settings.accessToken !== null || request.routeOptions.config.audience === "owner";
-    reply.headers({ ...headers, "cache-control": isPrivate ? "no-store" : "private, no-cache" });
+    reply.headers(headers).header("cache-control", isPrivate ? "no-store" : "private, no-cache");
+    done();
   });
 }
 

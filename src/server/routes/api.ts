@@ -1,3 +1,4 @@
+import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import type { App, Context } from "../context.ts";
 import { checkTrustedOrigin } from "../guards/origins.ts";
@@ -12,6 +13,11 @@ import {
   searchResult,
   suggestParameters,
 } from "./schemas.ts";
+
+/** Text is sent as it is, whatever type the route's schema gives the answer. */
+function sendJson(reply: FastifyReply, json: string): FastifyReply {
+  return reply.type("application/json; charset=utf-8").send(json);
+}
 
 export function addApi(app: App, { engine, searches }: Context): void {
   app.get(
@@ -30,9 +36,9 @@ export function addApi(app: App, { engine, searches }: Context): void {
       const { "prefer-language": tags, preferLanguage = tags, "no-meaning": noMeaning, ...options } = rest;
       if (noMeaning) options.meaning = false;
       const intent = typing ? "keystroke" : options.offset ? "refinement" : "search";
-      const { result, id } = await searches.run(reply, intent, q, { ...options, correct, preferLanguage });
+      const { json, id } = await searches.runToJson(reply, intent, q, { ...options, correct, preferLanguage });
       if (id) reply.header(SEARCH_ID_HEADER, id);
-      return result;
+      return sendJson(reply, json);
     },
   );
 

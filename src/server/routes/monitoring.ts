@@ -27,11 +27,12 @@ export function addMonitoring(app: App, { overview, crawls }: Context): void {
   const oldest = gauge("oldest_crawl_timestamp_seconds", "When the source that has waited longest was last crawled.");
   const crawling = gauge("crawling", "1 while this server is crawling.");
 
-  app.addHook("onResponse", async (request, reply) => {
+  app.addHook("onResponse", (request, reply, done) => {
     // The route and not the path, so that a client cannot make up labels.
     const route = request.routeOptions.url ?? "unknown";
     requests.inc({ route, status: reply.statusCode });
     durations.observe({ route }, reply.elapsedTime / 1000);
+    done();
   });
 
   app.get("/metrics", async (_, reply) => {

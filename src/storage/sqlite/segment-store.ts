@@ -41,16 +41,21 @@ function randomId(): number {
 export class SegmentStore {
   readonly memberships: PageSourcesCache;
   readonly #connection: SqliteConnection;
-  readonly #cached = blobCache(CACHE_BYTES.index);
+  readonly #cacheShare: number;
+  readonly #cached: (load: BlobReader) => BlobReader;
   /** By version. It is made anew with each generation, as a restore gives a version another meaning. */
-  #readDocument = this.#documentReader();
+  #readDocument: BlobReader;
   readonly #codes = new BinaryVectorCache();
   #generation = -1;
   #state: { db: object; changes: string } | undefined;
   #segments: StoredSegment[] = [];
 
-  constructor(connection: SqliteConnection) {
+  /** Where one process has many connections, each gets a `cacheShare` of the usual room. */
+  constructor(connection: SqliteConnection, cacheShare = 1) {
     this.#connection = connection;
+    this.#cacheShare = cacheShare;
+    this.#cached = blobCache(Math.ceil(CACHE_BYTES.index * cacheShare));
+    this.#readDocument = this.#documentReader();
     this.memberships = new PageSourcesCache(connection);
   }
 
@@ -205,7 +210,7 @@ export class SegmentStore {
 
   /** SQLite gives a blob only whole, and the long pages are those that are most often hits. */
   #documentReader(): BlobReader {
-    return blobCache(CACHE_BYTES.documents)((version) => {
+    return blobCache(Math.ceil(CACHE_BYTES.documents * this.#cacheShare))((version) => {
       const document = this.#connection.value<Uint8Array>("SELECT document FROM documents WHERE version = ?", version);
       if (document) return document;
       throw new ItsyError("database", `${this.path} has lost the text of a page; "itsy check" says more`);
