@@ -3,7 +3,11 @@
 import { isAbsolute } from "node:path";
 import { build } from "rolldown";
 
-const TASKS = { parser: "./dist/formats/tasks.js", indexer: "./dist/indexing/tasks.js" };
+const TASKS = {
+  parser: "./dist/formats/tasks.js",
+  indexer: "./dist/indexing/tasks.js",
+  search: "./dist/server/threads/search-thread.js",
+};
 const JOINED = /^(?:\.|#kernels|#sqlite$|@oxc-project\/runtime\/)/;
 
 for (const [name, input] of Object.entries(TASKS))

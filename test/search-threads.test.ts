@@ -90,6 +90,13 @@ test("every thread sees a change as soon as it is committed", async () => {
   expect(new Set(await firstHits(MANY.map(() => "puer")))).toEqual(new Set(["shop:puer"]));
 });
 
+test("the count of pages follows what another process writes", async () => {
+  const { engine, ask } = await serveTeas(1);
+  expect((await ask("/metrics")).text).toContain("itsy_pages 6");
+  await engine.put([{ url: "shop:puer", title: "puer", text: "A dark tea." }]);
+  await until(async () => (await ask("/metrics")).text.includes("itsy_pages 7"));
+});
+
 test("a file that is deleted under the server is not made anew", async () => {
   const { itsy, firstHits } = await serveTeas(2);
   rmSync(itsy.db);

@@ -8,6 +8,7 @@ import { hasContent, IN_MEMORY } from "../storage/sqlite/connection.ts";
 import { missingFile } from "../storage/sqlite/errors.ts";
 import { openFile } from "./file-backend.ts";
 import { isCluster, type Location } from "./location.ts";
+import { PageCounter } from "./page-counter.ts";
 import { QueryTimeModels } from "./query-models.ts";
 import { ON_THIS_THREAD, type SearchExecutor } from "./search-tasks.ts";
 
@@ -30,6 +31,7 @@ export class Database implements BackendOpener {
   readonly notify: (message: string) => void;
   readonly models: QueryTimeModels;
   readonly executor: SearchExecutor;
+  readonly pageCounter = new PageCounter();
   readonly #mustExist: boolean;
   /** Null for a cluster. */
   readonly #path: string | null;

@@ -91,7 +91,11 @@ export class Reader implements AnswerCorpus {
     const store = await this.#store();
     const sources = (await store.sources.list()).filter(({ isUnlisted }) => !isUnlisted);
     const isUnfinished = sources.some(({ startedAt, finishedAt }) => startedAt !== null && finishedAt === null);
-    return { pages: await store.pages.count(), sources, isCrawling: isUnfinished && (await store.isLocked()) };
+    return {
+      pages: await this.#database.pageCounter.count(store),
+      sources,
+      isCrawling: isUnfinished && (await store.isLocked()),
+    };
   }
 
   /** Null if there is no such page. `url` may be typed loosely, or be a file's path. */

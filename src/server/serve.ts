@@ -14,7 +14,9 @@ import { openSessionStore } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 import { ThreadedSearchExecutor } from "./threads/executor.ts";
 
-const OVERVIEW_LIFE_MS = 500;
+const OVERVIEW_LIFE_MS = { least: 500, most: 5000 };
+/** While a large file is being written, counting its pages may take this share of the server's thread. */
+const OVERVIEW_SHARE = 0.05;
 /** Long enough to start a model, and not to download one. */
 const MODEL_PATIENCE_MS = 5000;
 
@@ -44,10 +46,16 @@ export async function serve({ location, config, settings, given, listener, signa
   const crawls = new CrawlJobQueue(jobs, listener);
   const refresher = new RefreshScheduler(engine, crawls, given);
   const searches = new SearchService(engine, logBaseOf(location), settings, listener.onNotice);
+  const { least, most } = OVERVIEW_LIFE_MS;
   const overviews = new LRUCache<0, Overview>({
     max: 1,
-    ttl: OVERVIEW_LIFE_MS,
-    fetchMethod: () => engine.reader.overview(),
+    ttl: least,
+    async fetchMethod(_key, _stale, { options }) {
+      const started = performance.now();
+      const overview = await engine.reader.overview();
+      options.ttl = Math.ceil(Math.min(most, Math.max(least, (performance.now() - started) / OVERVIEW_SHARE)));
+      return overview;
+    },
   });
   const context: Context = {
     settings,

@@ -29,7 +29,7 @@ export class SearchThreadHandle {
   constructor(cacheShare: number, { onProgress, onExit }: ThreadListener) {
     const workerData: ThreadSetup = { cacheShare, nextTicket: this.#nextTicket };
     let cause = "it exited";
-    this.#worker = new Worker(packageFile("dist/server/threads/search-thread.js"), { workerData })
+    this.#worker = new Worker(packageFile("dist/threads/search/tasks.js"), { workerData })
       .on("message", (message: Reply | typeof READY) => {
         if (message === READY) this.isReady = true;
         else this.jobs.shift()?.resolve(message);
