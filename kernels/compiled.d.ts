@@ -6,40 +6,50 @@ interface Constant {
 type Bit = 0 | 1;
 
 /** Its memory never grows. */
-export declare const kernels: {
+export declare const blockKernel: {
   readonly memory: { readonly buffer: ArrayBuffer };
-
   readonly ENCODED: Constant;
   readonly ENCODED_BYTES: Constant;
   readonly DECODED: Constant;
   decodeBlock(size: number, previous: number): void;
+};
 
-  readonly WINDOW_SIZE: Constant;
-  readonly LENGTHS: Constant;
-  readonly PRIORS: Constant;
-  readonly DELETED: Constant;
-  readonly WORTH: Constant;
-  readonly FOUND: Constant;
-  readonly CANDIDATES: Constant;
-  readonly WITH_ITEM: Constant;
-  readonly SCORES: Constant;
-  openWindow(from: number, count: number): void;
-  isAnyFound(first: number, last: number): Bit;
-  findInContent(size: number, least: number): void;
-  findInAnchors(size: number, worth: number, takesNew: number): void;
-  addFound(
-    weight: number,
-    floor: number,
+/** Its memory grows, which empties every view of that. */
+export declare const windowKernel: {
+  readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): number };
+  readonly FREE: Constant;
+
+  openSegment(
+    lengths: number,
+    worths: number,
+    bodyWorths: number,
+    priors: number,
+    priorCeilings: number,
+    deleted: number,
     saturation: number,
-    others: number,
-    threshold: number,
-    isItem: number,
-    isRequired: number,
   ): void;
-  sift(others: number, threshold: number): Bit;
-  keepMatches(): number;
-  clear(): void;
-  forgetFound(): void;
+  deriveColumns(docCount: number): void;
+  greatestPrior(from: number, to: number): number;
+
+  openTerm(term: number, docFrequency: number, factor: number, isInAnchors: number, next: number): void;
+  markDocs(term: number, set: number): void;
+
+  readonly CANDIDATES: Constant;
+  readonly HIT_DOCS: Constant;
+  readonly HIT_SCORES: Constant;
+  openWindow(from: number, to: number): void;
+  add(slot: number, score: number, isItem: Bit): void;
+  drop(slot: number): void;
+  sift(others: number, threshold: number): number;
+  sortCandidates(): number;
+  collect(least: number): number;
+  countMatches(): number;
+
+  measureWord(word: number, from: number, to: number): number;
+  findCompetitive(word: number, weight: number, floor: number, others: number, threshold: number): void;
+  findInCandidates(word: number): void;
+  scoreFound(weight: number, floor: number): void;
+  addFound(others: number, threshold: number, isItem: Bit, isRequired: Bit): void;
 };
 
 /** Its memory never grows. */
@@ -56,6 +66,8 @@ export declare const codeKernel: {
 export declare const phraseKernel: {
   readonly memory: { readonly buffer: ArrayBuffer; grow(pages: number): number };
   readonly FREE: Constant;
+  readonly LENGTHS: Constant;
   readonly firstStart: { readonly value: number };
+  findPhrase(first: number, last: number): number;
   countPhrase(first: number, least: number, needed: number): number;
 };

@@ -3,7 +3,12 @@ import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 
 /** These import nothing, and have one instance each in "#kernels". */
-const SEARCH_KERNELS = { kernels: "search/window", phraseKernel: "search/phrase", codeKernel: "search/codes" };
+const SEARCH_KERNELS = {
+  blockKernel: "search/blocks",
+  windowKernel: "search/window",
+  phraseKernel: "search/phrase",
+  codeKernel: "search/codes",
+};
 /** Each of these is "#kernels/NAME", a function from the host's functions to a new instance's exports. */
 const HOSTED_KERNELS = ["text", "parser", "indexer", "reranker"];
 // With 2 GiB at most, no address looks negative to the host.

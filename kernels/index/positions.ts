@@ -7,7 +7,7 @@ export const CHUNK_BITS = 56;
 /** The whole part of log2(extent / (count + 1)), without a division. */
 export function gapWidth(extent: i32, count: i32): i32 {
   const most = clz(count + 1) - clz(extent);
-  return most <= 0 ? 0 : most - i32((count + 1) << most > extent);
+  return max(0, most - i32((count + 1) << most > extent));
 }
 
 export function chunkAt(bytes: usize, bit: u32): u64 {

@@ -21,8 +21,16 @@ for (let width = 1; width <= MAX_WIDTH; width++) {
 
 /** `previous` is the document before the block's first, or -1. */
 export function unpackBlock(encoded: usize, size: i32, previous: i32, decoded: usize): void {
-  const afterGaps = unpack(encoded, size, decoded);
+  unpackCountsAndMarks(unpackDocs(encoded, size, previous, decoded), size, decoded);
+}
+
+export function unpackCountsAndMarks(afterGaps: usize, size: i32, decoded: usize): void {
   unpack(unpack(afterGaps, size, decoded + COUNTS), size, decoded + MARKS);
+}
+
+/** Returns where the block's bytes go on. */
+export function unpackDocs(encoded: usize, size: i32, previous: i32, decoded: usize): usize {
+  const afterGaps = unpack(encoded, size, decoded);
   const zero = i32x4.splat(0);
   let before = i32x4.splat(previous);
   for (let at = decoded; at < decoded + 4 * size; at += 16) {
@@ -33,6 +41,7 @@ export function unpackBlock(encoded: usize, size: i32, previous: i32, decoded: u
     v128.store(at, sums);
     before = i32x4.shuffle(sums, sums, 3, 3, 3, 3);
   }
+  return afterGaps;
 }
 
 /** Returns where the bytes go on. */

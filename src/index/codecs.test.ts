@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { windowKernel } from "#kernels";
 import { contentOf, keyOf, openSegment } from "../../test/support/segments.ts";
 import { filler, randomOf } from "../../test/support/site.ts";
 import { fold } from "../analysis/fold.ts";
@@ -7,6 +8,7 @@ import { loadStemmers, stemsOf } from "../analysis/stem.ts";
 import { tokensOf } from "../analysis/tokens.ts";
 import { ByteReader } from "../base/bytes.ts";
 import { IntList } from "../base/int-list.ts";
+import { loadTerm } from "../search/scoring/window-memory.ts";
 import { TUNING } from "../search/tuning.ts";
 import { buildLinkLayer } from "./build.ts";
 import { emptyColumns, StoredColumns, writeColumns } from "./columns.ts";
@@ -17,7 +19,7 @@ import { mergeSegments } from "./merge.ts";
 import { nameHashOf, Outline } from "./outline.ts";
 import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL } from "./outline-format.ts";
 import { END } from "./postings/format.ts";
-import { BlockMaxBounds, Bm25fFieldWeigher, greatestRatio } from "./postings/weights.ts";
+import { Bm25fFieldWeigher, greatestRatio } from "./postings/weights.ts";
 import { LinkLayerReader } from "./segment.ts";
 import { similarity } from "./sketch.ts";
 import { hasPositions, stemTerm } from "./terms/format.ts";
@@ -237,9 +239,12 @@ test("no posting outweighs its block's bound, whatever the average lengths", () 
         actual,
         greatestRatio(actual, header.weighting, header.fieldMaxima),
       );
-      const bounds = new BlockMaxBounds(entry.list(), weigher);
+      // A single block has no stored bound.
+      if (entry.list().blockCount === 1) return;
+      const term = loadTerm(entry.list(), weigher.boundFactor, false, 0);
       const over = postings.filter(
-        ({ doc, count, marks }) => weigher.weigh(doc, count, marks) > bounds.measure(doc, doc) * (1 + 1e-9),
+        ({ doc, count, marks }) =>
+          weigher.weigh(doc, count, marks) > windowKernel.measureWord(term, doc, doc) * (1 + 1e-9),
       );
       expect(over).toEqual([]);
     }),

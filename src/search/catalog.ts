@@ -17,6 +17,9 @@ export interface PageCatalog {
   /** The pages whose chunks are nearest to a vector, among those with these ids or all. */
   nearest(query: QueryVector, ids?: ReadonlySet<number>): NearPage[];
   sources(): { name: string; seed: string }[];
-  /** A quicker way to the sources of many pages. It gives one same array for all pages with the same sources. */
+  /**
+   * A quicker way to the sources of many pages. It gives one same array for all pages with the same sources, and is the
+   * same function for as long as those do not change.
+   */
   memberships(): (id: number) => readonly string[];
 }

@@ -1,79 +1,78 @@
-import { addTo, compareText, entryOf } from "../base/collections.ts";
+import { compareText, entryOf } from "../base/collections.ts";
 import type { DocSet } from "../index/doc-set.ts";
 import { END } from "../index/postings/format.ts";
 import type { SegmentCoreReader } from "../index/segment.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import type { PageCatalog } from "./catalog.ts";
+import { FacetColumn } from "./facet-column.ts";
 import { hostIn } from "./page-facts.ts";
 import { forEachPosting } from "./scoring/scorers.ts";
-import type { IndexSnapshot } from "./snapshot.ts";
+import type { IndexSnapshot, SegmentView } from "./snapshot.ts";
 import type { Facets } from "./types.ts";
 
 export const MAX_FACET_VALUES = 100;
 
-/** A keyword that no document has twice. `ordinals` gives each document's value, counted from 1. */
-interface KeywordColumn {
-  values: string[];
-  ordinals: Int32Array;
-}
+type SourcesOf = ReturnType<PageCatalog["memberships"]>;
 
-const keywordColumns = new WeakMap<SegmentCoreReader, Map<string, KeywordColumn>>();
+const keywordColumns = new WeakMap<SegmentCoreReader, Map<string, FacetColumn>>();
+const sourceColumns = new WeakMap<SegmentView, { sourcesOf: SourcesOf; column: FacetColumn }>();
 
-function columnOf(content: SegmentCoreReader, name: string): KeywordColumn {
-  const columns = keywordColumns.get(content) ?? new Map();
+/** For a keyword that no document has twice. `show` turns its values into the facet's. */
+function keywordColumn(
+  { segment: { content } }: SegmentView,
+  name: string,
+  show = (value: string): string => value,
+): FacetColumn {
+  const columns = keywordColumns.get(content) ?? new Map<string, FacetColumn>();
   keywordColumns.set(content, columns);
   return entryOf(columns, name, () => {
+    const { docCount } = content.header;
     const prefix = keywordTerm(name, "");
-    const terms: string[] = [];
-    const ordinals = new Int32Array(content.header.docCount);
-    forEachPosting(content.dictionary.startingWith(prefix), ({ doc }, { term }) => {
-      if (terms.at(-1) !== term) terms.push(term);
-      ordinals[doc] = terms.length;
-    });
-    return { values: terms.map((term) => term.slice(prefix.length)), ordinals };
+    const entries = [...content.dictionary.startingWith(prefix)];
+    const values = entries.map(({ term }) => [show(term.slice(prefix.length))]);
+    if (entries[0]?.docFrequency === docCount) return FacetColumn.uniform(docCount, values[0]);
+    // Those that lack the keyword have the ordinal 0.
+    const ordinals = new Int32Array(docCount);
+    for (const [i, entry] of entries.entries()) forEachPosting([entry], ({ doc }) => (ordinals[doc] = i + 1));
+    return FacetColumn.of(ordinals, [[], ...values]);
   });
 }
 
-/** `matches` has the matching documents of each segment that has any. */
-export function countFacets(
-  { views }: IndexSnapshot,
-  catalog: PageCatalog,
-  matches: readonly (DocSet | undefined)[],
-): Facets {
-  const matching = views.flatMap(({ segment: { content }, ordinal }) => {
-    const docs = matches[ordinal];
-    return docs ? { content, docs } : [];
-  });
-  const byKeyword = (name: string, show = (value: string): string => value): Record<string, number> => {
-    const counts = new Map<string, number>();
-    for (const { content, docs } of matching) {
-      const { values, ordinals } = columnOf(content, name);
-      const byOrdinal = new Int32Array(values.length + 1);
-      for (let doc = docs.firstFrom(0); doc !== END; doc = docs.firstFrom(doc + 1)) byOrdinal[ordinals[doc]]++;
-      for (const [i, value] of values.entries()) if (byOrdinal[i + 1] > 0) addTo(counts, show(value), byOrdinal[i + 1]);
+function sourceColumn(view: SegmentView, sourcesOf: SourcesOf): FacetColumn {
+  const known = sourceColumns.get(view);
+  if (known?.sourcesOf === sourcesOf) return known.column;
+  const { deleted, content } = view.segment;
+  const { ids } = content.columns;
+  const lists = new Map<readonly string[], number>();
+  const ordinals = new Int32Array(view.docCount);
+  let sources: readonly string[] | undefined;
+  for (let doc = 0, ordinal = 0; doc < ids.length; doc++) {
+    // A deleted document is never counted, so it may as well prolong the run.
+    if (!deleted.has(doc) && sourcesOf(ids[doc]) !== sources) {
+      sources = sourcesOf(ids[doc]);
+      ordinal = entryOf(lists, sources, () => lists.size);
     }
+    ordinals[doc] = ordinal;
+  }
+  const column = FacetColumn.of(ordinals, [...lists.keys()]);
+  sourceColumns.set(view, { sourcesOf, column });
+  return column;
+}
+
+/** `matches` has the matching documents of each segment. */
+export function countFacets({ views }: IndexSnapshot, catalog: PageCatalog, matches: readonly DocSet[]): Facets {
+  const matching = views.filter(({ ordinal }) => matches[ordinal].firstFrom(0) !== END);
+  const count = (columnOf: (view: SegmentView) => FacetColumn): Record<string, number> => {
+    const counts = new Map<string, number>();
+    for (const view of matching) columnOf(view).count(matches[view.ordinal], counts);
     return commonestFirst([...counts]);
   };
-
   const sourcesOf = catalog.memberships();
-  const byMembership = new Map<readonly string[], number>();
-  for (const { content, docs } of matching) {
-    const { ids } = content.columns;
-    // Neighbours mostly have the same sources, so runs of them are counted at once.
-    for (let doc = docs.firstFrom(0); doc !== END; ) {
-      const sources = sourcesOf(ids[doc]);
-      let run = 0;
-      for (; doc !== END && sourcesOf(ids[doc]) === sources; doc = docs.firstFrom(doc + 1)) run++;
-      addTo(byMembership, sources, run);
-    }
-  }
-  const bySource = new Map<string, number>();
-  for (const [sources, count] of byMembership) for (const name of sources) addTo(bySource, name, count);
   return {
-    site: byKeyword("site", hostIn),
-    source: commonestFirst([...bySource]),
-    type: byKeyword("type"),
-    language: byKeyword("language"),
+    site: count((view) => keywordColumn(view, "site", hostIn)),
+    source: count((view) => sourceColumn(view, sourcesOf)),
+    type: count((view) => keywordColumn(view, "type")),
+    language: count((view) => keywordColumn(view, "language")),
   };
 }
 

@@ -19,6 +19,8 @@ export interface Vocabulary {
   formsOf(stem: string): readonly string[];
   /** The words that start with `prefix`, each with its document frequency, the commonest first. */
   completionsOf(prefix: string): [word: string, docFrequency: number][];
+  /** The first of those, or perhaps another or none if it is on fewer than `least` pages. */
+  commonestCompletionOf(prefix: string, least: number): [word: string, docFrequency: number] | undefined;
   /** The words of titles or of headings that start with `prefix`, each with the count of its pages. */
   listedWords(list: WordList, prefix: string): ReadonlyMap<string, number>;
   /** The long words that have `part` in them, from pages in languages that make compounds. The shortest are first. */

@@ -1,3 +1,4 @@
+import { sumOf } from "../base/collections.ts";
 import { END } from "../index/postings/format.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import type { PageCatalog, PageText } from "./catalog.ts";
@@ -6,6 +7,7 @@ import type { NearPage, QueryVector } from "./meaning.ts";
 import type { Clause, QueryPlan, QueryWord } from "./query/clauses.ts";
 import { type Candidate, urlOf } from "./scoring/collector.ts";
 import { gatherDetails, gatherEvidence } from "./scoring/evidence.ts";
+import { matchesIn } from "./scoring/matches.ts";
 import { hasFullMatch, retrieve } from "./scoring/max-score.ts";
 import { ScorerFactory } from "./scoring/scorer-factory.ts";
 import type {
@@ -36,14 +38,20 @@ export class SegmentSearcher implements Searcher {
   }
 
   retrieve(plan: QueryPlan, { needsAll, facets, ...options }: RetrievalOptions): Retrieved {
-    const { candidates, matches, ...totals } = retrieve(this.#scorerFactory, plan, needsAll, {
-      ...options,
-      keepAll: facets,
-    });
+    // Facets need every match, which is found far sooner without its score. That gives the total too.
+    const { candidates, total, totalIsExact } = retrieve(
+      this.#scorerFactory,
+      plan,
+      needsAll,
+      facets ? { ...options, countUpTo: 0 } : options,
+    );
+    if (!facets) return { total, totalIsExact, matches: candidates };
+    const matches = this.#snapshot.views.map((view) => matchesIn(this.#scorerFactory, view, plan, needsAll));
     return {
-      ...totals,
+      total: sumOf(matches, (docs) => docs.count()),
+      totalIsExact: true,
       matches: candidates,
-      ...(facets && { facets: countFacets(this.#snapshot, this.#catalog, matches) }),
+      facets: countFacets(this.#snapshot, this.#catalog, matches),
     };
   }
 
@@ -61,12 +69,11 @@ export class SegmentSearcher implements Searcher {
   nearest(query: QueryVector, conditions: readonly Clause[]): NearPage[] {
     if (conditions.length === 0) return this.#catalog.nearest(query);
     const plan = { items: [], extras: [], conditions: [...conditions] };
-    const { matches } = retrieve(this.#scorerFactory, plan, false, { size: 0, keepAll: true });
     const allowed = new Set<number>();
-    for (const { segment, ordinal } of this.#snapshot.views) {
-      const docs = matches[ordinal];
-      for (let doc = docs?.firstFrom(0) ?? END; doc !== END; doc = docs.firstFrom(doc + 1))
-        allowed.add(segment.content.columns.ids[doc]);
+    for (const view of this.#snapshot.views) {
+      const docs = matchesIn(this.#scorerFactory, view, plan, false);
+      for (let doc = docs.firstFrom(0); doc !== END; doc = docs.firstFrom(doc + 1))
+        allowed.add(view.segment.content.columns.ids[doc]);
     }
     return this.#catalog.nearest(query, allowed);
   }

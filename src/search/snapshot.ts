@@ -1,7 +1,7 @@
 import { addTo, sumOf } from "../base/collections.ts";
 import { FIELD_COUNT } from "../index/field-format.ts";
 import { END } from "../index/postings/format.ts";
-import { Bm25fFieldWeigher, BY_COUNT, greatestRatio, type Weighting, weightingOf } from "../index/postings/weights.ts";
+import { Bm25fFieldWeigher, greatestRatio, type Weighting, weightingOf } from "../index/postings/weights.ts";
 import type { Segment } from "../index/segment.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import type { TermEntry } from "../index/terms/reader.ts";
@@ -17,7 +17,7 @@ export class SegmentView {
   readonly docCount: number;
   readonly #weighting: Weighting;
   #weigher: Bm25fFieldWeigher | undefined;
-  #anchorWeigher: Bm25fFieldWeigher | undefined;
+  #deletedCount: number | undefined;
   #priors: DocumentPriors | undefined;
 
   constructor(segment: Segment, ordinal: number, weighting: Weighting) {
@@ -37,13 +37,9 @@ export class SegmentView {
     return this.#weigher;
   }
 
-  get anchorWeigher(): Bm25fFieldWeigher {
-    this.#anchorWeigher ??= new Bm25fFieldWeigher(
-      this.segment.content.columns.lengths,
-      { ...BY_COUNT, fieldWeights: BY_COUNT.fieldWeights.map(() => TUNING.anchorWeight) },
-      TUNING.anchorWeight,
-    );
-    return this.#anchorWeigher;
+  get deletedCount(): number {
+    this.#deletedCount ??= this.segment.deleted.count();
+    return this.#deletedCount;
   }
 
   get priors(): DocumentPriors {
@@ -100,34 +96,17 @@ export class IndexSnapshot {
   }
 }
 
-const RUN_BITS = 7;
-
 /** For each document of a segment, what its score is multiplied by, whatever the query. */
 class DocumentPriors {
   readonly values: Float32Array;
   readonly popularity: Uint8Array;
-  /** The greatest of each run of documents. */
-  readonly #ceilings: Float32Array;
 
   constructor({ content, linkLayer }: Segment) {
     const { qualities } = content.columns;
     const popularity = linkLayer?.popularity ?? new Uint8Array(qualities.length);
     const values = new Float32Array(qualities.length);
-    const ceilings = new Float32Array((values.length >> RUN_BITS) + 1);
-    for (let doc = 0; doc < values.length; doc++) {
-      values[doc] = priorOf(qualities[doc], popularity[doc]);
-      if (values[doc] > ceilings[doc >> RUN_BITS]) ceilings[doc >> RUN_BITS] = values[doc];
-    }
+    for (let doc = 0; doc < values.length; doc++) values[doc] = priorOf(qualities[doc], popularity[doc]);
     this.values = values;
     this.popularity = popularity;
-    this.#ceilings = ceilings;
-  }
-
-  /** No document in `[from, to]` has a greater one. It is never 0. */
-  greatestIn(from: number, to: number): number {
-    let greatest = Number.MIN_VALUE;
-    for (let run = from >> RUN_BITS; run <= to >> RUN_BITS; run++)
-      if (this.#ceilings[run] > greatest) greatest = this.#ceilings[run];
-    return greatest;
   }
 }

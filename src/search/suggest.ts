@@ -42,10 +42,12 @@ export function endsMidWord(searcher: Searcher, request: SearchRequest, synonyms
     ({ kind, end }) => (kind === "signed" || kind === "compound") && end === last.end,
   );
   if (wholes.some(({ form }) => vocabulary.docFrequency(form) > 0)) return false;
-  const [commonest] = vocabulary.completionsOf(last.form);
+  const isWord = vocabulary.isOnAnyPage(last.form);
+  const least = isWord ? RARITY_OF_A_START.inPhrase * vocabulary.docFrequency(last.form) : 0;
+  const commonest = vocabulary.commonestCompletionOf(last.form, least);
   if (commonest === undefined) return false;
   const rarity = commonest[1] / vocabulary.docFrequency(last.form);
-  if (rarity >= RARITY_OF_A_START.alone || !vocabulary.isOnAnyPage(last.form)) return true;
+  if (rarity >= RARITY_OF_A_START.alone || !isWord) return true;
   const before = formsOf(query.slice(0, last.start)).at(-1);
   const follows = (word: string): boolean => hasHit(searcher, { ...request, query: "" }, `${before} ${word}`);
   return before !== undefined && rarity >= RARITY_OF_A_START.inPhrase && follows(commonest[0]) && !follows(last.form);

@@ -23,6 +23,10 @@ function compoundsIn(content: SegmentCoreReader): string {
   return lines;
 }
 
+function commonestFirst(a: [string, number], b: [string, number]): number {
+  return b[1] - a[1] || compareText(a[0], b[0]);
+}
+
 /** Looks terms up in all segments, once for each search. */
 export class SegmentVocabulary implements Vocabulary {
   readonly snapshot: IndexSnapshot;
@@ -58,7 +62,9 @@ export class SegmentVocabulary implements Vocabulary {
   }
 
   formsOf(stem: string): string[] {
-    return this.entries(stem).flatMap((entry) => entry?.forms ?? []);
+    const forms: string[] = [];
+    for (const entry of this.entries(stem)) if (entry) for (const form of entry.forms) forms.push(form);
+    return forms;
   }
 
   completionsOf(prefix: string): [word: string, docFrequency: number][] {
@@ -68,8 +74,24 @@ export class SegmentVocabulary implements Vocabulary {
         for (const { term, docFrequency } of segment.content.dictionary.startingWith(prefix))
           addTo(frequencies, term, docFrequency);
       }
-      return [...frequencies].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
+      return [...frequencies].sort(commonestFirst);
     });
+  }
+
+  commonestCompletionOf(prefix: string, least: number): [word: string, docFrequency: number] | undefined {
+    if (least <= 1) return this.completionsOf(prefix)[0];
+    const { views, statistics } = this.snapshot;
+    const words = new Set<string>();
+    for (const { segment, docCount } of views) {
+      // A word that is so common in the whole index is as common, for its size, in at least one segment.
+      const share = Math.max(1, Math.floor((least * docCount) / statistics.docCount));
+      if (share > docCount) continue;
+      const rows = segment.content.dictionary.table.cursor();
+      for (let more = rows.seek(prefix); more && rows.startsWith(prefix); more = rows.next())
+        if (docFrequencyAt(rows) >= share) words.add(rows.key);
+    }
+    const counted = Array.from(words, (word): [string, number] => [word, this.docFrequency(word)]);
+    return counted.sort(commonestFirst)[0];
   }
 
   listedWords(list: WordList, prefix: string): Map<string, number> {

@@ -46,6 +46,10 @@ export class OpenSearchVocabulary implements Vocabulary {
     return this.#sources.formsOf(stem);
   }
 
+  commonestCompletionOf(prefix: string): [word: string, docFrequency: number] | undefined {
+    return this.completionsOf(prefix)[0];
+  }
+
   completionsOf(prefix: string): [word: string, docFrequency: number][] {
     if (prefix === "") return [];
     const answer = this.#sources.counts.get(

@@ -24,7 +24,8 @@ export class PostingsCursor {
   #size = 0;
   #index = 0;
   #lastDoc = -1;
-  readonly #decoded = newDecoded();
+  /** The block that it is in. */
+  readonly decoded = newDecoded();
   #positions = NO_BYTES;
   #positionsStart = 0;
   #extents = NO_EXTENTS;
@@ -42,7 +43,7 @@ export class PostingsCursor {
 
   next(): number {
     if (++this.#index >= this.#size && !this.#load(this.#block + 1)) return END;
-    this.doc = this.#decoded[this.#index];
+    this.doc = this.decoded[this.#index];
     return this.doc;
   }
 
@@ -50,7 +51,7 @@ export class PostingsCursor {
   seek(target: number): number {
     if (target <= this.doc) return this.doc;
     while (target > this.#lastDoc) if (!this.#load(this.list.blockOf(target, this.#block + 1))) return END;
-    const docs = this.#decoded;
+    const docs = this.decoded;
     let index = this.#index;
     while (index + 8 < this.#size && docs[index + 8] < target) index += 8;
     while (docs[index] < target) index++;
@@ -63,17 +64,21 @@ export class PostingsCursor {
     return this.#block;
   }
 
+  get lastDocOfBlock(): number {
+    return this.#lastDoc;
+  }
+
   /** Which of the block's postings it is on. */
   get posting(): number {
     return this.#index;
   }
 
   get count(): number {
-    return this.#decoded[COUNTS + this.#index] + 1;
+    return this.decoded[COUNTS + this.#index] + 1;
   }
 
   get marks(): number {
-    return this.#decoded[MARKS + this.#index];
+    return this.decoded[MARKS + this.#index];
   }
 
   /** Appends this document's positions, in rising order. */
@@ -95,17 +100,6 @@ export class PostingsCursor {
     return new Uint8Array(buffer, byteOffset + start, end - start);
   }
 
-  /** What it takes to read those: a pair for each posting of the block, from `out[at]` on. */
-  writeCountsAndWidths(out: Int32Array, at: number): void {
-    const decoded = this.#decoded;
-    const extents = this.list.source.extents();
-    for (let i = 0, size = this.#size; i < size; i++) {
-      const count = decoded[COUNTS + i] + 1;
-      out[at + 2 * i] = count;
-      out[at + 2 * i + 1] = gapWidth(extents[decoded[i]], count);
-    }
-  }
-
   /** False if there is no such block, and the cursor has run out. */
   #load(block: number): boolean {
     if (block >= this.list.blockCount) {
@@ -114,8 +108,8 @@ export class PostingsCursor {
       this.doc = END;
       return false;
     }
-    this.#size = this.list.decode(block, this.#decoded);
-    this.#lastDoc = this.#decoded[this.#size - 1];
+    this.#size = this.list.decode(block, this.decoded);
+    this.#lastDoc = this.decoded[this.#size - 1];
     this.#block = block;
     this.#index = 0;
     this.#positionsIndex = -1;
@@ -125,7 +119,7 @@ export class PostingsCursor {
   /** The bit at which this document's positions start. */
   #findPositions(): number {
     if (this.#positionsIndex < 0 || this.#positionsIndex > this.#index) this.#rewindPositions();
-    const decoded = this.#decoded;
+    const decoded = this.decoded;
     let bit = this.#positionsBit;
     for (let i = this.#positionsIndex; i < this.#index; i++) {
       const count = decoded[COUNTS + i] + 1;

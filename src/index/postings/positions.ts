@@ -13,11 +13,12 @@ import { LENGTHS } from "../fields.ts";
 const CHUNK_BITS = 24;
 const CHUNK_MASK = (1 << CHUNK_BITS) - 1;
 
-/** The whole part of log2(extent / (count + 1)), without a division. `extentCode` is a length code. */
+/** The whole part of log2(extent / (count + 1)), or else 0, with no division and no branch. `extentCode` is a length code. */
 export function gapWidth(extentCode: number, count: number): number {
   const extent = LENGTHS[extentCode];
   const most = Math.clz32(count + 1) - Math.clz32(extent);
-  return most <= 0 ? 0 : most - Number((count + 1) << most > extent);
+  const width = most + ((extent - ((count + 1) << most)) >> 31);
+  return width & ~(width >> 31);
 }
 
 /** The 24 bits from `bit` on. */

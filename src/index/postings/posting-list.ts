@@ -1,4 +1,4 @@
-import { kernels } from "#kernels";
+import { blockKernel } from "#kernels";
 import type { Span } from "../blobs.ts";
 import {
   BLOCK_SIZE,
@@ -8,7 +8,6 @@ import {
   HAS_COUNT,
   HAS_MARKS,
   SKIP_BLOCK_END,
-  SKIP_BOUND,
   SKIP_BYTES,
   SKIP_LAST_DOC,
   SKIP_POSITIONS_OFFSET,
@@ -28,10 +27,14 @@ export const COUNTS = BLOCK_SIZE;
 export const MARKS = 2 * BLOCK_SIZE;
 export const DECODED_SIZE = 3 * BLOCK_SIZE;
 
-const { decodeBlock } = kernels;
-const ENCODED = new Int32Array(kernels.memory.buffer, kernels.ENCODED.value, kernels.ENCODED_BYTES.value / 4);
-/** Where the kernels look for a decoded block. */
-export const DECODED = new Int32Array(kernels.memory.buffer, kernels.DECODED.value, DECODED_SIZE);
+const { decodeBlock } = blockKernel;
+const ENCODED = new Int32Array(
+  blockKernel.memory.buffer,
+  blockKernel.ENCODED.value,
+  blockKernel.ENCODED_BYTES.value / 4,
+);
+/** Where the kernel puts a decoded block. */
+export const DECODED = new Int32Array(blockKernel.memory.buffer, blockKernel.DECODED.value, DECODED_SIZE);
 
 /** One term's postings in one segment, as blocks that can be read in any order. */
 export class PostingList {
@@ -55,12 +58,6 @@ export class PostingList {
   /** No document of the block is past this one. */
   lastDocOf(block: number): number {
     return block < 0 ? -1 : this.blockCount > 1 ? this.#skipField(block, SKIP_LAST_DOC) : END;
-  }
-
-  /** No posting of the block weighs more, under its segment's own weighting. */
-  boundOf(block: number): number {
-    if (this.blockCount === 1) return Number.POSITIVE_INFINITY;
-    return this.#bytes.getFloat32(this.#start + block * SKIP_BYTES + SKIP_BOUND, true);
   }
 
   /** The first block from `first` on that may reach `target`, or the count of blocks. */
@@ -100,6 +97,13 @@ export class PostingList {
     return size;
   }
 
+  /** All the bytes of a term that has more than one block. */
+  skipsAndBlocks(): Uint8Array {
+    const { buffer, byteOffset } = this.#bytes;
+    const length = this.blockCount * SKIP_BYTES + this.#skipField(this.blockCount - 1, SKIP_BLOCK_END);
+    return new Uint8Array(buffer, byteOffset + this.#start, length);
+  }
+
   /** Where the positions of all blocks lie. A block must have been decoded. */
   positions(): Span {
     return this.blockCount > 1 ? this.source.positions() : { bytes: this.#bytes, offset: this.#offset };
@@ -114,7 +118,7 @@ export class PostingList {
     return this.#bytes.getInt32(this.#start + block * SKIP_BYTES + field, true);
   }
 
-  /** Copies a block to the kernels. For so few bytes a loop is quicker than making a view of them. */
+  /** Copies a block to the kernel. For so few bytes a loop is quicker than making a view of them. */
   #hand(start: number, end: number): void {
     const bytes = this.#bytes;
     for (let at = start, i = 0; at < end; at += 4) ENCODED[i++] = bytes.getInt32(at, true);

@@ -28,14 +28,7 @@ export class SortedTableReader {
     if (leaf === undefined) return undefined;
     const reader = new ByteReader(this.#read(leaf.blob));
     const restarts = Math.ceil((leaf.endRow - leaf.firstRow) / RESTART_INTERVAL);
-    const offsetOf = (restart: number): number =>
-      readUint32(reader.buffer, reader.buffer.length - 4 * (1 + restarts - restart));
-    const isNotPast = (restart: number): boolean => {
-      reader.offset = offsetOf(restart);
-      return matchSuffix(reader, key, 0, readLength(reader, reader.byte())) !== PAST;
-    };
-    const restart = partitionPoint(restarts, isNotPast) - 1;
-    reader.offset = offsetOf(restart);
+    const restart = restartBefore(reader, restarts, key);
     const rows = Math.min(RESTART_INTERVAL, leaf.endRow - leaf.firstRow - restart * RESTART_INTERVAL);
     for (let row = 0, matched = 0; row < rows; row++) {
       const lengths = reader.byte();
@@ -63,6 +56,21 @@ export class SortedTableReader {
 const EQUAL = -1;
 const PAST = -2;
 
+/** The last restart of a leaf that is not past `key`. It leaves the reader there. The first is known not to be. */
+function restartBefore(reader: ByteReader, restarts: number, key: string): number {
+  const { buffer } = reader;
+  const offsets = buffer.length - 4 * (1 + restarts);
+  let low = 0;
+  for (let high = restarts - 1; low < high; ) {
+    const middle = (low + high + 1) >> 1;
+    reader.offset = readUint32(buffer, offsets + 4 * middle);
+    if (matchSuffix(reader, key, 0, readLength(reader, reader.byte())) === PAST) high = middle - 1;
+    else low = middle;
+  }
+  reader.offset = readUint32(buffer, offsets + 4 * low);
+  return low;
+}
+
 /** The last leaf that does not start past `key`, or -1. */
 function leafOf(leaves: readonly Leaf[], key: string): number {
   return partitionPoint(leaves.length, (i) => leaves[i].firstKey <= key) - 1;
@@ -74,7 +82,11 @@ function readLength(reader: ByteReader, start: number): number {
 }
 
 function skipUnits(reader: ByteReader, count: number): void {
-  for (let left = count; left > 0; left--) reader.varint();
+  const { buffer } = reader;
+  let { offset } = reader;
+  // Each unit ends in a byte below 128.
+  for (let left = count; left > 0; offset++) if (!(buffer[offset] >= 0x80)) left--;
+  reader.offset = offset;
 }
 
 /** Reads a row's key from unit `shared`, before which it is as `key`. If it is below `key`, says how many units match. */
@@ -120,6 +132,13 @@ export class SortedTableCursor {
   get key(): string {
     this.#key ??= stringOf(this.#units, this.#keyLength);
     return this.#key;
+  }
+
+  /** It makes no string of the key. */
+  startsWith(prefix: string): boolean {
+    if (prefix.length > this.#keyLength) return false;
+    for (let at = 0; at < prefix.length; at++) if (this.#units[at] !== prefix.charCodeAt(at)) return false;
+    return true;
   }
 
   /** The offset after this row's value. */
@@ -200,7 +219,11 @@ export class SortedTableCursor {
     const end = at + readLength(reader, lengths & 15);
     if (at > units.length || end - at > reader.buffer.length)
       throw new RangeError("a key runs past the end of its leaf");
-    for (; at < end; at++) units[at] = reader.varint();
+    const { buffer } = reader;
+    let { offset } = reader;
+    // Most keys are ASCII, whose units are single bytes.
+    for (; at < end && buffer[offset] < 0x80; at++) units[at] = buffer[offset++];
+    for (reader.offset = offset; at < end; at++) units[at] = reader.varint();
     this.#keyLength = end;
     this.#key = undefined;
     const length = reader.varint();

@@ -23,7 +23,7 @@ export function planQuery(
   const planner = new QueryPlanner(texts, synonymMap, strict);
   const { items, conditions } = planner.sequence(parseQuery(query, options), match !== "all");
   for (let i = 1; i < items.length; i++) alsoAsOneWord(vocabulary, items[i - 1], items[i]);
-  const filterClause = allOf(strict.sequence(parseQuery(filter), false));
+  const filterClause = filter === "" ? undefined : allOf(strict.sequence(parseQuery(filter), false));
   const functionWords = items.filter(
     ({ clause, exactForm }) => clause.kind !== "prefix" && isFunctionWord(exactForm ?? ""),
   );

@@ -76,7 +76,7 @@ class QueryLexer {
       const character = this.#query[this.#at];
       if (/\s/.test(character)) this.#at++;
       else if (character === "(" && this.#depth < MAX_DEPTH) this.#open();
-      else if (this.#startsItem() && this.#take(EXCLUSION)) this.#lexemes.push("-");
+      else if (character === "-" && this.#startsItem() && this.#take(EXCLUSION)) this.#lexemes.push("-");
       else if (!this.#filter() && !this.#phrase()) this.#bare();
     }
     return this.#lexemes;
@@ -124,7 +124,7 @@ class QueryLexer {
     const start = this.#at;
     const { text, closers } = this.#word();
     if (text === "OR") this.#lexemes.push("OR");
-    else if (/[\p{L}\p{N}\p{M}_]\*$/u.test(text))
+    else if (text.endsWith("*") && /[\p{L}\p{N}\p{M}_]\*$/u.test(text))
       this.#lexemes.push({ kind: "prefix", text: text.slice(0, -1), start });
     else if (text !== "") this.#lexemes.push({ kind: "text", text, start });
     this.#close(closers);
@@ -133,7 +133,7 @@ class QueryLexer {
   /** A run up to the next space or quote, less the closing parentheses that are not its own, as those of `count()` are. */
   #word(): { text: string; closers: number } {
     const run = this.#take(BARE)?.[0] ?? "";
-    const unmatched = run.split(")").length - run.split("(").length;
+    const unmatched = this.#depth === 0 ? 0 : run.split(")").length - run.split("(").length;
     let closers = 0;
     while (closers < Math.min(unmatched, this.#depth) && run[run.length - 1 - closers] === ")") closers++;
     return { text: run.slice(0, run.length - closers), closers };

@@ -38,6 +38,7 @@ export class QueryTextPlanner {
   /** With `partial`, a long unspaced run becomes an item for each pair of its characters. */
   ofText(text: string, partial: boolean): QueryItem[] {
     const tokens = tokensOf(text);
+    if (tokens.length === 1 && tokens[0].kind === "word") return [this.#word(tokens[0], tokens, undefined)];
     const words = tokens.filter(takesPosition);
     const isKnown = ({ form }: Token): boolean => this.#vocabulary.docFrequency(form) > 0;
     const signed = tokens.filter((token) => token.kind === "signed" && isKnown(token));
@@ -186,7 +187,8 @@ export class QueryTextPlanner {
     const weight = language
       ? vocabulary.statistics.idfIn(language, greatest)
       : this.#idf(vocabulary.docFrequency(form));
-    const forms = new Set([form, ...stems.flatMap((stem) => vocabulary.formsOf(stem))]);
+    const forms = new Set([form]);
+    for (const stem of stems) for (const other of vocabulary.formsOf(stem)) forms.add(other);
     return {
       clause: { kind: "word", weight, exact: [form], stems },
       word: { text, form, weight, forms: [...forms], isPrefix: false, follows: true },

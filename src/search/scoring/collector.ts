@@ -1,5 +1,4 @@
 import { Heap } from "../../base/collections.ts";
-import { DocSet } from "../../index/doc-set.ts";
 import { EXACT_TOTAL, type Match } from "../searcher.ts";
 import type { SegmentView } from "../snapshot.ts";
 
@@ -23,8 +22,6 @@ function precedes(a: Candidate, b: Candidate): boolean {
 export interface CollectorOptions {
   size: number;
   byDate?: boolean;
-  /** Whether to note every match in `matches`. */
-  keepAll?: boolean;
   /** How many matches to count before pruning starts. */
   countUpTo?: number;
 }
@@ -34,34 +31,41 @@ export class TopKCollector {
   /** A document that scores less than this cannot be among the best. */
   minCompetitiveScore = 0;
   total = 0;
-  /** By segment. */
-  readonly matches: DocSet[] = [];
+  #expected = 0;
   readonly #options: Required<CollectorOptions>;
   readonly #worstFirst = new Heap<Candidate>((a, b) => precedes(b, a));
 
-  constructor({ size, byDate = false, keepAll = false, countUpTo = EXACT_TOTAL }: CollectorOptions) {
-    this.#options = { size, byDate, keepAll, countUpTo: byDate || keepAll ? Number.POSITIVE_INFINITY : countUpTo };
+  constructor({ size, byDate = false, countUpTo = EXACT_TOTAL }: CollectorOptions) {
+    this.#options = { size, byDate, countUpTo: byDate ? Number.POSITIVE_INFINITY : countUpTo };
   }
 
   /** A document that scores less than this need not be counted either. */
   get threshold(): number {
-    return this.total > this.#options.countUpTo ? this.minCompetitiveScore : 0;
+    return this.isPruning ? this.minCompetitiveScore : 0;
   }
 
   get totalIsExact(): boolean {
     return this.threshold === 0;
   }
 
-  /** Where to note a segment's matches, if all are wanted. */
-  matchesIn(view: SegmentView): DocSet | undefined {
-    if (this.#options.keepAll) this.matches[view.ordinal] ??= new DocSet(view.docCount);
-    return this.matches[view.ordinal];
+  /** Whether a greater threshold would let documents be passed over. */
+  get isPruning(): boolean {
+    return this.leastTotal > this.#options.countUpTo;
   }
 
-  /** Counts, notes and offers one match. */
+  /** It is exact if `totalIsExact`. */
+  get leastTotal(): number {
+    return Math.max(this.total, this.#expected);
+  }
+
+  /** There are at least so many matches. If that is more than were to be counted, none need be. */
+  expectAtLeast(count: number): void {
+    this.#expected = count;
+  }
+
+  /** Counts and offers one match. */
   collect(view: SegmentView, doc: number, score: number): void {
     this.total++;
-    this.matchesIn(view)?.add(doc);
     if (score >= this.minCompetitiveScore) this.offer(view, doc, score);
   }
 

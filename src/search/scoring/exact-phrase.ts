@@ -1,21 +1,25 @@
 import { phraseKernel } from "#kernels";
+import { entryOf } from "../../base/collections.ts";
+import { LENGTHS } from "../../index/fields.ts";
 import type { PostingsCursor } from "../../index/postings/cursor.ts";
 import { END } from "../../index/postings/format.ts";
-import { NEXT_WORD, PLACE, POSITIONS, POSTING, POSTINGS, PROGRESS, READ_AHEAD } from "./phrase-layout.ts";
+import { KernelMemory } from "./kernel-memory.ts";
+import { EXTENTS, NEXT_WORD, PLACE, POSITIONS, POSTING, POSTINGS, PROGRESS } from "./phrase-layout.ts";
 import type { PhraseMatcher } from "./phrase-scorer.ts";
 
-const PAGE_BYTES = 2 ** 16;
 /** A round has room for so many times the most that one phrase has needed at once. */
 const HEADROOM = 4;
-const { memory, countPhrase, firstStart } = phraseKernel;
+const { countPhrase, findPhrase, firstStart } = phraseKernel;
 const FREE = phraseKernel.FREE.value;
 
 // All finders take the kernel's memory from the bottom up. A new round starts there again, and voids what they had.
 let round = 0;
 let roundBytes = 2 ** 18;
-let top = FREE;
-let bytes = new Uint8Array(memory.buffer);
-let fields = new Int32Array(memory.buffer);
+const memory = new KernelMemory(phraseKernel.memory, FREE);
+/** The addresses of the extents of this round's segments. */
+const extentsAt = new Map<Uint8Array, number>();
+
+memory.ints.set(LENGTHS, phraseKernel.LENGTHS.value >> 2);
 
 interface Word {
   readonly cursor: PostingsCursor;
@@ -37,43 +41,53 @@ export class ExactPhraseMatcher implements PhraseMatcher {
   }
 
   count(least: number, needed: number): number {
-    if (top > FREE + roundBytes) [round, top] = [round + 1, FREE];
-    const bottom = top;
-    let next = 0;
-    for (const word of this.#rarestLast) {
-      if (this.#round !== round || word.block !== word.cursor.block) loadBlock(word);
-      fields[(word.address + NEXT_WORD) >> 2] = next;
-      fields[(word.address + POSTING) >> 2] = word.cursor.posting;
-      next = word.address;
-    }
-    this.#round = round;
-    roundBytes = Math.max(roundBytes, HEADROOM * (top - bottom));
-    return countPhrase(next, least, needed);
+    return countPhrase(this.#handOver(), least, needed);
+  }
+
+  find(): number {
+    let last = END;
+    for (const { cursor } of this.#rarestLast) last = Math.min(last, cursor.lastDocOfBlock);
+    return findPhrase(this.#handOver(), last);
   }
 
   firstEnd(): number {
     return this.count(1, END) > 0 ? firstStart.value + this.#rarestLast.length - 1 : END;
   }
+
+  /** Gives the kernel each word's block and posting. Returns the address of the rarest. */
+  #handOver(): number {
+    if (memory.top > FREE + roundBytes) startRound();
+    const bottom = memory.top;
+    let next = 0;
+    for (const word of this.#rarestLast) {
+      if (this.#round !== round || word.block !== word.cursor.block) loadBlock(word);
+      memory.ints[(word.address + NEXT_WORD) >> 2] = next;
+      memory.ints[(word.address + POSTING) >> 2] = word.cursor.posting;
+      next = word.address;
+    }
+    this.#round = round;
+    roundBytes = Math.max(roundBytes, HEADROOM * (memory.top - bottom));
+    return next;
+  }
+}
+
+function startRound(): void {
+  round++;
+  memory.top = FREE;
+  extentsAt.clear();
 }
 
 function loadBlock(word: Word): void {
   const { cursor, place } = word;
   const positions = cursor.blockPositions();
-  const address = allocate(POSITIONS + positions.length + READ_AHEAD);
-  fields[(address + PLACE) >> 2] = place;
-  bytes.fill(0, address + PROGRESS, address + POSTINGS);
-  cursor.writeCountsAndWidths(fields, (address + POSTINGS) >> 2);
+  const extents = entryOf(extentsAt, cursor.list.source.extents(), (codes) => memory.copyIn(codes));
+  const address = memory.allocate(POSITIONS + positions.length);
+  const { bytes, ints } = memory;
+  ints[(address + PLACE) >> 2] = place;
+  ints[(address + EXTENTS) >> 2] = extents;
+  for (let at = address + PROGRESS; at < address + POSTINGS; at += 4) ints[at >> 2] = 0;
+  ints.set(cursor.decoded, (address + POSTINGS) >> 2);
   bytes.set(positions, address + POSITIONS);
   word.block = cursor.block;
   word.address = address;
-}
-
-function allocate(size: number): number {
-  const address = top;
-  top += (size + 7) & ~7;
-  if (top > bytes.length) {
-    memory.grow(Math.ceil((top - bytes.length) / PAGE_BYTES));
-    [bytes, fields] = [new Uint8Array(memory.buffer), new Int32Array(memory.buffer)];
-  }
-  return address;
 }

@@ -1,10 +1,13 @@
+import { sumOf } from "../../base/collections.ts";
 import { END } from "../../index/postings/format.ts";
-import type { Clause, QueryPlan } from "../query/clauses.ts";
+import type { QueryPlan } from "../query/clauses.ts";
 import type { SegmentView } from "../snapshot.ts";
 import { type Candidate, type CollectorOptions, TopKCollector } from "./collector.ts";
-import { MAX_WINDOW, ScoreWindow } from "./score-window.ts";
+import { ScoreWindow, SLACK } from "./score-window.ts";
 import type { ScorerFactory } from "./scorer-factory.ts";
 import { ConjunctionScorer, type Scorer } from "./scorers.ts";
+import { MAX_WINDOW } from "./window-layout.ts";
+import { enterSegment } from "./window-memory.ts";
 
 /**
  * Block-max MaxScore (Turtle and Flood, 1995; Ding and Suel, 2011). The segment is searched a window of documents at a
@@ -16,6 +19,15 @@ import { ConjunctionScorer, type Scorer } from "./scorers.ts";
 const MIN_WINDOW = 512;
 /** A window holds about this many postings. Smaller ones have tighter bounds, and cost more to arrange. */
 const POSTINGS_PER_WINDOW = 2048;
+/** The share of a window that is searched first, if there is no threshold yet. */
+const SAMPLE_SHARE = 1 / 4;
+
+interface WindowRange {
+  from: number;
+  to: number;
+  /** No document of this window or a later one scores more. */
+  ceiling: number;
+}
 
 interface SegmentQuery {
   /** A match has all of these or, if `needsAll` is false, at least one. With none, every document matches. */
@@ -80,31 +92,41 @@ class MaxScoreSearch {
       this.#searchByConditions();
       return;
     }
-    const window = this.#window;
     const size = this.#windowSize();
-    for (const from of this.#windowStarts(size)) {
-      window.open(from, Math.min(this.#view.docCount, from + size) - 1);
-      const total = this.#measure(from, window.to);
-      const needed = window.neededIn(from, window.to);
-      if (total < needed) continue;
-      this.#arrange(total, needed);
-      this.#follow(this.#lead(total));
-      window.collect();
+    for (const { from, to, ceiling } of this.#windows(size)) {
+      if (ceiling < this.#collector.threshold * SLACK) return;
+      const isBlind = this.#collector.isPruning && this.#collector.threshold === 0;
+      // Until there is a threshold, every posting is scored. A small sample gives one.
+      const sampleEnd = isBlind ? Math.min(to, from + size * SAMPLE_SHARE - 1) : to;
+      this.#searchWindow(from, sampleEnd);
+      if (sampleEnd < to) this.#searchWindow(sampleEnd + 1, to);
     }
   }
 
+  #searchWindow(from: number, to: number): void {
+    const window = this.#window;
+    window.open(from, to);
+    const total = this.#measure(from, to);
+    const needed = window.threshold / window.greatestPrior;
+    if (total < needed) return;
+    this.#arrange(total, needed);
+    this.#follow(this.#lead(total));
+    window.collect();
+  }
+
   /** The most promising window comes first, and raises the threshold early, unless a scorer can only go forward. */
-  #windowStarts(size: number): number[] {
-    const { docCount, priors } = this.#view;
-    const starts: number[] = [];
-    for (let from = 0; from < docCount; from += size) starts.push(from);
-    if (starts.length < 3 || !this.#states.every(({ scorer, role }) => scorer.follow && role !== "condition"))
-      return starts;
-    const ceilings = starts.map((from) => {
-      const to = Math.min(docCount, from + size) - 1;
-      return this.#measure(from, to) * priors.greatestIn(from, to);
-    });
-    return starts.sort((a, b) => ceilings[b / size] - ceilings[a / size]);
+  #windows(size: number): WindowRange[] {
+    const { docCount } = this.#view;
+    const windows: WindowRange[] = [];
+    for (let from = 0; from < docCount; from += size)
+      windows.push({ from, to: Math.min(docCount, from + size) - 1, ceiling: Number.POSITIVE_INFINITY });
+    if (windows.length < 3 || !this.#states.every(({ scorer, role }) => scorer.follow && role !== "condition"))
+      return windows;
+    for (const range of windows) {
+      this.#window.open(range.from, range.to);
+      range.ceiling = this.#measure(range.from, range.to) * this.#window.greatestPrior;
+    }
+    return windows.sort((a, b) => b.ceiling - a.ceiling);
   }
 
   #windowSize(): number {
@@ -189,7 +211,7 @@ class MaxScoreSearch {
   }
 }
 
-interface Collected extends Pick<TopKCollector, "total" | "totalIsExact" | "matches"> {
+interface Collected extends Pick<TopKCollector, "total" | "totalIsExact"> {
   candidates: Candidate[];
 }
 
@@ -200,22 +222,28 @@ export function retrieve(
   needsAll: boolean,
   options: CollectorOptions,
 ): Collected {
+  const { snapshot } = scorerFactory.vocabulary;
+  const queries = snapshot.views.map(
+    (view): SegmentQuery => ({
+      items: plan.items.map(({ clause }) => scorerFactory.scorer(clause, view, true)),
+      needsAll,
+      extras: plan.extras.map((clause) => scorerFactory.scorer(clause, view, true)),
+      conditions: plan.conditions.map((clause) => scorerFactory.scorer(clause, view, false)),
+    }),
+  );
   const collector = new TopKCollector(options);
-  for (const view of scorerFactory.vocabulary.snapshot.views) {
-    const compile = (clauses: readonly Clause[], withAnchors: boolean): Scorer[] =>
-      clauses.map((clause) => scorerFactory.scorer(clause, view, withAnchors));
-    const items = compile(
-      plan.items.map(({ clause }) => clause),
-      true,
-    );
-    searchSegment(
-      view,
-      { items, needsAll, extras: compile(plan.extras, true), conditions: compile(plan.conditions, false) },
-      collector,
-    );
+  collector.expectAtLeast(sumOf(snapshot.views, (view) => leastMatchesOf(queries[view.ordinal], view)));
+  for (const view of snapshot.views) {
+    enterSegment(snapshot, view);
+    searchSegment(view, queries[view.ordinal], collector);
   }
-  const { total, totalIsExact, matches } = collector;
-  return { total, totalIsExact, matches, candidates: collector.finish() };
+  return { total: collector.leastTotal, totalIsExact: collector.totalIsExact, candidates: collector.finish() };
+}
+
+/** How many live documents are sure to match, by the dictionary alone. */
+function leastMatchesOf({ items, needsAll, conditions }: SegmentQuery, { deletedCount }: SegmentView): number {
+  if (conditions.length > 0 || (needsAll && items.length > 1)) return 0;
+  return items.reduce((most, { leastMatches = 0 }) => Math.max(most, leastMatches - deletedCount), 0);
 }
 
 /** Whether any page has all of the plan's items. */

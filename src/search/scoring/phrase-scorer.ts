@@ -1,11 +1,13 @@
+import { windowKernel } from "#kernels";
 import { IntList } from "../../base/int-list.ts";
 import type { PostingsCursor } from "../../index/postings/cursor.ts";
 import { END } from "../../index/postings/format.ts";
-import { BlockMaxBounds, type Bm25fFieldWeigher } from "../../index/postings/weights.ts";
+import type { Bm25fFieldWeigher } from "../../index/postings/weights.ts";
 import { type ClauseWeight, clauseScore, frequencyForScore } from "./bm25f.ts";
 import { ExactPhraseMatcher } from "./exact-phrase.ts";
 import type { ScoreWindow } from "./score-window.ts";
 import type { Scorer } from "./scorers.ts";
+import { loadTerm } from "./window-memory.ts";
 
 export class PhraseScorer implements Scorer {
   readonly cost: number;
@@ -13,7 +15,8 @@ export class PhraseScorer implements Scorer {
   readonly #weigher: Bm25fFieldWeigher;
   /** One for each word, the rarest first. */
   readonly #cursors: readonly PostingsCursor[];
-  readonly #bounds: readonly BlockMaxBounds[];
+  /** Where the window kernel has each word, once a window has been measured. */
+  #addresses: number[] | undefined;
   readonly #isLoose: boolean;
   readonly #matcher: PhraseMatcher;
   /** The last document that the phrase was looked for in, and whether it is there. */
@@ -30,16 +33,13 @@ export class PhraseScorer implements Scorer {
     this.#clauseWeight = clauseWeight;
     this.#weigher = weigher;
     this.#cursors = cursors.toSorted((a, b) => a.list.docFrequency - b.list.docFrequency);
-    this.#bounds = cursors.map(({ list }) => new BlockMaxBounds(list, weigher));
     this.#isLoose = isLoose;
     this.#matcher = isLoose ? new CompoundPhraseMatcher(cursors) : new ExactPhraseMatcher(cursors);
     this.cost = this.#cursors[0].list.docFrequency;
   }
 
   seek(target: number): number {
-    let doc = this.#withAllWords(target, END);
-    while (doc !== END && !this.#occursIn(doc)) doc = this.#withAllWords(doc + 1, END);
-    return doc;
+    return this.#withPhrase(target, END);
   }
 
   /**
@@ -49,10 +49,12 @@ export class PhraseScorer implements Scorer {
   lead(window: ScoreWindow): void {
     const { from, to } = window;
     const isCounting = window.threshold === 0;
-    for (let doc = this.#withAllWords(from, to); doc <= to; doc = this.#withAllWords(doc + 1, to)) {
+    // While matches are counted, every document with the words is read, and most of those lack the phrase.
+    const next = (target: number): number =>
+      isCounting ? this.#withPhrase(target, to) : this.#withAllWords(target, to);
+    for (let doc = next(from); doc <= to; doc = next(doc + 1)) {
       const needed = this.#occurrencesFor(doc, frequencyForScore(this.#clauseWeight, window.neededBy(doc)));
-      if (needed === END && !isCounting) continue;
-      const count = this.#matcher.count(Number(isCounting), needed);
+      const count = Math.max(Number(isCounting), needed === END ? 0 : this.#matcher.count(0, needed));
       if (count > 0) window.add(doc, this.#scoreOf(doc, count));
     }
   }
@@ -73,8 +75,23 @@ export class PhraseScorer implements Scorer {
 
   bound(from: number, to: number): number {
     let frequency = Number.POSITIVE_INFINITY;
-    for (const bounds of this.#bounds) frequency = Math.min(frequency, bounds.measure(from, to));
+    this.#addresses ??= this.#cursors.map(({ list }) => loadTerm(list, this.#weigher.boundFactor, false, 0));
+    for (const address of this.#addresses) frequency = Math.min(frequency, windowKernel.measureWord(address, from, to));
     return clauseScore(this.#clauseWeight, frequency);
+  }
+
+  /** The first document from `target` on that has the phrase. The search is given up at any that is past `last`. */
+  #withPhrase(target: number, last: number): number {
+    let doc = this.#withAllWords(target, last);
+    while (doc <= last && doc !== END && !(doc === this.#checked && this.#occurs)) {
+      const found = this.#matcher.find();
+      if (found >= 0) {
+        this.#checked = found;
+        this.#occurs = true;
+      }
+      doc = this.#withAllWords(found < 0 ? ~found : found, last);
+    }
+    return doc;
   }
 
   /** The first document from `target` on that has every word. The search is given up at any that is past `last`. */
@@ -126,6 +143,11 @@ export class PhraseScorer implements Scorer {
 export interface PhraseMatcher {
   /** How often it occurs. Once it has found `least` occurrences, it may give up if it is sure not to find `needed`. */
   count(least: number, needed: number): number;
+  /**
+   * The first document that has it, of this one and as many after it as are quick to read. If there is none, it gives
+   * the complement of the next that might. The cursors are not moved, and the caller must move them there.
+   */
+  find(): number;
   /** The position at which the first occurrence ends, or `END`. */
   firstEnd(): number;
 }
@@ -151,6 +173,11 @@ class CompoundPhraseMatcher implements PhraseMatcher {
     first.readPositions(this.#ends);
     for (let i = 1; i < this.#cursors.length && this.#ends.length > 0; i++) this.#extend(this.#cursors[i]);
     return this.#ends.length;
+  }
+
+  find(): number {
+    const { doc } = this.#cursors[0];
+    return this.count() > 0 ? doc : ~(doc + 1);
   }
 
   firstEnd(): number {

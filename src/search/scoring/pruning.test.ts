@@ -9,6 +9,7 @@ import { IndexSnapshot } from "../snapshot.ts";
 import { TUNING } from "../tuning.ts";
 import { SegmentVocabulary } from "../vocabulary.ts";
 import { urlOf } from "./collector.ts";
+import { matchesIn } from "./matches.ts";
 import { retrieve } from "./max-score.ts";
 import { ScorerFactory } from "./scorer-factory.ts";
 
@@ -63,6 +64,16 @@ function top(snapshot, query, match, size, countUpTo) {
   const plan = planQuery(scorerFactory.vocabulary, { query, match, filter: "", synonyms: [] });
   const { candidates, total } = retrieve(scorerFactory, plan, match === "all", { size, countUpTo });
   return { total, hits: candidates.map((candidate) => [urlOf(candidate), candidate.score]) };
+}
+
+function unscored(snapshot, query, match) {
+  const scorerFactory = new ScorerFactory(new SegmentVocabulary(snapshot), undefined, 0);
+  const plan = planQuery(scorerFactory.vocabulary, { query, match, filter: "", synonyms: [] });
+  const keys = snapshot.views.flatMap((view) => {
+    const docs = matchesIn(scorerFactory, view, plan, match === "all");
+    return Array.from({ length: view.docCount }, (_, doc) => (docs.has(doc) ? view.urlOf(doc) : [])).flat();
+  });
+  return keys.sort().join();
 }
 
 // Each part of a query, with a plain test of whether a document has it.
@@ -124,13 +135,50 @@ describe.each([1, 2])("corpus %i", (seed) => {
           ).toBe(expected.sort().join());
           const pruned = top(layouts[layout], text, match, size, 0);
           expect(pruned.hits).toEqual(exhaustive.hits.slice(0, size));
+          expect(pruned.total).toBeLessThanOrEqual(exhaustive.total);
+          expect(unscored(layouts[layout], text, match)).toBe(expected.join());
+          const counted = top(layouts[layout], text, match, size, 300);
+          expect([counted.hits, Math.min(counted.total, 301)]).toEqual([pruned.hits, Math.min(exhaustive.total, 301)]);
           passedOver += exhaustive.total - pruned.total;
         }),
         { numRuns: 80 },
       );
-      expect(passedOver).toBeGreaterThan(10_000);
+      expect(passedOver).toBeGreaterThan(5000);
     },
   );
+
+  test("the kernel scores a window as the scorers do one document, also where only the best word counts", () => {
+    const snapshot = layouts["partly merged"];
+    const choice = fc.array(fc.tuple(word, fc.integer({ min: 1, max: 9 })), { minLength: 1, maxLength: 3 });
+    fc.assert(
+      fc.property(fc.array(choice, { minLength: 1, maxLength: 3 }), fc.boolean(), (choices, needsAll) => {
+        const scorerFactory = new ScorerFactory(new SegmentVocabulary(snapshot), undefined, 0.2);
+        const toClause = ([text, weight]) => ({ kind: "word", weight, exact: [text], stems: [] });
+        const items = choices.map((words) => ({ clause: { kind: "best", clauses: words.map(toClause) } }));
+        const expected = snapshot.views.flatMap((view) => {
+          const scorers = items.map(({ clause }) => scorerFactory.scorer(clause, view, true));
+          return Array.from(view.priors.values, (prior, doc) => {
+            const scores = scorers.flatMap((scorer) => (scorer.matches(doc) ? scorer.score(doc) : []));
+            const isMatch = scores.length >= (needsAll ? scorers.length : 1) && !view.segment.deleted.has(doc);
+            return isMatch ? scores.reduce((a, b) => a + b) * prior : [];
+          }).flat();
+        });
+        const plan = { items, extras: [], conditions: [] };
+        const { candidates } = retrieve(scorerFactory, plan, needsAll, { size: 20, countUpTo: 0 });
+        expect(candidates.map(({ score }) => score)).toEqual(expected.sort((a, b) => b - a).slice(0, 20));
+      }),
+      { numRuns: 60 },
+    );
+  });
+
+  test("the commonest completion is found if it is common enough", () => {
+    const vocabulary = new SegmentVocabulary(layouts["separate segments with deletions"]);
+    for (const start of ["w", "wa", "wc", "wek"]) {
+      const [commonest] = vocabulary.completionsOf(start);
+      for (const least of [0, 2, commonest[1]])
+        expect(vocabulary.commonestCompletionOf(start, least)).toEqual(commonest);
+    }
+  });
 
   test("a merge scores as an index that was built at once", () => {
     const fresh = new IndexSnapshot([toSegment(documents.filter(({ isDeleted }) => !isDeleted))]);

@@ -1,4 +1,5 @@
 import { entryOf } from "../../base/collections.ts";
+import { DocSet } from "../../index/doc-set.ts";
 import { FIELD_COUNT, TITLE } from "../../index/field-format.ts";
 import { LENGTHS } from "../../index/fields.ts";
 import type { PostingList } from "../../index/postings/posting-list.ts";
@@ -15,12 +16,14 @@ import {
   ConjunctionScorer,
   DisjunctionScorer,
   DocIdListScorer,
+  DocSetScorer,
   MultiTermScorer,
   NOTHING,
   PredicateScorer,
   type Scorer,
 } from "./scorers.ts";
-import { WordScorer } from "./word-scorer.ts";
+import { addDocsOf } from "./window-memory.ts";
+import { BestWordScorer, WordScorer } from "./word-scorer.ts";
 
 /** Makes scorers of clauses, for one search. */
 export class ScorerFactory {
@@ -65,9 +68,8 @@ export class ScorerFactory {
       }
       default: {
         const scorers = clause.clauses.map((inner) => this.scorer(inner, view, withAnchors));
-        return clause.kind === "all"
-          ? new ConjunctionScorer(scorers)
-          : new DisjunctionScorer(scorers, clause.kind === "best");
+        if (clause.kind === "best") return bestOf(scorers);
+        return clause.kind === "all" ? new ConjunctionScorer(scorers) : new DisjunctionScorer(scorers, false);
       }
     }
   }
@@ -129,6 +131,16 @@ export class ScorerFactory {
   }
 }
 
+function bestOf(scorers: readonly Scorer[]): Scorer {
+  const choices = scorers.flatMap((scorer): readonly Scorer[] =>
+    scorer instanceof BestWordScorer ? scorer.words : [scorer],
+  );
+  const words = choices.filter((scorer) => scorer instanceof WordScorer);
+  return words.length > 0 && words.length === choices.length
+    ? new BestWordScorer(words)
+    : new DisjunctionScorer(scorers, true);
+}
+
 /** Prepares a filter once for a search. The result gives its scorer in any segment. */
 function compileFilter(filter: FilterClause, catalog: PageCatalog): (view: SegmentView) => Scorer {
   const all = conditionsOf(filter).map((condition) => compileCondition(condition, catalog));
@@ -168,7 +180,12 @@ function keywords(view: SegmentView, { term, prefix }: { term?: string; prefix?:
   const { dictionary } = view.segment.content;
   const exact = term === undefined ? undefined : dictionary.get(term);
   const longer = prefix === undefined ? [] : dictionary.startingWith(prefix);
-  return new MultiTermScorer({ weight: 0, floor: 0 }, view, [exact ?? [], ...longer].flat(), false);
+  const docs = new DocSet(view.docCount);
+  addDocsOf(
+    [exact ?? [], ...longer].flat().map((entry) => entry.list()),
+    docs,
+  );
+  return new DocSetScorer(docs);
 }
 
 function urlTest(view: SegmentView, test: (url: string) => boolean): Scorer {

@@ -13,6 +13,8 @@ import type { ScoreWindow } from "./score-window.ts";
 export interface Scorer {
   /** About how many documents it would visit if it led the search. */
   readonly cost: number;
+  /** It is sure to match this many documents, with those that are deleted. */
+  readonly leastMatches?: number;
   /** The first match at or after `target`, or `END`. */
   seek(target: number): number;
   /** As `seek(doc) === doc`, but it never looks further. */
@@ -25,6 +27,26 @@ export interface Scorer {
   lead?(window: ScoreWindow): void;
   /** A quicker way than `matches` and `score` to add to the candidates. With both, it can take windows in any order. */
   follow?(window: ScoreWindow, isRequired: boolean): void;
+  /** A quicker way than `seek` to find all of its matches. */
+  addMatchesTo?(docs: DocSet): void;
+}
+
+/** Adds all of a new scorer's matches to `docs`. */
+export function addMatches(scorer: Scorer, docs: DocSet): void {
+  if (scorer.addMatchesTo) scorer.addMatchesTo(docs);
+  else for (let doc = scorer.seek(0); doc !== END; doc = scorer.seek(doc + 1)) docs.add(doc);
+}
+
+/** Takes from `docs` those that a new scorer does not match. */
+export function keepMatches(scorer: Scorer, docs: DocSet): void {
+  if (scorer.addMatchesTo) {
+    const matches = new DocSet(docs.docCount);
+    scorer.addMatchesTo(matches);
+    docs.intersect(matches);
+    return;
+  }
+  for (let doc = docs.firstFrom(0); doc !== END; doc = docs.firstFrom(doc + 1))
+    if (!scorer.matches(doc)) docs.delete(doc);
 }
 
 export const NOTHING: Scorer = { cost: 0, seek: () => END, matches: () => false, score: () => 0, bound: () => 0 };
@@ -90,6 +112,37 @@ export class DocIdListScorer implements Scorer {
   }
 }
 
+/** Matches the members of a set, and scores nothing. */
+export class DocSetScorer implements Scorer {
+  readonly cost: number;
+  readonly #docs: DocSet;
+
+  constructor(docs: DocSet) {
+    this.cost = docs.count();
+    this.#docs = docs;
+  }
+
+  seek(target: number): number {
+    return this.#docs.firstFrom(target);
+  }
+
+  matches(doc: number): boolean {
+    return this.#docs.has(doc);
+  }
+
+  score(): number {
+    return 0;
+  }
+
+  bound(): number {
+    return 0;
+  }
+
+  addMatchesTo(docs: DocSet): void {
+    docs.addAll(this.#docs);
+  }
+}
+
 export class ConjunctionScorer implements Scorer {
   readonly cost: number;
   readonly #scorers: readonly Scorer[];
@@ -126,6 +179,7 @@ export class ConjunctionScorer implements Scorer {
 
 export class DisjunctionScorer implements Scorer {
   readonly cost: number;
+  readonly leastMatches: number;
   readonly #scorers: readonly Scorer[];
   readonly #combine: (a: number, b: number) => number;
 
@@ -134,6 +188,7 @@ export class DisjunctionScorer implements Scorer {
     this.#scorers = scorers;
     this.#combine = bestOnly ? Math.max : (a, b) => a + b;
     this.cost = sumOf(scorers, ({ cost }) => cost);
+    this.leastMatches = scorers.reduce((most, { leastMatches = 0 }) => Math.max(most, leastMatches), 0);
   }
 
   seek(target: number): number {
@@ -156,6 +211,10 @@ export class DisjunctionScorer implements Scorer {
     let bound = 0;
     for (const scorer of this.#scorers) bound = this.#combine(bound, scorer.bound(from, to));
     return bound;
+  }
+
+  addMatchesTo(docs: DocSet): void {
+    for (const scorer of this.#scorers) addMatches(scorer, docs);
   }
 }
 
@@ -210,5 +269,9 @@ export class MultiTermScorer implements Scorer {
 
   bound(): number {
     return this.#bound;
+  }
+
+  addMatchesTo(docs: DocSet): void {
+    docs.addAll(this.#docs);
   }
 }

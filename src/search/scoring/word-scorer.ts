@@ -1,24 +1,32 @@
+import { windowKernel } from "#kernels";
+import type { DocSet } from "../../index/doc-set.ts";
 import { TITLE } from "../../index/field-format.ts";
 import { markOf } from "../../index/fields.ts";
 import { PostingsCursor } from "../../index/postings/cursor.ts";
 import { END } from "../../index/postings/format.ts";
 import type { PostingList } from "../../index/postings/posting-list.ts";
-import { BlockMaxBounds } from "../../index/postings/weights.ts";
 import type { SegmentView } from "../snapshot.ts";
+import { TUNING } from "../tuning.ts";
 import { type ClauseWeight, clauseScore } from "./bm25f.ts";
 import type { ScoreWindow } from "./score-window.ts";
-import type { Scorer } from "./scorers.ts";
+import { DisjunctionScorer, type Scorer } from "./scorers.ts";
+import { addDocsOf, loadTerm } from "./window-memory.ts";
+
+const { measureWord } = windowKernel;
 
 /** A word's terms may overlap, as two stems of it do, so the greatest of their frequencies counts and not the sum. */
 export class WordScorer implements Scorer {
-  readonly cost: number;
+  readonly cost: number = 0;
+  readonly leastMatches: number = 0;
   readonly #clauseWeight: ClauseWeight;
   readonly #view: SegmentView;
   /** Those over anchor text come first, and those over the content from `#firstInContent` on. */
-  readonly #terms: BlockMaxBounds[] = [];
+  readonly #lists: readonly PostingList[];
   readonly #firstInContent: number;
   /** One for each term. A word that is scored a window at a time needs none. */
   #cursors: PostingsCursor[] | undefined;
+  /** Where the kernel has its terms, once a window has been measured. */
+  #address: number | undefined;
 
   constructor(
     clauseWeight: ClauseWeight,
@@ -29,9 +37,11 @@ export class WordScorer implements Scorer {
     this.#clauseWeight = clauseWeight;
     this.#view = view;
     this.#firstInContent = anchors.length;
-    for (const list of anchors) this.#terms.push(new BlockMaxBounds(list, view.anchorWeigher));
-    for (const list of content) this.#terms.push(new BlockMaxBounds(list, view.weigher));
-    this.cost = this.#terms.reduce((sum, { list }) => sum + list.docFrequency, 0);
+    this.#lists = anchors.concat(content);
+    for (const { docFrequency } of this.#lists) {
+      this.cost += docFrequency;
+      this.leastMatches = Math.max(this.leastMatches, docFrequency);
+    }
   }
 
   seek(target: number): number {
@@ -59,43 +69,71 @@ export class WordScorer implements Scorer {
     for (let i = 0; i < cursors.length; i++) {
       const cursor = cursors[i];
       if (cursor.doc !== doc) continue;
-      if (i < this.#firstInContent) anchors = Math.max(anchors, this.#view.anchorWeigher.weigh(doc, cursor.count, 0));
+      if (i < this.#firstInContent) anchors = Math.max(anchors, cursor.count * TUNING.anchorWeight);
       else content = Math.max(content, this.#view.weigher.weigh(doc, cursor.count, cursor.marks));
     }
     return clauseScore(this.#clauseWeight, content + anchors);
   }
 
+  /** The kernel must have entered the segment. */
   bound(from: number, to: number): number {
-    const terms = this.#terms;
-    let content = 0;
-    let anchors = 0;
-    for (let i = 0; i < terms.length; i++) {
-      if (i < this.#firstInContent) anchors = Math.max(anchors, terms[i].measure(from, to));
-      else content = Math.max(content, terms[i].measure(from, to));
-    }
-    return clauseScore(this.#clauseWeight, content + anchors);
+    this.#address ??= this.#load();
+    return clauseScore(this.#clauseWeight, measureWord(this.#address, from, to));
   }
 
-  /** A document with the word in its anchor text is looked at, however little its content has. */
   lead(window: ScoreWindow): void {
-    this.#weigh(window, this.#clauseWeight);
-    window.addWord(this.#clauseWeight, window.others, false);
+    this.find(window, true);
+    window.addFound(window.others, false);
   }
 
   follow(window: ScoreWindow, isRequired: boolean): void {
-    window.lookAtCandidates();
-    this.#weigh(window, null);
-    window.addWord(this.#clauseWeight, Number.MAX_VALUE, isRequired);
+    this.find(window, false);
+    window.addFound(Number.MAX_VALUE, isRequired);
   }
 
-  #weigh(window: ScoreWindow, clauseWeight: ClauseWeight | null): void {
-    const terms = this.#terms;
-    for (let i = 0; i < this.#firstInContent; i++) window.weighAnchors(terms[i], clauseWeight !== null);
-    for (let i = this.#firstInContent; i < terms.length; i++) window.weighContent(terms[i], clauseWeight);
+  /** The first step of `lead` or `follow`. */
+  find(window: ScoreWindow, leads: boolean): void {
+    if (leads) window.findCompetitive(this.#address ?? 0, this.#clauseWeight);
+    else window.findInCandidates(this.#address ?? 0, this.#clauseWeight);
+  }
+
+  addMatchesTo(docs: DocSet): void {
+    addDocsOf(this.#lists, docs);
+  }
+
+  /** Each term points to the next, so the last is loaded first. */
+  #load(): number {
+    const { boundFactor } = this.#view.weigher;
+    let address = 0;
+    for (let i = this.#lists.length - 1; i >= 0; i--) {
+      const isInAnchors = i < this.#firstInContent;
+      address = loadTerm(this.#lists[i], isInAnchors ? TUNING.anchorWeight : boundFactor, isInAnchors, address);
+    }
+    return address;
   }
 
   #opened(): PostingsCursor[] {
-    this.#cursors ??= this.#terms.map(({ list }) => new PostingsCursor().open(list));
+    this.#cursors ??= this.#lists.map((list) => new PostingsCursor().open(list));
     return this.#cursors;
+  }
+}
+
+/** The best of some words, as of "data" and "datatypes". Unlike other choices, it is scored a window at a time. */
+export class BestWordScorer extends DisjunctionScorer {
+  readonly words: readonly WordScorer[];
+
+  constructor(words: readonly WordScorer[]) {
+    super(words, true);
+    this.words = words;
+  }
+
+  lead(window: ScoreWindow): void {
+    for (const word of this.words) word.find(window, true);
+    window.addFound(window.others, false);
+  }
+
+  follow(window: ScoreWindow, isRequired: boolean): void {
+    for (const word of this.words) word.find(window, false);
+    window.addFound(Number.MAX_VALUE, isRequired);
   }
 }

@@ -2,10 +2,13 @@ import { entryOf } from "../../base/collections.ts";
 import { IntList } from "../../base/int-list.ts";
 import type { SqliteConnection } from "./connection.ts";
 
+type Lookup = (id: number) => readonly string[];
+
 /** Remembers which sources hold each page, until a source is crawled, renamed or removed. */
 export class PageSourcesCache {
   readonly #connection: SqliteConnection;
   #stamp: string | undefined;
+  #lookup: Lookup = () => [];
   /** By page id, an index into `#lists`, or 0 if it has not been looked up. */
   #listOf = new IntList();
   #lists: (readonly string[])[] = [];
@@ -22,17 +25,23 @@ export class PageSourcesCache {
     return [...new Set(this.#connection.column<string>(sql, id))].sort();
   }
 
-  /** As `of`, for many pages of one search. */
-  lookup(): (id: number) => readonly string[] {
+  /** As `of`, for many pages. It gives the same function for as long as the answers stay the same. */
+  lookup(): Lookup {
     const c = this.#connection;
     const names = c.column<string>("SELECT DISTINCT name FROM sources");
-    if (names.length <= 1) return () => names;
-    const stamp = c.value<string>(
-      "SELECT json_group_array(json_array(id, name, started_at, finished_at)) FROM sources",
-    );
-    if (stamp !== this.#stamp) this.#load();
+    const stamp =
+      names.length <= 1
+        ? JSON.stringify(names)
+        : c.value<string>("SELECT json_group_array(json_array(id, name, started_at, finished_at)) FROM sources");
+    if (stamp === this.#stamp) return this.#lookup;
+    if (names.length > 1) this.#load();
     this.#stamp = stamp;
-    return (id) => this.#lists[(id < this.#listOf.length && this.#listOf.values[id]) || this.#note(id, this.of(id))];
+    this.#lookup = names.length > 1 ? (id) => this.#sourcesOf(id) : () => names;
+    return this.#lookup;
+  }
+
+  #sourcesOf(id: number): readonly string[] {
+    return this.#lists[(id < this.#listOf.length && this.#listOf.values[id]) || this.#note(id, this.of(id))];
   }
 
   #load(): void {
