@@ -1,6 +1,8 @@
 import { DIGIT, LETTER, MARK, PICTURE, SEPARATOR, SIGNS, UNDERSCORE, UNSPACED, UPPER } from "./character-classes.ts";
 
-const RULES: readonly [RegExp, number][] = [
+/** Even to make these takes milliseconds, so that waits for a character that needs them. */
+let rules: readonly [RegExp, number][] | undefined;
+const makeRules = (): [RegExp, number][] => [
   [/[\p{M}\u00ad\u2060\uff9e\uff9f\u1160-\u11ff]|\u200c|\u200d/u, MARK],
   [/\p{Nd}/u, DIGIT],
   [
@@ -36,7 +38,8 @@ classes[0x5f] = UNDERSCORE;
 
 function classify(point: number): number {
   const character = String.fromCodePoint(point);
-  classes[point] = RULES.find(([pattern]) => pattern.test(character))?.[1] ?? SEPARATOR;
+  rules ??= makeRules();
+  classes[point] = rules.find(([pattern]) => pattern.test(character))?.[1] ?? SEPARATOR;
   return classes[point];
 }
 

@@ -119,9 +119,8 @@ export function packUint32s(values: ArrayLike<number>): Uint8Array {
 }
 
 export function unpackUint32s(bytes: Uint8Array): Uint32Array {
-  const values = new Uint32Array(bytes.length >> 2);
-  for (let i = 0; i < values.length; i++) values[i] = readUint32(bytes, i * 4);
-  return values;
+  // A copy, as the bytes need not be aligned.
+  return new Uint32Array(new Uint8Array(bytes).buffer, 0, bytes.length >> 2);
 }
 
 export function packVarints(values: Iterable<number>): Uint8Array {

@@ -1,17 +1,17 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { editDistance } from "../base/edit-distance.ts";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
 import { limitHeapGrowth } from "../base/heap-growth.ts";
 import { packageVersion } from "../base/package.ts";
+import { addSearch } from "./commands/search.ts";
 import { EXIT, examples, type GlobalFlags, Interrupted } from "./context.ts";
 import { say } from "./terminal.ts";
 
-/** The commands that each module adds. A search must start quickly, so only the module that is needed is loaded. */
+/** The commands that each module adds. A search must start quickly, so the others are loaded only if needed. */
 const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   serve: async () => (await import("./commands/serve.ts")).addServe,
   crawl: async () => (await import("./commands/crawl.ts")).addCrawl,
-  "search suggest": async () => (await import("./commands/search.ts")).addSearch,
+  "search suggest": async () => addSearch,
   ask: async () => (await import("./commands/ask.ts")).addAsk,
   mcp: async () => (await import("./commands/mcp.ts")).addMcpCommand,
   "status why show": async () => (await import("./commands/inspect.ts")).addInspection,
@@ -23,7 +23,9 @@ const LONG_COMMANDS = ["crawl", "reindex", "serve"];
 
 const program = new Command("itsy")
   .description("Crawl a site into one file, then search it.")
-  .version(packageVersion())
+  // `version()` would have every command look for package.json.
+  .option("-V, --version", "output the version number")
+  .on("option:version", printVersion)
   .option("--db <path>", "the database: a file or a postgres:// URL (default: $ITSY_DB, or itsy.db)")
   .option("--opensearch <url>", "the index of a database in PostgreSQL (default: $ITSY_OPENSEARCH)")
   .option("--config <path>", "the configuration (default: itsy.toml, if it exists)")
@@ -44,6 +46,12 @@ const program = new Command("itsy")
       ["itsy crawl --help", "each command has its own"],
     ),
   );
+
+function printVersion(): never {
+  process.stdout.write(`${packageVersion()}\n`);
+  throw new CommanderError(EXIT.done, "commander.version", "");
+}
+
 async function main(args: readonly string[]): Promise<void> {
   const at = args.findIndex(
     (arg, i) => !arg.startsWith("-") && !["--db", "--opensearch", "--config"].includes(args[i - 1]),

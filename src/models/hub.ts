@@ -4,8 +4,9 @@ import { createWriteStream, existsSync, mkdirSync, readFileSync, writeFileSync }
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { EnvHttpProxyAgent, fetch, type Response } from "undici";
+import { cachePath } from "../base/cache-folder.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
-import { cachePath, makeOnce } from "./cache.ts";
+import { makeOnce } from "./cache.ts";
 import { type Loading, ModelUnavailable } from "./types.ts";
 
 const COMMIT = /^[\da-f]{40}$/;

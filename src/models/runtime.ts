@@ -4,9 +4,10 @@ import { exec } from "node:child_process";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { cachePath } from "../base/cache-folder.ts";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { packageFile } from "../base/package.ts";
-import { cachePath, makeOnce } from "./cache.ts";
+import { makeOnce } from "./cache.ts";
 import { type Loading, ModelUnavailable } from "./types.ts";
 
 const PACKAGE = "node_modules/onnxruntime-node";

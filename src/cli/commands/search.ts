@@ -4,6 +4,7 @@ import type { Engine } from "../../engine.ts";
 import type { SearchOptions } from "../../search/types.ts";
 import { examples, parseWholeNumber, wantsJson, withEngine } from "../context.ts";
 import { plainHits, styledHits } from "../hits.ts";
+import { prepareForOneSearch } from "../one-search.ts";
 import { print, printJson, safe, say } from "../terminal.ts";
 
 export function addSearch(program: Command): void {
@@ -77,6 +78,7 @@ async function search(
   await withEngine(command, async (engine) => {
     options.preferLanguage ??= engine.reader.preferredLanguages ?? localeLanguages();
     if (batch) return searchEachLine(engine, options);
+    prepareForOneSearch();
     const result = await engine.search(queryOf(words), options);
     if (wantsJson(command)) return printJson(result);
     if (result.correction !== null)
