@@ -101,8 +101,13 @@ export class Kernel<Exports extends KernelExports = KernelExports> {
     return start === end ? "" : this.#bytes.toString("utf16le", start, end);
   }
 
+  utf8(span: Address): string {
+    const start = this.field(span, 0);
+    return this.#bytes.toString("utf8", start, this.field(span, 1));
+  }
+
   /** The span's bytes where they lie. */
-  view(span: Address): Buffer {
+  view(span: Address): Uint8Array {
     const start = this.field(span, 0);
     return this.#bytes.subarray(start, this.field(span, 1));
   }

@@ -9,7 +9,7 @@ export function compressText(text: string): Uint8Array {
 }
 
 export function decompressText(stored: Uint8Array): string {
-  return textKernel.run(() => textKernel.view(decompressInto(textKernel, stored)).toString());
+  return textKernel.run(() => textKernel.utf8(decompressInto(textKernel, stored)));
 }
 
 /** Returns the span of the plain bytes. */

@@ -1,7 +1,5 @@
 import { contentHash } from "./content-hash.ts";
 
-export { contentHash };
-
 import type { Block, Document } from "./document.ts";
 import { detectLanguage } from "./language.ts";
 import { type PackedBlocks, packBlocks } from "./packed-blocks.ts";

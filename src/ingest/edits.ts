@@ -4,7 +4,7 @@ import { ItsyError, messageOf } from "../base/errors.ts";
 import { DEFAULTS, withDefaults } from "../config/defaults.ts";
 import { checkOptions, EMBED_OPTIONS } from "../config/options.ts";
 import { decompressResponse } from "../document/body.ts";
-import { contentHash } from "../document/packed-document.ts";
+import { contentHash } from "../document/content-hash.ts";
 import { updateChunks } from "../indexing/chunking.ts";
 import { findByUrl, findSource } from "../sources/lookup.ts";
 import { type PageRecord, readRecord } from "../sources/records/record.ts";

@@ -6,7 +6,7 @@ import { refuseUsage } from "../base/errors.ts";
 import { counted } from "../base/format.ts";
 import { withVariables } from "../config/config-file.ts";
 import type { Config, SourceOptions } from "../config/option-types.ts";
-import { contentHash } from "../document/packed-document.ts";
+import { contentHash } from "../document/content-hash.ts";
 import { rememberedBy, storedOptions } from "../sources/remembered-options.ts";
 import { parseSeed, type Seed } from "../sources/seeds.ts";
 import type { Source } from "../storage/sources.ts";

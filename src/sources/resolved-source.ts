@@ -6,8 +6,8 @@ import {
   parseDuration,
   withDefaults,
 } from "../config/defaults.ts";
+import { contentHash } from "../document/content-hash.ts";
 import { languageTag } from "../document/language.ts";
-import { contentHash } from "../document/packed-document.ts";
 import type { ExtractOptions } from "../formats/parse-response.ts";
 import { EXTRACTION_VERSION } from "../formats/version.ts";
 import type { Source } from "../storage/sources.ts";

@@ -1,8 +1,8 @@
 // Which stored pages searches may not see.
 
 import { sumOf } from "../base/collections.ts";
+import { contentHash } from "../document/content-hash.ts";
 import { textOf } from "../document/document.ts";
-import { contentHash } from "../document/packed-document.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import { blockTest, type UrlTest } from "../url/glob.ts";
 import { logChanges } from "./page-rows.ts";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isItsyError, messageOf } from "../base/errors.ts";
 import { decompressBody } from "../document/body.ts";
+import { contentHash } from "../document/content-hash.ts";
 import { decodeLinkTexts } from "../document/links.ts";
-import { contentHash } from "../document/packed-document.ts";
 import { BlockedUrlStore } from "./blocks.ts";
 import { CaptureStore } from "./captures.ts";
 import { ChangeLog } from "./changes.ts";

@@ -76,14 +76,11 @@ const ACTION_TEXT = new RegExp(
 );
 
 /** Whether following a link might end a session or destroy something. */
-export function looksLikeAction(url: string, linkText: string): boolean {
-  return isActionUrl(url) || isActionText(linkText);
-}
-
 export function isActionUrl(url: string): boolean {
   return ACTION_URL.test(pathAndQueryOf(url));
 }
 
+/** The same, by the link's text. */
 export function isActionText(linkText: string): boolean {
   return ACTION_TEXT.test(linkText);
 }

@@ -4,7 +4,7 @@ import { isLoopback, isPrivateAddress } from "./address.ts";
 import { globTest } from "./glob.ts";
 import { normalizeUrl } from "./normalize.ts";
 import { folderOf, scopeTest } from "./scope.ts";
-import { looksBinary, looksLikeAction, trapReason } from "./shape.ts";
+import { isActionText, isActionUrl, looksBinary, trapReason } from "./shape.ts";
 
 describe("normalizeUrl", () => {
   test.each([
@@ -122,7 +122,7 @@ test("a run of segments may repeat three times and no more", () => {
 });
 
 test("links that log out or delete are told from pages about it", () => {
-  const isAction = ([path, text = ""]) => looksLikeAction(`https://a.example${path}`, text);
+  const isAction = ([path, text = ""]) => isActionUrl(`https://a.example${path}`) || isActionText(text);
   const actions = [
     ["/logout"],
     ["/user/sign_out"],

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { Database } from "../../src/database/database.ts";
-import { contentHash } from "../../src/document/packed-document.ts";
+import { contentHash } from "../../src/document/content-hash.ts";
 import { parseResponse } from "../../src/formats/parse-response.ts";
 import { newLocation, scratch } from "./itsy.ts";
 import { linksTo, page } from "./site.ts";

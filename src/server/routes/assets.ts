@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { packageFile } from "../../base/package.ts";
-import { contentHash } from "../../document/packed-document.ts";
+import { contentHash } from "../../document/content-hash.ts";
 import type { App, Context } from "../context.ts";
 import { iconOf } from "../views/layout.ts";
 

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
-import { contentHash } from "../../document/packed-document.ts";
+import { contentHash } from "../../document/content-hash.ts";
 import { mediaTypeOfName } from "../../formats/media-type.ts";
 import type { ExtractOptions } from "../../formats/parse-response.ts";
 import type { Cause, Outcome, Visit } from "../../storage/visits.ts";

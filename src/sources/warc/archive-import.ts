@@ -1,7 +1,7 @@
 import { isSystemError } from "../../base/errors.ts";
 import { counted } from "../../base/format.ts";
 import { decompressBody } from "../../document/body.ts";
-import { contentHash } from "../../document/packed-document.ts";
+import { contentHash } from "../../document/content-hash.ts";
 import { mayBeReadable } from "../../formats/media-type.ts";
 import { isAssetType } from "../../formats/references/assets.ts";
 import type { Outcome, Visit } from "../../storage/visits.ts";

@@ -1,7 +1,7 @@
+import { contentHash } from "../../document/content-hash.ts";
 import { firstHeader, type HttpHeaders } from "../../document/headers.ts";
 import { type Interstitial, needsLogin } from "../../document/interstitials.ts";
 import { MAX_LISTING_BYTES, withoutAssets } from "../../document/links.ts";
-import { contentHash } from "../../document/packed-document.ts";
 import { StoredDocument } from "../../document/stored-document.ts";
 import { mayBeReadable, parseMediaType } from "../../formats/media-type.ts";
 import type { ParsedResponse, ParseRequest, ParseResult } from "../../formats/parse-response.ts";

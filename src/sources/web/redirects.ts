@@ -1,6 +1,6 @@
 import { lruCache } from "../../base/cache.ts";
 import type { CrawlEntry } from "../../storage/visits.ts";
-import { looksLikeAction } from "../../url/shape.ts";
+import { isActionUrl } from "../../url/shape.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
 import type { CrawlContext } from "./crawler.ts";
 import { FetchFailure } from "./net/failure.ts";
@@ -63,7 +63,7 @@ export async function fetchThroughRedirects(
 ): Promise<HttpResponse | null> {
   try {
     for (let url = first, hops = 0; url !== null && hops <= maxHops; hops++) {
-      if (resolved.credentials.areFor(url) && looksLikeAction(url, "")) return null;
+      if (resolved.credentials.areFor(url) && isActionUrl(url)) return null;
       if ((await robots.ruleAgainst(url, resolved)) !== null) return null;
       const response = await fetcher.get(url, resolved, options);
       url = redirectOf(response, url);

@@ -4,7 +4,7 @@ import { isOnlyAsset } from "../../document/links.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRole } from "../../storage/visits.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
 import { originOf } from "../../url/parts.ts";
-import { looksBinary, looksLikeAction, namesFarFuture, trapReason } from "../../url/shape.ts";
+import { isActionUrl, looksBinary, namesFarFuture, trapReason } from "../../url/shape.ts";
 import type { Budget } from "../budget.ts";
 import { type FetchResult, newEntry } from "../fetch-result.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
@@ -133,7 +133,7 @@ export class UrlDiscovery {
 
   #shapeRefusal({ url, role }: CrawlEntry, flags: number): Cause | null {
     const isLoggedIn = flags & (ACTION | INVISIBLE) && this.#webSources.areLoggedInAt(url);
-    if (isLoggedIn && (flags & ACTION || looksLikeAction(url, ""))) return ACTION_REFUSAL;
+    if (isLoggedIn && (flags & ACTION || isActionUrl(url))) return ACTION_REFUSAL;
     const shape = trapReason(url);
     if (shape !== null) return { reason: "trap", detail: shape };
     return role === "page" && looksBinary(url)

@@ -2,7 +2,7 @@ import { ConditionVariable } from "../../base/async.ts";
 import type { Interstitial } from "../../document/interstitials.ts";
 import type { Cause, DiscoveredUrl, QueuedUrl, Visit } from "../../storage/visits.ts";
 import { hostnameOf, originOf } from "../../url/parts.ts";
-import { looksLikeAction } from "../../url/shape.ts";
+import { isActionUrl } from "../../url/shape.ts";
 import type { Budget } from "../budget.ts";
 import { type FetchResult, missed, refused } from "../fetch-result.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
@@ -128,7 +128,7 @@ export class VisitPipeline {
     const { isBlocked, webSources } = this.#context;
     if (isBlocked(queued.url)) return { reason: "blocked", detail: 'it is blocked; "itsy unblock" lets it in' };
     // It may have been stored or queued before the crawl had a login.
-    if (queued.role !== "seed" && webSources.areLoggedInAt(queued.url) && looksLikeAction(queued.url, ""))
+    if (queued.role !== "seed" && webSources.areLoggedInAt(queued.url) && isActionUrl(queued.url))
       return ACTION_REFUSAL;
     // Flags for one run may leave out a page that the source keeps.
     if (queued.held) return crawl.resolved.crawlScope.refusalOf(queued);

@@ -1,5 +1,5 @@
 import { entryOf } from "../../base/collections.ts";
-import { contentHash } from "../../document/packed-document.ts";
+import { contentHash } from "../../document/content-hash.ts";
 import { hostnameOf } from "../../url/parts.ts";
 import { enclosingScopeKeys, folderOf, scopeKey } from "../../url/scope.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
