@@ -90,6 +90,8 @@ export class LiveIndexer {
     const fitting = (this.#batchBytes + (bytes * BATCH_MS) / (performance.now() - started)) / 2;
     // A small batch tells little of the pace.
     if (bytes >= BATCH_BYTES.least) this.#batchBytes = Math.min(BATCH_BYTES.most, Math.max(BATCH_BYTES.least, fitting));
+    // What filled a batch of the old size may leave room in one of the new.
+    this.#taken.wake();
     return FLUSH_INTERVAL_MS;
   }
 
