@@ -1,9 +1,10 @@
 // Node takes about a millisecond to load a module, and a search needs over a hundred. So the command is joined into a
 // few files, with the dependencies that every search needs. src/cli/launch.ts runs them.
 import { hash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { build } from "rolldown";
+import { writeLicences } from "./licences.js";
 
 const JOINED_PACKAGES = ["commander", "lru-cache", "porter2"];
 // The bundler's own helpers are no dependency of ours, so they are joined in too.
@@ -41,9 +42,4 @@ await build({
   transform: { define: { COMMAND_HASH: JSON.stringify(hash("sha1", readFileSync("dist/bin/command.cjs"))) } },
   output,
 });
-
-const licenceOf = (name) => {
-  const file = readdirSync(`node_modules/${name}`).find((other) => /^licen[cs]e/i.test(other));
-  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
-};
-writeFileSync("dist/bin/LICENSES.txt", JOINED_PACKAGES.map(licenceOf).join("\n\n"));
+writeLicences("dist/bin", JOINED_PACKAGES);

@@ -6,6 +6,8 @@ type Task = (input: never) => unknown;
 /** A job of fewer bytes is done sooner than a thread can start, and runs on the calling thread. */
 const MAX_INLINE_BYTES = 20_000;
 const IDLE_MS = 10_000;
+/** Little of what a job allocates outlives it, so a larger young generation would only cost memory. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 12 };
 
 /** Runs a module's functions in threads, so that they hold up neither the network nor searches. They start on demand. */
 export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
@@ -38,7 +40,7 @@ export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
       // Flags of the host program, such as --input-type, may not be valid for a thread.
       const options = { filename: packageFile(this.#path), idleTimeout: IDLE_MS, execArgv: [], recordTiming: false };
       // Without stricterFIFO, a job that finds the threads busy goes to the back of the queue.
-      return new Piscina({ ...options, stricterFIFO: true, ...this.#size });
+      return new Piscina({ ...options, resourceLimits: RESOURCE_LIMITS, stricterFIFO: true, ...this.#size });
     });
     return this.#threads;
   }

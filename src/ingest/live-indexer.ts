@@ -6,7 +6,7 @@ const FLUSH_INTERVAL_MS = 1500;
 /** A batch is what this machine indexes in so long. More holds the crawl back, so that Ctrl-C has little left to do. */
 const BATCH_MS = 1000;
 /** Of stored, compressed documents. */
-const BATCH_BYTES = { least: 2 ** 21, most: 8 * 2 ** 20 };
+const BATCH_BYTES = { least: 2 ** 21, most: 4 * 2 ** 20 };
 /** Site analysis runs at so many pages, and each time that they have doubled, but rests 15 times as long as it took. */
 const ANALYSIS = { firstPages: 30, growth: 2, rest: 15 };
 const CLAIM = { pages: 200, idleMs: 1000, unavailableMs: 3000 };
