@@ -66,10 +66,15 @@ export class Tokenizer {
 
   /** Replaces the tokens with those of `text`, whose words are numbered from `firstPosition`. */
   run(text: Text, firstPosition: i32): void {
-    this.text = text;
     this.position = firstPosition;
     this.tokens.length = 0;
-    for (let at = 0, length = text.length; at < length; ) {
+    this.addRange(text, 0, text.length);
+  }
+
+  /** Adds the tokens of a range that lies between spaces, or the text's ends. No token has a space. */
+  addRange(text: Text, from: i32, to: i32): void {
+    this.text = text;
+    for (let at = from, length = text.length; at < to; ) {
       // Most words are plain letters before a space, and need none of the rules below.
       const end = endOfSmallLetters(text, at + i32(isCapital(text[at])));
       if (end === length || text[end] === SPACE) {

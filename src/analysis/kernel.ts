@@ -23,7 +23,8 @@ export interface PackingExports extends KernelExports {
 /** Those of kernels/text.ts. */
 export interface TextExports extends PackingExports {
   readonly endPosition: { readonly value: number };
-  tokenize(text: Address, firstPosition: number, sieve: Address): Address;
+  tokenize(text: Address, firstPosition: number): Address;
+  findTokens(text: Address, sieve: Address): Address;
   compress(plain: Address): Address;
   decompress(frame: Address): Address;
   readChunk(plain: Address, firstIndex: number, blocks: Address): void;

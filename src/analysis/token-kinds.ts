@@ -11,6 +11,3 @@ export const SIGNED = 8;
 
 /** Longer words are indexed by their start, and longer names and compounds by their words alone. */
 export const MAX_TOKEN_LENGTH = 80;
-
-/** To a sieve, all longer tokens have this length. */
-export const MAX_SIEVED_LENGTH = 31;

@@ -1,5 +1,5 @@
+import type { Address } from "../base/kernel.ts";
 import { textKernel } from "./kernel.ts";
-import { MAX_SIEVED_LENGTH } from "./token-kinds.ts";
 
 /**
  * Only a `word` or a `character` takes a position. The other kinds lie over them, at the position of their first one:
@@ -24,32 +24,23 @@ const KINDS = ["word", "part", "name", "compound", "character", "pair", "operato
 const TOKEN_FIELDS = 4;
 
 /** Receives each token as a UTF-16 range. A token comes after those it is made of, except that parts come last. */
-type TokenSink = (start: number, end: number, position: number, kind: TokenKind) => void;
-
-/** Spares a sink most of the tokens that are none of some forms. For each ASCII initial, it has a bit for each length. */
-export class TokenSieve {
-  readonly lengths = new Int32Array(0x80);
-
-  add(form: string, isPrefix: boolean): void {
-    const initial = form.charCodeAt(0);
-    if (initial < 0x80) this.lengths[initial | 0x20] |= isPrefix ? -1 : 1 << Math.min(form.length, MAX_SIEVED_LENGTH);
-  }
-}
+export type TokenSink = (start: number, end: number, position: number, kind: TokenKind) => void;
 
 /** Splits `text`, numbering its words from `firstPosition`. Returns the position after the last. */
-export function tokenize(text: string, firstPosition: number, sink: TokenSink, sieve?: TokenSieve): number {
+export function tokenize(text: string, firstPosition: number, sink: TokenSink): number {
   const exports = textKernel.begin();
-  const found = exports.tokenize(
-    textKernel.putText(text),
-    firstPosition,
-    sieve ? textKernel.putInts(sieve.lengths) : 0,
-  );
+  const found = exports.tokenize(textKernel.putText(text), firstPosition);
+  const end = exports.endPosition.value;
+  emitTokens(found, sink);
+  return end;
+}
+
+/** `span` holds tokens in the text kernel. */
+export function emitTokens(span: Address, sink: TokenSink): void {
   const { ints } = textKernel;
   // Copied, as the sink may use the kernel too.
   const tokens: number[] = [];
-  for (let at = ints[found >> 2] >> 2, last = ints[(found >> 2) + 1] >> 2; at < last; at++) tokens.push(ints[at]);
-  const end = exports.endPosition.value;
+  for (let at = ints[span >> 2] >> 2, last = ints[(span >> 2) + 1] >> 2; at < last; at++) tokens.push(ints[at]);
   for (let at = 0; at < tokens.length; at += TOKEN_FIELDS)
     sink(tokens[at], tokens[at + 1], tokens[at + 2], KINDS[tokens[at + 3]]);
-  return end;
 }

@@ -1,6 +1,6 @@
 import { fold } from "../../analysis/fold.ts";
 import { isFunctionWord } from "../../analysis/function-words.ts";
-import { TokenSieve, tokenize } from "../../analysis/tokenize.ts";
+import { TokenSieve } from "../../analysis/sieve.ts";
 import { entryOf } from "../../base/collections.ts";
 import type { QueryWord } from "../query/clauses.ts";
 
@@ -16,35 +16,34 @@ interface TokenMatch {
 export class Highlighter {
   readonly #words: readonly QueryWord[];
   readonly #byForm = new Map<string, number>();
-  readonly #sieve = new TokenSieve();
+  readonly #sieve: TokenSieve;
   readonly #bySpelling = new Map<string, number>();
   readonly #onlyFunctionWords: boolean;
 
   constructor(words: readonly QueryWord[]) {
     this.#words = words;
-    for (const [i, { form, forms, isPrefix }] of words.entries()) {
-      for (const other of forms) if (!this.#byForm.has(other)) this.#byForm.set(other, i);
-      for (const other of [form, ...forms]) this.#sieve.add(other, isPrefix);
-    }
+    for (const [i, { forms }] of words.entries())
+      for (const form of forms) if (!this.#byForm.has(form)) this.#byForm.set(form, i);
+    const prefixes = words.flatMap(({ form, isPrefix }) => (isPrefix ? form : []));
+    const isCovered = (form: string): boolean => prefixes.some((prefix) => form.startsWith(prefix));
+    this.#sieve = new TokenSieve(
+      [...this.#byForm.keys()].filter((form) => !isCovered(form)),
+      prefixes,
+    );
     this.#onlyFunctionWords = words.every(({ form }) => isFunctionWord(form));
   }
 
   /** In the order of their starts. */
   marksIn(text: string): TokenMatch[] {
     const marks: TokenMatch[] = [];
-    tokenize(
-      text,
-      0,
-      (start, end, _position, kind) => {
-        const word = this.#wordOf(text.slice(start, end));
-        if (word < 0) return;
-        const { isPrefix, form } = this.#words[word];
-        // `repl*` marks `replica`, and not all of `replica.conf`.
-        if (!(isPrefix && (kind === "compound" || (kind === "name" && !form.includes("_")))))
-          marks.push({ start, end, word });
-      },
-      this.#sieve,
-    );
+    this.#sieve.findIn(text, (start, end, _position, kind) => {
+      const word = this.#wordOf(text.slice(start, end));
+      if (word < 0) return;
+      const { isPrefix, form } = this.#words[word];
+      // `repl*` marks `replica`, and not all of `replica.conf`.
+      if (!(isPrefix && (kind === "compound" || (kind === "name" && !form.includes("_")))))
+        marks.push({ start, end, word });
+    });
     return marks.sort((a, b) => a.start - b.start);
   }
 

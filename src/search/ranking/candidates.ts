@@ -3,7 +3,7 @@
 import { addTo } from "../../base/collections.ts";
 import type { Outline } from "../../index/outline.ts";
 import { globTest, type UrlTest } from "../../url/glob.ts";
-import { hostOf, originOf } from "../../url/parts.ts";
+import { hostOf } from "../../url/parts.ts";
 import { variantOf } from "../../url/variants.ts";
 import { decodeTraits, homeTerm, siteTerm, variantTerm } from "../page-facts.ts";
 import { nameWordsOf } from "../page-kinds.ts";
@@ -17,15 +17,21 @@ import type { NamedSite, RankedPage } from "./rerank.ts";
 const NO_DETAILS: MatchDetails = { hasExact: [], inAnchors: [], positions: new Int32Array() };
 const NO_BONUSES: readonly number[] = [];
 
-/** An index may keep an outline for many searches, and what follows from it is then worked out once. */
-const identities = new WeakMap<Outline, Pick<RankedPage, "traits" | "variant">>();
+type Identity = Pick<RankedPage, "traits" | "variant" | "host">;
 
-function identityOf(outline: Outline, url: string): Pick<RankedPage, "traits" | "variant"> {
+/** An index may keep an outline for many searches, and what follows from it is then worked out once. */
+const identities = new WeakMap<Outline, Identity>();
+let lastHost = "";
+
+function identityOf(outline: Outline, url: string): Identity {
   let identity = identities.get(outline);
   if (!identity) {
     const traits = decodeTraits(outline.payload(), url);
     const isPlain = traits.base === url && !traits.hasHreflang;
-    identity = { traits, variant: isPlain ? { base: url, language: "", version: "", isSure: true } : variantOf(url) };
+    const variant = isPlain ? { base: url, language: "", version: "", isSure: true } : variantOf(url);
+    // Pages that share one string are told to be of one host without comparing text.
+    if (hostOf(url) !== lastHost) lastHost = hostOf(url);
+    identity = { traits, variant, host: lastHost };
     identities.set(outline, identity);
   }
   return identity;
@@ -37,7 +43,7 @@ export class CandidateRetriever {
   readonly #plan: QueryPlan;
   readonly #request: SearchRequest;
   readonly #boosts: { matches: UrlTest; factor: number }[];
-  readonly #hasVariants: boolean;
+  readonly hasVariants: boolean;
 
   /** The pages that match by meaning, whatever words they have. */
   readonly #alsoMatching: readonly string[];
@@ -48,7 +54,7 @@ export class CandidateRetriever {
     this.#plan = plan;
     this.#request = request;
     this.#boosts = Object.entries(request.boost).map(([glob, factor]) => ({ matches: globTest([glob]), factor }));
-    this.#hasVariants = searcher.vocabulary.docFrequency(variantTerm("")) > 0;
+    this.hasVariants = searcher.vocabulary.docFrequency(variantTerm("")) > 0;
   }
 
   retrieve(options: Omit<RetrievalOptions, "needsAll" | "byDate">, ...conditions: Clause[]): Retrieved {
@@ -66,7 +72,7 @@ export class CandidateRetriever {
     return this.#searcher.evidenceOf(this.#plan, matches).map((evidence, i) => {
       const match = matches[i];
       const page = this.#searcher.factsOf(match);
-      const { traits, variant } = identityOf(evidence.outline, page.url);
+      const { traits, variant, host } = identityOf(evidence.outline, page.url);
       let boost = 1;
       for (const { matches: isBoosted, factor } of this.#boosts) if (isBoosted(page.url)) boost *= factor;
       return {
@@ -76,6 +82,7 @@ export class CandidateRetriever {
         page,
         traits,
         variant,
+        host,
         evidence,
         details: NO_DETAILS,
         analysis: NO_ANALYSIS,
@@ -138,8 +145,7 @@ export class CandidateRetriever {
   fromOtherHosts(best: readonly RankedPage[]): RankedPage[] {
     if (!this.#searcher.hasManyHosts()) return [];
     const counts = new Map<string, number>();
-    const hosts = best.map(({ page }) => hostOf(page.url));
-    const host = hosts.find((name) => addTo(counts, name) >= TUNING.diversity.crowdedShare * best.length);
+    const host = best.find((page) => addTo(counts, page.host) >= TUNING.diversity.crowdedShare * best.length)?.host;
     return host ? this.#best(TUNING.extraDepth, { kind: "not", clause: hasKeyword(siteTerm(host)) }) : [];
   }
 
@@ -162,7 +168,7 @@ export class CandidateRetriever {
 
   /** The matching pages that may be versions or translations of these, however low they score. */
   variantsOf(pages: readonly RankedPage[]): RankedPage[] {
-    if (!this.#hasVariants) return [];
+    if (!this.hasVariants) return [];
     const bases = [...new Set(pages.map(({ traits }) => traits.base))];
     const plain = bases.filter((base) => !pages.some(({ group }) => group.some(({ page }) => page.url === base)));
     return [
@@ -178,12 +184,6 @@ export class CandidateRetriever {
 
 /** How far down a search goes for hits when most pages are copies. */
 export const MAX_RETRIEVED = 25_000;
-
-/** A quick test for the usual case, in which there are no hosts to spread. */
-export function haveOneOrigin(pages: readonly RankedPage[]): boolean {
-  const start = `${originOf(pages[0]?.page.url ?? "")}/`;
-  return pages.every(({ page }) => page.url.startsWith(start));
-}
 
 function hasKeyword(...exact: string[]): Clause {
   return { kind: "word", weight: 0, exact, stems: [] };

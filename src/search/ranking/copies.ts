@@ -1,7 +1,7 @@
 // Near duplicates, versions and translations of a page are one hit.
 
 import { primaryLanguage } from "../../analysis/stem.ts";
-import { entryOf, sumOf } from "../../base/collections.ts";
+import { sumOf } from "../../base/collections.ts";
 import { similarity } from "../../index/sketch.ts";
 import { newestFirst } from "../../url/variants.ts";
 import { askedText, type QueryPlan } from "../query/clauses.ts";
@@ -19,22 +19,30 @@ export class DuplicateCollapser {
 
   /** Sets the page's `group`, and says whether that is a new one. */
   add(ranked: RankedPage): boolean {
-    const { titleHash, canonical, base } = ranked.traits;
-    const sameTitle = entryOf(this.#byTitle, titleHash, () => []);
-    const sameCanonical = entryOf(this.#byCanonical, canonical || ranked.page.url, () => []);
-    const sameBase = entryOf(this.#byBase, base, () => []);
+    const { titleHash, base } = ranked.traits;
+    const canonical = ranked.traits.canonical || ranked.page.url;
     const original =
-      sameBase.find(
-        (other) => areVariants(other, ranked) && !other.group.some((member) => areRivals(member, ranked)),
-      ) ??
-      sameCanonical.find((other) => similarityOf(other, ranked) >= TUNING.declaredCopy) ??
-      sameTitle.find((other) => similarityOf(other, ranked) >= TUNING.nearCopy);
-    ranked.group = original?.group ?? [];
-    ranked.group.push(ranked);
-    sameBase.push(ranked);
-    if (!original) for (const firsts of [sameTitle, sameCanonical]) firsts.push(ranked);
-    return !original;
+      this.#byBase
+        .get(base)
+        ?.find((other) => areVariants(other, ranked) && !other.group.some((member) => areRivals(member, ranked))) ??
+      this.#byCanonical.get(canonical)?.find((other) => similarityOf(other, ranked) >= TUNING.declaredCopy) ??
+      this.#byTitle.get(titleHash)?.find((other) => similarityOf(other, ranked) >= TUNING.nearCopy);
+    append(this.#byBase, base, ranked);
+    if (original) {
+      ranked.group = original.group;
+      ranked.group.push(ranked);
+      return false;
+    }
+    ranked.group = [ranked];
+    append(this.#byTitle, titleHash, ranked);
+    append(this.#byCanonical, canonical, ranked);
+    return true;
   }
+}
+
+/** Most lists stay at one page, and an empty array would grow to room for 17. */
+function append<Key>(lists: Map<Key, RankedPage[]>, key: Key, ranked: RankedPage): void {
+  if (!lists.get(key)?.push(ranked)) lists.set(key, [ranked]);
 }
 
 function similarityOf(a: RankedPage, b: RankedPage): number {

@@ -1,12 +1,11 @@
 import { startsWithSign } from "../../analysis/characters.ts";
 import { takesPosition, tokensOf } from "../../analysis/tokens.ts";
 import { addTo } from "../../base/collections.ts";
-import { hostOf } from "../../url/parts.ts";
 import { askedText, type QueryPlan } from "../query/clauses.ts";
 import type { SearchRequest } from "../request.ts";
 import type { Retrieved, Searcher, Vocabulary } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
-import { CandidateRetriever, haveOneOrigin, MAX_RETRIEVED } from "./candidates.ts";
+import { CandidateRetriever, MAX_RETRIEVED } from "./candidates.ts";
 import { DuplicateCollapser, GroupHeadSelector } from "./copies.ts";
 import type { SemanticNeighbours } from "./neighbours.ts";
 import { NO_ANALYSIS } from "./page-analysis.ts";
@@ -54,10 +53,8 @@ export class Ranker {
     const head = this.#unseen(candidates.describe(matches));
     const isCutOff = matches.length === depth;
     // Where each page is there in ten languages, the best hundred are only ten hits.
-    const variants = Math.min(
-      TUNING.maxDepthFactor,
-      Math.floor(depth / new Set(head.map(({ traits }) => traits.base)).size),
-    );
+    const distinct = candidates.hasVariants ? new Set(head.map(({ traits }) => traits.base)).size : head.length;
+    const variants = Math.min(TUNING.maxDepthFactor, Math.floor(depth / distinct));
     if (isCutOff && variants > 1) head.push(...deepen(depth * variants));
 
     let hits = this.#reranks
@@ -101,7 +98,10 @@ export class Ranker {
       : [];
     const pairs = this.#collapse([...best, ...this.#unseen([...homes, ...others])]);
     const pages: RankedPage[] = [];
-    for (const [first, chosen] of pairs) pages.push(...(first === chosen ? [first] : [first, chosen]));
+    for (const [first, chosen] of pairs) {
+      pages.push(first);
+      if (chosen !== first) pages.push(chosen);
+    }
     this.#analysed(pages);
     for (const ranked of pages)
       this.#reranker.rescore(
@@ -151,10 +151,9 @@ function withPin(hits: readonly RankedPage[], pinned: RankedPage): RankedPage[] 
 /** Lowers the score of each host's further hits, so that one host does not fill the page. `hits` are the best first. */
 function diversify(hits: RankedPage[]): RankedPage[] {
   const { leastFactor, decay, freeHits } = TUNING.diversity;
-  if (haveOneOrigin(hits)) return hits;
+  if (hits.every(({ host }) => host === hits[0].host)) return hits;
   const counts = new Map<string, number>();
-  const ordinals = hits.map(({ page }) => addTo(counts, hostOf(page.url)));
-  if (counts.size < 2) return hits;
+  const ordinals = hits.map(({ host }) => addTo(counts, host));
   // By how many items a hit lacks, the lowest factor so far. No page may pass one that has more of the words.
   const lowest: number[] = [];
   for (const [i, hit] of hits.entries()) {

@@ -1,5 +1,13 @@
 import { compareText, sumOf } from "../../base/collections.ts";
-import { LABEL_KINDS, TITLE_LABEL } from "../../index/outline-format.ts";
+import {
+  DEFINITION_LABEL,
+  HEADING_LABEL,
+  ID_LABEL,
+  LABEL_KINDS,
+  LEAD_LABEL,
+  NAME_LABEL,
+  TITLE_LABEL,
+} from "../../index/outline-format.ts";
 import type { Variant } from "../../url/variants.ts";
 import type { PageTraits } from "../page-facts.ts";
 import { asksForDigest } from "../page-kinds.ts";
@@ -42,6 +50,7 @@ export interface RankedPage extends Match {
   traits: PageTraits;
   /** What its URL says of its language and version. */
   variant: Variant;
+  host: string;
   evidence: MatchEvidence;
   /** These two are empty until the page is analysed. Most copies never are. */
   details: MatchDetails;
@@ -113,7 +122,10 @@ export class Reranker {
       asSection = Math.min(asSection, called);
     }
     const withheld = Math.max(0, weight - match.score / (page.prior || 1));
-    const bonuses = [
+    const bestLabel = bestLabelOf(analysis);
+    const labelBonusOf = (kind: number): number =>
+      TUNING.labels[kind] * analysis.fitOf(kind) * weight * (kind === bestLabel ? 1 : TUNING.lesserLabel);
+    return [
       this.#favoursFuller && items.length > 1 && !hasItem.includes(false) ? TUNING.completeness * weight : 0,
       TUNING.exactness * exactWeight,
       TUNING.proximity * weight * (this.#analyser.hasPairs ? Math.max(asSection, analysis.proximity) : 0),
@@ -124,18 +136,22 @@ export class Reranker {
       analysis.fitOf(TITLE_LABEL) > EXACT_FIT ? TUNING.exactTitle * weight : 0,
       (TUNING.overview * weight * analysis.shareOf(TITLE_LABEL) ** 2 * page.popularity) / 255,
       isHome ? TUNING.home * weight : 0,
+      labelBonusOf(TITLE_LABEL),
+      labelBonusOf(HEADING_LABEL),
+      labelBonusOf(DEFINITION_LABEL),
+      labelBonusOf(ID_LABEL),
+      labelBonusOf(LEAD_LABEL),
+      labelBonusOf(NAME_LABEL),
     ];
-    addLabelBonuses(bonuses, analysis, weight);
-    return bonuses;
   }
 }
 
-/** The best kind of label counts in full. */
-function addLabelBonuses(bonuses: number[], analysis: PageAnalysis, weight: number): void {
-  const worthOf = (kind: number): number => TUNING.labels[kind] * analysis.fitOf(kind) * weight;
+/** The kind of label that is worth most, which alone counts in full. */
+function bestLabelOf(analysis: PageAnalysis): number {
   let best = 0;
-  for (let kind = 1; kind < LABEL_KINDS; kind++) if (worthOf(kind) > worthOf(best)) best = kind;
-  for (let kind = 0; kind < LABEL_KINDS; kind++) bonuses.push(worthOf(kind) * (kind === best ? 1 : TUNING.lesserLabel));
+  for (let kind = 1; kind < LABEL_KINDS; kind++)
+    if (TUNING.labels[kind] * analysis.fitOf(kind) > TUNING.labels[best] * analysis.fitOf(best)) best = kind;
+  return best;
 }
 
 /** It is the last bonus, as its scale depends on all pages' scores by words. */
