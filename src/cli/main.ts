@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { editDistance } from "../base/edit-distance.ts";
 import { codeOf, ItsyError, messageOf } from "../base/errors.ts";
-import { limitHeapGrowth } from "../base/heap-growth.ts";
+import { tuneGarbageCollection } from "../base/garbage-collection.ts";
 import { packageVersion } from "../base/package.ts";
 import { addSearch } from "./commands/search.ts";
 import { EXIT, examples, type GlobalFlags, Interrupted } from "./context.ts";
@@ -34,7 +34,7 @@ const program = new Command("itsy")
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: (message) => say(`itsy: ${reworded(message)} (see --help)`) })
   .exitOverride()
-  .hook("preAction", (_, command) => (LONG_COMMANDS.includes(command.name()) ? limitHeapGrowth() : undefined))
+  .hook("preAction", (_, command) => (LONG_COMMANDS.includes(command.name()) ? tuneGarbageCollection() : undefined))
   .addHelpText(
     "after",
     examples(

@@ -18,7 +18,8 @@ export class ParserPool {
   readonly threads = new ThreadPool("dist/threads/parser/tasks.js", () => import("./tasks.ts"), {
     minThreads: 1,
     maxThreads: Math.min(Math.max(1, availableParallelism() - 1), MAX_THREADS),
-    concurrentTasksPerWorker: 8,
+    // A thread needs enough pages at hand to last while this one is held up by a commit.
+    concurrentTasksPerWorker: 48,
   });
   readonly #sandbox = new ParserSandbox();
 

@@ -41,7 +41,7 @@ export function addCrawl(program: Command): void {
 }
 
 async function crawl(sources: string[], { mirror, ...flags }: Flags, command: Command): Promise<void> {
-  deferOptimisation(8);
+  deferOptimisation(3);
   const signal = interruption();
   const view = new ProgressView();
   let isWatching = false;

@@ -1,7 +1,7 @@
 // The process that does one job for a server, and ends.
 import { once } from "node:events";
 import { ItsyError, messageOf } from "../../base/errors.ts";
-import { limitHeapGrowth } from "../../base/heap-growth.ts";
+import { tuneGarbageCollection } from "../../base/garbage-collection.ts";
 import { Engine } from "../../engine.ts";
 import type { JobMessage, JobOrder } from "./runner.ts";
 import { TASKS, type TaskContext } from "./tasks.ts";
@@ -12,7 +12,7 @@ for (const event of ["SIGINT", "SIGTERM", "disconnect"])
   process.on(event, () => stop.abort(new ItsyError("busy", "it was stopped")));
 
 const order = once(process, "message") as Promise<[JobOrder]>;
-limitHeapGrowth();
+tuneGarbageCollection();
 const send = (message: JobMessage): Promise<unknown> => new Promise((resolve) => process.send?.(message, resolve));
 const [{ name, input, location, config }] = await order;
 try {
