@@ -31,7 +31,9 @@ export function reset(): void {
   heap.reset();
 }
 
-/** Quicker than `memory.copy` for a few bytes. It may write up to 15 more than `size`. */
+export const COPY_OVERRUN = 15;
+
+/** Quicker than `memory.copy` for a few bytes. It may write up to `COPY_OVERRUN` more than `size`. */
 export function copyBytes(to: usize, from: usize, size: usize): void {
   for (let at: usize = 0; at < size; at += 16) v128.store(to + at, v128.load(from + at));
 }

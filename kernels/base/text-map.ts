@@ -1,5 +1,5 @@
 import { hashBytes } from "./hash";
-import { allocateZeroed, copyBytes, SLACK } from "./memory";
+import { allocateZeroed, COPY_OVERRUN, copyBytes } from "./memory";
 import { areEqual, Text } from "./text";
 
 /** A key with its value. The key's units follow it in memory. */
@@ -47,7 +47,7 @@ export class TextMap<Value> {
   }
 
   private add(slot: usize, hash: u32, start: usize, size: usize): Entry<Value> {
-    const entry = changetype<Entry<Value>>(heap.alloc(offsetof<Entry<Value>>() + size + SLACK));
+    const entry = changetype<Entry<Value>>(heap.alloc(offsetof<Entry<Value>>() + size + COPY_OVERRUN));
     entry.start = changetype<usize>(entry) + offsetof<Entry<Value>>();
     entry.end = entry.start + size;
     copyBytes(entry.start, start, size);

@@ -1,11 +1,12 @@
 // The terms of a segment that is being built. The host folds and stems each spelling once, and never an occurrence.
 
-import { MAX_TOKEN_LENGTH } from "../../src/analysis/token-kinds";
+import { MAX_TOKEN_LENGTH, UNSTEMMED_ENDINGS } from "../../src/analysis/token-kinds";
 import { USUAL_LANGUAGE } from "../../src/index/terms/row-format";
-import { NEW_LINE } from "../base/ascii";
+import { isOneOf, NEW_LINE } from "../base/ascii";
 import { hashText } from "../base/hash";
 import { List } from "../base/list";
-import { EMPTY, Text, TextWriter } from "../base/text";
+import { allocateZeroed } from "../base/memory";
+import { Text } from "../base/text";
 import { TextMap } from "../base/text-map";
 import { isCapital, isSmall, isWordUnit } from "../base/unicode";
 import { hasPositions, isWord } from "./dictionary-writer";
@@ -66,8 +67,11 @@ class StemLink {
 @unmanaged
 export class Language {
   readonly spellings: TextMap<Variant> = new TextMap<Variant>(1024);
+  readonly isUsual: bool;
 
-  constructor(readonly name: Text) {}
+  constructor(readonly name: Text) {
+    this.isUsual = name.is(USUAL_LANGUAGE);
+  }
 }
 
 @unmanaged
@@ -75,7 +79,7 @@ export class Lexicon {
   readonly keys: List<Key> = new List<Key>(1024);
   private readonly keysByText: TextMap<Key> = new TextMap<Key>(1024);
   private readonly cache: SpellingCache = new SpellingCache();
-  private readonly form: TextWriter = new TextWriter();
+  private readonly name: Text = new Text(allocateZeroed(2 * MAX_TOKEN_LENGTH), 0);
   private readonly languages: TextMap<Language> = new TextMap<Language>();
 
   languageOf(name: Text): Language {
@@ -88,10 +92,9 @@ export class Lexicon {
   @inline variantOf(start: usize, end: usize, language: Language): Variant {
     const cached = this.cache.get(start, end, changetype<usize>(language));
     if (cached !== 0) return changetype<Variant>(cached);
-    const entry = language.spellings.entryAt(start, end);
-    if (language.spellings.isNew) entry.value = this.analyse(entry, language);
-    this.cache.set(changetype<usize>(entry.value));
-    return entry.value;
+    const variant = this.lookUp(start, end, language);
+    this.cache.set(changetype<usize>(variant));
+    return variant;
   }
 
   keywordOf(term: Text): Variant {
@@ -100,34 +103,47 @@ export class Lexicon {
     return changetype<Variant>(key.sharedVariant);
   }
 
-  private analyse(token: Text, language: Language): Variant {
-    const form = this.fold(token);
-    const hash = i32(hashText(form)) >> 1;
-    if (!isWord(form)) return new Variant(null, language, hash);
+  private lookUp(start: usize, end: usize, language: Language): Variant {
+    const isName = this.foldName(start, end);
+    // An English name is quicker to fold again than its spelling is to keep.
+    if (isName && language.isUsual) return this.analyse(this.name, this.name, language);
+    const entry = language.spellings.entryAt(start, end);
+    if (language.spellings.isNew) entry.value = this.analyse(entry, isName ? this.name : fold(entry), language);
+    return entry.value;
+  }
+
+  private analyse(token: Text, form: Text, language: Language): Variant {
+    if (!isWord(form)) return new Variant(null, language, hashOf(form));
     const word = this.keyOf(form);
-    const shared = language.name.is(USUAL_LANGUAGE) ? word.sharedVariant : null;
+    const shared = language.isUsual ? word.sharedVariant : null;
     if (shared) return shared;
-    const variant = newVariant(word, language, hash);
-    if (language.name.is(USUAL_LANGUAGE)) word.sharedVariant = variant;
-    const lines = mayHaveStem(word) ? stemsOf(token, word) : EMPTY;
+    const variant = newVariant(word, language, hashOf(form));
+    if (language.isUsual) word.sharedVariant = variant;
+    if (mayHaveStem(word)) this.linkStems(variant, token, word, language);
+    return variant;
+  }
+
+  private linkStems(variant: Variant, token: Text, word: Key, language: Language): void {
+    const lines: Text = language.isUsual && isOwnEnglishStem(word) ? word : stemsOf(token, word);
     for (let start = 0; start < lines.length; ) {
       const stem = lines.slice(start, lines.find(NEW_LINE, start));
       const key = stem.equals(word) ? word : this.keyOf(stem);
       key.stemLinks = new StemLink(variant, key.stemLinks);
       start += stem.length + 1;
     }
-    return variant;
   }
 
-  /** An ASCII name only loses its capitals, and needs no call to the host. The result is valid until the next. */
-  private fold(token: Text): Text {
-    const form = this.form;
-    form.length = 0;
-    for (let i = 0; i < token.length; i++) {
-      if (!isWordUnit(token[i]) || i === MAX_TOKEN_LENGTH) return fold(token);
-      form.push(u16(isCapital(token[i]) ? token[i] | 0x20 : token[i]));
+  /** If the token is an ASCII name, which only loses its capitals, this folds it into `name` with no call to the host. */
+  private foldName(start: usize, end: usize): bool {
+    if (end - start > 2 * MAX_TOKEN_LENGTH) return false;
+    const name = this.name;
+    name.end = name.start;
+    for (let at = start; at < end; at += 2, name.end += 2) {
+      const unit = i32(load<u16>(at));
+      if (!isWordUnit(unit)) return false;
+      store<u16>(name.end, isCapital(unit) ? unit | 0x20 : unit);
     }
-    return form.view();
+    return true;
   }
 
   private keyOf(text: Text): Key {
@@ -140,10 +156,19 @@ export class Lexicon {
   }
 }
 
+function hashOf(form: Text): u32 {
+  return i32(hashText(form)) >> 1;
+}
+
 /** No word with a digit or a sign has one. */
 function mayHaveStem(form: Text): bool {
   for (let i = 0; i < form.length; i++) if (form[i] < 0x80 && !isSmall(form[i])) return false;
   return true;
+}
+
+function isOwnEnglishStem(form: Text): bool {
+  for (let i = 0; i < form.length; i++) if (!isSmall(form[i])) return false;
+  return form.length > 1 && isOneOf(form[form.length - 1], UNSTEMMED_ENDINGS);
 }
 
 function newVariant(word: Key, language: Language | null, hash: u32): Variant {

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { hasPositions } from "../index/terms/format.ts";
 import { fold } from "./fold.ts";
 import { loadStemmers, stemOf } from "./stem.ts";
+import { UNSTEMMED_ENDINGS } from "./token-kinds.ts";
 import { formsOf, takesPosition, tokensOf } from "./tokens.ts";
 
 test.each([
@@ -84,4 +85,13 @@ test("stems follow the language", async () => {
     ["fr", "mangées", "manger"],
   ];
   expect(pairs.filter(([language, a, b]) => stemOf(a, language) !== stemOf(b, language))).toEqual([]);
+});
+
+test("an English word with one of the unstemmed endings is its own stem", () => {
+  const starts = fc.stringMatching(/^[a-z]{1,8}(?:ing|ed|ation|iti|ous|ful|y|e|s)?$/);
+  const words = fc.tuple(starts, fc.constantFrom(...UNSTEMMED_ENDINGS)).map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(words, (word) => stemOf(word, "en") === word),
+    { seed: 1, numRuns: 3000 },
+  );
 });
