@@ -1,6 +1,7 @@
 import type { BlobReader } from "./blobs.ts";
 import { type ColumnBlobs, type Columns, StoredColumns } from "./columns.ts";
 import type { DocSet } from "./doc-set.ts";
+import { KeyFinder } from "./key-finder.ts";
 import { OutlineCache } from "./outline-cache.ts";
 import type { Weighting } from "./postings/weights.ts";
 import { SortedTableReader } from "./table/reader.ts";
@@ -30,6 +31,7 @@ export class SegmentCoreReader {
   readonly dictionary: TermDictionary;
   /** From key to outline. A document's number is its row. */
   readonly documents: SortedTableReader;
+  readonly keys: KeyFinder;
   readonly outlines: OutlineCache;
   readonly columns: Columns;
   readonly read: BlobReader;
@@ -39,6 +41,7 @@ export class SegmentCoreReader {
     this.header = header;
     this.dictionary = new TermDictionary(read, header.dictionary, () => this.columns.extents);
     this.documents = new SortedTableReader(read, header.documents);
+    this.keys = new KeyFinder(this.documents, header.docCount);
     this.outlines = new OutlineCache(this.documents);
     this.columns = new StoredColumns(read, header.columns);
   }

@@ -1,6 +1,7 @@
 import { hasStemmers, loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { sumOf } from "../base/collections.ts";
 import { ItsyError } from "../base/errors.ts";
+import { hashText } from "../base/hash.ts";
 import { ThreadPool } from "../base/thread-pool.ts";
 import { DocSet } from "../index/doc-set.ts";
 import type { Merged } from "../index/merge.ts";
@@ -51,7 +52,7 @@ export class SqliteSearchIndex implements SearchIndex {
     const content = pages.length > 0 ? await this.#threads.run("contentOf", pages, bytes) : null;
     store.write(() => {
       const current = new Set(sorted.filter(({ revision }) => store.isPending(revision)).map(({ url }) => url));
-      for (const segment of store.list()) this.#deleteFrom(segment, current);
+      this.#delete([...current]);
       const overtaken = new DocSet(pages.length);
       for (const [doc, { url }] of pages.entries()) if (!current.has(url)) overtaken.add(doc);
       if (content && overtaken.count() < pages.length) store.add(content, null, overtaken);
@@ -160,15 +161,15 @@ export class SqliteSearchIndex implements SearchIndex {
     }
   }
 
-  #deleteFrom(segment: StoredSegment, urls: Iterable<string>): void {
-    const { docCount } = segment.content.header;
-    const deleted = new DocSet(docCount, segment.deleted.bits);
-    const { documents } = segment.content;
-    const rows = documents.cursor();
-    // Most pages are new, and `get` is the quicker to say so.
-    for (const url of urls) if (documents.get(url) && rows.find(url)) deleted.add(rows.row);
-    if (deleted.count() === docCount) this.#store.remove(segment);
-    else if (deleted.count() > segment.deleted.count()) this.#store.setDeleted(segment, deleted);
+  #delete(urls: readonly string[]): void {
+    const hashes = urls.map(hashText);
+    for (const segment of this.#store.list()) {
+      const { docCount } = segment.content.header;
+      const deleted = new DocSet(docCount, segment.deleted.bits);
+      for (const doc of segment.content.keys.rowsOf(urls, hashes)) deleted.add(doc);
+      if (deleted.count() === docCount) this.#store.remove(segment);
+      else if (deleted.count() > segment.deleted.count()) this.#store.setDeleted(segment, deleted);
+    }
   }
 
   /** The merge is thrown away if another writer has replaced any part of its inputs. Their new deletions carry over. */

@@ -88,8 +88,10 @@ export class Frontier {
     try {
       while (queue.isStale && this.#isServed(queue)) {
         queue.isStale = false;
-        const head = await this.#setup.store.crawl.head(queue.hostQueue, HEAD_SIZE, [...queue.leased]);
-        queue.isStale ||= head.length === HEAD_SIZE;
+        // The store steps over the leased URLs first, so a fast host's head is longer, to be read less often.
+        const size = HEAD_SIZE + queue.leased.size;
+        const head = await this.#setup.store.crawl.head(queue.hostQueue, size, [...queue.leased]);
+        queue.isStale ||= head.length === size;
         for (const queued of head) await this.#handOut(queue, queued);
       }
     } catch (error) {
