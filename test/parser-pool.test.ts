@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { detectLanguage } from "../src/document/language.ts";
 import { ParserPool } from "../src/formats/parser-pool.ts";
 
 test("pages that wait for a thread are read in the order that they came", async () => {
@@ -7,7 +8,31 @@ test("pages that wait for a thread are read in the order that they came", async 
   const page = { url: "https://example.com/", headers: { "content-type": "text/html" }, body: Buffer.from("<p>Tea") };
   const request = { ...page, extractOptions: { language: "en" }, expectListing: false };
   const order = [];
-  await Promise.all(Array.from({ length: 600 }, (_, i) => parsers.parse(request, signal).then(() => order.push(i))));
-  // Up to 64 are in the threads at once, and may pass each other there.
-  expect(Math.max(...order.slice(0, 300))).toBeLessThan(400);
+  await Promise.all(Array.from({ length: 2000 }, (_, i) => parsers.parse(request, signal).then(() => order.push(i))));
+  // Up to 384 are in the threads at once, and may pass each other there.
+  expect(Math.max(...order.slice(0, 1000))).toBeLessThan(1500);
+});
+
+test("a thread's packed copy of the language detector agrees with the library", async () => {
+  const [parsers, { signal }] = [new ParserPool(), new AbortController()];
+  onTestFinished(() => parsers.stop());
+  const samples = {
+    de: "Grüner Tee wird mit Wasser aufgegossen, das nicht mehr kocht, und zieht zwei Minuten.",
+    fr: "Le thé vert se prépare avec une eau qui ne bout plus, et infuse pendant deux minutes.",
+    ru: "Зелёный чай заваривают водой, которая уже не кипит, и настаивают две минуты.",
+    ja: "緑茶は少し冷ましたお湯で淹れて、二分ほど待ちます。",
+    en: "Brewing green tea",
+  };
+  for (const [language, text] of Object.entries(samples)) {
+    const page = {
+      url: "https://example.com/",
+      headers: { "content-type": "text/html" },
+      body: Buffer.from(`<p>${text}`),
+    };
+    const { document } = await parsers.parse(
+      { ...page, extractOptions: { language: "en" }, expectListing: false },
+      signal,
+    );
+    expect([document.language, await detectLanguage(text, "en")]).toEqual([language, language]);
+  }
 });

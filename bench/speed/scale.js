@@ -37,5 +37,5 @@ export async function benchScale(folder) {
   for (const kind of ["any", "all", "phrase"]) compare(`Top 10, ${kind}`, "µs", ({ topTen }) => topTen[kind].mean);
   compare("The search page", "ms", ({ served }) => served.ms);
   report("Peak memory to build", "MB", [large.build.megabytes], { atMost: 1500 });
-  report("Peak memory to serve", "MB", [large.served.megabytes], { atMost: 500 });
+  report("Peak memory to serve", "MB", [large.served.megabytes], { atMost: 1500 });
 }

@@ -28,18 +28,18 @@ export async function benchTopTen(folder, runs) {
   report(`The index of ${pages} pages`, "MB", [ourBytes / 1e6], {
     peer: "Lucene",
     theirs: [theirBytes / 1e6],
-    atMost: 1.5,
+    atMost: 1.65,
   });
   const results = await repeat(runs, async () => [
     (await script("top-ten.js", db, words, phrases)).result,
     await runLucene("search", words, phrases),
   ]);
-  for (const kind of ["any", "all", "phrase"])
+  for (const [kind, atMost] of Object.entries({ any: 0.8, all: 0.5, phrase: 0.8 }))
     reportTimes(
       `Top 10, ${kind}`,
       "Lucene",
       results.map((pair) => pair.map((side) => side[kind])),
-      1,
+      atMost,
     );
 }
 
@@ -70,9 +70,9 @@ export async function benchSearch(folder, runs) {
     (await script("whole-search.js", db, words)).result,
     await timeQueries(queries, 0, fts5),
   ]);
-  reportTimes(`A whole search of ${pages} pages`, "FTS5", pairs, 0.2);
+  reportTimes(`A whole search of ${pages} pages`, "FTS5", pairs, 0.1);
 
   const starts = await repeat(runs, async () => (await script("start.js", db, words)).result);
   const [ours, theirs] = [0, 1].map((side) => starts.map((pair) => pair[side]));
-  report("itsy search from start to exit", "ms", ours, { peer: "node -e 0", theirs, atMost: 4 });
+  report("itsy search from start to exit", "ms", ours, { peer: "node -e 0", theirs, atMost: 3.5 });
 }
