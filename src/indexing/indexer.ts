@@ -81,7 +81,7 @@ export class Indexer {
   async analyse({ signal, isProvisional = false, shareIndexing }: AnalysisOptions = {}): Promise<void> {
     const [{ analysis }, index] = [this.#store, this.#index];
     const { current, analysed } = await analysis.editions();
-    if (current !== analysed) await this.#learnTemplates(isProvisional, signal);
+    if (current !== analysed) await this.learnTemplates(isProvisional, signal);
     const edition = (await analysis.editions()).current;
     const readGraph = async (): Promise<LinkGraph | null> =>
       current === analysed ? null : readLinkGraph(analysis, signal);
@@ -109,15 +109,20 @@ export class Indexer {
     if (!isProvisional) this.#templates = undefined;
   }
 
-  async #learnTemplates(isProvisional: boolean, signal?: AbortSignal): Promise<void> {
+  /** The first step of site analysis. Returns the URLs of the pages that must now be indexed again. */
+  async learnTemplates(isProvisional: boolean, signal?: AbortSignal): Promise<string[]> {
     const { analysis } = this.#store;
     const templates = await SiteTemplates.learn(analysis.blocks(), !isProvisional);
+    const urls: string[] = [];
     this.#templates = templates;
     for await (const batch of analysis.blocks()) {
       signal?.throwIfAborted();
       const pages = batch.filter(({ template }) => !isProvisional || template.length === 0);
-      await analysis.saveTemplates(applyTemplates(pages, templates), true);
+      const changed = applyTemplates(pages, templates);
+      await analysis.saveTemplates(changed, true);
+      for (const { url } of changed) urls.push(url);
     }
+    return urls;
   }
 
   /** A crawl's batch and a `catchUp` beside it may read the same changes. Each is indexed once, and both wait for it. */

@@ -9,6 +9,10 @@ const BATCH_MS = 1000;
 const BATCH_BYTES = { least: 2 ** 21, most: 4 * 2 ** 20 };
 /** Site analysis runs at so many pages, and each time that they have doubled, but rests 15 times as long as it took. */
 const ANALYSIS = { firstPages: 30, growth: 2, rest: 15 };
+/** Until then it only learns templates, as a crawl that ends sooner would rank its links only to rank them again. */
+const FIRST_RANKING_MS = 15_000;
+/** So many pages whose template has changed join the next batch. Any others wait for the next analysis. */
+const MAX_REINDEXED_PAGES = 1000;
 const CLAIM = { pages: 200, idleMs: 1000, unavailableMs: 3000 };
 
 /** The change log of a crawl that several workers share. */
@@ -33,6 +37,7 @@ export class LiveIndexer {
   #batchBytes = BATCH_BYTES.least;
   #pageCount = 0;
   #nextAnalysis = { pages: 0, time: 0 };
+  #rankFrom = 0;
   #isFollowing = false;
 
   constructor(backend: Backend, shared?: SharedChanges) {
@@ -45,6 +50,7 @@ export class LiveIndexer {
     const onError = (error: unknown): void => stop.abort(error);
     this.#pageCount = await this.#backend.store.pages.count();
     this.#nextAnalysis.pages = Math.max(ANALYSIS.firstPages, ANALYSIS.growth * this.#pageCount);
+    this.#rankFrom = performance.now() + FIRST_RANKING_MS;
     this.#isFollowing = true;
     const running = [this.#follow(stop).catch(onError)];
     const finish = (): void => {
@@ -128,7 +134,9 @@ export class LiveIndexer {
     const [started, next] = [performance.now(), this.#nextAnalysis];
     if (this.#pageCount < next.pages || started < next.time) return this.#backend.index.optimize(false, signal);
     next.pages = ANALYSIS.growth * this.#pageCount;
-    await this.#backend.indexer.analyse({ signal, isProvisional: true });
+    const { indexer } = this.#backend;
+    if (started >= this.#rankFrom) await indexer.analyse({ signal, isProvisional: true });
+    else this.#urls.push(...(await indexer.learnTemplates(true, signal)).slice(0, MAX_REINDEXED_PAGES));
     next.time = performance.now() + ANALYSIS.rest * (performance.now() - started);
   }
 }

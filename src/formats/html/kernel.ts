@@ -62,6 +62,9 @@ const EVENTS = "onOpen onText onClose onMetadata onMetadataText onTextNode onLin
 const ELEMENT = { firstAttribute: 2, tagStart: 3, tagEnd: 4 };
 const ATTRIBUTE = { nameStart: 2, nameEnd: 3, next: 4 };
 
+/** Only a page of megabytes takes more. */
+const MAX_KEPT_BYTES = 2 ** 25;
+
 export const listeners: Partial<Listeners> = {};
 
 const host: Record<string, (...addresses: Address[]) => unknown> = {
@@ -71,7 +74,7 @@ const host: Record<string, (...addresses: Address[]) => unknown> = {
     throw new UnreadableDocumentError("too-large", `it nests deeper than ${MAX_HTML_DEPTH} elements`);
   },
 };
-export const kernel: Kernel<ParserExports> = new Kernel(instantiate, host);
+export const kernel: Kernel<ParserExports> = new Kernel(instantiate, host, MAX_KEPT_BYTES);
 for (const [name, rule] of Object.entries(RULES)) host[name] = kernel.rule(rule);
 for (const [name, rule] of Object.entries(PAIR_RULES)) host[name] = (a, b) => rule(kernel.text(a), kernel.text(b));
 for (const [name, rewrite] of Object.entries(REWRITES)) host[name] = kernel.rewriting(rewrite);
