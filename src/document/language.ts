@@ -27,9 +27,7 @@ export async function detectLanguage(sample: string, expected: string): Promise<
   // A word that is repeated is no more evidence than one that is not.
   const prose = [...new Set(sample.replace(NAME_FROM_CODE, "").match(/\S+/g))].join(" ");
   const key = `${expected} ${prose}`;
-  const language = detected.get(key) ?? (await runDetector(prose, expected));
-  detected.set(key, language);
-  return language;
+  return detected.get(key) ?? detected.set(key, await runDetector(prose, expected));
 }
 
 async function runDetector(sample: string, expected: string): Promise<string> {

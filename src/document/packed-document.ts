@@ -1,5 +1,4 @@
 import { contentHash } from "./content-hash.ts";
-
 import type { Block, Document } from "./document.ts";
 import { detectLanguage } from "./language.ts";
 import { type PackedBlocks, packBlocks } from "./packed-blocks.ts";
