@@ -16,6 +16,7 @@ import {
   SERVE_OPTIONS,
   SOURCE_OPTIONS,
 } from "./options.ts";
+import { readMessages } from "./owner-messages.ts";
 
 type TomlTable = Record<string, unknown>;
 
@@ -57,7 +58,7 @@ function readConfig(top: TomlTable, path: string, absolutePath: string): Config 
   const embedKeys = Object.keys(EMBED_OPTIONS);
   checkKeys(
     top,
-    ["source", "search", "ask", "serve", "db", "opensearch", "concurrency", ...embedKeys, ...SHARED_KEYS],
+    ["source", "search", "ask", "serve", "messages", "db", "opensearch", "concurrency", ...embedKeys, ...SHARED_KEYS],
     "",
   );
   const { source = [], search = {}, ask = {}, serve = {}, db: givenDb, opensearch, concurrency } = top;
@@ -87,6 +88,7 @@ function readConfig(top: TomlTable, path: string, absolutePath: string): Config 
     search: readTable(search, SEARCH_KEYS, " in [search]"),
     ask: readTable(ask, MODEL_OPTIONS, " in [ask]"),
     serve: readTable(serve, SERVE_OPTIONS, " in [serve]"),
+    messages: readMessages(top.messages ?? {}),
   };
 }
 

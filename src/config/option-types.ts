@@ -1,4 +1,5 @@
 // The library's users see these types, so they are written without zod. The compiler holds options.ts to them.
+import type { OwnerMessages } from "../messages/translator.ts";
 
 /** The options that a source remembers. */
 export type SourceOptions = {
@@ -107,4 +108,5 @@ export interface Config {
   };
   ask: ModelOptions;
   serve: ServeOptions;
+  messages: OwnerMessages;
 }

@@ -3,6 +3,7 @@ import { toModel } from "../answer/options.ts";
 import { refuseUsage } from "../base/errors.ts";
 import { parseDuration, SERVE_DEFAULTS } from "../config/defaults.ts";
 import type { ModelOptions, ServeOptions } from "../config/option-types.ts";
+import type { OwnerMessages } from "../messages/translator.ts";
 import { isLoopback } from "../url/address.ts";
 
 /** With two, one slow search holds up no other. More than eight would mostly wait for the thread that speaks HTTP. */
@@ -14,13 +15,20 @@ export interface Settings extends Required<Omit<ServeOptions, "public" | "public
   publicUrl: URL | null;
   /** The model that writes answers, if any. Its key stays in the environment. */
   model: ModelOptions;
+  /** The texts that the owner has added or changed. */
+  messages: OwnerMessages;
   refreshMs: number | null;
   keepSearchesMs: number;
   adminToken: string | null;
   accessToken: string | null;
 }
 
-export function toSettings(options: ServeOptions, model: ModelOptions, environment: NodeJS.ProcessEnv): Settings {
+export function toSettings(
+  options: ServeOptions,
+  model: ModelOptions,
+  messages: OwnerMessages,
+  environment: NodeJS.ProcessEnv,
+): Settings {
   const threads = Math.min(USUAL_THREADS.most, Math.max(USUAL_THREADS.least, availableParallelism()));
   const given = { ...SERVE_DEFAULTS, threads, allowHost: [], trustProxy: [], ...options };
   const { host, color, publicUrl, refresh } = given;
@@ -38,6 +46,7 @@ export function toSettings(options: ServeOptions, model: ModelOptions, environme
     publicUrl: publicUrl === undefined ? null : new URL(publicUrl.replace(/\/*$/, "/")),
     cors: (options.cors ?? []).map((origin) => (origin === "*" ? origin : new URL(origin).origin)),
     model,
+    messages,
     refreshMs: refresh === undefined ? null : parseDuration(refresh),
     keepSearchesMs: parseDuration(given.keepSearches),
     adminToken: environment.ITSY_ADMIN_TOKEN?.trim() || null,

@@ -43,7 +43,7 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
   const { location, config } = await settingsOf(command);
   const own = checkOptions({ ...flags, analytics: flags.analytics ? undefined : false }, SERVE_OPTIONS);
   const model = { ...config?.ask, ...checkOptions(flags, MODEL_OPTIONS) };
-  const settings = toSettings({ ...config?.serve, ...own }, model, process.env);
+  const settings = toSettings({ ...config?.serve, ...own }, model, config?.messages ?? {}, process.env);
   const crawlFlags = Object.entries(flags).filter(([name]) => !(name in SERVE_OPTIONS || name in MODEL_OPTIONS));
   const given = { sources, flags: Object.fromEntries(crawlFlags) };
   // A mistake in a source is reported now, and not once the server is up.
