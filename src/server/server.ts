@@ -19,6 +19,7 @@ import { addMcp } from "./routes/mcp.ts";
 import { addMonitoring } from "./routes/monitoring.ts";
 import { addPages } from "./routes/pages.ts";
 import { addSessions } from "./routes/sessions.ts";
+import { addWidgetRoutes } from "./routes/widget.ts";
 import type { Settings } from "./settings.ts";
 
 /** Room for the longest query and filter, with every character escaped. */
@@ -67,7 +68,16 @@ async function build(context: Context): Promise<App> {
   checkAccess(app, context);
 
   await addDescriptions(app, context);
-  for (const add of [addMonitoring, addAssets, addApi, addFiles, addSessions, addAdminApi, addAdminPages])
+  for (const add of [
+    addMonitoring,
+    addAssets,
+    addApi,
+    addFiles,
+    addSessions,
+    addWidgetRoutes,
+    addAdminApi,
+    addAdminPages,
+  ])
     add(app, context);
   const questions = new QuestionService(app, context);
   addAskApi(app, context, questions);

@@ -48,7 +48,7 @@ test("the site's own styles do not touch it", async () => {
 
 test("on a site that --cors does not name, it says that it cannot search", async () => {
   const { tab } = await openWidget("", "", false);
-  await expectText(tab, "[role=status]", "cannot be reached");
+  await expectText(tab, "[role=status]", "not allowed on this site");
 });
 
 test("on a private server, the reader signs in through the server's own window, and the page's token is unused", async () => {

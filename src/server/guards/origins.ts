@@ -37,7 +37,7 @@ export function checkTrustedOrigin(settings: Settings, request: FastifyRequest):
 /** Lets other sites read the API, and never the owner's routes or the pages. Only a named one may send cookies. */
 export async function allowOrigins(app: App, settings: Settings): Promise<void> {
   if (settings.cors.length === 0) return;
-  const shared = { methods: ["GET", "POST"], exposedHeaders: [SEARCH_ID_HEADER], maxAge: 3600 };
+  const shared = { methods: ["GET", "POST"], exposedHeaders: [SEARCH_ID_HEADER, "retry-after"], maxAge: 3600 };
   await app.register(cors, {
     delegator: async ({ url, headers }: FastifyRequest) => {
       const isForAny = FOR_ANY_SITE.test(url);

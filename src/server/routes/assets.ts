@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { packageFile } from "../../base/package.ts";
 import { contentHash } from "../../document/content-hash.ts";
+import { widgetScript } from "../../export/widget-script.ts";
 import type { App, Context } from "../context.ts";
 import { iconOf } from "../views/layout.ts";
 
@@ -10,14 +11,12 @@ const style = (name: string): string => read(`assets/${name}.css`);
 const script = (name: string): string => read(`dist/client/${name}.js`);
 
 export function addAssets(app: App, { settings }: Context): void {
-  const widgetStyles = `:host { --brand: ${settings.color}; }\n${style("colors")}${style("widget")}`;
   const assets = [
     ["/assets/page.css", "text/css", style("colors") + style("page")],
     ["/assets/admin.css", "text/css", style("admin")],
     ...["page", "admin", "session", "connect"].map((name) => [`/assets/${name}.js`, "text/javascript", script(name)]),
     ["/assets/icon.svg", "image/svg+xml", iconOf(settings.color).toString()],
-    // In a function, so that it leaves no name behind on the site that loads it.
-    ["/widget.js", "text/javascript", `((STYLES) => {\n${script("widget")}})(${JSON.stringify(widgetStyles)});\n`],
+    ["/widget.js", "text/javascript", widgetScript("server", settings)],
   ];
   for (const [path, type, body] of assets) {
     const packed = gzipSync(body, { level: 9 });

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { type App, type Context, HttpError, viewContextOf } from "../context.ts";
+import { type App, type Context, viewContextOf } from "../context.ts";
 import { roleOfToken } from "../guards/access.ts";
-import { checkSameOrigin, isNamedOrigin } from "../guards/origins.ts";
+import { checkSameOrigin } from "../guards/origins.ts";
 import { rateCheck } from "../guards/request.ts";
 import { endSessions, startSession } from "../sessions.ts";
-import { connectedPage, sendPage, signInPage } from "../views/layout.ts";
+import { sendPage, signInPage } from "../views/layout.ts";
 import { text } from "./schemas.ts";
 
 const ATTEMPTS_PER_MINUTE = 10;
@@ -15,7 +15,6 @@ export function addSessions(app: App, context: Context): void {
   const { settings } = context;
   const config = { audience: "anyone", isPage: true } as const;
   const body = z.object({ token: text, role: z.enum(["visitor", "owner"]), next: text.regex(OWN_PATH).catch("") });
-  const querystring = z.object({ origin: text });
   const preValidation = rateCheck(app, ATTEMPTS_PER_MINUTE, "attempts");
 
   app.post("/sign-in", { config, schema: { body }, preValidation }, async (request, reply) => {
@@ -33,14 +32,5 @@ export function addSessions(app: App, context: Context): void {
     checkSameOrigin(settings, request);
     reply.header("set-cookie", await endSessions(context, request));
     return reply.redirect(viewContextOf(settings, request).root, 303);
-  });
-
-  // A browser keeps its cookies from a widget on another site. So that opens this page, and is given the search key.
-  app.get("/widget/connect", { config: { isPage: true }, schema: { querystring } }, async (request, reply) => {
-    const { searchKey, query } = request;
-    if (!isNamedOrigin(settings, query.origin))
-      throw new HttpError(403, "that site may not search here for you; this server's owner can name it with --cors");
-    if (searchKey === undefined) throw new HttpError(400, "this page is for a browser that has signed in");
-    return sendPage(reply, connectedPage(viewContextOf(settings, request), query.origin, searchKey));
   });
 }
