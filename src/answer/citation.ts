@@ -2,6 +2,7 @@ import type { Block } from "../document/document.ts";
 import type { TextPassage } from "../document/passages.ts";
 import { shorten } from "../document/plain-text.ts";
 import { linkToAnchor, pdfPageOf } from "../search/display/hit.ts";
+import { isTitleHeading } from "../search/display/titles.ts";
 import type { Hit } from "../search/types.ts";
 import type { Citation } from "./types.ts";
 
@@ -26,9 +27,10 @@ function placeOf(
   const heading: Block | undefined = blocks[section];
   if (heading === undefined || heading.text === title) return { url, section: null };
   const isNamed = heading.kind === "heading" || heading.kind === "definition";
+  const isTitle = isTitleHeading(heading, title);
   return {
     url: linkToAnchor(url, heading.anchor),
-    section: isNamed ? labelOf(heading.text) : null,
+    section: isNamed && !isTitle ? labelOf(heading.text) : null,
   };
 }
 

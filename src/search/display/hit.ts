@@ -14,8 +14,8 @@ import { TUNING } from "../tuning.ts";
 import type { Explanation, Hit } from "../types.ts";
 import type { Highlighter } from "./highlighter.ts";
 import { findPassage } from "./snippet.ts";
+import { headingOf, sectionTitleOf } from "./titles.ts";
 
-const MAX_SECTION_TITLE = 120;
 const MAX_MORE_SECTIONS = 3;
 
 /** A hit with all that does not depend on the query. */
@@ -113,16 +113,10 @@ function pageOf(text: PageText, block: number, url: string): Hit["section"] {
 }
 
 function sectionOf(page: PageText, block: number | null, url: string): Hit["section"] {
-  const index = block === null ? undefined : page.block(block)?.section;
-  const heading = index === undefined ? undefined : page.block(index);
-  if (!heading || (heading.level === 1 && page.head.title.includes(heading.text)) || heading.text === page.head.title)
-    return null;
-  const title =
-    heading.text.length > MAX_SECTION_TITLE
-      ? `${[...heading.text].slice(0, MAX_SECTION_TITLE).join("")}…`
-      : heading.text;
+  const heading = headingOf(page, block);
+  if (!heading) return null;
   // No fragment leads to a slide, a sheet or a chapter, but its name still tells the reader where to look.
-  return { title, url: linkToAnchor(url, heading.anchor) };
+  return { title: sectionTitleOf(heading.text), url: linkToAnchor(url, heading.anchor) };
 }
 
 /** The link to a heading or term, or to its page if no fragment leads there. */

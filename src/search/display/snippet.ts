@@ -9,6 +9,7 @@ import type { MeaningMatch } from "../ranking/neighbours.ts";
 import type { RankedPage } from "../ranking/rerank.ts";
 import { TUNING } from "../tuning.ts";
 import type { Highlighter } from "./highlighter.ts";
+import { headingOf, isTitleHeading, leadingTitleLength, MAX_SECTION_TITLE, repeatsTitle } from "./titles.ts";
 
 const SNIPPET_LENGTH = 220;
 /** How much text may come before the first match, to start at the start of its sentence. */
@@ -59,8 +60,10 @@ export function findPassage(
   const opensByMeaning = near?.outweighsWords || !evidence.hasItem.includes(true);
   const start =
     analysis.fitOf(label) >= TUNING.convincingFit ? analysis.blockOf(label) : opensByMeaning ? near?.block : undefined;
-  if (!isAboutIt && start !== undefined)
-    return { snippet: cut(readExcerpt(page, start, 0, SNIPPET_LENGTH * 2), 0), block: start, snippetBlock: start };
+  if (!isAboutIt && start !== undefined) {
+    const excerpt = readExcerpt(page, start, 0, SNIPPET_LENGTH * 2);
+    return { snippet: cut(excerpt, pastHeading(page, excerpt, start, 0)), block: start, snippetBlock: start };
+  }
 
   const { outline } = evidence;
   const weights = wordsOf(plan).map(({ weight }) => weight);
@@ -81,11 +84,21 @@ export function findPassage(
   };
   const best = marks[isAboutIt ? 0 : densestStart(inText, weights, SNIPPET_LENGTH - MAX_LEAD_IN)];
   const block = excerpt.blocks.findLast(({ start }) => start <= best.start);
+  const answer = isAboutIt ? null : (block?.index ?? null);
   return {
-    snippet: cut(excerpt, leadInStart(excerpt, block?.start ?? 0, best.start)),
-    block: isAboutIt ? null : (block?.index ?? null),
+    snippet: cut(excerpt, pastHeading(page, excerpt, answer, leadInStart(excerpt, block?.start ?? 0, best.start))),
+    block: answer,
     snippetBlock: block?.index ?? from.block,
   };
+}
+
+/** Moves `start` past the heading that the hit shows as its section. A PDF's hit shows the page's number instead. */
+function pastHeading(page: PageText, { blocks }: Excerpt, answer: number | null, start: number): number {
+  const heading = page.head.type === "pdf" ? undefined : headingOf(page, answer)?.text;
+  if (heading === undefined || heading.length > MAX_SECTION_TITLE) return start;
+  const first = blocks.findLastIndex((block) => block.start <= start);
+  const next = blocks.findIndex(({ index }, i) => i >= first && page.block(index)?.text !== heading);
+  return next > first ? blocks[next].start : start;
 }
 
 /** The block of the first paragraph that tells what the page is about. Lists of contents and notices may come before it. */
@@ -101,17 +114,21 @@ function introductionOf(page: PageText, highlighter: Highlighter): number | unde
 }
 
 function opening(page: PageText): string {
-  const text = page.head.description;
+  const { description, title } = page.head;
+  const text = repeatsTitle(description, title) ? "" : description.slice(leadingTitleLength(description, title));
   return cut(text ? { text, blocks: [], startsInBlock: false } : readExcerpt(page, 0, 0, SNIPPET_LENGTH * 2), 0);
 }
 
 function readExcerpt(page: PageText, firstBlock: number, offset: number, length: number): Excerpt {
   const excerpt: Excerpt = { text: "", blocks: [], startsInBlock: offset > 0 };
-  for (const [index, { kind, text }] of page.entries(firstBlock)) {
+  const { title } = page.head;
+  for (const [index, { kind, text, level }] of page.entries(firstBlock)) {
+    const isFirst = excerpt.text === "";
     // The hit shows its title already.
-    if (kind === "heading" && excerpt.text === "" && page.head.title.startsWith(text)) continue;
-    const start = index === firstBlock ? offset : 0;
-    if (excerpt.text !== "") excerpt.text += " ";
+    if ((isFirst || kind === "heading") && isTitleHeading({ text, level }, title)) continue;
+    const start =
+      (index === firstBlock && offset) || (isFirst && kind === "text" ? leadingTitleLength(text, title) : 0);
+    if (!isFirst) excerpt.text += " ";
     excerpt.blocks.push({ index, start: excerpt.text.length });
     excerpt.text += text
       .slice(start, start + 2 * length)
