@@ -2,7 +2,7 @@ import { ALPHABETIC, NUMERIC } from "../../src/base/character-properties";
 import { CODE, DEFINITION, HEADING, LEAD, TEXT } from "../../src/document/block-format";
 import { BLOCK, HAS_LINK, HAS_METADATA, HIDDEN, IS_CONTAINER } from "../../src/formats/html/constants";
 import { SHARP, SPACE } from "../base/ascii";
-import { Text, TextWriter } from "../base/text";
+import { EMPTY, Text, TextWriter } from "../base/text";
 import { findAny } from "../base/unicode";
 import { Element } from "./element";
 import { hrefOf, isPermalink } from "./hyperlinks";
@@ -10,7 +10,7 @@ import { FIRST_FREE_EFFECT, HIDES, InlineTextWriter } from "./inline-flow";
 import { Box, PageLayout, RawImage, RawLink } from "./layout";
 import { Attr, Tag } from "./names";
 import { oneLine } from "./plain-text";
-import { integerIn, isAssetRelation, isPasswordType } from "./rules";
+import { integerIn, isAssetRelation, isPasswordType, isPicture } from "./rules";
 import { HtmlHandler } from "./tag-balancer";
 import { TextBlockBuilder, TextContext } from "./text-block-builder";
 import { parseHtml } from "./tokenizer";
@@ -113,7 +113,7 @@ export class LayoutBuilder implements HtmlHandler {
       this.ignoredDepth++;
       effects |= OPENS_IGNORED;
     }
-    if (tag === Tag.IMG) this.image(element);
+    if (tag === Tag.IMG || isPictureObject(element)) this.image(element);
     else if (tag === Tag.IFRAME) this.embed(element.value(Attr.SRCDOC));
     else if (tag === Tag.SVG) {
       this.embeddedDepth++;
@@ -230,9 +230,18 @@ export class LayoutBuilder implements HtmlHandler {
       this.linkText.write(alt);
       this.linkText.push(u16(SPACE));
     }
-    if (this.ignoredDepth === 0)
-      this.layout.images.push(new RawImage(element, this.layout.blocks.length, this.context.box));
+    if (this.ignoredDepth > 0) return;
+    const link = this.link;
+    this.layout.images.push(
+      new RawImage(element, this.layout.blocks.length, this.context.box, link ? link.href : EMPTY),
+    );
   }
+}
+
+function isPictureObject(element: Element): bool {
+  return (
+    element.name === Tag.OBJECT && (element.judge(Attr.TYPE, isPicture) | element.judge(Attr.DATA, isPicture)) !== 0
+  );
 }
 
 function isShadowRoot(element: Element): bool {

@@ -87,6 +87,8 @@ export class RawImage {
     /** The block that it is in, or comes before. */
     readonly block: i32,
     readonly box: Box,
+    /** That of the link that it is in. */
+    readonly href: Text,
   ) {}
 }
 

@@ -21,6 +21,7 @@ export declare function resolveSuperscripts(text: Text): Text;
 export declare function isAssetRelation(relations: Text): i32;
 export declare function isPasswordType(type: Text): i32;
 export declare function isMedia(typeOrSource: Text): i32;
+export declare function isPicture(typeOrSource: Text): i32;
 export declare function isPermalinkSymbol(text: Text): i32;
 export declare function isPermalinkText(text: Text): i32;
 export declare function isPermalinkClass(classes: Text): i32;

@@ -42,6 +42,15 @@ export interface Image {
   alt: string;
   caption: string;
   nearby: string;
+  /** The heading or term that it comes under. */
+  heading?: string;
+  /** The fragment that scrolls to it or near it. It may end in a text directive. */
+  anchor?: string;
+}
+
+/** Whether it has a caption or more alt text than an icon gets. Chinese and Japanese have no spaces to count. */
+export function isDescribed({ alt, caption }: Pick<Image, "alt" | "caption">): boolean {
+  return caption !== "" || alt.split(" ").length > 3 || /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{8}/u.test(alt);
 }
 
 /** A document's metadata. */

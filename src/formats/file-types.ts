@@ -101,6 +101,13 @@ const FILE_TYPES = ROWS.map(
 const BY_EXTENSION = new Map(FILE_TYPES.flatMap((type) => type.extensions.map((extension) => [extension, type])));
 const BY_MEDIA_TYPE = new Map(FILE_TYPES.flatMap((type) => type.mediaTypes.map((essence) => [essence, type])));
 
+/** The pictures that every browser shows, by their extensions. */
+export const PICTURE_TYPES: ReadonlyMap<string, string> = new Map(
+  Object.entries({ avif: "avif", gif: "gif", jpeg: "jpeg", jpg: "jpeg", png: "png", svg: "svg+xml", webp: "webp" }).map(
+    ([extension, subtype]) => [extension, `image/${subtype}`],
+  ),
+);
+
 /** Conventional file names, and the extension that each is treated as having. */
 const CONVENTIONAL_NAMES: readonly [RegExp, string][] = [
   [/^(?:readme|licen[cs]e|copying|copyright|notice|authors|contributors|contributing)(?:-[\w-]+)?$/, "txt"],

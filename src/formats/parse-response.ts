@@ -2,7 +2,7 @@
 import { gunzipSync } from "node:zlib";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { compressBody } from "../document/body.ts";
-import { type Document, newDocument, UnreadableDocumentError } from "../document/document.ts";
+import { type Document, type Image, newDocument, UnreadableDocumentError } from "../document/document.ts";
 import { firstHeader, type HttpHeaders } from "../document/headers.ts";
 import { type Interstitial, interstitialOf } from "../document/interstitials.ts";
 import { languageTag } from "../document/language.ts";
@@ -12,6 +12,7 @@ import { type PackedDocument, packDocument, unpackBlocks, withPackedBlocks } fro
 import { asTitle } from "../document/plain-text.ts";
 import { readDirectives } from "./directives.ts";
 import { extensionOfName, type FileType } from "./file-types.ts";
+import { fromTop } from "./from-top.ts";
 import { type HtmlPage, readHtml } from "./html/page.ts";
 import { LinkCollector } from "./html/page-links.ts";
 import type { Selectors } from "./html/selectors.ts";
@@ -44,6 +45,10 @@ export interface ParseRequest {
   keepBody?: boolean;
   /** Skips the body, and gives a document with the file's name as its title and the extension as its type. */
   nameOnly?: boolean;
+  /** With `nameOnly`, the picture that the file is. */
+  images?: Image[];
+  /** The `file:` URL of the folder that the file was found in or under. */
+  top?: string;
   /** Stores the body without extracting text. Only a style sheet's URLs are parsed. */
   asAsset?: boolean;
 }
@@ -125,10 +130,10 @@ function unzipped(body: Buffer): Buffer {
   return body[0] === 0x1f && body[1] === 0x8b ? gunzipSync(body, { maxOutputLength: MAX_LISTING_BYTES }) : body;
 }
 
-function nameOnlyPage({ url, headers, extractOptions }: ParseRequest): HtmlPage {
+function nameOnlyPage({ url, headers, extractOptions, images = [] }: ParseRequest): HtmlPage {
   const name = fileNameOf(url, headers);
   return pageOf(
-    newDocument(extensionOfName(name) || "file", { title: asTitle(name), language: extractOptions.language }),
+    newDocument(extensionOfName(name) || "file", { title: asTitle(name), language: extractOptions.language, images }),
   );
 }
 
@@ -137,12 +142,13 @@ function pageOf(document: Document, links = new LinkCollector()): HtmlPage {
 }
 
 async function pageResult(page: HtmlPage, request: ParseRequest): Promise<ParsedResponse> {
-  const { headers, body, rendered, extractOptions, keepBody = true } = request;
+  const { headers, body, rendered, extractOptions, keepBody = true, top } = request;
   const { document, links } = page;
   const { blocks } = document;
   const { noindex, nofollow } = readDirectives(
     extractOptions.ignoreRobots ? [] : page.robots.concat(headers["x-robots-tag"] ?? []),
   );
+  if (top !== undefined) for (const image of document.images) image.url = fromTop(image.url, top);
   document.language ||= languageTag(firstHeader(headers, "content-language"));
   return {
     kind: noindex ? "noindex" : "page",

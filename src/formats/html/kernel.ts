@@ -52,7 +52,7 @@ interface Listeners {
   onMetadataText(text: Address): void;
   onTextNode(text: Address, block: number, link: Address): void;
   onLinks(hrefs: Address, texts: Address, flags: Address): void;
-  onImage(element: Address, caption: Address, before: Address, after: Address): boolean;
+  onImage(element: Address, place: Address): boolean;
 }
 
 const EVENTS = "onOpen onText onClose onMetadata onMetadataText onTextNode onLinks onImage".split(
@@ -78,7 +78,7 @@ export const kernel: Kernel<ParserExports> = new Kernel(instantiate, host, MAX_K
 for (const [name, rule] of Object.entries(RULES)) host[name] = kernel.rule(rule);
 for (const [name, rule] of Object.entries(PAIR_RULES)) host[name] = (a, b) => rule(kernel.text(a), kernel.text(b));
 for (const [name, rewrite] of Object.entries(REWRITES)) host[name] = kernel.rewriting(rewrite);
-for (const name of EVENTS) host[name] = (a, b, c, d) => listeners[name]?.(a, b, c, d);
+for (const name of EVENTS) host[name] = (a, b, c) => listeners[name]?.(a, b, c);
 
 /** Runs a job on the page, which it gets as a text in the kernel. */
 export function withHtml<Result>(

@@ -2,7 +2,7 @@ import type { Address } from "../../base/kernel.ts";
 import type { Block, DocumentHead, Image } from "../../document/document.ts";
 import { type PackedBlocks, packBlockList, readBlock } from "../../document/packed-blocks.ts";
 import { attributesOf, type HtmlSource, kernel, listeners, withHtml } from "./kernel.ts";
-import { ImageCollector } from "./page-images.ts";
+import { ImageCollector, type ImagePlace } from "./page-images.ts";
 import { PageMetadataCollector } from "./page-metadata.ts";
 
 /** Each of these stands for an object in the kernel: a box, a set of boxes, and a list of blocks. */
@@ -102,9 +102,18 @@ export class PageLayout {
   /** The pictures in the content, without icons and tracking pixels. */
   images(content: BoxSet, base: string, pageUrl: string): Image[] {
     const collector = new ImageCollector(base, pageUrl);
-    listeners.onImage = (element, ...texts) =>
-      collector.add(attributesOf(element), () => texts.map((text) => kernel.text(text)));
+    listeners.onImage = (element, place) => collector.add(attributesOf(element), () => imagePlaceAt(place));
     kernel.exports.reportImages(this.#layout, content);
     return collector.images();
   }
+}
+
+/** Reads the fields of the class in kernels/html/page-images.ts. */
+function imagePlaceAt(address: Address): ImagePlace {
+  const field = (index: number): number => kernel.field(address, index);
+  const [caption, before, after, href, figureId, heading, anchor] = Array.from({ length: 7 }, (_, i) =>
+    kernel.text(field(i)),
+  );
+  const texts = { caption, before, after, href, figureId, heading, anchor };
+  return { ...texts, distance: field(7), isAboveHeadings: field(8) !== 0, isBesideLabel: field(9) !== 0 };
 }

@@ -18,6 +18,7 @@ const PATTERNS: Record<string, RegExp> = {
   isAssetRelation: /^(?:stylesheet|(?:shortcut )?icon|(?:module)?preload|prefetch|preconnect)$/i,
   isPasswordType: /^password$/i,
   isMedia: /^(?:image|audio|video)\/|flash|\.(?:svg|swf|png|jpe?g|gif|mp[34])(?:$|[?#])/i,
+  isPicture: /^image\/|\.(?:svg|png|jpe?g|gif)(?:$|[?#])/i,
   isPermalinkSymbol: /^(?:#|[^\p{L}\p{N}\p{ASCII}]{0,2})$/u,
   isPermalinkText: /^(?:[#¶§🔗]|(?:perma(?:nent )?|direct )?link(?: to .*)?|anchor)$/iu,
   isPermalinkClass: /anchor|permalink|(?:header|heading|hash)-?link/i,

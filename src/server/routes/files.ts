@@ -1,19 +1,17 @@
 import { open } from "node:fs/promises";
 import { encodingOfFile } from "../../formats/decode.ts";
-import { XHTML } from "../../formats/file-types.ts";
+import { PICTURE_TYPES, XHTML } from "../../formats/file-types.ts";
 import type { LocalFile } from "../../sources/lookup.ts";
 import { extensionOf } from "../../url/parts.ts";
 import { type App, type Context, HttpError } from "../context.ts";
 
 /** A file's own scripts never run, and it can load nothing but other indexed files. */
 const POLICY = "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
-const PICTURES = new Map(
-  Object.entries({ avif: "avif", gif: "gif", jpeg: "jpeg", jpg: "jpeg", png: "png", svg: "svg+xml", webp: "webp" }),
-);
 
 /** The type under which a browser can show a file safely, or null if it is to be downloaded. */
 function shownAs(url: string, mediaType: string): string | null {
-  if (PICTURES.has(extensionOf(url))) return `image/${PICTURES.get(extensionOf(url))}`;
+  const picture = PICTURE_TYPES.get(extensionOf(url));
+  if (picture) return picture;
   if (extensionOf(url) === "css") return "text/css";
   if (["application/pdf", "text/html", XHTML].includes(mediaType)) return mediaType;
   return mediaType.startsWith("text/") ? "text/plain" : null;

@@ -9,6 +9,7 @@ import { tooLarge } from "../web/net/failure.ts";
 import { linkResolver } from "./folder.ts";
 import type { FolderContext } from "./folder-import.ts";
 import { type BytePath, causeOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
+import { imagesOfFile } from "./pictures.ts";
 import { secretIn, secretInFile } from "./secrets.ts";
 import type { WalkedFile } from "./walk.ts";
 
@@ -88,15 +89,18 @@ export class FolderFileLoader {
   }
 
   async #outcomeOf(file: WalkedFile, url: string, body: Uint8Array): Promise<Outcome> {
-    const { store, pipeline } = this.#context;
+    const { store, pipeline, folder } = this.#context;
     const type = mediaTypeOf(file);
     const headers = { "content-type": type };
-    const head = { status: null, headers, bodyHash: contentHash(body), optionsHash: this.#optionsHash };
+    const images = await imagesOfFile(file, folder.absolute(file.path), url);
+    const bodyHash = contentHash(images.length > 0 ? JSON.stringify(images) : body);
+    const head = { status: null, headers, bodyHash, optionsHash: this.#optionsHash };
     const old = (await store.crawl.known(url))?.version;
     if (old?.bodyHash === head.bodyHash && old.optionsHash === head.optionsHash)
       return { kind: "unchanged", headers: null };
     const request = { url, headers, body, extractOptions: this.#extractOptions, expectListing: false };
-    const outcome = await pipeline.parse({ ...request, keepBody: false, nameOnly: !type }, head);
+    const top = folder.addresses.isPublic ? undefined : folder.addresses.root;
+    const outcome = await pipeline.parse({ ...request, keepBody: false, nameOnly: !type, images, top }, head);
     if (outcome.kind === "changed") outcome.version.links.urls = outcome.version.links.urls.map(this.#resolveLink);
     if (outcome.kind === "skipped" && outcome.redirect !== null) outcome.redirect = this.#resolveLink(outcome.redirect);
     return outcome;
