@@ -175,6 +175,19 @@ describe("filters", () => {
       language: { en: 3, "de-at": 1 },
     });
   });
+
+  test("a facet is counted without its own choice in the filter, and with all else", async () => {
+    const engine = await withRecords(records);
+    const languages = async (query, filter, reader = engine.reader) =>
+      (await reader.search(query, { facets: true, filter })).facets.language;
+    expect(await languages("tea", "lang:de")).toEqual({ en: 3, "de-at": 1 });
+    expect(await languages("tea", "lang:de OR lang:fr")).toEqual({ en: 3, "de-at": 1 });
+    expect(await languages("tea", "lang:de site:notexample.com")).toEqual({ en: 1 });
+    expect(await languages("tea lang:de", "")).toEqual({ "de-at": 1 });
+    expect(await languages("tea", "-lang:en")).toEqual({ "de-at": 1 });
+    expect(await languages("tea", "lang:en", engine.reader.within("lang:de"))).toEqual({ "de-at": 1 });
+    expect((await engine.search("tea", { facets: true })).dated).toBe(2);
+  });
 });
 
 test("paging neither repeats nor skips a hit, through ties, copies and several hosts", async () => {
@@ -197,6 +210,26 @@ test("a snippet from a long page shows the match, and the hit links to its secti
   const [hit] = (await engine.search("green leaves")).hits;
   expect(marked(hit)).toEqual(["green leaves"]);
   expect(hit.section).toEqual({ title: "Part 150", url: site.url("/long#s150") });
+});
+
+test("a hit says its title once, and its section once", async () => {
+  const { engine } = await crawlSite({
+    "/a": page(
+      "2.1. Brewing | Tea Book",
+      `<p>${filler(1)}</p><h2 id="top">BREWING</h2><p>Warm the kettle first.</p>
+      <h2 id="water">Soft water</h2><p>It leaves no scale behind.</p>`,
+    ),
+    "/b": page("STEEP", "<p>STEEP — leave the leaves in the pot for as long as the recipe says</p>"),
+  });
+  await engine.put([{ url: "shop:1", title: "Gyokuro", text: "Gyokuro\n\nGrown in shade." }]);
+  const first = async (query) => (await engine.search(query)).hits[0];
+  expect(await first("kettle")).toMatchObject({ section: null, snippet: expect.stringMatching(/^Warm the kettle/) });
+  expect(await first("soft water")).toMatchObject({
+    section: { title: "Soft water" },
+    snippet: "It leaves no scale behind.",
+  });
+  expect((await first("steep")).snippet).toMatch(/^leave the leaves/);
+  expect((await first("gyokuro")).snippet).toBe("Grown in shade.");
 });
 
 test("images are found by their own words, without icons and pixels", async () => {

@@ -15,6 +15,7 @@ export const MAX_FACET_VALUES = 100;
 type SourcesOf = ReturnType<PageCatalog["memberships"]>;
 
 const keywordColumns = new WeakMap<SegmentCoreReader, Map<string, FacetColumn>>();
+const dateColumns = new WeakMap<SegmentCoreReader, FacetColumn>();
 const sourceColumns = new WeakMap<SegmentView, { sourcesOf: SourcesOf; column: FacetColumn }>();
 
 /** For a keyword that no document has twice. `show` turns its values into the facet's. */
@@ -74,6 +75,21 @@ export function countFacets({ views }: IndexSnapshot, catalog: PageCatalog, matc
     type: count((view) => keywordColumn(view, "type")),
     language: count((view) => keywordColumn(view, "language")),
   };
+}
+
+/** How many of the `matches` have a date. */
+export function countDated({ views }: IndexSnapshot, matches: readonly DocSet[]): number {
+  const counts = new Map<string, number>();
+  for (const { segment, ordinal } of views) {
+    if (matches[ordinal].firstFrom(0) === END) continue;
+    const { content } = segment;
+    const hasDate = (date: number): number => Number(!Number.isNaN(date));
+    const column =
+      dateColumns.get(content) ?? FacetColumn.of(Int32Array.from(content.columns.dates, hasDate), [[], ["dated"]]);
+    dateColumns.set(content, column);
+    column.count(matches[ordinal], counts);
+  }
+  return counts.get("dated") ?? 0;
 }
 
 export function commonestFirst(counts: [string, number][]): Record<string, number> {

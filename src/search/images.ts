@@ -1,19 +1,27 @@
 import { stemLanguage } from "../analysis/stem.ts";
 import { tokensOf } from "../analysis/tokens.ts";
-import { compareText, sumOf } from "../base/collections.ts";
-import type { Image } from "../document/document.ts";
+import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
+import { type DocumentHead, type Image, isDescribed } from "../document/document.ts";
 import { blockTest } from "../url/glob.ts";
+import { hostOf } from "../url/parts.ts";
+import { variantOf } from "../url/variants.ts";
 import { Highlighter } from "./display/highlighter.ts";
-import { plainHit } from "./display/hit.ts";
+import { linkToAnchor, plainHit } from "./display/hit.ts";
+import { repeatsTitle, sectionTitleOf } from "./display/titles.ts";
+import { commonestFirst } from "./facets.ts";
 import { imageTerm, imageTexts } from "./page-facts.ts";
 import { type QueryItem, type QueryPlan, wordsOf } from "./query/clauses.ts";
 import { MAX_HITS, type SearchRequest } from "./request.ts";
 import type { PageFacts, Searcher } from "./searcher.ts";
 import { TUNING } from "./tuning.ts";
-import type { Hit, SearchHits } from "./types.ts";
+import type { Facets, Hit, SearchHits } from "./types.ts";
 
+const TEMPLATE_PAGES = 10;
+
+/** An image on one page. */
 interface Match {
   page: PageFacts;
+  head: DocumentHead;
   image: Image;
   score: number;
   missing: string[];
@@ -33,36 +41,67 @@ export function findImages(searcher: Searcher, plan: QueryPlan, request: SearchR
     extras: [],
     conditions: plan.conditions.filter((clause) => plan.items.length === 0 || !isWordExclusion(clause)),
   };
-  const pages = searcher.retrieve(pagePlan, {
-    size: MAX_HITS,
-    needsAll: request.match === "all",
-    facets: request.facets,
-    isReranked: false,
-  });
+  const pages = searcher.retrieve(pagePlan, { size: MAX_HITS, needsAll: request.match === "all", isReranked: false });
 
   const isBlocked = blockTest(request.blocked ?? []);
-  const best = new Map<string, Match>();
   const excluded = plan.conditions.flatMap((clause) => (isWordExclusion(clause) ? clause.clause.exact : []));
+  const matchesByUrl = new Map<string, Match[]>();
   for (const page of pages.matches.map((match) => searcher.factsOf(match))) {
     const text = searcher.textOf(page.id);
-    for (const image of text?.images() ?? []) {
+    if (!text) continue;
+    for (const image of text.images()) {
       if (isBlocked(image.url)) continue;
-      const match = scoreImage(page, image, plan.items, excluded, stemLanguage(text?.head.language ?? ""), request);
-      if (match && match.score > (best.get(image.url)?.score ?? -1)) best.set(image.url, match);
+      const match = scoreImage(page, text.head, image, plan.items, excluded, request);
+      if (match) entryOf(matchesByUrl, image.url, () => []).push(match);
     }
   }
+  const images = [...matchesByUrl.values()].filter((matches) => !isTemplate(matches));
   const dateOf = ({ page }: Match): number => (request.sort === "date" ? (page.date ?? -1e18) : 0);
-  const matches = [...best.values()].sort(
-    (a, b) => dateOf(b) - dateOf(a) || b.score - a.score || compareText(a.image.url, b.image.url),
-  );
+  const best = images
+    .map(bestOf)
+    .sort((a, b) => dateOf(b) - dateOf(a) || b.score - a.score || compareText(a.image.url, b.image.url));
   const highlighter = new Highlighter(wordsOf(plan));
   return {
-    total: matches.length,
+    total: best.length,
     totalIsExact: pages.total <= MAX_HITS,
-    hits: matches
+    hits: best
       .slice(request.offset, request.offset + request.limit)
       .flatMap((match) => toImageHit(searcher, highlighter, match) ?? []),
-    facets: pages.facets,
+    ...(request.facets && {
+      facets: countImages(searcher, images),
+      dated: images.filter((matches) => matches.some(({ page }) => page.date !== null)).length,
+    }),
+  };
+}
+
+/** Whether the image is a part of the site's frame: many different pages show it, and none says much of it. */
+function isTemplate(matches: readonly Match[]): boolean {
+  return (
+    matches.length >= TEMPLATE_PAGES &&
+    !matches.some(({ image }) => isDescribed(image)) &&
+    new Set(matches.map(({ page }) => variantOf(page.url).base)).size >= TEMPLATE_PAGES
+  );
+}
+
+/** Of the matches of one image. A page that shows a folder's picture says more of it than the file's own name does. */
+function bestOf(matches: readonly Match[]): Match {
+  const byScore = matches.toSorted((a, b) => b.score - a.score);
+  return { ...(byScore.find(({ page, image }) => page.url !== image.url) ?? byScore[0]), score: byScore[0].score };
+}
+
+/** An image counts once for each value that one of its pages has. */
+function countImages(searcher: Searcher, images: readonly Match[][]): Facets {
+  const count = (valuesOf: (match: Match) => string | string[]): Record<string, number> => {
+    const counts = new Map<string, number>();
+    for (const matches of images) for (const value of new Set(matches.flatMap(valuesOf))) addTo(counts, value);
+    return commonestFirst([...counts]);
+  };
+  const sources = new Map<number, string[]>();
+  return {
+    site: count(({ page }) => hostOf(page.url) || []),
+    source: count(({ page: { id } }) => entryOf(sources, id, () => searcher.sourcesOf(id))),
+    type: count(({ head }) => head.type),
+    language: count(({ head }) => head.language),
   };
 }
 
@@ -75,12 +114,13 @@ function isWordExclusion(
 
 function scoreImage(
   page: PageFacts,
+  head: DocumentHead,
   image: Image,
   items: readonly QueryItem[],
   excluded: readonly string[],
-  language: string,
   { match }: SearchRequest,
 ): Match | null {
+  const language = stemLanguage(head.language);
   const texts = imageTexts(image).map(
     (text) => new Set(tokensOf(text).map((token) => imageTerm(token.text, language))),
   );
@@ -101,6 +141,7 @@ function scoreImage(
   const sum = items.length === 0 ? 1 : sumOf(items.keys(), (i) => items[i].weight * worths[i]);
   return {
     page,
+    head,
     image,
     missing,
     score: sum * (match === "auto" && missing.length === 0 ? TUNING.images.fullMatch : 1) * page.prior,
@@ -111,14 +152,18 @@ function toImageHit(searcher: Searcher, highlighter: Highlighter, { page, image,
   const text = searcher.textOf(page.id);
   if (!text) return null;
   const hit = plainHit(searcher, page, text, score);
-  const snippet = [...new Set([image.alt, image.caption])].filter(Boolean).join(" — ") || image.nearby;
+  const { url, alt, caption, nearby, heading, anchor } = image;
+  const label = caption.includes(alt) ? caption : alt.includes(caption) ? alt : `${alt} — ${caption}`;
+  const snippet = label || (url !== page.url && nearby) || imageTexts(image)[2].replace(/[-_]+/g, " ");
+  const title = heading && !repeatsTitle(heading, hit.title) ? heading : snippet;
   return {
     ...hit,
-    url: image.url,
+    url,
     pageUrl: hit.url,
-    alt: image.alt,
+    alt,
     snippet,
     highlights: highlighter.highlightsIn(snippet),
     missing,
+    section: anchor ? { title: sectionTitleOf(title), url: linkToAnchor(hit.url, anchor) } : null,
   };
 }

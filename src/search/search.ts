@@ -1,18 +1,20 @@
 import { Highlighter } from "./display/highlighter.ts";
 import { explainScore, toHit } from "./display/hit.ts";
+import { withSiblings } from "./facet-choices.ts";
 import { findImages } from "./images.ts";
 import type { QueryVector } from "./meaning.ts";
 import { type QueryPlan, wordsOf } from "./query/clauses.ts";
 import { excludedIn, optionsIn } from "./query/exclusions.ts";
 import { planQuery, SynonymMap } from "./query/plan.ts";
 import { parseQuery } from "./query/syntax.ts";
+import { CandidateRetriever } from "./ranking/candidates.ts";
 import { SemanticNeighbours } from "./ranking/neighbours.ts";
 import { pinnedUrl, Ranker } from "./ranking/rank.ts";
 import type { SearchRequest } from "./request.ts";
 import type { Searcher } from "./searcher.ts";
 import { correctionOf } from "./spelling.ts";
 import { endsMidWord } from "./suggest.ts";
-import type { SearchHits, SearchResult } from "./types.ts";
+import type { Facets, SearchHits, SearchResult } from "./types.ts";
 
 export function search(searcher: Searcher, request: SearchRequest): Omit<SearchResult, "tookMs"> {
   const { query } = request;
@@ -42,13 +44,28 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
   const respelt = respelling === null ? undefined : planOf(respelling + star);
   const others = respelt && neighboursOf(respelt, request.correctionVector);
   const correction = others && neighbours?.isMeantRatherThan(others) ? null : respelling;
+  const completed = (found: SearchHits, one: QueryPlan, vector?: QueryVector): SearchHits => {
+    const count = (wider: QueryPlan): Facets | undefined =>
+      request.images ? find(wider).facets : facetsOfPages(searcher, wider, request, neighboursOf(wider, vector));
+    return found.facets ? { ...found, facets: withSiblings(vocabulary, one, request, found.facets, count) } : found;
+  };
   if (correction !== null && respelt && request.correct && !searcher.hasFullMatch(plan)) {
     const found = find(respelt, others);
     // An image's words are in no dictionary of words, so a query for them only looks misspelt.
     if (found.total > 0 && !(request.images && find(plan).hits.some(({ missing }) => missing.length === 0)))
-      return { query, correction, corrected: true, excluded, ...found };
+      return { query, correction, corrected: true, excluded, ...completed(found, respelt, request.correctionVector) };
   }
-  return { query, correction, corrected: false, excluded, ...find(plan, neighbours) };
+  return { query, correction, corrected: false, excluded, ...completed(find(plan, neighbours), plan, request.vector) };
+}
+
+function facetsOfPages(
+  searcher: Searcher,
+  plan: QueryPlan,
+  request: SearchRequest,
+  neighbours?: SemanticNeighbours,
+): Facets | undefined {
+  const retriever = new CandidateRetriever(searcher, plan, request, neighbours?.matchingUrls ?? []);
+  return retriever.retrieve({ size: 1, facets: true, isReranked: false }).facets;
 }
 
 function findPages(

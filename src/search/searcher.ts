@@ -88,6 +88,8 @@ export interface Retrieved {
   total: number;
   totalIsExact: boolean;
   facets?: Facets;
+  /** With `facets`, how many of the matches have a date. */
+  dated?: number;
 }
 
 /** One search's view of an index. */

@@ -2,7 +2,7 @@ import { sumOf } from "../base/collections.ts";
 import { END } from "../index/postings/format.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import type { PageCatalog, PageText } from "./catalog.ts";
-import { countFacets } from "./facets.ts";
+import { countDated, countFacets } from "./facets.ts";
 import type { NearPage, QueryVector } from "./meaning.ts";
 import type { Clause, QueryPlan, QueryWord } from "./query/clauses.ts";
 import { type Candidate, urlOf } from "./scoring/collector.ts";
@@ -52,6 +52,7 @@ export class SegmentSearcher implements Searcher {
       totalIsExact: true,
       matches: candidates,
       facets: countFacets(this.#snapshot, this.#catalog, matches),
+      dated: countDated(this.#snapshot, matches),
     };
   }
 

@@ -73,13 +73,13 @@ export interface Hit {
   section: { title: string; url: string } | null;
   /** A few more of the page's sections that answer nearly as well. */
   moreSections: { title: string; url: string }[];
-  /** In an image search `url` is the image, and this is the page that shows it. */
+  /** In an image search `url` is the image, and this is the page that shows it. `section` then leads to its place there. */
   pageUrl?: string;
   alt?: string;
   explain?: Explanation;
 }
 
-/** How many matching pages have each value, the most common first. */
+/** How many matching pages or images have each value, the most common first. A facet is not narrowed by its own `filter`. */
 export type Facets = Record<"site" | "source" | "type" | "language", Record<string, number>>;
 
 export interface SearchResult {
@@ -96,8 +96,10 @@ export interface SearchResult {
   tookMs: number;
   hits: Hit[];
   facets?: Facets;
+  /** With `facets`, how many of the matches have a date. */
+  dated?: number;
   /** It is set if the hits are by words alone because the model is unavailable. */
   notice?: string;
 }
 
-export type SearchHits = Pick<SearchResult, "total" | "totalIsExact" | "hits" | "facets">;
+export type SearchHits = Pick<SearchResult, "total" | "totalIsExact" | "hits" | "facets" | "dated">;

@@ -91,6 +91,15 @@ test("it counts facets, corrects spelling and completes words", async () => {
   expect(await index.suggest(toRequest("repl", {}, {}))).toEqual(["replication", "replica"]);
 });
 
+test("a chosen facet keeps its siblings, and matches with a date are counted", async () => {
+  const { search } = await indexed({ "/a": "green tea", "/b": "black tea", "https://b.example/": "white tea" });
+  const everywhere = { "example.com": 2, "b.example": 1 };
+  for (const query of ["tea", ""]) {
+    const { total, facets, dated } = await search(query, { facets: true, filter: "site:b.example" });
+    expect([total, facets.site, facets.type, dated]).toEqual([1, everywhere, { html: 1 }, 0]);
+  }
+});
+
 test("it notices pages that it has missed, and a rebuild brings them back", async () => {
   const { store, index, indexer, source, put, paths } = await indexed({ "/a": "tea" });
   await put(source, { "/b": "tea too" });

@@ -34,6 +34,8 @@ import { OpenSearchVocabulary } from "./vocabulary.ts";
 const FACETS = Object.fromEntries(
   ["site", "sources", "type", "language"].map((field) => [field, { terms: { field, size: MAX_FACET_VALUES } }]),
 );
+/** A list of unnamed filters is answered with a list of buckets, as terms are. */
+const DATED = { filters: { filters: [{ exists: { field: "date" } }] } };
 
 interface Remote {
   search(requests: string[]): Promise<SearchResponse[]>;
@@ -117,7 +119,7 @@ export class OpenSearchSearcher implements Searcher {
         track_scores: true,
         track_total_hits: facets || byDate || countUpTo + 1,
         ...columns("facts", ...(isReranked ? this.#bucketsFor(plan) : [])),
-        aggs: facets ? FACETS : undefined,
+        aggs: facets ? { ...FACETS, dated: DATED } : undefined,
       }),
     );
     const total = found?.answer.hits.total ?? { value: 0, relation: "eq" };
@@ -126,7 +128,10 @@ export class OpenSearchSearcher implements Searcher {
       matches: found?.pages.map((page) => ({ ...page, key: keyOf(page) })) ?? [],
       total: total.value,
       totalIsExact: total.relation === "eq",
-      ...(facets && { facets: this.#facetsIn(found?.answer) }),
+      ...(facets && {
+        facets: this.#facetsIn(found?.answer),
+        dated: found?.answer.aggregations.dated.buckets[0].doc_count ?? 0,
+      }),
     };
   }
 

@@ -99,6 +99,7 @@ export const searchResult = z.object({
     }),
   ),
   facets: z.object({ site: counts, source: counts, type: counts, language: counts }).optional(),
+  dated: z.number().optional().describe("With facets, how many of the matches have a date."),
   notice: z.string().optional().describe("It is set if the hits are by words alone because the model is unavailable."),
 }) satisfies z.ZodType<SearchResult>;
 
