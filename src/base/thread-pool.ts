@@ -23,15 +23,18 @@ export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
     this.#size = size;
   }
 
-  /** `bytes` is about how large the input is. A job with a `signal` takes a thread to itself. */
+  /**
+   * `bytes` is about how large the input is. A job with a `signal` takes a thread to itself. The buffers in
+   * `transferList` are moved and not copied, so the caller cannot use them again.
+   */
   async run<Name extends keyof Tasks & string>(
     name: Name,
     input: Parameters<Tasks[Name]>[0],
     bytes: number,
-    signal?: AbortSignal,
+    { signal, transferList }: { signal?: AbortSignal; transferList?: ArrayBuffer[] } = {},
   ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
     signal?.throwIfAborted();
-    if (bytes > MAX_INLINE_BYTES) return (await this.start()).run(input, { name, signal });
+    if (bytes > MAX_INLINE_BYTES) return (await this.start()).run(input, { name, signal, transferList });
     return (await (await this.#load())[name](input)) as Awaited<ReturnType<Tasks[Name]>>;
   }
 

@@ -23,11 +23,21 @@ export class ParserPool {
   });
   readonly #sandbox = new ParserSandbox();
 
-  /** It rejects only if `signal` aborts. A parser that crashes gives a failure with `isCrash`. */
-  async parse(request: ParseRequest, signal: AbortSignal): Promise<ParseResult & { isCrash?: true }> {
+  /**
+   * It rejects only if `signal` aborts. A parser that crashes gives a failure with `isCrash`. With `takesBody`, the
+   * caller cannot read the request's body again, which saves copying it.
+   */
+  async parse(
+    request: ParseRequest,
+    signal: AbortSignal,
+    takesBody = false,
+  ): Promise<ParseResult & { isCrash?: true }> {
+    const { buffer, length } = request.body;
+    // A small buffer is a part of one that others share.
+    const transferList = takesBody && buffer.byteLength === length ? [buffer as ArrayBuffer] : [];
     const parsing = needsSandbox(request)
       ? this.#sandbox.parse(request)
-      : this.threads.run("parseResponse", request, Number.POSITIVE_INFINITY);
+      : this.threads.run("parseResponse", request, Number.POSITIVE_INFINITY, { transferList });
     return unlessAborted(parsing, signal, STOP_GRACE_MS).catch((error) => {
       signal.throwIfAborted();
       return {

@@ -77,7 +77,7 @@ export class SqliteSearchIndex implements SearchIndex {
       if (!next) break;
       done.add(next.id);
       const size = sumOf(next.documents, ({ anchors }) => 10 * anchors.length);
-      const linkLayer = await this.#threads.run("linkLayerOf", next.documents, size, signal);
+      const linkLayer = await this.#threads.run("linkLayerOf", next.documents, size, { signal });
       store.write(() => {
         const segment = store.list().find(({ id }) => id === next.id);
         if (segment) store.setLinkLayer(segment, linkLayer);
@@ -102,7 +102,7 @@ export class SqliteSearchIndex implements SearchIndex {
       if (inputs.length === 0) return;
       const job = { path: store.path, ids: inputs.map(({ id }) => id) };
       const bytes = sumOf(inputs, (input) => input.bytes);
-      const result = await this.#threads.run("merge", job, bytes, signal);
+      const result = await this.#threads.run("merge", job, bytes, { signal });
       if (result) store.write(() => this.#replace(job.ids, result.linkLayerIds, result.merged));
       // A merge reads the file by its path. If it misses what this connection still has, trying again would never end.
       else if (store.read(() => job.ids.every((id) => store.list().some((segment) => segment.id === id))))

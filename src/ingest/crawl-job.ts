@@ -1,4 +1,4 @@
-import { unlessAborted, withAbort } from "../base/async.ts";
+import { allFinished, unlessAborted, withAbort } from "../base/async.ts";
 import { sumOf } from "../base/collections.ts";
 import { sumOfCounts } from "../base/format.ts";
 import type { Interstitial } from "../document/interstitials.ts";
@@ -78,7 +78,8 @@ export class CrawlJob {
       await this.backend.index.startRebuildIfNeeded(false);
       const work = await this.begin(await this.select());
       await this.fetch(work);
-      return this.summarise(await this.finish(work.sources));
+      const [, outcome] = await allFinished([this.liveIndexer.flush(), this.finish(work.sources)]);
+      return this.summarise(outcome);
     });
   }
 
@@ -89,6 +90,7 @@ export class CrawlJob {
       await backend.index.startRebuildIfNeeded(false);
       const work = await this.begin((await this.select()).filter(({ source }) => walkScopes.has(source.seed)));
       await this.fetch(work, { walkScopes });
+      await this.liveIndexer.flush();
       await applyRefreshes(backend.store, runnable(work.sources), progress, true);
       await backend.indexer.catchUp(request.signal);
       await backend.index.optimize(false, request.signal);

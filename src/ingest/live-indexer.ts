@@ -39,34 +39,50 @@ export class LiveIndexer {
   #nextAnalysis = { pages: 0, time: 0 };
   #rankFrom = 0;
   #isFollowing = false;
+  #following = Promise.resolve();
+  /** A merge or a site analysis that is running. */
+  #upkeep: Promise<void> | undefined;
 
   constructor(backend: Backend, shared?: SharedChanges) {
     this.#backend = backend;
     this.#shared = shared;
   }
 
-  /** Indexes for as long as `work` lasts. Even if `stop` aborts, the pages that it was told of become searchable. */
+  /**
+   * Indexes for as long as `work` lasts. If `stop` aborts, the pages that it was told of are searchable when this ends.
+   * Otherwise the last of them are left to `flush`.
+   */
   async during(work: () => Promise<unknown>, stop: AbortController): Promise<void> {
     const onError = (error: unknown): void => stop.abort(error);
     this.#pageCount = await this.#backend.store.pages.count();
     this.#nextAnalysis.pages = Math.max(ANALYSIS.firstPages, ANALYSIS.growth * this.#pageCount);
     this.#rankFrom = performance.now() + FIRST_RANKING_MS;
     this.#isFollowing = true;
-    const running = [this.#follow(stop).catch(onError)];
-    const finish = (): void => {
-      this.#isFollowing = false;
-      this.#due.wake();
-      if (!this.#shared) running.push(this.indexBatch().then(() => {}, onError));
+    this.#following = this.#follow(stop);
+    const following = this.#following.catch(onError);
+    let batch: Promise<unknown> | undefined;
+    const indexRest = (): void => {
+      this.#stopFollowing();
+      if (!this.#shared) batch = this.indexBatch().catch(onError);
     };
     // When the crawl is stopped, the index works off what it has while the last visits are stored.
-    stop.signal.addEventListener("abort", finish);
+    stop.signal.addEventListener("abort", indexRest);
     await work().catch(onError);
-    stop.signal.removeEventListener("abort", finish);
-    // An abort has started a batch. Waiting for its thread is quicker than starting another for what is left.
-    if (stop.signal.aborted) await running[1];
-    finish();
-    await Promise.all(running);
+    stop.signal.removeEventListener("abort", indexRest);
+    this.#stopFollowing();
+    await (this.#shared ? following : this.#upkeep);
+    if (!stop.signal.aborted) return;
+    // Waiting for the thread of the abort's batch is quicker than starting another for what is left.
+    await batch;
+    indexRest();
+    await Promise.all([batch, following]);
     stop.signal.throwIfAborted();
+  }
+
+  /** Indexes what `during` has left. Site analysis may run beside it. */
+  async flush(): Promise<void> {
+    await this.#following;
+    await this.indexBatch();
   }
 
   /** Takes pages that were just stored. It resolves late if the index has fallen behind. */
@@ -108,26 +124,25 @@ export class LiveIndexer {
     return urls.length;
   }
 
+  #stopFollowing(): void {
+    this.#isFollowing = false;
+    this.#due.wake();
+  }
+
   async #follow(stop: AbortController): Promise<void> {
     const { indexer } = this.#backend;
-    let upkeep: Promise<void> | undefined;
     const startUpkeep = (work: () => Promise<void>): void => {
       if (this.#shared || !this.#isFollowing) return;
-      upkeep ??= work()
+      this.#upkeep ??= work()
         .catch((error) => stop.abort(error))
-        .then(() => (upkeep = undefined));
+        .then(() => (this.#upkeep = undefined));
     };
     startUpkeep(() => indexer.catchUp(stop.signal));
-    try {
-      for (let restMs = this.#shared ? 0 : FLUSH_INTERVAL_MS; this.#isFollowing; ) {
-        if (this.#bytes < this.#batchBytes) await this.#due.wait(Number.isFinite(restMs) ? restMs : undefined);
-        if (this.#isFollowing) restMs = await this.indexBatch();
-        startUpkeep(() => this.#mergeOrAnalyse(stop.signal));
-      }
-    } catch (error) {
-      stop.abort(error);
+    for (let restMs = this.#shared ? 0 : FLUSH_INTERVAL_MS; this.#isFollowing; ) {
+      if (this.#bytes < this.#batchBytes) await this.#due.wait(Number.isFinite(restMs) ? restMs : undefined);
+      if (this.#isFollowing) restMs = await this.indexBatch();
+      startUpkeep(() => this.#mergeOrAnalyse(stop.signal));
     }
-    await upkeep;
   }
 
   async #mergeOrAnalyse(signal: AbortSignal): Promise<void> {

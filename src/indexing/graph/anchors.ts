@@ -1,4 +1,4 @@
-import { type Grouping, groupByKey, type IntList } from "../../base/int-list.ts";
+import { type Grouping, groupByKey, IntList } from "../../base/int-list.ts";
 import { SubstringCache } from "../../base/substring-cache.ts";
 import { IntTripleCounter } from "../../base/triple-counts.ts";
 import { TUNING } from "../../search/tuning.ts";
@@ -13,7 +13,10 @@ export class AnchorTextCollector {
   readonly #reach = new IntTripleCounter();
   readonly #hostOf: ArrayLike<number>;
   readonly #siteOf: ArrayLike<number>;
-  #byTarget: Grouping | undefined;
+  /** Pairs of a text's number and its weight, page after page. */
+  readonly #weighed = new IntList();
+  /** By page, where its pairs end. */
+  readonly #ends = new IntList();
 
   /** Pages are numbered from 0, as are their hosts and sites. A site is one version of a host, in one language. */
   constructor(hostOf: ArrayLike<number>, siteOf: ArrayLike<number>) {
@@ -26,20 +29,38 @@ export class AnchorTextCollector {
     this.#links.add(to, this.#textIds.get(texts, start, end), this.#hostOf[from] * 2 + Number(inBoilerplate));
   }
 
-  /** Each text with a small whole weight, the weightiest first. No link may be added after this is called. */
+  /** Weighs every page's texts. No link may be added after this. */
+  finish(): void {
+    const byTarget = this.#group();
+    for (let page = 0; page < this.#hostOf.length; page++) {
+      for (const [textId, weight] of this.#weigh(page, byTarget)) {
+        this.#weighed.push(textId);
+        this.#weighed.push(weight);
+      }
+      this.#ends.push(this.#weighed.length);
+    }
+  }
+
+  /** Each text with a small whole weight, the weightiest first. */
   of(page: number): [text: string, weight: number][] {
-    this.#byTarget ??= this.#group();
-    const { starts, order } = this.#byTarget;
+    const [ends, weighed] = [this.#ends.values, this.#weighed.values];
+    const anchors: [string, number][] = [];
+    for (let at = page > 0 ? ends[page - 1] : 0; at < ends[page]; at += 2)
+      anchors.push([this.#texts[weighed[at]], weighed[at + 1]]);
+    return anchors;
+  }
+
+  #weigh(page: number, { starts, order }: Grouping): [textId: number, weight: number][] {
     const textIds = this.#links.seconds.values;
-    const weighed: [string, number][] = [];
+    const weighed: [number, number][] = [];
     for (let start = starts[page], end = start; start < starts[page + 1]; start = end) {
       const textId = textIds[order[start]];
       while (end < starts[page + 1] && textIds[order[end]] === textId) end++;
       const units = this.#unitsOf(order, start, end, this.#reach.get(this.#siteOf[page], textId, 0));
-      if (units > 0)
-        weighed.push([this.#texts[textId], Math.min(TUNING.links.maxUnits, Math.max(1, Math.round(units)))]);
+      if (units > 0) weighed.push([textId, Math.min(TUNING.links.maxUnits, Math.max(1, Math.round(units)))]);
     }
-    return weighed.sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).slice(0, TUNING.links.maxTexts);
+    const texts = this.#texts;
+    return weighed.sort((a, b) => b[1] - a[1] || (texts[a[0]] < texts[b[0]] ? -1 : 1)).slice(0, TUNING.links.maxTexts);
   }
 
   /** What the links from `order[start]` up to `order[end]` add up to. They share a target, and a text of this `reach`. */

@@ -76,6 +76,7 @@ export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortS
     await new Promise(setImmediate);
     signal?.throwIfAborted();
   });
+  anchors.finish();
   const least = ranks.reduce((a, b) => Math.min(a, b), 1);
   const signalsOf = (id: number): LinkSignals => {
     if (nodeOf(id) < 0) return { popularity: 0, anchors: [] };

@@ -67,7 +67,7 @@ export async function crawlWeb(setup: CrawlerSetup, chosen: readonly ResolvedSou
   const fetcher = new Fetcher(scheduler, privateHosts, signal, { onHostAbandoned, notify });
   const robots = new RobotsPolicy(fetcher, notify);
   const renderer = new Renderer({ fetcher, robots, signal });
-  const committer = new VisitBatchCommitter(store.crawl, () => visits.active, onStored);
+  const committer = new VisitBatchCommitter(store.crawl, () => visits.batchSize, onStored);
   const context: CrawlContext = { ...setup, fetcher, robots, renderer, committer, isBlocked: blockTest([]) };
   const visits = new VisitPipeline(context);
   const frontier = new Frontier({

@@ -123,10 +123,10 @@ async function fetchPage(request: LoadRequest, known: UrlRecord | null): Promise
     return refused({ reason: "unsupported-type", detail: "a page uses it as an asset, and it is a web page" });
   const expectListing = isListing || role === "seed";
   const wanted = { url, headers, body, extractOptions: resolved.extractOptions, expectListing, asAsset };
-  let result = await renderAndParse(request, wanted, response);
+  const mayBeAsset = role === "page" && isWorthKeeping(headers, resolved);
+  let result = await renderAndParse(request, wanted, response, !mayBeAsset);
   const isNoPage = result.kind === "unsupported" || (result.kind === "failed" && stored?.kind !== "page");
-  if (isNoPage && role === "page" && isWorthKeeping(headers, resolved))
-    result = await renderAndParse(request, { ...wanted, asAsset: true }, response);
+  if (isNoPage && mayBeAsset) result = await renderAndParse(request, { ...wanted, asAsset: true }, response, true);
   if (result.kind === "redirect") return redirected(request, tokens.mask(result.url), response);
   if (result.kind === "unsupported") return unsupported(result.detail, status);
   if (result.kind === "failed") return missed("failed", result.reason, result.detail, { status });
@@ -157,6 +157,7 @@ async function renderAndParse(
   { context, resolved }: LoadRequest,
   wanted: ParseRequest,
   response: HttpResponse,
+  takesBody: boolean,
 ): Promise<ParseResult> {
   const mayRender = resolved.options.render && !wanted.asAsset;
   if (mayRender && parseMediaType(firstHeader(wanted.headers, "content-type")).format === "html") {
@@ -164,7 +165,7 @@ async function renderAndParse(
     if ("redirect" in page) return { kind: "redirect", url: page.redirect };
     wanted.rendered = page.html;
   }
-  return context.parsers.parse(wanted, context.signal);
+  return context.parsers.parse(wanted, context.signal, takesBody);
 }
 
 function isFresh({ checkedAt, miss, version }: UrlRecord, { queued, resolved, freshSince }: LoadRequest): boolean {

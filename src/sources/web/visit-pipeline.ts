@@ -40,7 +40,7 @@ interface Visited {
 /** Takes each queued URL through the network and a parser to the store. */
 export class VisitPipeline {
   /** How many are under way, not counting those that wait for another visit to the same URL. */
-  active = 0;
+  #active = 0;
   readonly #context: CrawlContext;
   readonly #inFlight = new Map<string, Promise<unknown>>();
   /** The URLs that were visited out of turn, at the end of a redirect. */
@@ -52,10 +52,14 @@ export class VisitPipeline {
     this.#context = context;
   }
 
+  /** How many visits are worth waiting for before a commit. When no more may start, the parsers must not run dry. */
+  get batchSize(): number {
+    return this.#isFull() ? this.#active / 2 : this.#active;
+  }
+
   /** Starts the visit of a queued URL. It waits while too much is fetched and not yet stored. */
   async start(crawl: SourceCrawlState, queued: QueuedUrl): Promise<Started> {
-    while (this.#unstored.visits >= MAX_UNSTORED.visits || this.#unstored.bytes >= MAX_UNSTORED.bytes)
-      await this.#room.wait();
+    while (this.#isFull()) await this.#room.wait();
     let refusal = this.#refusalOf(crawl, queued);
     const needsRoom = !refusal && !queued.held && queued.role !== "asset";
     const isReserved = needsRoom && (await crawl.budget.reserve());
@@ -102,7 +106,7 @@ export class VisitPipeline {
       this.#unstored.bytes += bytes;
       onFetched?.();
     };
-    this.active++;
+    this.#active++;
     try {
       const resolved = context.webSources.narrowestFor(queued.url, crawl.resolved);
       const [{ traps }, isFirstVisit] = [crawl, this.#isFirstVisit(queued)];
@@ -112,11 +116,15 @@ export class VisitPipeline {
       markFetched(0);
       return await this.#store(crawl, queued, review ? await review(result) : result);
     } finally {
-      this.active--;
+      this.#active--;
       this.#unstored.visits -= Number(unstoredBytes !== undefined);
       this.#unstored.bytes -= unstoredBytes ?? 0;
       this.#room.wake();
     }
+  }
+
+  #isFull(): boolean {
+    return this.#unstored.visits >= MAX_UNSTORED.visits || this.#unstored.bytes >= MAX_UNSTORED.bytes;
   }
 
   /** Since its queue was read, another source or a redirect may have led to the URL. */

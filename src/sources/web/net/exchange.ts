@@ -83,8 +83,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     if (this.#isSettled || !this.#head) return;
     this.#isSettled = true;
-    const chunks = this.#chunks;
-    this.#head.body = chunks && (chunks.length === 1 ? chunks[0] : Buffer.concat(chunks, this.#length));
+    // Even one chunk is copied, as the body may be moved to another thread and the socket's buffer must stay.
+    this.#head.body = this.#chunks && Buffer.concat(this.#chunks, this.#length);
     this.#resolve(this.#head);
   }
 
