@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { text } from "node:stream/consumers";
@@ -8,6 +8,8 @@ export const ITSY = fileURLToPath(new URL("../../dist/bin/itsy.cjs", import.meta
 
 /** Runs a program to its end under GNU time, which reports its peak memory and processor time. `allowed` lists the good exit statuses. */
 export async function timed(command, args, { allowed = [0], ...options } = {}) {
+  // A program that syncs its own file would otherwise wait for all that the one before it has written.
+  execFileSync("sync");
   const started = performance.now();
   const child = spawn("time", ["--format=%M %U %S", command, ...args.map(String)], options);
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
