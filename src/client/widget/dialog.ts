@@ -89,6 +89,8 @@ export class SearchDialog {
     this.#earlyEnter = undefined;
     this.#opening?.abort();
     this.#runner.pause();
+    // If nothing else had the focus, a browser would leave it in the hidden box for a while.
+    this.#input.blur();
     this.element.close();
   }
 

@@ -1,7 +1,7 @@
 import { element, setText } from "./dom.ts";
 import type { DialogTranslator } from "./language.ts";
 import { OPENER } from "./opening.ts";
-import { fitToScreen, onScreenChange } from "./viewport.ts";
+import { fitToScreen, layoutFrame, onScreenChange } from "./viewport.ts";
 
 /** A smaller button is there only for screen readers. */
 const LEAST_BUTTON_PX = 4;
@@ -34,8 +34,6 @@ export class Launcher {
     this.#label,
     element("kbd", { dir: "ltr", "aria-hidden": "true" }, /Mac|iP/.test(navigator.platform) ? "⌘K" : "Ctrl K"),
   );
-  /** As a popover it is in the top layer, which no transform of the page moves. */
-  readonly element = element("div", { class: "corner", popover: "manual" }, this.#button);
   readonly #openers = new Map<Element, IntersectionObserverEntry>();
   /** It sees what a drawer or a folded menu clips. With the margin, a button that has scrolled away still counts. */
   readonly #observer = new IntersectionObserver(
@@ -47,6 +45,7 @@ export class Launcher {
   );
 
   constructor(open: () => void, signal: AbortSignal) {
+    layoutFrame.append(this.#button);
     this.#button.addEventListener("click", open);
     onScreenChange(() => this.#place(), signal);
     signal.addEventListener("abort", () => this.#observer.disconnect());
@@ -54,7 +53,7 @@ export class Launcher {
 
   update(translator: DialogTranslator, isWanted: boolean): void {
     setText(this.#label, translator.text("search"));
-    if (!this.element.matches(":popover-open")) this.element.showPopover();
+    if (!layoutFrame.matches(":popover-open")) layoutFrame.showPopover();
     this.#place();
     const openers = isWanted ? document.querySelectorAll(OPENER) : [];
     // An element that is observed anew is reported at once.
@@ -66,8 +65,8 @@ export class Launcher {
   }
 
   #place(): void {
-    fitToScreen(this.element);
+    fitToScreen(layoutFrame);
     // Where the whole width is in sight, the browser follows its own toolbars more smoothly than a script can.
-    this.#button.classList.toggle("follows", (visualViewport as VisualViewport).width + 1 < this.element.offsetWidth);
+    this.#button.classList.toggle("follows", (visualViewport as VisualViewport).width + 1 < layoutFrame.offsetWidth);
   }
 }

@@ -7,7 +7,7 @@ const TYPING_PAUSE_MS = 70;
 /** The last query's hits stay this long, so that the list does not blink at each key. */
 const STALE_HITS_MS = 400;
 /** Each further try waits this much longer, so that a slow search still gets through. */
-const TIMEOUT_MS = 5000;
+const TIMEOUT_MS = 8000;
 const RETRY_MS = { least: 1000, most: 15_000 };
 
 export interface ListedHit extends Hit {

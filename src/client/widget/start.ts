@@ -6,6 +6,7 @@ import { Launcher } from "./launcher.ts";
 import { listenForOpening } from "./opening.ts";
 import { ScriptTag } from "./script-tag.ts";
 import { STYLES } from "./settings.ts";
+import { layoutFrame } from "./viewport.ts";
 
 /** An animation may change the page at every frame. */
 const FOLLOW_PAUSE_MS = 100;
@@ -28,7 +29,7 @@ export function startWidget(backendFor: (tag: ScriptTag, signal: AbortSignal) =>
   const host = document.createElement("itsy-search");
   const dialog = new SearchDialog(host, backendFor(tag, signal), tag, signal);
   const launcher = new Launcher(open, signal);
-  const root = element("div", { class: "root" }, launcher.element, dialog.element);
+  const root = element("div", { class: "root" }, layoutFrame, dialog.element);
   const shadow = host.attachShadow({ mode: "open" });
   // A sheet that is made in script needs no leave from the site's content security policy.
   const sheet = new CSSStyleSheet();

@@ -1,12 +1,23 @@
 // A phone lays out a wide page, or one with no viewport tag, larger than its screen, and `position: fixed` goes by that
 // layout. So the button and the dialog go by the visual viewport, which is the part that the reader sees.
+import { element } from "./dom.ts";
 
 const FONT_PX = 16;
 
-/** Tells an element's styles where that part is. They give sizes in em, which this makes the same at any scale. */
+/** An unseen box that fills the layout viewport. As a popover it is in the top layer, which no transform moves. */
+export const layoutFrame = element("div", { class: "frame", popover: "manual" });
+
+/** In a wide right-to-left page, Chromium's `offsetLeft` does not start where fixed boxes do. */
+function screenLeft({ offsetLeft, pageLeft }: VisualViewport): number {
+  const isRightToLeft = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+  return isRightToLeft ? pageLeft - scrollX - layoutFrame.getBoundingClientRect().left : offsetLeft;
+}
+
+/** Tells an element's styles where the screen is. They give sizes in em, which this makes the same at any scale. */
 export function fitToScreen({ style }: HTMLElement): void {
-  const { offsetLeft, offsetTop, width, height, scale } = visualViewport as VisualViewport;
-  const lengths = { left: offsetLeft, top: offsetTop, width, height, font: FONT_PX / scale };
+  const screen = visualViewport as VisualViewport;
+  const { offsetTop, width, height, scale } = screen;
+  const lengths = { left: screenLeft(screen), top: offsetTop, width, height, font: FONT_PX / scale };
   for (const [name, length] of Object.entries(lengths)) style.setProperty(`--screen-${name}`, `${length}px`);
 }
 
