@@ -3,17 +3,25 @@ export {};
 
 const TYPING_PAUSE_MS = 70;
 const CRAWL_POLL_MS = 2000;
+/** Questions have a rate limit, so during a crawl the quote is renewed only with every so many polls. */
+const POLLS_PER_QUOTE = 5;
+/** A pointer that has moved this lately may be on its way to a link. */
+const POINTER_REST_MS = 1000;
+const FOCUSABLE = "a, summary, button, .answer";
 
 const form = document.querySelector("#search") as HTMLFormElement;
 const input = form.querySelector("input") as HTMLInputElement;
 const announcer = document.querySelector("#announcer") as HTMLElement;
 const results = (): HTMLElement => document.querySelector("#results") as HTMLElement;
+const all = (selector: string): HTMLElement[] => [...results().querySelectorAll<HTMLElement>(selector)];
+const parse = (markup: string): Document => new DOMParser().parseFromString(markup, "text/html");
 
 let request = new AbortController();
 let writing = new AbortController();
 let timer: number | undefined;
 /** Whether the history's current entry was made by typing, and so is replaced by more typing. */
 let isDraft = false;
+let pointedAt = Number.NEGATIVE_INFINITY;
 
 function formState(): string {
   const parameters = new URLSearchParams();
@@ -28,28 +36,54 @@ function callOff(): void {
   request = new AbortController();
 }
 
+/** It rejects with the server's own message, if there is one. */
+async function fetchResults(search: string, parameters: Record<string, boolean>): Promise<HTMLElement> {
+  const url = new URL(`results${search}`, form.action);
+  for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, String(value));
+  const response = await fetch(url, { signal: request.signal });
+  const page = parse(await response.text());
+  if (response.status === 401) location.reload();
+  const fresh = page.querySelector<HTMLElement>("#results");
+  if (!fresh) throw new Error(page.querySelector("[role=alert]")?.textContent ?? "");
+  return fresh;
+}
+
 /** Resolves with whether the results for this query string are now shown. */
 async function show(search: string, isTyping: boolean): Promise<boolean> {
   callOff();
   const { signal } = request;
-  const url = new URL(`results${search}`, form.action);
-  if (isTyping) url.searchParams.set("typing", "true");
   try {
-    const response = await fetch(url, { signal });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (response.status === 401) location.reload();
-    const fresh = page.querySelector<HTMLElement>("#results");
-    if (!fresh) throw new Error(page.querySelector("[role=alert]")?.textContent ?? "");
+    const fresh = await fetchResults(search, isTyping ? { typing: true } : {});
     writing.abort();
-    results().replaceWith(fresh);
-    document.title = fresh.dataset.title ?? "";
-    announce(newsIn(fresh));
+    replaceResults(fresh, null);
     followCrawl(isTyping);
     return true;
   } catch (error) {
     if (!signal.aborted) showProblem(error instanceof TypeError ? "" : (error as Error).message);
     return false;
   }
+}
+
+/** The focus stays on the same link, or else at the same place among the hits. A `box` that is given stays untouched. */
+function replaceResults(fresh: HTMLElement, box: Element | null): void {
+  const old = results();
+  const focused = old.contains(document.activeElement) ? (document.activeElement as HTMLElement) : null;
+  const place = placeOfFocus(all(".open"));
+  const slot = box && fresh.querySelector(".answer, .answer-offer");
+  if (box && slot) {
+    const nodes = [...fresh.children];
+    for (const child of [...old.children]) if (child !== box) child.remove();
+    box.before(...nodes.slice(0, nodes.indexOf(slot)));
+    box.after(...nodes.slice(nodes.indexOf(slot) + 1));
+    old.toggleAttribute("data-crawling", fresh.hasAttribute("data-crawling"));
+  } else old.replaceWith(fresh);
+  document.title = fresh.dataset.title ?? "";
+  announce(newsIn(results()));
+  if (!focused || focused.isConnected) return;
+  const nameOf = (element: Element): string =>
+    element.className + (element.getAttribute("href") ?? element.textContent);
+  const same = all(FOCUSABLE).find((element) => nameOf(element) === nameOf(focused));
+  (same ?? all(".open")[place] ?? all(".open")[0] ?? input).focus({ preventScroll: true });
 }
 
 function newsIn(element: Element): string {
@@ -60,23 +94,50 @@ function announce(text: string): void {
   if (announcer.textContent !== text) announcer.textContent = text;
 }
 
+/** The filters stay in sight, as they hold for the next try. */
 function showProblem(message: string): void {
   const problem = Object.assign(document.createElement("p"), {
     className: "problem",
-    textContent: message || "The search cannot be reached. Press Enter to try again.",
+    textContent: message || form.dataset.unreachable,
   });
-  results().replaceChildren(...results().querySelectorAll("input"), problem);
+  results().replaceChildren(...all("input, .toolbar"), problem);
   announce(problem.textContent ?? "");
 }
 
-/** While a crawl brings more pages the results are renewed, but never under a reader's pointer, focus or answer. */
-function followCrawl(isTyping: boolean): void {
+function isInUse(element: Element): boolean {
+  const selection = getSelection();
+  const hasSelection = selection?.isCollapsed === false && element.contains(selection.anchorNode);
+  return hasSelection || element.querySelector("[open]") !== null;
+}
+
+/** While a crawl brings more pages the results are renewed, though not while the reader is doing something in them. */
+function followCrawl(isTyping: boolean, polls = 1): void {
   if (results().dataset.crawling === undefined) return;
-  timer = setTimeout(() => {
-    if (document.hidden || results().querySelector(":focus, a:hover, [open], .answer")) followCrawl(isTyping);
-    else void show(location.search, isTyping);
+  const { signal } = request;
+  const mustWait = (): boolean =>
+    document.hidden || performance.now() - pointedAt < POINTER_REST_MS || all(".toolbar, .hits").some(isInUse);
+  const boxToKeep = (): Element | undefined =>
+    all(".answer").find((box) => box.matches("[aria-busy], [data-written]") || isInUse(box));
+  const renew = async (): Promise<void> => {
+    const wantsQuote = !boxToKeep() && (all(".answer").length === 0 || polls % POLLS_PER_QUOTE === 0);
+    let fresh = await fetchResults(location.search, { typing: isTyping, quote: wantsQuote });
+    // The last quote is from all the pages.
+    if (fresh.dataset.crawling === undefined && !wantsQuote && !boxToKeep())
+      fresh = await fetchResults(location.search, { typing: isTyping });
+    if (mustWait()) return;
+    replaceResults(fresh, boxToKeep() ?? (fresh.querySelector(".answer") ? null : all(".answer")[0]));
+  };
+  timer = setTimeout(async () => {
+    // After a failure the hits stay as they are, and the next poll tries again.
+    if (!mustWait()) await renew().catch(() => {});
+    if (!signal.aborted) followCrawl(isTyping, polls + 1);
   }, CRAWL_POLL_MS);
 }
+
+for (const name of ["pointermove", "pointerdown"])
+  document.addEventListener(name, ({ target }) => {
+    if (results().contains(target as Node)) pointedAt = performance.now();
+  });
 
 async function go(search: string, isTyping: boolean): Promise<boolean> {
   if (!(await show(search, isTyping))) return false;
@@ -107,7 +168,7 @@ form.addEventListener("submit", (event) => {
 });
 
 /** Each server-sent event's data. EventSource cannot POST. */
-async function* eventsOf({ body }: Response): AsyncGenerator<{ text?: string; html?: string }> {
+async function* eventsOf({ body }: Response): AsyncGenerator<{ draft?: string; html?: string; address?: string }> {
   const reader = (body as ReadableStream).pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
@@ -128,14 +189,15 @@ async function askModel(asking: HTMLFormElement): Promise<void> {
   problem.hidden = true;
   box.ariaBusy = "true";
   box.focus({ preventScroll: true });
-  announce("Writing an answer");
+  announce(box.querySelector(".writing h2")?.textContent ?? "");
   try {
     const response = await fetch(asking.action, { method: "POST", headers: { accept: "text/event-stream" }, signal });
     if (response.status === 401) location.reload();
-    for await (const { text = "", html } of eventsOf(response)) {
-      draft.append(text);
-      const fresh = html && new DOMParser().parseFromString(html, "text/html").querySelector<HTMLElement>(".answer");
+    for await (const event of eventsOf(response)) {
+      if (event.draft !== undefined) draft.replaceChildren(...parse(event.draft).body.childNodes);
+      const fresh = event.html && parse(event.html).querySelector<HTMLElement>(".answer");
       if (!fresh) continue;
+      if (event.address) history.replaceState(null, "", event.address);
       const hadFocus = document.activeElement === box;
       box.replaceWith(fresh);
       if (hadFocus) fresh.focus({ preventScroll: true });
@@ -156,10 +218,16 @@ document.addEventListener("submit", (event) => {
   void askModel(asking);
 });
 
-addEventListener("popstate", () => {
+/** On Back, the arrow keys go on from the link that was followed. */
+function focusFollowedLink(): void {
+  const links = all("a").filter((link) => link.getAttribute("href") === history.state?.followed);
+  (links.find((link) => link.className === history.state.kind) ?? links[0])?.focus({ preventScroll: true });
+}
+
+addEventListener("popstate", async () => {
   isDraft = false;
   syncInput();
-  void show(location.search, false);
+  if (await show(location.search, false)) focusFollowedLink();
 });
 
 /** Some browsers ignore `ping`, so the script sends it for all. */
@@ -173,6 +241,8 @@ document.addEventListener("click", async (event) => {
   reportClick(event);
   const target = event.target as Element;
   for (const menu of document.querySelectorAll<HTMLDetailsElement>(".menu[open]")) menu.open = menu.contains(target);
+  const followed = target.closest(".hit a, .answer a, .open");
+  if (followed) history.replaceState({ followed: followed.getAttribute("href"), kind: followed.className }, "");
   const link = target.closest<HTMLAnchorElement>("#results a:not(.hit a, .answer a, .open)");
   if (!link || link.href.split("?", 1)[0] !== form.action || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
@@ -182,22 +252,38 @@ document.addEventListener("click", async (event) => {
   syncInput();
   scrollTo(0, 0);
   if (isSuggestion) focusInput();
-  else (results().querySelector<HTMLElement>(".open") ?? input).focus({ preventScroll: true });
+  else (all(".open")[0] ?? input).focus({ preventScroll: true });
 });
 
-function move(links: HTMLElement[], step: number): void {
+function placeOfFocus(links: readonly HTMLElement[]): number {
   const focused = document.activeElement;
-  const index = links.findIndex((link) => link === focused || link.closest(".hit")?.contains(focused)) + step;
+  return links.findIndex((link) => link === focused || link.closest(".hit")?.contains(focused));
+}
+
+function move(links: readonly HTMLElement[], step: number): void {
+  const place = placeOfFocus(links);
+  const index = place < 0 ? Math.sign(step) - 1 : place + step;
   if (index < 0) focusInput();
-  else links[index]?.focus();
+  else links[Math.min(index, links.length - 1)]?.focus();
+}
+
+/** Through the hits, or the rows of images, and on to the next page. With no focus, it starts at the first in sight. */
+function moveVertically(step: number): void {
+  const links = all(".open, [rel=next]");
+  const grid = document.activeElement?.closest(".images");
+  const columns = grid ? getComputedStyle(grid).gridTemplateColumns.split(" ").length : 1;
+  const isStart = document.activeElement === document.body && (step > 0 || scrollY > 0);
+  const inSight = isStart && links.find((link) => link.getBoundingClientRect().top >= 0);
+  if (inSight) inSight.focus();
+  else move(links, step * columns);
 }
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const all = (selector: string): HTMLElement[] => [...results().querySelectorAll<HTMLElement>(selector)];
   const focused = document.activeElement;
   const [menu] = all(".menu[open] summary");
-  const step = { ArrowDown: 1, ArrowUp: -1, ArrowRight: 1, ArrowLeft: -1 }[event.key] ?? 0;
+  const forward = document.dir === "rtl" ? -1 : 1;
+  const step = { ArrowDown: 1, ArrowUp: -1, ArrowRight: forward, ArrowLeft: -forward }[event.key] ?? 0;
   const isVertical = event.key === "ArrowDown" || event.key === "ArrowUp";
   if (event.key === "Escape" && menu) {
     menu.click();
@@ -207,8 +293,8 @@ document.addEventListener("keydown", (event) => {
     input.select();
   } else if (isVertical && menu) {
     move([menu, ...all(".menu[open] a")], step);
-  } else if (isVertical && focused !== document.body) {
-    move(all(".open"), step);
+  } else if (isVertical && (focused !== document.body || all(".open").length > 0)) {
+    moveVertically(step);
   } else if (step !== 0 && !isVertical && focused?.closest(".suggestions, .images")) {
     move(all(focused.closest(".images") ? ".open" : ".suggestions a"), step);
   } else {
@@ -217,4 +303,5 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+focusFollowedLink();
 followCrawl(false);

@@ -18,6 +18,7 @@ import { type Page, readPage, type StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import type { CaptureReader } from "./captures.ts";
+import type { MarkdownPage } from "./markdown-page.ts";
 import { searchByMeaning } from "./meaning-search.ts";
 
 /** What is cheap enough to ask of a database again and again. */
@@ -110,6 +111,11 @@ export class Reader implements AnswerCorpus {
     if (!page || !blocks) return null;
     const { withLinks } = await import("./links/linked-blocks.ts");
     return { page, blocks: await withLinks(await this.#store(), page, blocks) };
+  }
+
+  /** A Markdown page as its author laid it out. Null for any other, and if only its stored text can be had. */
+  async markdown({ url, type }: Page): Promise<MarkdownPage | null> {
+    return type === "md" ? (await import("./markdown-page.ts")).readMarkdownPage(await this.#store(), url) : null;
   }
 
   async page(url: string): Promise<Page> {

@@ -7,9 +7,11 @@ import type { SessionStore } from "../storage/sessions.ts";
 import type { CrawlJobQueue } from "./jobs/crawl-queue.ts";
 import type { RefreshScheduler } from "./jobs/refresh-scheduler.ts";
 import type { ChildProcessJobRunner } from "./jobs/runner.ts";
+import { acceptedLanguages } from "./languages.ts";
 import type { SearchService } from "./searches.ts";
 import type { Settings } from "./settings.ts";
 import type { ViewContext } from "./views/layout.ts";
+import { wordingFor } from "./views/wording.ts";
 
 export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>;
 
@@ -53,7 +55,8 @@ function rootOf({ publicUrl }: Settings, request: FastifyRequest): string {
 }
 
 export function viewContextOf(settings: Settings, request: FastifyRequest): ViewContext {
-  return { settings, root: rootOf(settings, request), isSignedIn: request.searchKey !== undefined };
+  const wording = wordingFor(settings, acceptedLanguages(request));
+  return { settings, wording, root: rootOf(settings, request), isSignedIn: request.searchKey !== undefined };
 }
 
 /** The server's root as a whole URL. */

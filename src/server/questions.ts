@@ -55,12 +55,12 @@ export const EVENT_STREAM = "text/event-stream";
 const HEARTBEAT_MS = 15_000;
 
 /**
- * Sends the `quote` and `text` events that `work` tells of, then an `answer` event with its result.
+ * Sends the `quote` and `text` events that `work` tells of, or those that it sends itself, then an `answer` event with its result.
  * The stream opens with its first event, so that a refusal before then keeps its status.
  */
 export async function streamAnswer(
   reply: FastifyReply,
-  work: (progress: Progress) => Promise<object>,
+  work: (progress: Progress, send: (event: string, data: object) => void) => Promise<object>,
 ): Promise<FastifyReply> {
   let events: PassThrough | undefined;
   const write = (lines: string): void => {
@@ -74,7 +74,10 @@ export async function streamAnswer(
   const send = (name: string, data: object): void => write(`event: ${name}\ndata: ${JSON.stringify(data)}`);
   const heartbeat = setInterval(write, HEARTBEAT_MS, ":");
   try {
-    send("answer", await work({ onQuote: (quote) => send("quote", quote), onText: (text) => send("text", { text }) }));
+    send(
+      "answer",
+      await work({ onQuote: (quote) => send("quote", quote), onText: (text) => send("text", { text }) }, send),
+    );
   } catch (error) {
     // Once it is open, a stream that ends with no `answer` is how a client learns of a failure.
     if (events === undefined) throw error;

@@ -5,24 +5,12 @@ import { SearchLogWriter } from "../reports/analytics/log-writer.ts";
 import { type Intent, SearchAnalyticsRecorder, type SearchFigures } from "../reports/analytics/recorder.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 import { searchLogPath } from "../storage/sqlite/search-log.ts";
+import { acceptedLanguages, varyByLanguage } from "./languages.ts";
 import type { Settings } from "./settings.ts";
 
-/** The most wanted first. What is no language tag is passed over, as a visitor cannot mend their browser's header. */
-function acceptedLanguages(header: string | undefined): string[] {
-  if (header === undefined) return [];
-  const ranges = header.matchAll(/(?:^|,)\s*([a-z]{2,3}(?:-[a-z\d]{1,8})*)\s*(?:;\s*q=([\d.]+)\s*)?(?=,|$)/gi);
-  const wanted = Array.from(ranges, ([, tag, quality = "1"]) => ({ tag, quality: Number(quality) }));
-  return wanted
-    .filter(({ quality }) => quality > 0)
-    .sort((a, b) => b.quality - a.quality)
-    .map(({ tag }) => tag);
-}
-
 function withLanguages(reply: FastifyReply, options: SearchOptions): SearchOptions {
-  const varies = reply.getHeader("vary");
-  reply.header("vary", varies === undefined ? "Accept-Language" : `${[varies].flat().join(", ")}, Accept-Language`);
-  const preferLanguage = options.preferLanguage || acceptedLanguages(reply.request.headers["accept-language"]);
-  return { ...options, preferLanguage };
+  varyByLanguage(reply);
+  return { ...options, preferLanguage: options.preferLanguage || acceptedLanguages(reply.request) };
 }
 
 /** Visitors' searches, each of which is noted for the owner. */
@@ -45,14 +33,15 @@ export class SearchService {
     this.#recorder = analytics ? new SearchAnalyticsRecorder((search) => this.#log.add(search)) : null;
   }
 
-  /** `id` is for reporting a click, if searches are recorded. */
+  /** `id` is for reporting a click, if searches are recorded. Not even a facet's count looks beyond the query `scope`. */
   async run(
     reply: FastifyReply,
     intent: Intent,
     query: string,
     options: SearchOptions,
+    scope = "",
   ): Promise<{ result: SearchResult; id: string | undefined }> {
-    const result = await this.#engine.search(query, withLanguages(reply, options));
+    const result = await this.#engine.reader.within(scope).search(query, withLanguages(reply, options));
     const urls = result.hits.map(({ url }) => url);
     return { result, id: this.#record(reply.request, intent, result, urls) };
   }

@@ -9,7 +9,7 @@ import { searchLogPath } from "../storage/sqlite/search-log.ts";
 import { sessionsPath } from "../storage/sqlite/session-store.ts";
 import type { Store } from "../storage/store.ts";
 import { isWebUrl, normalizeUrl, recordKey } from "../url/normalize.ts";
-import { Folder, FolderUrls } from "./folder/folder.ts";
+import { Folder, FolderUrls, linkResolver } from "./folder/folder.ts";
 import { type BytePath, inRealFolder, isFolder, onDisk, realPathOf, toBytePath, toText } from "./folder/paths.ts";
 import { secretInFile } from "./folder/secrets.ts";
 import { storedOptions } from "./remembered-options.ts";
@@ -112,6 +112,15 @@ async function takesSecretsAt(store: Store, path: BytePath): Promise<boolean> {
     if (source.kind !== "folder" || !secrets || !existsSync(source.seed)) return false;
     return new Folder(source.seed, baseUrl).relative(path) !== null;
   });
+}
+
+/** Leads the links of the file at `url` to the files that they mean, as its folder's import does. */
+export async function linkResolverAt(store: Store, url: string): Promise<(link: string) => string> {
+  const folder = (await store.sources.list())
+    .filter(({ kind, seed }) => kind === "folder" && existsSync(seed))
+    .map((source) => new Folder(source.seed, storedOptions(source).baseUrl))
+    .find(({ addresses, soleName }) => soleName === null && addresses.pathOf(url) !== null);
+  return folder ? linkResolver(folder) : (link) => link;
 }
 
 /** The URLs that folders give to the file or folder that `typed` names, as a path or a `file:` URL. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { expectAccessible, expectText, newTab, openAndAwaitFocus } from "../support/browser.ts";
 import { serveSite, startServer } from "../support/server.ts";
-import { manyPages, page, typed } from "../support/site.ts";
+import { filler, manyPages, page, typed } from "../support/site.ts";
 
 const dated = (day) => `<meta property="article:published_time" content="${day}">`;
 const SITE = {
@@ -84,4 +84,76 @@ test("every state of the page is accessible, in any owner's colour", async () =>
   await tab.keyboard.type("te");
   await tab.locator("summary", { hasText: "Language" }).click();
   await expectAccessible(tab);
+});
+
+const focused = (tab) => tab.evaluate("document.activeElement.textContent");
+
+test("the arrow keys work on arrival, after Enter, and after Back, where they go on from the hit that was opened", async () => {
+  const { url } = await serveSite(SITE);
+  const tab = await newTab();
+  await tab.goto(`${url}/?q=shared`);
+  const titles = await tab.locator(".open").allTextContents();
+  for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await tab.keyboard.press(key);
+  await tab.waitForURL(({ search }) => search === "");
+  await tab.goBack();
+  await expectText(tab, ".open:focus", titles[1]);
+  await tab.keyboard.press("ArrowDown");
+  expect(await focused(tab)).toBe(titles[2]);
+
+  for (let i = 0; i < 8; i++) await tab.keyboard.press("ArrowDown");
+  expect(await focused(tab)).toBe("Next");
+  await tab.keyboard.press("Enter");
+  await expectText(tab, ".pager", "Page 2");
+  await tab.goBack();
+  await expectText(tab, ".pager", "Page 1");
+  await expectText(tab, ".open:focus", titles[1]);
+
+  // The reader is among the old hits before the new ones arrive.
+  const held = new Promise((resolve) => tab.route(/results\?q=milk$/, resolve));
+  await tab.getByRole("searchbox").evaluate((input) => (input.value = "milk"));
+  for (const key of ["/", "Enter", "ArrowDown"]) await tab.keyboard.press(key);
+  await (await held).continue();
+  await expectText(tab, ".open:focus", "Assam");
+});
+
+test("a chosen filter keeps its siblings, stays in sight when the box is cleared, and dates are offered if there are any", async () => {
+  const { url } = await serveSite({ ...SITE, "/tea": '<html lang="en-GB"><title>Builders</title><p>Strong tea.</p>' });
+  const tab = await newTab();
+  const menus = () => tab.locator(".filters summary").allTextContents();
+  await tab.goto(`${url}/?q=shared`);
+  expect(await menus()).toEqual([]);
+  await tab.goto(`${url}/?q=tea&language=ar`);
+  expect(await menus()).toEqual(["Language: Arabic"]);
+  await tab.locator(".menu summary").click();
+  await tab.getByRole("link", { name: "English 3", exact: true }).click();
+  await expectText(tab, ".summary", "3 results");
+  expect(await menus()).toEqual(["Language: English", "Date", "Best first"]);
+
+  await tab.getByRole("searchbox").fill("");
+  await expectText(tab, ".state", "Type a few words");
+  await expectAccessible(tab);
+  await tab.getByRole("link", { name: "Remove the filter English" }).click();
+  await tab.waitForURL(`${url}/`);
+
+  // A link's own filter is no choice of a menu, so no menu offers what lies outside it.
+  await tab.goto(`${url}/?q=tea&filter=lang:ar`);
+  expect(await menus()).toEqual([]);
+  await tab.goto(`${url}/?q=tea&source=none`);
+  await tab.getByRole("link", { name: "Remove the filter none" }).click();
+  await expectText(tab, ".summary", "4 results");
+});
+
+test("an image hit opens with its picture in sight", async () => {
+  const prose = (seed) => Array.from({ length: 40 }, (_, i) => `<p>${filler(seed + i, 60)}</p>`).join("");
+  const picture = (name) => `<img src="/leaf.svg?${name}" alt="${name}" width="300" height="200">`;
+  const long = `${prose(0)}<h2 id="pots">Pots</h2>${picture("kyusu")}${prose(100)}<p>A bowl, with its well-made lid:</p>${picture("gaiwan")}${prose(200)}`;
+  const { url } = await serveSite({ ...SITE, "/long": page("Long", long) });
+  const tab = await newTab();
+  for (const name of ["kyusu", "gaiwan"]) {
+    await tab.goto(`${url}/?q=${name}&tab=images`);
+    await tab.locator(".images .open").click();
+    const isInSight = (image) =>
+      image.getBoundingClientRect().top > 0 && image.getBoundingClientRect().top < innerHeight;
+    await expect.poll(() => tab.getByAltText(name).evaluate(isInSight), { timeout: 20_000 }).toBe(true);
+  }
 });

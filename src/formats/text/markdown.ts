@@ -15,7 +15,7 @@ const RAW_TEXT_TAG = /^<\/?(?:title|textarea|style|xmp|iframe|noembed|noframes|s
 
 const markdown = new MarkdownIt({ html: true, linkify: true });
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-// The HTML is never displayed, and `linkTarget` checks each link later.
+// Whoever uses the HTML checks each link.
 markdown.validateLink = () => true;
 // A footnote, `[^1]: Text`, would pass for a link's definition. Past its label it is read as a paragraph.
 markdown.block.ruler.before("reference", "footnote", (state, line) => {
@@ -47,6 +47,11 @@ export function readMarkdown(file: DocumentFile): ReaderResult {
     images,
     links,
   };
+}
+
+/** The file as HTML, for a reader. It has the anchors that hits link to, and is not safe to show as it is. */
+export function markdownToHtml(file: DocumentFile): string {
+  return render(splitFrontMatter(decodeText(file)).content);
 }
 
 function render(source: string): string {

@@ -1,14 +1,24 @@
-import { counted } from "../../base/format.ts";
 import type { Hit } from "../../search/types.ts";
 import { type Html, type HtmlContent, html, queryString } from "./html.ts";
-import { copyLink, originalLink, pageLink, readable, type ViewContext } from "./layout.ts";
-import { languageName } from "./toolbar.ts";
+import type { ViewContext } from "./layout.ts";
+import { copyLink, originalLink, pageLink, readable } from "./links.ts";
+import { ownNameOf } from "./wording.ts";
+
+type Section = NonNullable<Hit["section"]>;
 
 const MAX_COPIES_SHOWN = 20;
-const DAY = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeZone: "UTC" });
+const RIGHT_TO_LEFT_LANGUAGE = /^(?:ar|ckb|dv|fa|he|ps|sd|ug|ur|yi)\b/;
+const RIGHT_TO_LEFT_LETTER = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Thaana}]/u;
 
-export function dayOf(iso: string): Html {
-  return html`<time datetime="${iso}">${DAY.format(new Date(iso))}</time>`;
+/** A browser goes by the first letter, which in a technical text is often that of a Latin name. */
+export function directionOf(text: string, language: string): "rtl" | "auto" {
+  return RIGHT_TO_LEFT_LANGUAGE.test(language) && RIGHT_TO_LEFT_LETTER.test(text) ? "rtl" : "auto";
+}
+
+/** What follows a title. The engine names a PDF's page in English, so that is said again in the reader's language. */
+export function sectionLabel({ wording }: ViewContext, type: string, { title, url }: Section): Html {
+  const page = type === "pdf" ? /#page=(\d+)$/.exec(url)?.[1] : undefined;
+  return html` <span class="section">${page === undefined ? title : wording.say("page-number", { number: Number(page) })}</span>`;
 }
 
 /** `searchId` is set if clicks are to be reported. */
@@ -24,49 +34,64 @@ export function hitList(
       html` ping="${viewContext.root}api/click${queryString({ id: searchId, hit: String(i) })}"`;
     return (areImages ? imageHit : pageHit)(viewContext, hit, ping);
   });
-  return html`<ol class="${areImages ? "images" : "hits"}" aria-label="Results">${items}</ol>`;
+  return html`<ol class="${areImages ? "images" : "hits"}" aria-label="${viewContext.wording.text("results")}">${items}</ol>`;
 }
 
 function pageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
-  const { url, title, section, language, type, date, missing, matched } = hit;
+  const { url, title, section, language, type, snippet } = hit;
   const moreSections = hit.moreSections.map(
     (other) => html`<li><a href="${pageLink(viewContext, other.url, type)}"${ping}>${other.title}</a></li>`,
   );
-  return html`<li class="hit"><div dir="auto" lang="${language}">
-<h2><a class="open" href="${pageLink(viewContext, section?.url ?? url, type)}"${ping}>${title}${section && html` <span class="section">${section.title}</span>`}</a></h2>
+  return html`<li class="hit"><div dir="${directionOf(title, language)}" lang="${language}">
+<h2><a class="open" href="${pageLink(viewContext, section?.url ?? url, type)}"${ping}>${title}${section && sectionLabel(viewContext, type, section)}</a></h2>
 <p class="path"><a dir="ltr" href="${pageLink(viewContext, url, type)}"${ping}>${readable(url)}</a></p>
-${hit.snippet && html`<p class="snippet" dir="auto">${marked(hit)}</p>`}
+${snippet && html`<p class="snippet" dir="${directionOf(snippet, language)}">${marked(hit)}</p>`}
 ${moreSections.length > 0 && html`<ul class="sections" dir="auto">${moreSections}</ul>`}
-<div class="notes" lang="en">
+${notesOf(viewContext, hit, ping)}</div></li>`;
+}
+
+/** They line up with their hit, and each reads in the direction of the reader's language. */
+function notesOf(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
+  const { wording } = viewContext;
+  const { url, title, type, date, missing, matched } = hit;
+  const words = missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `);
+  return html`<div class="notes" lang="${wording.language}">
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
-${date && dayOf(date)}
-${matched !== "words" && missing.length > 0 && html`<span>Near in meaning</span>`}
-${matched === "words" && missing.length > 0 && html`<span dir="ltr">Missing: ${missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `)}</span>`}
-<a href="${copyLink(viewContext, url)}">Stored copy<span class="unseen"> of ${title}</span></a>
+${date && wording.day(date)}
+${missing.length > 0 && html`<span dir="${wording.direction}">${matched === "words" ? wording.say("missing", { words }) : wording.say("near-in-meaning")}</span>`}
+<a href="${copyLink(viewContext, url)}" aria-label="${wording.text("stored-copy-of", { title })}">${wording.say("stored-copy")}</a>
 ${hit.variants.length > 0 ? variantsOf(viewContext, hit, ping) : hit.copies.length > 0 && copiesOf(viewContext, hit)}
-</div></div></li>`;
+</div>`;
 }
 
 /** A language goes by its own name, which its readers know. */
 function variantsOf(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
-  const links = hit.variants.slice(0, MAX_COPIES_SHOWN).map(({ url, language, version }) => {
-    const label = language === hit.language ? version || "current" : languageName(language, language);
-    return html` <a href="${pageLink(viewContext, url)}" lang="${language}"${ping}><bdi>${label}</bdi></a>`;
+  const { wording } = viewContext;
+  const variants = hit.variants.slice(0, MAX_COPIES_SHOWN).map(({ url, language, version }) => {
+    const label =
+      language === hit.language
+        ? html`<bdi>${version || wording.say("current-version")}</bdi>`
+        : html`<bdi lang="${language}">${ownNameOf(language)}</bdi>`;
+    return html`<a href="${pageLink(viewContext, url)}"${ping}>${label}</a> `;
   });
-  return html`<span class="variants" dir="ltr">Also in:${links}</span>`;
+  return html`<span class="variants" dir="${wording.direction}">${wording.say("also-in", { variants })}</span>`;
 }
 
 function copiesOf(viewContext: ViewContext, { copies }: Hit): Html {
+  const { wording } = viewContext;
   const links = copies
     .slice(0, MAX_COPIES_SHOWN)
     .map((url) => html`<li><a href="${pageLink(viewContext, url)}">${readable(url)}</a></li>`);
-  return html`<details dir="ltr"><summary>${counted(copies.length, "copy", "copies")}</summary><ul>${links}</ul></details>`;
+  return html`<details dir="${wording.direction}"><summary>${wording.say("copy-count", { count: copies.length })}</summary><ul dir="ltr">${links}</ul></details>`;
 }
 
 function imageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
-  return html`<li lang="${hit.language}"><a class="open" href="${pageLink(viewContext, hit.pageUrl ?? "", hit.type)}"${ping}>
-<img src="${originalLink(viewContext, hit.url)}" alt="" loading="lazy">
-<span class="snippet" dir="auto">${marked(hit)}</span><span class="path" dir="auto">${hit.title}</span></a></li>`;
+  const { url, pageUrl = "", section, title, snippet, language } = hit;
+  // A folder's picture that no page shows is its own page, whose title is only its name again.
+  const place = pageUrl === url ? readable(url).split("/").slice(-2).join("/") : title;
+  return html`<li lang="${language}"><a class="open" href="${pageLink(viewContext, section?.url ?? pageUrl, hit.type)}"${ping}>
+<img src="${originalLink(viewContext, url)}" alt="" loading="lazy">
+<span class="snippet" dir="${directionOf(snippet, language)}">${marked(hit)}</span><span class="path" dir="${directionOf(place, language)}">${place}</span></a></li>`;
 }
 
 function marked({ snippet, highlights }: Hit): HtmlContent {

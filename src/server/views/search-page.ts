@@ -1,11 +1,12 @@
 import { isQuestion } from "../../answer/question.ts";
-import { counted, milliseconds } from "../../base/format.ts";
+import { MAX_HITS } from "../../search/request.ts";
 import type { SearchResult } from "../../search/types.ts";
 import { type AnswerOutcome, answerBox, answerOffer } from "./answer-box.ts";
+import { emptyIndex, noHits, refused, welcome } from "./empty-states.ts";
 import { hitList } from "./hits.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
-import { LENS, layout, sentence, titleOf, type ViewContext } from "./layout.ts";
-import { isFiltered, linkTo, NO_FILTERS, pageSizeOf, type SearchState } from "./search-state.ts";
+import { LENS, layout, titleOf, type ViewContext } from "./layout.ts";
+import { linkTo, pageSizeOf, type SearchState } from "./search-state.ts";
 import { toolbar } from "./toolbar.ts";
 
 export interface SearchView {
@@ -22,21 +23,13 @@ export interface SearchView {
   outcome?: AnswerOutcome;
 }
 
-const TIPS = [
-  ['"exact phrase"', "These words, in this order"],
-  ["-word", "Without this word"],
-  ["one OR other", "Either word"],
-  ["start*", "Any word that starts so"],
-  ["intitle:word", "In the title"],
-  ["after:2025", "From that year on"],
-];
-
 export function searchPage(viewContext: ViewContext, view: SearchView): Html {
-  const { root, settings } = viewContext;
+  const { root, settings, wording } = viewContext;
+  const label = wording.text("search");
   const { q } = view.state;
-  const main = html`<form id="search" class="search" role="search" action="${root}">
-<input type="search" name="q" value="${q}" dir="auto" aria-label="Search" placeholder="Search" autocomplete="off" autocapitalize="off" spellcheck="false" aria-keyshortcuts="/"${q === "" && html` autofocus`}>
-<button aria-label="Search">${LENS}</button>
+  const main = html`<form id="search" class="search" role="search" action="${root}" data-unreachable="${wording.text("search-unreachable")} ${wording.text("press-enter-to-retry")}">
+<input type="search" name="q" value="${q}" dir="auto" aria-label="${label}" placeholder="${label}" autocomplete="off" autocapitalize="off" spellcheck="false" aria-keyshortcuts="/"${q === "" && html` autofocus`}>
+<button aria-label="${label}">${LENS}</button>
 </form>
 <p id="announcer" class="unseen" role="status"></p>
 ${results(viewContext, view)}`;
@@ -44,13 +37,14 @@ ${results(viewContext, view)}`;
     title: q.trim(),
     isHome: true,
     head: html`<script type="module" src="${root}assets/page.js"></script>`,
-    navigation: settings.adminToken !== null && html`<a class="quiet" href="${root}admin">Admin</a>`,
+    navigation: settings.adminToken !== null && html`<a class="quiet" href="${root}admin">${wording.say("admin")}</a>`,
     main,
   });
 }
 
 /** All of the page that changes with the query. The page's script asks for this alone. */
 export function results(viewContext: ViewContext, view: SearchView): Html {
+  const { wording } = viewContext;
   const { state, pages, isCrawling, suggestions } = view;
   const { q, page: _page, correct: _correct, ...kept } = state;
   const suggestionLinks = suggestions?.map(
@@ -58,8 +52,8 @@ export function results(viewContext: ViewContext, view: SearchView): Html {
   );
   return html`<div id="results" data-title="${titleOf(viewContext, q.trim())}"${isCrawling && html` data-crawling`}>
 ${Object.entries(kept).map(([name, value]) => value && html`<input type="hidden" form="search" name="${name}" value="${value}">`)}
-${suggestions && html`<div class="suggestions"${suggestions.length > 0 && html` role="group" aria-label="Suggestions"`}>${suggestionLinks}</div>`}
-${isCrawling && pages > 0 && html`<p class="banner"><span class="pulse"></span>A crawl is under way, with ${counted(pages, "page")} so far.</p>`}
+${suggestions && html`<div class="suggestions"${suggestions.length > 0 && html` role="group" aria-label="${wording.text("suggestions")}"`}>${suggestionLinks}</div>`}
+${isCrawling && pages > 0 && html`<p class="banner"><span class="pulse"></span>${wording.say("crawling", { count: pages })}</p>`}
 ${body(viewContext, view)}
 </div>`;
 }
@@ -69,27 +63,25 @@ export function hasAnswerBox({ state: { q, tab, page = 1 }, result }: SearchView
 }
 
 function body(viewContext: ViewContext, view: SearchView): HtmlContent {
-  const { state, result, refusal, pages } = view;
-  if (refusal !== undefined) return stateOf("That search was refused", html`<p>${sentence(refusal)}</p>`);
-  if (pages === 0 && !result?.total) return emptyIndex(viewContext, view);
-  if (result === null) return welcome(pages);
+  const { wording } = viewContext;
+  const { state, result, refusal, pages, isCrawling } = view;
+  const bare = (content: Html): HtmlContent => [toolbar(viewContext, state, null), content];
+  if (refusal !== undefined) return bare(refused(viewContext, refusal));
+  if (pages === 0 && !result?.total) return bare(emptyIndex(viewContext, state, isCrawling));
+  if (result === null) return bare(welcome(viewContext, pages));
   const size = pageSizeOf(state);
   const hits = result.hits.slice(0, size);
+  const notes = [
+    spelling(viewContext, state, result),
+    exclusions(viewContext, result),
+    result.notice && html`<p class="spelling excluded">${wording.say("words-alone")}</p>`,
+  ];
   if (hits.length === 0)
-    return [
-      toolbar(viewContext, state, result),
-      spelling(viewContext, state, result),
-      exclusions(result),
-      noticeOf(result),
-      noHits(viewContext, view, result),
-    ];
-  const count = `${result.totalIsExact ? counted(result.total, state.tab ? "image" : "result") : `${counted(result.total, "result")} or more`}`;
+    return [toolbar(viewContext, state, result), notes, noHits(viewContext, state, result.total, isCrawling)];
   return [
     toolbar(viewContext, state, result),
-    html`<p class="summary"><span data-announce>${count}</span> in ${milliseconds(result.tookMs)}</p>`,
-    spelling(viewContext, state, result),
-    exclusions(result),
-    noticeOf(result),
+    summary(viewContext, state, result),
+    notes,
     hasAnswerBox(view) &&
       (view.outcome ? answerBox(viewContext, state, view.outcome) : answerOffer(viewContext, state)),
     hitList(viewContext, hits, view.searchId, state.tab === "images"),
@@ -97,65 +89,43 @@ function body(viewContext: ViewContext, view: SearchView): HtmlContent {
   ];
 }
 
-function stateOf(heading: HtmlContent, text: HtmlContent): Html {
-  return html`<section class="state"><h2 data-announce>${heading}</h2>${text}</section>`;
-}
-
-function welcome(pages: number): Html {
-  const tips = TIPS.map(([example, meaning]) => html`<div><dt><code>${example}</code></dt><dd>${meaning}</dd></div>`);
-  return stateOf(
-    `Search ${counted(pages, "page")}`,
-    html`<p>Type a few words, a name or a question. To be more exact:</p><dl class="tips">${tips}</dl>`,
-  );
-}
-
-function emptyIndex(viewContext: ViewContext, { state, isCrawling }: SearchView): Html {
-  if (isCrawling)
-    return stateOf(
-      html`<span class="pulse"></span>Reading the first pages`,
-      html`<p>A crawl is under way, and pages can be found as they come in. <a href="${linkTo(viewContext, state, {})}">Look again</a></p>`,
-    );
-  const admin =
-    viewContext.settings.adminToken !== null && html`, or in <a href="${viewContext.root}admin">the owner’s view</a>`;
-  return stateOf(
-    "Nothing is indexed yet",
-    html`<p>If this is your server, add a site with <code>itsy crawl https://example.com/</code>${admin}.</p><p>If a crawl ended empty, <code>itsy status</code> says why.</p>`,
-  );
-}
-
-function noHits(viewContext: ViewContext, { state, isCrawling }: SearchView, { total }: SearchResult): Html {
-  const link = (changes: Partial<SearchState>, label: string): Html =>
-    html`<li><a href="${linkTo(viewContext, state, changes)}">${label}</a></li>`;
-  if (total > 0 && state.page) return stateOf("No more results", html`<ul>${link({}, "Back to the first page")}</ul>`);
-  return stateOf(
-    html`No ${state.tab ? "images" : "results"}${state.q && html` for “<bdi>${state.q}</bdi>”`}`,
-    html`<ul>${isCrawling && link({}, "Look again, as more pages are on their way")}${isFiltered(state) && link(NO_FILTERS, "Search without the filters")}${state.tab && link({ tab: undefined }, "Search the pages")}
-<li>Try other words, or fewer.</li><li>Type the start of a word with a star, as in <code>config*</code>.</li></ul>`,
-  );
+function summary(
+  { wording }: ViewContext,
+  state: SearchState,
+  { hits, total, totalIsExact, tookMs }: SearchResult,
+): Html {
+  const size = pageSizeOf(state);
+  const seen = ((state.page ?? 1) - 1) * size + hits.length;
+  // The total counts copies too. On the last page the number of hits that they fold into is known.
+  const isAllSeen = totalIsExact && hits.length <= size && seen < MAX_HITS;
+  const count = wording.say(state.tab ? "image-count" : "result-count", { count: isAllSeen ? seen : total });
+  const results = html`<span data-announce>${totalIsExact ? count : wording.say("or-more", { results: count })}</span>`;
+  return html`<p class="summary">${wording.say("found-in", { results, time: Number(tookMs.toFixed(tookMs < 10 ? 1 : 0)) })}</p>`;
 }
 
 function spelling(viewContext: ViewContext, state: SearchState, { correction, corrected }: SearchResult): HtmlContent {
   if (correction === null) return null;
-  const better = html`<a dir="auto" href="${linkTo(viewContext, state, { q: correction, correct: undefined })}">${correction}</a>`;
-  if (!corrected) return html`<p class="spelling" data-announce>Did you mean ${better}?</p>`;
-  return html`<p class="spelling"><span data-announce>Showing results for ${better}.</span> <small>Search instead for <a dir="auto" href="${linkTo(viewContext, state, { correct: "false" })}">${state.q}</a></small></p>`;
+  const { wording } = viewContext;
+  const query = html`<a dir="auto" href="${linkTo(viewContext, state, { q: correction, correct: undefined })}">${correction}</a>`;
+  if (!corrected) return html`<p class="spelling" data-announce>${wording.say("did-you-mean", { query })}</p>`;
+  const typed = html`<a dir="auto" href="${linkTo(viewContext, state, { correct: "false" })}">${state.q}</a>`;
+  return html`<p class="spelling"><span data-announce>${wording.say("showing-results-for", { query })}</span> <small>${wording.say("search-instead-for", { query: typed })}</small></p>`;
 }
 
-function exclusions({ excluded }: SearchResult): HtmlContent {
-  const words = excluded.map((word, i) => html`${i > 0 && ", "}“<bdi>${word}</bdi>”`);
-  return words.length > 0 && html`<p class="spelling excluded" data-announce>Leaving out pages with ${words}.</p>`;
-}
-
-function noticeOf({ notice }: SearchResult): HtmlContent {
-  return notice && html`<p class="spelling excluded">Note: ${notice}.</p>`;
+function exclusions({ wording }: ViewContext, { excluded }: SearchResult): HtmlContent {
+  const words = excluded.map((word, i) => html`${i > 0 && ", "}<bdi>${word}</bdi>`);
+  return (
+    words.length > 0 && html`<p class="spelling excluded" data-announce>${wording.say("leaving-out", { words })}</p>`
+  );
 }
 
 function pager(viewContext: ViewContext, state: SearchState, hasNext: boolean): HtmlContent {
+  const { wording } = viewContext;
   const { page = 1 } = state;
-  const link = (to: number, rel: string, label: string): Html =>
+  const link = (to: number, rel: string, label: HtmlContent): Html =>
     html`<a class="chip" rel="${rel}" href="${linkTo(viewContext, state, { page: to })}">${label}</a>`;
   return (
     (page > 1 || hasNext) &&
-    html`<nav class="pager" aria-label="Pages of results">${page > 1 && link(page - 1, "prev", "Previous")}<span>Page ${page}</span>${hasNext && link(page + 1, "next", "Next")}</nav>`
+    html`<nav class="pager" aria-label="${wording.text("pages-of-results")}">${page > 1 && link(page - 1, "prev", wording.say("previous"))}<span>${wording.say("page-number", { number: page })}</span>${hasNext && link(page + 1, "next", wording.say("next"))}</nav>`
   );
 }

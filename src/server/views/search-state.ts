@@ -48,19 +48,27 @@ export function linkTo({ root }: ViewContext, state: SearchState, changes: Parti
   return root + queryString({ ...state, ...changes, page: changes.page === 1 ? undefined : changes.page });
 }
 
-/** It asks for one hit more than is shown, to learn whether there is a next page. */
-export function optionsOf(state: SearchState): SearchOptions {
-  const { source, site, type, language, past, filter, page = 1 } = state;
+/** What the menus have chosen, as a query. The state's own `filter` came with a link, and is no choice of theirs. */
+function choicesOf({ source, site, type, language, past }: SearchState): string {
   const since = past && new Date(Date.now() - AGES_IN_DAYS[past] * 86_400_000).toISOString().slice(0, 10);
-  const conditions = Object.entries({ source, site, filetype: type, lang: language, after: since }).flatMap(
-    ([name, value]) => (value ? `${name}:"${value}"` : []),
-  );
+  return Object.entries({ source, site, filetype: type, lang: language, after: since })
+    .flatMap(([name, value]) => (value ? `${name}:"${value}"` : []))
+    .join(" ");
+}
+
+/** All that narrows the search. */
+export function filterOf(state: SearchState): string {
+  return `${choicesOf(state)} ${state.filter ?? ""}`.trim();
+}
+
+/** For a search within the state's `filter`. It asks for one hit more than is shown, to learn of a next page. */
+export function optionsOf(state: SearchState): SearchOptions {
   const size = pageSizeOf(state);
-  const offset = (page - 1) * size;
+  const offset = ((state.page ?? 1) - 1) * size;
   return {
     offset,
     limit: offset + size < MAX_HITS ? size + 1 : size,
-    filter: [...conditions, filter ?? ""].join(" "),
+    filter: choicesOf(state),
     sort: state.sort,
     preferLanguage: state["prefer-language"],
     images: state.tab === "images",

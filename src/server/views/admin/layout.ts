@@ -1,5 +1,6 @@
 import { type Html, type HtmlContent, html } from "../html.ts";
-import { layout, sentence, type ViewContext } from "../layout.ts";
+import { layout, type ViewContext } from "../layout.ts";
+import { sentence, wordingFor } from "../wording.ts";
 
 /** What is said after a form has been acted on. A link can choose among these, and cannot bring text of its own. */
 export const DONE = {
@@ -23,7 +24,9 @@ export function adminLayout(viewContext: AdminContext, tab: keyof typeof TABS, m
   const tabs = Object.entries(TABS).map(
     ([name, path]) => html`<a href="${root}${path}"${name === tab && html` aria-current="page"`}>${name}</a>`,
   );
-  return layout(viewContext, {
+  // The owner's view is in English alone.
+  const inEnglish = { ...viewContext, wording: wordingFor(viewContext.settings, []) };
+  return layout(inEnglish, {
     title: tab,
     isWide: true,
     head: html`<link rel="stylesheet" href="${root}assets/admin.css"><script type="module" src="${root}assets/admin.js"></script>`,

@@ -1,7 +1,8 @@
 import type { SiteHealth } from "../../../reports/status.ts";
 import type { Why } from "../../../reports/why.ts";
 import { type Html, type HtmlContent, html, queryString } from "../html.ts";
-import { copyLink, pageLink, readable, sentence } from "../layout.ts";
+import { copyLink, pageLink, readable } from "../links.ts";
+import { sentence } from "../wording.ts";
 import { type AdminContext, actionButton, adminLayout, card, table } from "./layout.ts";
 
 export const LIST_LENGTH = 50;

@@ -2,7 +2,7 @@ import { grouped, milliseconds, percent } from "../../../base/format.ts";
 import type { AnalyticsReport, ReportListName } from "../../../reports/analytics/report.ts";
 import type { Figures, QueryCount } from "../../../storage/sqlite/search-log.ts";
 import { type Html, html, queryString } from "../html.ts";
-import { pageLink, readable } from "../layout.ts";
+import { pageLink, readable } from "../links.ts";
 import { chart, type Series } from "./chart.ts";
 import { type AdminContext, adminLayout, card, figures, table } from "./layout.ts";
 

@@ -3,7 +3,8 @@ import { describeEmbedding } from "../../../ingest/progress.ts";
 import type { SourceStatus, Status } from "../../../reports/status.ts";
 import type { CrawlState } from "../../jobs/crawl-queue.ts";
 import { type Html, type HtmlContent, html, queryString } from "../html.ts";
-import { readable, sentence } from "../layout.ts";
+import { readable } from "../links.ts";
+import { sentence } from "../wording.ts";
 import { type AdminContext, actionButton, adminLayout, card, figures, table } from "./layout.ts";
 
 const MOMENT = new Intl.DateTimeFormat("en", {

@@ -1,0 +1,31 @@
+// Where the page's links lead, and how an address is shown.
+
+import { fileTypeOfName } from "../../formats/file-types.ts";
+import { isWebUrl } from "../../url/normalize.ts";
+import { unescaped } from "../../url/parts.ts";
+import { queryString } from "./html.ts";
+import type { ViewContext } from "./layout.ts";
+
+export function copyLink({ root }: ViewContext, url: string): string {
+  return `${root}copy${queryString({ url })}`;
+}
+
+/** Where a browser gets the thing itself. A record's key may be anything, `javascript:` too, and leads nowhere. */
+export function originalLink({ root }: ViewContext, url: string): string | null {
+  if (url.startsWith("file:///")) return `${root}file${url.slice("file://".length)}`;
+  return isWebUrl(url) ? url : null;
+}
+
+/** Where a page is opened. A record, and Markdown on disk, are best read as the server lays them out. */
+export function pageLink(viewContext: ViewContext, url: string, type = ""): string {
+  const [, page, fragment] = /^([^#]*)(.*)$/s.exec(url) ?? [];
+  if (isWebUrl(url)) return url;
+  if (type === "record") return copyLink(viewContext, url);
+  const isMarkdown = fileTypeOfName(page)?.format === "markdown";
+  return (!isMarkdown && originalLink(viewContext, url)) || copyLink(viewContext, page) + fragment;
+}
+
+/** A URL for a person to read. Characters that could reorder or hide a part of it stay escaped. */
+export function readable(url: string): string {
+  return unescaped(url.replace(/^(?:https?|file):\/\//, "")).replace(/[\p{Cc}\p{Cf}]/gu, encodeURIComponent);
+}
