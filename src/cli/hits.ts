@@ -22,7 +22,7 @@ export function styledHits({ hits, total, totalIsExact, tookMs, facets }: Search
   const lines = hits.flatMap((hit, i) => [
     `${dim(`${offset + i + 1}.`.padStart(INDENT.length - 1))} ${bold(safe(hit.title))}${hit.section ? ` ${dim("›")} ${safe(hit.section.title)}` : ""}`,
     ...[
-      link(safe(placeOf(hit.section?.url ?? hit.url))),
+      link(safe(placeOf(hit.pageUrl ? hit.url : (hit.section?.url ?? hit.url)))),
       ...wrapMarked(hit, width, mark),
       ...hit.moreSections.map(({ title }) => `${dim("›")} ${safe(title)}`),
       ...notesOf(hit).map(dim),
@@ -43,10 +43,10 @@ export function placeOf(url: string): string {
   }
 }
 
-function notesOf({ date, missing, matched, copies, variants, language, pageUrl }: Hit): string[] {
+function notesOf({ date, missing, matched, copies, variants, language, pageUrl, section }: Hit): string[] {
   const others = variants.map((other) => (other.language === language ? other.version || "current" : other.language));
   const notes = [
-    pageUrl && `on ${placeOf(pageUrl)}`,
+    pageUrl && `on ${placeOf(section?.url ?? pageUrl)}`,
     date?.slice(0, 10),
     matched !== "words" && missing.length > 0 && "near in meaning",
     matched === "words" && missing.length > 0 && `missing: ${missing.join(", ")}`,
