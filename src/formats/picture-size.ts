@@ -1,5 +1,7 @@
-/** A JPEG's size comes after its metadata, which seldom takes more. */
-export const PICTURE_HEAD_BYTES = 128 * 1024;
+/** How much of a file's start is needed. A JPEG's size comes after its metadata, which seldom takes more. */
+export function headLengthOf(mediaType: string): number {
+  return (mediaType === "image/jpeg" ? 128 : 4) * 1024;
+}
 
 /** The width and height in pixels that the start of a picture's file gives, or neither. */
 export function pictureSidesOf(head: Buffer): number[] {

@@ -1,4 +1,4 @@
-import { addTo } from "../../base/collections.ts";
+import { addTo, entryOf } from "../../base/collections.ts";
 import type { Image } from "../../document/document.ts";
 import { oneLine, shorten } from "../../document/plain-text.ts";
 import { isWebUrl } from "../../url/normalize.ts";
@@ -43,6 +43,8 @@ export class ImageCollector {
   readonly #images = new Map<string, Image>();
   /** Those that would be icons if they were repeated. */
   readonly #doubtful = new Set<string>();
+  /** A page may have the same bullet hundreds of times, and its address is parsed once. */
+  readonly #sources = new Map<string, string | null>();
   readonly #uses = new Map<string, number>();
   readonly #picturesByAnchor = new Map<string, number>();
   readonly #base: string;
@@ -55,8 +57,9 @@ export class ImageCollector {
 
   /** Says whether there is room for more. */
   add(attributes: Attributes, readPlace: () => ImagePlace): boolean {
-    const url = sourceOf(attributes, this.#base, this.#pageUrl);
-    if (url === undefined || attributes.role === "presentation" || attributes.role === "none") return true;
+    const hrefs = hrefsOf(attributes);
+    const url = entryOf(this.#sources, hrefs.join("\n"), () => sourceOf(hrefs, this.#base, this.#pageUrl));
+    if (url === null || attributes.role === "presentation" || attributes.role === "none") return true;
     const isSign = addTo(this.#uses, url) >= ICON_REPEATS && this.#doubtful.has(url);
     if (isSign) this.#images.delete(url);
     if (isSign || this.#images.has(url)) return true;
@@ -106,22 +109,25 @@ function altOf({ alt, title }: Attributes): string {
 }
 
 /** The `data-` attributes come first, because lazy-loading pages keep a placeholder in `src`. */
-function sourceOf(attributes: Attributes, base: string, pageUrl: string): string | undefined {
+function hrefsOf(attributes: Attributes): (string | undefined)[] {
   const { src, srcset = attributes["data-srcset"] } = attributes;
-  const candidates = [
+  return [
     attributes["data-src"],
     attributes["data-lazy-src"],
     attributes["data-original"],
     src ?? attributes.data,
     srcset?.trim().split(/,?\s/, 1)[0],
   ];
-  for (const href of candidates) {
+}
+
+function sourceOf(hrefs: readonly (string | undefined)[], base: string, pageUrl: string): string | null {
+  for (const href of hrefs) {
     if (!href) continue;
     const url = URL.parse(href, base)?.href ?? "";
     const source = isWebUrl(url) ? url : url.startsWith("file:") ? linkTarget(href, base, pageUrl) : null;
     if (source !== null) return source;
   }
-  return undefined;
+  return null;
 }
 
 function sidesOf({ width, height, style = "" }: Attributes): number[] {

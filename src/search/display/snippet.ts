@@ -94,9 +94,10 @@ export function findPassage(
 
 /** Moves `start` past the heading that the hit shows as its section. A PDF's hit shows the page's number instead. */
 function pastHeading(page: PageText, { blocks }: Excerpt, answer: number | null, start: number): number {
-  const heading = page.head.type === "pdf" ? undefined : headingOf(page, answer)?.text;
-  if (heading === undefined || heading.length > MAX_SECTION_TITLE) return start;
   const first = blocks.findLastIndex((block) => block.start <= start);
+  if (first < 0 || page.head.type === "pdf" || page.block(blocks[first].index)?.kind === "text") return start;
+  const heading = headingOf(page, answer)?.text;
+  if (heading === undefined || heading.length > MAX_SECTION_TITLE) return start;
   const next = blocks.findIndex(({ index }, i) => i >= first && page.block(index)?.text !== heading);
   return next > first ? blocks[next].start : start;
 }

@@ -16,15 +16,24 @@ function partsOf(label: string): string {
   return `\n${parts.join("\n").toLowerCase()}\n`;
 }
 
+/** Whether the title has the text's last word. That rules out nearly every text before it is taken apart. */
+function endsInTitle(text: string, title: string): boolean {
+  return title.toLowerCase().includes(text.slice(text.lastIndexOf(" ") + 1).toLowerCase());
+}
+
 /** Whether the text is the title, or whole parts of it, as "Brewing" is of "2.1. Brewing – The Tea Book". */
 export function repeatsTitle(text: string, title: string): boolean {
-  return text.length <= title.length + MAX_NUMBERING_LENGTH && partsOf(title).includes(partsOf(text));
+  return (
+    text.length <= title.length + MAX_NUMBERING_LENGTH &&
+    endsInTitle(text, title) &&
+    partsOf(title).includes(partsOf(text))
+  );
 }
 
 /** The length of the title at the start of a text such as "VACUUM — clean a database", or 0. */
 export function leadingTitleLength(text: string, title: string): number {
   const lead = /^(.+?)(?:\s[-–—|]\s|:\s|\n)\s*(?=\S)/.exec(text.slice(0, title.length + MAX_NUMBERING_LENGTH));
-  return lead && partsOf(title).startsWith(partsOf(lead[1])) ? lead[0].length : 0;
+  return lead && endsInTitle(lead[1], title) && partsOf(title).startsWith(partsOf(lead[1])) ? lead[0].length : 0;
 }
 
 export function isTitleHeading({ text, level }: Pick<Block, "text" | "level">, title: string): boolean {

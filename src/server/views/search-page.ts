@@ -100,7 +100,7 @@ function summary(
   const isAllSeen = totalIsExact && hits.length <= size && seen < MAX_HITS;
   const count = wording.say(state.tab ? "image-count" : "result-count", { count: isAllSeen ? seen : total });
   const results = html`<span data-announce>${totalIsExact ? count : wording.say("or-more", { results: count })}</span>`;
-  return html`<p class="summary">${wording.say("found-in", { results, time: Number(tookMs.toFixed(tookMs < 10 ? 1 : 0)) })}</p>`;
+  return html`<p class="summary">${wording.say("found-in", { results, time: wording.number(Number(tookMs.toFixed(tookMs < 10 ? 1 : 0))) })}</p>`;
 }
 
 function spelling(viewContext: ViewContext, state: SearchState, { correction, corrected }: SearchResult): HtmlContent {

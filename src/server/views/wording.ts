@@ -1,3 +1,4 @@
+import type { LRUCache } from "lru-cache";
 import { lruCache } from "../../base/cache.ts";
 import { entryOf } from "../../base/collections.ts";
 import { MESSAGES, type MessageKey } from "../../messages/table.ts";
@@ -6,13 +7,15 @@ import type { Settings } from "../settings.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
 
 const LANGUAGE_TAG = /^[a-z]{2,3}(?:-[a-z]{4})?(?:-[a-z]{2})?$/;
-const MAX_OWN_NAMES = 500;
+const MAX_REMEMBERED = 500;
 
 /** A page's texts, numbers and dates in one language. */
 export class Wording {
   readonly language: string;
   readonly direction: "ltr" | "rtl";
   readonly #translator: Translator<MessageKey>;
+  /** The texts that have no placeholder. */
+  readonly #fixed = new Map<MessageKey, string>();
   readonly #numbers: Intl.NumberFormat;
   readonly #days: Intl.DateTimeFormat;
   readonly #languages: Intl.DisplayNames;
@@ -28,12 +31,12 @@ export class Wording {
   }
 
   /** A value may be markup. The text itself is escaped like any other. */
-  say(key: MessageKey, values: Record<string, HtmlContent> = {}): HtmlContent {
-    return this.#translator.parts(key, values);
+  say(key: MessageKey, values?: Record<string, HtmlContent>): HtmlContent {
+    return values ? this.#translator.parts(key, values) : this.text(key);
   }
 
   text(key: MessageKey, values?: Record<string, string | number>): string {
-    return this.#translator.text(key, values);
+    return values ? this.#translator.text(key, values) : entryOf(this.#fixed, key, () => this.#translator.text(key));
   }
 
   /** The server's messages are exact, and in English. A reader of another language gets the table's broader one. */
@@ -64,17 +67,22 @@ export class Wording {
   }
 }
 
-const wordings = new WeakMap<Settings, Map<string, Wording>>();
+const wordings = new WeakMap<Settings, LRUCache<string, Wording>>();
 
-/** Formatters are slow to make, so each of a server's languages has its own made once. */
+/** Formatters are slow to make, so a wording is kept under its language, and under the preferences that led to it. */
 export function wordingFor(settings: Settings, preferences: readonly string[]): Wording {
-  const translator = new Translator(MESSAGES, settings.messages, preferences);
-  const known = wordings.get(settings) ?? new Map<string, Wording>();
+  const known = wordings.get(settings) ?? lruCache<string, Wording>(MAX_REMEMBERED);
   wordings.set(settings, known);
-  return entryOf(known, translator.language, () => new Wording(translator));
+  const key = preferences.join();
+  const kept = known.get(key);
+  if (kept) return kept;
+  const translator = new Translator(MESSAGES, settings.messages, preferences);
+  const wording = known.get(translator.language) ?? new Wording(translator);
+  known.set(translator.language, wording).set(key, wording);
+  return wording;
 }
 
-const ownNames = lruCache<string, string>(MAX_OWN_NAMES);
+const ownNames = lruCache<string, string>(MAX_REMEMBERED);
 
 /** What a language's own readers call it. */
 export function ownNameOf(tag: string): string {
