@@ -28,6 +28,8 @@ describe("a search by meaning", () => {
     expect(hits).toMatchObject([{ matched: "meaning", section: { url: site.url("/rules#3") } }]);
     expect(hits[0].snippet).toContain("month of holiday");
     expect([total, facets.type]).toEqual([1, { html: 1 }]);
+    const elsewhere = await engine.search("vacation", { facets: true, filter: "filetype:pdf", correct: false });
+    expect([elsewhere.total, elsewhere.facets.type]).toEqual([0, { html: 1 }]);
 
     const matched = async (query) => (await engine.search(query)).hits.map((hit) => [pathOf(hit.url), hit.matched]);
     expect(await matched("shoes refund")).toEqual(

@@ -124,7 +124,8 @@ async function viewOf(
   const { q, tab, sort, page, correct } = state;
   if (q.trim() === "") return view;
   try {
-    const isRefined = isFiltered(state) || [tab, sort, page, correct].some(Boolean);
+    const { answer } = request.query as { answer?: string };
+    const isRefined = isFiltered(state) || [tab, sort, page, correct, answer].some(Boolean);
     const intent = isTyping
       ? "keystroke"
       : isRefined || request.method === "POST" || request.routeOptions.url === "/results"
