@@ -68,11 +68,9 @@ ${hit.variants.length > 0 ? variantsOf(viewContext, hit, ping) : hit.copies.leng
 function variantsOf(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
   const { wording } = viewContext;
   const variants = hit.variants.slice(0, MAX_COPIES_SHOWN).map(({ url, language, version }) => {
-    const label =
-      language === hit.language
-        ? html`<bdi>${version || wording.say("current-version")}</bdi>`
-        : html`<bdi lang="${language}">${ownNameOf(language)}</bdi>`;
-    return html`<a href="${pageLink(viewContext, url)}"${ping}>${label}</a> `;
+    const isTranslation = language !== hit.language;
+    const label = isTranslation ? ownNameOf(language) : version || wording.say("current-version");
+    return html`<a href="${pageLink(viewContext, url)}"${isTranslation && html` lang="${language}"`}${ping}><bdi>${label}</bdi></a> `;
   });
   return html`<span class="variants" dir="${wording.direction}">${wording.say("also-in", { variants })}</span>`;
 }
