@@ -3,7 +3,7 @@ import { UNSPACED } from "./character-classes.ts";
 import { classAt } from "./characters.ts";
 import { fold, lowerCase } from "./fold.ts";
 
-type Stemmer = (word: string) => string;
+export type Stemmer = (word: string) => string;
 
 /** The Snowball stemmers that `@orama/stemmers` has, by language tag. */
 const STEMMER_MODULES = new Map(
@@ -39,6 +39,8 @@ const STEMMER_MODULES = new Map(
   }),
 );
 
+export const STEMMER_NAMES: ReadonlySet<string> = new Set(STEMMER_MODULES.values());
+
 const loaded = new Map<string, Stemmer>();
 
 /** The first part of a language tag: `pt` for `pt-BR`. */
@@ -58,10 +60,19 @@ export function stemLanguage(language: string): string {
 /** Must be awaited before `stemOf` is asked for any of these languages. Loading all would slow every start. */
 export async function loadStemmers(languages: Iterable<string>): Promise<void> {
   for (const language of languages) {
-    const name = STEMMER_MODULES.get(language);
+    const name = stemmerModuleOf(language);
     if (name && !loaded.has(language))
-      loaded.set(language, (await import(/* @vite-ignore */ `@orama/stemmers/${name}`)).stemmer);
+      addStemmer(language, (await import(/* @vite-ignore */ `@orama/stemmers/${name}`)).stemmer);
   }
+}
+
+/** In place of `loadStemmers`, for a script that brings its stemmers with it. */
+export function addStemmer(language: string, stemmer: Stemmer): void {
+  loaded.set(language, stemmer);
+}
+
+export function stemmerModuleOf(language: string): string | undefined {
+  return STEMMER_MODULES.get(language);
 }
 
 export function hasStemmers(languages: readonly string[]): boolean {

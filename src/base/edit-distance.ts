@@ -29,6 +29,10 @@ export function editDistance(typed: string, candidate: string): number {
   return rows[candidate.length][typed.length];
 }
 
+export function isWithinEdits(typed: string, candidate: string, edits: number): boolean {
+  return Math.abs(typed.length - candidate.length) <= edits && editDistance(typed, candidate) <= edits;
+}
+
 export function nearest(typed: string, choices: readonly string[]): string {
   const distance = (choice: string): number => editDistance(typed.toLowerCase(), choice.toLowerCase());
   return choices.reduce((best, choice) => (distance(choice) < distance(best) ? choice : best));

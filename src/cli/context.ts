@@ -17,14 +17,19 @@ export interface GlobalFlags {
   verbose?: boolean;
 }
 
+export async function configOf(command: Command): Promise<Config | undefined> {
+  const file =
+    command.optsWithGlobals<GlobalFlags>().config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
+  return file === undefined ? undefined : (await import("../config/config-file.ts")).loadConfig(file);
+}
+
 /** With `isIndexElsewhere`, --opensearch is not for this database. */
 export async function settingsOf(
   command: Command,
   isIndexElsewhere = false,
 ): Promise<{ location: Location; config: Config | undefined }> {
   const flags = command.optsWithGlobals<GlobalFlags>();
-  const file = flags.config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
-  const config = file === undefined ? undefined : await (await import("../config/config-file.ts")).loadConfig(file);
+  const config = await configOf(command);
   const db = flags.db ?? (process.env.ITSY_DB || config?.db || "itsy.db");
   return { location: locate(db, isIndexElsewhere ? undefined : flags.opensearch, config), config };
 }

@@ -17,9 +17,10 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   "status why show": async () => (await import("./commands/inspect.ts")).addInspection,
   report: async () => (await import("./commands/report.ts")).addReport,
   export: async () => (await import("./commands/export.ts")).addExport,
+  static: async () => (await import("./commands/static.ts")).addStatic,
   "remove block unblock reindex check backup restore": async () => (await import("./commands/manage.ts")).addManagement,
 };
-const LONG_COMMANDS = ["crawl", "reindex", "serve"];
+const LONG_COMMANDS = ["crawl", "reindex", "serve", "static"];
 
 const program = new Command("itsy")
   .description("Crawl a site into one file, then search it.")

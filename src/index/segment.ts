@@ -2,9 +2,10 @@ import type { BlobReader } from "./blobs.ts";
 import { type ColumnBlobs, type Columns, StoredColumns } from "./columns.ts";
 import type { DocSet } from "./doc-set.ts";
 import { KeyFinder } from "./key-finder.ts";
-import { OutlineCache } from "./outline-cache.ts";
+import { type DocumentRow, OutlineCache } from "./outline-cache.ts";
 import type { Weighting } from "./postings/weights.ts";
 import { SortedTableReader } from "./table/reader.ts";
+import type { Dictionary } from "./terms/dictionary.ts";
 import { TermDictionary } from "./terms/reader.ts";
 
 /** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
@@ -25,11 +26,34 @@ export interface ContentHeader {
   columns: ColumnBlobs;
 }
 
+/** Moves among the documents' keys. A document's number is its row. */
+export interface KeyCursor {
+  readonly row: number;
+  moveTo(row: number): { readonly key: string };
+  /** Moves to `key`, if a document has it. */
+  find(key: string): boolean;
+}
+
 /** What some documents say. They are numbered in the order of their keys, so ties break by key at no cost. */
-export class SegmentCoreReader {
+export interface SegmentContent {
+  readonly header: Omit<ContentHeader, "dictionary" | "documents" | "columns">;
+  readonly dictionary: Dictionary;
+  readonly documents: { cursor(): KeyCursor };
+  readonly outlines: { get(doc: number): DocumentRow };
+  readonly columns: Columns;
+}
+
+/** What a search needs of a segment. */
+export interface SearchableSegment {
+  content: SegmentContent;
+  linkLayer: { readonly dictionary: Pick<Dictionary, "get">; readonly popularity: Uint8Array } | null;
+  deleted: DocSet;
+}
+
+export class SegmentCoreReader implements SegmentContent {
   readonly header: ContentHeader;
   readonly dictionary: TermDictionary;
-  /** From key to outline. A document's number is its row. */
+  /** From key to outline. */
   readonly documents: SortedTableReader;
   readonly keys: KeyFinder;
   readonly outlines: OutlineCache;
@@ -70,7 +94,8 @@ export class LinkLayerReader {
   }
 }
 
-export interface Segment {
+/** A segment in blobs, which can also be merged. */
+export interface Segment extends SearchableSegment {
   content: SegmentCoreReader;
   linkLayer: LinkLayerReader | null;
   deleted: DocSet;

@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Answer, AnswerCorpus, AskOptions, CorpusMeaning } from "../answer/types.ts";
-import { nearest } from "../base/edit-distance.ts";
-import { ItsyError, refuseUsage } from "../base/errors.ts";
+import { ItsyError } from "../base/errors.ts";
 import { rerankerOf } from "../config/embed-settings.ts";
 import type { Database } from "../database/database.ts";
 import type { ResultWith, SerialisedHits, TaskResults, Untimed } from "../database/search-tasks.ts";
@@ -9,8 +8,7 @@ import { decompressBody } from "../document/body.ts";
 import type { Block } from "../document/document.ts";
 import type { LinkedBlock } from "../document/link-spans.ts";
 import { type BrokenLink, brokenLinksOf, type Link, linksOf } from "../reports/links.ts";
-import { namesSource } from "../search/query/conditions.ts";
-import { parseQuery, type QueryNode } from "../search/query/syntax.ts";
+import { checkFilters } from "../search/filter-errors.ts";
 import { type SearchRequest, toRequest } from "../search/request.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 import type { LocalFile } from "../sources/lookup.ts";
@@ -20,6 +18,7 @@ import type { Store } from "../storage/store.ts";
 import type { CaptureReader } from "./captures.ts";
 import type { MarkdownPage } from "./markdown-page.ts";
 import { searchByMeaning } from "./meaning-search.ts";
+import type { PublicPages } from "./public-pages.ts";
 
 /** What is cheap enough to ask of a database again and again. */
 export interface Overview {
@@ -165,6 +164,11 @@ export class Reader implements AnswerCorpus {
     return (await import("./captures.ts")).CaptureReader.of(await this.#database.openExisting(), sourceNames);
   }
 
+  /** The pages of the sources with these names, or of all that need no login and have a public address. */
+  async publicPages(sourceNames: readonly string[] = []): Promise<PublicPages> {
+    return (await import("./public-pages.ts")).readPublicPages(await this.#store(), sourceNames);
+  }
+
   async #search<Task extends "search" | "serialisedSearch">(
     task: Task,
     query: string,
@@ -225,20 +229,4 @@ export class Reader implements AnswerCorpus {
     if (page) return page;
     throw new ItsyError("not-found", `${typed} is not in the index; "itsy why" with that URL says why not`);
   }
-}
-
-/** For a search that has found nothing. It fails if the cause is a filter that no page could pass. */
-async function checkFilters({ query, filter }: SearchRequest, listSources: () => Promise<Source[]>): Promise<void> {
-  for (const { name, value } of [query, filter].flatMap((text) => parseQuery(text).flatMap(filtersIn))) {
-    if (name.startsWith("meta.") && /^[<>]=?\s*-?\d|^[[{]?-?[\d.]+\.\.-?\d/.test(value))
-      refuseUsage(`${name}:${value} found nothing, as ${name}: matches a whole value and cannot compare`);
-    const sources = name === "source" ? await listSources() : [];
-    const names = sources.map((source) => source.name);
-    if (names.length > 0 && !sources.some((source) => namesSource(value, source)))
-      refuseUsage(`there is no source "${value}"; did you mean "${nearest(value, names)}"?`);
-  }
-}
-
-function filtersIn(node: QueryNode): Extract<QueryNode, { kind: "filter" }>[] {
-  return node.kind === "filter" ? [node] : "nodes" in node ? node.nodes.flatMap(filtersIn) : [];
 }

@@ -1,7 +1,7 @@
 import { compareText, entryOf } from "../base/collections.ts";
 import type { DocSet } from "../index/doc-set.ts";
 import { END } from "../index/postings/format.ts";
-import type { SegmentCoreReader } from "../index/segment.ts";
+import type { SegmentContent } from "../index/segment.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import type { PageCatalog } from "./catalog.ts";
 import { FacetColumn } from "./facet-column.ts";
@@ -14,8 +14,8 @@ export const MAX_FACET_VALUES = 100;
 
 type SourcesOf = ReturnType<PageCatalog["memberships"]>;
 
-const keywordColumns = new WeakMap<SegmentCoreReader, Map<string, FacetColumn>>();
-const dateColumns = new WeakMap<SegmentCoreReader, FacetColumn>();
+const keywordColumns = new WeakMap<SegmentContent, Map<string, FacetColumn>>();
+const dateColumns = new WeakMap<SegmentContent, FacetColumn>();
 const sourceColumns = new WeakMap<SegmentView, { sourcesOf: SourcesOf; column: FacetColumn }>();
 
 /** For a keyword that no document has twice. `show` turns its values into the facet's. */

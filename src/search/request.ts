@@ -1,5 +1,6 @@
 import { refuseUsage } from "../base/errors.ts";
 import type { QueryVector } from "./meaning.ts";
+import { TUNING } from "./tuning.ts";
 import type { SearchOptions, SearchSettings } from "./types.ts";
 
 export const MAX_QUERY_LENGTH = 4096;
@@ -20,6 +21,8 @@ export interface SearchRequest extends Required<Omit<SearchOptions, "meaning" | 
   blocked?: readonly string[];
   /** The part of `filter` that says which pages exist for this reader. Spelling knows only their words. */
   scope?: string;
+  /** How many of the first stage's pages are reranked. */
+  rerankDepth: number;
 }
 
 export function checkText(text: string, what: string): void {
@@ -48,7 +51,20 @@ export function toRequest(
   if (!["relevance", "date"].includes(sort)) refuseUsage(`sort must be relevance or date, not "${sort}"`);
   const preferLanguage = languageTagsOf(options.preferLanguage ?? []);
   const flags = { correct, prefix, images, facets, explain };
-  return { query, limit, offset, match, filter, sort, preferLanguage, ...flags, synonyms, pins, boost };
+  return {
+    query,
+    limit,
+    offset,
+    match,
+    filter,
+    sort,
+    preferLanguage,
+    ...flags,
+    synonyms,
+    pins,
+    boost,
+    rerankDepth: TUNING.rerankDepth,
+  };
 }
 
 function languageTagsOf(given: string | string[]): string[] {

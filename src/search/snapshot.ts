@@ -2,16 +2,16 @@ import { addTo, sumOf } from "../base/collections.ts";
 import { FIELD_COUNT } from "../index/field-format.ts";
 import { END } from "../index/postings/format.ts";
 import { Bm25fFieldWeigher, greatestRatio, type Weighting, weightingOf } from "../index/postings/weights.ts";
-import type { Segment } from "../index/segment.ts";
+import type { SearchableSegment } from "../index/segment.ts";
+import type { Term } from "../index/terms/dictionary.ts";
 import { keywordTerm } from "../index/terms/format.ts";
-import type { TermEntry } from "../index/terms/reader.ts";
 import { priorOf } from "./scoring/bm25f.ts";
 import { CollectionStatistics } from "./statistics.ts";
 import { TUNING } from "./tuning.ts";
 
 /** One segment, as the searches of one snapshot see it. */
 export class SegmentView {
-  readonly segment: Segment;
+  readonly segment: SearchableSegment;
   /** Its place among the snapshot's segments. */
   readonly ordinal: number;
   readonly docCount: number;
@@ -20,7 +20,7 @@ export class SegmentView {
   #deletedCount: number | undefined;
   #priors: DocumentPriors | undefined;
 
-  constructor(segment: Segment, ordinal: number, weighting: Weighting) {
+  constructor(segment: SearchableSegment, ordinal: number, weighting: Weighting) {
     this.segment = segment;
     this.ordinal = ordinal;
     this.docCount = segment.content.header.docCount;
@@ -52,7 +52,7 @@ export class SegmentView {
   }
 
   /** Whether a term of this segment is in a document that has not been deleted. */
-  isLive(entry: TermEntry): boolean {
+  isLive(entry: Term): boolean {
     const cursor = entry.cursor();
     while (cursor.next() !== END) if (!this.segment.deleted.has(cursor.doc)) return true;
     return false;
@@ -64,7 +64,7 @@ export class IndexSnapshot {
   readonly views: readonly SegmentView[];
   readonly statistics: CollectionStatistics;
 
-  constructor(segments: readonly Segment[]) {
+  constructor(segments: readonly SearchableSegment[]) {
     const headers = segments.map(({ content }) => content.header);
     const docCount = sumOf(headers, (header) => header.docCount);
     const languages = [...new Set(headers.flatMap((header) => header.languages))].sort();
@@ -101,7 +101,7 @@ class DocumentPriors {
   readonly values: Float32Array;
   readonly popularity: Uint8Array;
 
-  constructor({ content, linkLayer }: Segment) {
+  constructor({ content, linkLayer }: SearchableSegment) {
     const { qualities } = content.columns;
     const popularity = linkLayer?.popularity ?? new Uint8Array(qualities.length);
     const values = new Float32Array(qualities.length);

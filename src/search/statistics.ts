@@ -1,11 +1,11 @@
 import { primaryLanguage, stemLanguage, stemsOf } from "../analysis/stem.ts";
-import { lruCache } from "../base/cache.ts";
 import { entryOf, sumOf } from "../base/collections.ts";
+import { GenerationalCache } from "../base/generational-cache.ts";
 import { stemTerm } from "../index/terms/format.ts";
 import { inverseFrequency } from "./scoring/bm25f.ts";
 import { TUNING } from "./tuning.ts";
 
-const REMEMBERED_TOKENS = 5000;
+const REMEMBERED_TOKENS = 2500;
 /** A longer token may be a slice, which would keep its whole query in memory. */
 const MAX_REMEMBERED_LENGTH = 12;
 
@@ -16,7 +16,7 @@ export class CollectionStatistics {
   readonly languages: readonly string[];
   /** It gives the count of pages for each language tag. */
   readonly #countLanguages: () => ReadonlyMap<string, number>;
-  readonly #stemTerms = lruCache<string, readonly string[]>(REMEMBERED_TOKENS);
+  readonly #stemTerms = new GenerationalCache<string, readonly string[]>(REMEMBERED_TOKENS);
   readonly #pagesByLanguage = new Map<string, number>();
   #docCountsByLanguage: ReadonlyMap<string, number> | undefined;
 

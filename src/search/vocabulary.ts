@@ -1,20 +1,17 @@
 import { shortestFirst } from "../analysis/compounds.ts";
 import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
-import { fillRow, firstRows } from "../base/edit-distance.ts";
-import type { SegmentCoreReader } from "../index/segment.ts";
-import type { SortedTableCursor } from "../index/table/reader.ts";
+import type { SegmentContent } from "../index/segment.ts";
+import type { Term } from "../index/terms/dictionary.ts";
 import { keywordTerm } from "../index/terms/format.ts";
-import { docFrequencyAt, type TermEntry } from "../index/terms/reader.ts";
-import { FIRST_WORD } from "../index/terms/row-format.ts";
 import type { WordList } from "./page-facts.ts";
 import type { Vocabulary } from "./searcher.ts";
 import type { IndexSnapshot, SegmentView } from "./snapshot.ts";
 import type { CollectionStatistics } from "./statistics.ts";
 
 /** Each segment's possible compounds, a line for each, as a search for part of a word must scan them all. */
-const compoundLists = new WeakMap<SegmentCoreReader, string>();
+const compoundLists = new WeakMap<SegmentContent, string>();
 
-function compoundsIn(content: SegmentCoreReader): string {
+function compoundsIn(content: SegmentContent): string {
   const start = keywordTerm("compound", "");
   const lines =
     compoundLists.get(content) ??
@@ -31,9 +28,9 @@ function commonestFirst(a: [string, number], b: [string, number]): number {
 export class SegmentVocabulary implements Vocabulary {
   readonly snapshot: IndexSnapshot;
   readonly statistics: CollectionStatistics;
-  readonly #content = new Map<string, (TermEntry | undefined)[]>();
+  readonly #content = new Map<string, (Term | undefined)[]>();
   readonly #completions = new Map<string, [string, number][]>();
-  readonly #anchors = new Map<string, (TermEntry | undefined)[]>();
+  readonly #anchors = new Map<string, (Term | undefined)[]>();
 
   constructor(snapshot: IndexSnapshot) {
     this.snapshot = snapshot;
@@ -41,19 +38,19 @@ export class SegmentVocabulary implements Vocabulary {
   }
 
   /** The term's entry in each segment. */
-  entries(term: string): (TermEntry | undefined)[] {
+  entries(term: string): (Term | undefined)[] {
     return entryOf(this.#content, term, () =>
       this.snapshot.views.map(({ segment }) => segment.content.dictionary.get(term)),
     );
   }
 
-  anchorEntries(term: string): (TermEntry | undefined)[] {
+  anchorEntries(term: string): (Term | undefined)[] {
     return entryOf(this.#anchors, term, () =>
       this.snapshot.views.map(({ segment }) => segment.linkLayer?.dictionary.get(term)),
     );
   }
 
-  entriesIn({ ordinal }: SegmentView, terms: readonly string[]): TermEntry[] {
+  entriesIn({ ordinal }: SegmentView, terms: readonly string[]): Term[] {
     return terms.map((term) => this.entries(term)[ordinal]).filter((entry) => entry !== undefined);
   }
 
@@ -86,9 +83,7 @@ export class SegmentVocabulary implements Vocabulary {
       // A word that is so common in the whole index is as common, for its size, in at least one segment.
       const share = Math.max(1, Math.floor((least * docCount) / statistics.docCount));
       if (share > docCount) continue;
-      const rows = segment.content.dictionary.table.cursor();
-      for (let more = rows.seek(prefix); more && rows.startsWith(prefix); more = rows.next())
-        if (docFrequencyAt(rows) >= share) words.add(rows.key);
+      for (const word of segment.content.dictionary.commonWords(prefix, share)) words.add(word);
     }
     const counted = Array.from(words, (word): [string, number] => [word, this.docFrequency(word)]);
     return counted.sort(commonestFirst)[0];
@@ -112,52 +107,15 @@ export class SegmentVocabulary implements Vocabulary {
   nearWords(typed: string, edits: number, prefix: string): Map<string, number> {
     const frequencies = new Map<string, number>();
     for (const { segment } of this.snapshot.views) {
-      const keys = segment.content.dictionary.table.cursor();
-      forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () =>
-        addTo(frequencies, keys.key, docFrequencyAt(keys)),
-      );
+      for (const [word, docFrequency] of segment.content.dictionary.nearWords(typed, edits, prefix))
+        addTo(frequencies, word, docFrequency);
     }
     return frequencies;
   }
 
   isOnAnyPage(form: string): boolean {
-    const isLive = (entry: TermEntry | undefined, i: number): boolean =>
+    const isLive = (entry: Term | undefined, i: number): boolean =>
       entry !== undefined && this.snapshot.views[i].isLive(entry);
     return this.entries(form).some(isLive) || this.anchorEntries(form).some(isLive);
   }
-}
-
-/** Stepping over this many keys costs about as much as one seek. */
-const STEPS_BEFORE_SEEK = 6;
-
-/**
- * Calls `visit` on each key that starts with `prefix` and is within `maxEdits` of `typed`. The sorted keys are walked as
- * a trie: neighbours share the rows of the edit table, and a start that is already too far is skipped with all below it.
- */
-function forEachNearKey(
-  keys: SortedTableCursor,
-  typed: string,
-  maxEdits: number,
-  range: { from: string; prefix: string },
-  visit: () => void,
-): void {
-  const rows = firstRows(typed);
-  let filledFor = "";
-  for (let more = keys.seek(range.from); more && keys.key.startsWith(range.prefix); ) {
-    const { key } = keys;
-    let depth = 0;
-    while (depth < filledFor.length && key[depth] === filledFor[depth]) depth++;
-    while (depth < key.length && fillRow(rows, depth, typed, key) <= maxEdits) depth++;
-    filledFor = key.slice(0, depth);
-    if (depth === key.length && rows[depth][typed.length] <= maxEdits) visit();
-    more = depth === key.length ? keys.next() : skipPast(keys, key.slice(0, depth + 1));
-  }
-}
-
-function skipPast(keys: SortedTableCursor, start: string): boolean {
-  for (let step = 0; step < STEPS_BEFORE_SEEK; step++) {
-    if (!keys.next()) return false;
-    if (!keys.key.startsWith(start)) return true;
-  }
-  return keys.seek(`${start}\uffff`);
 }

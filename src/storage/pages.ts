@@ -65,6 +65,11 @@ export class PageStore extends BaseSqlStore {
     return this.db.column(sql`SELECT url FROM searchable WHERE id ${among(ids)}`);
   }
 
+  /** The ids of the pages that a source holds. */
+  heldBy(source: number): Promise<number[]> {
+    return this.db.column(sql`SELECT url FROM entries WHERE source = ${source} AND held > 0`);
+  }
+
   /** In the order of their URLs. */
   async *all(): AsyncGenerator<StoredPage[]> {
     const batches = this.db.batchesByUrl<Packed<StoredPage>>(PAGE_COLUMNS, PAGE_TABLES, sql`searchable.id`);

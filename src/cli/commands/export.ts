@@ -1,3 +1,4 @@
+import { basename, posix, resolve } from "node:path";
 import type { Command } from "commander";
 import { ItsyError } from "../../base/errors.ts";
 import { counted, fileSize } from "../../base/format.ts";
@@ -5,6 +6,7 @@ import { Database } from "../../database/database.ts";
 import { isCluster, locate } from "../../database/location.ts";
 import { exportLines, type LineExport } from "../../export/lines.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
+import type { BundleSummary } from "../../export/static/static-bundle.ts";
 import { examples, type GlobalFlags, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, safe, say } from "../terminal.ts";
 
@@ -20,7 +22,9 @@ const MAX_LISTED = 25;
 export function addExport(program: Command): void {
   const group = program
     .command("export")
-    .description("print URLs, pages or links, write an archive, a mirror or plain tables, or fill a cluster")
+    .description(
+      "print URLs, pages or links, write an archive, a mirror, a static bundle or plain tables, or fill a cluster",
+    )
     .helpCommand(false)
     .addHelpText(
       "after",
@@ -28,6 +32,7 @@ export function addExport(program: Command): void {
         ["itsy export pages > pages.jsonl", "crawl reads this back"],
         ["itsy export warc site.warc.gz", "and this"],
         ["itsy export mirror copy/", "to browse offline"],
+        ["itsy export static public/itsy/", "to search with no server"],
       ),
     );
   for (const [what, description] of Object.entries(LINE_EXPORTS)) {
@@ -58,6 +63,17 @@ export function addExport(program: Command): void {
         await report(command, summary, describeMirror);
       }),
     );
+  group
+    .command("static")
+    .description("write the files from which a browser searches with no server")
+    .argument("<dir>")
+    .option(
+      "--source <name>",
+      "only this source, even if it is private; repeatable",
+      (name, earlier: string[] = []) => [...earlier, name],
+    )
+    .option("--force", FORCE)
+    .action(writeBundle);
   group
     .command("sqlite")
     .description("write words, their locations, links and PageRank as plain tables")
@@ -93,6 +109,15 @@ function writeWarc(file: string, { force = false }, command: Command): Promise<v
   });
 }
 
+function writeBundle(folder: string, flags: { source?: string[]; force?: boolean }, command: Command): Promise<void> {
+  return withEngine(command, async ({ reader, database }) => {
+    const { exportStatic } = await import("../../export/static/static-bundle.ts");
+    const options = { force: flags.force ?? false, signal: interruption(), config: database.config };
+    const summary = await exportStatic(await reader.publicPages(flags.source), folder, options);
+    await report(command, summary, (written) => describeBundle(written));
+  });
+}
+
 function writeTables(file: string, { force = false }, command: Command): Promise<void> {
   return withEngine(command, async ({ reader }) => {
     const { exportTables } = await import("../../export/tables.ts");
@@ -102,6 +127,19 @@ function writeTables(file: string, { force = false }, command: Command): Promise
       return `Wrote ${counted(pages, "page")}, ${text}, and ${counted(links, "link")} to ${safe(file)}.`;
     });
   });
+}
+
+/** `path` is the bundle's within its site, if that is known. */
+export function describeBundle(
+  { folder, pages, files, bytes, leftOut }: BundleSummary,
+  path = basename(resolve(folder)),
+): string {
+  const lines = [
+    `${counted(pages, "page")} searchable from ${folder}, in ${counted(files, "file")} (${fileSize(bytes)}).`,
+    ...leftOut.map(({ name, reason }) => `Left out ${name}, as ${reason}. A bundle is public; --source publishes it.`),
+    `Add this to each page: <script src="${posix.join("/", path, "widget.js")}" defer></script>`,
+  ];
+  return safe(lines.join("\n"));
 }
 
 export function describeMirror({ files, bytes, start, missing, unfetched }: MirrorSummary): string {

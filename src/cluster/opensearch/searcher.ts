@@ -1,3 +1,4 @@
+import { BatchLoader, runInRounds, type Stage } from "../../base/batch-loader.ts";
 import { ByteReader } from "../../base/bytes.ts";
 import { addTo } from "../../base/collections.ts";
 import { StoredDocument } from "../../document/stored-document.ts";
@@ -22,7 +23,6 @@ import {
 import type { Facets } from "../../search/types.ts";
 import type { Source } from "../../storage/sources.ts";
 import type { PageForHit } from "../postgres/index-metadata.ts";
-import { BatchLoader, runInRounds, type Stage } from "./batch-loader.ts";
 import { bucketField, columns, type RawHit, requestOf, type SearchResponse, termVectorIn } from "./client.ts";
 import { documentId, type Facts, fromColumn } from "./mapping.ts";
 import { QueryTranslator } from "./queries.ts";

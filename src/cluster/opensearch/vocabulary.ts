@@ -1,10 +1,10 @@
 import { shortestFirst } from "../../analysis/compounds.ts";
 import { loadStemmers, stemLanguage } from "../../analysis/stem.ts";
+import type { BatchLoader } from "../../base/batch-loader.ts";
 import { addTo, compareText } from "../../base/collections.ts";
 import type { WordList } from "../../search/page-facts.ts";
 import type { Vocabulary } from "../../search/searcher.ts";
 import { CollectionStatistics } from "../../search/statistics.ts";
-import type { BatchLoader } from "./batch-loader.ts";
 import { bucketField, columns, requestOf, type SearchResponse, termVectorIn } from "./client.ts";
 import { impactQuery, termQuery } from "./queries.ts";
 import { bucketOf } from "./term-vector.ts";

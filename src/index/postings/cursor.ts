@@ -89,6 +89,13 @@ export class PostingsCursor {
     this.#positionsIndex++;
   }
 
+  /** The offset after this document's positions, in the bytes of its list's `positions`. */
+  endOfPositions(): number {
+    const { count } = this;
+    const start = this.#findPositions();
+    return Math.ceil(skipPositions(this.#positions, start, count, gapWidth(this.#extents[this.doc], count)) / 8);
+  }
+
   /** The bytes that start with this block's positions. */
   blockPositions(): Uint8Array {
     this.#rewindPositions();

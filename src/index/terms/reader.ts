@@ -3,8 +3,10 @@ import { type BlobReader, type Span, spanIn } from "../blobs.ts";
 import { PostingsCursor } from "../postings/cursor.ts";
 import { PostingList, type PostingsSource } from "../postings/posting-list.ts";
 import { type SortedTableCursor, SortedTableReader } from "../table/reader.ts";
+import type { Dictionary, Term } from "./dictionary.ts";
 import { isStemTerm, languageIn, stemIn } from "./format.ts";
-import { FREQUENCY_SHIFT, HAS_STEMS, IS_INLINE, IS_OWN_STEM, USUAL_LANGUAGE } from "./row-format.ts";
+import { forEachNearKey } from "./near-keys.ts";
+import { FIRST_WORD, FREQUENCY_SHIFT, HAS_STEMS, IS_INLINE, IS_OWN_STEM, USUAL_LANGUAGE } from "./row-format.ts";
 
 const NO_FORMS: readonly string[] = [];
 const NO_STEMS: readonly Stem[] = [];
@@ -16,11 +18,9 @@ interface Storage {
 }
 
 /** What the dictionary says of one term. */
-export class TermEntry implements PostingsSource {
-  /** The word, keyword or stem. */
+export class TermEntry implements Term, PostingsSource {
   readonly term: string;
   readonly docFrequency: number;
-  /** For a stem, the words that have it. */
   forms = NO_FORMS;
   readonly #storage: Storage;
   readonly #leaf: Uint8Array;
@@ -116,12 +116,12 @@ function readStems(storage: Storage, key: string, value: ByteReader): Stem[] {
 }
 
 /** The document frequency of the word that a dictionary's cursor is on. It is 0 for a key that is only a stem. */
-export function docFrequencyAt(row: SortedTableCursor): number {
+function docFrequencyAt(row: SortedTableCursor): number {
   return row.value().varint() >>> FREQUENCY_SHIFT;
 }
 
 /** Reads what kernels/index/dictionary-writer.ts wrote. */
-export class TermDictionary {
+export class TermDictionary implements Dictionary {
   readonly table: SortedTableReader;
   readonly #storage: Storage;
   // A word and its stems in each language are looked up in a row, and are often one key.
@@ -154,13 +154,29 @@ export class TermDictionary {
     return new DictionaryEntry(this.#storage, key, cursor.value());
   }
 
-  /** The words or keywords that start with `prefix`. */
   *startingWith(prefix: string): Generator<TermEntry> {
     const cursor = this.table.cursor();
     for (let more = cursor.seek(prefix); more && cursor.key.startsWith(prefix); more = cursor.next()) {
       const { word } = this.rowAt(cursor, cursor.key);
       if (word) yield word;
     }
+  }
+
+  commonWords(prefix: string, least: number): string[] {
+    const words: string[] = [];
+    const rows = this.table.cursor();
+    for (let more = rows.seek(prefix); more && rows.startsWith(prefix); more = rows.next())
+      if (docFrequencyAt(rows) >= least) words.push(rows.key);
+    return words;
+  }
+
+  nearWords(typed: string, edits: number, prefix: string): [word: string, docFrequency: number][] {
+    const words: [string, number][] = [];
+    const keys = this.table.cursor();
+    forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () =>
+      words.push([keys.key, docFrequencyAt(keys)]),
+    );
+    return words;
   }
 
   #row(key: string): DictionaryEntry | undefined {

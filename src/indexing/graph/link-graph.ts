@@ -36,9 +36,13 @@ export function redirectTarget(
   return at;
 }
 
-/** Works out PageRank and anchor text over all searchable pages. */
-export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortSignal): Promise<LinkGraph> {
-  const { ids, hosts, sites } = await listPages(analysis);
+/** Works out PageRank and anchor text over all searchable pages, or over those whose ids are `among`. */
+export async function readLinkGraph(
+  analysis: SiteAnalysisStore,
+  signal?: AbortSignal,
+  among?: ReadonlySet<number>,
+): Promise<LinkGraph> {
+  const { ids, hosts, sites } = await listPages(analysis, among);
   const nodeById = new Int32Array((ids.at(-1) ?? 0) + 1).fill(-1);
   for (const [node, id] of ids.entries()) nodeById[id] = node;
   const nodeOf = (id: number): number => (id < nodeById.length ? nodeById[id] : -1);
@@ -86,12 +90,16 @@ export async function readLinkGraph(analysis: SiteAnalysisStore, signal?: AbortS
   return { ids, ranks, signalsOf };
 }
 
-async function listPages(analysis: SiteAnalysisStore): Promise<Record<"ids" | "hosts" | "sites", Int32Array>> {
+async function listPages(
+  analysis: SiteAnalysisStore,
+  among?: ReadonlySet<number>,
+): Promise<Record<"ids" | "hosts" | "sites", Int32Array>> {
   const [ids, hosts, sites] = [new IntList(), new IntList(), new IntList()];
   const numbers = new Map<string, number>();
   const numberOf = (name: string): number => entryOf(numbers, name, () => numbers.size);
   for await (const batch of analysis.pages()) {
     for (const { id, url } of batch) {
+      if (among?.has(id) === false) continue;
       ids.push(id);
       const { language, version } = variantOf(url);
       hosts.push(numberOf(hostOf(url)));

@@ -151,7 +151,8 @@ export class CandidateRetriever {
 
   /** The best of the pages that the owner raises, and of those that the owner does not lower. */
   favouredByBoosts(): RankedPage[] {
-    const boosts = Object.entries(this.#request.boost).map(([glob, factor]) => {
+    const { boost, rerankDepth } = this.#request;
+    const boosts = Object.entries(boost).map(([glob, factor]) => {
       // Every URL that a glob matches has its longest piece.
       const [value] = glob.split(/\*+/).sort((a, b) => b.length - a.length);
       return { factor, clause: { kind: "filter", name: "inurl", value } as const };
@@ -159,9 +160,9 @@ export class CandidateRetriever {
     const raised = boosts.filter(({ factor }) => factor > 1).map(({ clause }) => clause);
     const lowered = boosts.filter(({ factor }) => factor < 1).map(({ clause }) => clause);
     return [
-      ...(raised.length > 0 ? this.#best(TUNING.rerankDepth, { kind: "any", clauses: raised }) : []),
+      ...(raised.length > 0 ? this.#best(rerankDepth, { kind: "any", clauses: raised }) : []),
       ...(lowered.length > 0
-        ? this.#best(TUNING.rerankDepth, { kind: "not", clause: { kind: "any", clauses: lowered } })
+        ? this.#best(rerankDepth, { kind: "not", clause: { kind: "any", clauses: lowered } })
         : []),
     ];
   }

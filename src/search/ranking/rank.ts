@@ -42,7 +42,7 @@ export class Ranker {
   rank(): Ranking {
     const { offset, limit, facets } = this.#request;
     const candidates = this.#candidates;
-    let depth = TUNING.rerankDepth;
+    let depth = this.#request.rerankDepth;
     let { matches, total, ...totals } = candidates.retrieve({ size: depth, facets });
     const deepen = (size: number): RankedPage[] => {
       const known = depth;

@@ -4,7 +4,7 @@ import { TITLE } from "../../index/field-format.ts";
 import { markOf } from "../../index/fields.ts";
 import { PostingsCursor } from "../../index/postings/cursor.ts";
 import { END } from "../../index/postings/format.ts";
-import type { TermEntry } from "../../index/terms/reader.ts";
+import type { Term } from "../../index/terms/dictionary.ts";
 import type { SegmentView } from "../snapshot.ts";
 import { type ClauseWeight, clauseScore } from "./bm25f.ts";
 import type { ScoreWindow } from "./score-window.ts";
@@ -219,10 +219,7 @@ export class DisjunctionScorer implements Scorer {
 }
 
 /** Calls `visit` with a cursor on each posting of each term. */
-export function forEachPosting(
-  entries: Iterable<TermEntry>,
-  visit: (cursor: PostingsCursor, entry: TermEntry) => void,
-): void {
+export function forEachPosting(entries: Iterable<Term>, visit: (cursor: PostingsCursor, entry: Term) => void): void {
   const cursor = new PostingsCursor();
   for (const entry of entries) {
     for (cursor.open(entry.list()); cursor.next() !== END; ) visit(cursor, entry);
@@ -237,7 +234,7 @@ export class MultiTermScorer implements Scorer {
   readonly #frequencies: Float32Array;
   readonly #bound: number;
 
-  constructor(clauseWeight: ClauseWeight, view: SegmentView, entries: Iterable<TermEntry>, titleOnly: boolean) {
+  constructor(clauseWeight: ClauseWeight, view: SegmentView, entries: Iterable<Term>, titleOnly: boolean) {
     const docs = new DocSet(view.docCount);
     const frequencies = new Float32Array(view.docCount);
     const { weigher } = view;

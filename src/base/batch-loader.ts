@@ -4,16 +4,22 @@
 /** A cache for one search, which collects its misses and then fetches them together. */
 export class BatchLoader<Key, Value> {
   readonly #fetch: (keys: Key[]) => Promise<Value[]>;
+  readonly #peek: (key: Key) => Value | undefined;
   readonly #known = new Map<Key, Value>();
   readonly lacking = new Set<Key>();
 
-  constructor(fetch: (keys: Key[]) => Promise<Value[]>) {
+  /** `peek` gives a value that an earlier search has fetched, which saves a round. */
+  constructor(fetch: (keys: Key[]) => Promise<Value[]>, peek: (key: Key) => Value | undefined = () => undefined) {
     this.#fetch = fetch;
+    this.#peek = peek;
   }
 
   get(key: Key): Value | undefined {
-    if (!this.#known.has(key)) this.lacking.add(key);
-    return this.#known.get(key);
+    if (this.#known.has(key)) return this.#known.get(key);
+    const value = this.#peek(key);
+    if (value === undefined) this.lacking.add(key);
+    else this.#known.set(key, value);
+    return value;
   }
 
   values(): Value[] {

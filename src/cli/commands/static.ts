@@ -1,0 +1,104 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, relative, resolve, sep } from "node:path";
+import type { Command } from "commander";
+import { ItsyError, refuseUsage } from "../../base/errors.ts";
+import type { Config, SourceOptions } from "../../config/option-types.ts";
+import { EXTRACT_OPTIONS, SCOPE_OPTIONS } from "../../config/options.ts";
+import { locate } from "../../database/location.ts";
+import { Engine } from "../../engine.ts";
+import { isWithin, locateSite } from "../../export/static/built-site.ts";
+import { type BundleSummary, exportStatic } from "../../export/static/static-bundle.ts";
+import { isFolder } from "../../sources/folder/paths.ts";
+import { pathOf } from "../../url/parts.ts";
+import { configOf, EXIT, examples, interruption, report } from "../context.ts";
+import { addFlags } from "../flags.ts";
+import { ProgressView } from "../progress.ts";
+import { say } from "../terminal.ts";
+import { describeBundle } from "./export.ts";
+
+type Flags = SourceOptions & { out?: string; force?: boolean };
+
+/** Generators also copy each page's source, and write it again as text for machines. Those would be hits twice. */
+const PAGES = ["html", "htm", "xhtml", "pdf", "docx", "xlsx", "pptx", "odt", "epub"].map((type) => `*.${type}`);
+
+export function addStatic(program: Command): void {
+  const { include, exclude } = SCOPE_OPTIONS;
+  const command = program
+    .command("static")
+    .summary("make a built site searchable with no server")
+    .description("Index a built site, and write the files from which a browser searches it. It leaves no database.")
+    .argument("<folder>", "the site, as it will be deployed")
+    .option("--out <dir>", "where to write the bundle (default: itsy/ in the folder)")
+    .option("--base-url <url>", "the site's address or path (default: links are relative to the bundle)")
+    .option("--force", "replace files that are no part of an earlier bundle");
+  addFlags(command, "What to take (default: web pages, PDF and Office files):", { include, exclude });
+  addFlags(command, "How to index:", EXTRACT_OPTIONS)
+    .addHelpText(
+      "after",
+      examples(
+        ["itsy static public/", 'then add <script src="/itsy/widget.js" defer></script>'],
+        ["itsy static site/ --exclude '/tags/**'", "less some pages"],
+      ),
+    )
+    .action(buildBundle);
+}
+
+async function buildBundle(folder: string, flags: Flags, command: Command): Promise<void> {
+  if (!isFolder(folder))
+    refuseUsage(`${folder} is not a folder; build the site first, and name the folder that it is in`);
+  const config = await configOf(command);
+  const signal = interruption();
+  const scratch = await mkdtemp(join(tmpdir(), "itsy-static-"));
+  // The file's sources and models are for its own database.
+  const own = config && { ...config, sources: [], embedding: {} };
+  const engine = new Engine({ location: locate(join(scratch, "site.db"), undefined, undefined), config: own });
+  try {
+    const summary = await indexAndExport(engine, folder, { ...configuredFor(folder, config), ...flags }, signal);
+    await report(command, summary, (written) => describeBundle(written, tagPathOf(folder, written.folder)));
+  } finally {
+    await engine.close();
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** The options of the `[[source]]` that has this folder as its seed, if there is one. */
+function configuredFor(folder: string, config: Config | undefined): SourceOptions | undefined {
+  return config?.sources.find(({ seed }) => resolve(config.folder, seed) === resolve(folder))?.options;
+}
+
+async function indexAndExport(
+  engine: Engine,
+  folder: string,
+  { out: given, force = false, baseUrl, ...options }: Flags,
+  signal: AbortSignal,
+): Promise<BundleSummary> {
+  const out = given ?? join(folder, "itsy");
+  const site = baseUrl === undefined || /^\/(?!\/)/.test(baseUrl) ? await locateSite(folder, out, baseUrl) : undefined;
+  if (baseUrl === undefined && !isWithin(out, folder))
+    say(`Links will take ${out} to be served one folder below the site's top. If it is not, give --base-url.`);
+  const view = new ProgressView();
+  const address = site?.indexedAs ?? baseUrl;
+  const { pages, failed } = await engine
+    .crawl([resolve(folder)], { include: PAGES, ...options, baseUrl: address, signal, onProgress: view.onProgress })
+    .finally(() => view.stop());
+  if (failed > 0) await reportFailures(engine);
+  if (pages === 0)
+    throw new ItsyError("input", `${folder} has no page to index; build the site first, or check --include`);
+  const selection = await engine.reader.publicPages();
+  // A file's time is that of the build, and says nothing of its page.
+  for (const page of selection.pages) page.listedDate = null;
+  return exportStatic(selection, out, { force, signal, config: engine.database.config, site });
+}
+
+/** There is no database left to ask afterwards. */
+async function reportFailures(engine: Engine): Promise<void> {
+  for (const { url, reason, detail } of (await engine.status()).failures)
+    say(`Left out ${pathOf(url)}: ${detail || reason}`);
+  process.exitCode = EXIT.partial;
+}
+
+/** The path of the bundle within its site, for the script tag. */
+function tagPathOf(folder: string, bundle: string): string | undefined {
+  return isWithin(bundle, folder) ? relative(folder, bundle).replaceAll(sep, "/") : undefined;
+}

@@ -1,0 +1,4 @@
+import { startWidget } from "../start.ts";
+import { StaticBackend } from "../static-backend.ts";
+
+startWidget((tag, signal) => new StaticBackend(tag.url, signal));

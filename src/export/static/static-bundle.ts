@@ -1,0 +1,108 @@
+import { ByteWriter, packVarints } from "../../base/bytes.ts";
+import { entryOf } from "../../base/collections.ts";
+import { SERVE_DEFAULTS } from "../../config/defaults.ts";
+import type { Config } from "../../config/option-types.ts";
+import { writeColumns } from "../../index/columns.ts";
+import type { Segment } from "../../index/segment.ts";
+import type { PublicPages } from "../../reader/public-pages.ts";
+import { type BundleSettings, MANIFEST_PARTS, type Manifest, type SiteLocation } from "../../storage/static/format.ts";
+import { globTest } from "../../url/glob.ts";
+import { asWriteError } from "../whole-file.ts";
+import { BundleFolder } from "./folder.ts";
+import { writeOutlines, writeTexts, writeUrls } from "./page-files.ts";
+import { SCRIPT_NAMES, scriptsFor } from "./scripts.ts";
+import { segmentOf } from "./segment.ts";
+import { writeTerms } from "./term-files.ts";
+
+export interface BundleOptions {
+  /** Whether to replace files that are no part of an earlier bundle. */
+  force: boolean;
+  signal: AbortSignal;
+  /** Its search settings, colour and texts go into the bundle. */
+  config: Config | undefined;
+  site?: SiteLocation;
+}
+
+export interface BundleSummary {
+  folder: string;
+  pages: number;
+  files: number;
+  bytes: number;
+  leftOut: PublicPages["leftOut"];
+}
+
+/** Writes the files from which a browser searches these pages with no server. */
+export async function exportStatic(
+  selection: PublicPages,
+  path: string,
+  options: BundleOptions,
+): Promise<BundleSummary> {
+  const { force, signal, config } = options;
+  try {
+    const folder = new BundleFolder(path, SCRIPT_NAMES, force, signal);
+    const segment = await segmentOf(selection.pages, await selection.linkGraph(signal), signal);
+    const widget = { color: config?.serve.color ?? SERVE_DEFAULTS.color, messages: config?.messages ?? {} };
+    const scripts = scriptsFor(segment.content.header.languages, widget);
+    const manifest = await writeData(selection, segment, folder, scripts.hash, options);
+    const written = await folder.finish(manifest, scripts.texts);
+    return { folder: path, pages: selection.pages.length, ...written, leftOut: selection.leftOut };
+  } catch (error) {
+    throw asWriteError(error, path);
+  }
+}
+
+/** Returns the manifest, which names the files. */
+async function writeData(
+  { pages, sources, sourcesOf, isBlocked }: PublicPages,
+  segment: Segment,
+  folder: BundleFolder,
+  scriptHash: string,
+  { config, site }: BundleOptions,
+): Promise<Uint8Array> {
+  const { docCount, fieldTotals, fieldMaxima, weighting, languages } = segment.content.header;
+  const { dates, qualities, lengths, extents } = segment.content.columns;
+  const sourceSets = new Map<string, number>();
+  const memberships = pages.map(({ id }) => entryOf(sourceSets, JSON.stringify(sourcesOf(id)), () => sourceSets.size));
+  const { terms, commonKeywords } = await writeTerms(segment, folder);
+  const blobs = new Array<Uint8Array>(MANIFEST_PARTS.length);
+  const manifest: Manifest = {
+    header: { docCount, fieldTotals, fieldMaxima, weighting, languages },
+    // In a bundle, a page's id is its document's number.
+    columns: writeColumns(blobs, { ids: new Uint32Array(), dates, qualities, lengths, extents }),
+    terms,
+    outlines: await writeOutlines(segment.content, folder),
+    texts: await writeTexts(pages, isBlocked, folder),
+    urls: await writeUrls(pages, folder),
+    sources,
+    sourceSets: Array.from(sourceSets.keys(), (names) => JSON.parse(names)),
+    settings: settingsFor(new Set(pages.map(({ url }) => url)), config?.search ?? {}),
+    site,
+  };
+  const parts = {
+    script: Buffer.from(scriptHash),
+    json: Buffer.from(JSON.stringify(manifest)),
+    commonKeywords,
+    popularity: segment.linkLayer?.popularity ?? new Uint8Array(docCount),
+    memberships: packVarints(memberships),
+  };
+  for (const [i, name] of MANIFEST_PARTS.entries()) blobs[i] = parts[name];
+  const out = new ByteWriter();
+  for (const blob of blobs) {
+    out.varint(blob.length);
+    out.bytes(blob);
+  }
+  return out.view();
+}
+
+/** A pin or a boost for pages that are left out would give their URLs away. */
+function settingsFor(urls: ReadonlySet<string>, search: Config["search"]): BundleSettings {
+  const { synonyms, pins = {}, boost = {}, limit, match, preferLanguage } = search;
+  return {
+    synonyms,
+    pins: Object.fromEntries(Object.entries(pins).filter(([, url]) => urls.has(url))),
+    boost: Object.fromEntries(Object.entries(boost).filter(([glob]) => [...urls].some(globTest([glob])))),
+    limit,
+    match,
+    preferLanguage,
+  };
+}

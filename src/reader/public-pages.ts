@@ -1,0 +1,87 @@
+import { compareText, entryOf } from "../base/collections.ts";
+import { nearest } from "../base/edit-distance.ts";
+import { ItsyError, refuseUsage } from "../base/errors.ts";
+import { grouped } from "../base/format.ts";
+import { type LinkGraph, readLinkGraph } from "../indexing/graph/link-graph.ts";
+import { namesSource } from "../search/query/conditions.ts";
+import { storedOptions } from "../sources/remembered-options.ts";
+import { tokensIn } from "../sources/web/web-sources.ts";
+import type { StoredPage } from "../storage/pages.ts";
+import type { Source } from "../storage/sources.ts";
+import type { Store } from "../storage/store.ts";
+import type { UrlTest } from "../url/glob.ts";
+
+/** They are indexed in memory, and each visitor downloads a few bytes for every one. */
+const MAX_PAGES = 100_000;
+
+/** The searchable pages that may be published, as in a static bundle. */
+export interface PublicPages {
+  /** In the order of their URLs. */
+  pages: StoredPage[];
+  /** A seed that is a path on this machine, or that has a token, is "". */
+  sources: { name: string; seed: string }[];
+  sourcesOf(id: number): string[];
+  isBlocked: UrlTest;
+  /** Of the links among these pages alone. */
+  linkGraph(signal: AbortSignal): Promise<LinkGraph>;
+  /** The sources that are private, and were not asked for. */
+  leftOut: { name: string; reason: string }[];
+}
+
+/** Why a source's pages may not be public, or null. */
+function privacyOf(source: Source): string | null {
+  const { header = [], cookies, baseUrl } = storedOptions(source);
+  if (source.kind === "folder") return baseUrl === undefined ? "it is a folder with no --base-url" : null;
+  const hasCredentials = header.length > 0 || cookies !== undefined || tokensIn(source.seed).length > 0;
+  return source.kind === "web" && hasCredentials ? "it was crawled with credentials" : null;
+}
+
+/** Those of the sources with these `names`, or else of all sources that are not private. */
+export async function readPublicPages(store: Store, names: readonly string[]): Promise<PublicPages> {
+  const all = await store.sources.list();
+  const listed = all.filter(({ isUnlisted }) => !isUnlisted);
+  const named = names.map((name) => listed.find((source) => namesSource(name, source)) ?? refuseUnknown(name, listed));
+  const withheld = all.filter((source) => privacyOf(source) !== null && !named.includes(source));
+  const chosen = listed.filter((source) => (named.length > 0 ? named.includes(source) : !withheld.includes(source)));
+
+  const holders = new Map<number, string[]>();
+  for (const { id, name } of chosen.toSorted((a, b) => compareText(a.name, b.name)))
+    for (const page of await store.pages.heldBy(id)) entryOf(holders, page, () => []).push(name);
+  // A page is stored once. If a private source holds it too, its text may be what that source was shown.
+  for (const { id } of withheld) for (const page of await store.pages.heldBy(id)) holders.delete(page);
+
+  const pages: StoredPage[] = [];
+  for await (const batch of store.pages.all()) {
+    pages.push(...batch.filter(({ id }) => holders.has(id)));
+    if (pages.length > MAX_PAGES)
+      throw new ItsyError(
+        "input",
+        `a bundle holds at most ${grouped(MAX_PAGES)} pages; leave some out, or run a server`,
+      );
+  }
+  const leftOut = withheld
+    .filter((source) => !source.isUnlisted && named.length === 0)
+    .map((source) => ({ name: source.name, reason: privacyOf(source) ?? "" }));
+  if (pages.length === 0) throw nothingToPublish(leftOut);
+  const isPublicSeed = (source: Source): boolean => source.kind === "web" && tokensIn(source.seed).length === 0;
+  return {
+    pages: pages.sort((a, b) => compareText(a.url, b.url)),
+    sources: chosen.map((source) => ({ name: source.name, seed: isPublicSeed(source) ? source.seed : "" })),
+    sourcesOf: (id) => [...new Set(holders.get(id))],
+    isBlocked: await store.blocks.urlTest(),
+    linkGraph: (signal) => readLinkGraph(store.analysis, signal, new Set(pages.map(({ id }) => id))),
+    leftOut,
+  };
+}
+
+function refuseUnknown(name: string, sources: readonly Source[]): never {
+  const known = sources.map((source) => source.name);
+  refuseUsage(`there is no source "${name}"${known.length > 0 ? `; did you mean "${nearest(name, known)}"?` : ""}`);
+}
+
+function nothingToPublish([first]: PublicPages["leftOut"]): ItsyError {
+  const cause = first
+    ? `a bundle is public, and ${first.name} is left out because ${first.reason}; publish it with --source "${first.name}"`
+    : 'there is no page to publish; "itsy status" says what each source holds';
+  return new ItsyError("input", cause);
+}

@@ -1,0 +1,124 @@
+import { runInRounds } from "../../base/batch-loader.ts";
+import { unpackVarints } from "../../base/bytes.ts";
+import { type Columns, StoredColumns } from "../../index/columns.ts";
+import { DocSet } from "../../index/doc-set.ts";
+import type { SearchableSegment } from "../../index/segment.ts";
+import type { PageCatalog } from "../../search/catalog.ts";
+import { checkFilters } from "../../search/filter-errors.ts";
+import { type SearchRequest, toRequest } from "../../search/request.ts";
+import { search } from "../../search/search.ts";
+import type { Searcher } from "../../search/searcher.ts";
+import { IndexSnapshot } from "../../search/snapshot.ts";
+import { suggest } from "../../search/suggest.ts";
+import { TUNING } from "../../search/tuning.ts";
+import type { SearchOptions, SearchResult } from "../../search/types.ts";
+import { BundleDictionary } from "./dictionary.ts";
+import { documentRow, UrlListCursor } from "./documents.ts";
+import type { BundleFiles, FileLoader } from "./files.ts";
+import { MANIFEST_PARTS, type Manifest } from "./format.ts";
+import { relocate } from "./relocate.ts";
+import { BundleSearcher } from "./searcher.ts";
+import { BundleTexts } from "./texts.ts";
+
+/** Each reranked page may cost a request for its outline. The first hit is seldom further down than this. */
+const RERANK_DEPTH = 32;
+
+/** What `open` in a bundle's search.js gives. The methods are those of the library's `Engine`. */
+export interface StaticIndex {
+  search(query: string, options?: SearchOptions): Promise<SearchResult>;
+  suggest(prefix: string, options?: Pick<SearchOptions, "limit" | "filter">): Promise<string[]>;
+}
+
+type Loaders = Record<"terms" | "wordLists" | "positions" | "documents" | "texts", FileLoader>;
+
+/** One deploy of a bundle. It runs the same search as a file does, in rounds that each download what they lacked. */
+export class Bundle implements StaticIndex {
+  readonly #base: URL;
+  readonly #files: BundleFiles;
+  readonly #manifest: Manifest;
+  readonly #part: (name: (typeof MANIFEST_PARTS)[number]) => Uint8Array;
+  readonly #columns: Columns;
+  readonly #sourcesOf: (doc: number) => string[];
+
+  /** `parts` are those of the manifest. */
+  constructor(base: URL, files: BundleFiles, parts: readonly Uint8Array[]) {
+    this.#base = base;
+    this.#files = files;
+    this.#part = (name) => parts[MANIFEST_PARTS.indexOf(name)];
+    this.#manifest = JSON.parse(new TextDecoder().decode(this.#part("json")));
+    const { columns, sourceSets } = this.#manifest;
+    const { dates, qualities, lengths, extents } = new StoredColumns((blob) => parts[blob], columns);
+    this.#columns = { ids: Uint32Array.from(qualities.keys()), dates, qualities, lengths, extents };
+    const memberships = unpackVarints(this.#part("memberships"));
+    this.#sourcesOf = (doc) => sourceSets[memberships[doc]];
+  }
+
+  async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
+    const started = performance.now();
+    const { settings, sources, site } = this.#manifest;
+    const request = this.#request(query, {
+      ...options,
+      limit: options.limit ?? settings.limit,
+      match: options.match ?? settings.match,
+      preferLanguage: [options.preferLanguage ?? [], settings.preferLanguage ?? []].flat(),
+    });
+    const found = await this.#inRounds(search, request, request.match === "auto" ? TUNING.presence : 0);
+    if (found.total === 0) await checkFilters(request, async () => sources);
+    return { ...(site ? relocate(found, site, this.#base) : found), tookMs: Math.round(performance.now() - started) };
+  }
+
+  async suggest(prefix: string, { limit = 8, filter }: SearchOptions = {}): Promise<string[]> {
+    return this.#inRounds(suggest, this.#request(prefix, { limit, filter }), 0);
+  }
+
+  #request(query: string, options: SearchOptions): SearchRequest {
+    const { settings, outlines } = this.#manifest;
+    const request = toRequest(query, options, settings);
+    return outlines.names.length > RERANK_DEPTH ? { ...request, rerankDepth: RERANK_DEPTH } : request;
+  }
+
+  #inRounds<Result>(
+    work: (searcher: Searcher, request: SearchRequest) => Result,
+    request: SearchRequest,
+    presence: number,
+  ): Promise<Result> {
+    const [terms, wordLists, positions, documents, texts] = Array.from({ length: 5 }, () => this.#files.newLoader());
+    const loaders = { terms, wordLists, positions, documents, texts };
+    const stages = [[terms], [wordLists], [positions, documents], [texts]];
+    return runInRounds(() => work(this.#newSearcher(loaders, request.prefix, presence), request), stages);
+  }
+
+  /** A search remembers what it has worked out from a segment, so each round gets a new one. */
+  #newSearcher(loaders: Loaders, isTyping: boolean, presence: number): Searcher {
+    const { header, terms, outlines, urls, texts, sources } = this.#manifest;
+    const [columns, commonKeywords] = [this.#columns, this.#part("commonKeywords")];
+    const dictionary = new BundleDictionary({
+      files: terms,
+      commonKeywords,
+      extents: columns.extents,
+      loaders,
+      isTyping,
+    });
+    const segment: SearchableSegment = {
+      content: {
+        header,
+        dictionary,
+        columns,
+        documents: { cursor: () => new UrlListCursor(loaders.documents.get(urls)) },
+        outlines: { get: (doc) => documentRow(outlines, loaders.documents, doc) },
+      },
+      linkLayer: { dictionary: { get: (term) => dictionary.get(term, true) }, popularity: this.#part("popularity") },
+      deleted: new DocSet(header.docCount),
+    };
+    const pages = new BundleTexts(texts, loaders.texts);
+    const catalog: PageCatalog = {
+      text: (doc) => pages.of(doc),
+      sourcesOf: (doc) => [...this.#sourcesOf(doc)],
+      nearest: () => [],
+      sources: () => sources,
+      memberships: () => this.#sourcesOf,
+    };
+    const isLacking = (): boolean => Object.values(loaders).some(({ lacking }) => lacking.size > 0);
+    return new BundleSearcher(new IndexSnapshot([segment]), catalog, presence, { dictionary, isLacking });
+  }
+}

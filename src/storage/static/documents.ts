@@ -1,0 +1,65 @@
+// A bundle's URLs and outlines. format.ts has the format.
+import { ByteReader } from "../../base/bytes.ts";
+import { partitionPoint } from "../../base/collections.ts";
+import { Outline } from "../../index/outline.ts";
+import type { DocumentRow } from "../../index/outline-cache.ts";
+import { SKETCH_BYTES } from "../../index/outline-format.ts";
+import type { KeyCursor } from "../../index/segment.ts";
+import { type FileLoader, fileOf, parsedOnce } from "./files.ts";
+import type { FileList } from "./format.ts";
+
+/** Zeros read as an outline with no labels and no traits. */
+const BLANK_RECORD = new Uint8Array(2 * SKETCH_BYTES);
+
+const outlinesIn = parsedOnce((file): DocumentRow[] => {
+  const rows: DocumentRow[] = [];
+  for (const reader = new ByteReader(file); !reader.done; ) {
+    const key = reader.string(rows.at(-1)?.key);
+    rows.push({ key, outline: outlineOf(reader.bytes(reader.varint())) });
+  }
+  return rows;
+});
+
+const urlsIn = parsedOnce((file): string[] => {
+  const urls: string[] = [];
+  for (const reader = new ByteReader(file); !reader.done; ) urls.push(reader.string(urls.at(-1)));
+  return urls;
+});
+
+function outlineOf(record: Uint8Array): Outline {
+  return new Outline(new ByteReader(record), record.length);
+}
+
+/** Stands for a document's URL in a round that lacks its file. */
+function placeholderUrl(doc: number): string {
+  return `lacking:${doc}`;
+}
+
+export function documentRow(files: FileList<number>, loader: FileLoader, doc: number): DocumentRow {
+  const index = fileOf(files, doc);
+  const file = loader.get(files.names[index]);
+  if (!file) return { key: placeholderUrl(doc), outline: outlineOf(BLANK_RECORD) };
+  return outlinesIn(file)[doc - files.firstKeys[index]];
+}
+
+/** Over the file of all URLs, which only a filter, a pin or a page's translations need. */
+export class UrlListCursor implements KeyCursor {
+  row = -1;
+  readonly #urls: readonly string[];
+
+  /** `file` is undefined in a round that lacks it. */
+  constructor(file: Uint8Array | undefined) {
+    this.#urls = file ? urlsIn(file) : [];
+  }
+
+  moveTo(row: number): { key: string } {
+    this.row = row;
+    return { key: this.#urls[row] ?? placeholderUrl(row) };
+  }
+
+  find(url: string): boolean {
+    const urls = this.#urls;
+    this.row = partitionPoint(urls.length, (i) => urls[i] < url);
+    return urls[this.row] === url;
+  }
+}

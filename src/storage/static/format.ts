@@ -1,0 +1,107 @@
+/**
+ * A static bundle is one segment and its pages' text, cut into small files. All are compressed by gzip. Those in
+ * `DATA_FOLDER` are named by their hash, and only the manifest and other such files know their names.
+ *
+ *     manifest   (length, part)*, in the order of `MANIFEST_PARTS`, and then the columns
+ *     terms      row*   `READ_AHEAD` bytes
+ *     row        key   document frequency   count of forms, form*   length, postings   length, positions
+ *     outlines   (URL   length, outline)*
+ *     URLs       URL*
+ *     texts      JSON of a list of `TextPiece`
+ *
+ * Postings, positions and outlines are as a segment has them. A row's last length is doubled. If 1 is added to that, the
+ * positions have a file of their own, and its name stands in their place. Each string shares its start with the one before.
+ */
+import type { Block, DocumentHead, Image } from "../../document/document.ts";
+import type { ColumnBlobs } from "../../index/columns.ts";
+import type { SegmentContent } from "../../index/segment.ts";
+import { isStemTerm, keywordTerm, languageIn, stemIn } from "../../index/terms/format.ts";
+import type { SearchOptions, SearchSettings } from "../../search/types.ts";
+
+export const MANIFEST_FILE = "index.bin";
+export const SCRIPT_FILE = "search.js";
+export const DATA_FOLDER = "data";
+export const DATA_EXTENSION = ".bin";
+
+/** Every release must keep `script` first. It is a hash of the `SCRIPT_FILE` that can read the rest. */
+export const MANIFEST_PARTS = ["script", "json", "commonKeywords", "popularity", "memberships"] as const;
+
+/** Files that share out some sorted rows. Each has the rows from its own first key up to the next file's. */
+export interface FileList<Key> {
+  firstKeys: Key[];
+  names: string[];
+}
+
+export type BundleSettings = SearchSettings & Pick<SearchOptions, "limit" | "match" | "preferLanguage">;
+
+/** Where a site is whose address was not known when it was indexed. */
+export interface SiteLocation {
+  /** What its URLs start with in the bundle. */
+  indexedAs: string;
+  /** What stands for that start in a hit, relative to the bundle's own URL. */
+  root: string;
+}
+
+export interface Manifest {
+  header: SegmentContent["header"];
+  columns: ColumnBlobs;
+  terms: FileList<string>;
+  /** By document. */
+  outlines: FileList<number>;
+  /** By `textKey`. */
+  texts: FileList<number>;
+  urls: string;
+  sources: { name: string; seed: string }[];
+  /** Each set of sources that holds some page. The part `memberships` has an index into this for each document. */
+  sourceSets: string[][];
+  settings: BundleSettings;
+  site?: SiteLocation;
+}
+
+/** A stem's and a link text's rows follow that of the word that is spelt alike, so that one file has them all. */
+const STEM_MARK = "\u0001";
+const ANCHOR_MARK = "\u0003";
+
+export function rowKeyOf(term: string, isInAnchors = false): string {
+  const key = isStemTerm(term) ? stemIn(term) + STEM_MARK + languageIn(term) : term;
+  return isInAnchors ? key + ANCHOR_MARK : key;
+}
+
+/** The word or keyword that a row's key starts with. */
+export function spellingOf(key: string): string {
+  return key.split(STEM_MARK, 1)[0].split(ANCHOR_MARK, 1)[0];
+}
+
+const COMMON_KEYWORDS = ["site", "type", "language", "home"].map((name) => keywordTerm(name, ""));
+
+/** Whether every search may ask for it, so that its row is in the manifest. */
+export function isCommonKeyword(key: string): boolean {
+  return key === keywordTerm("variant", "") || COMMON_KEYWORDS.some((start) => key.startsWith(start));
+}
+
+// Spelling and completion look at thousands of words. Two lists have those without their postings: one by their starts,
+// and one by their last letters, for a typo in the first.
+export const ENDING_LENGTH = 2;
+
+export function listedByStart(word: string): string {
+  return keywordTerm("word", word);
+}
+
+export function listedByEnding(ending: string, word = ""): string {
+  return keywordTerm("ending", ending + word);
+}
+
+/** What a hit needs of a block. It is null for one that is template. */
+export type TextBlock = Pick<Block, "kind" | "text" | "anchor" | "section" | "linked" | "level" | "page"> | null;
+
+/** A page, or some successive blocks of a long one. Only its first piece has `page`. */
+export interface TextPiece {
+  page?: { head: DocumentHead; images: Image[]; blockCount: number };
+  blocks: TextBlock[];
+}
+
+export const TEXT_KEYS_PER_DOC = 2 ** 24;
+
+export function textKey(doc: number, block: number): number {
+  return doc * TEXT_KEYS_PER_DOC + block;
+}

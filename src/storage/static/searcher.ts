@@ -1,0 +1,51 @@
+import { sumOf } from "../../base/collections.ts";
+import type { PageCatalog } from "../../search/catalog.ts";
+import type { QueryPlan } from "../../search/query/clauses.ts";
+import type { Candidate } from "../../search/scoring/collector.ts";
+import { gatherDetails } from "../../search/scoring/evidence.ts";
+import type { MatchDetails, RetrievalOptions, Retrieved } from "../../search/searcher.ts";
+import { SegmentSearcher } from "../../search/segment-searcher.ts";
+import type { IndexSnapshot } from "../../search/snapshot.ts";
+import type { BundleDictionary } from "./dictionary.ts";
+
+/** The rerank does without a word's positions if they take more than this, times the word's share of the query. */
+const MAX_POSITIONS_BYTES = 300_000;
+
+interface Round {
+  dictionary: BundleDictionary;
+  /** Whether it has so far asked for a file that is not at hand. It will then be run again. */
+  isLacking(): boolean;
+}
+
+/** One round of a search in a bundle. Once it lacks a file, it asks for no files that depend on that one. */
+export class BundleSearcher extends SegmentSearcher {
+  readonly #round: Round;
+
+  constructor(snapshot: IndexSnapshot, catalog: PageCatalog, presence: number, round: Round) {
+    super(snapshot, catalog, presence);
+    this.#round = round;
+  }
+
+  override retrieve(plan: QueryPlan, options: RetrievalOptions): Retrieved {
+    const retrieved = super.retrieve(plan, options);
+    if (this.#round.isLacking()) return { ...retrieved, matches: [] };
+    return { ...retrieved, totalIsExact: retrieved.totalIsExact && !this.#round.dictionary.hasCutPrefix };
+  }
+
+  /** In doubt it says yes, as a no would have the caller try other words, and so download their files. */
+  override hasFullMatch(plan: QueryPlan): boolean {
+    return super.hasFullMatch(plan) || this.#round.isLacking();
+  }
+
+  /** The commonest words have the longest lists of positions, and say the least. */
+  override detailsOf(plan: QueryPlan, candidates: readonly Candidate[]): MatchDetails[] {
+    const { dictionary } = this.#round;
+    const total = sumOf(plan.items, ({ weight }) => weight);
+    return gatherDetails(
+      this.vocabulary,
+      plan,
+      candidates,
+      (form, { weight }) => dictionary.costOfPositions(form) > (MAX_POSITIONS_BYTES * weight) / total,
+    );
+  }
+}
