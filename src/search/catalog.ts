@@ -3,7 +3,7 @@ import type { NearPage, QueryVector } from "./meaning.ts";
 
 /** A page's text, which may be decoded a piece at a time. */
 export interface PageText {
-  readonly head: DocumentHead;
+  readonly head: Pick<DocumentHead, "type" | "title" | "description" | "language" | "meta">;
   images(): Image[];
   block(index: number): Block | undefined;
   entries(first?: number): Iterable<[index: number, block: Block]>;

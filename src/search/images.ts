@@ -1,10 +1,11 @@
 import { stemLanguage } from "../analysis/stem.ts";
 import { tokensOf } from "../analysis/tokens.ts";
 import { addTo, compareText, entryOf, sumOf } from "../base/collections.ts";
-import { type DocumentHead, type Image, isDescribed } from "../document/document.ts";
+import { type Image, isDescribed } from "../document/document.ts";
 import { blockTest } from "../url/glob.ts";
 import { hostOf } from "../url/parts.ts";
 import { variantOf } from "../url/variants.ts";
+import type { PageText } from "./catalog.ts";
 import { Highlighter } from "./display/highlighter.ts";
 import { linkToAnchor, plainHit } from "./display/hit.ts";
 import { repeatsTitle, sectionTitleOf } from "./display/titles.ts";
@@ -21,7 +22,7 @@ const TEMPLATE_PAGES = 10;
 /** An image on one page. */
 interface Match {
   page: PageFacts;
-  head: DocumentHead;
+  head: PageText["head"];
   image: Image;
   score: number;
   missing: string[];
@@ -114,7 +115,7 @@ function isWordExclusion(
 
 function scoreImage(
   page: PageFacts,
-  head: DocumentHead,
+  head: PageText["head"],
   image: Image,
   items: readonly QueryItem[],
   excluded: readonly string[],

@@ -23,7 +23,7 @@ import type { BundleFolder } from "./folder.ts";
 import { fileSizeFor, partition } from "./partition.ts";
 
 const FILE_BYTES = 8000;
-const MOST_FILES = 800;
+const MOST_FILES = 1100;
 /** What a row takes besides its postings and positions. */
 const ROW_BYTES = 10;
 /** Above any weighted frequency. A block's true bound follows the average lengths, and so would change with any edit. */

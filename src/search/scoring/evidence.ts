@@ -3,7 +3,7 @@ import { entryOf } from "../../base/collections.ts";
 import type { PostingsCursor } from "../../index/postings/cursor.ts";
 import { hasPositions } from "../../index/terms/format.ts";
 import { PositionRunsWriter } from "../position-runs.ts";
-import { type QueryPlan, type QueryWord, wordsOf } from "../query/clauses.ts";
+import { type QueryPlan, wordsOf } from "../query/clauses.ts";
 import type { MatchDetails, MatchEvidence } from "../searcher.ts";
 import type { SegmentView } from "../snapshot.ts";
 import type { SegmentVocabulary } from "../vocabulary.ts";
@@ -47,12 +47,12 @@ export function gatherEvidence(
   });
 }
 
-/** The positions of a form that `isSkipped` are not read, as if no page had it. */
+/** The positions of the `skipped` forms are not read, as if no page had them. */
 export function gatherDetails(
   vocabulary: SegmentVocabulary,
   plan: QueryPlan,
   candidates: readonly Candidate[],
-  isSkipped?: (form: string, word: QueryWord) => boolean,
+  skipped?: ReadonlySet<string>,
 ): MatchDetails[] {
   const runs = new PositionRunsWriter();
   runs.list.reserve(EXPECTED_POSITIONS_PER_PAGE * candidates.length);
@@ -64,13 +64,12 @@ export function gatherDetails(
       own: exactForm === null ? null : cursorOf(exactForm),
       anchors: exactForm === null ? null : (vocabulary.anchorEntries(exactForm)[view.ordinal]?.cursor() ?? null),
     }));
-    const forms = wordsOf(plan).flatMap((queryWord, word) => {
-      const { form: typed, forms: all, isPrefix } = queryWord;
-      return [...new Set(isPrefix ? all : [typed, ...all])].flatMap((form) => {
-        const cursor = hasPositions(form) && !isSkipped?.(form, queryWord) ? cursorOf(form) : null;
+    const forms = wordsOf(plan).flatMap(({ form: typed, forms: all, isPrefix }, word) =>
+      [...new Set(isPrefix ? all : [typed, ...all])].flatMap((form) => {
+        const cursor = hasPositions(form) && !skipped?.has(form) ? cursorOf(form) : null;
         return cursor ? { word, cursor, isExact: isPrefix || form === typed } : [];
-      });
-    });
+      }),
+    );
     return ({ doc }) => {
       for (const { word, cursor, isExact } of forms) {
         if (cursor.seek(doc) !== doc) continue;

@@ -21,7 +21,7 @@ import { BundleSearcher } from "./searcher.ts";
 import { BundleTexts } from "./texts.ts";
 
 /** Each reranked page may cost a request for its outline. The first hit is seldom further down than this. */
-const RERANK_DEPTH = 32;
+const RERANK_DEPTH = 40;
 
 /** What `open` in a bundle's search.js gives. The methods are those of the library's `Engine`. */
 export interface StaticIndex {

@@ -12,11 +12,13 @@
  * Postings, positions and outlines are as a segment has them. A row's last length is doubled. If 1 is added to that, the
  * positions have a file of their own, and its name stands in their place. Each string shares its start with the one before.
  */
-import type { Block, DocumentHead, Image } from "../../document/document.ts";
+import type { Image } from "../../document/document.ts";
 import type { ColumnBlobs } from "../../index/columns.ts";
 import type { SegmentContent } from "../../index/segment.ts";
 import { isStemTerm, keywordTerm, languageIn, stemIn } from "../../index/terms/format.ts";
+import type { PageText } from "../../search/catalog.ts";
 import type { SearchOptions, SearchSettings } from "../../search/types.ts";
+import type { PackedBlock } from "./text-blocks.ts";
 
 export const MANIFEST_FILE = "index.bin";
 export const SCRIPT_FILE = "search.js";
@@ -91,13 +93,12 @@ export function listedByEnding(ending: string, word = ""): string {
   return keywordTerm("ending", ending + word);
 }
 
-/** What a hit needs of a block. It is null for one that is template. */
-export type TextBlock = Pick<Block, "kind" | "text" | "anchor" | "section" | "linked" | "level" | "page"> | null;
-
 /** A page, or some successive blocks of a long one. Only its first piece has `page`. */
 export interface TextPiece {
-  page?: { head: DocumentHead; images: Image[]; blockCount: number };
-  blocks: TextBlock[];
+  page?: { head: PageText["head"]; images: Image[]; blockCount: number };
+  /** The index in its page of its first block. */
+  first: number;
+  blocks: PackedBlock[];
 }
 
 export const TEXT_KEYS_PER_DOC = 2 ** 24;

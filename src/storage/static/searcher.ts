@@ -1,6 +1,5 @@
-import { sumOf } from "../../base/collections.ts";
 import type { PageCatalog } from "../../search/catalog.ts";
-import type { QueryPlan } from "../../search/query/clauses.ts";
+import { type QueryPlan, wordsOf } from "../../search/query/clauses.ts";
 import type { Candidate } from "../../search/scoring/collector.ts";
 import { gatherDetails } from "../../search/scoring/evidence.ts";
 import type { MatchDetails, RetrievalOptions, Retrieved } from "../../search/searcher.ts";
@@ -8,7 +7,7 @@ import { SegmentSearcher } from "../../search/segment-searcher.ts";
 import type { IndexSnapshot } from "../../search/snapshot.ts";
 import type { BundleDictionary } from "./dictionary.ts";
 
-/** The rerank does without a word's positions if they take more than this, times the word's share of the query. */
+/** The most that the rerank downloads of the long lists of positions, which have files of their own. */
 const MAX_POSITIONS_BYTES = 300_000;
 
 interface Round {
@@ -37,15 +36,16 @@ export class BundleSearcher extends SegmentSearcher {
     return super.hasFullMatch(plan) || this.#round.isLacking();
   }
 
-  /** The commonest words have the longest lists of positions, and say the least. */
+  /** It does without the longest lists of positions if they are too much, as their words say the least. */
   override detailsOf(plan: QueryPlan, candidates: readonly Candidate[]): MatchDetails[] {
-    const { dictionary } = this.#round;
-    const total = sumOf(plan.items, ({ weight }) => weight);
-    return gatherDetails(
-      this.vocabulary,
-      plan,
-      candidates,
-      (form, { weight }) => dictionary.costOfPositions(form) > (MAX_POSITIONS_BYTES * weight) / total,
-    );
+    const forms = new Set(wordsOf(plan).flatMap((word) => [word.form, ...word.forms]));
+    const costs = Array.from(forms, (form) => ({ form, bytes: this.#round.dictionary.costOfPositions(form) }));
+    const skipped = new Set<string>();
+    let spent = 0;
+    for (const { form, bytes } of costs.sort((a, b) => a.bytes - b.bytes)) {
+      spent += bytes;
+      if (spent > MAX_POSITIONS_BYTES) skipped.add(form);
+    }
+    return gatherDetails(this.vocabulary, plan, candidates, skipped);
   }
 }

@@ -1,9 +1,25 @@
+import { partitionPoint } from "../../base/collections.ts";
 import type { Block } from "../../document/document.ts";
 import type { PageText } from "../../search/catalog.ts";
 import { type FileLoader, fileOf, parsedOnce } from "./files.ts";
 import { type FileList, TEXT_KEYS_PER_DOC, type TextPiece, textKey } from "./format.ts";
+import { unpackTextBlocks } from "./text-blocks.ts";
 
-const piecesIn = parsedOnce((file): TextPiece[] => JSON.parse(new TextDecoder().decode(file)));
+interface Piece {
+  /** Its first block's `textKey`, counted from the first document in its file. */
+  start: number;
+  page: TextPiece["page"];
+  blocks: (Block | null)[];
+}
+
+const piecesIn = parsedOnce((file): Piece[] => {
+  let doc = -1;
+  const stored: TextPiece[] = JSON.parse(new TextDecoder().decode(file));
+  return stored.map(({ page, first, blocks }, i) => {
+    if (page || i === 0) doc++;
+    return { start: textKey(doc, first), page, blocks: unpackTextBlocks(blocks, first) };
+  });
+});
 
 /** The text of a bundle's pages. In a round that lacks a file, the pages and blocks in it read as absent. */
 export class BundleTexts {
@@ -16,17 +32,16 @@ export class BundleTexts {
   }
 
   of(doc: number): PageText | null {
-    const page = this.#pieceAt(textKey(doc, 0))?.piece.page;
+    const page = this.#pieceWith(doc, 0)?.page;
     if (!page) return null;
-    const { head, images, blockCount } = page;
     /** Null for a block that is template. */
     const blockAt = (index: number): Block | null | undefined => {
-      const found = index < blockCount ? this.#pieceAt(textKey(doc, index)) : undefined;
-      return found?.piece.blocks[found.offset];
+      const piece = index < page.blockCount ? this.#pieceWith(doc, index) : undefined;
+      return piece?.blocks[index - (piece.start % TEXT_KEYS_PER_DOC)];
     };
     return {
-      head,
-      images: () => images,
+      head: page.head,
+      images: () => page.images,
       block: (index) => blockAt(index) ?? undefined,
       *entries(first = 0) {
         for (let index = first, block = blockAt(index); block !== undefined; block = blockAt(++index))
@@ -35,19 +50,11 @@ export class BundleTexts {
     };
   }
 
-  /** The piece that has the block with this key, and the block's place in it. */
-  #pieceAt(key: number): { piece: TextPiece; offset: number } | undefined {
-    const index = fileOf(this.#files, key);
+  #pieceWith(doc: number, block: number): Piece | undefined {
+    const index = fileOf(this.#files, textKey(doc, block));
     const file = this.#loader.get(this.#files.names[index]);
-    if (!file) return undefined;
-    const pieces = piecesIn(file);
-    let start = this.#files.firstKeys[index];
-    for (const [i, piece] of pieces.entries()) {
-      const nextDoc = textKey(Math.floor(start / TEXT_KEYS_PER_DOC) + 1, 0);
-      const next = i + 1 === pieces.length || pieces[i + 1].page ? nextDoc : start + piece.blocks.length;
-      if (key < next) return { piece, offset: key - start };
-      start = next;
-    }
-    return undefined;
+    const pieces = file ? piecesIn(file) : [];
+    const key = textKey(doc - Math.floor(this.#files.firstKeys[index] / TEXT_KEYS_PER_DOC), block);
+    return pieces[partitionPoint(pieces.length, (i) => pieces[i].start <= key) - 1];
   }
 }
