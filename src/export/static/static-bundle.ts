@@ -63,13 +63,14 @@ async function writeData(
   const { dates, qualities, lengths, extents } = segment.content.columns;
   const sourceSets = new Map<string, number>();
   const memberships = pages.map(({ id }) => entryOf(sourceSets, JSON.stringify(sourcesOf(id)), () => sourceSets.size));
-  const { terms, commonKeywords } = await writeTerms(segment, folder);
+  const { terms, positions, commonKeywords } = await writeTerms(segment, folder);
   const blobs = new Array<Uint8Array>(MANIFEST_PARTS.length);
   const manifest: Manifest = {
     header: { docCount, fieldTotals, fieldMaxima, weighting, languages },
     // In a bundle, a page's id is its document's number.
     columns: writeColumns(blobs, { ids: new Uint32Array(), dates, qualities, lengths, extents }),
     terms,
+    positions,
     outlines: await writeOutlines(segment.content, folder),
     texts: await writeTexts(pages, isBlocked, folder),
     urls: await writeUrls(pages, folder),

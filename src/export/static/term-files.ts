@@ -1,74 +1,66 @@
 // Writes a segment's terms as a bundle's files. storage/static/format.ts has the format.
 import { ByteWriter } from "../../base/bytes.ts";
 import { compareText, entryOf, sumOf } from "../../base/collections.ts";
-import type { Span } from "../../index/blobs.ts";
-import { PostingsCursor } from "../../index/postings/cursor.ts";
-import { SKIP_BOUND, SKIP_BYTES } from "../../index/postings/format.ts";
 import type { Segment } from "../../index/segment.ts";
 import { READ_AHEAD } from "../../index/table/format.ts";
-import { hasPositions, stemTerm } from "../../index/terms/format.ts";
-import type { TermDictionary, TermEntry } from "../../index/terms/reader.ts";
-import { FIRST_WORD, USUAL_LANGUAGE } from "../../index/terms/row-format.ts";
-import { isKeyword, WORD_LISTS } from "../../search/page-facts.ts";
-import {
-  ENDING_LENGTH,
-  type FileList,
-  isCommonKeyword,
-  listedByEnding,
-  listedByStart,
-  rowKeyOf,
-  spellingOf,
-} from "../../storage/static/format.ts";
+import { isCommonKeyword, type Manifest, spellingOf } from "../../storage/static/format.ts";
 import type { BundleFolder } from "./folder.ts";
 import { fileSizeFor, partition } from "./partition.ts";
+import { rowsOf, type TermRow } from "./term-rows.ts";
 
-const FILE_BYTES = 8000;
-const MOST_FILES = 1100;
+/** Smaller files would make a search cheaper, but words that are added to a page would change more of them. */
+const TERMS = { fileBytes: 14_000, mostFiles: 1100 };
 /** What a row takes besides its postings and positions. */
 const ROW_BYTES = 10;
-/** Above any weighted frequency. A block's true bound follows the average lengths, and so would change with any edit. */
-const LOOSE_BOUND = 2 ** 24;
 const NOTHING = new Uint8Array();
-
-interface TermRow {
-  key: string;
-  docFrequency: number;
-  forms?: readonly string[];
-  postings?: Uint8Array;
-  /** Those of a term that has several blocks. The others' follow their postings. */
-  positions?: Uint8Array;
-}
 
 export async function writeTerms(
   { content, linkLayer }: Segment,
   folder: BundleFolder,
-): Promise<{ terms: FileList<string>; commonKeywords: Uint8Array }> {
-  const rows = [...rowsOf(content.dictionary, false), ...(linkLayer ? rowsOf(linkLayer.dictionary, true) : [])];
-  rows.sort((a, b) => compareText(a.key, b.key));
-  const total = sumOf(rows, (row) => sizeOf(row, Number.POSITIVE_INFINITY));
-  const fileSize = fileSizeFor(total, FILE_BYTES, MOST_FILES);
-  const bySpelling = new Map<string, TermRow[]>();
-  for (const row of rows) if (!isCommonKeyword(row.key)) entryOf(bySpelling, spellingOf(row.key), () => []).push(row);
-  const spellings = Array.from(bySpelling, ([identity, own]) => ({
-    identity,
-    rows: own,
-    size: sumOf(own, (row) => sizeOf(row, fileSize)),
-  }));
+): Promise<Pick<Manifest, "terms" | "positions"> & { commonKeywords: Uint8Array }> {
+  const all = [...rowsOf(content.dictionary, false), ...(linkLayer ? rowsOf(linkLayer.dictionary, true) : [])];
+  all.sort((a, b) => compareText(a.key, b.key));
+  const fileSize = fileSizeFor(sumOf(all, sizeOf), TERMS.fileBytes, TERMS.mostFiles);
+  // A long list of positions would burden the words beside it, and a search can often do without it.
+  const liesApart = ({ positions = NOTHING }: TermRow): boolean => positions.length > fileSize;
+  const rows = all.map((row) => (liesApart(row) ? { ...row, positions: undefined } : row));
+  return {
+    commonKeywords: encode(rows.filter(({ key }) => isCommonKeyword(key))),
+    terms: await writeRows(
+      rows.filter(({ key }) => !isCommonKeyword(key)),
+      fileSize,
+      folder,
+    ),
+    positions: await writePositions(all.filter(liesApart), folder),
+  };
+}
 
-  const terms: FileList<string> = { firstKeys: [], names: [] };
+async function writeRows(rows: readonly TermRow[], fileSize: number, folder: BundleFolder): Promise<Manifest["terms"]> {
+  const bySpelling = new Map<string, TermRow[]>();
+  for (const row of rows) entryOf(bySpelling, spellingOf(row.key), () => []).push(row);
+  const spellings = Array.from(bySpelling, ([identity, own]) => ({ identity, rows: own, size: sumOf(own, sizeOf) }));
+  const files: Manifest["terms"] = { firstKeys: [], names: [] };
   let last = "";
   for (const group of partition(spellings, fileSize)) {
     const own = group.flatMap((spelling) => spelling.rows);
-    terms.firstKeys.push(shortestAbove(last, group[0].identity));
-    terms.names.push(await folder.addData(await encode(own, fileSize, folder)));
+    files.firstKeys.push(shortestAbove(last, group[0].identity));
+    files.names.push(await folder.addData(encode(own)));
     last = own[own.length - 1].key;
   }
-  const common = rows.filter(({ key }) => isCommonKeyword(key));
-  return { terms, commonKeywords: await encode(common, fileSize, folder) };
+  return files;
 }
 
-function sizeOf({ postings = NOTHING, positions = NOTHING }: TermRow, fileSize: number): number {
-  return ROW_BYTES + postings.length + (positions.length > fileSize ? 0 : positions.length);
+async function writePositions(rows: readonly TermRow[], folder: BundleFolder): Promise<Manifest["positions"]> {
+  const files: Manifest["positions"] = [];
+  for (const { key, positions = NOTHING } of rows) {
+    const file = Buffer.concat([positions], positions.length + READ_AHEAD);
+    files.push([key, { name: await folder.addData(file), size: file.length }]);
+  }
+  return files;
+}
+
+function sizeOf({ postings = NOTHING, positions = NOTHING }: TermRow): number {
+  return ROW_BYTES + postings.length + positions.length;
 }
 
 /** The shortest start of `key` that sorts after `before`. */
@@ -78,67 +70,21 @@ function shortestAbove(before: string, key: string): string {
   return key.slice(0, length);
 }
 
-async function encode(rows: readonly TermRow[], fileSize: number, folder: BundleFolder): Promise<Uint8Array> {
+function encode(rows: readonly TermRow[]): Uint8Array {
   const out = new ByteWriter();
-  for (const [i, { key, docFrequency, forms = [], postings = NOTHING, positions = NOTHING }] of rows.entries()) {
+  for (const [i, { key, docFrequency, forms = [], postings, positions }] of rows.entries()) {
     out.string(key, rows[i - 1]?.key);
     out.varint(docFrequency);
     out.varint(forms.length);
     for (const form of forms) out.string(form, key);
-    out.varint(postings.length);
-    out.bytes(postings);
-    if (positions.length > fileSize) {
-      const file = Buffer.concat([positions], positions.length + READ_AHEAD);
-      out.varint(2 * file.length + 1);
-      out.string(await folder.addData(file));
-    } else {
-      out.varint(2 * positions.length);
-      out.bytes(positions);
-    }
+    writeRun(out, postings);
+    writeRun(out, positions);
   }
   out.bytes(new Uint8Array(READ_AHEAD));
   return out.view();
 }
 
-function* rowsOf(dictionary: TermDictionary, isInAnchors: boolean): Generator<TermRow> {
-  for (const cursor = dictionary.table.cursor(); cursor.next(); ) {
-    const { key } = cursor;
-    const { word, isOwnStem, stems } = dictionary.rowAt(cursor, key);
-    const ownStem = isOwnStem ? [{ language: USUAL_LANGUAGE, forms: [key], entry: undefined }] : [];
-    for (const { language, forms, entry } of [...ownStem, ...stems]) {
-      const row = {
-        key: rowKeyOf(stemTerm(language, key), isInAnchors),
-        docFrequency: entry?.docFrequency ?? 0,
-        forms,
-      };
-      yield entry ? { ...row, ...bytesOf(entry, false) } : row;
-    }
-    if (!word) continue;
-    const { docFrequency } = word;
-    const row = { key: rowKeyOf(key, isInAnchors), docFrequency };
-    const isOnlyCounted = WORD_LISTS.some((list) => isKeyword(key, list));
-    yield isOnlyCounted ? row : { ...row, ...bytesOf(word, !isInAnchors && hasPositions(key)) };
-    if (isInAnchors || key < FIRST_WORD) continue;
-    yield { key: listedByStart(key), docFrequency };
-    // Spelling never corrects to a compound such as `std::string`.
-    if (key.length >= ENDING_LENGTH && !/[.:]/.test(key))
-      yield { key: listedByEnding(key.slice(-ENDING_LENGTH), key), docFrequency };
-  }
-}
-
-function bytesOf(entry: TermEntry, withPositions: boolean): Pick<TermRow, "postings" | "positions"> {
-  const list = entry.list();
-  const cursor = new PostingsCursor().open(list);
-  for (let i = 0; i < list.docFrequency; i++) cursor.next();
-  if (list.blockCount === 1)
-    return { postings: upTo(entry.postings(), withPositions ? cursor.endOfPositions() : list.positions().offset) };
-  const postings = list.skipsAndBlocks().slice();
-  const skips = new DataView(postings.buffer);
-  for (let block = 0; block < list.blockCount; block++)
-    skips.setFloat32(block * SKIP_BYTES + SKIP_BOUND, LOOSE_BOUND, true);
-  return { postings, positions: withPositions ? upTo(list.positions(), cursor.endOfPositions()) : undefined };
-}
-
-function upTo({ bytes, offset }: Span, end: number): Uint8Array {
-  return new Uint8Array(bytes.buffer, bytes.byteOffset + offset, end - offset);
+function writeRun(out: ByteWriter, bytes: Uint8Array = NOTHING): void {
+  out.varint(bytes.length);
+  out.bytes(bytes);
 }

@@ -17,8 +17,8 @@ import {
 export interface PostingsSource {
   readonly docFrequency: number;
   postings(): Span;
-  /** Only of a term that has more than one block. */
-  positions(): Span;
+  /** Undefined if they follow the postings, which they may only if those are one block. */
+  positions(): Span | undefined;
   extents(): Uint8Array;
 }
 
@@ -106,7 +106,7 @@ export class PostingList {
 
   /** Where the positions of all blocks lie. A block must have been decoded. */
   positions(): Span {
-    return this.blockCount > 1 ? this.source.positions() : { bytes: this.#bytes, offset: this.#offset };
+    return this.source.positions() ?? { bytes: this.#bytes, offset: this.#offset };
   }
 
   /** Where those of one block start among them. */

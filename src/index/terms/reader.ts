@@ -1,6 +1,7 @@
 import { ByteReader } from "../../base/bytes.ts";
 import { type BlobReader, type Span, spanIn } from "../blobs.ts";
 import { PostingsCursor } from "../postings/cursor.ts";
+import { BLOCK_SIZE } from "../postings/format.ts";
 import { PostingList, type PostingsSource } from "../postings/posting-list.ts";
 import { type SortedTableCursor, SortedTableReader } from "../table/reader.ts";
 import type { Dictionary, Term } from "./dictionary.ts";
@@ -49,7 +50,8 @@ export class TermEntry implements Term, PostingsSource {
     return this.#isInline ? spanIn(this.#leaf, this.#offset) : this.#span(new ByteReader(this.#leaf, this.#offset));
   }
 
-  positions(): Span {
+  positions(): Span | undefined {
+    if (this.docFrequency <= BLOCK_SIZE) return undefined;
     const references = new ByteReader(this.#leaf, this.#offset);
     references.varint();
     references.varint();

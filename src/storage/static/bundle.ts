@@ -91,9 +91,11 @@ export class Bundle implements StaticIndex {
   /** A search remembers what it has worked out from a segment, so each round gets a new one. */
   #newSearcher(loaders: Loaders, isTyping: boolean, presence: number): Searcher {
     const { header, terms, outlines, urls, texts, sources } = this.#manifest;
+    const positions = new Map(this.#manifest.positions);
     const [columns, commonKeywords] = [this.#columns, this.#part("commonKeywords")];
     const dictionary = new BundleDictionary({
       files: terms,
+      positions,
       commonKeywords,
       extents: columns.extents,
       loaders,
@@ -119,6 +121,6 @@ export class Bundle implements StaticIndex {
       memberships: () => this.#sourcesOf,
     };
     const isLacking = (): boolean => Object.values(loaders).some(({ lacking }) => lacking.size > 0);
-    return new BundleSearcher(new IndexSnapshot([segment]), catalog, presence, { dictionary, isLacking });
+    return new BundleSearcher(new IndexSnapshot([segment]), catalog, presence, { dictionary, positions, isLacking });
   }
 }

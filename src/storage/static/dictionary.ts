@@ -8,10 +8,11 @@ import { FIRST_WORD } from "../../index/terms/row-format.ts";
 import { type FileLoader, fileOf } from "./files.ts";
 import {
   ENDING_LENGTH,
-  type FileList,
   isCommonKeyword,
   listedByEnding,
   listedByStart,
+  type Manifest,
+  type PositionsFile,
   rowKeyOf,
   spellingOf,
 } from "./format.ts";
@@ -25,8 +26,9 @@ const LAST_UNIT = "\uffff";
 
 const NO_ROW: TermRow = { key: "", docFrequency: 0, forms: [], file: new Uint8Array(), postings: 0, positions: 0 };
 
-export interface DictionarySetup {
-  files: FileList<string>;
+interface DictionarySetup {
+  files: Manifest["terms"];
+  positions: ReadonlyMap<string, PositionsFile>;
   commonKeywords: Uint8Array;
   extents: Uint8Array;
   loaders: Record<"terms" | "wordLists" | "positions", FileLoader>;
@@ -81,11 +83,6 @@ export class BundleDictionary implements Dictionary {
     return [...words].filter(([word]) => isWithinEdits(typed, word, edits));
   }
 
-  /** How many more bytes it takes to read a word's positions, once its postings are at hand. */
-  costOfPositions(word: string): number {
-    return this.#row(word)?.apart?.length ?? 0;
-  }
-
   /** The words of the list whose keys are `list` and then a word, from the keys that start with `prefix`. */
   #listed(prefix: string, list: string): [word: string, docFrequency: number][] {
     const rows = this.#rowsFrom(prefix, this.#setup.loaders.wordLists);
@@ -121,9 +118,10 @@ export class BundleDictionary implements Dictionary {
     return { term, docFrequency, forms, list, cursor: () => new PostingsCursor().open(list()) };
   }
 
-  #positionsOf({ file, positions, apart }: TermRow): Span {
+  #positionsOf({ key, file, positions }: TermRow): Span {
+    const apart = this.#setup.positions.get(key);
     if (!apart) return spanIn(file, positions);
     // A run of 1 bits decodes as positions that take no more room than the real ones, so the round can go on.
-    return spanIn(this.#setup.loaders.positions.get(apart.name) ?? new Uint8Array(apart.length).fill(0xff), 0);
+    return spanIn(this.#setup.loaders.positions.get(apart.name) ?? new Uint8Array(apart.size).fill(0xff), 0);
   }
 }

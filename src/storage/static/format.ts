@@ -5,12 +5,13 @@
  *     manifest   (length, part)*, in the order of `MANIFEST_PARTS`, and then the columns
  *     terms      row*   `READ_AHEAD` bytes
  *     row        key   document frequency   count of forms, form*   length, postings   length, positions
+ *     positions  those of one word   `READ_AHEAD` bytes
  *     outlines   (URL   length, outline)*
  *     URLs       URL*
  *     texts      JSON of a list of `TextPiece`
  *
- * Postings, positions and outlines are as a segment has them. A row's last length is doubled. If 1 is added to that, the
- * positions have a file of their own, and its name stands in their place. Each string shares its start with the one before.
+ * Postings, positions and outlines are as a segment has them. A long list of positions is not in its word's row, and has a
+ * file of its own. Each string shares its start with the one before.
  */
 import type { Image } from "../../document/document.ts";
 import type { ColumnBlobs } from "../../index/columns.ts";
@@ -34,6 +35,12 @@ export interface FileList<Key> {
   names: string[];
 }
 
+export interface PositionsFile {
+  name: string;
+  /** Unpacked. */
+  size: number;
+}
+
 export type BundleSettings = SearchSettings & Pick<SearchOptions, "limit" | "match" | "preferLanguage">;
 
 /** Where a site is whose address was not known when it was indexed. */
@@ -48,6 +55,7 @@ export interface Manifest {
   header: SegmentContent["header"];
   columns: ColumnBlobs;
   terms: FileList<string>;
+  positions: [word: string, PositionsFile][];
   /** By document. */
   outlines: FileList<number>;
   /** By `textKey`. */

@@ -6,12 +6,14 @@ import type { MatchDetails, RetrievalOptions, Retrieved } from "../../search/sea
 import { SegmentSearcher } from "../../search/segment-searcher.ts";
 import type { IndexSnapshot } from "../../search/snapshot.ts";
 import type { BundleDictionary } from "./dictionary.ts";
+import type { PositionsFile } from "./format.ts";
 
-/** The most that the rerank downloads of the long lists of positions, which have files of their own. */
+/** The most that the rerank downloads in files of positions. */
 const MAX_POSITIONS_BYTES = 300_000;
 
 interface Round {
   dictionary: BundleDictionary;
+  positions: ReadonlyMap<string, PositionsFile>;
   /** Whether it has so far asked for a file that is not at hand. It will then be run again. */
   isLacking(): boolean;
 }
@@ -39,11 +41,11 @@ export class BundleSearcher extends SegmentSearcher {
   /** It does without the longest lists of positions if they are too much, as their words say the least. */
   override detailsOf(plan: QueryPlan, candidates: readonly Candidate[]): MatchDetails[] {
     const forms = new Set(wordsOf(plan).flatMap((word) => [word.form, ...word.forms]));
-    const costs = Array.from(forms, (form) => ({ form, bytes: this.#round.dictionary.costOfPositions(form) }));
+    const sizeOf = (form: string): number => this.#round.positions.get(form)?.size ?? 0;
     const skipped = new Set<string>();
     let spent = 0;
-    for (const { form, bytes } of costs.sort((a, b) => a.bytes - b.bytes)) {
-      spent += bytes;
+    for (const form of [...forms].sort((a, b) => sizeOf(a) - sizeOf(b))) {
+      spent += sizeOf(form);
       if (spent > MAX_POSITIONS_BYTES) skipped.add(form);
     }
     return gatherDetails(this.vocabulary, plan, candidates, skipped);

@@ -12,8 +12,6 @@ export interface TermRow {
   /** Offsets in that file. */
   postings: number;
   positions: number;
-  /** Set if the positions have a file of their own. */
-  apart?: { name: string; length: number };
 }
 
 export const rowsIn = parsedOnce((file): TermRow[] => {
@@ -22,14 +20,14 @@ export const rowsIn = parsedOnce((file): TermRow[] => {
     const key = reader.string(rows.at(-1)?.key);
     const docFrequency = reader.varint();
     const forms = Array.from({ length: reader.varint() }, () => reader.string(key));
-    const postingsLength = reader.varint();
-    const postings = reader.offset;
-    reader.offset += postingsLength;
-    const head = reader.varint();
-    const row: TermRow = { key, docFrequency, forms, file, postings, positions: reader.offset };
-    if (head & 1) row.apart = { name: reader.string(), length: head >>> 1 };
-    else reader.offset += head >>> 1;
-    rows.push(row);
+    rows.push({ key, docFrequency, forms, file, postings: skipRun(reader), positions: skipRun(reader) });
   }
   return rows;
 });
+
+/** Passes over a length and so many bytes. Returns where those start. */
+function skipRun(reader: ByteReader): number {
+  const length = reader.varint();
+  reader.offset += length;
+  return reader.offset - length;
+}
