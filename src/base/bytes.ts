@@ -43,6 +43,12 @@ export class ByteWriter {
     }
   }
 
+  /** Writes their count, and then the bytes. */
+  run(source: Uint8Array): void {
+    this.varint(source.length);
+    this.bytes(source);
+  }
+
   /** Writes how much `text` shares with the start of `base`, then its other UTF-16 units. */
   string(text: string, base = ""): void {
     let shared = 0;

@@ -16,7 +16,7 @@ import { DocSet } from "./doc-set.ts";
 import { BODY, FIELD_COUNT } from "./field-format.ts";
 import { countIn, LENGTHS, lengthCode, withOccurrence } from "./fields.ts";
 import { mergeSegments } from "./merge.ts";
-import { nameHashOf, Outline } from "./outline.ts";
+import { checkpointBefore, nameHashOf, Outline } from "./outline.ts";
 import { DEFINITION_LABEL, HEADING_LABEL, ID_LABEL } from "./outline-format.ts";
 import { END } from "./postings/format.ts";
 import { Bm25fFieldWeigher, greatestRatio } from "./postings/weights.ts";
@@ -307,7 +307,7 @@ test("an outline has each label, and checkpoints from which the words can be cou
       }
       expect([read, outline.firstShown]).toEqual([labels, starts[0] ?? Number.POSITIVE_INFINITY]);
       for (const start of starts) {
-        const { position: at, block: index, offset } = outline.checkpointBefore(start);
+        const { position: at, block: index, offset } = checkpointBefore(outline.checkpoints, start);
         expect(start - at).toBeLessThan(140);
         expect(starts[index] + blocks[index].text.slice(0, offset).split(/[ (]/).length - 1).toBe(at);
       }

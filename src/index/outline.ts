@@ -65,20 +65,25 @@ export class Outline {
 
   /** The position of the last checkpoint, which is near the document's end. */
   get lastCheckpoint(): number {
-    this.#lastCheckpoint ??= this.checkpointBefore(Number.POSITIVE_INFINITY).position;
+    this.#lastCheckpoint ??= checkpointBefore(this.checkpoints, Number.POSITIVE_INFINITY).position;
     return this.#lastCheckpoint;
   }
 
-  /** The last one that is not after `position`, which must not be before `firstShown`. */
-  checkpointBefore(position: number): Checkpoint {
-    const found = { position: 0, block: 0, offset: 0 };
-    for (const reader = new ByteReader(this.#bytes, this.#checkpoints); reader.offset < this.#end; ) {
-      const next = found.position + reader.varint();
-      if (next > position) break;
-      found.position = next;
-      found.block += reader.varint();
-      found.offset = reader.varint();
-    }
-    return found;
+  /** For `checkpointBefore`. */
+  get checkpoints(): Uint8Array {
+    return this.#bytes.subarray(this.#checkpoints, this.#end);
   }
+}
+
+/** The last one that is not after `position`, which must not be before the first. */
+export function checkpointBefore(checkpoints: Uint8Array, position: number): Checkpoint {
+  const found = { position: 0, block: 0, offset: 0 };
+  for (const reader = new ByteReader(checkpoints); !reader.done; ) {
+    const next = found.position + reader.varint();
+    if (next > position) break;
+    found.position = next;
+    found.block += reader.varint();
+    found.offset = reader.varint();
+  }
+  return found;
 }

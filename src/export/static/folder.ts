@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { refuseUsage } from "../../base/errors.ts";
+import { NAME_BYTES } from "../../storage/static/file-list.ts";
 import { DATA_EXTENSION, DATA_FOLDER, MANIFEST_FILE } from "../../storage/static/format.ts";
 
-/** Hexadecimal, as some file systems ignore case. */
-const NAME_LENGTH = 12;
+const NAME_LENGTH = 2 * NAME_BYTES;
 const DATA_FILE = new RegExp(`^[\\da-f]{${NAME_LENGTH}}\\${DATA_EXTENSION}(?:\\.partial)?$`);
 /** Each script starts with this, which tells it from a site's own. */
 export const SCRIPT_MARK = "/* itsy */";

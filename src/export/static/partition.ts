@@ -1,5 +1,7 @@
 import { hashText } from "../../base/hash.ts";
 
+const STEPS_PER_DOUBLING = 4;
+
 /** What a file is made of, and is never cut within. */
 export interface Row {
   /** It names the row whatever else changes, as a word or a URL does. */
@@ -9,8 +11,8 @@ export interface Row {
 
 /** The size for files of which `total` bytes should make about `mostFiles` at most. A small edit seldom changes it. */
 export function fileSizeFor(total: number, least: number, mostFiles: number): number {
-  const steps = Math.ceil(2 * Math.log2(Math.max(1, total / mostFiles / least)));
-  return Math.round(least * 2 ** (steps / 2));
+  const steps = Math.ceil(STEPS_PER_DOUBLING * Math.log2(Math.max(1, total / mostFiles / least)));
+  return Math.round(least * 2 ** (steps / STEPS_PER_DOUBLING));
 }
 
 /**

@@ -5,14 +5,16 @@ import type { Config } from "../../config/option-types.ts";
 import { writeColumns } from "../../index/columns.ts";
 import type { Segment } from "../../index/segment.ts";
 import type { PublicPages } from "../../reader/public-pages.ts";
+import { BLOCK_KEYS, packFileList, WORD_KEYS } from "../../storage/static/file-list.ts";
 import { type BundleSettings, MANIFEST_PARTS, type Manifest, type SiteLocation } from "../../storage/static/format.ts";
 import { globTest } from "../../url/glob.ts";
 import { asWriteError } from "../whole-file.ts";
 import { BundleFolder } from "./folder.ts";
-import { writeOutlines, writeTexts, writeUrls } from "./page-files.ts";
+import { writeOutlines, writeUrls } from "./outline-files.ts";
 import { SCRIPT_NAMES, scriptsFor } from "./scripts.ts";
 import { segmentOf } from "./segment.ts";
 import { writeTerms } from "./term-files.ts";
+import { writeTexts } from "./text-files.ts";
 
 export interface BundleOptions {
   /** Whether to replace files that are no part of an earlier bundle. */
@@ -64,16 +66,14 @@ async function writeData(
   const sourceSets = new Map<string, number>();
   const memberships = pages.map(({ id }) => entryOf(sourceSets, JSON.stringify(sourcesOf(id)), () => sourceSets.size));
   const { terms, positions, commonKeywords } = await writeTerms(segment, folder);
+  const documents = pages.map((_, doc) => segment.content.outlines.get(doc));
   const blobs = new Array<Uint8Array>(MANIFEST_PARTS.length);
   const manifest: Manifest = {
     header: { docCount, fieldTotals, fieldMaxima, weighting, languages },
     // In a bundle, a page's id is its document's number.
     columns: writeColumns(blobs, { ids: new Uint32Array(), dates, qualities, lengths, extents }),
-    terms,
     positions,
-    outlines: await writeOutlines(segment.content, folder),
-    texts: await writeTexts(pages, isBlocked, folder),
-    urls: await writeUrls(pages, folder),
+    urls: await writeUrls(documents, folder),
     sources,
     sourceSets: Array.from(sourceSets.keys(), (names) => JSON.parse(names)),
     settings: settingsFor(new Set(pages.map(({ url }) => url)), config?.search ?? {}),
@@ -82,16 +82,16 @@ async function writeData(
   const parts = {
     script: Buffer.from(scriptHash),
     json: Buffer.from(JSON.stringify(manifest)),
+    termFiles: packFileList(terms, WORD_KEYS),
+    outlineFiles: packFileList(await writeOutlines(documents, folder), BLOCK_KEYS),
+    textFiles: packFileList(await writeTexts(pages, documents, isBlocked, folder), BLOCK_KEYS),
     commonKeywords,
     popularity: segment.linkLayer?.popularity ?? new Uint8Array(docCount),
     memberships: packVarints(memberships),
   };
   for (const [i, name] of MANIFEST_PARTS.entries()) blobs[i] = parts[name];
   const out = new ByteWriter();
-  for (const blob of blobs) {
-    out.varint(blob.length);
-    out.bytes(blob);
-  }
+  for (const blob of blobs) out.run(blob);
   return out.view();
 }
 

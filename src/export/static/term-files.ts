@@ -3,21 +3,22 @@ import { ByteWriter } from "../../base/bytes.ts";
 import { compareText, entryOf, sumOf } from "../../base/collections.ts";
 import type { Segment } from "../../index/segment.ts";
 import { READ_AHEAD } from "../../index/table/format.ts";
+import type { FileList } from "../../storage/static/file-list.ts";
 import { isCommonKeyword, type Manifest, spellingOf } from "../../storage/static/format.ts";
 import type { BundleFolder } from "./folder.ts";
 import { fileSizeFor, partition } from "./partition.ts";
 import { rowsOf, type TermRow } from "./term-rows.ts";
 
 /** Smaller files would make a search cheaper, but words that are added to a page would change more of them. */
-const TERMS = { fileBytes: 14_000, mostFiles: 1100 };
-/** What a row takes besides its postings and positions. */
-const ROW_BYTES = 10;
+const TERMS = { fileBytes: 5000, mostFiles: 850 };
+/** What a row takes besides its postings and positions, once it is compressed. */
+const ROW_BYTES = 5;
 const NOTHING = new Uint8Array();
 
 export async function writeTerms(
   { content, linkLayer }: Segment,
   folder: BundleFolder,
-): Promise<Pick<Manifest, "terms" | "positions"> & { commonKeywords: Uint8Array }> {
+): Promise<Pick<Manifest, "positions"> & { terms: FileList<string>; commonKeywords: Uint8Array }> {
   const all = [...rowsOf(content.dictionary, false), ...(linkLayer ? rowsOf(linkLayer.dictionary, true) : [])];
   all.sort((a, b) => compareText(a.key, b.key));
   const fileSize = fileSizeFor(sumOf(all, sizeOf), TERMS.fileBytes, TERMS.mostFiles);
@@ -35,11 +36,11 @@ export async function writeTerms(
   };
 }
 
-async function writeRows(rows: readonly TermRow[], fileSize: number, folder: BundleFolder): Promise<Manifest["terms"]> {
+async function writeRows(rows: readonly TermRow[], fileSize: number, folder: BundleFolder): Promise<FileList<string>> {
   const bySpelling = new Map<string, TermRow[]>();
   for (const row of rows) entryOf(bySpelling, spellingOf(row.key), () => []).push(row);
   const spellings = Array.from(bySpelling, ([identity, own]) => ({ identity, rows: own, size: sumOf(own, sizeOf) }));
-  const files: Manifest["terms"] = { firstKeys: [], names: [] };
+  const files: FileList<string> = { firstKeys: [], names: [] };
   let last = "";
   for (const group of partition(spellings, fileSize)) {
     const own = group.flatMap((spelling) => spelling.rows);
@@ -77,14 +78,9 @@ function encode(rows: readonly TermRow[]): Uint8Array {
     out.varint(docFrequency);
     out.varint(forms.length);
     for (const form of forms) out.string(form, key);
-    writeRun(out, postings);
-    writeRun(out, positions);
+    out.run(postings ?? NOTHING);
+    out.run(positions ?? NOTHING);
   }
   out.bytes(new Uint8Array(READ_AHEAD));
   return out.view();
-}
-
-function writeRun(out: ByteWriter, bytes: Uint8Array = NOTHING): void {
-  out.varint(bytes.length);
-  out.bytes(bytes);
 }

@@ -1,5 +1,6 @@
 // Which part of a page answers the query, and the snippet that is cut from it.
 
+import { checkpointBefore } from "../../index/outline.ts";
 import { ID_LABEL, TITLE_LABEL } from "../../index/outline-format.ts";
 import { END } from "../../index/postings/format.ts";
 import type { PageText } from "../catalog.ts";
@@ -73,7 +74,7 @@ export function findPassage(
 
   const isAdjacent = (i: number): boolean => occurrences.at[i] - occurrences.at[i - 1] <= 1;
   const at = occurrences.at[isAboutIt ? 0 : densestStart({ ...occurrences, isAdjacent }, weights, WINDOW_WORDS)];
-  const from = outline.checkpointBefore(at);
+  const from = checkpointBefore(page.checkpoints ?? outline.checkpoints, at);
   const excerpt = readExcerpt(page, from.block, from.offset, (at - from.position) * WORD_LENGTH + 2 * SNIPPET_LENGTH);
   const marks = highlighter.marksIn(excerpt.text);
   if (marks.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };

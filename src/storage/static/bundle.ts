@@ -14,6 +14,7 @@ import { TUNING } from "../../search/tuning.ts";
 import type { SearchOptions, SearchResult } from "../../search/types.ts";
 import { BundleDictionary } from "./dictionary.ts";
 import { documentRow, UrlListCursor } from "./documents.ts";
+import { BLOCK_KEYS, type FileList, unpackFileList, WORD_KEYS } from "./file-list.ts";
 import type { BundleFiles, FileLoader } from "./files.ts";
 import { MANIFEST_PARTS, type Manifest } from "./format.ts";
 import { relocate } from "./relocate.ts";
@@ -37,6 +38,7 @@ export class Bundle implements StaticIndex {
   readonly #files: BundleFiles;
   readonly #manifest: Manifest;
   readonly #part: (name: (typeof MANIFEST_PARTS)[number]) => Uint8Array;
+  readonly #lists: { terms: FileList<string>; outlines: FileList<number>; texts: FileList<number> };
   readonly #columns: Columns;
   readonly #sourcesOf: (doc: number) => string[];
 
@@ -46,6 +48,11 @@ export class Bundle implements StaticIndex {
     this.#files = files;
     this.#part = (name) => parts[MANIFEST_PARTS.indexOf(name)];
     this.#manifest = JSON.parse(new TextDecoder().decode(this.#part("json")));
+    this.#lists = {
+      terms: unpackFileList(this.#part("termFiles"), WORD_KEYS),
+      outlines: unpackFileList(this.#part("outlineFiles"), BLOCK_KEYS),
+      texts: unpackFileList(this.#part("textFiles"), BLOCK_KEYS),
+    };
     const { columns, sourceSets } = this.#manifest;
     const { dates, qualities, lengths, extents } = new StoredColumns((blob) => parts[blob], columns);
     this.#columns = { ids: Uint32Array.from(qualities.keys()), dates, qualities, lengths, extents };
@@ -72,9 +79,8 @@ export class Bundle implements StaticIndex {
   }
 
   #request(query: string, options: SearchOptions): SearchRequest {
-    const { settings, outlines } = this.#manifest;
-    const request = toRequest(query, options, settings);
-    return outlines.names.length > RERANK_DEPTH ? { ...request, rerankDepth: RERANK_DEPTH } : request;
+    const request = toRequest(query, options, this.#manifest.settings);
+    return this.#lists.outlines.names.length > RERANK_DEPTH ? { ...request, rerankDepth: RERANK_DEPTH } : request;
   }
 
   #inRounds<Result>(
@@ -90,7 +96,8 @@ export class Bundle implements StaticIndex {
 
   /** A search remembers what it has worked out from a segment, so each round gets a new one. */
   #newSearcher(loaders: Loaders, isTyping: boolean, presence: number): Searcher {
-    const { header, terms, outlines, urls, texts, sources } = this.#manifest;
+    const { header, urls, sources } = this.#manifest;
+    const { terms, outlines, texts } = this.#lists;
     const positions = new Map(this.#manifest.positions);
     const [columns, commonKeywords] = [this.#columns, this.#part("commonKeywords")];
     const dictionary = new BundleDictionary({

@@ -5,13 +5,13 @@ import { PostingsCursor } from "../../index/postings/cursor.ts";
 import { PostingList } from "../../index/postings/posting-list.ts";
 import type { Dictionary, Term } from "../../index/terms/dictionary.ts";
 import { FIRST_WORD } from "../../index/terms/row-format.ts";
-import { type FileLoader, fileOf } from "./files.ts";
+import { type FileList, fileOf } from "./file-list.ts";
+import type { FileLoader } from "./files.ts";
 import {
   ENDING_LENGTH,
   isCommonKeyword,
   listedByEnding,
   listedByStart,
-  type Manifest,
   type PositionsFile,
   rowKeyOf,
   spellingOf,
@@ -27,7 +27,7 @@ const LAST_UNIT = "\uffff";
 const NO_ROW: TermRow = { key: "", docFrequency: 0, forms: [], file: new Uint8Array(), postings: 0, positions: 0 };
 
 interface DictionarySetup {
-  files: Manifest["terms"];
+  files: FileList<string>;
   positions: ReadonlyMap<string, PositionsFile>;
   commonKeywords: Uint8Array;
   extents: Uint8Array;

@@ -5,8 +5,8 @@ import { Outline } from "../../index/outline.ts";
 import type { DocumentRow } from "../../index/outline-cache.ts";
 import { SKETCH_BYTES } from "../../index/outline-format.ts";
 import type { KeyCursor } from "../../index/segment.ts";
-import { type FileLoader, fileOf, parsedOnce } from "./files.ts";
-import type { FileList } from "./format.ts";
+import { blockKey, docOf, type FileList, fileOf } from "./file-list.ts";
+import { type FileLoader, parsedOnce } from "./files.ts";
 
 /** Zeros read as an outline with no labels and no traits. */
 const BLANK_RECORD = new Uint8Array(2 * SKETCH_BYTES);
@@ -36,10 +36,10 @@ function placeholderUrl(doc: number): string {
 }
 
 export function documentRow(files: FileList<number>, loader: FileLoader, doc: number): DocumentRow {
-  const index = fileOf(files, doc);
+  const index = fileOf(files, blockKey(doc));
   const file = loader.get(files.names[index]);
   if (!file) return { key: placeholderUrl(doc), outline: outlineOf(BLANK_RECORD) };
-  return outlinesIn(file)[doc - files.firstKeys[index]];
+  return outlinesIn(file)[doc - docOf(files.firstKeys[index])];
 }
 
 /** Over the file of all URLs, which only a filter, a pin or a page's translations need. */

@@ -1,8 +1,8 @@
 import { BatchLoader } from "../../base/batch-loader.ts";
-import { entryOf, partitionPoint } from "../../base/collections.ts";
+import { entryOf } from "../../base/collections.ts";
 import { ItsyError, messageOf } from "../../base/errors.ts";
 import { GenerationalCache } from "../../base/generational-cache.ts";
-import { DATA_EXTENSION, DATA_FOLDER, type FileList } from "./format.ts";
+import { DATA_EXTENSION, DATA_FOLDER } from "./format.ts";
 
 const KEPT_FILES = 250;
 /** Searches share a download, so one that hangs must end. */
@@ -50,11 +50,6 @@ export class BundleFiles {
     const url = new URL(`${DATA_FOLDER}/${name}${DATA_EXTENSION}`, this.#base);
     return this.#kept.set(name, await download(url).finally(() => this.#underWay.delete(name)));
   }
-}
-
-/** The index of the file that would have `key`. */
-export function fileOf<Key extends string | number>({ firstKeys }: FileList<Key>, key: Key): number {
-  return Math.max(0, partitionPoint(firstKeys.length, (i) => firstKeys[i] <= key) - 1);
 }
 
 /** Returns a function that parses each file only once. */

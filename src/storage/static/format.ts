@@ -10,7 +10,8 @@
  *     URLs       URL*
  *     texts      JSON of a list of `TextPiece`
  *
- * Postings, positions and outlines are as a segment has them. A long list of positions is not in its word's row, and has a
+ * Postings, positions and outlines are as a segment has them, but a page's checkpoints are with its text.
+ * A long list of positions is not in its word's row, and has a
  * file of its own. Each string shares its start with the one before.
  */
 import type { Image } from "../../document/document.ts";
@@ -27,13 +28,16 @@ export const DATA_FOLDER = "data";
 export const DATA_EXTENSION = ".bin";
 
 /** Every release must keep `script` first. It is a hash of the `SCRIPT_FILE` that can read the rest. */
-export const MANIFEST_PARTS = ["script", "json", "commonKeywords", "popularity", "memberships"] as const;
-
-/** Files that share out some sorted rows. Each has the rows from its own first key up to the next file's. */
-export interface FileList<Key> {
-  firstKeys: Key[];
-  names: string[];
-}
+export const MANIFEST_PARTS = [
+  "script",
+  "json",
+  "termFiles",
+  "outlineFiles",
+  "textFiles",
+  "commonKeywords",
+  "popularity",
+  "memberships",
+] as const;
 
 export interface PositionsFile {
   name: string;
@@ -54,12 +58,7 @@ export interface SiteLocation {
 export interface Manifest {
   header: SegmentContent["header"];
   columns: ColumnBlobs;
-  terms: FileList<string>;
   positions: [word: string, PositionsFile][];
-  /** By document. */
-  outlines: FileList<number>;
-  /** By `textKey`. */
-  texts: FileList<number>;
   urls: string;
   sources: { name: string; seed: string }[];
   /** Each set of sources that holds some page. The part `memberships` has an index into this for each document. */
@@ -103,14 +102,8 @@ export function listedByEnding(ending: string, word = ""): string {
 
 /** A page, or some successive blocks of a long one. Only its first piece has `page`. */
 export interface TextPiece {
-  page?: { head: PageText["head"]; images: Image[]; blockCount: number };
+  page?: { head: PageText["head"]; images: Image[]; checkpoints: number[]; blockCount: number };
   /** The index in its page of its first block. */
   first: number;
   blocks: PackedBlock[];
-}
-
-export const TEXT_KEYS_PER_DOC = 2 ** 24;
-
-export function textKey(doc: number, block: number): number {
-  return doc * TEXT_KEYS_PER_DOC + block;
 }

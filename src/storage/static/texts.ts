@@ -1,12 +1,14 @@
+import { packVarints } from "../../base/bytes.ts";
 import { partitionPoint } from "../../base/collections.ts";
 import type { Block } from "../../document/document.ts";
 import type { PageText } from "../../search/catalog.ts";
-import { type FileLoader, fileOf, parsedOnce } from "./files.ts";
-import { type FileList, TEXT_KEYS_PER_DOC, type TextPiece, textKey } from "./format.ts";
+import { BLOCKS_PER_DOC, blockKey, docOf, type FileList, fileOf } from "./file-list.ts";
+import { type FileLoader, parsedOnce } from "./files.ts";
+import type { TextPiece } from "./format.ts";
 import { unpackTextBlocks } from "./text-blocks.ts";
 
 interface Piece {
-  /** Its first block's `textKey`, counted from the first document in its file. */
+  /** Its first block's `blockKey`, counted from the first document in its file. */
   start: number;
   page: TextPiece["page"];
   blocks: (Block | null)[];
@@ -17,7 +19,7 @@ const piecesIn = parsedOnce((file): Piece[] => {
   const stored: TextPiece[] = JSON.parse(new TextDecoder().decode(file));
   return stored.map(({ page, first, blocks }, i) => {
     if (page || i === 0) doc++;
-    return { start: textKey(doc, first), page, blocks: unpackTextBlocks(blocks, first) };
+    return { start: blockKey(doc, first), page, blocks: unpackTextBlocks(blocks, first) };
   });
 });
 
@@ -37,10 +39,11 @@ export class BundleTexts {
     /** Null for a block that is template. */
     const blockAt = (index: number): Block | null | undefined => {
       const piece = index < page.blockCount ? this.#pieceWith(doc, index) : undefined;
-      return piece?.blocks[index - (piece.start % TEXT_KEYS_PER_DOC)];
+      return piece?.blocks[index - (piece.start % BLOCKS_PER_DOC)];
     };
     return {
       head: page.head,
+      checkpoints: packVarints(page.checkpoints),
       images: () => page.images,
       block: (index) => blockAt(index) ?? undefined,
       *entries(first = 0) {
@@ -51,10 +54,10 @@ export class BundleTexts {
   }
 
   #pieceWith(doc: number, block: number): Piece | undefined {
-    const index = fileOf(this.#files, textKey(doc, block));
+    const index = fileOf(this.#files, blockKey(doc, block));
     const file = this.#loader.get(this.#files.names[index]);
     const pieces = file ? piecesIn(file) : [];
-    const key = textKey(doc - Math.floor(this.#files.firstKeys[index] / TEXT_KEYS_PER_DOC), block);
+    const key = blockKey(doc - docOf(this.#files.firstKeys[index]), block);
     return pieces[partitionPoint(pieces.length, (i) => pieces[i].start <= key) - 1];
   }
 }
