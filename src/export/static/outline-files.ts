@@ -1,10 +1,11 @@
 // Writes the pages' URLs and outlines as a bundle's files. storage/static/format.ts has the format.
 import { ByteWriter, packVarints } from "../../base/bytes.ts";
-import { addTo, sumOf } from "../../base/collections.ts";
+import { addTo, compareText, sumOf } from "../../base/collections.ts";
 import type { Outline } from "../../index/outline.ts";
 import type { DocumentRow } from "../../index/outline-cache.ts";
 import { SKETCH_BYTES } from "../../index/outline-format.ts";
 import { decodeTraits, encodeTraits, type PageTraits } from "../../search/page-facts.ts";
+import { packPlaces } from "../../storage/static/documents.ts";
 import { blockKey, type FileList } from "../../storage/static/file-list.ts";
 import type { BundleFolder } from "./folder.ts";
 import { fileSizeFor, partition } from "./partition.ts";
@@ -21,7 +22,7 @@ export function writeUrls(documents: readonly DocumentRow[], folder: BundleFolde
 export async function writeOutlines(
   documents: readonly DocumentRow[],
   folder: BundleFolder,
-): Promise<FileList<number>> {
+): Promise<{ files: FileList<number>; places: Uint8Array }> {
   const traits = documents.map(({ key, outline }) => decodeTraits(outline.payload(), key));
   const groups = documents.map(({ key }, doc) => groupsOf(key, traits[doc]));
   const groupSizes = new Map<string, number>();
@@ -31,6 +32,10 @@ export async function writeOutlines(
     const record = shortRecordOf(key, outline, traits[doc], mayHaveCopies);
     return { identity: key, size: record.length, doc, record };
   });
+  // A page's versions and translations match the same queries, so they share a file.
+  rows.sort((a, b) => compareText(traits[a.doc].base, traits[b.doc].base));
+  const places = new Array<number>(rows.length);
+  for (const [place, { doc }] of rows.entries()) places[doc] = place;
 
   const total = sumOf(rows, ({ size }) => size);
   const files: FileList<number> = { firstKeys: [], names: [] };
@@ -40,10 +45,10 @@ export async function writeOutlines(
       out.string(url, group[i - 1]?.identity);
       out.run(record);
     }
-    files.firstKeys.push(blockKey(group[0].doc));
+    files.firstKeys.push(blockKey(places[group[0].doc]));
     files.names.push(await folder.addData(out.view()));
   }
-  return files;
+  return { files, places: packPlaces(places) };
 }
 
 /** A `DuplicateCollapser` compares two pages only if they share one of these. */

@@ -67,6 +67,7 @@ async function writeData(
   const memberships = pages.map(({ id }) => entryOf(sourceSets, JSON.stringify(sourcesOf(id)), () => sourceSets.size));
   const { terms, positions, commonKeywords } = await writeTerms(segment, folder);
   const documents = pages.map((_, doc) => segment.content.outlines.get(doc));
+  const outlines = await writeOutlines(documents, folder);
   const blobs = new Array<Uint8Array>(MANIFEST_PARTS.length);
   const manifest: Manifest = {
     header: { docCount, fieldTotals, fieldMaxima, weighting, languages },
@@ -83,7 +84,8 @@ async function writeData(
     script: Buffer.from(scriptHash),
     json: Buffer.from(JSON.stringify(manifest)),
     termFiles: packFileList(terms, WORD_KEYS),
-    outlineFiles: packFileList(await writeOutlines(documents, folder), BLOCK_KEYS),
+    outlineFiles: packFileList(outlines.files, BLOCK_KEYS),
+    outlinePlaces: outlines.places,
     textFiles: packFileList(await writeTexts(pages, documents, isBlocked, folder), BLOCK_KEYS),
     commonKeywords,
     popularity: segment.linkLayer?.popularity ?? new Uint8Array(docCount),

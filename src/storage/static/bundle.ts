@@ -13,7 +13,7 @@ import { suggest } from "../../search/suggest.ts";
 import { TUNING } from "../../search/tuning.ts";
 import type { SearchOptions, SearchResult } from "../../search/types.ts";
 import { BundleDictionary } from "./dictionary.ts";
-import { documentRow, UrlListCursor } from "./documents.ts";
+import { documentRow, UrlListCursor, unpackPlaces } from "./documents.ts";
 import { BLOCK_KEYS, type FileList, unpackFileList, WORD_KEYS } from "./file-list.ts";
 import type { BundleFiles, FileLoader } from "./files.ts";
 import { MANIFEST_PARTS, type Manifest } from "./format.ts";
@@ -39,6 +39,7 @@ export class Bundle implements StaticIndex {
   readonly #manifest: Manifest;
   readonly #part: (name: (typeof MANIFEST_PARTS)[number]) => Uint8Array;
   readonly #lists: { terms: FileList<string>; outlines: FileList<number>; texts: FileList<number> };
+  readonly #outlinePlaces: readonly number[];
   readonly #columns: Columns;
   readonly #sourcesOf: (doc: number) => string[];
 
@@ -53,6 +54,7 @@ export class Bundle implements StaticIndex {
       outlines: unpackFileList(this.#part("outlineFiles"), BLOCK_KEYS),
       texts: unpackFileList(this.#part("textFiles"), BLOCK_KEYS),
     };
+    this.#outlinePlaces = unpackPlaces(this.#part("outlinePlaces"));
     const { columns, sourceSets } = this.#manifest;
     const { dates, qualities, lengths, extents } = new StoredColumns((blob) => parts[blob], columns);
     this.#columns = { ids: Uint32Array.from(qualities.keys()), dates, qualities, lengths, extents };
@@ -114,7 +116,7 @@ export class Bundle implements StaticIndex {
         dictionary,
         columns,
         documents: { cursor: () => new UrlListCursor(loaders.documents.get(urls)) },
-        outlines: { get: (doc) => documentRow(outlines, loaders.documents, doc) },
+        outlines: { get: (doc) => documentRow(outlines, loaders.documents, this.#outlinePlaces[doc]) },
       },
       linkLayer: { dictionary: { get: (term) => dictionary.get(term, true) }, popularity: this.#part("popularity") },
       deleted: new DocSet(header.docCount),

@@ -1,5 +1,5 @@
 // A bundle's URLs and outlines. format.ts has the format.
-import { ByteReader } from "../../base/bytes.ts";
+import { ByteReader, packVarints, unpackVarints } from "../../base/bytes.ts";
 import { partitionPoint } from "../../base/collections.ts";
 import { Outline } from "../../index/outline.ts";
 import type { DocumentRow } from "../../index/outline-cache.ts";
@@ -31,15 +31,27 @@ function outlineOf(record: Uint8Array): Outline {
 }
 
 /** Stands for a document's URL in a round that lacks its file. */
-function placeholderUrl(doc: number): string {
-  return `lacking:${doc}`;
+function placeholderUrl(row: number): string {
+  return `lacking:${row}`;
 }
 
-export function documentRow(files: FileList<number>, loader: FileLoader, doc: number): DocumentRow {
-  const index = fileOf(files, blockKey(doc));
+/** `places` has each document's place among the outlines. Each is stored as its step from the one before, in zigzag code. */
+export function packPlaces(places: readonly number[]): Uint8Array {
+  const steps = places.map((place, doc) => place - (places[doc - 1] ?? 0));
+  return packVarints(steps.map((step) => (step << 1) ^ (step >> 31)));
+}
+
+export function unpackPlaces(bytes: Uint8Array): number[] {
+  let place = 0;
+  return unpackVarints(bytes).map((code) => (place += (code >>> 1) ^ -(code & 1)));
+}
+
+/** The row of the document that has this place among the outlines. */
+export function documentRow(files: FileList<number>, loader: FileLoader, place: number): DocumentRow {
+  const index = fileOf(files, blockKey(place));
   const file = loader.get(files.names[index]);
-  if (!file) return { key: placeholderUrl(doc), outline: outlineOf(BLANK_RECORD) };
-  return outlinesIn(file)[doc - docOf(files.firstKeys[index])];
+  if (!file) return { key: placeholderUrl(place), outline: outlineOf(BLANK_RECORD) };
+  return outlinesIn(file)[place - docOf(files.firstKeys[index])];
 }
 
 /** Over the file of all URLs, which only a filter, a pin or a page's translations need. */

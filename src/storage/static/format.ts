@@ -34,6 +34,7 @@ export const MANIFEST_PARTS = [
   "termFiles",
   "outlineFiles",
   "textFiles",
+  "outlinePlaces",
   "commonKeywords",
   "popularity",
   "memberships",
