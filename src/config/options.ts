@@ -75,7 +75,7 @@ const HOST = textThat("a host's name or address, without a port", /^(?:[\w.-]+|\
 const COLOR = textThat(
   "a colour such as '#0f766e' or teal",
   /^(?:#?(?:[\da-f]{3}){1,2}|[a-z]+|(?:rgb|hsl|oklch)\([\w\s.,%]+\))$/i,
-);
+).overwrite((color) => (/^[\da-f]+$/i.test(color) ? `#${color}` : color));
 const SCOPE = z.preprocess(
   (value) => (typeof value === "string" ? value.toLowerCase() : value),
   z.enum(["path", "host", "domain", "web"], "must be path, host, domain or web"),

@@ -7,7 +7,7 @@ import { withVariables } from "../config/config-file.ts";
 import { flagOf } from "../config/defaults.ts";
 import type { Config, SourceOptions } from "../config/option-types.ts";
 import { checkOptions, SOURCE_OPTIONS } from "../config/options.ts";
-import { type RememberedOptions, rememberedBy, withoutSecrets } from "../sources/remembered-options.ts";
+import { hasCredentials, type RememberedOptions, rememberedBy, withoutSecrets } from "../sources/remembered-options.ts";
 import { parseSeed, type Seed } from "../sources/seeds.ts";
 import { Credentials, headerNameOf } from "../sources/web/net/credentials.ts";
 import { findChromium, NO_CHROMIUM } from "../sources/web/render/chromium.ts";
@@ -126,6 +126,8 @@ export function selectSources(
       isBareDomain: before.isBareDomain || seed?.isBareDomain,
       defaultName: before.defaultName ?? (seed && uniqueName(seed.name)),
       boundary: before.boundary,
+      hadCredentials:
+        [options, { ...before.configured, ...before.flags }].some(hasCredentials) || before.hadCredentials,
     };
     const name = (typed ? options.name : saved.name) ?? remembered.defaultName ?? key;
     return {

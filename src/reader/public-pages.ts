@@ -4,7 +4,8 @@ import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { grouped } from "../base/format.ts";
 import { type LinkGraph, readLinkGraph } from "../indexing/graph/link-graph.ts";
 import { namesSource } from "../search/query/conditions.ts";
-import { storedOptions } from "../sources/remembered-options.ts";
+import { hasCredentials, rememberedBy, storedOptions } from "../sources/remembered-options.ts";
+import { CrawlScope } from "../sources/scope.ts";
 import { tokensIn } from "../sources/web/web-sources.ts";
 import type { StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
@@ -30,10 +31,32 @@ export interface PublicPages {
 
 /** Why a source's pages may not be public, or null. */
 function privacyOf(source: Source): string | null {
-  const { header = [], cookies, baseUrl } = storedOptions(source);
-  if (source.kind === "folder") return baseUrl === undefined ? "it is a folder with no --base-url" : null;
-  const hasCredentials = header.length > 0 || cookies !== undefined || tokensIn(source.seed).length > 0;
-  return source.kind === "web" && hasCredentials ? "it was crawled with credentials" : null;
+  const options = storedOptions(source);
+  if (source.kind === "folder") return options.baseUrl === undefined ? "it is a folder with no --base-url" : null;
+  const isPrivate = hasCredentials(options) || rememberedBy(source).hadCredentials || tokensIn(source.seed).length > 0;
+  return source.kind === "web" && isPrivate ? "it was crawled with credentials" : null;
+}
+
+interface Holder {
+  source: Source;
+  scope: CrawlScope;
+  pages: ReadonlySet<number>;
+}
+
+async function holderOf(store: Store, source: Source): Promise<Holder> {
+  const scope = new CrawlScope(source, storedOptions(source));
+  return { source, scope, pages: new Set(await store.pages.heldBy(source.id)) };
+}
+
+/**
+ * A page is stored once, as the narrowest source that covers it has fetched it. So its text may be what a private source
+ * was shown, even if only a public one links to it.
+ */
+function mayBePrivate({ id, url }: StoredPage, holders: readonly Holder[], withheld: readonly Holder[]): boolean {
+  return withheld.some(({ source, scope, pages }) => {
+    const isNarrower = (other: Holder): boolean => other.scope.covers(url) && other.scope.narrowness > scope.narrowness;
+    return (pages.has(id) || scope.covers(url)) && !(source.kind === "web" && holders.some(isNarrower));
+  });
 }
 
 /** Those of the sources with these `names`, or else of all sources that are not private. */
@@ -44,15 +67,18 @@ export async function readPublicPages(store: Store, names: readonly string[]): P
   const withheld = all.filter((source) => privacyOf(source) !== null && !named.includes(source));
   const chosen = listed.filter((source) => (named.length > 0 ? named.includes(source) : !withheld.includes(source)));
 
-  const holders = new Map<number, string[]>();
-  for (const { id, name } of chosen.toSorted((a, b) => compareText(a.name, b.name)))
-    for (const page of await store.pages.heldBy(id)) entryOf(holders, page, () => []).push(name);
-  // A page is stored once. If a private source holds it too, its text may be what that source was shown.
-  for (const { id } of withheld) for (const page of await store.pages.heldBy(id)) holders.delete(page);
+  const holders = new Map<number, Holder[]>();
+  for (const source of chosen) {
+    const holder = await holderOf(store, source);
+    for (const id of holder.pages) entryOf(holders, id, () => []).push(holder);
+  }
+  const privateHolders = await Promise.all(withheld.map((source) => holderOf(store, source)));
+  const isPublic = (page: StoredPage): boolean =>
+    holders.has(page.id) && !mayBePrivate(page, holders.get(page.id) ?? [], privateHolders);
 
   const pages: StoredPage[] = [];
   for await (const batch of store.pages.all()) {
-    pages.push(...batch.filter(({ id }) => holders.has(id)));
+    pages.push(...batch.filter(isPublic));
     if (pages.length > MAX_PAGES)
       throw new ItsyError(
         "input",
@@ -67,7 +93,7 @@ export async function readPublicPages(store: Store, names: readonly string[]): P
   return {
     pages: pages.sort((a, b) => compareText(a.url, b.url)),
     sources: chosen.map((source) => ({ name: source.name, seed: isPublicSeed(source) ? source.seed : "" })),
-    sourcesOf: (id) => [...new Set(holders.get(id))],
+    sourcesOf: (id) => [...new Set(holders.get(id)?.map(({ source }) => source.name))].sort(),
     isBlocked: await store.blocks.urlTest(),
     linkGraph: (signal) => readLinkGraph(store.analysis, signal, new Set(pages.map(({ id }) => id))),
     leftOut,

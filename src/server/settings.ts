@@ -31,7 +31,7 @@ export function toSettings(
 ): Settings {
   const threads = Math.min(USUAL_THREADS.most, Math.max(USUAL_THREADS.least, availableParallelism()));
   const given = { ...SERVE_DEFAULTS, threads, allowHost: [], trustProxy: [], ...options };
-  const { host, color, publicUrl, refresh } = given;
+  const { host, publicUrl, refresh } = given;
   const accessToken = environment.ITSY_ACCESS_TOKEN?.trim() || null;
   if (!isLoopback(host.toLowerCase()) && !options.public && accessToken === null)
     refuseUsage(
@@ -42,7 +42,6 @@ export function toSettings(
   return {
     ...given,
     host: host.replace(/^\[|\]$/g, ""),
-    color: /^[\da-f]+$/i.test(color) ? `#${color}` : color,
     publicUrl: publicUrl === undefined ? null : new URL(publicUrl.replace(/\/*$/, "/")),
     cors: (options.cors ?? []).map((origin) => (origin === "*" ? origin : new URL(origin).origin)),
     model,

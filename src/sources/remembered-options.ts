@@ -15,6 +15,8 @@ export type RememberedOptions = {
   defaultName?: string;
   /** The signature of the scope that its entries were last checked against. */
   boundary?: string;
+  /** Whether any crawl of it was given a header or cookies. Its pages may be private long after. */
+  hadCredentials?: boolean;
 };
 
 export function rememberedBy(source: Pick<Source, "options"> | undefined): RememberedOptions {
@@ -25,6 +27,10 @@ export function rememberedBy(source: Pick<Source, "options"> | undefined): Remem
 export function storedOptions(source: Source): SourceOptions {
   const { flags, configured } = rememberedBy(source);
   return { ...configured, ...flags };
+}
+
+export function hasCredentials({ header = [], cookies }: SourceOptions): boolean {
+  return header.length > 0 || cookies !== undefined;
 }
 
 /** The limits by which a source loses pages. Flags that hold for one run narrow what that run takes, and remove nothing. */

@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, relative, resolve, sep } from "node:path";
+import { join, posix, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
 import { ItsyError, refuseUsage } from "../../base/errors.ts";
 import type { Config, SourceOptions } from "../../config/option-types.ts";
@@ -78,9 +78,13 @@ async function indexAndExport(
   if (baseUrl === undefined && !isWithin(out, folder))
     say(`Links will take ${out} to be served one folder below the site's top. If it is not, give --base-url.`);
   const view = new ProgressView();
-  const address = site?.indexedAs ?? baseUrl;
+  const ownFiles = ["data/*.bin", "index.bin", "LICENSES.txt"].map((name) =>
+    posix.join("/", tagPathOf(folder, out) ?? "", name),
+  );
+  const exclude = [options.exclude ?? [], isWithin(out, folder) ? ownFiles : []].flat();
+  const crawling = { include: PAGES, ...options, exclude, baseUrl: site?.indexedAs ?? baseUrl };
   const { pages, failed } = await engine
-    .crawl([resolve(folder)], { include: PAGES, ...options, baseUrl: address, signal, onProgress: view.onProgress })
+    .crawl([resolve(folder)], { ...crawling, signal, onProgress: view.onProgress })
     .finally(() => view.stop());
   if (failed > 0) await reportFailures(engine);
   if (pages === 0)

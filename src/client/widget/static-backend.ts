@@ -1,4 +1,5 @@
 import { type Backend, type Hit, type Query, type Results, SearchFailure } from "./backend.ts";
+import { browserLanguages } from "./language.ts";
 import { SearchThread } from "./search-thread.ts";
 
 /** Hits from the bundle that the script is a part of. */
@@ -20,7 +21,7 @@ export class StaticBackend implements Backend {
         "refused",
         "a page that is opened from disk cannot read a bundle; serve the site over HTTP",
       );
-    const options = { ...range, filter, prefix: true, preferLanguage: language || [...navigator.languages] };
+    const options = { ...range, filter, prefix: true, preferLanguage: language || browserLanguages() };
     const { result, error } = await this.#thread.call({ query: text, options });
     if (error) throw new SearchFailure(error.code === "usage" ? "invalid" : "unreachable", error.message);
     return result as Results;

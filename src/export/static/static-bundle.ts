@@ -8,6 +8,7 @@ import type { PublicPages } from "../../reader/public-pages.ts";
 import { BLOCK_KEYS, packFileList, WORD_KEYS } from "../../storage/static/file-list.ts";
 import { type BundleSettings, MANIFEST_PARTS, type Manifest, type SiteLocation } from "../../storage/static/format.ts";
 import { globTest } from "../../url/glob.ts";
+import { normalizeUrl } from "../../url/normalize.ts";
 import { asWriteError } from "../whole-file.ts";
 import { BundleFolder } from "./folder.ts";
 import { writeOutlines, writeUrls } from "./outline-files.ts";
@@ -77,7 +78,7 @@ async function writeData(
     urls: await writeUrls(documents, folder),
     sources,
     sourceSets: Array.from(sourceSets.keys(), (names) => JSON.parse(names)),
-    settings: settingsFor(new Set(pages.map(({ url }) => url)), config?.search ?? {}),
+    settings: settingsFor(new Set(pages.map(({ url }) => url)), config?.search ?? {}, site),
     site,
   };
   const parts = {
@@ -98,11 +99,13 @@ async function writeData(
 }
 
 /** A pin or a boost for pages that are left out would give their URLs away. */
-function settingsFor(urls: ReadonlySet<string>, search: Config["search"]): BundleSettings {
+function settingsFor(urls: ReadonlySet<string>, search: Config["search"], site?: SiteLocation): BundleSettings {
   const { synonyms, pins = {}, boost = {}, limit, match, preferLanguage } = search;
+  // Where the site's address is not known, a pin can only give a path.
+  const pinned = Object.entries(pins).map(([query, url]) => [query, normalizeUrl(url, site?.indexedAs) ?? url]);
   return {
     synonyms,
-    pins: Object.fromEntries(Object.entries(pins).filter(([, url]) => urls.has(url))),
+    pins: Object.fromEntries(pinned.filter(([, url]) => urls.has(url))),
     boost: Object.fromEntries(Object.entries(boost).filter(([glob]) => [...urls].some(globTest([glob])))),
     limit,
     match,

@@ -20,13 +20,12 @@ export async function download(url: URL, cache?: "no-cache"): Promise<Uint8Array
   const response = await fetch(url, init).catch(unreachable);
   const body = await response.blob().catch(unreachable);
   if (response.status >= 500 || response.status === 429) unreachable(`it answers ${response.status}`);
-  try {
-    return new Uint8Array(await new Response(body.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
-  } catch {
-    // Some hosts answer any path with their home page.
-    const cause = response.ok ? "is no file of a bundle" : `answers ${response.status}`;
-    throw new ItsyError("not-found", `${url} ${cause}; deploy the whole folder that itsy wrote`);
-  }
+  const unpacking = new Response(body.stream().pipeThrough(new DecompressionStream("gzip")));
+  const unpacked = await unpacking.arrayBuffer().catch(() => null);
+  if (response.ok && unpacked?.byteLength) return new Uint8Array(unpacked);
+  // Some hosts answer any path with their home page.
+  const cause = response.ok ? "is no file of a bundle" : `answers ${response.status}`;
+  throw new ItsyError("not-found", `${url} ${cause}; deploy the whole folder that itsy wrote`);
 }
 
 /** A bundle's data files. Their names are hashes, so what is kept stays right across deploys. */
