@@ -24,7 +24,7 @@ const MANUALS = {
 };
 
 /** The judged queries come from a manual's own index, whose links would give the answers away. */
-const GIVEAWAYS = /\/(?:bookindex|genindex[^/]*|py-modindex|keyword_index|doc_\w+_crossref)\.html$|\/_sources\//;
+export const GIVEAWAYS = /\/(?:bookindex|genindex[^/]*|py-modindex|keyword_index|doc_\w+_crossref)\.html$|\/_sources\//;
 
 /** The folder of a manual's pages. It is downloaded on first use, which needs `apt-get` and `dpkg`. */
 export function fetchManual(name) {

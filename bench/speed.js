@@ -13,6 +13,7 @@ import { benchMeaning } from "./speed/meaning.js";
 import { benchScale } from "./speed/scale.js";
 import { benchSearch, benchTopTen } from "./speed/search.js";
 import { benchServer } from "./speed/server.js";
+import { benchStatic } from "./speed/static.js";
 import { benchWorkers } from "./speed/workers.js";
 
 const PARTS = {
@@ -24,6 +25,7 @@ const PARTS = {
   frontier: benchFrontier,
   extremes: benchExtremes,
   server: benchServer,
+  static: benchStatic,
   scale: benchScale,
   workers: benchWorkers,
   cluster: benchCluster,

@@ -1,6 +1,6 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, posix, relative, resolve, sep } from "node:path";
+import { basename, join, posix, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
 import { ItsyError, refuseUsage } from "../../base/errors.ts";
 import type { Config, SourceOptions } from "../../config/option-types.ts";
@@ -8,7 +8,7 @@ import { EXTRACT_OPTIONS, SCOPE_OPTIONS } from "../../config/options.ts";
 import { locate } from "../../database/location.ts";
 import { Engine } from "../../engine.ts";
 import { isWithin, locateSite } from "../../export/static/built-site.ts";
-import { type BundleSummary, exportStatic } from "../../export/static/static-bundle.ts";
+import { exportStatic } from "../../export/static/static-bundle.ts";
 import { isFolder } from "../../sources/folder/paths.ts";
 import { pathOf } from "../../url/parts.ts";
 import { configOf, EXIT, examples, interruption, report } from "../context.ts";
@@ -48,18 +48,32 @@ async function buildBundle(folder: string, flags: Flags, command: Command): Prom
   if (!isFolder(folder))
     refuseUsage(`${folder} is not a folder; build the site first, and name the folder that it is in`);
   const config = await configOf(command);
+  const { out = join(folder, "itsy"), force = false, ...options } = { ...configuredFor(folder, config), ...flags };
+  const { baseUrl } = options;
+  const site = baseUrl === undefined || /^\/(?!\/)/.test(baseUrl) ? await locateSite(folder, out, baseUrl) : undefined;
+  if (baseUrl === undefined && !isWithin(out, folder))
+    say(`Links will take ${out} to be served one folder below the site's top. If it is not, give --base-url.`);
+  const address = site?.indexedAs ?? baseUrl ?? "";
+  const pathInSite = isWithin(out, folder) ? relative(folder, out).replaceAll(sep, "/") : basename(out);
+  const ownFiles = ["data/*.bin", "index.bin", "LICENSES.txt"].map((name) => posix.join("/", pathInSite, name));
+
   const signal = interruption();
-  const scratch = await mkdtemp(join(tmpdir(), "itsy-static-"));
-  // The file's sources and models are for its own database.
-  const own = config && { ...config, sources: [], embedding: {} };
-  const engine = new Engine({ location: locate(join(scratch, "site.db"), undefined, undefined), config: own });
-  try {
-    const summary = await indexAndExport(engine, folder, { ...configuredFor(folder, config), ...flags }, signal);
-    await report(command, summary, (written) => describeBundle(written, tagPathOf(folder, written.folder)));
-  } finally {
-    await engine.close();
-    await rm(scratch, { recursive: true, force: true });
-  }
+  const view = new ProgressView();
+  const summary = await withScratchEngine(config, async (engine) => {
+    const exclude = [options.exclude ?? [], ownFiles].flat();
+    const crawling = { include: PAGES, ...options, exclude, baseUrl: address, signal, onProgress: view.onProgress };
+    const { pages, failed } = await engine.crawl([resolve(folder)], crawling);
+    if (failed > 0) await reportFailures(engine, view);
+    if (pages === 0)
+      throw new ItsyError("input", `${folder} has no page to index; build the site first, or check --include`);
+    const selection = await engine.reader.publicPages();
+    // A file's time is that of the build, and says nothing of its page.
+    for (const page of selection.pages) page.listedDate = null;
+    return exportStatic(selection, out, { force, signal, config, site });
+  }).finally(() => view.stop());
+  await report(command, summary, (written) =>
+    describeBundle(written, posix.join(new URL(address).pathname, pathInSite)),
+  );
 }
 
 /** The options of the `[[source]]` that has this folder as its seed, if there is one. */
@@ -67,42 +81,25 @@ function configuredFor(folder: string, config: Config | undefined): SourceOption
   return config?.sources.find(({ seed }) => resolve(config.folder, seed) === resolve(folder))?.options;
 }
 
-async function indexAndExport(
-  engine: Engine,
-  folder: string,
-  { out: given, force = false, baseUrl, ...options }: Flags,
-  signal: AbortSignal,
-): Promise<BundleSummary> {
-  const out = given ?? join(folder, "itsy");
-  const site = baseUrl === undefined || /^\/(?!\/)/.test(baseUrl) ? await locateSite(folder, out, baseUrl) : undefined;
-  if (baseUrl === undefined && !isWithin(out, folder))
-    say(`Links will take ${out} to be served one folder below the site's top. If it is not, give --base-url.`);
-  const view = new ProgressView();
-  const ownFiles = ["data/*.bin", "index.bin", "LICENSES.txt"].map((name) =>
-    posix.join("/", tagPathOf(folder, out) ?? "", name),
-  );
-  const exclude = [options.exclude ?? [], isWithin(out, folder) ? ownFiles : []].flat();
-  const crawling = { include: PAGES, ...options, exclude, baseUrl: site?.indexedAs ?? baseUrl };
-  const { pages, failed } = await engine
-    .crawl([resolve(folder)], { ...crawling, signal, onProgress: view.onProgress })
-    .finally(() => view.stop());
-  if (failed > 0) await reportFailures(engine);
-  if (pages === 0)
-    throw new ItsyError("input", `${folder} has no page to index; build the site first, or check --include`);
-  const selection = await engine.reader.publicPages();
-  // A file's time is that of the build, and says nothing of its page.
-  for (const page of selection.pages) page.listedDate = null;
-  return exportStatic(selection, out, { force, signal, config: engine.database.config, site });
+async function withScratchEngine<Result>(
+  config: Config | undefined,
+  work: (engine: Engine) => Promise<Result>,
+): Promise<Result> {
+  const scratch = await mkdtemp(join(tmpdir(), "itsy-static-"));
+  // The file's sources and models are for its own database.
+  const own = config && { ...config, sources: [], embedding: {} };
+  const engine = new Engine({ location: locate(join(scratch, "site.db"), undefined, undefined), config: own });
+  try {
+    return await work(engine);
+  } finally {
+    await engine.close();
+    await rm(scratch, { recursive: true, force: true });
+  }
 }
 
 /** There is no database left to ask afterwards. */
-async function reportFailures(engine: Engine): Promise<void> {
+async function reportFailures(engine: Engine, view: ProgressView): Promise<void> {
   for (const { url, reason, detail } of (await engine.status()).failures)
-    say(`Left out ${pathOf(url)}: ${detail || reason}`);
+    view.notice(`Left out ${pathOf(url)}: ${detail || reason}`);
   process.exitCode = EXIT.partial;
-}
-
-/** The path of the bundle within its site, for the script tag. */
-function tagPathOf(folder: string, bundle: string): string | undefined {
-  return isWithin(bundle, folder) ? relative(folder, bundle).replaceAll(sep, "/") : undefined;
 }
