@@ -26,6 +26,7 @@ const secret = (word, link = "") => page(`Secret ${word}`, `<p>tea ${word}</p>${
 test("a crawled site is exported with its own URLs, less what is blocked", async () => {
   const site = await startLinkedSite({
     "/green": page("Green", '<p>tea</p><img src="/wombat.png" alt="A pot on a table with two cups" width="400">'),
+    "/copy": page("Copy", "<p>Elsewhere.</p>", '<link rel="canonical" href="/plans">'),
     "/plans": secret("quokka", '<a href="/green">zebrafish</a>'),
   });
   const { run, exported } = await newDatabase();
@@ -37,7 +38,7 @@ test("a crawled site is exported with its own URLs, less what is blocked", async
   await run("block", site.url("/plans"), site.url("/wombat.png"));
   const { index, bytes } = await exported();
   expect((await index.search("tea")).hits.map(({ url }) => url)).toEqual([site.url("/green")]);
-  expect(bytes).not.toMatch(/uokka|brafish|plans|wombat\.png/);
+  expect(bytes).not.toMatch(/uokka|brafish|plans|ombat|cups/);
 });
 
 test("a source with credentials, or a folder with no address, is exported only by name", async () => {
@@ -73,6 +74,27 @@ test("credentials that were given for one run keep a source private", async () =
   await run("crawl", site.url());
   await run("crawl", "--header", "Cookie: session=numbat");
   expect((await run("export", "static", bundle)).stderr).toContain("it was crawled with credentials");
+});
+
+test("text that was fetched with credentials stays out until a public crawl has replaced it", async () => {
+  const forMembers = ({ headers }) => (headers.cookie ? secret("quokka") : publicAnswer);
+  let publicAnswer = page("Join", "<p>tea for members</p>");
+  const site = await startLinkedSite({ "/club/": forMembers, "/green": page("Green", "<p>tea</p>") });
+  const { run, exported } = await newDatabase();
+  await run("crawl", site.url(), "--name", "shop");
+  await run("crawl", site.url("/club/"), "--name", "club", "--header", "Cookie: session=numbat");
+  await run("remove", "club");
+  await run("reindex");
+  publicAnswer = { status: 503 };
+  await run("crawl", "--retries", "0");
+  expect((await run("search", "quokka")).stdout).toContain("Secret quokka");
+  const kept = await exported("--source", "shop");
+  expect(kept.bytes).not.toContain("uokka");
+  expect(kept.stdout).toContain("Left out 1 page whose stored text was fetched with credentials");
+
+  publicAnswer = page("Join", "<p>tea for members</p>");
+  await run("crawl");
+  expect(await (await exported()).titles("tea")).toEqual(["Green", "Join"]);
 });
 
 test("where sources overlap, a page is as private as the narrowest that covers it", async () => {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { builtSite, contentsOf, filesIn, hostFolder, openBundle } from "./support/bundle.ts";
 import { newEngine, pathOf, scratch } from "./support/itsy.ts";
 import { filler, page, randomOf } from "./support/site.ts";
@@ -96,6 +96,8 @@ test("a search downloads a small part of a large site, and an edit changes few o
   expect(await downloaded("brewed kettles")).toBe(0);
   expect(await downloaded("m", { prefix: true })).toBeLessThan(whole / 10);
   expect((await index.search("m", { prefix: true })).totalIsExact).toBe(false);
+  const without = (prefix) => index.search("kettle ", { filter: "-m*", prefix });
+  expect((await without(true)).total).toBe((await without(false)).total);
 
   const changed = () => [...filesIn(bundle)].filter(([path, bytes]) => !before.get(path)?.equals(bytes)).length;
   await build();
@@ -131,9 +133,39 @@ test("--out and --base-url say where the bundle and the pages are", async () => 
 test("the sitemap tells which links lead to the site's own pages", async () => {
   const files = { ...TEAS, "index.html": page("Teas", '<p>Try <a href="/shop/teas/green/">sencha</a> first.</p>') };
   expect(await (await published(files)).paths("sencha")).toEqual(["/"]);
-  const sitemap = "<urlset><url><loc>https://example.com/shop/teas/green/</loc></url></urlset>";
+  const listed = ["teas/green/", "checkout/by/card/"].map(
+    (path) => `<url><loc>https://example.com/shop/${path}</loc></url>`,
+  );
+  const sitemap = `<urlset>${listed.join("")}</urlset>`;
   const { paths } = await published({ ...files, "sitemap.xml": sitemap });
   expect((await paths("sencha")).sort()).toEqual(["/", "/teas/green/"]);
+  for (const word of ["shop", "checkout", "example", "localhost"]) expect(await paths(`"${word}"`), word).toEqual([]);
+});
+
+test("filters, facets and images go by the address at which the site is served", async () => {
+  const pots = page("Pots", '<p>For leaves.</p><img src="/shop/pot.png" alt="A red pot with two cups" width="400">');
+  const { host, index, paths } = await published({ ...TEAS, "pots.html": pots }, { prefix: "/shop" });
+  for (const site of ["/teas/green", "/shop/teas/green", host.url("/shop/teas/green/")])
+    expect(await paths(`leaves site:${site}`), site).toEqual(["/shop/teas/green/"]);
+  expect(await paths("leaves", { filter: "site:example.com" })).toEqual([]);
+  const [[site, count]] = Object.entries((await index.search("leaves", { facets: true })).facets.site);
+  expect([site, count]).toEqual([`127.0.0.1:${host.port}`, 3]);
+  expect(await paths("leaves", { filter: `site:${site}` })).toHaveLength(3);
+  expect(await paths("cups", { images: true })).toEqual(["/shop/pot.png"]);
+});
+
+test("it takes every page that is deployed, and only pages unless others are named", async () => {
+  const key = `-----BEGIN RSA PRIVATE KEY-----\n${"MIIEowIBAAKCAQEAx4fm7dngEmOULNmAs1IGZ9Ap".repeat(8)}`;
+  const { build } = builtSite({
+    ".gitignore": "*",
+    "docs/tls.html": page("Keys", `<pre>${key}</pre>`),
+    "docs/OLD.HTML": page("Old", "<p>Old.</p>"),
+    "docs/tls.md": "# Keys",
+    "index.html": TEAS["index.html"],
+  });
+  expect(await build()).toMatchObject({ pages: 3 });
+  expect(await build("--include", "/docs/**")).toMatchObject({ pages: 2 });
+  expect(await build("--include", "*.md")).toMatchObject({ pages: 1 });
 });
 
 test("versions and translations are one hit, and each language has its stems", async () => {
@@ -196,6 +228,15 @@ test.each([
   expect(await Promise.all([paths("young"), paths("white")])).toEqual([["/teas/white.html"], ["/teas/white.html"]]);
 });
 
+test("a page that stays open finds a new deploy, though it misses no file", async () => {
+  const { paths, write, build } = await published(TEAS);
+  expect(await paths("kettle")).toEqual(["/teas/black.html"]);
+  write({ "teas/black.html": page("Black tea", "<p>Withdrawn.</p>") });
+  await build();
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 6 * 60_000);
+  expect(await paths("kettle").finally(() => clock.mockRestore())).toEqual([]);
+});
+
 test("failures name their cause, and the next search tries again", async () => {
   const { host, index, paths, bundle } = await published(TEAS);
   const serve = host.routes["*"];
@@ -218,12 +259,16 @@ test("the command explains an empty site and a damaged file, and leaves the site
   });
   expect(await run(root)).toMatchObject({ status: 1, stderr: expect.stringContaining("has no page to index") });
 
-  write({ ...TEAS, "itsy/search.js": "mine()", "itsy/data/mine.bin": "mine" });
+  write({ ...TEAS, "itsy/search.js": "mine()", "itsy/data/2024010112.bin": "mine" });
   expect(await run(root)).toMatchObject({ status: 2, stderr: expect.stringContaining("replace it with --force") });
   expect(readFileSync(join(root, "itsy/search.js"), "utf8")).toBe("mine()");
+  rmSync(join(root, "itsy/search.js"));
+  write({ "itsy/index.bin": "mine" });
+  expect((await run(root)).stderr).toContain("index.bin is no part of an earlier bundle");
+  expect((await run(root, "--out", "")).stderr).toContain("the name of the bundle's folder is empty");
   await build("--force");
   expect(await build("--include", "/**")).toMatchObject({ pages: 3 });
-  expect(readFileSync(join(root, "itsy/data/mine.bin"), "utf8")).toBe("mine");
+  expect(readFileSync(join(root, "itsy/data/2024010112.bin"), "utf8")).toBe("mine");
 
   write({ "menu.pdf": "%PDF-1.7 and no more" });
   const { status, stdout, stderr } = await run(root);

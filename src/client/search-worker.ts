@@ -1,4 +1,5 @@
 // A bundle's worker.js, through which its dialog searches off the page's thread.
+import { inTime } from "./widget/deadline.ts";
 
 /** Without a query, it only opens the bundle. */
 export interface Call {
@@ -22,7 +23,7 @@ async function openBundle(): Promise<StaticIndex> {
   // A browser may remember that a module has failed to load, and not ask for it again.
   const { href } = new URL(failures > 0 ? `search.js?try=${failures}` : "search.js", import.meta.url);
   try {
-    return await (await import(/* @vite-ignore */ href)).open();
+    return await (await inTime(import(/* @vite-ignore */ href))).open();
   } catch (error) {
     failures++;
     opening = undefined;

@@ -100,6 +100,7 @@ export class StoredDocument {
   /** With those that are template. */
   readonly allBlocks: StoredBlocks;
   readonly #images: Uint8Array;
+  readonly #chunks: Uint8Array;
   readonly #template: ReadonlySet<number>;
 
   /** `template` lists the indexes of the site's boilerplate blocks. The index after the last means the description. */
@@ -107,6 +108,7 @@ export class StoredDocument {
     const reader = new ByteReader(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
     this.head = JSON.parse(UTF8.decode(reader.bytes(reader.varint())));
     this.#images = reader.bytes(reader.varint());
+    this.#chunks = reader.buffer.subarray(reader.offset);
     this.#template = new Set(template);
     this.allBlocks = new StoredBlocks(reader.buffer, reader.offset);
     if (this.#template.has(this.allBlocks.count)) this.head.description = "";
@@ -114,6 +116,11 @@ export class StoredDocument {
 
   images(): Image[] {
     return this.#images.length > 0 ? JSON.parse(decompressText(this.#images)) : [];
+  }
+
+  /** The bytes of a document with the same blocks. */
+  encodedWith(head: DocumentHead, images: readonly Image[]): Uint8Array {
+    return encodeDocument(head, images, this.#chunks);
   }
 
   /** The block, unless it is template or past the end. */

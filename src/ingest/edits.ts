@@ -11,7 +11,7 @@ import { type PageRecord, readRecord } from "../sources/records/record.ts";
 import { toVisits } from "../sources/records/record-import.ts";
 import { extractOptionsOf, optionsHashOf } from "../sources/resolved-source.ts";
 import { CrawlScope } from "../sources/scope.ts";
-import type { Version } from "../storage/visits.ts";
+import { CREDENTIALS_MARK, type Version } from "../storage/visits.ts";
 import type { Backend, BackendOpener } from "./backend.ts";
 import { configureEmbedding, embedPages } from "./embedding.ts";
 import type { Reindexed, ReindexOptions } from "./progress.ts";
@@ -140,6 +140,7 @@ async function parseAgain(
   if (contentHash(content.body) !== bodyHash) return null;
   const request = { url, headers, ...content, extractOptions: extractOptionsOf(options), expectListing: false };
   const parsed = await parsers.parse(request, signal);
-  const optionsHash = optionsHashOf({ ...options, render: content.rendered !== undefined });
+  const hadCredentials = response.optionsHash.endsWith(CREDENTIALS_MARK);
+  const optionsHash = optionsHashOf({ ...options, render: content.rendered !== undefined }, hadCredentials);
   return parsed.kind === "page" ? { url, version: { ...parsed, status, headers, bodyHash, optionsHash } } : null;
 }

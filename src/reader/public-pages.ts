@@ -27,6 +27,8 @@ export interface PublicPages {
   linkGraph(signal: AbortSignal): Promise<LinkGraph>;
   /** The sources that are private, and were not asked for. */
   leftOut: { name: string; reason: string }[];
+  /** How many pages of public sources are left out, as their text was fetched with credentials. */
+  loggedInCount: number;
 }
 
 /** Why a source's pages may not be public, or null. */
@@ -73,8 +75,16 @@ export async function readPublicPages(store: Store, names: readonly string[]): P
     for (const id of holder.pages) entryOf(holders, id, () => []).push(holder);
   }
   const privateHolders = await Promise.all(withheld.map((source) => holderOf(store, source)));
-  const isPublic = (page: StoredPage): boolean =>
-    holders.has(page.id) && !mayBePrivate(page, holders.get(page.id) ?? [], privateHolders);
+  // Such a page keeps its text when a public source fails to fetch it, and when its own source is removed.
+  const loggedIn = new Set(await store.pages.fetchedWithCredentials());
+  let loggedInCount = 0;
+  const isPublic = (page: StoredPage): boolean => {
+    const own = holders.get(page.id);
+    if (!own || mayBePrivate(page, own, privateHolders)) return false;
+    const isLeftOut = loggedIn.has(page.id) && own.every(({ source }) => privacyOf(source) === null);
+    loggedInCount += Number(isLeftOut);
+    return !isLeftOut;
+  };
 
   const pages: StoredPage[] = [];
   for await (const batch of store.pages.all()) {
@@ -97,6 +107,7 @@ export async function readPublicPages(store: Store, names: readonly string[]): P
     isBlocked: await store.blocks.urlTest(),
     linkGraph: (signal) => readLinkGraph(store.analysis, signal, new Set(pages.map(({ id }) => id))),
     leftOut,
+    loggedInCount,
   };
 }
 

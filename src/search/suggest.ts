@@ -20,7 +20,7 @@ const RARITY_OF_A_START = { alone: 40, inPhrase: 3 };
 /** Up to this length a prefix is not completed to "the" or "to". */
 const MAX_VAGUE_PREFIX = 3;
 
-function lastWordOf(query: string): Token | undefined {
+export function lastWordOf(query: string): Token | undefined {
   const last = tokensOf(query).findLast(({ kind }) => kind === "word" || kind === "name" || kind === "character");
   return last?.end === query.length ? last : undefined;
 }

@@ -11,10 +11,12 @@ import { languageTag } from "../document/language.ts";
 import type { ExtractOptions } from "../formats/parse-response.ts";
 import { EXTRACTION_VERSION } from "../formats/version.ts";
 import type { Source } from "../storage/sources.ts";
+import { CREDENTIALS_MARK } from "../storage/visits.ts";
 import { isLoopback } from "../url/address.ts";
 import { CrawlScope } from "./scope.ts";
 import type { Credentials } from "./web/net/credentials.ts";
 import type { RateLimit } from "./web/politeness.ts";
+import { tokensIn } from "./web/web-sources.ts";
 
 const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
@@ -22,8 +24,10 @@ export function extractOptionsOf({ language, ignoreRobots, content, ignore, asse
   return { language: languageTag(language), ignoreRobots, content, ignore, assets, version: EXTRACTION_VERSION };
 }
 
-export function optionsHashOf(options: OptionsInForce): string {
-  return contentHash(JSON.stringify([extractOptionsOf(options), options.render]));
+/** What a site shows to one who has logged in is another version of the page, even if it reads the same. */
+export function optionsHashOf(options: OptionsInForce, withCredentials: boolean): string {
+  const hash = contentHash(JSON.stringify([extractOptionsOf(options), options.render]));
+  return withCredentials ? hash + CREDENTIALS_MARK : hash;
 }
 
 /** A source with the options that are in force for this crawl. */
@@ -49,7 +53,7 @@ export class ResolvedSource {
     this.fault = fault;
     this.crawlScope = new CrawlScope(source, options);
     this.extractOptions = extractOptionsOf(this.options);
-    this.optionsHash = optionsHashOf(this.options);
+    this.optionsHash = optionsHashOf(this.options, credentials.areGiven || tokensIn(source.seed).length > 0);
     this.maxAgeMs = parseDuration(options.maxAge ?? "0");
   }
 

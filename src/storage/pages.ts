@@ -7,7 +7,7 @@ import { among, byDialect, raw, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, select, selectColumn } from "./sql-database.ts";
 import { ANY_SOURCE } from "./tables.ts";
 import { idOfUrl, idsOfUrls } from "./url-index.ts";
-import type { Version } from "./visits.ts";
+import { CREDENTIALS_MARK, type Version } from "./visits.ts";
 
 export interface StoredPage {
   id: number;
@@ -22,7 +22,7 @@ export interface StoredPage {
   fetchedAt: number;
 }
 
-interface StoredResponse extends Pick<Version, "headers" | "bodyHash" | "rendered"> {
+interface StoredResponse extends Pick<Version, "headers" | "bodyHash" | "optionsHash" | "rendered"> {
   url: string;
   status: number;
   body: Uint8Array;
@@ -70,6 +70,12 @@ export class PageStore extends BaseSqlStore {
     return this.db.column(sql`SELECT url FROM entries WHERE source = ${source} AND held > 0`);
   }
 
+  /** The ids of the searchable pages whose text is what a crawl with credentials was shown. */
+  fetchedWithCredentials(): Promise<number[]> {
+    return this.db.column(sql`SELECT searchable.id FROM searchable JOIN versions ON versions.id = version
+      WHERE recipe_hash LIKE ${`%${CREDENTIALS_MARK}`}`);
+  }
+
   /** In the order of their URLs. */
   async *all(): AsyncGenerator<StoredPage[]> {
     const batches = this.db.batchesByUrl<Packed<StoredPage>>(PAGE_COLUMNS, PAGE_TABLES, sql`searchable.id`);
@@ -79,7 +85,7 @@ export class PageStore extends BaseSqlStore {
   /** With `latest` it is the newest one, even if that is staged or hidden. */
   async response(url: string, { latest = false } = {}): Promise<StoredResponse | null> {
     const row = await this.db.get<Omit<StoredResponse, "headers"> & { id: number; headers: string }>(sql`
-      SELECT page.id, page.url, versions.status, headers, body, body_hash AS "bodyHash", rendered
+      SELECT page.id, page.url, versions.status, headers, body, body_hash AS "bodyHash", recipe_hash AS "optionsHash", rendered
       FROM ${raw(latest ? "urls" : "searchable")} page JOIN bodies USING (version) JOIN versions ON versions.id = version
       WHERE page.id = ${idOfUrl(url)}`);
     if (!row) return null;

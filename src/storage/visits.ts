@@ -1,6 +1,9 @@
 import type { HttpHeaders } from "../document/headers.ts";
 import type { ContentKind, ParsedResponse } from "../formats/parse-response.ts";
 
+/** No hash has this character. */
+export const CREDENTIALS_MARK = "!";
+
 /** Why a source wants a URL, the weightiest reason first. A `guess` is a place where a sitemap may be. */
 export const URL_ROLES = ["seed", "listing", "page", "asset", "guess"] as const;
 export type UrlRole = (typeof URL_ROLES)[number];
@@ -62,6 +65,7 @@ export interface Version
   body: Uint8Array | null;
   bodyHash: string;
   /** Stands for the options with which it was read. */
+  /** It ends in `CREDENTIALS_MARK` if the page was fetched with credentials. */
   optionsHash: string;
 }
 

@@ -101,6 +101,16 @@ test("the dialog recovers from a host that was down when it opened, and loads mo
   await expectStatus(tab, "12 results");
 });
 
+test("a download of search.js that stalls is given up, and asked for again", async () => {
+  const { host } = await publish();
+  host.routes["/itsy/search.js"] = () => {};
+  const tab = await newTab();
+  await tab.goto(host.url());
+  await searchFor(tab, "pour");
+  await tab.locator("itsy-search [role=option]").waitFor({ timeout: 60_000 });
+  await expectTitles(tab, ["Pots"]);
+});
+
 test("itsy's own manual, as MkDocs builds it for a project on GitHub Pages", async () => {
   const project = scratch();
   cpSync("docs", join(project, "docs"), { recursive: true });

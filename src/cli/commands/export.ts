@@ -131,15 +131,17 @@ function writeTables(file: string, { force = false }, command: Command): Promise
 
 /** `path` is the bundle's within its site, if that is known. */
 export function describeBundle(
-  { folder, pages, files, bytes, leftOut }: BundleSummary,
+  { folder, pages, files, bytes, leftOut, loggedInCount, unusedRules }: BundleSummary,
   path = basename(resolve(folder)),
 ): string {
   const lines = [
     `${counted(pages, "page")} searchable from ${folder}, in ${counted(files, "file")} (${fileSize(bytes)}).`,
     ...leftOut.map(({ name, reason }) => `Left out ${name}, as ${reason}. A bundle is public; --source publishes it.`),
+    loggedInCount > 0 && `Left out ${counted(loggedInCount, "page")} whose stored text was fetched with credentials.`,
+    unusedRules.length > 0 && `No page is named by these pins and boosts: ${unusedRules.join(", ")}`,
     `Add this to each page: <script src="${posix.join("/", path, "widget.js")}" defer></script>`,
   ];
-  return safe(lines.join("\n"));
+  return safe(lines.filter(Boolean).join("\n"));
 }
 
 export function describeMirror({ files, bytes, start, missing, unfetched }: MirrorSummary): string {

@@ -1,4 +1,5 @@
 import type { Call, Reply } from "../search-worker.ts";
+import { inTime } from "./deadline.ts";
 
 type Caller = (call: Call) => Promise<Reply>;
 
@@ -29,7 +30,8 @@ export class SearchThread {
     const url = this.#failures > 0 ? `${this.#url}?try=${this.#failures}` : this.#url;
     try {
       // A page's security policy may forbid workers. Its own thread is then better than no search.
-      return await this.#startWorker(url).catch(async () => (await import(/* @vite-ignore */ url)).answer);
+      const inPage = async (): Promise<Caller> => (await import(/* @vite-ignore */ url)).answer;
+      return await inTime(this.#startWorker(url).catch(inPage));
     } catch (error) {
       this.#failures++;
       this.#caller = undefined;

@@ -2,10 +2,10 @@ import { hash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { gzip } from "node:zlib";
+import { gunzipSync, gzip } from "node:zlib";
 import { refuseUsage } from "../../base/errors.ts";
 import { NAME_BYTES } from "../../storage/static/file-list.ts";
-import { DATA_EXTENSION, DATA_FOLDER, MANIFEST_FILE } from "../../storage/static/format.ts";
+import { DATA_EXTENSION, DATA_FOLDER, MANIFEST_FILE, SCRIPT_FILE } from "../../storage/static/format.ts";
 
 const NAME_LENGTH = 2 * NAME_BYTES;
 const DATA_FILE = new RegExp(`^[\\da-f]{${NAME_LENGTH}}\\${DATA_EXTENSION}(?:\\.partial)?$`);
@@ -18,6 +18,20 @@ export function shortHash(content: Uint8Array | string): string {
   return hash("sha256", content).slice(0, NAME_LENGTH);
 }
 
+function isMarked(path: string): boolean {
+  return existsSync(path) && readFileSync(path, "utf8").trimStart().startsWith(SCRIPT_MARK);
+}
+
+/** Whether itsy has written it. A file of the owner's may have a name like a hash, but not that of its content. */
+function isDataFile(folder: string, name: string): boolean {
+  if (!DATA_FILE.test(name)) return false;
+  try {
+    return name.endsWith(".partial") || name.startsWith(shortHash(gunzipSync(readFileSync(join(folder, name)))));
+  } catch {
+    return false;
+  }
+}
+
 /** The folder that a bundle is written to. The bundle that was there stays whole until `finish` replaces it. */
 export class BundleFolder {
   readonly #path: string;
@@ -27,13 +41,11 @@ export class BundleFolder {
 
   /** Refuses a folder in which something else has one of the `scripts`' names or the manifest's, unless it is forced. */
   constructor(path: string, scripts: readonly string[], force: boolean, signal: AbortSignal) {
+    if (path.trim() === "") refuseUsage("the name of the bundle's folder is empty; give one, such as public/itsy");
     this.#path = path;
     this.#signal = signal;
     const isForeign = (name: string): boolean =>
-      existsSync(join(path, name)) &&
-      (name === MANIFEST_FILE
-        ? !existsSync(join(path, DATA_FOLDER))
-        : !readFileSync(join(path, name), "utf8").trimStart().startsWith(SCRIPT_MARK));
+      existsSync(join(path, name)) && !isMarked(join(path, name === MANIFEST_FILE ? SCRIPT_FILE : name));
     const foreign = force ? undefined : [...scripts, MANIFEST_FILE].find(isForeign);
     if (foreign)
       refuseUsage(
@@ -58,7 +70,7 @@ export class BundleFolder {
     const named = [...texts, [MANIFEST_FILE, await compress(manifest)] as const];
     for (const [name, content] of named) this.#write(name, content);
     const data = join(this.#path, DATA_FOLDER);
-    for (const name of readdirSync(data)) if (DATA_FILE.test(name) && !this.#data.has(name)) rmSync(join(data, name));
+    for (const name of readdirSync(data)) if (!this.#data.has(name) && isDataFile(data, name)) rmSync(join(data, name));
     const sizes = [...this.#data.values(), ...named.map(([, content]) => content.length)];
     return { files: sizes.length, bytes: sizes.reduce((sum, size) => sum + size) };
   }

@@ -6,12 +6,12 @@ import { writeColumns } from "../../index/columns.ts";
 import type { Segment } from "../../index/segment.ts";
 import type { PublicPages } from "../../reader/public-pages.ts";
 import { BLOCK_KEYS, packFileList, WORD_KEYS } from "../../storage/static/file-list.ts";
-import { type BundleSettings, MANIFEST_PARTS, type Manifest, type SiteLocation } from "../../storage/static/format.ts";
-import { globTest } from "../../url/glob.ts";
-import { normalizeUrl } from "../../url/normalize.ts";
+import { MANIFEST_PARTS, type Manifest } from "../../storage/static/format.ts";
 import { asWriteError } from "../whole-file.ts";
+import type { SiteLocation } from "./built-site.ts";
 import { BundleFolder } from "./folder.ts";
 import { writeOutlines, writeUrls } from "./outline-files.ts";
+import { publishedPages, publishedSettings } from "./published-pages.ts";
 import { SCRIPT_NAMES, scriptsFor } from "./scripts.ts";
 import { segmentOf } from "./segment.ts";
 import { writeTerms } from "./term-files.ts";
@@ -32,6 +32,9 @@ export interface BundleSummary {
   files: number;
   bytes: number;
   leftOut: PublicPages["leftOut"];
+  loggedInCount: number;
+  /** The pins' URLs and the boosts' globs that name no page of the bundle. */
+  unusedRules: string[];
 }
 
 /** Writes the files from which a browser searches these pages with no server. */
@@ -40,15 +43,21 @@ export async function exportStatic(
   path: string,
   options: BundleOptions,
 ): Promise<BundleSummary> {
-  const { force, signal, config } = options;
+  const { force, signal, config, site } = options;
+  const { leftOut, loggedInCount } = selection;
   try {
     const folder = new BundleFolder(path, SCRIPT_NAMES, force, signal);
-    const segment = await segmentOf(selection.pages, await selection.linkGraph(signal), signal);
+    const pages = publishedPages(selection, site?.builtFor);
+    const { settings, unused } = publishedSettings(pages, config?.search ?? {}, site?.builtFor);
+    const segment = await segmentOf(pages, await selection.linkGraph(signal), signal);
     const widget = { color: config?.serve.color ?? SERVE_DEFAULTS.color, messages: config?.messages ?? {} };
     const scripts = scriptsFor(segment.content.header.languages, widget);
-    const manifest = await writeData(selection, segment, folder, scripts.hash, options);
+    const manifest = await writeData({ ...selection, pages }, segment, folder, scripts.hash, {
+      settings,
+      root: site?.root,
+    });
     const written = await folder.finish(manifest, scripts.texts);
-    return { folder: path, pages: selection.pages.length, ...written, leftOut: selection.leftOut };
+    return { folder: path, pages: pages.length, ...written, leftOut, loggedInCount, unusedRules: unused };
   } catch (error) {
     throw asWriteError(error, path);
   }
@@ -56,11 +65,11 @@ export async function exportStatic(
 
 /** Returns the manifest, which names the files. */
 async function writeData(
-  { pages, sources, sourcesOf, isBlocked }: PublicPages,
+  { pages, sources, sourcesOf }: PublicPages,
   segment: Segment,
   folder: BundleFolder,
   scriptHash: string,
-  { config, site }: BundleOptions,
+  owners: Pick<Manifest, "settings" | "root">,
 ): Promise<Uint8Array> {
   const { docCount, fieldTotals, fieldMaxima, weighting, languages } = segment.content.header;
   const { dates, qualities, lengths, extents } = segment.content.columns;
@@ -78,8 +87,7 @@ async function writeData(
     urls: await writeUrls(documents, folder),
     sources,
     sourceSets: Array.from(sourceSets.keys(), (names) => JSON.parse(names)),
-    settings: settingsFor(new Set(pages.map(({ url }) => url)), config?.search ?? {}, site),
-    site,
+    ...owners,
   };
   const parts = {
     script: Buffer.from(scriptHash),
@@ -87,7 +95,7 @@ async function writeData(
     termFiles: packFileList(terms, WORD_KEYS),
     outlineFiles: packFileList(outlines.files, BLOCK_KEYS),
     outlinePlaces: outlines.places,
-    textFiles: packFileList(await writeTexts(pages, documents, isBlocked, folder), BLOCK_KEYS),
+    textFiles: packFileList(await writeTexts(pages, documents, folder), BLOCK_KEYS),
     commonKeywords,
     popularity: segment.linkLayer?.popularity ?? new Uint8Array(docCount),
     memberships: packVarints(memberships),
@@ -96,19 +104,4 @@ async function writeData(
   const out = new ByteWriter();
   for (const blob of blobs) out.run(blob);
   return out.view();
-}
-
-/** A pin or a boost for pages that are left out would give their URLs away. */
-function settingsFor(urls: ReadonlySet<string>, search: Config["search"], site?: SiteLocation): BundleSettings {
-  const { synonyms, pins = {}, boost = {}, limit, match, preferLanguage } = search;
-  // Where the site's address is not known, a pin can only give a path.
-  const pinned = Object.entries(pins).map(([query, url]) => [query, normalizeUrl(url, site?.indexedAs) ?? url]);
-  return {
-    synonyms,
-    pins: Object.fromEntries(pinned.filter(([, url]) => urls.has(url))),
-    boost: Object.fromEntries(Object.entries(boost).filter(([glob]) => [...urls].some(globTest([glob])))),
-    limit,
-    match,
-    preferLanguage,
-  };
 }

@@ -7,7 +7,7 @@ import type { FileList } from "../../storage/static/file-list.ts";
 import { isCommonKeyword, type Manifest, spellingOf } from "../../storage/static/format.ts";
 import type { BundleFolder } from "./folder.ts";
 import { fileSizeFor, partition } from "./partition.ts";
-import { rowsOf, type TermRow } from "./term-rows.ts";
+import { rowsOf, type TermRecord } from "./segment-terms.ts";
 
 /** Smaller files would make a search cheaper, but words that are added to a page would change more of them. */
 const TERMS = { fileBytes: 5000, mostFiles: 850 };
@@ -23,8 +23,8 @@ export async function writeTerms(
   all.sort((a, b) => compareText(a.key, b.key));
   const fileSize = fileSizeFor(sumOf(all, sizeOf), TERMS.fileBytes, TERMS.mostFiles);
   // A long list of positions would burden the words beside it, and a search can often do without it.
-  const liesApart = ({ positions = NOTHING }: TermRow): boolean => positions.length > fileSize;
-  const rows = all.map((row) => (liesApart(row) ? { ...row, positions: undefined } : row));
+  const hasOwnFile = ({ positions = NOTHING }: TermRecord): boolean => positions.length > fileSize;
+  const rows = all.map((row) => (hasOwnFile(row) ? { ...row, positions: undefined } : row));
   return {
     commonKeywords: encode(rows.filter(({ key }) => isCommonKeyword(key))),
     terms: await writeRows(
@@ -32,12 +32,16 @@ export async function writeTerms(
       fileSize,
       folder,
     ),
-    positions: await writePositions(all.filter(liesApart), folder),
+    positions: await writePositions(all.filter(hasOwnFile), folder),
   };
 }
 
-async function writeRows(rows: readonly TermRow[], fileSize: number, folder: BundleFolder): Promise<FileList<string>> {
-  const bySpelling = new Map<string, TermRow[]>();
+async function writeRows(
+  rows: readonly TermRecord[],
+  fileSize: number,
+  folder: BundleFolder,
+): Promise<FileList<string>> {
+  const bySpelling = new Map<string, TermRecord[]>();
   for (const row of rows) entryOf(bySpelling, spellingOf(row.key), () => []).push(row);
   const spellings = Array.from(bySpelling, ([identity, own]) => ({ identity, rows: own, size: sumOf(own, sizeOf) }));
   const files: FileList<string> = { firstKeys: [], names: [] };
@@ -51,7 +55,7 @@ async function writeRows(rows: readonly TermRow[], fileSize: number, folder: Bun
   return files;
 }
 
-async function writePositions(rows: readonly TermRow[], folder: BundleFolder): Promise<Manifest["positions"]> {
+async function writePositions(rows: readonly TermRecord[], folder: BundleFolder): Promise<Manifest["positions"]> {
   const files: Manifest["positions"] = [];
   for (const { key, positions = NOTHING } of rows) {
     const file = Buffer.concat([positions], positions.length + READ_AHEAD);
@@ -60,7 +64,7 @@ async function writePositions(rows: readonly TermRow[], folder: BundleFolder): P
   return files;
 }
 
-function sizeOf({ postings = NOTHING, positions = NOTHING }: TermRow): number {
+function sizeOf({ postings = NOTHING, positions = NOTHING }: TermRecord): number {
   return ROW_BYTES + postings.length + positions.length;
 }
 
@@ -71,7 +75,7 @@ function shortestAbove(before: string, key: string): string {
   return key.slice(0, length);
 }
 
-function encode(rows: readonly TermRow[]): Uint8Array {
+function encode(rows: readonly TermRecord[]): Uint8Array {
   const out = new ByteWriter();
   for (const [i, { key, docFrequency, forms = [], postings, positions }] of rows.entries()) {
     out.string(key, rows[i - 1]?.key);

@@ -1,14 +1,13 @@
 // Writes the pages' text as a bundle's files. storage/static/format.ts has the format.
 import { unpackVarints } from "../../base/bytes.ts";
 import { sumOf } from "../../base/collections.ts";
-import type { Block, Image } from "../../document/document.ts";
+import type { Block } from "../../document/document.ts";
 import { StoredDocument } from "../../document/stored-document.ts";
 import type { DocumentRow } from "../../index/outline-cache.ts";
 import type { StoredPage } from "../../storage/pages.ts";
 import { blockKey, type FileList } from "../../storage/static/file-list.ts";
 import type { TextPiece } from "../../storage/static/format.ts";
 import { packTextBlocks } from "../../storage/static/text-blocks.ts";
-import type { UrlTest } from "../../url/glob.ts";
 import type { BundleFolder } from "./folder.ts";
 import { fileSizeFor, partition, type Row } from "./partition.ts";
 
@@ -20,17 +19,13 @@ type TextRow = Row & { doc: number; piece: TextPiece };
 export async function writeTexts(
   pages: readonly StoredPage[],
   documents: readonly DocumentRow[],
-  isBlocked: UrlTest,
   folder: BundleFolder,
 ): Promise<FileList<number>> {
   const total = sumOf(pages, (page) => sumOf(blocksOf(new StoredDocument(page.document, page.template)), sizeOf));
   const fileSize = fileSizeFor(total, TEXTS.fileBytes, TEXTS.mostFiles);
   function* rows(): Generator<TextRow> {
-    for (const [doc, page] of pages.entries()) {
-      const document = new StoredDocument(page.document, page.template);
-      const images = document.images().filter(({ url }) => !isBlocked(url));
-      yield* textRowsOf(doc, documents[doc], document, images, fileSize);
-    }
+    for (const [doc, page] of pages.entries())
+      yield* textRowsOf(doc, documents[doc], new StoredDocument(page.document, page.template), fileSize);
   }
   const files: FileList<number> = { firstKeys: [], names: [] };
   for (const group of partition(rows(), fileSize)) {
@@ -45,13 +40,17 @@ function* textRowsOf(
   doc: number,
   { key: url, outline }: DocumentRow,
   document: StoredDocument,
-  images: Image[],
   fileSize: number,
 ): Generator<TextRow> {
   const blocks = blocksOf(document);
   const { type, title, description, language, meta } = document.head;
   const head = { type, title, description, language, meta };
-  const page = { head, images, checkpoints: unpackVarints(outline.checkpoints), blockCount: blocks.length };
+  const page = {
+    head,
+    images: document.images(),
+    checkpoints: unpackVarints(outline.checkpoints),
+    blockCount: blocks.length,
+  };
   let first = 0;
   do {
     let [end, size] = [first, first === 0 ? JSON.stringify(page).length : 0];

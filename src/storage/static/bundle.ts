@@ -9,7 +9,7 @@ import { type SearchRequest, toRequest } from "../../search/request.ts";
 import { search } from "../../search/search.ts";
 import type { Searcher } from "../../search/searcher.ts";
 import { IndexSnapshot } from "../../search/snapshot.ts";
-import { suggest } from "../../search/suggest.ts";
+import { lastWordOf, suggest } from "../../search/suggest.ts";
 import { TUNING } from "../../search/tuning.ts";
 import type { SearchOptions, SearchResult } from "../../search/types.ts";
 import { BundleDictionary } from "./dictionary.ts";
@@ -17,7 +17,7 @@ import { documentRow, UrlListCursor, unpackPlaces } from "./documents.ts";
 import { BLOCK_KEYS, type FileList, unpackFileList, WORD_KEYS } from "./file-list.ts";
 import type { BundleFiles, FileLoader } from "./files.ts";
 import { MANIFEST_PARTS, type Manifest } from "./format.ts";
-import { relocate } from "./relocate.ts";
+import { relocate, withRelativeFilters } from "./relocate.ts";
 import { BundleSearcher } from "./searcher.ts";
 import { BundleTexts } from "./texts.ts";
 
@@ -34,7 +34,8 @@ type Loaders = Record<"terms" | "wordLists" | "positions" | "documents" | "texts
 
 /** One deploy of a bundle. It runs the same search as a file does, in rounds that each download what they lacked. */
 export class Bundle implements StaticIndex {
-  readonly #base: URL;
+  /** The top of the site, if the links are relative to the bundle. */
+  readonly #site: URL | undefined;
   readonly #files: BundleFiles;
   readonly #manifest: Manifest;
   readonly #part: (name: (typeof MANIFEST_PARTS)[number]) => Uint8Array;
@@ -45,7 +46,6 @@ export class Bundle implements StaticIndex {
 
   /** `parts` are those of the manifest. */
   constructor(base: URL, files: BundleFiles, parts: readonly Uint8Array[]) {
-    this.#base = base;
     this.#files = files;
     this.#part = (name) => parts[MANIFEST_PARTS.indexOf(name)];
     this.#manifest = JSON.parse(new TextDecoder().decode(this.#part("json")));
@@ -55,7 +55,8 @@ export class Bundle implements StaticIndex {
       texts: unpackFileList(this.#part("textFiles"), BLOCK_KEYS),
     };
     this.#outlinePlaces = unpackPlaces(this.#part("outlinePlaces"));
-    const { columns, sourceSets } = this.#manifest;
+    const { columns, sourceSets, root } = this.#manifest;
+    this.#site = root === undefined ? undefined : new URL(root, base);
     const { dates, qualities, lengths, extents } = new StoredColumns((blob) => parts[blob], columns);
     this.#columns = { ids: Uint32Array.from(qualities.keys()), dates, qualities, lengths, extents };
     const memberships = unpackVarints(this.#part("memberships"));
@@ -64,7 +65,7 @@ export class Bundle implements StaticIndex {
 
   async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
     const started = performance.now();
-    const { settings, sources, site } = this.#manifest;
+    const { settings, sources } = this.#manifest;
     const request = this.#request(query, {
       ...options,
       limit: options.limit ?? settings.limit,
@@ -73,18 +74,22 @@ export class Bundle implements StaticIndex {
     });
     const found = await this.#inRounds(search, request, request.match === "auto" ? TUNING.presence : 0);
     if (found.total === 0) await checkFilters(request, async () => sources);
-    return { ...(site ? relocate(found, site, this.#base) : found), tookMs: Math.round(performance.now() - started) };
+    const tookMs = Math.round(performance.now() - started);
+    return { ...(this.#site ? relocate(found, this.#site) : found), query, tookMs };
   }
 
   async suggest(prefix: string, { limit = 8, filter }: SearchOptions = {}): Promise<string[]> {
-    return this.#inRounds(suggest, this.#request(prefix, { limit, filter }), 0);
+    return this.#inRounds(suggest, { ...this.#request(prefix, { limit, filter }), query: prefix }, 0);
   }
 
   #request(query: string, options: SearchOptions): SearchRequest {
     const request = toRequest(query, options, this.#manifest.settings);
+    for (const text of ["query", "filter"] as const)
+      if (this.#site) request[text] = withRelativeFilters(request[text], this.#site);
     return this.#lists.outlines.names.length > RERANK_DEPTH ? { ...request, rerankDepth: RERANK_DEPTH } : request;
   }
 
+  /** `presence` is the share of its weight that a word earns by matching at all. */
   #inRounds<Result>(
     work: (searcher: Searcher, request: SearchRequest) => Result,
     request: SearchRequest,
@@ -93,11 +98,12 @@ export class Bundle implements StaticIndex {
     const [terms, wordLists, positions, documents, texts] = Array.from({ length: 5 }, () => this.#files.newLoader());
     const loaders = { terms, wordLists, positions, documents, texts };
     const stages = [[terms], [wordLists], [positions, documents], [texts]];
-    return runInRounds(() => work(this.#newSearcher(loaders, request.prefix, presence), request), stages);
+    const unfinishedWord = request.prefix ? lastWordOf(request.query)?.form : undefined;
+    return runInRounds(() => work(this.#newSearcher(loaders, unfinishedWord, presence), request), stages);
   }
 
   /** A search remembers what it has worked out from a segment, so each round gets a new one. */
-  #newSearcher(loaders: Loaders, isTyping: boolean, presence: number): Searcher {
+  #newSearcher(loaders: Loaders, unfinishedWord: string | undefined, presence: number): Searcher {
     const { header, urls, sources } = this.#manifest;
     const { terms, outlines, texts } = this.#lists;
     const positions = new Map(this.#manifest.positions);
@@ -108,7 +114,7 @@ export class Bundle implements StaticIndex {
       commonKeywords,
       extents: columns.extents,
       loaders,
-      isTyping,
+      unfinishedWord,
     });
     const segment: SearchableSegment = {
       content: {

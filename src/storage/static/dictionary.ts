@@ -32,7 +32,8 @@ interface DictionarySetup {
   commonKeywords: Uint8Array;
   extents: Uint8Array;
   loaders: Record<"terms" | "wordLists" | "positions", FileLoader>;
-  isTyping: boolean;
+  /** The last word of a query that is being typed. */
+  unfinishedWord: string | undefined;
 }
 
 /** A bundle's terms, for one round of a search. A term whose file is lacking reads as absent. */
@@ -52,7 +53,7 @@ export class BundleDictionary implements Dictionary {
   }
 
   startingWith(prefix: string): Term[] {
-    const { files, loaders, isTyping } = this.#setup;
+    const { files, loaders, unfinishedWord } = this.#setup;
     const isVague =
       prefix >= FIRST_WORD && fileOf(files, prefix + LAST_UNIT) - fileOf(files, prefix) >= MAX_PREFIX_FILES;
     if (!isVague)
@@ -60,7 +61,7 @@ export class BundleDictionary implements Dictionary {
         .filter(({ key }) => key === spellingOf(key))
         .map((row) => this.#termOf(row.key, row.docFrequency, [], () => row));
     let words = this.#listed(listedByStart(prefix), listedByStart(""));
-    if (isTyping && words.length > VAGUE_COMPLETIONS) {
+    if (prefix === unfinishedWord && words.length > VAGUE_COMPLETIONS) {
       words = words.sort((a, b) => b[1] - a[1]).filter(([word], i) => i < VAGUE_COMPLETIONS || word === prefix);
       this.hasCutPrefix = true;
     }

@@ -25,7 +25,9 @@ export async function download(url: URL, cache?: "no-cache"): Promise<Uint8Array
   if (response.ok && unpacked?.byteLength) return new Uint8Array(unpacked);
   // Some hosts answer any path with their home page.
   const cause = response.ok ? "is no file of a bundle" : `answers ${response.status}`;
-  throw new ItsyError("not-found", `${url} ${cause}; deploy the whole folder that itsy wrote`);
+  const hint =
+    response.ok && response.headers.has("content-encoding") ? ", and have the host send its files as they are" : "";
+  throw new ItsyError("not-found", `${url} ${cause}; deploy the whole folder that itsy wrote${hint}`);
 }
 
 /** A bundle's data files. Their names are hashes, so what is kept stays right across deploys. */

@@ -48,13 +48,8 @@ export interface PositionsFile {
 
 export type BundleSettings = SearchSettings & Pick<SearchOptions, "limit" | "match" | "preferLanguage">;
 
-/** Where a site is whose address was not known when it was indexed. */
-export interface SiteLocation {
-  /** What its URLs start with in the bundle. */
-  indexedAs: string;
-  /** What stands for that start in a hit, relative to the bundle's own URL. */
-  root: string;
-}
+/** Stands for the top of a site whose links are relative to its bundle. The host has no word that a search could find. */
+export const RELATIVE_ROOT = "http://_/";
 
 export interface Manifest {
   header: SegmentContent["header"];
@@ -65,7 +60,8 @@ export interface Manifest {
   /** Each set of sources that holds some page. The part `memberships` has an index into this for each document. */
   sourceSets: string[][];
   settings: BundleSettings;
-  site?: SiteLocation;
+  /** Where `RELATIVE_ROOT` is, relative to the bundle's own URL. */
+  root?: string;
 }
 
 /** A stem's and a link text's rows follow that of the word that is spelt alike, so that one file has them all. */

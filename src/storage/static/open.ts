@@ -10,6 +10,9 @@ import { MANIFEST_FILE, SCRIPT_FILE } from "./format.ts";
 declare const ITSY_BUNDLE: { script: string; stemmers: Record<string, Stemmer> };
 declare const location: { href: string } | undefined;
 
+/** A page that stays open looks for a new deploy this often, as it may never miss a file of the old one. */
+const MAX_AGE_MS = 5 * 60_000;
+
 for (const [language, stemmer] of Object.entries(ITSY_BUNDLE.stemmers)) addStemmer(language, stemmer);
 
 /** Opens the bundle in the folder at `url`, which is by default this script's own. It follows new deploys by itself. */
@@ -21,9 +24,15 @@ export async function open(url: string | URL = new URL(".", import.meta.url)): P
     );
   const files = new BundleFiles(base);
   let current = await openDeploy(base, files, false);
+  let checkedAt = Date.now();
 
   /** A file that has gone was replaced by a new deploy. */
   async function withCurrent<Result>(work: (index: StaticIndex) => Promise<Result>): Promise<Result> {
+    if (Date.now() - checkedAt > MAX_AGE_MS) {
+      checkedAt = Date.now();
+      // The files that are at hand still serve a visitor who has gone offline.
+      current = await openDeploy(base as URL, files, false).catch(() => current);
+    }
     const tried = current;
     try {
       return await work(tried);

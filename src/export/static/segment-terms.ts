@@ -11,7 +11,7 @@ import { ENDING_LENGTH, listedByEnding, listedByStart, rowKeyOf } from "../../st
 /** Above any weighted frequency. A block's true bound follows the average lengths, and so would change with any edit. */
 const LOOSE_BOUND = 2 ** 24;
 
-export interface TermRow {
+export interface TermRecord {
   key: string;
   docFrequency: number;
   forms?: readonly string[];
@@ -19,7 +19,7 @@ export interface TermRow {
   positions?: Uint8Array;
 }
 
-export function* rowsOf(dictionary: TermDictionary, isInAnchors: boolean): Generator<TermRow> {
+export function* rowsOf(dictionary: TermDictionary, isInAnchors: boolean): Generator<TermRecord> {
   for (const cursor = dictionary.table.cursor(); cursor.next(); ) {
     const { key } = cursor;
     const { word, isOwnStem, stems } = dictionary.rowAt(cursor, key);
@@ -45,7 +45,7 @@ export function* rowsOf(dictionary: TermDictionary, isInAnchors: boolean): Gener
   }
 }
 
-function bytesOf(entry: TermEntry, withPositions: boolean): Pick<TermRow, "postings" | "positions"> {
+function bytesOf(entry: TermEntry, withPositions: boolean): Pick<TermRecord, "postings" | "positions"> {
   const list = entry.list();
   const cursor = new PostingsCursor().open(list);
   for (let i = 0; i < list.docFrequency; i++) cursor.next();
