@@ -7,7 +7,8 @@ import { keywordTerm } from "./terms/format.ts";
 const NUMBERING = /^(?:(?:\p{L}+\s)?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.)]|\d+(?:\.\d+)+)\s+(?=\S)/u;
 
 export function numberingLength(label: string): number {
-  return NUMBERING.exec(label)?.[0].length ?? 0;
+  // The first test spares most labels, and most starts of the command, the compiling of the second.
+  return /[\d.)]\s/.test(label) ? (NUMBERING.exec(label)?.[0].length ?? 0) : 0;
 }
 
 /**

@@ -9,6 +9,7 @@ import { SiteTemplates } from "./templates.ts";
 /** Of stored, compressed documents. It bounds a thread's memory, and how long Ctrl-C waits. */
 const BATCH_BYTES = 4 * 2 ** 20;
 const BATCH_URLS = 2000;
+const LONE_BATCHES = 2;
 
 interface AnalysisOptions {
   signal?: AbortSignal;
@@ -57,7 +58,7 @@ export class Indexer {
     await this.analyse({ signal });
   }
 
-  /** Indexes every change up to now, and any that come meanwhile up to `lastRevision`. Two batches are built at a time. */
+  /** Indexes every change up to now, and any that come meanwhile up to `lastRevision`. */
   async catchUp(signal?: AbortSignal, lastRevision = Number.POSITIVE_INFINITY): Promise<void> {
     let reading = Promise.resolve<PageChange[]>([]);
     let revision = 0;
@@ -69,11 +70,17 @@ export class Indexer {
       });
       return reading;
     };
-    const work = async (): Promise<void> => {
-      for (let changes = await nextBatch(); changes.length > 0 && !signal?.aborted; changes = await nextBatch())
+    const work = async (batches: number): Promise<void> => {
+      for (let done = 0; done < batches; done++) {
+        const changes = await nextBatch();
+        if (changes.length === 0 || signal?.aborted) return;
         await this.#apply(changes);
+      }
     };
-    await allFinished([work(), work()]);
+    // A second thread costs more than 100 MB, and starts cold. So two batches are built at a time only in a long backlog.
+    await Promise.allSettled(this.#underWay.values());
+    await work(LONE_BATCHES);
+    await allFinished([work(Number.POSITIVE_INFINITY), work(Number.POSITIVE_INFINITY)]);
     signal?.throwIfAborted();
   }
 

@@ -1,4 +1,4 @@
-import { allFinished, unlessAborted, withAbort } from "../base/async.ts";
+import { unlessAborted, withAbort } from "../base/async.ts";
 import { sumOf } from "../base/collections.ts";
 import { sumOfCounts } from "../base/format.ts";
 import type { Interstitial } from "../document/interstitials.ts";
@@ -78,8 +78,8 @@ export class CrawlJob {
       await this.backend.index.startRebuildIfNeeded(false);
       const work = await this.begin(await this.select());
       await this.fetch(work);
-      const [, outcome] = await allFinished([this.liveIndexer.flush(), this.finish(work.sources)]);
-      return this.summarise(outcome);
+      // Site analysis indexes the last pages, with their templates, unless it is stopped.
+      return this.summarise(await this.finish(work.sources).finally(() => this.liveIndexer.flush()));
     });
   }
 

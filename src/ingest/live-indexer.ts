@@ -79,7 +79,7 @@ export class LiveIndexer {
     stop.signal.throwIfAborted();
   }
 
-  /** Indexes what `during` has left. Site analysis may run beside it. */
+  /** Indexes what `during` has left, unless site analysis has done so since. */
   async flush(): Promise<void> {
     await this.#following;
     await this.indexBatch();
