@@ -43,15 +43,16 @@ test("a change that two callers ask for at once is indexed once, and both wait f
   const [update, gate] = [index.update.bind(index), { open: () => {} }];
   const opened = new Promise((resolve) => (gate.open = resolve));
   const spy = vi.spyOn(index, "update").mockImplementation((changes) => opened.then(() => update(changes)));
-  const first = indexer.indexUrls([at("/a")]);
+  const first = indexer.catchUp();
   await expect.poll(() => spy.mock.calls.length).toBe(1);
-  const second = indexer.catchUp();
+  await put(source, { "/c": "white tea" });
+  const second = indexer.indexUrls([at("/a"), at("/c")]);
   await expect.poll(() => spy.mock.calls.length).toBe(2);
   gate.open();
   await second;
   await index.optimize(false);
-  expect((await paths("tea")).sort()).toEqual(["/a", "/b"]);
-  expect(spy.mock.calls.map(([changes]) => changes.map(({ url }) => pathOf(url)))).toEqual([["/a"], ["/b"]]);
+  expect((await paths("tea")).sort()).toEqual(["/a", "/b", "/c"]);
+  expect(spy.mock.calls.map(([changes]) => changes.map(({ url }) => pathOf(url)))).toEqual([["/a", "/b"], ["/c"]]);
   await first;
 });
 
