@@ -29,10 +29,7 @@ export function encodeDocument(head: DocumentHead, images: readonly Image[], chu
     images.length > 0 ? compressText(JSON.stringify(images)) : Buffer.of(),
   ];
   const out = new ByteWriter(parts[0].length + parts[1].length + chunks.length + 10);
-  for (const part of parts) {
-    out.varint(part.length);
-    out.bytes(part);
-  }
+  for (const part of parts) out.run(part);
   out.bytes(chunks);
   return out.view();
 }

@@ -7,12 +7,11 @@ import { DocSet } from "../index/doc-set.ts";
 import type { Merged } from "../index/merge.ts";
 import { pickMerge } from "../index/merge-policy.ts";
 import type { PageCatalog } from "../search/catalog.ts";
-import type { SearchRequest } from "../search/request.ts";
+import { presenceOf, type SearchRequest } from "../search/request.ts";
 import { search } from "../search/search.ts";
 import { SegmentSearcher } from "../search/segment-searcher.ts";
 import { IndexSnapshot } from "../search/snapshot.ts";
 import { suggest } from "../search/suggest.ts";
-import { TUNING } from "../search/tuning.ts";
 import type { SearchResult } from "../search/types.ts";
 import type { PageChange } from "../storage/changes.ts";
 import type { SegmentStore, StoredSegment } from "../storage/sqlite/segment-store.ts";
@@ -122,7 +121,7 @@ export class SqliteSearchIndex implements SearchIndex {
   }
 
   async search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">> {
-    const presence = request.match === "auto" ? TUNING.presence : 0;
+    const presence = presenceOf(request);
     return this.#withSnapshot((snapshot) => search(new SegmentSearcher(snapshot, this.#catalog, presence), request));
   }
 

@@ -9,7 +9,7 @@ import type { Block } from "../document/document.ts";
 import type { LinkedBlock } from "../document/link-spans.ts";
 import { type BrokenLink, brokenLinksOf, type Link, linksOf } from "../reports/links.ts";
 import { checkFilters } from "../search/filter-errors.ts";
-import { type SearchRequest, toRequest } from "../search/request.ts";
+import { type SearchRequest, toRequest, withOwnerDefaults } from "../search/request.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 import type { LocalFile } from "../sources/lookup.ts";
 import { type Page, readPage, type StoredPage } from "../storage/pages.ts";
@@ -176,14 +176,8 @@ export class Reader implements AnswerCorpus {
   ): Promise<ResultWith<TaskResults[Task]["hits"]>> {
     const started = performance.now();
     const { config, executor, models } = this.#database;
-    const { limit, match, meaning = true } = config?.search ?? {};
-    const request = this.#request(query, {
-      ...options,
-      limit: options.limit ?? limit,
-      match: options.match ?? match,
-      // The owner's languages serve a reader in whose own there is no translation.
-      preferLanguage: [options.preferLanguage ?? [], this.preferredLanguages ?? []].flat(),
-    });
+    const { meaning = true } = config?.search ?? {};
+    const request = this.#request(query, withOwnerDefaults(options, config?.search ?? {}));
     const backend = await this.#database.searchable();
     const { store } = backend;
     if (request.images) request.blocked = await store.blocks.patterns();

@@ -67,6 +67,25 @@ export function toRequest(
   };
 }
 
+/** Fills in what a search leaves open with the owner's choices. */
+export function withOwnerDefaults(
+  options: SearchOptions,
+  { limit, match, preferLanguage = [] }: Pick<SearchOptions, "limit" | "match" | "preferLanguage">,
+): SearchOptions {
+  return {
+    ...options,
+    limit: options.limit ?? limit,
+    match: options.match ?? match,
+    // The owner's languages serve a reader in whose own there is no translation.
+    preferLanguage: [options.preferLanguage ?? [], preferLanguage].flat(),
+  };
+}
+
+/** The share of its weight that a clause earns by matching at all. */
+export function presenceOf({ match }: SearchRequest): number {
+  return match === "auto" ? TUNING.presence : 0;
+}
+
 function languageTagsOf(given: string | string[]): string[] {
   const tags = String(given)
     .toLowerCase()

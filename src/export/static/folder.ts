@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzipSync, gzip } from "node:zlib";
+import { sumOf } from "../../base/collections.ts";
 import { refuseUsage } from "../../base/errors.ts";
 import { NAME_BYTES } from "../../storage/static/file-list.ts";
 import { DATA_EXTENSION, DATA_FOLDER, MANIFEST_FILE, SCRIPT_FILE } from "../../storage/static/format.ts";
@@ -72,7 +73,7 @@ export class BundleFolder {
     const data = join(this.#path, DATA_FOLDER);
     for (const name of readdirSync(data)) if (!this.#data.has(name) && isDataFile(data, name)) rmSync(join(data, name));
     const sizes = [...this.#data.values(), ...named.map(([, content]) => content.length)];
-    return { files: sizes.length, bytes: sizes.reduce((sum, size) => sum + size) };
+    return { files: sizes.length, bytes: sumOf(sizes, (size) => size) };
   }
 
   /** A file that has not changed keeps its time, by which tools such as rsync tell what to upload. */

@@ -5,18 +5,17 @@ import { DocSet } from "../../index/doc-set.ts";
 import type { SearchableSegment } from "../../index/segment.ts";
 import type { PageCatalog } from "../../search/catalog.ts";
 import { checkFilters } from "../../search/filter-errors.ts";
-import { type SearchRequest, toRequest } from "../../search/request.ts";
+import { presenceOf, type SearchRequest, toRequest, withOwnerDefaults } from "../../search/request.ts";
 import { search } from "../../search/search.ts";
 import type { Searcher } from "../../search/searcher.ts";
 import { IndexSnapshot } from "../../search/snapshot.ts";
 import { lastWordOf, suggest } from "../../search/suggest.ts";
-import { TUNING } from "../../search/tuning.ts";
 import type { SearchOptions, SearchResult } from "../../search/types.ts";
 import { BundleDictionary } from "./dictionary.ts";
 import { documentRow, UrlListCursor, unpackPlaces } from "./documents.ts";
 import { BLOCK_KEYS, type FileList, unpackFileList, WORD_KEYS } from "./file-list.ts";
 import type { BundleFiles, FileLoader } from "./files.ts";
-import { MANIFEST_PARTS, type Manifest } from "./format.ts";
+import { MANIFEST_PARTS, type Manifest, type PositionsFile } from "./format.ts";
 import { relocate, withRelativeFilters } from "./relocate.ts";
 import { BundleSearcher } from "./searcher.ts";
 import { BundleTexts } from "./texts.ts";
@@ -41,6 +40,7 @@ export class Bundle implements StaticIndex {
   readonly #part: (name: (typeof MANIFEST_PARTS)[number]) => Uint8Array;
   readonly #lists: { terms: FileList<string>; outlines: FileList<number>; texts: FileList<number> };
   readonly #outlinePlaces: readonly number[];
+  readonly #positions: ReadonlyMap<string, PositionsFile>;
   readonly #columns: Columns;
   readonly #sourcesOf: (doc: number) => string[];
 
@@ -54,6 +54,7 @@ export class Bundle implements StaticIndex {
       outlines: unpackFileList(this.#part("outlineFiles"), BLOCK_KEYS),
       texts: unpackFileList(this.#part("textFiles"), BLOCK_KEYS),
     };
+    this.#positions = new Map(this.#manifest.positions);
     this.#outlinePlaces = unpackPlaces(this.#part("outlinePlaces"));
     const { columns, sourceSets, root } = this.#manifest;
     this.#site = root === undefined ? undefined : new URL(root, base);
@@ -66,13 +67,8 @@ export class Bundle implements StaticIndex {
   async search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
     const started = performance.now();
     const { settings, sources } = this.#manifest;
-    const request = this.#request(query, {
-      ...options,
-      limit: options.limit ?? settings.limit,
-      match: options.match ?? settings.match,
-      preferLanguage: [options.preferLanguage ?? [], settings.preferLanguage ?? []].flat(),
-    });
-    const found = await this.#inRounds(search, request, request.match === "auto" ? TUNING.presence : 0);
+    const request = this.#request(query, withOwnerDefaults(options, settings));
+    const found = await this.#inRounds(search, request, presenceOf(request));
     if (found.total === 0) await checkFilters(request, async () => sources);
     const tookMs = Math.round(performance.now() - started);
     return { ...(this.#site ? relocate(found, this.#site) : found), query, tookMs };
@@ -106,8 +102,7 @@ export class Bundle implements StaticIndex {
   #newSearcher(loaders: Loaders, unfinishedWord: string | undefined, presence: number): Searcher {
     const { header, urls, sources } = this.#manifest;
     const { terms, outlines, texts } = this.#lists;
-    const positions = new Map(this.#manifest.positions);
-    const [columns, commonKeywords] = [this.#columns, this.#part("commonKeywords")];
+    const [columns, positions, commonKeywords] = [this.#columns, this.#positions, this.#part("commonKeywords")];
     const dictionary = new BundleDictionary({
       files: terms,
       positions,

@@ -1,6 +1,6 @@
 /**
  * A static bundle is one segment and its pages' text, cut into small files. All are compressed by gzip. Those in
- * `DATA_FOLDER` are named by their hash, and only the manifest and other such files know their names.
+ * `DATA_FOLDER` are named by their hash, and only the manifest knows their names.
  *
  *     manifest   (length, part)*, in the order of `MANIFEST_PARTS`, and then the columns
  *     terms      row*   `READ_AHEAD` bytes
@@ -11,8 +11,8 @@
  *     texts      JSON of a list of `TextPiece`
  *
  * Postings, positions and outlines are as a segment has them, but a page's checkpoints are with its text.
- * A long list of positions is not in its word's row, and has a
- * file of its own. Each string shares its start with the one before.
+ * A long list of positions is not in its word's row, and has a file of its own.
+ * Each string shares its start with the one before.
  */
 import type { Image } from "../../document/document.ts";
 import type { ColumnBlobs } from "../../index/columns.ts";
