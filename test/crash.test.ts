@@ -48,9 +48,11 @@ test("kill -9 at any moment of a crawl or a refresh loses nothing", { timeout: 6
   for (const edition of [0, 1]) {
     Object.assign(site.routes, siteOf(edition));
     await calm.crawl([site.url()]);
+    // Once a crawl has ended, the next has nothing to index, and may always end before a late kill.
+    let hasEnded = false;
     for (const goal = killed + KILLS / 2; killed < goal; ) {
       // Early kills fall while fetching, and late ones while indexing, merging and ranking.
-      const isLate = goal - killed <= KILLS / 6;
+      const isLate = goal - killed <= KILLS / 6 && !hasEnded;
       const requests = site.requests.length + (isLate ? 2 : (random() * 4 * PAGES) / KILLS);
       const { child, done } = itsy.start(["crawl", site.url()]);
       const isRunning = () => child.exitCode === null;
@@ -59,6 +61,7 @@ test("kill -9 at any moment of a crawl or a refresh loses nothing", { timeout: 6
       await new Promise((resolve) => setTimeout(resolve, random() * (isLate ? 600 : 30)));
       child.kill("SIGKILL");
       if ((await done).status === null) killed++;
+      else hasEnded ||= isLate;
       expect((await inspect(itsy.db, (engine) => engine.check())).problems).toEqual([]);
     }
     expect((await itsy.run("crawl")).status).toBe(0);
