@@ -19,6 +19,14 @@ export interface OpenOptions {
   opensearch?: string;
 }
 
+/** Whom a read is for. */
+export interface VisitorOptions {
+  /** A visitor's names, such as `["user:ann@example.com", "group:hr"]`. Without it, every page can be read. */
+  as?: readonly string[];
+  /** False to show that visitor a folder's files whatever their permissions on disk. */
+  filePermissions?: boolean;
+}
+
 /**
  * Opens the database at `path`, which is a file or a `postgres://` URL. If there is none, it is empty until the first
  * source or record creates it.
@@ -93,7 +101,7 @@ export class Engine {
   }
 
   /** Why a URL is searchable, or is not. */
-  async why(url: string): Promise<Why> {
+  async why(url: string, _options: VisitorOptions = {}): Promise<Why> {
     return (await import("./reports/why.ts")).whyOf((await this.database.openExisting()).store, url);
   }
 

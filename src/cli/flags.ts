@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { DEFAULTS, flagOf, MODEL_DEFAULTS, SERVE_DEFAULTS } from "../config/defaults.ts";
 import {
+  ACCESS_OPTIONS,
   EMBED_OPTIONS,
   EXTRACT_OPTIONS,
   FETCH_OPTIONS,
@@ -39,6 +40,7 @@ export function addCrawlFlags(command: Command): Command {
   addFlags(command, "How to fetch:", FETCH_OPTIONS);
   addFlags(command, "For folders:", FOLDER_OPTIONS);
   addFlags(command, "How to index:", EXTRACT_OPTIONS);
+  addFlags(command, "Who may read:", ACCESS_OPTIONS);
   addEmbedFlags(command);
   return addFlags(command, "For this run:", RUN_OPTIONS);
 }

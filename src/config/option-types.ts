@@ -28,6 +28,7 @@ export type SourceOptions = {
   language?: string;
   content?: string;
   ignore?: string[];
+  readers?: string[];
 };
 
 /** The options that hold for one crawl alone. */
@@ -80,6 +81,7 @@ export type ServeOptions = {
   refresh?: string;
   title?: string;
   color?: string;
+  filePermissions?: boolean;
   analytics?: boolean;
   keepSearches?: string;
 };

@@ -14,6 +14,7 @@ import {
   WEB_SCOPE_PAGES,
 } from "./defaults.ts";
 import type { EmbedOptions, ModelOptions, RunOptions, ServeOptions, SourceOptions } from "./option-types.ts";
+import { PRINCIPAL_FORMS, parsePrincipal } from "./principals.ts";
 
 export type OptionTable = Record<string, z.ZodOptional>;
 type Values<Table extends OptionTable> = { [Name in keyof Table]?: NonNullable<z.output<Table[Name]>> };
@@ -100,6 +101,10 @@ const ADDRESS_RANGE = textThat(
   (value) => /[.:]/.test(value) && (ipaddr.isValid(value) || ipaddr.isValidCIDR(value)),
 );
 
+export const PRINCIPAL = textThat(PRINCIPAL_FORMS, (value) => parsePrincipal(value) !== null).overwrite(
+  (value) => parsePrincipal(value) ?? value,
+);
+
 export const SCOPE_OPTIONS = {
   scope: option(SCOPE, "<scope>", "path, host, domain or web"),
   include: listOption(GLOB, "<glob>", "take only URLs that match"),
@@ -145,11 +150,16 @@ export const EXTRACT_OPTIONS = {
   ignore: listOption(SELECTOR, "<selector>", "a CSS selector for what is not content"),
 };
 
+export const ACCESS_OPTIONS = {
+  readers: listOption(PRINCIPAL, "<reader>", "who may read its pages, as in group:hr or user:ann@example.com"),
+};
+
 export const SOURCE_OPTIONS = {
   ...SCOPE_OPTIONS,
   ...FETCH_OPTIONS,
   ...FOLDER_OPTIONS,
   ...EXTRACT_OPTIONS,
+  ...ACCESS_OPTIONS,
 } satisfies TableOf<SourceOptions>;
 
 export const RUN_OPTIONS = {
@@ -201,6 +211,7 @@ export const SERVE_OPTIONS = {
   refresh: option(INTERVAL, "<time>", "crawl all sources again this often, such as 24h"),
   title: option(LINE, "<text>", "the page's name"),
   color: option(COLOR, "<colour>", "the page's colour"),
+  filePermissions: toggle("show a folder's files only to those who may read them on disk (default: with sign-in)"),
   analytics: toggle("record no searches"),
   keepSearches: option(INTERVAL, "<time>", "how long searches are kept"),
 } satisfies TableOf<ServeOptions>;

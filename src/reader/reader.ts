@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { Answer, AnswerCorpus, AskOptions, CorpusMeaning } from "../answer/types.ts";
 import { ItsyError } from "../base/errors.ts";
 import { rerankerOf } from "../config/embed-settings.ts";
+import type { Visitor } from "../config/principals.ts";
 import type { Database } from "../database/database.ts";
 import type { ResultWith, SerialisedHits, TaskResults, Untimed } from "../database/search-tasks.ts";
 import { decompressBody } from "../document/body.ts";
@@ -37,8 +38,11 @@ export class Reader implements AnswerCorpus {
   readonly #database: Database;
   readonly #filter: string;
 
-  /** Every search and suggestion is kept to the pages that match `filter`. */
-  constructor(database: Database, filter = "") {
+  readonly #visitor: Visitor | null;
+
+  /** Every search and suggestion is kept to the pages that match `filter`. Without a visitor, no rule holds. */
+  constructor(database: Database, filter = "", visitor: Visitor | null = null) {
+    this.#visitor = visitor;
     this.#database = database;
     this.#filter = filter;
   }
@@ -49,7 +53,12 @@ export class Reader implements AnswerCorpus {
   }
 
   within(filter: string): Reader {
-    return new Reader(this.#database, this.#narrowed(filter));
+    return new Reader(this.#database, this.#narrowed(filter), this.#visitor);
+  }
+
+  /** Reads what an index of only this visitor's pages would give. Null stands for the owner, who may read all. */
+  as(visitor: Visitor | null): Reader {
+    return new Reader(this.#database, this.#filter, visitor);
   }
 
   search(query: string, options: SearchOptions = {}): Promise<SearchResult> {

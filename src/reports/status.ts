@@ -7,6 +7,7 @@ import type { UrlCounts } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import { blockTest } from "../url/glob.ts";
+import type { RuleStatus } from "./access.ts";
 import { type BrokenLink, brokenLinksOf } from "./links.ts";
 
 export interface SourceStatus extends UrlCounts {
@@ -35,6 +36,7 @@ export interface Status extends UrlCounts {
   /** The first URLs that failed, by cause. No link may lead to a file, so it is in no list of broken links. */
   failures: { url: string; reason: string; detail: string }[];
   sources: SourceStatus[];
+  rules?: RuleStatus[];
 }
 
 /** What the owner's view lists of the pages. */

@@ -6,6 +6,7 @@ import { CrawlScope } from "../sources/scope.ts";
 import type { UrlReport } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
+import type { PageRule } from "./access.ts";
 import { linksOf } from "./links.ts";
 
 export interface Why {
@@ -16,6 +17,8 @@ export interface Why {
   detail: string;
   /** Up to 20 pages that link to it. */
   linkedFrom: string[];
+  /** The rules that hold for an indexed page, each of which must admit a visitor. With none it is open to all. */
+  rules?: PageRule[];
 }
 
 const MAX_REFERRERS = 20;

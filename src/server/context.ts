@@ -1,6 +1,7 @@
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import type { FastifyBaseLogger, FastifyInstance, FastifyRequest } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
+import type { Visitor } from "../config/principals.ts";
 import type { Engine } from "../engine.ts";
 import type { Overview } from "../reader/reader.ts";
 import type { SessionStore } from "../storage/sessions.ts";
@@ -45,6 +46,8 @@ declare module "fastify" {
   interface FastifyRequest {
     /** That of the browser's session, if a session let the request in. */
     searchKey: string | undefined;
+    /** Whom the guard has let in. Null if it is the holder of the admin token, who may read every page. */
+    visitor: Visitor | null;
   }
 }
 

@@ -30,7 +30,7 @@ export function toSettings(
   environment: NodeJS.ProcessEnv,
 ): Settings {
   const threads = Math.min(USUAL_THREADS.most, Math.max(USUAL_THREADS.least, availableParallelism()));
-  const given = { ...SERVE_DEFAULTS, threads, allowHost: [], trustProxy: [], ...options };
+  const given = { ...SERVE_DEFAULTS, threads, allowHost: [], trustProxy: [], filePermissions: false, ...options };
   const { host, publicUrl, refresh } = given;
   const accessToken = environment.ITSY_ACCESS_TOKEN?.trim() || null;
   if (!isLoopback(host.toLowerCase()) && !options.public && accessToken === null)

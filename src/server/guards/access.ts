@@ -8,7 +8,9 @@ import { checkSameOrigin } from "./origins.ts";
 export function checkAccess(app: App, context: Context): void {
   const { settings } = context;
   app.decorateRequest("searchKey", undefined);
+  app.decorateRequest("visitor", null);
   app.addHook("onRequest", (request, reply, done) => {
+    request.visitor = { principals: [], filePermissions: settings.filePermissions };
     const { audience = "visitor" } = request.routeOptions.config;
     if (audience === "free" || audience === "anyone" || (audience === "visitor" && settings.accessToken === null))
       done();
