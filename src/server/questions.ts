@@ -5,6 +5,7 @@ import { ItsyError } from "../base/errors.ts";
 import { type App, type Context, HttpError } from "./context.ts";
 import { isTrustedOrigin } from "./guards/origins.ts";
 import { type RateCheck, rateCheck } from "./guards/request.ts";
+import { readerFor } from "./reading.ts";
 
 /** The status that nginx logs for it. Nobody is left to receive it. */
 const CLIENT_LEFT = 499;
@@ -30,12 +31,13 @@ export class QuestionService {
     question: string,
     { filter, llm, meaning, onQuote, onText }: Pick<AskOptions, "filter" | "llm" | "meaning"> & Progress,
   ): Promise<Answer> {
-    const { engine, settings, onError } = this.#context;
+    const { settings, onError } = this.#context;
+    const reader = readerFor(this.#context, request);
     await this.#checkRate?.(request, reply);
     const options = { ...settings.model, filter, llm, meaning, onQuote, onText, signal: departureOf(reply) };
     if (llm !== false && settings.model.llmModel !== undefined && !isTrustedOrigin(settings, request))
-      return { ...(await engine.ask(question, { ...options, llm: false })), notice: NOT_NAMED };
-    const answer = await engine.ask(question, options);
+      return { ...(await reader.ask(question, { ...options, llm: false })), notice: NOT_NAMED };
+    const answer = await reader.ask(question, options);
     // Only the owner can mend a model that fails.
     if (answer.model === null && answer.notice !== null) onError(new ItsyError("input", answer.notice));
     return answer;

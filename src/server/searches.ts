@@ -1,11 +1,13 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { messageOf } from "../base/errors.ts";
 import type { Engine } from "../engine.ts";
+import type { Reader } from "../reader/reader.ts";
 import { SearchLogWriter } from "../reports/analytics/log-writer.ts";
 import { type Intent, SearchAnalyticsRecorder, type SearchFigures } from "../reports/analytics/recorder.ts";
 import type { SearchOptions, SearchResult } from "../search/types.ts";
 import { searchLogPath } from "../storage/sqlite/search-log.ts";
 import { acceptedLanguages, varyByLanguage } from "./languages.ts";
+import { readerFor, visitorKeyOf } from "./reading.ts";
 import type { Settings } from "./settings.ts";
 
 function withLanguages(reply: FastifyReply, options: SearchOptions): SearchOptions {
@@ -41,7 +43,7 @@ export class SearchService {
     options: SearchOptions,
     scope = "",
   ): Promise<{ result: SearchResult; id: string | undefined }> {
-    const result = await this.#engine.reader.within(scope).search(query, withLanguages(reply, options));
+    const result = await this.#readerFor(reply).within(scope).search(query, withLanguages(reply, options));
     const urls = result.hits.map(({ url }) => url);
     return { result, id: this.#record(reply.request, intent, result, urls) };
   }
@@ -53,7 +55,7 @@ export class SearchService {
     query: string,
     options: SearchOptions,
   ): Promise<{ json: string; id: string | undefined }> {
-    const { hits, ...rest } = await this.#engine.reader.serialisedSearch(query, withLanguages(reply, options));
+    const { hits, ...rest } = await this.#readerFor(reply).serialisedSearch(query, withLanguages(reply, options));
     const json = `${JSON.stringify(rest).slice(0, -1)},"hits":${hits.json}}`;
     return { json, id: this.#record(reply.request, intent, rest, hits.urls) };
   }
@@ -70,9 +72,14 @@ export class SearchService {
     return this.#log.close();
   }
 
+  #readerFor({ request }: FastifyReply): Reader {
+    return readerFor({ engine: this.#engine }, request);
+  }
+
   #record(request: FastifyRequest, intent: Intent, figures: SearchFigures, urls: string[]): string | undefined {
     if (request.method === "HEAD" || request.headers["sec-purpose"] !== undefined) return undefined;
-    const client = `${request.ip} ${request.headers["user-agent"]?.slice(0, 200)}`;
+    // Colleagues share an address and a browser. Their keystrokes must not join into one search.
+    const client = `${visitorKeyOf(request)} ${request.ip} ${request.headers["user-agent"]?.slice(0, 200)}`;
     return this.#recorder?.searched(client, intent, figures, urls);
   }
 }

@@ -4,6 +4,7 @@ import type { App, Context } from "../context.ts";
 import { checkTrustedOrigin } from "../guards/origins.ts";
 import { SEARCH_ID_HEADER } from "../guards/request.ts";
 import { EVENT_STREAM, type QuestionService, streamAnswer } from "../questions.ts";
+import { readerFor } from "../reading.ts";
 import {
   answerResult,
   askBody,
@@ -19,7 +20,8 @@ function sendJson(reply: FastifyReply, json: string): FastifyReply {
   return reply.type("application/json; charset=utf-8").send(json);
 }
 
-export function addApi(app: App, { engine, searches }: Context): void {
+export function addApi(app: App, context: Context): void {
+  const { searches } = context;
   app.get(
     "/api/search",
     {
@@ -53,7 +55,10 @@ export function addApi(app: App, { engine, searches }: Context): void {
         response: { 200: suggestions, ...refusals },
       },
     },
-    async ({ query: { q, ...options } }) => ({ suggestions: await engine.suggest(q, options) }),
+    async (request) => {
+      const { q, ...options } = request.query;
+      return { suggestions: await readerFor(context, request).suggest(q, options) };
+    },
   );
 
   // Hits link straight to their pages and the browser reports the click on the side, so nothing here redirects.

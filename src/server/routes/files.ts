@@ -4,6 +4,7 @@ import { PICTURE_TYPES, XHTML } from "../../formats/file-types.ts";
 import type { LocalFile } from "../../sources/lookup.ts";
 import { extensionOf } from "../../url/parts.ts";
 import { type App, type Context, HttpError } from "../context.ts";
+import { readerFor } from "../reading.ts";
 
 /** A file's own scripts never run, and it can load nothing but other indexed files. */
 const POLICY = "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'";
@@ -25,10 +26,10 @@ async function withCharset(type: string, { path, mediaType }: LocalFile): Promis
 }
 
 /** A browser follows no link from a web page to `file:`. The path is the file's own, so its relative links work. */
-export function addFiles(app: App, { engine }: Context): void {
+export function addFiles(app: App, context: Context): void {
   app.get("/file/*", { config: { isPage: true } }, async (request, reply) => {
     const url = `file://${request.url.slice("/file".length).split("?", 1)[0]}`;
-    const file = await engine.reader.file(url);
+    const file = await readerFor(context, request).file(url);
     const handle = file && (await open(file.path).catch(() => null));
     if (!file || !handle) throw new HttpError(404, "that file is not in the index, or is no longer there");
     const type = shownAs(url, file.mediaType);

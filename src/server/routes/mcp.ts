@@ -3,11 +3,13 @@ import { describeError } from "../errors.ts";
 import { checkTrustedOrigin } from "../guards/origins.ts";
 import type { ToolSetup } from "../mcp/server.ts";
 import type { QuestionService } from "../questions.ts";
+import { readerFor } from "../reading.ts";
 
 /** The headers that the protocol reads. The guards have dealt with the rest. */
 const PROTOCOL_HEADERS = ["accept", "content-type", "mcp-protocol-version", "mcp-method", "mcp-name"];
 
-export function addMcp(app: App, { settings, engine, overview, onError }: Context, questions: QuestionService): void {
+export function addMcp(app: App, context: Context, questions: QuestionService): void {
+  const { settings, onError } = context;
   const explain = (error: unknown): string => {
     const { status, message } = describeError(error, false);
     if (status >= 500) onError(error);
@@ -31,9 +33,10 @@ export function addMcp(app: App, { settings, engine, overview, onError }: Contex
       const { answerMessage } = await import("../mcp/http.ts");
       const given = new Headers();
       for (const name of PROTOCOL_HEADERS) if (headers[name]) given.set(name, String(headers[name]));
+      const reader = readerFor(context, request);
       const setup: ToolSetup = {
-        reader: engine.reader,
-        overview: await overview(),
+        reader,
+        overview: await reader.overview(),
         ask: (question, filter) => questions.ask(request, reply, question, { llm: false, filter }),
         explain,
       };

@@ -1,10 +1,12 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { z } from "zod";
+import type { Overview } from "../../reader/reader.ts";
 import type { App, Context } from "../context.ts";
+import { readerFor } from "../reading.ts";
 
 const BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
-export function addMonitoring(app: App, { overview, crawls }: Context): void {
+export function addMonitoring(app: App, context: Context): void {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -21,11 +23,6 @@ export function addMonitoring(app: App, { overview, crawls }: Context): void {
     buckets: BUCKETS_SECONDS,
     registers,
   });
-  const gauge = (name: string, help: string): Gauge => new Gauge({ name: `itsy_${name}`, help, registers });
-  const searchable = gauge("pages", "Searchable pages.");
-  const failed = gauge("failed_sources", "Sources whose last crawl failed.");
-  const oldest = gauge("oldest_crawl_timestamp_seconds", "When the source that has waited longest was last crawled.");
-  const crawling = gauge("crawling", "1 while this server is crawling.");
 
   app.addHook("onResponse", (request, reply, done) => {
     // The route and not the path, so that a client cannot make up labels.
@@ -35,15 +32,10 @@ export function addMonitoring(app: App, { overview, crawls }: Context): void {
     done();
   });
 
-  app.get("/metrics", async (_, reply) => {
-    const { pages, sources } = await overview();
-    const times = sources.flatMap(({ kind, finishedAt }) => (kind === "program" ? [] : (finishedAt ?? [])));
-    searchable.set(pages);
-    failed.set(sources.filter(({ error }) => error !== null).length);
-    oldest.set(times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) / 1000 : 0);
-    crawling.set(Number(crawls.isBusy));
+  app.get("/metrics", async (request, reply) => {
+    const gauges = gaugesOf(await readerFor(context, request).overview(), context.crawls.isBusy);
     reply.type(registry.contentType);
-    return registry.metrics();
+    return Registry.merge([registry, gauges]).metrics();
   });
 
   const schema = {
@@ -53,7 +45,21 @@ export function addMonitoring(app: App, { overview, crawls }: Context): void {
     response: { 200: z.object({ status: z.literal("ok") }) },
   };
   app.get("/healthz", { config: { audience: "free" }, schema }, async () => {
-    await overview();
+    await context.overview();
     return { status: "ok" as const };
   });
+}
+
+/** They count what one visitor may read, so each request has gauges of its own. */
+function gaugesOf({ pages, sources }: Overview, isCrawling: boolean): Registry {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, value: number): void =>
+    new Gauge({ name: `itsy_${name}`, help, registers: [registry] }).set(value);
+  const times = sources.flatMap(({ kind, finishedAt }) => (kind === "program" ? [] : (finishedAt ?? [])));
+  const oldest = times.length > 0 ? times.reduce((a, b) => Math.min(a, b)) / 1000 : 0;
+  gauge("pages", "Searchable pages.", pages);
+  gauge("failed_sources", "Sources whose last crawl failed.", sources.filter(({ error }) => error !== null).length);
+  gauge("oldest_crawl_timestamp_seconds", "When the source that has waited longest was last crawled.", oldest);
+  gauge("crawling", "1 while this server is crawling.", Number(isCrawling));
+  return registry;
 }

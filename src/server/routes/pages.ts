@@ -7,9 +7,10 @@ import { checkSameOrigin } from "../guards/origins.ts";
 import { varyByLanguage } from "../languages.ts";
 import type { QuestionService } from "../questions.ts";
 import { EVENT_STREAM, streamAnswer } from "../questions.ts";
+import { readerFor } from "../reading.ts";
 import { type AnswerOutcome, answerBox } from "../views/answer-box.ts";
 import { html, queryString } from "../views/html.ts";
-import { sendPage, type ViewContext } from "../views/layout.ts";
+import { sendPage } from "../views/layout.ts";
 import { markdownCopy } from "../views/markdown-copy.ts";
 import { modelText } from "../views/model-text.ts";
 import { hasAnswerBox, results, type SearchView, searchPage } from "../views/search-page.ts";
@@ -26,9 +27,9 @@ const pageParameters = searchState.extend({ answer: text.optional() });
 const resultsParameters = pageParameters.extend({ typing: flag.default(false), quote: flag.default(true) });
 
 export function addPages(app: App, context: Context, questions: QuestionService): void {
-  const { settings, engine } = context;
+  const { settings } = context;
   const config = { isPage: true };
-  const written = new WrittenAnswers(engine.reader);
+  const written = new WrittenAnswers(context);
 
   /** A refusal of the question leaves the hits standing. */
   const outcomeOf = (asking: Promise<Answer>): Promise<AnswerOutcome> =>
@@ -46,14 +47,15 @@ export function addPages(app: App, context: Context, questions: QuestionService)
     const view = await viewOf(context, request, reply, state, false);
     if (!hasAnswerBox(view)) return view;
     const options = { filter: filterOf(state), llm: request.method === "POST" };
-    const kept = id === undefined ? undefined : await written.find(id, state.q);
+    const kept = id === undefined ? undefined : await written.find(request, id, state.q);
     return { ...view, outcome: kept ?? (await outcomeOf(questions.ask(request, reply, state.q, options))) };
   };
 
   /** The address at which a model's answer is shown again. A quote needs none. */
-  const addressOf = (viewContext: ViewContext, state: SearchState, outcome?: AnswerOutcome): string | undefined =>
+  const addressOf = (request: FastifyRequest, state: SearchState, outcome?: AnswerOutcome): string | undefined =>
     outcome && "model" in outcome && outcome.model !== null
-      ? viewContext.root + queryString({ ...state, answer: written.keep(state.q, outcome) })
+      ? viewContextOf(settings, request).root +
+        queryString({ ...state, answer: written.keep(request, state.q, outcome) })
       : undefined;
 
   app.get("/", { config, schema: { querystring: pageParameters } }, async (request, reply) =>
@@ -68,7 +70,7 @@ export function addPages(app: App, context: Context, questions: QuestionService)
     if (request.headers.accept !== EVENT_STREAM) {
       const view = await answeredViewOf(request, reply, state);
       // A browser would have to send the form again on Back.
-      const address = request.headers.accept?.includes("text/html") && addressOf(viewContext, state, view.outcome);
+      const address = request.headers.accept?.includes("text/html") && addressOf(request, state, view.outcome);
       return address ? reply.redirect(address, 303) : sendPage(reply, searchPage(viewContext, view));
     }
     return streamAnswer(varyByLanguage(reply), async (_, send) => {
@@ -80,7 +82,7 @@ export function addPages(app: App, context: Context, questions: QuestionService)
       const outcome = await outcomeOf(questions.ask(request, reply, state.q, { filter: filterOf(state), onText }));
       return {
         html: answerBox(viewContext, state, outcome).toString(),
-        address: addressOf(viewContext, state, outcome),
+        address: addressOf(request, state, outcome),
       };
     });
   });
@@ -95,10 +97,11 @@ export function addPages(app: App, context: Context, questions: QuestionService)
   });
 
   app.get("/copy", { config, schema: { querystring: z.object({ url: text }) } }, async (request, reply) => {
-    const { page, blocks } = (await engine.reader.read(request.query.url)) ?? {};
+    const reader = readerFor(context, request);
+    const { page, blocks } = (await reader.read(request.query.url)) ?? {};
     if (!page || !blocks) throw new HttpError(404, "that page is not in the index");
     const viewContext = viewContextOf(settings, request);
-    const markdown = await engine.reader.markdown(page);
+    const markdown = await reader.markdown(page);
     return sendPage(
       reply,
       markdown ? await markdownCopy(viewContext, page, markdown) : storedCopy(viewContext, page, blocks),
@@ -106,20 +109,22 @@ export function addPages(app: App, context: Context, questions: QuestionService)
   });
 
   // For a browser's address bar, in the shape that OpenSearch Suggestions gives.
-  app.get("/opensearch.json", { schema: { querystring: z.object({ q: text }) } }, async ({ query: { q } }) => [
-    q,
-    await engine.suggest(q),
+  app.get("/opensearch.json", { schema: { querystring: z.object({ q: text }) } }, async (request) => [
+    request.query.q,
+    await readerFor(context, request).suggest(request.query.q),
   ]);
 }
 
 async function viewOf(
-  { engine, searches, crawls, overview }: Context,
+  context: Context,
   request: FastifyRequest,
   reply: FastifyReply,
   state: SearchState,
   isTyping: boolean,
 ): Promise<SearchView> {
-  const { pages, isCrawling } = await overview();
+  const { searches, crawls } = context;
+  const reader = readerFor(context, request);
+  const { pages, isCrawling } = await reader.overview();
   const view = { state, pages, isCrawling: isCrawling || crawls.isBusy, result: null };
   const { q, tab, sort, page, correct } = state;
   if (q.trim() === "") return view;
@@ -132,7 +137,7 @@ async function viewOf(
         ? "refinement"
         : "search";
     const { result, id } = await searches.run(reply, intent, q, optionsOf(state), state.filter);
-    const suggestions = isTyping ? await engine.suggest(q, { limit: SUGGESTIONS, filter: filterOf(state) }) : undefined;
+    const suggestions = isTyping ? await reader.suggest(q, { limit: SUGGESTIONS, filter: filterOf(state) }) : undefined;
     return {
       ...view,
       result,
