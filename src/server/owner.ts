@@ -2,18 +2,26 @@
 import { z } from "zod";
 import { ItsyError } from "../base/errors.ts";
 import { FLAGS, SOURCE_OPTIONS } from "../config/options.ts";
+import { parsePrincipals } from "../config/principals.ts";
+import type { Reader } from "../reader/reader.ts";
 import type { AnalyticsReport, ReportOptions } from "../reports/analytics/report.ts";
+import type { Why } from "../reports/why.ts";
 import { findSource } from "../sources/lookup.ts";
 import { parseSeed } from "../sources/seeds.ts";
 import { isWebUrl } from "../url/normalize.ts";
 import type { Context } from "./context.ts";
 import { text } from "./routes/schemas.ts";
 
+const words = (typed: string): string[] => typed.split(/\s+/).filter(Boolean);
+
+/** A group's name may have spaces and commas, so one field's names are parted only where the next begins. */
+export const namesIn = (typed: string): string[] =>
+  typed.split(/(?<![,;|\s])[,;|\s]+(?=(?:user|group):)/i).filter((name) => name.trim() !== "");
+
 /** A form sends every field as text, also those that were left empty. */
-function formField<Type extends z.ZodOptional>(option: Type): z.ZodType<z.output<Type>> {
+function formField<Type extends z.ZodOptional>(option: Type, split = words): z.ZodType<z.output<Type>> {
   const { isList, isNumber } = FLAGS.get(option) ?? {};
-  const read = (value: string): unknown =>
-    isList ? value.split(/\s+/).filter(Boolean) : isNumber ? Number(value) : value;
+  const read = (value: string): unknown => (isList ? split(value) : isNumber ? Number(value) : value);
   return z.preprocess((value) => (value === "" ? undefined : typeof value === "string" ? read(value) : value), option);
 }
 
@@ -22,6 +30,7 @@ const FORM_OPTIONS = ["name", "scope", "include", "exclude", "maxPages", "maxDep
 
 export const newSource = z.strictObject({
   ...Object.fromEntries(FORM_OPTIONS.map((name) => [name, formField(SOURCE_OPTIONS[name])])),
+  readers: formField(SOURCE_OPTIONS.readers, namesIn),
   seed: text,
 });
 
@@ -41,6 +50,20 @@ export async function refresh({ engine, crawls, refresher, onError }: Context, s
   const { kind, seed } = findSource((await engine.reader.overview()).sources, source);
   if (kind === "program") throw new ItsyError("usage", "a program puts these records, and there is nothing to crawl");
   void crawls.add(refresher.orderFor(seed));
+}
+
+/** The pages as a visitor with these names gets them here. It is no visitor's search, so nothing is recorded. */
+export function previewReader({ engine, settings }: Context, names: readonly string[]): Reader {
+  return engine.reader.as({
+    principals: parsePrincipals(names, "a visitor"),
+    filePermissions: settings.filePermissions,
+  });
+}
+
+/** With `names`, each of the page's rules says whether it admits that visitor. */
+export async function explain({ jobs, settings }: Context, url: string, names?: readonly string[]): Promise<Why> {
+  const as = names && parsePrincipals(names, "a visitor");
+  return jobs.run("why", { url, as, filePermissions: settings.filePermissions });
 }
 
 export async function reportOf({ searches, jobs }: Context, options: ReportOptions): Promise<AnalyticsReport> {

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isItsyError } from "../../base/errors.ts";
 import { logBaseOf } from "../../database/location.ts";
-import type { Engine } from "../../engine.ts";
+import type { Engine, VisitorOptions } from "../../engine.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
 import { indexMissed } from "../../ingest/edits.ts";
 import type { CrawlProgress, CrawlSummary } from "../../ingest/progress.ts";
@@ -48,7 +48,7 @@ export const TASKS = {
   remove: ({ engine }: TaskContext, source: string) => engine.remove(source),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
-  why: ({ engine }: TaskContext, url: string) => engine.why(url),
+  why: ({ engine }: TaskContext, { url, ...visitor }: { url: string } & VisitorOptions) => engine.why(url, visitor),
   status: ({ engine }: TaskContext, _: null) => engine.status(),
   report: async ({ engine }: TaskContext, options: ReportOptions) =>
     readReport(logBaseOf(engine.database.location), options),

@@ -1,12 +1,19 @@
 import { z } from "zod";
 import { csvOf, MAX_ROWS, REPORT_LISTS, type ReportListName } from "../../reports/analytics/report.ts";
 import { type App, type Context, HttpError } from "../context.ts";
-import { addSource, newSource, refresh, reportOf } from "../owner.ts";
-import { count, refusals, text } from "./schemas.ts";
+import { addSource, explain, newSource, previewReader, refresh, reportOf } from "../owner.ts";
+import { count, refusals, searchOptionsOf, searchParameters, text } from "./schemas.ts";
 
 const source = z.object({ source: text.describe("A source's seed or name.") });
 const pattern = z.object({ pattern: text.describe("A URL or a glob.") });
 const limit = z.object({ limit: count(1, 10_000).default(100) });
+const names = z
+  .union([text, z.array(text)])
+  .optional()
+  .describe(
+    "A visitor's name or group, such as group:hr. Repeat it for each. Empty, it stands for a visitor with none.",
+  );
+const listOf = (given: string | string[]): string[] => [given].flat().filter((name) => name !== "");
 const reportParameters = z.object({
   since: text.optional().describe("A date such as 2026-03-01, or an age such as 30d."),
   until: text.optional(),
@@ -58,8 +65,17 @@ export function addAdminApi(app: App, context: Context): void {
   const unblock = route("unblock", "Lift a block", { querystring: pattern });
   app.delete("/api/admin/blocks", unblock, async ({ query }) => ({ pages: await jobs.run("unblock", query.pattern) }));
 
-  const why = route("why", "Why a URL is searchable, or is not", { querystring: z.object({ url: text }) });
-  app.get("/api/admin/why", why, ({ query }) => jobs.run("why", query.url));
+  const why = route("why", "Why a URL is searchable or is not, and who may read it", {
+    querystring: z.object({ url: text, as: names }),
+  });
+  app.get("/api/admin/why", why, ({ query: { url, as } }) => explain(context, url, as === undefined ? as : listOf(as)));
+
+  const preview = route("searchAs", "Search as a visitor, with nothing recorded", {
+    querystring: searchParameters.safeExtend({ as: names }),
+  });
+  app.get("/api/admin/search", preview, async ({ query: { as = [], ...parameters } }) =>
+    previewReader(context, listOf(as)).search(parameters.q ?? "", searchOptionsOf(parameters)),
+  );
 
   const health = route("siteHealth", "Failed URLs, broken links and the best-linked pages", { querystring: limit });
   app.get("/api/admin/health", health, ({ query }) => jobs.run("siteHealth", query.limit));

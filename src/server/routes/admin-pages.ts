@@ -1,18 +1,24 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
+import { isItsyError, messageOf } from "../../base/errors.ts";
+import type { Why } from "../../reports/why.ts";
 import { type App, type Context, viewContextOf } from "../context.ts";
 import { describeError } from "../errors.ts";
-import { addSource, newSource, refresh, reportOf } from "../owner.ts";
+import { addSource, explain, namesIn, newSource, previewReader, refresh, reportOf } from "../owner.ts";
+import { accessView, type Preview } from "../views/admin/access.ts";
 import { type AdminContext, DONE } from "../views/admin/layout.ts";
-import { LIST_LENGTH, pagesView } from "../views/admin/pages.ts";
+import { LIST_LENGTH, type Lookup, pagesView } from "../views/admin/pages.ts";
 import { PERIODS, searchesView } from "../views/admin/searches.ts";
 import { crawlPanel, removalView, sourcesView } from "../views/admin/sources.ts";
 import type { Html } from "../views/html.ts";
 import { sendPage } from "../views/layout.ts";
 import { text } from "./schemas.ts";
 
+const PREVIEW_HITS = 20;
+
 const outcome = z.object({ done: z.enum(Object.keys(DONE) as (keyof typeof DONE)[]).optional() });
-const lookup = outcome.extend({ url: text.optional() });
+const lookup = outcome.extend({ url: text.trim().default(""), as: text.trim().default("") });
+const visitorSearch = z.object({ as: text.optional(), q: text.default("") });
 const period = z.object({ days: z.coerce.number().pipe(z.literal(PERIODS)).default(30) });
 const source = z.object({ source: text });
 const pattern = z.object({ pattern: text });
@@ -26,13 +32,16 @@ export function addAdminPages(app: App, context: Context): void {
       const crawl = crawls.state;
       return sourcesView(viewContext, await jobs.run("status", null), crawl);
     },
-    "admin/pages": async (viewContext: AdminContext, url?: string): Promise<Html> => {
-      const [health, blocked, why] = await Promise.all([
+    "admin/pages": async (
+      viewContext: AdminContext,
+      asked: Lookup = { url: "", as: "" },
+      why: Why | null = null,
+    ): Promise<Html> => {
+      const [health, blocked] = await Promise.all([
         jobs.run("siteHealth", LIST_LENGTH),
         context.engine.database.openExisting().then(({ store }) => store.blocks.patterns()),
-        url ? jobs.run("why", url) : null,
       ]);
-      return pagesView(viewContext, health, blocked, why);
+      return pagesView(viewContext, health, blocked, asked, why);
     },
   };
 
@@ -44,8 +53,25 @@ export function addAdminPages(app: App, context: Context): void {
     sendPage(reply, removalView(viewContextOf(settings, request), request.query.source)),
   );
   app.get("/admin/pages", { config, schema: { querystring: lookup } }, async (request, reply) => {
-    const { done, url } = request.query;
-    return sendPage(reply, await views["admin/pages"]({ ...viewContextOf(settings, request), done }, url?.trim()));
+    const { done, ...asked } = request.query;
+    const { found: why = null, problem } = await lookUp(reply, async () =>
+      asked.url ? explain(context, asked.url, asked.as ? namesIn(asked.as) : undefined) : null,
+    );
+    return sendPage(
+      reply,
+      await views["admin/pages"]({ ...viewContextOf(settings, request), done, problem }, asked, why),
+    );
+  });
+  app.get("/admin/access", { config, schema: { querystring: visitorSearch } }, async (request, reply) => {
+    const { as, q } = request.query;
+    const [status, { found, problem }] = await Promise.all([
+      jobs.run("status", null),
+      lookUp(reply, async () => (as === undefined ? {} : previewOf(context, namesIn(as), q))),
+    ]);
+    return sendPage(
+      reply,
+      accessView({ ...viewContextOf(settings, request), problem }, status, { as: as ?? "", q, ...found }),
+    );
   });
   app.get("/admin/searches", { config, schema: { querystring: period } }, async (request, reply) => {
     const { days } = request.query;
@@ -87,4 +113,26 @@ export function addAdminPages(app: App, context: Context): void {
   app.post("/admin/unblock", { config, schema: { body: pattern } }, (request, reply) =>
     act(request, reply, "admin/pages", "unblocked", () => jobs.run("unblock", request.body.pattern)),
   );
+}
+
+/** A mistake in what was typed is shown above its form, which keeps the text. */
+async function lookUp<Found>(
+  reply: FastifyReply,
+  find: () => Promise<Found>,
+): Promise<{ found?: Found; problem?: string }> {
+  try {
+    return { found: await find() };
+  } catch (error) {
+    if (!isItsyError(error, "usage")) throw error;
+    reply.code(400);
+    return { problem: messageOf(error) };
+  }
+}
+
+async function previewOf(context: Context, names: string[], query: string): Promise<Pick<Preview, "pages" | "result">> {
+  const reader = previewReader(context, names);
+  const { pages } = await reader.overview();
+  // As the search page asks.
+  const options = { limit: PREVIEW_HITS, prefix: true };
+  return { pages, result: query.trim() === "" ? undefined : await reader.search(query, options) };
 }

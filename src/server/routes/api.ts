@@ -10,6 +10,7 @@ import {
   askBody,
   clickParameters,
   refusals,
+  searchOptionsOf,
   searchParameters,
   searchResult,
   suggestParameters,
@@ -34,11 +35,9 @@ export function addApi(app: App, context: Context): void {
       },
     },
     async (request, reply) => {
-      const { q = "", typing, "no-correct": noCorrect, correct = !noCorrect, ...rest } = request.query;
-      const { "prefer-language": tags, preferLanguage = tags, "no-meaning": noMeaning, ...options } = rest;
-      if (noMeaning) options.meaning = false;
-      const intent = typing ? "keystroke" : options.offset ? "refinement" : "search";
-      const { json, id } = await searches.runToJson(reply, intent, q, { ...options, correct, preferLanguage });
+      const { q = "", typing, offset } = request.query;
+      const intent = typing ? "keystroke" : offset ? "refinement" : "search";
+      const { json, id } = await searches.runToJson(reply, intent, q, searchOptionsOf(request.query));
       if (id) reply.header(SEARCH_ID_HEADER, id);
       return sendJson(reply, json);
     },

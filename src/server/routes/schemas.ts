@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Answer } from "../../answer/types.ts";
 import { MAX_HITS, MAX_QUERY_LENGTH, MAX_QUERY_WORDS } from "../../search/request.ts";
-import type { SearchResult } from "../../search/types.ts";
+import type { SearchOptions, SearchResult } from "../../search/types.ts";
 
 export const text = z.string({
   error: ({ input }) => (input === undefined ? "it is missing" : "give it once, as text"),
@@ -47,6 +47,13 @@ export const searchParameters = z
       .describe("This is a keystroke on the way to a query, and is not to count as a search of its own."),
   })
   .refine(({ q, filter: only }) => q !== undefined || only !== undefined, { path: ["q"], error: "it is missing" });
+
+/** The parameters by the library's names. */
+export function searchOptionsOf(parameters: z.output<typeof searchParameters>): SearchOptions {
+  const { q: _q, typing: _typing, "no-correct": noCorrect, correct = !noCorrect, ...rest } = parameters;
+  const { "prefer-language": tags, preferLanguage = tags, "no-meaning": noMeaning, ...options } = rest;
+  return { ...options, correct, preferLanguage, ...(noMeaning && { meaning: false }) };
+}
 
 export const suggestParameters = z.object({ q: query, limit: count(0, 50).optional().describe("Default 8."), filter });
 

@@ -92,7 +92,7 @@ function imageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
 <span class="snippet" dir="${directionOf(snippet, language)}">${marked(hit)}</span><span class="path" dir="${directionOf(place, language)}">${place}</span></a></li>`;
 }
 
-function marked({ snippet, highlights }: Hit): HtmlContent {
+export function marked({ snippet, highlights }: Hit): HtmlContent {
   const pieces = highlights.map(
     ([start, end], i) =>
       html`${snippet.slice(highlights[i - 1]?.[1] ?? 0, start)}<mark>${snippet.slice(start, end)}</mark>`,

@@ -17,7 +17,7 @@ export interface AdminContext extends ViewContext {
   problem?: string;
 }
 
-const TABS = { Sources: "admin", Pages: "admin/pages", Searches: "admin/searches" };
+const TABS = { Sources: "admin", Pages: "admin/pages", Access: "admin/access", Searches: "admin/searches" };
 
 export function adminLayout(viewContext: AdminContext, tab: keyof typeof TABS, main: HtmlContent): Html {
   const { root, done, problem } = viewContext;

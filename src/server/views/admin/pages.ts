@@ -3,19 +3,27 @@ import type { Why } from "../../../reports/why.ts";
 import { type Html, type HtmlContent, html, queryString } from "../html.ts";
 import { copyLink, pageLink, readable } from "../links.ts";
 import { sentence } from "../wording.ts";
+import { pageRules, visitorField } from "./access.ts";
 import { type AdminContext, actionButton, adminLayout, card, table } from "./layout.ts";
 
 export const LIST_LENGTH = 50;
 const BEST_LINKED_SHOWN = 15;
 
+/** What the owner has typed to have explained. */
+export interface Lookup {
+  url: string;
+  as: string;
+}
+
 export function pagesView(
   viewContext: AdminContext,
   { failures, brokenLinks, bestLinked }: SiteHealth,
   blocked: readonly string[],
+  lookup: Lookup,
   why: Why | null,
 ): Html {
   const explained = (url: string): Html =>
-    html`<a dir="ltr" href="${viewContext.root}admin/pages${queryString({ url })}">${readable(url)}</a>`;
+    html`<a dir="ltr" href="${viewContext.root}admin/pages${queryString({ url, as: lookup.as })}">${readable(url)}</a>`;
   const opened = (url: string, label = readable(url)): Html =>
     html`<a dir="auto" href="${pageLink(viewContext, url)}">${label}</a>`;
   const cutShort = (list: readonly unknown[], command: string): HtmlContent =>
@@ -27,9 +35,9 @@ export function pagesView(
     .slice(0, BEST_LINKED_SHOWN)
     .map(({ url, title, rank }) => [opened(url, title || readable(url)), `${(rank * 100).toFixed(2)}%`]);
   return adminLayout(viewContext, "Pages", [
-    card("Why is a page there, or missing?", [
-      whyForm(viewContext, why),
-      why && whyAnswer(viewContext, why, explained),
+    card("Why is a page there, or missing, and who may read it?", [
+      whyForm(viewContext, { ...lookup, url: why?.url ?? lookup.url }),
+      why && whyAnswer(viewContext, why, lookup.as !== "", explained),
     ]),
     card("Blocked", [
       blockForm(viewContext),
@@ -48,14 +56,20 @@ export function pagesView(
   ]);
 }
 
-function whyForm({ root }: AdminContext, why: Why | null): Html {
-  return html`<form class="inline-form" action="${root}admin/pages"><label class="grow">URL<input name="url" inputmode="url" value="${why?.url}" required></label><button class="primary">Explain</button></form>`;
+function whyForm({ root }: AdminContext, { url, as }: Lookup): Html {
+  return html`<form class="inline-form" action="${root}admin/pages"><label class="grow">URL<input name="url" inputmode="url" value="${url}" required></label>${visitorField(as)}<button class="primary">Explain</button></form>`;
 }
 
-function whyAnswer(viewContext: AdminContext, why: Why, explained: (url: string) => Html): Html {
-  const { url, state, reason, detail, linkedFrom } = why;
+function whyAnswer(
+  viewContext: AdminContext,
+  why: Why,
+  isVisitorNamed: boolean,
+  explained: (url: string) => Html,
+): Html {
+  const { url, state, reason, detail, linkedFrom, rules = [] } = why;
   return html`<div class="answer"><p><span class="badge ${state}">${state}${reason && `: ${reason}`}</span> ${sentence(detail)}</p>
 ${state === "indexed" && html`<div class="actions">${actionButton(viewContext, "block", "Block", "pattern", url)}<a href="${copyLink(viewContext, url)}">Stored copy</a></div>`}
+${state === "indexed" && pageRules(rules, isVisitorNamed)}
 ${linkedFrom.length > 0 && html`<h3>Linked from</h3><ul>${linkedFrom.map((from) => html`<li>${explained(from)}</li>`)}</ul>`}</div>`;
 }
 

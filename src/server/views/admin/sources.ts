@@ -5,6 +5,7 @@ import type { CrawlState } from "../../jobs/crawl-queue.ts";
 import { type Html, type HtmlContent, html, queryString } from "../html.ts";
 import { readable } from "../links.ts";
 import { sentence } from "../wording.ts";
+import { readerList } from "./access.ts";
 import { type AdminContext, actionButton, adminLayout, card, figures, table } from "./layout.ts";
 
 const MOMENT = new Intl.DateTimeFormat("en", {
@@ -16,7 +17,8 @@ const MOMENT = new Intl.DateTimeFormat("en", {
 const SCOPES = { path: "Its folder", host: "Its whole host", domain: "Its domain", web: "The web" };
 
 export function sourcesView(viewContext: AdminContext, status: Status, crawl: CrawlState): Html {
-  const { pages, sources, bytes, failed, skipped } = status;
+  const { pages, sources, bytes, failed, skipped, rules = [] } = status;
+  const idleRules = rules.filter((rule) => rule.kind === "restrict" && rule.pages === 0).length;
   const causes = (counts: Record<string, number>, heading: string, whenEmpty: string): Html => {
     const rows = Object.entries(counts).map(([cause, count]) => [cause, grouped(count)]);
     return table([heading, "URLs"], rows, whenEmpty, 1);
@@ -35,6 +37,8 @@ export function sourcesView(viewContext: AdminContext, status: Status, crawl: Cr
       Failed: grouped(sumOfCounts(failed)),
       Size: fileSize(bytes),
     }),
+    idleRules > 0 &&
+      html`<p class="problem"><span>${counted(idleRules, "pattern")} of <code>[[restrict]]</code> ${idleRules === 1 ? "matches" : "match"} no page. <a href="${viewContext.root}admin/access">See the rules</a></span></p>`,
     html`<div id="crawl" data-root="${viewContext.root}">${crawlPanel(crawl)}</div>`,
     card("Sources", list, refreshAll),
     card("Add a source", addForm(viewContext)),
@@ -62,13 +66,14 @@ export function crawlPanel({ running, waiting, last }: CrawlState): Html {
 }
 
 function sourceRow(viewContext: AdminContext, source: SourceStatus): Html {
-  const { name, seed, kind, scope, state, crawledAt, error, pages, queued } = source;
+  const { name, seed, kind, scope, state, crawledAt, error, pages, queued, given } = source;
   const when: HtmlContent =
     state === "unfinished"
       ? `${grouped(queued)} queued`
       : crawledAt && html`crawled <time datetime="${crawledAt}">${MOMENT.format(new Date(crawledAt))} UTC</time>`;
   return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${state}</span></h3>
 <p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
+${given.readers?.length ? html`<p class="quiet">For ${readerList(given.readers)}</p>` : null}
 ${state === "unlisted" && html`<p class="quiet">It is no longer in itsy.toml, so its pages are hidden. List it there again, or remove it.</p>`}
 ${error && html`<p class="problem">${sentence(error)}</p>`}</div>
 <div class="actions">${kind !== "program" && state !== "unlisted" && actionButton(viewContext, "refresh", "Refresh", "source", seed, name)}
@@ -80,6 +85,7 @@ function addForm({ root }: AdminContext): Html {
 <label class="grow">Address<input name="seed" inputmode="url" placeholder="https://docs.example.com/" required></label>
 <label>Scope<select name="scope">${Object.entries(SCOPES).map(([scope, label]) => html`<option value="${scope === "path" ? "" : scope}">${label}</option>`)}</select></label>
 <label>Leave out<input name="exclude" placeholder="/blog/**"></label>
+<label>Readers<input name="readers" placeholder="group:hr" autocapitalize="off" spellcheck="false"></label>
 <label class="short">Most pages<input name="maxPages" type="number" min="1"></label>
 <button class="primary">Add and crawl</button></form>`;
 }
