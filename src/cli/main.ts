@@ -18,6 +18,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   report: async () => (await import("./commands/report.ts")).addReport,
   export: async () => (await import("./commands/export.ts")).addExport,
   static: async () => (await import("./commands/static.ts")).addStatic,
+  token: async () => (await import("./commands/token.ts")).addToken,
   "remove block unblock reindex check backup restore": async () => (await import("./commands/manage.ts")).addManagement,
 };
 const LONG_COMMANDS = ["crawl", "reindex", "serve", "static"];

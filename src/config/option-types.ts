@@ -67,7 +67,17 @@ export type ModelOptions = {
   llmTimeout?: number;
 };
 
-export type ServeOptions = {
+/** How a server learns who is asking, and whom it lets in. */
+export type SignInOptions = {
+  userHeader?: string;
+  groupsHeader?: string;
+  groupsSeparator?: string;
+  signOutUrl?: string;
+  visitors?: string[];
+  owners?: string[];
+};
+
+export type ServeOptions = SignInOptions & {
   host?: string;
   port?: number;
   public?: boolean;

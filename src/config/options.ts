@@ -13,7 +13,14 @@ import {
   REMOTE_MODEL_TIMEOUT_MS,
   WEB_SCOPE_PAGES,
 } from "./defaults.ts";
-import type { EmbedOptions, ModelOptions, RunOptions, ServeOptions, SourceOptions } from "./option-types.ts";
+import type {
+  EmbedOptions,
+  ModelOptions,
+  RunOptions,
+  ServeOptions,
+  SignInOptions,
+  SourceOptions,
+} from "./option-types.ts";
 import { PRINCIPAL_FORMS, parsePrincipal } from "./principals.ts";
 
 export type OptionTable = Record<string, z.ZodOptional>;
@@ -197,13 +204,33 @@ export const MODEL_OPTIONS = {
   ),
 } satisfies TableOf<ModelOptions>;
 
+const HEADER_NAME = textThat("the name of a header, such as Remote-User", /^[\w-]+$/);
+const SIGN_OUT_URL = textThat("a URL or a path, such as /oauth2/sign_out", /^(?:https?:\/)?\/[!-~]+$/i);
+
+export const SIGN_IN_OPTIONS = {
+  userHeader: option(
+    HEADER_NAME,
+    "<name>",
+    "the header in which a sign-in proxy names the visitor; needs --trust-proxy",
+  ),
+  groupsHeader: option(HEADER_NAME, "<name>", "the header in which it names their groups"),
+  groupsSeparator: option(textThat("a sign such as , or |", /^[ -~]+$/), "<sign>", "what parts those groups"),
+  signOutUrl: option(SIGN_OUT_URL, "<url>", "where the proxy signs a visitor out"),
+  visitors: listOption(PRINCIPAL, "<reader>", "who may get in at all, as in group:staff or user:*@example.com"),
+  owners: listOption(PRINCIPAL, "<reader>", "who may open /admin, as in group:it"),
+} satisfies TableOf<SignInOptions>;
+
 export const SERVE_OPTIONS = {
   host: option(HOST, "<address>", "the address to listen on"),
   port: option(wholeNumber(0, 65_535), "<n>", "0 picks a free one"),
   public: toggle("let anyone in, on an address other than loopback"),
   publicUrl: option(PUBLIC_URL, "<url>", "where visitors reach it behind a proxy, with any path prefix"),
   allowHost: listOption(HOST, "<name>", "another name that it answers to"),
-  trustProxy: listOption(ADDRESS_RANGE, "<address>", "believe X-Forwarded-For from this address or range"),
+  trustProxy: listOption(
+    ADDRESS_RANGE,
+    "<address>",
+    "believe X-Forwarded-For and --user-header from this address or range",
+  ),
   cors: listOption(ORIGIN, "<origin>", "a site that may use the widget and the API, or * to let any site search"),
   rateLimit: option(wholeNumber(0), "<n>", "requests a minute for each client; 0 is off"),
   askLimit: option(wholeNumber(0), "<n>", "questions a minute for each client; 0 is off"),
@@ -214,6 +241,7 @@ export const SERVE_OPTIONS = {
   filePermissions: toggle("show a folder's files only to those who may read them on disk (default: with sign-in)"),
   analytics: toggle("record no searches"),
   keepSearches: option(INTERVAL, "<time>", "how long searches are kept"),
+  ...SIGN_IN_OPTIONS,
 } satisfies TableOf<ServeOptions>;
 
 /** Those of the given options that `table` has, checked. `describe` names an option in a message. */

@@ -5,12 +5,16 @@ import type { Visitor } from "../config/principals.ts";
 import type { Engine } from "../engine.ts";
 import type { Overview } from "../reader/reader.ts";
 import type { SessionStore } from "../storage/sessions.ts";
+import type { TokenStore } from "../storage/tokens.ts";
 import type { CrawlJobQueue } from "./jobs/crawl-queue.ts";
 import type { RefreshScheduler } from "./jobs/refresh-scheduler.ts";
 import type { ChildProcessJobRunner } from "./jobs/runner.ts";
 import { acceptedLanguages } from "./languages.ts";
 import type { SearchService } from "./searches.ts";
 import type { Settings } from "./settings.ts";
+import { isOwner } from "./sign-in/admission.ts";
+import type { Caller } from "./sign-in/caller.ts";
+import type { ProxyHeaders } from "./sign-in/proxy-headers.ts";
 import type { ViewContext } from "./views/layout.ts";
 import { wordingFor } from "./views/wording.ts";
 
@@ -22,12 +26,16 @@ export interface Context {
   engine: Engine;
   searches: SearchService;
   sessions: SessionStore;
+  tokens: TokenStore;
+  proxy: ProxyHeaders | null;
   jobs: ChildProcessJobRunner;
   crawls: CrawlJobQueue;
   refresher: RefreshScheduler;
   /** It may be a moment old. */
   overview(): Promise<Overview>;
   onError(error: unknown): void;
+  /** Writes a line to the owner's log, unless it was written lately. */
+  warn(message: string): void;
 }
 
 /** Who may ask for a route: anyone at any rate, anyone at the usual rate, whoever may search, or the owner. */
@@ -44,8 +52,8 @@ declare module "fastify" {
   }
 
   interface FastifyRequest {
-    /** That of the browser's session, if a session let the request in. */
-    searchKey: string | undefined;
+    /** Null if they are anonymous, or if the route is open to anyone. */
+    caller: Caller | null;
     /** Whom the guard has let in. Null if it is the holder of the admin token, who may read every page. */
     visitor: Visitor | null;
   }
@@ -59,7 +67,10 @@ function rootOf({ publicUrl }: Settings, request: FastifyRequest): string {
 
 export function viewContextOf(settings: Settings, request: FastifyRequest): ViewContext {
   const wording = wordingFor(settings, acceptedLanguages(request));
-  return { settings, wording, root: rootOf(settings, request), isSignedIn: request.searchKey !== undefined };
+  // An error may come before the guard has run.
+  const caller = request.caller ?? null;
+  const offersAdmin = settings.adminToken !== null || (caller !== null && isOwner(settings, caller));
+  return { settings, wording, root: rootOf(settings, request), caller, offersAdmin };
 }
 
 /** The server's root as a whole URL. */

@@ -32,6 +32,7 @@ export function sendError(
   const { status, message } = describeError(error, audience === "owner");
   if (status >= 500) context.onError(error);
   reply.code(status);
+  if (status === 401) reply.header("www-authenticate", 'Bearer realm="itsy"');
   if (!isPage) return reply.type("application/json").send({ error: message });
   const viewContext = viewContextOf(context.settings, request);
   if (status !== 401) return sendPage(reply, errorPage(viewContext, status, message));

@@ -1,8 +1,11 @@
 import { LRUCache } from "lru-cache";
 import type { DatabaseSetup } from "../database/database.ts";
 import { isCluster, logBaseOf } from "../database/location.ts";
+import { openSessionDatabase } from "../database/sessions.ts";
 import { Engine } from "../engine.ts";
 import type { Overview } from "../reader/reader.ts";
+import { SessionStore } from "../storage/sessions.ts";
+import { TokenStore } from "../storage/tokens.ts";
 import type { Context } from "./context.ts";
 import { CrawlJobQueue, type CrawlListener } from "./jobs/crawl-queue.ts";
 import { keepIndexCurrent, RefreshScheduler } from "./jobs/refresh-scheduler.ts";
@@ -10,9 +13,10 @@ import { ChildProcessJobRunner } from "./jobs/runner.ts";
 import type { CrawlOrder } from "./jobs/tasks.ts";
 import { SearchService } from "./searches.ts";
 import { listen } from "./server.ts";
-import { openSessionStore } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
+import { ProxyHeaders } from "./sign-in/proxy-headers.ts";
 import { ThreadedSearchExecutor } from "./threads/executor.ts";
+import { withoutRepeats } from "./warnings.ts";
 
 const OVERVIEW_LIFE_MS = { least: 500, most: 5000 };
 /** While a large file is being written, counting its pages may take this share of the server's thread. */
@@ -33,7 +37,12 @@ export interface ServeSetup extends DatabaseSetup {
 
 /** Serves, crawls and refreshes until the signal stops it. */
 export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
-  const sessions = await openSessionStore(location, listener.onNotice);
+  const sessionDatabase = await openSessionDatabase(location, (path) =>
+    listener.onNotice(
+      `${path} cannot be written, so its tokens are not read, and a sign-in lasts only until this server stops`,
+    ),
+  );
+  const warn = withoutRepeats(listener.onNotice);
   const executor = new ThreadedSearchExecutor(isCluster(location.db) ? 0 : settings.threads);
   const engine = new Engine({
     location,
@@ -61,12 +70,15 @@ export async function serve({ location, config, settings, given, listener, signa
     settings,
     engine,
     searches,
-    sessions,
+    sessions: new SessionStore(sessionDatabase),
+    tokens: new TokenStore(sessionDatabase),
+    proxy: settings.proxy && new ProxyHeaders(settings.proxy, settings.trustProxy, warn),
     jobs,
     crawls,
     refresher,
     overview: () => overviews.forceFetch(0),
     onError: listener.onError,
+    warn,
   };
   try {
     const { sources } = await engine.reader.overview();
@@ -86,7 +98,7 @@ export async function serve({ location, config, settings, given, listener, signa
     crawls.close();
     await server.close();
   } finally {
-    await Promise.all([jobs.stop(), searches.close(), sessions.close(), executor.close()]);
+    await Promise.all([jobs.stop(), searches.close(), sessionDatabase.close(), executor.close()]);
     await engine.close();
   }
 }

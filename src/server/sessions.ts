@@ -4,18 +4,10 @@
 import { createHash, createHmac, randomBytes } from "node:crypto";
 import { parseCookie, stringifySetCookie } from "cookie";
 import type { FastifyRequest } from "fastify";
-import { isCluster, type Location } from "../database/location.ts";
-import type { SessionStore } from "../storage/sessions.ts";
-import { sessionsPath, sqliteSessionStore } from "../storage/sqlite/session-store.ts";
 import { baseUrlOf, type Context } from "./context.ts";
 import { type Settings, tokenFor, USER_ROLES, type UserRole } from "./settings.ts";
 
 const SESSION_SECONDS: Record<UserRole, number> = { visitor: 30 * 86_400, owner: 12 * 3600 };
-
-export async function openSessionStore({ db }: Location, notify: (message: string) => void): Promise<SessionStore> {
-  if (!isCluster(db)) return sqliteSessionStore(sessionsPath(db), notify);
-  return (await import("../cluster/postgres/session-store.ts")).postgresSessionStore(db);
-}
 
 /** Returns the cookie to set. The session whose cookie that replaces is ended, as nobody could sign out of it. */
 export async function startSession(context: Context, request: FastifyRequest, role: UserRole): Promise<string> {

@@ -6,7 +6,7 @@ import { mediaTypeOfName } from "../formats/media-type.ts";
 import type { StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
 import { searchLogPath } from "../storage/sqlite/search-log.ts";
-import { sessionsPath } from "../storage/sqlite/session-store.ts";
+import { sessionsPath } from "../storage/sqlite/session-database.ts";
 import type { Store } from "../storage/store.ts";
 import { isWebUrl, normalizeUrl, recordKey } from "../url/normalize.ts";
 import { Folder, FolderUrls, linkResolver } from "./folder/folder.ts";

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { messageOf } from "../../base/errors.ts";
 import type { ServeOptions } from "../../config/option-types.ts";
-import { checkOptions, MODEL_OPTIONS, SERVE_OPTIONS } from "../../config/options.ts";
+import { checkOptions, MODEL_OPTIONS, SERVE_OPTIONS, SIGN_IN_OPTIONS } from "../../config/options.ts";
 import { Engine } from "../../engine.ts";
 import { toCrawlRequest } from "../../ingest/crawl-request.ts";
 import type { CrawlOrder } from "../../server/jobs/tasks.ts";
 import type { ServeSetup } from "../../server/serve.ts";
-import { toSettings } from "../../server/settings.ts";
+import { checkFilePermissions, toSettings } from "../../server/settings.ts";
 import { EXIT, examples, type GlobalFlags, interruption, report, settingsOf } from "../context.ts";
 import { addCrawlFlags, addFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";
@@ -21,7 +21,10 @@ export function addServe(program: Command): void {
       "Serve a search page and an API, and crawl any sources meanwhile. ITSY_ADMIN_TOKEN opens /admin. With ITSY_ACCESS_TOKEN set, only its holders get in.",
     )
     .argument("[source...]", "as for crawl");
-  addFlags(command, "How to serve:", SERVE_OPTIONS);
+  const general = Object.entries(SERVE_OPTIONS).filter(([name]) => !(name in SIGN_IN_OPTIONS));
+  addFlags(command, "How to serve:", Object.fromEntries(general));
+  command.option("--no-file-permissions", "show them whatever their permissions on disk");
+  addFlags(command, "Who gets in:", SIGN_IN_OPTIONS);
   addFlags(command, "How a model answers:", MODEL_OPTIONS);
   addCrawlFlags(command)
     .addHelpText(
@@ -49,7 +52,8 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
   // A mistake in a source is reported now, and not once the server is up.
   const engine = new Engine({ location, config });
   const known = await engine.reader.overview().finally(() => engine.close());
-  await toCrawlRequest(sources, { ...given.flags, signal }, config, known.sources);
+  const { named, configured } = await toCrawlRequest(sources, { ...given.flags, signal }, config, known.sources);
+  checkFilePermissions(settings, [...known.sources, ...named, ...configured.map(({ seed }) => seed)], process.platform);
   const listener = listenerFor(command, settings.publicUrl?.href);
   await serve({ location, config, settings, given, listener, signal }).finally(listener.stop);
 }

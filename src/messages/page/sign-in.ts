@@ -68,6 +68,17 @@ export const SIGN_IN_MESSAGES = {
     zh: "您已登录",
     ar: "تم تسجيل دخولك",
   },
+  "signed-in-as": {
+    en: "Signed in as {name}",
+    de: "Angemeldet als {name}",
+    fr: "Connecté en tant que {name}",
+    es: "Sesión iniciada como {name}",
+    pt: "Conectado como {name}",
+    ru: "Вы вошли как {name}",
+    ja: "{name} としてログイン中",
+    zh: "当前登录身份：{name}",
+    ar: "تم تسجيل الدخول باسم {name}",
+  },
   "go-back-to": {
     en: "Go back to {site}.",
     de: "Kehren Sie zu {site} zurück.",

@@ -1,59 +1,70 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { type App, type Context, HttpError } from "../context.ts";
-import { isSearchKey, searchKeyOf } from "../sessions.ts";
-import { type Settings, tokenFor, USER_ROLES, type UserRole } from "../settings.ts";
-import { checkSameOrigin } from "./origins.ts";
+import type { Settings, UserRole } from "../settings.ts";
+import { isAdmitted, isOwner } from "../sign-in/admission.ts";
+import type { Caller } from "../sign-in/caller.ts";
+import { identify } from "../sign-in/identify.ts";
+import { checkSameOrigin, checkTrustedOrigin } from "./origins.ts";
 
+/** Sets `request.caller` and `request.visitor`, or refuses the request. */
 export function checkAccess(app: App, context: Context): void {
   const { settings } = context;
-  app.decorateRequest("searchKey", undefined);
-  app.decorateRequest("visitor", null);
+  app.decorateRequest("caller", null);
+  // It starts undefined, since null would open every page.
+  app.decorateRequest("visitor");
   app.addHook("onRequest", (request, reply, done) => {
     request.visitor = { principals: [], filePermissions: settings.filePermissions };
     const { audience = "visitor" } = request.routeOptions.config;
-    if (audience === "free" || audience === "anyone" || (audience === "visitor" && settings.accessToken === null))
-      done();
-    else authenticate(context, audience, request, reply).then(() => done(), done);
+    const { authorization, cookie } = request.headers;
+    const isAnonymous = audience === "visitor" && !settings.isPrivate && !authorization && !cookie;
+    if (audience === "free" || audience === "anyone" || isAnonymous) done();
+    else admit(context, audience, request, reply).then(() => done(), done);
   });
 }
 
-async function authenticate(
+async function admit(
   context: Context,
   audience: UserRole,
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<void> {
   const { settings } = context;
-  const { takesSearchKey } = request.routeOptions.config;
-  if (audience === "owner" && settings.adminToken === null)
-    throw new HttpError(403, "the owner's view is shut; start the server with ITSY_ADMIN_TOKEN set to open it");
-  const bearer = /^bearer (.*)$/i.exec(request.headers.authorization ?? "")?.[1];
-  const role = bearer === undefined ? undefined : roleOfToken(settings, bearer);
-  if (role === "owner" || role === audience) return;
-  if (takesSearchKey && bearer !== undefined && (await isSearchKey(context, bearer))) return;
-  request.searchKey = await searchKeyOf(context, request, "owner");
-  if (audience === "visitor") request.searchKey ??= await searchKeyOf(context, request, "visitor");
-  if (request.searchKey !== undefined) {
-    if (audience === "owner" && request.method !== "GET") checkSameOrigin(settings, request);
+  if (audience === "owner" && settings.adminToken === null && settings.owners.length === 0)
+    throw new HttpError(403, "the owner's view is shut; start the server with ITSY_ADMIN_TOKEN or --owners to open it");
+  const caller = await identify(context, request);
+  request.caller = caller;
+  if (caller === null) {
+    if (audience === "owner" || settings.isPrivate) throw new HttpError(401, whatIsNeeded(settings, audience));
     return;
   }
-  reply.header("www-authenticate", 'Bearer realm="itsy"');
-  throw new HttpError(
-    401,
-    `this needs the ${audience === "owner" ? "admin" : "access"} token; send it as "Authorization: Bearer TOKEN"`,
-  );
+  reply.header("cache-control", "no-store");
+  if (audience === "owner") checkOwner(settings, caller, request);
+  else checkVisitor(context, caller, request);
+  request.visitor = caller.isAdmin
+    ? null
+    : { principals: caller.principals, filePermissions: settings.filePermissions };
 }
 
-export function roleOfToken(settings: Settings, given: string): UserRole | undefined {
-  return USER_ROLES.find((role) => {
-    const token = tokenFor(settings, role);
-    return token !== null && isSame(given.trim(), token);
-  });
+function checkOwner(settings: Settings, caller: Caller, request: FastifyRequest): void {
+  if (!isOwner(settings, caller))
+    throw settings.adminToken === null
+      ? new HttpError(403, "this is only for those whom --owners names")
+      : new HttpError(401, whatIsNeeded(settings, "owner"));
+  if (caller.by !== "token" && request.method !== "GET") checkSameOrigin(settings, request);
 }
 
-/** It takes the same time wherever the two differ, and whatever their lengths. */
-function isSame(a: string, b: string): boolean {
-  const digestOf = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digestOf(a), digestOf(b));
+function checkVisitor({ settings, warn }: Context, caller: Caller, request: FastifyRequest): void {
+  // A proxy may know a visitor by their network, with no cookie. `--cors '*'` would then let any site read as them.
+  if (caller.by === "proxy" && request.headers.origin !== undefined) checkTrustedOrigin(settings, request);
+  if (isAdmitted(settings, caller)) return;
+  warn(`${caller.name} was turned away, as --visitors has none of: ${caller.principals.join(", ") || "(no names)"}`);
+  throw new HttpError(403, "this account may not use this search; its owner can add it with --visitors");
+}
+
+function whatIsNeeded(settings: Settings, audience: UserRole): string {
+  const how = 'send it as "Authorization: Bearer TOKEN"';
+  if (audience === "owner")
+    return `this needs ${settings.adminToken === null ? "a token of one of --owners" : "the admin token"}; ${how}`;
+  if (settings.proxy) return `the request names no user; go through the sign-in proxy, or make a token and ${how}`;
+  return `this needs ${settings.accessToken === null ? "a token" : "the access token"}; ${how}`;
 }

@@ -52,7 +52,7 @@ export function setSafeHeaders(app: App, settings: Settings): void {
   };
   app.addHook("onRequest", (request, reply, done) => {
     // Back would otherwise show a private page from the browser's cache, after its reader has signed out.
-    const isPrivate = settings.accessToken !== null || request.routeOptions.config.audience === "owner";
+    const isPrivate = settings.isPrivate || request.routeOptions.config.audience === "owner";
     reply.headers(headers).header("cache-control", isPrivate ? "no-store" : "private, no-cache");
     done();
   });

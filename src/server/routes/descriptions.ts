@@ -17,7 +17,7 @@ export async function addDescriptions(app: App, { settings }: Context): Promise<
       openapi: "3.1.0",
       info: { title: settings.title, version: packageVersion() },
       components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
-      security: settings.accessToken === null ? [] : [{ token: [] }],
+      security: settings.isPrivate ? [{ token: [] }] : [],
     },
     transform: (route) =>
       jsonSchemaTransform({ ...route, schema: { ...route.schema, hide: !route.schema?.operationId } }),

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { type App, type Context, viewContextOf } from "../context.ts";
-import { roleOfToken } from "../guards/access.ts";
 import { checkSameOrigin } from "../guards/origins.ts";
 import { rateCheck } from "../guards/request.ts";
 import { endSessions, startSession } from "../sessions.ts";
+import { roleOfToken } from "../sign-in/identify.ts";
 import { sendPage, signInPage } from "../views/layout.ts";
 import { text } from "./schemas.ts";
 

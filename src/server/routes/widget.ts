@@ -20,7 +20,8 @@ export function addWidgetRoutes(app: App, { settings }: Context): void {
   // A browser keeps its cookies from a widget on another site. So that opens this page, and is given the search key.
   const querystring = z.object({ origin: text });
   app.get("/widget/connect", { config: { isPage: true }, schema: { querystring } }, async (request, reply) => {
-    const { searchKey, query } = request;
+    const { caller, query } = request;
+    const searchKey = caller?.searchKey;
     // Behind a proxy, the site and its search may share an origin.
     const isOwnOrigin = query.origin === new URL(baseUrlOf(settings, request)).origin;
     if (!isOwnOrigin && !isNamedOrigin(settings, query.origin))

@@ -35,13 +35,13 @@ export function refused({ wording }: ViewContext, message: string): Html {
 }
 
 export function emptyIndex(viewContext: ViewContext, state: SearchState, isCrawling: boolean): Html {
-  const { wording, settings, root } = viewContext;
+  const { wording, offersAdmin, root } = viewContext;
   if (isCrawling)
     return stateOf(
       html`<span class="pulse"></span>${wording.say("first-pages")}`,
       html`<p>${wording.say("first-pages-help")} <a href="${linkTo(viewContext, state, {})}">${wording.say("look-again")}</a></p>`,
     );
-  const admin = settings.adminToken !== null && html` <a href="${root}admin">${wording.say("add-site-as-owner")}</a>`;
+  const admin = offersAdmin && html` <a href="${root}admin">${wording.say("add-site-as-owner")}</a>`;
   return stateOf(
     wording.say("nothing-indexed"),
     html`<p>${wording.say("add-site", { command: code("itsy crawl https://example.com/") })}${admin}</p>

@@ -2,6 +2,7 @@ import type { FastifyReply } from "fastify";
 import { SERVE_DEFAULTS } from "../../config/defaults.ts";
 import { varyByLanguage } from "../languages.ts";
 import type { Settings, UserRole } from "../settings.ts";
+import type { Caller } from "../sign-in/caller.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
 import type { Wording } from "./wording.ts";
 
@@ -11,8 +12,9 @@ export interface ViewContext {
   wording: Wording;
   /** What a path from the server's root is put after, in a link. */
   root: string;
-  /** Whether a session let the reader in, who can then sign out. */
-  isSignedIn: boolean;
+  caller: Caller | null;
+  /** Whether the reader may open the owner's view, or could with its token. */
+  offersAdmin: boolean;
 }
 
 interface PageParts {
@@ -39,9 +41,7 @@ export function titleOf({ settings, wording }: ViewContext, title?: string): str
 }
 
 export function layout(viewContext: ViewContext, { title, navigation, head, isWide, isHome, main }: PageParts): Html {
-  const { settings, wording, root, isSignedIn } = viewContext;
-  const signOut =
-    isSignedIn && html`<form method="post" action="${root}sign-out"><button>${wording.say("sign-out")}</button></form>`;
+  const { settings, wording, root, caller } = viewContext;
   const brand = html`<a class="brand" href="${root}"><img src="${root}assets/icon.svg" alt="" width="32" height="32"><span dir="auto">${titleOf(viewContext)}</span></a>`;
   return html`<!doctype html>
 <html lang="${wording.language}" dir="${wording.direction}">
@@ -55,13 +55,25 @@ export function layout(viewContext: ViewContext, { title, navigation, head, isWi
 <link rel="search" type="application/opensearchdescription+xml" title="${settings.title}" href="${root}opensearch.xml">
 <link rel="stylesheet" href="${root}assets/page.css">
 <style>${themeOf(settings)}</style>
-${isSignedIn && html`<script type="module" src="${root}assets/session.js"></script>`}${head}
+${caller && html`<script type="module" src="${root}assets/session.js"></script>`}${head}
 </head>
 <body class="${isWide && "wide"}">
-<header class="masthead">${isHome ? html`<h1>${brand}</h1>` : brand}${navigation}${signOut}</header>
+<header class="masthead">${isHome ? html`<h1>${brand}</h1>` : brand}${navigation}${account(viewContext)}</header>
 <main>${main}</main>
 </body>
 </html>`;
+}
+
+/** Who is signed in, and the way out. */
+function account({ settings, wording, root, caller }: ViewContext): HtmlContent {
+  const name = caller?.name;
+  const signOutUrl = caller?.by === "proxy" && settings.proxy?.signOutUrl;
+  return [
+    name && html`<bdi class="account quiet" title="${wording.text("signed-in-as", { name })}">${name}</bdi>`,
+    signOutUrl && html`<a class="quiet" href="${signOutUrl}">${wording.say("sign-out")}</a>`,
+    caller?.by === "session" &&
+      html`<form method="post" action="${root}sign-out"><button>${wording.say("sign-out")}</button></form>`,
+  ];
 }
 
 export function sendPage(reply: FastifyReply, page: Html): FastifyReply {

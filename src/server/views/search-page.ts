@@ -24,7 +24,7 @@ export interface SearchView {
 }
 
 export function searchPage(viewContext: ViewContext, view: SearchView): Html {
-  const { root, settings, wording } = viewContext;
+  const { root, wording } = viewContext;
   const label = wording.text("search");
   const { q } = view.state;
   const main = html`<form id="search" class="search" role="search" action="${root}" data-unreachable="${wording.text("search-unreachable")} ${wording.text("press-enter-to-retry")}">
@@ -37,7 +37,7 @@ ${results(viewContext, view)}`;
     title: q.trim(),
     isHome: true,
     head: html`<script type="module" src="${root}assets/page.js"></script>`,
-    navigation: settings.adminToken !== null && html`<a class="quiet" href="${root}admin">${wording.say("admin")}</a>`,
+    navigation: viewContext.offersAdmin && html`<a class="quiet" href="${root}admin">${wording.say("admin")}</a>`,
     main,
   });
 }
