@@ -5,7 +5,7 @@ import { ItsyError } from "../base/errors.ts";
 import { type App, type Context, HttpError } from "./context.ts";
 import { isTrustedOrigin } from "./guards/origins.ts";
 import { type RateCheck, rateCheck } from "./guards/request.ts";
-import { readerFor } from "./reading.ts";
+import { readerFor, visitorKeyOf } from "./reading.ts";
 
 /** The status that nginx logs for it. Nobody is left to receive it. */
 const CLIENT_LEFT = 499;
@@ -21,7 +21,7 @@ export class QuestionService {
   constructor(app: App, context: Context) {
     const { askLimit } = context.settings;
     this.#context = context;
-    this.#checkRate = askLimit === 0 ? null : rateCheck(app, askLimit, "questions");
+    this.#checkRate = askLimit === 0 ? null : questionLimit(app, askLimit);
   }
 
   /** It stops when the client leaves. A site that the owner has not named never gets the model's time. */
@@ -42,6 +42,13 @@ export class QuestionService {
     if (answer.model === null && answer.notice !== null) onError(new ItsyError("input", answer.notice));
     return answer;
   }
+}
+
+/** Colleagues share an address, so a visitor who has names is counted by those. */
+function questionLimit(app: App, perMinute: number): RateCheck {
+  const byAddress = rateCheck(app, perMinute, "questions");
+  const byNames = rateCheck(app, perMinute, "questions", visitorKeyOf);
+  return (request, reply) => (request.visitor?.principals.length ? byNames : byAddress)(request, reply);
 }
 
 function departureOf({ raw }: FastifyReply): AbortSignal {

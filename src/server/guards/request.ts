@@ -60,9 +60,14 @@ export function setSafeHeaders(app: App, settings: Settings): void {
 
 export type RateCheck = (request: FastifyRequest, reply: FastifyReply) => Promise<void>;
 
-/** A limit for each client. `what` names the things that it counts. */
-export function rateCheck(app: App, perMinute: number, what: string): RateCheck {
-  const count = app.createRateLimit({ max: perMinute, timeWindow: 60_000 });
+/** A limit for each address, or for each key of `keyOf`. `what` names the things that it counts. */
+export function rateCheck(
+  app: App,
+  perMinute: number,
+  what: string,
+  keyOf?: (request: FastifyRequest) => string,
+): RateCheck {
+  const count = app.createRateLimit({ max: perMinute, timeWindow: 60_000, ...(keyOf && { keyGenerator: keyOf }) });
   return async (request, reply) => {
     const limit = await count(request);
     if (limit.isAllowed || !limit.isExceeded) return;
