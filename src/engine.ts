@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Answer, AskOptions } from "./answer/types.ts";
+import { parsePrincipals, type Visitor } from "./config/principals.ts";
 import { Database, type DatabaseSetup } from "./database/database.ts";
 import { locate } from "./database/location.ts";
 import type { CrawlOptions } from "./ingest/crawl-request.ts";
@@ -55,54 +56,62 @@ export class Engine {
 
   /** Crawls `sources`, or with none every source that is known. It resumes an unfinished crawl, and otherwise refreshes. */
   crawl(sources: readonly string[] = [], options: CrawlOptions = {}): Promise<CrawlSummary> {
-    return this.database.track(
-      async (signal) => (await import("./ingest/crawl.ts")).crawl(this.database, sources, { ...options, signal }),
-      options.signal,
-    );
+    const { database } = this;
+    return database.track(async (signal) => {
+      const summary = await (await import("./ingest/crawl.ts")).crawl(database, sources, { ...options, signal });
+      // This reports a rule that matches no page.
+      if (database.config?.restrictions?.length) await (await database.access()).snapshot(false);
+      return summary;
+    }, options.signal);
   }
 
-  search(query: string, options?: SearchOptions): Promise<SearchResult> {
-    return this.reader.search(query, options);
+  async search(query: string, options?: SearchOptions & VisitorOptions): Promise<SearchResult> {
+    return this.readerFor(options).search(query, options);
   }
 
   /** Ways to complete the last word of `prefix`, the commonest first. Each has a hit. */
-  suggest(prefix: string, options?: Pick<SearchOptions, "limit" | "filter">): Promise<string[]> {
-    return this.reader.suggest(prefix, options);
+  async suggest(prefix: string, options?: Pick<SearchOptions, "limit" | "filter"> & VisitorOptions): Promise<string[]> {
+    return this.readerFor(options).suggest(prefix, options);
   }
 
   /** Answers from the passages of the pages: with a quote, or with a model's words if one is named. */
-  ask(question: string, options?: AskOptions): Promise<Answer> {
-    return this.reader.ask(question, options);
+  async ask(question: string, options?: AskOptions & VisitorOptions): Promise<Answer> {
+    return this.readerFor(options).ask(question, options);
   }
 
-  show(url: string): Promise<Page> {
-    return this.reader.page(url);
+  async show(url: string, options?: VisitorOptions): Promise<Page> {
+    return this.readerFor(options).page(url);
   }
 
   /** The searchable URLs in order, or with `all` every URL that was met. */
-  urls(options?: { all?: boolean }): AsyncGenerator<string> {
-    return this.reader.urls(options);
+  urls(options?: { all?: boolean } & VisitorOptions): AsyncGenerator<string> {
+    return this.readerFor(options).urls(options);
   }
 
-  pages(): AsyncGenerator<Page> {
-    return this.reader.pages();
+  pages(options?: VisitorOptions): AsyncGenerator<Page> {
+    return this.readerFor(options).pages();
   }
 
-  links(): AsyncGenerator<Link> {
-    return this.reader.links();
+  links(options?: VisitorOptions): AsyncGenerator<Link> {
+    return this.readerFor(options).links();
   }
 
-  brokenLinks(): AsyncGenerator<BrokenLink> {
-    return this.reader.brokenLinks();
+  brokenLinks(options?: VisitorOptions): AsyncGenerator<BrokenLink> {
+    return this.readerFor(options).brokenLinks();
   }
 
   async status(): Promise<Status> {
-    return (await import("./reports/status.ts")).statusOf((await this.database.openExisting()).store);
+    const { store } = await this.database.openExisting();
+    return (await import("./reports/status.ts")).statusOf(store, await this.database.access());
   }
 
-  /** Why a URL is searchable, or is not. */
-  async why(url: string, _options: VisitorOptions = {}): Promise<Why> {
-    return (await import("./reports/why.ts")).whyOf((await this.database.openExisting()).store, url);
+  /** Why a URL is searchable or is not, and who may read it. With `as`, each rule says whether it admits that visitor. */
+  async why(url: string, options: VisitorOptions = {}): Promise<Why> {
+    const { principals, filePermissions } = this.#visitorOf(options);
+    const why = await (await import("./reports/why.ts")).whyOf((await this.database.openExisting()).store, url);
+    const { pageRulesOf } = await import("./reports/access.ts");
+    const [{ store }, access] = [await this.database.openExisting(), await this.database.access()];
+    return { ...why, rules: await pageRulesOf(store, access, why.url, filePermissions, options.as && principals) };
   }
 
   /** Adds records, or replaces those with the same `url`. Once it resolves, they are durable and searches see them. */
@@ -160,5 +169,22 @@ export class Engine {
   /** Stops a running crawl, and waits for writes that are under way. */
   close(): Promise<void> {
     return this.database.close();
+  }
+
+  /** @internal */
+  readerFor(options: VisitorOptions = {}): Reader {
+    return options.as === undefined ? this.reader : this.reader.as(this.#visitorOf(options));
+  }
+
+  /** @internal For what is published, which without `as` has only the pages that no rule holds for. */
+  publicReaderFor(options: VisitorOptions = {}): Reader {
+    return this.readerFor(options.as === undefined ? { as: [], filePermissions: false } : options);
+  }
+
+  #visitorOf({ as = [], filePermissions }: VisitorOptions): Visitor {
+    return {
+      principals: parsePrincipals(as, "--as"),
+      filePermissions: filePermissions ?? this.database.config?.serve.filePermissions ?? true,
+    };
   }
 }

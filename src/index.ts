@@ -1,6 +1,6 @@
 export type { Answer, AskOptions, Citation } from "./answer/types.ts";
 export { ItsyError } from "./base/errors.ts";
-export { type Engine, type OpenOptions, open } from "./engine.ts";
+export { type Engine, type OpenOptions, open, type VisitorOptions } from "./engine.ts";
 export type { EmbeddingProgress } from "./indexing/embedder.ts";
 export type { CrawlOptions } from "./ingest/crawl-request.ts";
 export type { CrawlProgress, CrawlSummary, EmbeddingSummary, ReindexOptions } from "./ingest/progress.ts";

@@ -13,7 +13,7 @@ import { timeQueries } from "./measure.js";
 const [path, wordsFile, phrasesFile, warmUps = 10] = process.argv.slice(2);
 const [words, phrases] = [wordsFile, phrasesFile].map((file) => readFileSync(file, "utf8").split("\n"));
 const { segments } = new SqliteStore(path);
-const snapshot = new IndexSnapshot(segments.list());
+const snapshot = IndexSnapshot.of(segments.list());
 await loadStemmers(snapshot.statistics.languages);
 
 function topTen(query, match) {

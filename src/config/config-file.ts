@@ -6,10 +6,12 @@ import { nearest } from "../base/edit-distance.ts";
 import { ItsyError, messageOf, refuseUsage } from "../base/errors.ts";
 import { normalizeUrl } from "../url/normalize.ts";
 import { flagOf } from "./defaults.ts";
-import type { Config } from "./option-types.ts";
+import type { Config, Restriction } from "./option-types.ts";
 import {
+  ACCESS_OPTIONS,
   checkOptions,
   EMBED_OPTIONS,
+  GLOB,
   MODEL_OPTIONS,
   type OptionTable,
   RUN_OPTIONS,
@@ -19,6 +21,8 @@ import {
 import { readMessages } from "./owner-messages.ts";
 
 type TomlTable = Record<string, unknown>;
+
+const TABLES = ["source", "restrict", "search", "ask", "serve", "messages"];
 
 const SYNONYMS = 'must be a list of lists, such as [["k8s", "kubernetes"]]';
 const PINS = 'must give a URL for each query, such as { vpn = "https://example.com/vpn" }';
@@ -43,9 +47,16 @@ export async function loadConfig(path: string, absolutePath = resolve(path)): Pr
   const bytes = await readFile(absolutePath).catch((error) =>
     refuseUsage(`cannot read the configuration ${path} (${messageOf(error)}); check the path`),
   );
-  const { decodeBuffer } = await import("encoding-sniffer");
+  return parseConfig(await configText(bytes), path, absolutePath);
+}
+
+export async function configText(bytes: Buffer): Promise<string> {
+  return (await import("encoding-sniffer")).decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" });
+}
+
+export function parseConfig(text: string, path: string, absolutePath: string): Config {
   try {
-    return readConfig(parse(decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" })), path, absolutePath);
+    return readConfig(parse(text), path, absolutePath);
   } catch (error) {
     // The rest of the parser's message quotes the file, which may hold secrets.
     const problem =
@@ -56,11 +67,7 @@ export async function loadConfig(path: string, absolutePath = resolve(path)): Pr
 
 function readConfig(top: TomlTable, path: string, absolutePath: string): Config {
   const embedKeys = Object.keys(EMBED_OPTIONS);
-  checkKeys(
-    top,
-    ["source", "search", "ask", "serve", "messages", "db", "opensearch", "concurrency", ...embedKeys, ...SHARED_KEYS],
-    "",
-  );
+  checkKeys(top, [...TABLES, "db", "opensearch", "concurrency", ...embedKeys, ...SHARED_KEYS], "");
   const { source = [], search = {}, ask = {}, serve = {}, db: givenDb, opensearch, concurrency } = top;
   const pick = (names: readonly string[]): TomlTable =>
     Object.fromEntries(names.map((name) => [flagOf(name), top[flagOf(name)]]));
@@ -85,11 +92,24 @@ function readConfig(top: TomlTable, path: string, absolutePath: string): Config 
       if (typeof seed !== "string") throw new Error(`there is no seed${where}; add seed = "https://example.com/"`);
       return { seed, options };
     }),
+    restrictions: top.restrict === undefined ? undefined : readRestrictions(top.restrict),
     search: readTable(search, SEARCH_KEYS, " in [search]"),
     ask: readTable(ask, MODEL_OPTIONS, " in [ask]"),
     serve: readTable(serve, SERVE_OPTIONS, " in [serve]"),
     messages: readMessages(top.messages ?? {}),
   };
+}
+
+function readRestrictions(tables: unknown): Restriction[] {
+  if (!Array.isArray(tables) || !tables.every(isTable))
+    throw new Error("each rule must be a [[restrict]] table, with two brackets");
+  return tables.map((table, i) => {
+    const where = ` in [[restrict]] number ${i + 1}`;
+    const { match, readers } = readTable(table, { match: GLOB.optional(), ...ACCESS_OPTIONS }, where);
+    if (match === undefined) throw new Error(`there is no match${where}; add match = "/hr/**"`);
+    if (readers === undefined) throw new Error(`there are no readers${where}; add readers = ["group:hr"]`);
+    return { match, readers };
+  });
 }
 
 /** A URL may take its password from the environment. */

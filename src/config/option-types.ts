@@ -96,6 +96,12 @@ export type ServeOptions = SignInOptions & {
   keepSearches?: string;
 };
 
+/** One `[[restrict]]` table. */
+export interface Restriction {
+  match: string;
+  readers: string[];
+}
+
 /** The contents of `itsy.toml`. */
 export interface Config {
   /** As it was given, for messages. */
@@ -109,6 +115,8 @@ export interface Config {
   embedding: EmbedOptions;
   /** Their options may still hold `${VARIABLE}`. */
   sources: { seed: string; options: SourceOptions }[];
+  /** Undefined if the file does not have that key. */
+  restrictions?: Restriction[];
   search: {
     synonyms?: string[][];
     pins?: Record<string, string>;

@@ -68,7 +68,7 @@ const toggle = (help: string): z.ZodOptional<z.ZodBoolean> => option(z.boolean("
 const LINE = textThat("one line of text", /^(?=.*\S)\P{Cc}+$/u);
 const PATH = textThat("the path of a file", /\S/);
 const SELECTOR = textThat("a CSS selector", /\S/);
-const GLOB = textThat(
+export const GLOB = textThat(
   "a glob that starts with /, * or a scheme, such as /blog/** or *.pdf",
   /^(?:[/*]|[a-z][a-z\d+.*-]*[:*])/i,
 );

@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
+import type { AccessControl } from "../access/access-control.ts";
 import { withAbort } from "../base/async.ts";
 import { ItsyError } from "../base/errors.ts";
 import type { ClusterConnection } from "../cluster/cluster.ts";
 import type { Config } from "../config/option-types.ts";
 import type { Backend, BackendOpener } from "../ingest/backend.ts";
+import { hasNewRestrictions, rememberRestrictions } from "../ingest/restrictions.ts";
 import { hasContent, IN_MEMORY } from "../storage/sqlite/connection.ts";
 import { missingFile } from "../storage/sqlite/errors.ts";
 import { openFile } from "./file-backend.ts";
@@ -43,6 +45,7 @@ export class Database implements BackendOpener {
   #empty: Backend | undefined;
   #configApplied: Promise<void> | undefined;
   #rebuilding: Promise<void> | undefined;
+  #access: { backend: Backend; control: Promise<AccessControl> } | undefined;
 
   /** A file that is there is opened at once, so that one which is not itsy's is refused here. */
   constructor({ location, config, mustExist = false, notify = () => {}, modelPatienceMs, executor }: DatabaseSetup) {
@@ -106,6 +109,18 @@ export class Database implements BackendOpener {
     return backend;
   }
 
+  /** Who may read which pages. Its code is loaded for the first visitor. */
+  async access(): Promise<AccessControl> {
+    const backend = await this.openExisting();
+    if (this.#access?.backend !== backend) {
+      const control = import("../access/access-control.ts").then(
+        ({ AccessControl }) => new AccessControl(backend, this.config, this.notify),
+      );
+      this.#access = { backend, control };
+    }
+    return this.#access.control;
+  }
+
   /** A server outlives edits to the file, and must not bring back a source that has left it. */
   async currentConfig(): Promise<Config | undefined> {
     const { config } = this;
@@ -153,7 +168,12 @@ export class Database implements BackendOpener {
 
   /** A source that has left the configuration file is hidden by the next command, whichever that is. */
   async #applyConfig(backend: Backend): Promise<void> {
-    if (!this.config || !(await backend.store.sources.list()).some(({ options }) => options.configured)) return;
+    if (!this.config) return;
+    // A server's jobs have the file as it was when the server started.
+    const current =
+      (await hasNewRestrictions(backend.store, this.config)) && (await this.currentConfig().catch(() => {}));
+    if (current) await rememberRestrictions(backend.store, current);
+    if (!(await backend.store.sources.list()).some(({ options }) => options.configured)) return;
     const { hideUnlisted, describeUnlisted } = await import("../ingest/reconcile.ts");
     for (const source of await hideUnlisted(backend, (await this.currentConfig()) ?? this.config))
       this.notify(await describeUnlisted(backend, source));

@@ -8,6 +8,13 @@ import type { SearchResult } from "../search/types.ts";
 export interface SerialisedHits {
   json: string;
   urls: string[];
+  /** What `namedPages` gives. */
+  pages: string[];
+}
+
+/** The URLs of the pages that these hits show or name. */
+export function namedPages(hits: SearchResult["hits"]): string[] {
+  return hits.flatMap(({ url, pageUrl = url, copies }) => [pageUrl, ...copies]);
 }
 
 export type ResultWith<Hits> = Omit<SearchResult, "hits"> & { hits: Hits };
@@ -27,7 +34,8 @@ export const SEARCH_TASKS: {
   search: (index, request) => index.search(request),
   async serialisedSearch(index, request) {
     const found = await index.search(request);
-    return { ...found, hits: { json: JSON.stringify(found.hits), urls: found.hits.map(({ url }) => url) } };
+    const [json, urls] = [JSON.stringify(found.hits), found.hits.map(({ url }) => url)];
+    return { ...found, hits: { json, urls, pages: namedPages(found.hits) } };
   },
   suggest: (index, request) => index.suggest(request),
 };

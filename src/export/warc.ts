@@ -95,7 +95,7 @@ function resource(url: string, at: number, type: string, body: Uint8Array): WARC
   return WARCRecord.create({ type: "resource", url, date, warcHeaders, warcVersion: WARC_1_1 }, [body]);
 }
 
-function response({ url, status, headers, fetchedAt }: Omit<Capture, "kind">, body: Uint8Array): WARCRecord {
+function response({ url, status, headers, fetchedAt }: Omit<Capture, "id" | "kind">, body: Uint8Array): WARCRecord {
   // A header is stored with one character for each byte, and the library writes UTF-8.
   const kept = Object.entries(headers)
     .filter(([name, value]) => value !== undefined && !FRAMING.includes(name))

@@ -1,6 +1,7 @@
 import { hasStemmers, loadStemmers, stemLanguage } from "../analysis/stem.ts";
 import { sumOf } from "../base/collections.ts";
 import { ItsyError } from "../base/errors.ts";
+import { GenerationalCache } from "../base/generational-cache.ts";
 import { hashText } from "../base/hash.ts";
 import { ThreadPool } from "../base/thread-pool.ts";
 import { DocSet } from "../index/doc-set.ts";
@@ -8,17 +9,21 @@ import type { Merged } from "../index/merge.ts";
 import { pickMerge } from "../index/merge-policy.ts";
 import type { PageCatalog } from "../search/catalog.ts";
 import { presenceOf, type SearchRequest } from "../search/request.ts";
+import { RestrictedSnapshot } from "../search/restricted/snapshot.ts";
+import { RestrictedVocabulary } from "../search/restricted/vocabulary.ts";
 import { search } from "../search/search.ts";
 import { SegmentSearcher } from "../search/segment-searcher.ts";
 import { IndexSnapshot } from "../search/snapshot.ts";
 import { suggest } from "../search/suggest.ts";
 import type { SearchResult } from "../search/types.ts";
+import { SegmentVocabulary } from "../search/vocabulary.ts";
 import type { PageChange } from "../storage/changes.ts";
 import type { SegmentStore, StoredSegment } from "../storage/sqlite/segment-store.ts";
 import type { LinkSignals } from "./graph/link-graph.ts";
 import { PageCache } from "./page-cache.ts";
 import type { SearchIndex } from "./search-index.ts";
 
+const REMEMBERED_VISITORS = 100;
 const MERGE_INPUTS = { busy: 8, thorough: 2 };
 
 /** Our own index, in the same file as the pages. Segments are built and merged outside any transaction. */
@@ -29,6 +34,7 @@ export class SqliteSearchIndex implements SearchIndex {
   readonly #pages: PageCache;
   readonly #catalog: PageCatalog;
   readonly #snapshots = new WeakMap<readonly StoredSegment[], IndexSnapshot>();
+  #restricted: { whole: IndexSnapshot; byKey: GenerationalCache<string, RestrictedSnapshot> } | undefined;
 
   constructor(store: SegmentStore) {
     this.#store = store;
@@ -121,12 +127,11 @@ export class SqliteSearchIndex implements SearchIndex {
   }
 
   async search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">> {
-    const presence = presenceOf(request);
-    return this.#withSnapshot((snapshot) => search(new SegmentSearcher(snapshot, this.#catalog, presence), request));
+    return this.#withSnapshot((snapshot) => search(this.#searcher(snapshot, request, presenceOf(request)), request));
   }
 
   async suggest(request: SearchRequest): Promise<string[]> {
-    return this.#withSnapshot((snapshot) => suggest(new SegmentSearcher(snapshot, this.#catalog, 0), request));
+    return this.#withSnapshot((snapshot) => suggest(this.#searcher(snapshot, request, 0), request));
   }
 
   async checkVectorSearch(): Promise<void> {}
@@ -139,6 +144,15 @@ export class SqliteSearchIndex implements SearchIndex {
     return this.#threads.stop();
   }
 
+  #searcher(snapshot: IndexSnapshot, { visibility }: SearchRequest, presence: number): SegmentSearcher {
+    if (!visibility) return new SegmentSearcher(new SegmentVocabulary(snapshot), this.#catalog, presence);
+    if (this.#restricted?.whole !== snapshot)
+      this.#restricted = { whole: snapshot, byKey: new GenerationalCache(REMEMBERED_VISITORS) };
+    const { byKey } = this.#restricted;
+    const own = byKey.get(visibility.key) ?? byKey.set(visibility.key, new RestrictedSnapshot(snapshot, visibility));
+    return new SegmentSearcher(new RestrictedVocabulary(own), this.#catalog, presence);
+  }
+
   async #withSnapshot<Result>(work: (snapshot: IndexSnapshot) => Result): Promise<Result> {
     const store = this.#store;
     for (;;) {
@@ -149,7 +163,7 @@ export class SqliteSearchIndex implements SearchIndex {
         if (!snapshot) {
           if (!store.isCurrent())
             throw new ItsyError("database", `the index in ${store.path} is from another release; run "itsy reindex"`);
-          snapshot = new IndexSnapshot(segments);
+          snapshot = IndexSnapshot.of(segments);
           this.#snapshots.set(segments, snapshot);
         }
         const { languages } = snapshot.statistics;

@@ -1,10 +1,12 @@
 import { refuseUsage } from "../base/errors.ts";
+import { rememberedBy } from "../sources/remembered-options.ts";
 import type { Backend, BackendOpener } from "./backend.ts";
 import { CrawlJob } from "./crawl-job.ts";
 import { type CrawlOptions, type CrawlRequest, NOTHING_TO_WATCH, toCrawlRequest } from "./crawl-request.ts";
 import { configureEmbedding, embedPages } from "./embedding.ts";
 import type { CrawlSummary } from "./progress.ts";
 import { reconcileSources } from "./reconcile.ts";
+import { rememberRestrictions } from "./restrictions.ts";
 import { selectSources } from "./selection.ts";
 
 /** Crawls, alone under the lock or with a cluster's other workers, and then watches the folders if that is asked for. */
@@ -30,8 +32,14 @@ export async function crawl(
 
   const run = async (): Promise<{ request: CrawlRequest; folders: string[]; summary: CrawlSummary }> => {
     await configureEmbedding(backend, given.embedding, given.config);
+    if (given.config) await rememberRestrictions(store, given.config);
     const request = await reconcileSources(backend, given);
     const chosen = selectSources(await store.sources.list(), request).filter(({ isChosen }) => isChosen);
+    for (const { seed, name, options: remembered } of await store.sources.list()) {
+      const now = chosen.find(({ source }) => source.seed === seed);
+      if (now && !now.options.readers && rememberedBy({ options: remembered }).flags?.readers)
+        request.onNotice?.(`${name} has no readers any more, so its pages are open to all; --readers shuts it again`);
+    }
     const folders = chosen.flatMap(({ source }) => (source.kind === "folder" ? source.seed : []));
     if (chosen.length === 0)
       refuseUsage('there is no source to crawl; name one, as in "itsy crawl https://example.com/docs/"');

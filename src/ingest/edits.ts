@@ -16,6 +16,7 @@ import type { Backend, BackendOpener } from "./backend.ts";
 import { configureEmbedding, embedPages } from "./embedding.ts";
 import type { Reindexed, ReindexOptions } from "./progress.ts";
 import { noteRemoval } from "./reconcile.ts";
+import { rememberRestrictions } from "./restrictions.ts";
 import { checkSelectors, configuredSources, type SelectedSource, selectSources, UNCRAWLED } from "./selection.ts";
 
 const PROGRAM_SOURCE = { kind: "program", seed: "program:", name: "records", options: {}, ...UNCRAWLED } as const;
@@ -39,6 +40,7 @@ export async function putRecords(
   // A program that only puts records runs no crawl, which is what otherwise applies the configuration.
   await configureEmbedding(backend, {}, database.config);
   const known = (await store.sources.list()).find(({ kind }) => kind === "program");
+  if (!known && database.config) await rememberRestrictions(store, database.config);
   const { id } =
     known ?? (await store.sources.save({ ...PROGRAM_SOURCE, startedAt: Date.now(), finishedAt: Date.now() }));
   for (let i = 0; i < documents.length; i += BATCH.records) {

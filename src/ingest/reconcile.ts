@@ -95,7 +95,7 @@ async function adopt(backend: Backend, source: Source): Promise<void> {
 // Keeps a database's sources in agreement with the configuration file that lists them.
 
 /** What tells one configuration file from another. The machines of a cluster may each have their own at one path. */
-function configIdOf({ shareCrawl }: Backend, { absolutePath }: Config): string {
+export function configIdOf({ shareCrawl }: Backend, { absolutePath }: Config): string {
   return shareCrawl ? `${hostname()}:${absolutePath}` : absolutePath;
 }
 

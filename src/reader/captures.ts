@@ -8,23 +8,47 @@ import type { UrlReport } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import type { UrlTest } from "../url/glob.ts";
+import type { IdTest, PageFilter } from "./page-filter.ts";
+import { capturesFor } from "./visitor-captures.ts";
 
-/** The stored responses, less what is blocked. Mirrors and archives are written from these. */
+/** The stored responses, less what is blocked or hidden. Mirrors and archives are written from these. */
 export class CaptureReader {
   readonly sources: readonly Source[];
   readonly redirects: ReadonlyMap<string, Redirect>;
   readonly isOwnFile: (path: BytePath) => boolean;
   readonly isBlocked: UrlTest;
+  /** How many pages are hidden from the visitor. */
+  restrictedCount = 0;
   readonly #store: Store;
+  readonly #isShown: IdTest;
 
-  static async of(backend: Backend, sourceNames?: readonly string[]): Promise<CaptureReader> {
+  static async of(backend: Backend, filter: PageFilter, sourceNames?: readonly string[]): Promise<CaptureReader> {
     const { store } = backend;
-    const sources = (await store.sources.list()).filter(({ name }) => sourceNames?.includes(name) ?? true);
-    return new CaptureReader(backend, sources, await store.captures.redirects(), await store.blocks.urlTest());
+    const grant = await filter.grant();
+    const known = await filter.sourcesAmong(await store.sources.list(), grant);
+    const ids = grant && filter.visitor && (await capturesFor(store, filter.visitor, grant, known));
+    const sources = known.filter(({ name }) => sourceNames?.includes(name) ?? true);
+    const isShown = (id: number): boolean => ids?.has(id) ?? true;
+    const reader = new CaptureReader(
+      backend,
+      sources,
+      await store.captures.redirects(),
+      await store.blocks.urlTest(),
+      isShown,
+    );
+    reader.restrictedCount = grant ? grant.snapshot.table.ids.length - grant.count : 0;
+    return reader;
   }
 
-  private constructor({ store, path }: Backend, sources: Source[], redirects: Redirect[], isBlocked: UrlTest) {
-    const shown = redirects.filter(({ from, to }) => !isBlocked(from) && !isBlocked(to));
+  private constructor(
+    { store, path }: Backend,
+    sources: Source[],
+    redirects: Redirect[],
+    isBlocked: UrlTest,
+    isShown: IdTest,
+  ) {
+    const shown = redirects.filter(({ id, from, to }) => isShown(id) && !isBlocked(from) && !isBlocked(to));
+    this.#isShown = isShown;
     this.sources = sources;
     this.redirects = new Map(shown.map((redirect) => [redirect.from, redirect]));
     this.isOwnFile = ownFileTest(path);
@@ -34,7 +58,7 @@ export class CaptureReader {
 
   async *all(): AsyncGenerator<Capture> {
     for await (const batch of this.#store.captures.list(this.sources.map(({ id }) => id)))
-      yield* batch.filter(({ url }) => !this.isBlocked(url));
+      yield* batch.filter(({ id, url }) => this.#isShown(id) && !this.isBlocked(url));
   }
 
   /** Null if a crawl has removed it meanwhile. */

@@ -8,6 +8,7 @@ import { markdownToHtml } from "../formats/text/markdown.ts";
 import { linkResolverAt, localFileOf } from "../sources/lookup.ts";
 import type { Store } from "../storage/store.ts";
 import { isWebUrl } from "../url/normalize.ts";
+import type { PageFilter } from "./page-filter.ts";
 
 /** It is rendered while a request waits, and references can make HTML much longer than its source. */
 const MAX_SOURCE_BYTES = 2 ** 20;
@@ -23,7 +24,7 @@ export interface MarkdownPage {
 }
 
 /** Null if the file has gone, may no longer be served, is too long, or is no longer text. */
-export async function readMarkdownPage(store: Store, url: string): Promise<MarkdownPage | null> {
+export async function readMarkdownPage(store: Store, filter: PageFilter, url: string): Promise<MarkdownPage | null> {
   const response = await store.pages.response(url);
   const body = response ? Buffer.from(decompressBody(response.body)) : await bytesOnDisk(store, url);
   if (body === null || body.length > MAX_SOURCE_BYTES) return null;
@@ -41,7 +42,8 @@ export async function readMarkdownPage(store: Store, url: string): Promise<Markd
     const spelt = linkTarget(href, url, url);
     const target = spelt && resolve(spelt);
     if (!target || isBlocked(target)) return null;
-    const isServed = isWebUrl(target) || (await store.pages.pathsOf(target)).length > 0;
+    const isServed =
+      isWebUrl(target) || ((await store.pages.pathsOf(target)).length > 0 && (await filter.shows(target)));
     return isServed ? target + (URL.parse(href, url)?.hash ?? "") : null;
   };
   return { unsafeHtml, isLive: !response, targetOf };

@@ -11,6 +11,7 @@ import type { StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import type { UrlTest } from "../url/glob.ts";
+import { idTestOf, type PageFilter } from "./page-filter.ts";
 
 /** They are indexed in memory, and each visitor downloads a few bytes for every one. */
 const MAX_PAGES = 100_000;
@@ -29,6 +30,8 @@ export interface PublicPages {
   leftOut: { name: string; reason: string }[];
   /** How many pages of public sources are left out, as their text was fetched with credentials. */
   loggedInCount: number;
+  /** How many are left out by a rule of access. */
+  restrictedCount: number;
 }
 
 /** Why a source's pages may not be public, or null. */
@@ -62,8 +65,13 @@ function mayBePrivate({ id, url }: StoredPage, holders: readonly Holder[], withh
 }
 
 /** Those of the sources with these `names`, or else of all sources that are not private. */
-export async function readPublicPages(store: Store, names: readonly string[]): Promise<PublicPages> {
-  const all = await store.sources.list();
+export async function readPublicPages(
+  store: Store,
+  filter: PageFilter,
+  names: readonly string[],
+): Promise<PublicPages> {
+  const [all, grant] = [await store.sources.list(), await filter.grant()];
+  const [known, isShown] = [await filter.sourcesAmong(all, grant), idTestOf(grant)];
   const listed = all.filter(({ isUnlisted }) => !isUnlisted);
   const named = names.map((name) => listed.find((source) => namesSource(name, source)) ?? refuseUnknown(name, listed));
   const withheld = all.filter((source) => privacyOf(source) !== null && !named.includes(source));
@@ -77,10 +85,14 @@ export async function readPublicPages(store: Store, names: readonly string[]): P
   const privateHolders = await Promise.all(withheld.map((source) => holderOf(store, source)));
   // Such a page keeps its text when a public source fails to fetch it, and when its own source is removed.
   const loggedIn = new Set(await store.pages.fetchedWithCredentials());
-  let loggedInCount = 0;
+  let [loggedInCount, restrictedCount] = [0, 0];
   const isPublic = (page: StoredPage): boolean => {
     const own = holders.get(page.id);
     if (!own || mayBePrivate(page, own, privateHolders)) return false;
+    if (!isShown(page.id)) {
+      restrictedCount++;
+      return false;
+    }
     const isLeftOut = loggedIn.has(page.id) && own.every(({ source }) => privacyOf(source) === null);
     loggedInCount += Number(isLeftOut);
     return !isLeftOut;
@@ -98,16 +110,19 @@ export async function readPublicPages(store: Store, names: readonly string[]): P
   const leftOut = withheld
     .filter((source) => !source.isUnlisted && named.length === 0)
     .map((source) => ({ name: source.name, reason: privacyOf(source) ?? "" }));
-  if (pages.length === 0) throw nothingToPublish(leftOut);
+  if (pages.length === 0) throw nothingToPublish(leftOut, restrictedCount);
   const isPublicSeed = (source: Source): boolean => source.kind === "web" && tokensIn(source.seed).length === 0;
   return {
     pages: pages.sort((a, b) => compareText(a.url, b.url)),
-    sources: chosen.map((source) => ({ name: source.name, seed: isPublicSeed(source) ? source.seed : "" })),
+    sources: chosen
+      .filter((source) => known.includes(source))
+      .map((source) => ({ name: source.name, seed: isPublicSeed(source) ? source.seed : "" })),
     sourcesOf: (id) => [...new Set(holders.get(id)?.map(({ source }) => source.name))].sort(),
     isBlocked: await store.blocks.urlTest(),
     linkGraph: (signal) => readLinkGraph(store.analysis, signal, new Set(pages.map(({ id }) => id))),
     leftOut,
     loggedInCount,
+    restrictedCount,
   };
 }
 
@@ -116,7 +131,9 @@ function refuseUnknown(name: string, sources: readonly Source[]): never {
   refuseUsage(`there is no source "${name}"${known.length > 0 ? `; did you mean "${nearest(name, known)}"?` : ""}`);
 }
 
-function nothingToPublish([first]: PublicPages["leftOut"]): ItsyError {
+function nothingToPublish([first]: PublicPages["leftOut"], restrictedCount: number): ItsyError {
+  if (restrictedCount > 0)
+    return new ItsyError("input", 'every page is restricted; "itsy export static --as" says whose pages to publish');
   const cause = first
     ? `a bundle is public, and ${first.name} is left out because ${first.reason}; publish it with --source "${first.name}"`
     : 'there is no page to publish; "itsy status" says what each source holds';

@@ -4,7 +4,13 @@ import { ItsyError } from "../base/errors.ts";
 import { rerankerOf } from "../config/embed-settings.ts";
 import type { Visitor } from "../config/principals.ts";
 import type { Database } from "../database/database.ts";
-import type { ResultWith, SerialisedHits, TaskResults, Untimed } from "../database/search-tasks.ts";
+import {
+  namedPages,
+  type ResultWith,
+  type SerialisedHits,
+  type TaskResults,
+  type Untimed,
+} from "../database/search-tasks.ts";
 import { decompressBody } from "../document/body.ts";
 import type { Block } from "../document/document.ts";
 import type { LinkedBlock } from "../document/link-spans.ts";
@@ -17,8 +23,10 @@ import { type Page, readPage, type StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import type { CaptureReader } from "./captures.ts";
+import { listPages, listUrls } from "./listings.ts";
 import type { MarkdownPage } from "./markdown-page.ts";
 import { searchByMeaning } from "./meaning-search.ts";
+import { idTestOf, PageFilter } from "./page-filter.ts";
 import type { PublicPages } from "./public-pages.ts";
 
 /** What is cheap enough to ask of a database again and again. */
@@ -38,11 +46,11 @@ export class Reader implements AnswerCorpus {
   readonly #database: Database;
   readonly #filter: string;
 
-  readonly #visitor: Visitor | null;
+  readonly #pages: PageFilter;
 
   /** Every search and suggestion is kept to the pages that match `filter`. Without a visitor, no rule holds. */
   constructor(database: Database, filter = "", visitor: Visitor | null = null) {
-    this.#visitor = visitor;
+    this.#pages = new PageFilter(database, visitor);
     this.#database = database;
     this.#filter = filter;
   }
@@ -53,7 +61,7 @@ export class Reader implements AnswerCorpus {
   }
 
   within(filter: string): Reader {
-    return new Reader(this.#database, this.#narrowed(filter), this.#visitor);
+    return new Reader(this.#database, this.#narrowed(filter), this.#pages.visitor);
   }
 
   /** Reads what an index of only this visitor's pages would give. Null stands for the owner, who may read all. */
@@ -75,7 +83,9 @@ export class Reader implements AnswerCorpus {
     { limit = 8, filter }: Pick<SearchOptions, "limit" | "filter"> = {},
   ): Promise<string[]> {
     const request = this.#request(prefix, { limit, filter });
-    return (await this.#database.executor.run(await this.#database.searchable(), "suggest", request)).result;
+    const backend = await this.#database.searchable();
+    const visibility = await this.#pages.visibilityOf(await this.#pages.grant());
+    return (await this.#database.executor.run(backend, "suggest", { ...request, visibility })).result;
   }
 
   ask(question: string, options: AskOptions = {}): Promise<Answer> {
@@ -98,10 +108,12 @@ export class Reader implements AnswerCorpus {
 
   async overview(): Promise<Overview> {
     const store = await this.#store();
-    const sources = (await store.sources.list()).filter(({ isUnlisted }) => !isUnlisted);
+    const grant = await this.#pages.grant();
+    const listed = (await store.sources.list()).filter(({ isUnlisted }) => !isUnlisted);
+    const sources = await this.#pages.sourcesAmong(listed, grant);
     const isUnfinished = sources.some(({ startedAt, finishedAt }) => startedAt !== null && finishedAt === null);
     return {
-      pages: await this.#database.pageCounter.count(store),
+      pages: grant?.count ?? (await this.#database.pageCounter.count(store)),
       sources,
       isCrawling: isUnfinished && (await store.isLocked()),
     };
@@ -118,12 +130,13 @@ export class Reader implements AnswerCorpus {
     const { page, blocks } = (await this.read(url)) ?? {};
     if (!page || !blocks) return null;
     const { withLinks } = await import("./links/linked-blocks.ts");
-    return { page, blocks: await withLinks(await this.#store(), page, blocks) };
+    return { page, blocks: await withLinks(await this.#store(), idTestOf(await this.#pages.grant()), page, blocks) };
   }
 
   /** A Markdown page as its author laid it out. Null for any other, and if only its stored text can be had. */
   async markdown({ url, type }: Page): Promise<MarkdownPage | null> {
-    return type === "md" ? (await import("./markdown-page.ts")).readMarkdownPage(await this.#store(), url) : null;
+    if (type !== "md" || !(await this.#pages.shows(url))) return null;
+    return (await import("./markdown-page.ts")).readMarkdownPage(await this.#store(), this.#pages, url);
   }
 
   async page(url: string): Promise<Page> {
@@ -143,39 +156,44 @@ export class Reader implements AnswerCorpus {
 
   /** The file from which a folder read this page, or null. Nothing else ever gives a path. */
   async file(url: string): Promise<LocalFile | null> {
+    if (!(await this.#pages.shows(url))) return null;
     return (await import("../sources/lookup.ts")).localFileOf(await this.#store(), url);
   }
 
   /** The searchable URLs in order, or with `all` every URL that was met. */
   async *urls({ all = false }: { all?: boolean } = {}): AsyncGenerator<string> {
-    const store = await this.#store();
-    const isBlocked = await store.blocks.urlTest();
-    for await (const urls of store.reports.urls(!all)) yield* urls.filter((url) => !isBlocked(url));
+    yield* listUrls(await this.#store(), await this.#pages.grant(), all);
   }
 
   async *pages(): AsyncGenerator<Page> {
-    for await (const pages of (await this.#store()).pages.all()) for (const page of pages) yield readPage(page).page;
+    yield* listPages(await this.#store(), await this.#pages.grant(), this.#pages.visitor === null);
   }
 
   /** Every link, or those to and from the page at `url`. */
   async *links(url?: string): AsyncGenerator<Link> {
     const id = url === undefined ? undefined : (await this.#get(url)).id;
-    const isWanted = (from: number, to: number): boolean => id === undefined || from === id || to === id;
+    const isShown = idTestOf(await this.#pages.grant());
+    const isWanted = (from: number, to: number): boolean =>
+      isShown(from) && (id === undefined || from === id || to === id);
     for await (const { from, to, text } of linksOf(await this.#store(), isWanted)) yield { from, to, text };
   }
 
   async *brokenLinks(): AsyncGenerator<BrokenLink> {
-    yield* brokenLinksOf(await this.#store());
+    yield* brokenLinksOf(await this.#store(), idTestOf(await this.#pages.grant()));
   }
 
   /** The stored responses of the sources with these names, or of all. */
   async captures(sourceNames?: readonly string[]): Promise<CaptureReader> {
-    return (await import("./captures.ts")).CaptureReader.of(await this.#database.openExisting(), sourceNames);
+    return (await import("./captures.ts")).CaptureReader.of(
+      await this.#database.openExisting(),
+      this.#pages,
+      sourceNames,
+    );
   }
 
   /** The pages of the sources with these names, or of all that need no login and have a public address. */
   async publicPages(sourceNames: readonly string[] = []): Promise<PublicPages> {
-    return (await import("./public-pages.ts")).readPublicPages(await this.#store(), sourceNames);
+    return (await import("./public-pages.ts")).readPublicPages(await this.#store(), this.#pages, sourceNames);
   }
 
   async #search<Task extends "search" | "serialisedSearch">(
@@ -197,9 +215,13 @@ export class Reader implements AnswerCorpus {
       queuedMs += waitedMs;
       return result;
     };
-    const { hits, facets, ...totals } = await (space
-      ? searchByMeaning(search, models, space, request, options.question)
-      : search(request));
+    const { hits, facets, ...totals } = await this.#pages.read(
+      async (grant) => {
+        const asked = grant ? { ...request, visibility: await this.#pages.visibilityOf(grant) } : request;
+        return space ? searchByMeaning(search, models, space, asked, options.question) : search(asked);
+      },
+      (result) => pagesOf(result.hits),
+    );
     if (totals.total === 0) await checkFilters(request, async () => (await this.overview()).sources);
     return {
       ...totals,
@@ -224,7 +246,11 @@ export class Reader implements AnswerCorpus {
   }
 
   async #find(typed: string): Promise<StoredPage | null> {
-    return (await import("../sources/lookup.ts")).findPage(await this.#store(), typed);
+    const [{ findPage }, store] = [await import("../sources/lookup.ts"), await this.#store()];
+    return this.#pages.read(
+      (grant) => findPage(store, typed, idTestOf(grant)),
+      (page) => (page ? [page.url] : []),
+    );
   }
 
   async #get(typed: string): Promise<StoredPage> {
@@ -232,4 +258,8 @@ export class Reader implements AnswerCorpus {
     if (page) return page;
     throw new ItsyError("not-found", `${typed} is not in the index; "itsy why" with that URL says why not`);
   }
+}
+
+function pagesOf(hits: SearchResult["hits"] | SerialisedHits): string[] {
+  return Array.isArray(hits) ? namedPages(hits) : hits.pages;
 }

@@ -1,18 +1,35 @@
-/** One rule that holds for a page. */
-export interface PageRule {
-  kind: "source" | "restrict" | "record" | "file";
-  /** The source's name, the glob, the record's URL, or the path of the file or of a folder above it. */
-  name: string;
-  /** A visitor must be one of these. */
-  readers: string[];
-  /** What else the owner should know, such as the redirect by which it holds, or "". */
-  note: string;
-  /** Whether it admits the visitor, if one was named. */
-  admits?: boolean;
-}
+// Who may read a page, and what each rule holds for.
+import type { AccessControl } from "../access/access-control.ts";
+import type { PageRule } from "../access/rule.ts";
+import { ruleKey } from "../access/rule-tables.ts";
+import type { Store } from "../storage/store.ts";
+
+export type { PageRule };
 
 /** A rule of a source or of `[[restrict]]`, with the count of the pages that it holds for. */
 export interface RuleStatus extends Pick<PageRule, "name" | "readers"> {
   kind: "source" | "restrict";
   pages: number;
+}
+
+export async function ruleStatusOf(access: AccessControl): Promise<RuleStatus[]> {
+  const { policy, pageCounts } = (await access.snapshot(false))?.table ?? {};
+  return (policy?.rules ?? []).map((rule) => ({
+    kind: rule.kind === "source" ? "source" : "restrict",
+    name: rule.name,
+    readers: rule.readers,
+    pages: pageCounts?.get(ruleKey(rule)) ?? 0,
+  }));
+}
+
+/** The rules that hold for the page at `url`. With `principals`, each says whether it admits them. */
+export async function pageRulesOf(
+  store: Store,
+  access: AccessControl,
+  url: string,
+  filePermissions: boolean,
+  principals?: readonly string[],
+): Promise<PageRule[]> {
+  const [snapshot, [page]] = [await access.snapshot(filePermissions), await store.access.pagesAt([url])];
+  return snapshot && page ? snapshot.rulesOf(page, filePermissions, principals) : [];
 }

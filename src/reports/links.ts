@@ -41,12 +41,18 @@ export async function* linksOf(
 }
 
 /** A link that redirects to a failure is broken too. */
-export async function* brokenLinksOf(store: Store): AsyncGenerator<BrokenLink> {
+export async function* brokenLinksOf(
+  store: Store,
+  isShown = (_from: number): boolean => true,
+): AsyncGenerator<BrokenLink> {
   const [failures, redirects] = [await store.reports.failureCauses(), await store.analysis.redirects()];
   const statusOf = (id: number): string | undefined =>
     failures.get(redirectTarget(id, redirects, (hop) => failures.has(hop)));
   let last = "";
-  for await (const { from, to, toId } of linksOf(store, (_, target) => statusOf(target) !== undefined)) {
+  for await (const { from, to, toId } of linksOf(
+    store,
+    (origin, target) => isShown(origin) && statusOf(target) !== undefined,
+  )) {
     if (`${from} ${to}` !== last) yield { from, to, status: statusOf(toId) ?? "" };
     last = `${from} ${to}`;
   }

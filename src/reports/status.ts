@@ -1,3 +1,4 @@
+import type { AccessControl } from "../access/access-control.ts";
 import { withDefaults } from "../config/defaults.ts";
 import type { SourceOptions } from "../config/option-types.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
@@ -7,7 +8,7 @@ import type { UrlCounts } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import { blockTest } from "../url/glob.ts";
-import type { RuleStatus } from "./access.ts";
+import { type RuleStatus, ruleStatusOf } from "./access.ts";
 import { type BrokenLink, brokenLinksOf } from "./links.ts";
 
 export interface SourceStatus extends UrlCounts {
@@ -36,7 +37,8 @@ export interface Status extends UrlCounts {
   /** The first URLs that failed, by cause. No link may lead to a file, so it is in no list of broken links. */
   failures: { url: string; reason: string; detail: string }[];
   sources: SourceStatus[];
-  rules?: RuleStatus[];
+  /** One that holds for no page may be mistyped. */
+  rules: RuleStatus[];
 }
 
 /** What the owner's view lists of the pages. */
@@ -48,7 +50,7 @@ export interface SiteHealth {
 
 const MAX_FAILURES = 1000;
 
-export async function statusOf(store: Store): Promise<Status> {
+export async function statusOf(store: Store, access: AccessControl): Promise<Status> {
   const sources = await store.sources.list();
   const blocked = await store.blocks.patterns();
   const isBlocked = blockTest(blocked);
@@ -60,6 +62,7 @@ export async function statusOf(store: Store): Promise<Status> {
     ...(model !== undefined && { embedding: { model, ...(await store.vectors.counts()) } }),
     blocked,
     failures: (await store.reports.failed(MAX_FAILURES)).filter(({ url }) => !isBlocked(url)),
+    rules: await ruleStatusOf(access),
     sources: await Promise.all(sources.map((source) => sourceStatus(store, source))),
   };
 }

@@ -71,7 +71,7 @@ export function countFacets({ views }: IndexSnapshot, catalog: PageCatalog, matc
   const sourcesOf = catalog.memberships();
   return {
     site: count((view) => keywordColumn(view, "site", hostIn)),
-    source: count((view) => sourceColumn(view, sourcesOf)),
+    source: count((view) => sourceColumn(view.whole, sourcesOf)),
     type: count((view) => keywordColumn(view, "type")),
     language: count((view) => keywordColumn(view, "language")),
   };

@@ -1,5 +1,6 @@
 import { refuseUsage } from "../base/errors.ts";
 import type { QueryVector } from "./meaning.ts";
+import type { Visibility } from "./restricted/visibility.ts";
 import { TUNING } from "./tuning.ts";
 import type { SearchOptions, SearchSettings } from "./types.ts";
 
@@ -21,6 +22,8 @@ export interface SearchRequest extends Required<Omit<SearchOptions, "meaning" | 
   blocked?: readonly string[];
   /** The part of `filter` that says which pages exist for this reader. Spelling knows only their words. */
   scope?: string;
+  /** The pages that exist for the visitor. Without it, all do. */
+  visibility?: Visibility;
   /** How many of the first stage's pages are reranked. */
   rerankDepth: number;
 }

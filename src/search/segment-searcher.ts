@@ -1,6 +1,5 @@
 import { sumOf } from "../base/collections.ts";
 import { END } from "../index/postings/format.ts";
-import { keywordTerm } from "../index/terms/format.ts";
 import type { PageCatalog, PageText } from "./catalog.ts";
 import { countDated, countFacets } from "./facets.ts";
 import type { NearPage, QueryVector } from "./meaning.ts";
@@ -20,7 +19,7 @@ import type {
   Searcher,
 } from "./searcher.ts";
 import type { IndexSnapshot } from "./snapshot.ts";
-import { SegmentVocabulary } from "./vocabulary.ts";
+import type { SegmentVocabulary } from "./vocabulary.ts";
 
 /** Searches itsy's own segments. The stemmers of the snapshot's languages must be loaded. */
 export class SegmentSearcher implements Searcher {
@@ -30,9 +29,9 @@ export class SegmentSearcher implements Searcher {
   readonly #scorerFactory: ScorerFactory;
 
   /** `presence` is the share of its weight that a clause earns by matching at all. */
-  constructor(snapshot: IndexSnapshot, catalog: PageCatalog, presence: number) {
-    this.vocabulary = new SegmentVocabulary(snapshot);
-    this.#snapshot = snapshot;
+  constructor(vocabulary: SegmentVocabulary, catalog: PageCatalog, presence: number) {
+    this.vocabulary = vocabulary;
+    this.#snapshot = vocabulary.snapshot;
     this.#catalog = catalog;
     this.#scorerFactory = new ScorerFactory(this.vocabulary, catalog, presence);
   }
@@ -80,12 +79,7 @@ export class SegmentSearcher implements Searcher {
   }
 
   hasManyHosts(): boolean {
-    const hosts = new Set<string>();
-    for (const { segment } of this.#snapshot.views) {
-      for (const { term } of segment.content.dictionary.startingWith(keywordTerm("site", "")))
-        if (hosts.add(term).size > 1) return true;
-    }
-    return false;
+    return this.#snapshot.hasManyHosts();
   }
 
   factsOf(candidate: Candidate): PageFacts {

@@ -15,7 +15,7 @@ export class SegmentView {
   /** Its place among the snapshot's segments. */
   readonly ordinal: number;
   readonly docCount: number;
-  readonly #weighting: Weighting;
+  readonly weighting: Weighting;
   #weigher: Bm25fFieldWeigher | undefined;
   #deletedCount: number | undefined;
   #priors: DocumentPriors | undefined;
@@ -24,15 +24,20 @@ export class SegmentView {
     this.segment = segment;
     this.ordinal = ordinal;
     this.docCount = segment.content.header.docCount;
-    this.#weighting = weighting;
+    this.weighting = weighting;
+  }
+
+  /** The view of all pages, if this one is for a visitor. */
+  get whole(): SegmentView {
+    return this;
   }
 
   get weigher(): Bm25fFieldWeigher {
     const { header, columns } = this.segment.content;
     this.#weigher ??= new Bm25fFieldWeigher(
       columns.lengths,
-      this.#weighting,
-      greatestRatio(this.#weighting, header.weighting, header.fieldMaxima),
+      this.weighting,
+      greatestRatio(this.weighting, header.weighting, header.fieldMaxima),
     );
     return this.#weigher;
   }
@@ -64,16 +69,26 @@ export class IndexSnapshot {
   readonly views: readonly SegmentView[];
   readonly statistics: CollectionStatistics;
 
-  constructor(segments: readonly SearchableSegment[]) {
+  constructor(views: readonly SegmentView[], statistics: CollectionStatistics) {
+    this.views = views;
+    this.statistics = statistics;
+  }
+
+  static of(segments: readonly SearchableSegment[]): IndexSnapshot {
     const headers = segments.map(({ content }) => content.header);
     const docCount = sumOf(headers, (header) => header.docCount);
     const languages = [...new Set(headers.flatMap((header) => header.languages))].sort();
-    this.statistics = new CollectionStatistics(docCount, languages, () => this.#countLanguages());
     const totals = Array.from({ length: FIELD_COUNT }, (_, field) =>
       sumOf(headers, ({ fieldTotals }) => fieldTotals[field]),
     );
     const weighting = weightingOf(TUNING, totals, docCount);
-    this.views = segments.map((segment, ordinal) => new SegmentView(segment, ordinal, weighting));
+    const views = segments.map((segment, ordinal) => new SegmentView(segment, ordinal, weighting));
+    return new IndexSnapshot(views, new CollectionStatistics(docCount, languages, () => countLanguages(segments)));
+  }
+
+  /** The snapshot of all pages, if this one is for a visitor. */
+  get whole(): IndexSnapshot {
+    return this;
   }
 
   /** The live document at `url`, if there is one. */
@@ -85,19 +100,28 @@ export class IndexSnapshot {
     return undefined;
   }
 
-  #countLanguages(): Map<string, number> {
-    const prefix = keywordTerm("language", "");
-    const counts = new Map<string, number>();
+  hasManyHosts(): boolean {
+    const hosts = new Set<string>();
     for (const { segment } of this.views) {
-      for (const { term, docFrequency } of segment.content.dictionary.startingWith(prefix))
-        addTo(counts, term.slice(prefix.length), docFrequency);
+      for (const { term } of segment.content.dictionary.startingWith(keywordTerm("site", "")))
+        if (hosts.add(term).size > 1) return true;
     }
-    return counts;
+    return false;
   }
 }
 
+function countLanguages(segments: readonly SearchableSegment[]): Map<string, number> {
+  const prefix = keywordTerm("language", "");
+  const counts = new Map<string, number>();
+  for (const { content } of segments) {
+    for (const { term, docFrequency } of content.dictionary.startingWith(prefix))
+      addTo(counts, term.slice(prefix.length), docFrequency);
+  }
+  return counts;
+}
+
 /** For each document of a segment, what its score is multiplied by, whatever the query. */
-class DocumentPriors {
+export class DocumentPriors {
   readonly values: Float32Array;
   readonly popularity: Uint8Array;
 

@@ -20,7 +20,7 @@ function compoundsIn(content: SegmentContent): string {
   return lines;
 }
 
-function commonestFirst(a: [string, number], b: [string, number]): number {
+export function commonestFirst(a: [string, number], b: [string, number]): number {
   return b[1] - a[1] || compareText(a[0], b[0]);
 }
 

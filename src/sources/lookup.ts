@@ -45,11 +45,15 @@ export async function findByUrl<Found>(
  * The searchable page at `typed`, or else the one that a web server would give for it. This is for reading alone: a
  * deletion must not reach a page that it did not name.
  */
-export async function findPage(store: Store, typed: string): Promise<StoredPage | null> {
+export async function findPage(
+  store: Store,
+  typed: string,
+  isShown: (id: number) => boolean,
+): Promise<StoredPage | null> {
   const spellings = await spellingsOf(store, typed);
   for (const url of new Set([...spellings, ...spellings.flatMap(indexAliasesOf)])) {
     const page = await store.pages.get(url);
-    if (page) return page;
+    if (page && isShown(page.id)) return page;
   }
   return null;
 }

@@ -7,6 +7,7 @@ import { idOfUrl } from "./url-index.ts";
 
 /** A response whose body is stored. */
 export interface Capture {
+  id: number;
   url: string;
   kind: ContentKind;
   status: number;
@@ -15,6 +16,8 @@ export interface Capture {
 }
 
 export interface Redirect {
+  /** Of `from`. */
+  id: number;
   from: string;
   to: string;
   /** 200 for a page that redirects by its markup, and null for such a file. */
@@ -34,7 +37,7 @@ export class CaptureStore extends BaseSqlStore {
         AND (held > 0 OR coalesce(refusal, 'unsupported-type') = 'unsupported-type') THEN 1 ELSE 0 END)
       FROM entries JOIN sources ON sources.id = source WHERE ${ANY_SOURCE} AND entries.url = urls.id), 1)`;
     const batches = this.db.batchesByUrl<Omit<Capture, "headers"> & { headers: string }>(
-      sql`url, kind, versions.status, headers, fetched_at AS "fetchedAt"`,
+      sql`urls.id, url, kind, versions.status, headers, fetched_at AS "fetchedAt"`,
       sql`${BODIES} JOIN versions ON versions.id = bodies.version`,
       sql`urls.id`,
       sql`hidden IS NULL AND ${isWanted}`,
@@ -51,7 +54,7 @@ export class CaptureStore extends BaseSqlStore {
 
   redirects(): Promise<Redirect[]> {
     return this.db.all(sql`
-      SELECT urls.url AS "from", target.url AS "to", urls.status, coalesce(urls.checked_at, urls.first_seen) AS "checkedAt"
-      FROM urls JOIN urls target ON target.id = urls.redirect WHERE urls.version IS NULL ORDER BY 1`);
+      SELECT urls.id, urls.url AS "from", target.url AS "to", urls.status, coalesce(urls.checked_at, urls.first_seen) AS "checkedAt"
+      FROM urls JOIN urls target ON target.id = urls.redirect WHERE urls.version IS NULL ORDER BY 2`);
   }
 }

@@ -48,8 +48,11 @@ export class VisitCommitRules {
     const rows = this.#rows;
     const id = rows.idOf(entry.url);
     this.#setDate(id, file?.date ?? null);
+    const isKnown = rows.url(id).checked_at !== null || rows.page(id) !== undefined;
     const change = outcome ? this.#record(id, entry, outcome, Math.min(at ?? rows.now, rows.now)) : null;
     const old = rows.entry(entry.source, id);
+    const readers = (outcome?.kind === "changed" ? outcome.version.readers : old?.readers) ?? null;
+    if (isKnown && readers !== (old?.readers ?? null)) rows.changesReaders = true;
     const newlyHeld = !old?.held && !refusal && !(rows.page(id)?.doomed ?? true);
     // If a shorter way here was found during the visit, the URL stays queued, so that its links get the new depth too.
     // So does an asset that has meanwhile been linked to as a page.
@@ -71,6 +74,7 @@ export class VisitCommitRules {
       held: newlyHeld ? NEWLY_HELD : (old?.held ?? 0),
       path: file?.path ?? null,
       stamp: file?.stamp ?? null,
+      readers,
     });
     return { change, newlyHeld };
   }
@@ -174,6 +178,7 @@ export class VisitCommitRules {
       held: old?.held ?? 0,
       path: null,
       stamp: null,
+      readers: old?.readers ?? null,
     });
   }
 

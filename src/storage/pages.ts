@@ -20,6 +20,8 @@ export interface StoredPage {
   listedDate: number | null;
   rank: number;
   fetchedAt: number;
+  /** Those that a record names, as JSON. */
+  readers?: string | null;
 }
 
 interface StoredResponse extends Pick<Version, "headers" | "bodyHash" | "optionsHash" | "rendered"> {
@@ -35,7 +37,7 @@ export type Packed<Row> = Omit<Row, "template"> & { template: Uint8Array };
 type Unpacked<Row> = Omit<Row, "template"> & { template: number[] };
 
 export const PAGE_TABLES = sql`searchable JOIN documents USING (version) JOIN versions ON versions.id = version`;
-const PAGE_COLUMNS = sql`searchable.id, url, document, template, listed_date AS "listedDate", rank, fetched_at AS "fetchedAt"`;
+const PAGE_COLUMNS = sql`searchable.id, url, document, template, listed_date AS "listedDate", rank, fetched_at AS "fetchedAt", readers`;
 
 export function unpackTemplate<Row extends { template: Uint8Array }>(row: Row): Unpacked<Row> {
   return { ...row, template: unpackVarints(row.template) };
@@ -147,6 +149,8 @@ export interface Page {
   /** PageRank, which sums to 1 over all pages. */
   rank: number;
   fetchedAt: string;
+  /** Those that a record names. Only the owner's list of all pages has them, so that they outlive an export. */
+  readers?: string[];
 }
 
 export function readPage(row: StoredPage): { page: Page; blocks: Block[] } {

@@ -1,5 +1,6 @@
 import { entryOf } from "../base/collections.ts";
 import type { HttpHeaders } from "../document/headers.ts";
+import { NEXT_READERS_EDITION } from "./access.ts";
 import { type BlockedTest, type Hidden, readBlocks } from "./blocks.ts";
 import { enqueue } from "./host-queues.ts";
 import { logForIndex, logForOpenSearch } from "./page-rows.ts";
@@ -51,6 +52,8 @@ interface EntryRow {
   held: number;
   path: string | null;
   stamp: string | null;
+  /** Those that the source's record names, as JSON. */
+  readers: string | null;
 }
 
 type Visited = { entry: Pick<CrawlEntry, "url" | "id" | "source">; outcome: Outcome | null };
@@ -61,6 +64,8 @@ const NO_TEMPLATE = new Uint8Array();
 /** The rows of one commit. They are read and locked together, changed in memory, and written back table by table. */
 export class CommitRowBatch {
   now = 0;
+  /** Whether a record that was there before has other readers now. */
+  changesReaders = false;
   isBlocked: BlockedTest = () => false;
   /** The sources whose new pages are staged. */
   refreshing: (number | null)[] = [];
@@ -129,6 +134,7 @@ export class CommitRowBatch {
     yield* enqueue(this.#enqueued);
     yield* logForOpenSearch(this.#newlyHeld.filter((id) => !this.#changed.has(id)));
     yield* logForIndex([...this.#changed]);
+    if (this.changesReaders) yield NEXT_READERS_EDITION;
   }
 
   idOf(url: string): number {
@@ -195,6 +201,7 @@ export class CommitRowBatch {
       document_hash: document?.hash,
       text_hash: document?.textHash,
       language: document?.language,
+      readers: content.readers,
     });
     if (body) added.bodies.push({ version, body, rendered });
     if (document) added.documents.push({ version, block_summaries: document.blockSummaries, document: document.bytes });

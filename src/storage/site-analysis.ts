@@ -68,6 +68,14 @@ export class SiteAnalysisStore extends BaseSqlStore {
     );
   }
 
+  languages(): AsyncIterable<{ id: number; language: string }[]> {
+    return this.db.batches(
+      0,
+      (after) => sql`SELECT searchable.id AS key, searchable.id, language
+        FROM searchable JOIN versions ON versions.id = version WHERE searchable.id > ${after} ORDER BY 1`,
+    );
+  }
+
   async *links(): AsyncGenerator<PageLinks[]> {
     const batches = this.db.batches<Omit<PageLinks, "targets"> & { targets: Uint8Array }>(
       0,

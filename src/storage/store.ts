@@ -3,6 +3,7 @@ import { isItsyError, messageOf } from "../base/errors.ts";
 import { decompressBody } from "../document/body.ts";
 import { contentHash } from "../document/content-hash.ts";
 import { decodeLinkTexts } from "../document/links.ts";
+import { AccessStore } from "./access.ts";
 import { BlockedUrlStore } from "./blocks.ts";
 import { CaptureStore } from "./captures.ts";
 import { ChangeLog } from "./changes.ts";
@@ -54,6 +55,7 @@ export abstract class Store extends BaseSqlStore {
   readonly captures = new CaptureStore(this.db);
   readonly reports = new CrawlReportStore(this.db);
   readonly vectors = new VectorStore(this.db);
+  readonly access = new AccessStore(this.db);
 
   /** Keeps other crawls out until the returned function is called, or this process dies. Fails if one is running. */
   abstract lock(): Promise<() => void | Promise<void>>;
@@ -61,6 +63,8 @@ export abstract class Store extends BaseSqlStore {
   abstract isLocked(): Promise<boolean>;
   /** Resolves once all that was written would survive a power cut. */
   abstract sync(): Promise<void>;
+  /** A value that stays the same until a page, a source or a rule of access changes. It may change more often. */
+  abstract stamp(): Promise<unknown>;
   abstract close(): Promise<void>;
   protected abstract onCommit(...commit: Parameters<CommitHook>): Steps;
 

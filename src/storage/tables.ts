@@ -46,6 +46,7 @@ export const TABLES = {
     held: "integer",
     path: "text",
     stamp: "text",
+    readers: "text",
   },
   versions: {
     id: "bigint",
@@ -59,6 +60,7 @@ export const TABLES = {
     text_hash: "text",
     language: "text",
     wall: "text",
+    readers: "text",
   },
   bodies: { version: "bigint", body: "bytea", rendered: "bytea" },
   documents: { version: "bigint", block_summaries: "bytea", document: "bytea" },
@@ -74,6 +76,7 @@ export const TABLES = {
   blocked_patterns: { pattern: "text" },
   blocked_texts: { pattern: "text", text_hash: "text", exact_hash: "text" },
   removals: { seed_hash: "text", config: "text" },
+  restrictions: { config: "text", rules: "text" },
   pauses: { host: "text", until: "bigint" },
   embedding: { id: "integer", settings: "text", space: "text", centre: "bytea", revision: "bigint" },
   vectors: { hash: "bigint", vector: "bytea" },

@@ -64,9 +64,10 @@ export interface Version
   headers: HttpHeaders;
   body: Uint8Array | null;
   bodyHash: string;
-  /** Stands for the options with which it was read. */
-  /** It ends in `CREDENTIALS_MARK` if the page was fetched with credentials. */
+  /** Stands for the options with which it was read. It ends in `CREDENTIALS_MARK` if it was fetched with credentials. */
   optionsHash: string;
+  /** Who may read a record, as JSON. */
+  readers?: string;
 }
 
 export interface Miss extends Cause {

@@ -22,7 +22,7 @@ export function globTest(globs: readonly string[]): UrlTest {
 }
 
 /** macOS stores an accented letter as two characters, and a keyboard types it as one. */
-function comparable(text: string): string {
+export function comparable(text: string): string {
   return unescaped(text).normalize();
 }
 

@@ -2,10 +2,12 @@ import { type Command, Option } from "commander";
 import type { Answer, AskOptions, Citation } from "../../answer/types.ts";
 import { uncitedPassages } from "../../answer/uncited.ts";
 import { MODEL_OPTIONS } from "../../config/options.ts";
+import type { VisitorOptions } from "../../engine.ts";
 import { examples, interruption, wantsJson, withEngine } from "../context.ts";
 import { addFlags } from "../flags.ts";
 import { placeOf } from "../hits.ts";
 import { print, printJson, safe, say, stylesFor } from "../terminal.ts";
+import { addVisitorFlags } from "../visitor-flags.ts";
 
 const MAX_WIDTH = 100;
 
@@ -22,6 +24,7 @@ export function addAsk(program: Command): void {
     .addOption(new Option("--meaning").hideHelp())
     .option("--no-meaning", "go by words alone, in a database that is embedded")
     .option("--rerank-model <name|folder>", "another cross-encoder to choose the quote, or none");
+  addVisitorFlags(command);
   addFlags(command, "How a model answers:", MODEL_OPTIONS)
     .option("--no-llm", "quote, even if the configuration names a model")
     .addHelpText(
@@ -35,7 +38,11 @@ export function addAsk(program: Command): void {
     .action(ask);
 }
 
-async function ask(words: string[], flags: AskOptions & { passages?: boolean }, command: Command): Promise<void> {
+async function ask(
+  words: string[],
+  flags: AskOptions & VisitorOptions & { passages?: boolean },
+  command: Command,
+): Promise<void> {
   const { passages, ...options } = flags;
   const { stdout, stderr } = process;
   const isJson = wantsJson(command);

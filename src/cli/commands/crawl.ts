@@ -85,7 +85,7 @@ async function crawlAndMirror(
   const summary = await engine.crawl(sources, { ...options, assets: true, downloads: true });
   if (summary.sources.every(({ pages, error }) => pages === 0 && error !== null) && !summary.skipped.noindex)
     return summary;
-  const holdings = await engine.reader.captures(summary.sources.map(({ name }) => name));
+  const holdings = await engine.publicReaderFor().captures(summary.sources.map(({ name }) => name));
   return { ...summary, mirror: await exportMirror(holdings, folder, options.signal) };
 }
 

@@ -4,11 +4,15 @@ import { ItsyError } from "../../base/errors.ts";
 import { counted, fileSize } from "../../base/format.ts";
 import { Database } from "../../database/database.ts";
 import { isCluster, locate } from "../../database/location.ts";
+import type { VisitorOptions } from "../../engine.ts";
 import { exportLines, type LineExport } from "../../export/lines.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
 import type { BundleSummary } from "../../export/static/static-bundle.ts";
 import { examples, type GlobalFlags, interruption, report, settingsOf, wantsJson, withEngine } from "../context.ts";
 import { print, safe, say } from "../terminal.ts";
+import { addVisitorFlags } from "../visitor-flags.ts";
+
+type FileFlags = VisitorOptions & { force?: boolean };
 
 const LINE_EXPORTS: Record<LineExport, string> = {
   urls: "print the searchable URLs, one a line",
@@ -17,6 +21,7 @@ const LINE_EXPORTS: Record<LineExport, string> = {
   broken: "print the broken links as CSV: from,to,status",
 };
 const FORCE = "replace a file that is not an earlier export of this kind";
+const PUBLISH_AS = "also take the restricted pages of this visitor";
 const MAX_LISTED = 25;
 
 export function addExport(program: Command): void {
@@ -36,35 +41,40 @@ export function addExport(program: Command): void {
       ),
     );
   for (const [what, description] of Object.entries(LINE_EXPORTS)) {
-    const command = group.command(what).description(description);
+    const command = addVisitorFlags(group.command(what)).description(description);
     if (what === "urls") command.option("--all", "every URL that was met");
-    command.action(({ all = false }) =>
+    command.action(({ all = false, ...visitor }) =>
       withEngine(command, async (engine) => {
-        for await (const line of exportLines(engine.reader, what as LineExport, { all, json: wantsJson(command) }))
+        for await (const line of exportLines(engine.readerFor(visitor), what as LineExport, {
+          all,
+          json: wantsJson(command),
+        }))
           await print(process.stdout.isTTY ? safe(line) : line);
       }),
     );
   }
-  group
-    .command("warc")
+  addVisitorFlags(group.command("warc"))
     .description("write a WARC 1.1 archive, packed if the name ends in .gz")
     .argument("<file>")
     .option("--force", FORCE)
     .action(writeWarc);
-  group
-    .command("mirror")
+  addVisitorFlags(group.command("mirror"), PUBLISH_AS)
     .description("write a copy that browses offline; crawl with --assets first")
     .argument("<dir>")
     .option("--force", FORCE)
-    .action((folder, { force }, command) =>
+    .action((folder, { force, ...visitor }, command) =>
       withEngine(command, async (engine) => {
         const { exportMirror } = await import("../../export/mirror/mirror.ts");
-        const summary = await exportMirror(await engine.reader.captures(), folder, interruption(), force);
+        const summary = await exportMirror(
+          await engine.publicReaderFor(visitor).captures(),
+          folder,
+          interruption(),
+          force,
+        );
         await report(command, summary, describeMirror);
       }),
     );
-  group
-    .command("static")
+  addVisitorFlags(group.command("static"), PUBLISH_AS)
     .description("write the files from which a browser searches with no server")
     .argument("<dir>")
     .option(
@@ -74,8 +84,7 @@ export function addExport(program: Command): void {
     )
     .option("--force", FORCE)
     .action(writeBundle);
-  group
-    .command("sqlite")
+  addVisitorFlags(group.command("sqlite"))
     .description("write words, their locations, links and PageRank as plain tables")
     .argument("<file>")
     .option("--force", FORCE)
@@ -98,10 +107,10 @@ async function exportCluster({ to }: { to: string }, command: Command): Promise<
   await report(command, moved, () => line);
 }
 
-function writeWarc(file: string, { force = false }, command: Command): Promise<void> {
-  return withEngine(command, async ({ reader }) => {
+function writeWarc(file: string, { force = false, ...visitor }: FileFlags, command: Command): Promise<void> {
+  return withEngine(command, async (engine) => {
     const { exportWarc } = await import("../../export/warc.ts");
-    const summary = await exportWarc(reader, { path: file, force, signal: interruption() });
+    const summary = await exportWarc(engine.readerFor(visitor), { path: file, force, signal: interruption() });
     await report(command, { file, ...summary }, ({ records, leftOut }) => {
       const rest = ` Left out: ${counted(leftOut, "page")} with no stored body, which "itsy export pages" has.`;
       return `Wrote ${counted(records, "record")} to ${safe(file)}.${leftOut > 0 ? rest : ""}`;
@@ -109,19 +118,19 @@ function writeWarc(file: string, { force = false }, command: Command): Promise<v
   });
 }
 
-function writeBundle(folder: string, flags: { source?: string[]; force?: boolean }, command: Command): Promise<void> {
-  return withEngine(command, async ({ reader, database }) => {
+function writeBundle(folder: string, flags: FileFlags & { source?: string[] }, command: Command): Promise<void> {
+  return withEngine(command, async (engine) => {
     const { exportStatic } = await import("../../export/static/static-bundle.ts");
-    const options = { force: flags.force ?? false, signal: interruption(), config: database.config };
-    const summary = await exportStatic(await reader.publicPages(flags.source), folder, options);
+    const options = { force: flags.force ?? false, signal: interruption(), config: engine.database.config };
+    const summary = await exportStatic(await engine.publicReaderFor(flags).publicPages(flags.source), folder, options);
     await report(command, summary, (written) => describeBundle(written));
   });
 }
 
-function writeTables(file: string, { force = false }, command: Command): Promise<void> {
-  return withEngine(command, async ({ reader }) => {
+function writeTables(file: string, { force = false, ...visitor }: FileFlags, command: Command): Promise<void> {
+  return withEngine(command, async (engine) => {
     const { exportTables } = await import("../../export/tables.ts");
-    const summary = await exportTables(reader, { path: file, force, signal: interruption() });
+    const summary = await exportTables(engine.readerFor(visitor), { path: file, force, signal: interruption() });
     await report(command, { file, ...summary }, ({ pages, words, locations, links }) => {
       const text = `${counted(words, "word")} in ${counted(locations, "location")}`;
       return `Wrote ${counted(pages, "page")}, ${text}, and ${counted(links, "link")} to ${safe(file)}.`;
@@ -131,21 +140,24 @@ function writeTables(file: string, { force = false }, command: Command): Promise
 
 /** `path` is the bundle's within its site, if that is known. */
 export function describeBundle(
-  { folder, pages, files, bytes, leftOut, loggedInCount, unusedRules }: BundleSummary,
+  { folder, pages, files, bytes, leftOut, loggedInCount, restrictedCount, unusedRules }: BundleSummary,
   path = basename(resolve(folder)),
 ): string {
   const lines = [
     `${counted(pages, "page")} searchable from ${folder}, in ${counted(files, "file")} (${fileSize(bytes)}).`,
     ...leftOut.map(({ name, reason }) => `Left out ${name}, as ${reason}. A bundle is public; --source publishes it.`),
     loggedInCount > 0 && `Left out ${counted(loggedInCount, "page")} whose stored text was fetched with credentials.`,
+    restrictedCount > 0 && `Left out ${counted(restrictedCount, "restricted page")}.`,
     unusedRules.length > 0 && `No page is named by these pins and boosts: ${unusedRules.join(", ")}`,
     `Add this to each page: <script src="${posix.join("/", path, "widget.js")}" defer></script>`,
   ];
   return safe(lines.filter(Boolean).join("\n"));
 }
 
-export function describeMirror({ files, bytes, start, missing, unfetched }: MirrorSummary): string {
+export function describeMirror({ files, bytes, start, missing, unfetched, restrictedCount }: MirrorSummary): string {
   const lines = [`Mirrored ${counted(files, "file")} (${fileSize(bytes)}). Open ${start[0]}`];
+  if (restrictedCount > 0)
+    lines.push(`Left out ${counted(restrictedCount, "restricted page")}; "itsy export mirror --as" takes a visitor's.`);
   if (unfetched > 0) lines.push(`It lacks ${counted(unfetched, "asset")}; crawl with --assets, and export again.`);
   if (missing.length > 0) lines.push(`Could not get ${counted(missing.length, "URL")}:`);
   for (const { url, reason, detail } of missing.slice(0, MAX_LISTED)) lines.push(`  ${url} (${detail || reason})`);

@@ -3,12 +3,15 @@ import { formsOf } from "../../analysis/tokens.ts";
 import { addTo, compareText } from "../../base/collections.ts";
 import { counted, fileSize, grouped } from "../../base/format.ts";
 import { flagOf } from "../../config/defaults.ts";
+import type { VisitorOptions } from "../../engine.ts";
 import type { Link } from "../../reports/links.ts";
 import type { SourceStatus, Status } from "../../reports/status.ts";
 import type { Why } from "../../reports/why.ts";
 import type { Page } from "../../storage/pages.ts";
 import { examples, report, withEngine } from "../context.ts";
+import { describeRuleStatus, describeRules } from "../rules.ts";
 import { byReason, safe, stylesFor } from "../terminal.ts";
+import { addVisitorFlags } from "../visitor-flags.ts";
 
 const MAX_FAILURES_SHOWN = 10;
 
@@ -20,16 +23,16 @@ export function addInspection(program: Command): void {
     .action((_, command) =>
       withEngine(command, async (engine) => report(command, await engine.status(), describeStatus)),
     );
-  program
-    .command("why")
-    .description("say why a URL is searchable, or is not")
+  addVisitorFlags(program.command("why"), "also say whether this visitor may read it")
+    .description("say why a URL is searchable or is not, and who may read it")
     .argument("<url>", "or a file's path")
     .addHelpText("after", examples(["itsy why https://example.com/docs/old", "and what links to it"]))
-    .action((url, _, command) =>
-      withEngine(command, async (engine) => report(command, await engine.why(url), describeWhy)),
+    .action((url, flags, command) =>
+      withEngine(command, async (engine) =>
+        report(command, await engine.why(url, flags), (why) => describeWhy(why, flags)),
+      ),
     );
-  program
-    .command("show")
+  addVisitorFlags(program.command("show"))
     .description("show a page as it was indexed")
     .argument("<url>", "or a file's path")
     .addOption(new Option("--raw", "the stored body").conflicts(["links", "words"]))
@@ -41,23 +44,24 @@ export function addInspection(program: Command): void {
 
 function show(
   url: string,
-  flags: { raw?: boolean; links?: boolean; words?: boolean },
+  flags: { raw?: boolean; links?: boolean; words?: boolean } & VisitorOptions,
   command: Command,
 ): Promise<void> {
   return withEngine(command, async (engine) => {
+    const reader = engine.readerFor(flags);
     if (flags.raw) {
-      const body = await engine.reader.body(url);
+      const body = await reader.body(url);
       process.stdout.write(process.stdout.isTTY ? safe(Buffer.from(body).toString().replaceAll("\r\n", "\n")) : body);
     } else if (flags.links) {
-      const [page, links] = [await engine.show(url), { in: [] as Link[], out: [] as Link[] }];
-      for await (const link of engine.reader.links(page.url)) links[link.from === page.url ? "out" : "in"].push(link);
+      const [page, links] = [await reader.page(url), { in: [] as Link[], out: [] as Link[] }];
+      for await (const link of reader.links(page.url)) links[link.from === page.url ? "out" : "in"].push(link);
       await report(command, links, describeLinks);
     } else if (flags.words) {
-      await report(command, wordCountsOf(await engine.show(url)), (words) =>
+      await report(command, wordCountsOf(await reader.page(url)), (words) =>
         words.map(({ word, count }) => `${count}\t${safe(word)}`).join("\n"),
       );
     } else {
-      await report(command, await engine.show(url), describePage);
+      await report(command, await reader.page(url), describePage);
     }
   });
 }
@@ -76,7 +80,8 @@ function rows(pairs: Record<string, string | false | null>, indent = ""): string
   );
 }
 
-function describeStatus({ pages, bytes, queued, unindexed, embedding, blocked, failures, sources }: Status): string {
+function describeStatus(status: Status): string {
+  const { pages, bytes, queued, unindexed, embedding, blocked, failures, sources, rules } = status;
   return [
     `${counted(pages, "page")} from ${counted(sources.length, "source")} in ${fileSize(bytes)}${queued > 0 ? `, ${grouped(queued)} queued` : ""}`,
     ...rows({
@@ -87,6 +92,7 @@ function describeStatus({ pages, bytes, queued, unindexed, embedding, blocked, f
         `${counted(embedding.passages, "passage")} by ${embedding.model.replace(/@[\da-f]{40}$/, "")}${embedding.pagesBehind > 0 ? `; ${counted(embedding.pagesBehind, "page")} to go` : ""}`,
     }),
     ...sources.flatMap(describeSource),
+    ...describeRuleStatus(rules),
     ...describeFailures(failures),
   ].join("\n");
 }
@@ -123,9 +129,10 @@ function describeSource(source: SourceStatus): string[] {
   return ["", stylesFor(process.stdout).bold(safe(name)), ...rows(details, "  ")];
 }
 
-function describeWhy({ url, state, reason, detail, linkedFrom }: Why): string {
+function describeWhy({ url, state, reason, detail, linkedFrom, rules = [] }: Why, visitor: VisitorOptions): string {
+  const access = state === "indexed" ? describeRules(rules, visitor.as) : [];
   const referrers = linkedFrom.length > 0 ? ["Linked from:", ...linkedFrom.map((from) => `  ${from}`)] : [];
-  return safe([url, `${state}${reason ? ` (${reason})` : ""}: ${detail}`, ...referrers].join("\n"));
+  return safe([url, `${state}${reason ? ` (${reason})` : ""}: ${detail}`, ...access, ...referrers].join("\n"));
 }
 
 function describePage({ url, title, text, language, date, rank, fetchedAt }: Page): string {

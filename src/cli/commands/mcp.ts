@@ -1,10 +1,11 @@
 import type { Command } from "commander";
+import type { VisitorOptions } from "../../engine.ts";
 import { examples, withEngine } from "../context.ts";
 import { say } from "../terminal.ts";
+import { addVisitorFlags } from "../visitor-flags.ts";
 
 export function addMcpCommand(program: Command): void {
-  program
-    .command("mcp")
+  addVisitorFlags(program.command("mcp"))
     .summary("let an AI assistant search and read the pages")
     .description(
       "Run a Model Context Protocol server on stdin and stdout, with the tools search, passages and read. An assistant starts it in a folder of its own, so give --db a whole path.",
@@ -13,12 +14,13 @@ export function addMcpCommand(program: Command): void {
     .action(run);
 }
 
-async function run(_: unknown, command: Command): Promise<void> {
+async function run(flags: VisitorOptions, command: Command): Promise<void> {
   await withEngine(command, async (engine) => {
+    const reader = engine.readerFor(flags);
     // A missing database is reported at once, and not at the first search.
-    const overview = await engine.reader.overview();
+    const overview = await reader.overview();
     const { answerStdin } = await import("../../server/mcp/stdio.ts");
     if (process.stdin.isTTY) say("itsy: waiting for an MCP client's messages on stdin; Ctrl-C stops");
-    await answerStdin(engine.reader, overview, (message) => say(`itsy: ${message}`));
+    await answerStdin(reader, overview, (message) => say(`itsy: ${message}`));
   });
 }

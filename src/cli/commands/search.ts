@@ -1,14 +1,15 @@
 import { type Command, Option } from "commander";
 import { ItsyError } from "../../base/errors.ts";
-import type { Engine } from "../../engine.ts";
+import type { Engine, VisitorOptions } from "../../engine.ts";
 import type { SearchOptions } from "../../search/types.ts";
 import { examples, parseWholeNumber, wantsJson, withEngine } from "../context.ts";
 import { plainHits, styledHits } from "../hits.ts";
 import { prepareForOneSearch } from "../one-search.ts";
 import { print, printJson, safe, say } from "../terminal.ts";
+import { addVisitorFlags } from "../visitor-flags.ts";
 
 export function addSearch(program: Command): void {
-  program
+  const searchCommand = program
     .command("search")
     .summary("search the pages")
     .description(
@@ -46,7 +47,7 @@ site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
       ),
     )
     .action(search);
-  program
+  const suggestCommand = program
     .command("suggest")
     .description("complete the last word of a query from titles, headings and text")
     .argument("<prefix...>")
@@ -60,11 +61,12 @@ site: source: inurl: intitle: filetype: lang: meta.NAME: before: after:`,
         else for (const suggestion of suggestions) await print(safe(suggestion));
       }),
     );
+  for (const command of [searchCommand, suggestCommand]) addVisitorFlags(command);
 }
 
 async function search(
   words: string[],
-  { batch, ...options }: SearchOptions & { batch?: boolean },
+  { batch, ...options }: SearchOptions & VisitorOptions & { batch?: boolean },
   command: Command,
 ): Promise<void> {
   if (batch ? words.length > 0 : words.length === 0 && options.filter === undefined) {
@@ -102,7 +104,7 @@ function localeLanguages(): string[] {
   return locale.length > 0 ? [...tagsIn(LANGUAGE), ...locale] : [];
 }
 
-async function searchEachLine(engine: Engine, options: SearchOptions): Promise<void> {
+async function searchEachLine(engine: Engine, options: SearchOptions & VisitorOptions): Promise<void> {
   // What is wrong with the flags or the database is wrong for every line, and is said once.
   await engine.search("", options);
   const [{ createInterface }, { DecodeStream }] = await Promise.all([

@@ -78,7 +78,7 @@ async function buildBundle(folder: string, flags: Flags, command: Command): Prom
     await reportMissing(engine, crawled, view);
     if (crawled.pages === 0)
       throw new ItsyError("input", `${folder} has no page to index; build the site first, or check --include`);
-    const selection = await engine.reader.publicPages();
+    const selection = await engine.publicReaderFor().publicPages();
     // A file's time is that of the build, and says nothing of its page.
     for (const page of selection.pages) page.listedDate = null;
     return exportStatic(selection, out, { force, signal, config, site });

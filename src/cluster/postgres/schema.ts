@@ -232,6 +232,14 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
     codes bytea NOT NULL
   );
   `,
+  `
+  ALTER TABLE entries ADD readers text;
+  ALTER TABLE versions ADD readers text;
+  CREATE INDEX entries_restricted ON entries (source) WHERE readers IS NOT NULL;
+  CREATE INDEX versions_restricted ON versions (id) WHERE readers IS NOT NULL;
+  CREATE TABLE restrictions (config text NOT NULL, rules text NOT NULL);
+  ALTER TABLE counters ADD readers_edition bigint NOT NULL DEFAULT 0;
+  `,
 ];
 
 /** 0 if there is no schema yet. */

@@ -35,6 +35,11 @@ export class PostgresStore extends Store {
     return this.db.value(sql`SELECT EXISTS (SELECT FROM workers WHERE expires_at > now())`);
   }
 
+  stamp(): Promise<string> {
+    return this.db.value(sql`SELECT concat_ws(' ', edition, analysed, queued, readers_edition,
+      (SELECT sum(hashtextextended(sources::text, 0)) FROM sources), (SELECT md5(rules) FROM restrictions)) FROM counters`);
+  }
+
   /** Every commit has waited for the disk already. */
   async sync(): Promise<void> {}
 

@@ -24,6 +24,8 @@ export interface MirrorSummary {
   missing: { url: string; reason: string; detail: string }[];
   /** How many assets no crawl has asked for. */
   unfetched: number;
+  /** How many pages a rule of access keeps out of it. */
+  restrictedCount: number;
 }
 
 /** A file has no header to name its encoding, and this mark outranks whatever its text declares. */
@@ -41,6 +43,9 @@ export async function exportMirror(
   const files: MirrorFile[] = [];
   for await (const capture of captures.all())
     if (isWebUrl(capture.url)) files.push(await toMirrorFile(capture, captures));
+  const { restrictedCount } = captures;
+  if (files.length === 0 && restrictedCount > 0)
+    throw new ItsyError("input", 'every page is restricted; "itsy export mirror --as" says whose pages to copy');
   if (files.length === 0) throw new ItsyError("input", "there is no page from the web to mirror; crawl a site first");
   const paths = nameFiles(files);
   const folder = new OutputFolder(path, captures.isOwnFile);
@@ -78,7 +83,7 @@ export async function exportMirror(
   const firstPage = files.find(({ kind }) => kind === "page")?.url ?? files[0].url;
   const seeds = captures.sources.map(({ seed }) => captures.destinationOf(seed)).filter((url) => paths.has(url));
   const start = (seeds.length > 0 ? seeds : [firstPage]).map((url) => join(path, paths.get(url) ?? ""));
-  return { files: files.length, bytes, start, ...(await explain(lacking, captures)) };
+  return { files: files.length, bytes, start, restrictedCount, ...(await explain(lacking, captures)) };
 }
 
 function linkBetween(from: string, to: string): string {

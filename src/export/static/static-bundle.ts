@@ -33,6 +33,7 @@ export interface BundleSummary {
   bytes: number;
   leftOut: PublicPages["leftOut"];
   loggedInCount: number;
+  restrictedCount: number;
   /** The pins' URLs and the boosts' globs that name no page of the bundle. */
   unusedRules: string[];
 }
@@ -44,7 +45,7 @@ export async function exportStatic(
   options: BundleOptions,
 ): Promise<BundleSummary> {
   const { force, signal, config, site } = options;
-  const { leftOut, loggedInCount } = selection;
+  const { leftOut, loggedInCount, restrictedCount } = selection;
   try {
     const folder = new BundleFolder(path, SCRIPT_NAMES, force, signal);
     const pages = publishedPages(selection, site?.builtFor);
@@ -57,7 +58,15 @@ export async function exportStatic(
       root: site?.root,
     });
     const written = await folder.finish(manifest, scripts.texts);
-    return { folder: path, pages: pages.length, ...written, leftOut, loggedInCount, unusedRules: unused };
+    return {
+      folder: path,
+      pages: pages.length,
+      ...written,
+      leftOut,
+      loggedInCount,
+      restrictedCount,
+      unusedRules: unused,
+    };
   } catch (error) {
     throw asWriteError(error, path);
   }

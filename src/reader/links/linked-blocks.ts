@@ -10,15 +10,21 @@ import { localFileOf } from "../../sources/lookup.ts";
 import type { Page } from "../../storage/pages.ts";
 import type { Store } from "../../storage/store.ts";
 import { isWebUrl } from "../../url/normalize.ts";
+import type { IdTest } from "../page-filter.ts";
 import { AnchorTextMatcher } from "./anchor-text.ts";
 import { spansInMarkup } from "./markup.ts";
 
 /** A page's blocks with their links. The stored links say which targets there are, and the markup where they stand. */
-export async function withLinks(store: Store, page: Page, blocks: readonly Block[]): Promise<LinkedBlock[]> {
+export async function withLinks(
+  store: Store,
+  isShown: IdTest,
+  page: Page,
+  blocks: readonly Block[],
+): Promise<LinkedBlock[]> {
   const { targets = [], flags = [], texts } = (await store.analysis.linksFrom(page.url)) ?? {};
   const urls = await store.analysis.urlsOf(targets);
   const isBlocked = await store.blocks.urlTest();
-  const indexed = new Set(await store.pages.urlsAmong(targets.filter((_, i) => !isWebUrl(urls[i]))));
+  const indexed = new Set(await store.pages.urlsAmong(targets.filter((id, i) => !isWebUrl(urls[i]) && isShown(id))));
   const shown = new Set(
     urls.filter((url, i) => !(flags[i] & INVISIBLE) && (isWebUrl(url) || indexed.has(url)) && !isBlocked(url)),
   );

@@ -111,9 +111,9 @@ describe.each([1, 2])("corpus %i", (seed) => {
   const documents = makeDocuments(seed);
   const segments = [0, 1200, 1203, 1900].map((start, i, starts) => toSegment(documents.slice(start, starts[i + 1])));
   const layouts = {
-    "separate segments with deletions": new IndexSnapshot(segments),
-    "partly merged": new IndexSnapshot([merged([segments[0], segments[3]]), segments[1], segments[2]]),
-    "wholly merged": new IndexSnapshot([merged([merged(segments.slice(0, 2)), ...segments.slice(2)])]),
+    "separate segments with deletions": IndexSnapshot.of(segments),
+    "partly merged": IndexSnapshot.of([merged([segments[0], segments[3]]), segments[1], segments[2]]),
+    "wholly merged": IndexSnapshot.of([merged([merged(segments.slice(0, 2)), ...segments.slice(2)])]),
   };
 
   test.each(Object.keys(layouts))(
@@ -181,7 +181,7 @@ describe.each([1, 2])("corpus %i", (seed) => {
   });
 
   test("a merge scores as an index that was built at once", () => {
-    const fresh = new IndexSnapshot([toSegment(documents.filter(({ isDeleted }) => !isDeleted))]);
+    const fresh = IndexSnapshot.of([toSegment(documents.filter(({ isDeleted }) => !isDeleted))]);
     fc.assert(
       fc.property(
         queries,

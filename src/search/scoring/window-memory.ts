@@ -14,7 +14,7 @@ const FREE = windowKernel.FREE.value;
 export const windowMemory = new KernelMemory(windowKernel.memory, FREE);
 
 /** The addresses that kernels/search/columns.ts describes. */
-type ColumnAddresses = Record<"lengths" | "worths" | "bodyWorths" | "priors" | "priorCeilings" | "deleted", number>;
+type ColumnAddresses = Record<"lengths" | "worths" | "bodyWorths" | "priors" | "priorCeilings", number>;
 
 /** It has one entry, which does not keep its snapshot alive. The addresses are by the segments' ordinals. */
 let resident = new WeakMap<IndexSnapshot, ColumnAddresses[]>();
@@ -22,29 +22,30 @@ let columnsEnd = FREE;
 
 /** Has the kernel score this segment from now on. The terms that were loaded before are void. */
 export function enterSegment(snapshot: IndexSnapshot, view: SegmentView): void {
-  let segments = resident.get(snapshot);
+  let segments = resident.get(snapshot.whole);
   if (!segments) {
     segments = [];
-    resident = new WeakMap([[snapshot, segments]]);
+    resident = new WeakMap([[snapshot.whole, segments]]);
     columnsEnd = FREE;
   }
   windowMemory.top = columnsEnd;
   const isNew = segments[view.ordinal] === undefined;
   segments[view.ordinal] ??= copyColumns(view);
   columnsEnd = windowMemory.top;
-  const { lengths, worths, bodyWorths, priors, priorCeilings, deleted } = segments[view.ordinal];
+  const { lengths, worths, bodyWorths, priors, priorCeilings } = segments[view.ordinal];
+  // These differ from one visitor to the next.
+  const deleted = windowMemory.copyIn(view.segment.deleted.bits);
   openSegment(lengths, worths, bodyWorths, priors, priorCeilings, deleted, TUNING.saturation);
   if (isNew) deriveColumns(view.docCount);
 }
 
-function copyColumns({ weigher, priors, segment, docCount }: SegmentView): ColumnAddresses {
+function copyColumns({ weigher, priors, docCount }: SegmentView): ColumnAddresses {
   return {
     lengths: windowMemory.copyIn(weigher.lengths),
     worths: windowMemory.copyIn(weigher.worth),
     bodyWorths: windowMemory.allocate(4 * docCount),
     priors: windowMemory.copyIn(priors.values),
     priorCeilings: windowMemory.allocate(4 * ((docCount >> PRIOR_RUN_BITS) + 1)),
-    deleted: windowMemory.copyIn(segment.deleted.bits),
   };
 }
 

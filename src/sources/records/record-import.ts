@@ -31,8 +31,9 @@ export async function toVisits(
   const noResponse = { status: null, headers: {}, bodyHash: "", optionsHash: "" };
   const noMarkup = { body: null, rendered: null, interstitial: null };
   const noLinks = { links: { urls: [], flags: [] }, linkTexts: encodeLinkTexts([]) };
-  return records.map(({ url }, i): Visit => {
+  return records.map(({ url, readers }, i): Visit => {
     const version: Version = { kind: "page", document: packed[i], ...noResponse, ...noMarkup, ...noLinks };
+    if (readers) version.readers = JSON.stringify(readers);
     return { entry: newEntry(source, url), outcome: { kind: "changed", version, redundant: false }, refusal: null };
   });
 }

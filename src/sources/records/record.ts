@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { PRINCIPAL_FORMS, parsePrincipal } from "../../config/principals.ts";
 import { parseDate } from "../../document/dates.ts";
 import { type Document, newDocument } from "../../document/document.ts";
 import { languageTag } from "../../document/language.ts";
@@ -19,11 +20,14 @@ export interface PageRecord {
   language?: string | null;
   /** Values to filter by, as `meta.NAME:value`. */
   meta?: Record<string, string>;
+  /** Who may read it, as in `["group:hr", "user:ann@example.com"]`. An empty list admits nobody. */
+  readers?: readonly string[] | null;
 }
 
 export interface KeyedDocument {
   url: string;
   document: Document;
+  readers: string[] | null;
 }
 
 /** What other programs call a record's text. */
@@ -72,7 +76,19 @@ export function readRecord(value: unknown): KeyedDocument {
     language,
     meta: metaOf(fields.get("meta") ?? {}),
   };
-  return { url, document: newDocument("record", parts) };
+  return { url, document: newDocument("record", parts), readers: readersOf(fields) };
+}
+
+function readersOf(fields: ReadonlyMap<string, unknown>): string[] | null {
+  if (fields.has("reader")) throw new Error('its "reader" would keep nobody out; call that field "readers"');
+  const given = fields.get("readers") ?? null;
+  if (given === null) return null;
+  const readers = [given].flat().map((text) => {
+    const principal = typeof text === "string" ? parsePrincipal(text) : null;
+    if (principal !== null) return principal;
+    throw new Error(`its "readers" must each be ${PRINCIPAL_FORMS}, not ${String(JSON.stringify(text)).slice(0, 40)}`);
+  });
+  return [...new Set(readers)].sort();
 }
 
 function metaOf(meta: unknown): Record<string, string> {

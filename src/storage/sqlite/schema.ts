@@ -206,6 +206,13 @@ export const MIGRATIONS: readonly string[] = [
   INSERT INTO queue SELECT 1, source, queued_on, priority, url FROM entries WHERE queued_on IS NOT NULL;
   DROP INDEX entries_queue;
   `,
+  `
+  ALTER TABLE entries ADD COLUMN readers TEXT;
+  ALTER TABLE versions ADD COLUMN readers TEXT;
+  CREATE INDEX entries_restricted ON entries (source) WHERE readers IS NOT NULL;
+  CREATE INDEX versions_restricted ON versions (id) WHERE readers IS NOT NULL;
+  CREATE TABLE restrictions (config TEXT NOT NULL, rules TEXT NOT NULL) STRICT;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

@@ -71,6 +71,10 @@ export class SqliteStore extends Store {
     return this.connection.path !== IN_MEMORY && isLockedForCrawl(this.connection.path);
   }
 
+  async stamp(): Promise<object> {
+    return this.connection.readOne(() => this.segments.state());
+  }
+
   async sync(): Promise<void> {
     const c = this.connection;
     const usual = c.db.pragma("synchronous", { simple: true });

@@ -131,6 +131,6 @@ export class Bundle implements StaticIndex {
       memberships: () => this.#sourcesOf,
     };
     const isLacking = (): boolean => Object.values(loaders).some(({ lacking }) => lacking.size > 0);
-    return new BundleSearcher(new IndexSnapshot([segment]), catalog, presence, { dictionary, positions, isLacking });
+    return new BundleSearcher(IndexSnapshot.of([segment]), catalog, presence, { dictionary, positions, isLacking });
   }
 }

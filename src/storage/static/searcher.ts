@@ -5,6 +5,7 @@ import { gatherDetails } from "../../search/scoring/evidence.ts";
 import type { MatchDetails, RetrievalOptions, Retrieved } from "../../search/searcher.ts";
 import { SegmentSearcher } from "../../search/segment-searcher.ts";
 import type { IndexSnapshot } from "../../search/snapshot.ts";
+import { SegmentVocabulary } from "../../search/vocabulary.ts";
 import type { BundleDictionary } from "./dictionary.ts";
 import type { PositionsFile } from "./format.ts";
 
@@ -23,7 +24,7 @@ export class BundleSearcher extends SegmentSearcher {
   readonly #round: Round;
 
   constructor(snapshot: IndexSnapshot, catalog: PageCatalog, presence: number, round: Round) {
-    super(snapshot, catalog, presence);
+    super(new SegmentVocabulary(snapshot), catalog, presence);
     this.#round = round;
   }
 

@@ -1,0 +1,67 @@
+// Which pages lie in a source's part of a site or a disk, whoever has found them.
+import { existsSync } from "node:fs";
+import { escaped, Folder, FolderUrls } from "../sources/folder/folder.ts";
+import type { BytePath } from "../sources/folder/paths.ts";
+import { storedOptions } from "../sources/remembered-options.ts";
+import { CrawlScope } from "../sources/scope.ts";
+import type { Source } from "../storage/sources.ts";
+import { pathOf } from "../url/parts.ts";
+import { folderOf } from "../url/scope.ts";
+import { respelt } from "../url/spellings.ts";
+
+/** A page's URL, that `respelt`, and the files that it was read from. */
+export interface Place {
+  url: string;
+  plainUrl: string;
+  paths: readonly BytePath[];
+}
+
+export const OUTSIDE = Number.POSITIVE_INFINITY;
+
+export interface SourceReach {
+  /** The length of the way from the source's root to the page, or `OUTSIDE`. The narrowest source has the least. */
+  distanceTo(place: Place): number;
+  /** For a folder: the URLs by which `--exclude` would know the page. */
+  addressesOf?(place: Place): string[];
+}
+
+export function reachOf(source: Source): SourceReach {
+  if (source.kind === "folder") return folderReach(source);
+  return source.kind === "web" ? siteReach(source) : { distanceTo: () => OUTSIDE };
+}
+
+function siteReach(source: Source): SourceReach {
+  const options = storedOptions(source);
+  const scope = new CrawlScope(source, options);
+  const root = source.root ?? folderOf(source.seed);
+  const plainRoot = respelt(root);
+  if ((options.scope ?? "path") !== "path")
+    return { distanceTo: ({ url, plainUrl }) => (scope.covers(url) ? plainUrl.length - scope.narrowness : OUTSIDE) };
+  return {
+    distanceTo({ url, plainUrl }) {
+      if (!plainUrl.startsWith(plainRoot) && `${plainUrl}/` !== plainRoot) return OUTSIDE;
+      const rest = plainUrl.slice(plainRoot.length);
+      return scope.covers(url) || (!pathOf(url).startsWith(pathOf(root)) && scope.covers(root + rest))
+        ? rest.length
+        : OUTSIDE;
+    },
+  };
+}
+
+function folderReach(source: Source): SourceReach {
+  const { baseUrl } = storedOptions(source);
+  // The folder may be on another machine.
+  const folder = existsSync(source.seed) ? new Folder(source.seed, baseUrl) : undefined;
+  const addresses = folder?.addresses ?? new FolderUrls(source.seed, baseUrl);
+  const pathWithin = ({ url, paths }: Place): BytePath | null => {
+    for (const path of paths) if (folder && path.startsWith(folder.realPath)) return folder.relative(path);
+    return folder?.soleName ? null : addresses.pathOf(url);
+  };
+  return {
+    distanceTo: (place) => pathWithin(place)?.length ?? OUTSIDE,
+    addressesOf(place) {
+      const path = pathWithin(place);
+      return path === null ? [] : [addresses.urlOf(path), `file:///${escaped(path)}`];
+    },
+  };
+}

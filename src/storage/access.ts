@@ -1,0 +1,112 @@
+import { among, byDialect, type Sql, sql } from "./sql.ts";
+import { BaseSqlStore } from "./sql-database.ts";
+import { ANY_SOURCE, decodeTargets } from "./tables.ts";
+import { idsOfUrls } from "./url-index.ts";
+import { CREDENTIALS_MARK } from "./visits.ts";
+
+/** One source that holds a URL, with the file that it read, and the readers that its record names, as JSON. */
+export type Holder = [source: number, path: string | null, readers: string | null];
+
+/** What decides who may read a URL's content. */
+export interface Provenance {
+  id: number;
+  url: string;
+  holders: Holder[];
+  /** Those of the record whose text searches see, as JSON. During a refresh a holder may name newer ones. */
+  readers: string | null;
+  hadCredentials: boolean | number;
+}
+
+/** The `[[restrict]]` tables that a configuration file last had. */
+export interface StoredRestrictions {
+  config: string;
+  /** As JSON. */
+  rules: string;
+}
+
+function provenanceColumns(holds: Sql): Sql {
+  const list = byDialect(
+    sql`json_group_array(json_array(source, path, entries.readers))`,
+    sql`coalesce(json_agg(json_build_array(source, path, entries.readers)), '[]')::text`,
+  );
+  return sql`own.id AS key, own.id, own.url, versions.readers, recipe_hash LIKE ${`%${CREDENTIALS_MARK}`} AS "hadCredentials",
+    (SELECT ${list} FROM entries WHERE entries.url = own.id AND ${holds}) AS holders`;
+}
+
+const PAGES = sql`SELECT ${provenanceColumns(sql`held > 0`)} FROM searchable own JOIN versions ON versions.id = version`;
+
+type Row = Omit<Provenance, "holders"> & { holders: string };
+
+function toProvenance({ id, url, holders, readers, hadCredentials }: Row): Provenance {
+  return { id, url, holders: JSON.parse(holders), readers, hadCredentials };
+}
+
+/** What the rules of access are applied to. */
+export class AccessStore extends BaseSqlStore {
+  /** Of every searchable page, in the order of their ids. */
+  async *pages(): AsyncGenerator<Provenance[]> {
+    for await (const rows of this.db.batches<Row>(0, (after) => sql`${PAGES} WHERE own.id > ${after} ORDER BY own.id`))
+      yield rows.map(toProvenance);
+  }
+
+  /** Of those of these URLs that are searchable pages. */
+  async pagesAt(urls: readonly string[]): Promise<Provenance[]> {
+    if (urls.length === 0) return [];
+    return (await this.db.all<Row>(sql`${PAGES} WHERE own.id IN (${idsOfUrls(urls)})`)).map(toProvenance);
+  }
+
+  /** Of those of these URLs whose content is kept and not searched. Their holders are the sources that asked for them. */
+  async assetsAmong(ids: readonly number[]): Promise<Provenance[]> {
+    const rows = await this.db.all<Row>(sql`
+      SELECT ${provenanceColumns(ANY_SOURCE)} FROM urls own JOIN versions ON versions.id = version
+      WHERE own.id ${among(ids)} AND kind IN ('asset', 'noindex')`);
+    return rows.map(toProvenance);
+  }
+
+  /** The ids of the URLs that these link or redirect to. */
+  async targetsOf(ids: readonly number[]): Promise<number[]> {
+    const rows = await this.db.all<{ redirect: number | null; targets: Uint8Array | null }>(sql`
+      SELECT redirect, targets FROM urls LEFT JOIN pages USING (id)
+        LEFT JOIN links ON links.version = coalesce(previous_version, urls.version) WHERE id ${among(ids)}`);
+    return rows.flatMap(({ redirect, targets }) => (targets ? decodeTargets(targets).targets : (redirect ?? [])));
+  }
+
+  idsOf(urls: readonly string[]): Promise<number[]> {
+    return this.db.column(idsOfUrls(urls));
+  }
+
+  /** Each URL that redirects, with its target, and whether that is a login form or the like. */
+  redirects(): Promise<{ from: string; to: string; isInterstitial: boolean | number }[]> {
+    return this.db.all(sql`
+      SELECT urls.url AS "from", target.url AS "to", wall IS NOT NULL AS "isInterstitial"
+      FROM urls JOIN urls target ON target.id = urls.redirect LEFT JOIN versions ON versions.id = target.version`);
+  }
+
+  /** `edition` rises when the readers of a record that was there before change. */
+  async recordReaders(): Promise<{ exist: boolean | number; edition: number }> {
+    const edition = byDialect(
+      sql`coalesce((SELECT value FROM settings WHERE name = 'readers_edition'), 0)`,
+      sql`(SELECT readers_edition FROM counters)`,
+    );
+    const rows = await this.db.all<{ exist: boolean | number; edition: number }>(sql`
+      SELECT EXISTS (SELECT 1 FROM versions WHERE readers IS NOT NULL)
+        OR EXISTS (SELECT 1 FROM entries WHERE readers IS NOT NULL) AS exist, ${edition} AS edition`);
+    return rows[0];
+  }
+
+  restrictions(): Promise<StoredRestrictions | undefined> {
+    return this.db.get(sql`SELECT config, rules FROM restrictions`);
+  }
+
+  saveRestrictions({ config, rules }: StoredRestrictions): Promise<void> {
+    return this.db.transact("exclusive", function* () {
+      yield sql`DELETE FROM restrictions`;
+      yield sql`INSERT INTO restrictions VALUES (${config}, ${rules})`;
+    });
+  }
+}
+
+export const NEXT_READERS_EDITION = byDialect(
+  sql`INSERT INTO settings VALUES ('readers_edition', 1) ON CONFLICT DO UPDATE SET value = value + 1`,
+  sql`UPDATE counters SET readers_edition = readers_edition + 1`,
+);

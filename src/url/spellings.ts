@@ -1,0 +1,91 @@
+// A server may give one page for many spellings of its URL. A rule that shuts a page must hold for them all.
+import { entryOf } from "../base/collections.ts";
+import { GenerationalCache } from "../base/generational-cache.ts";
+import { comparable, globTest, type UrlTest } from "./glob.ts";
+import { originOf, pathAndQueryOf, pathOf, unescaped } from "./parts.ts";
+
+/** Some proxies and servers each decode a URL once. */
+const MAX_DECODINGS = 3;
+const REMEMBERED_FOLDERS = 5000;
+const FOLDER_PAGE = /\/(?:(?:index|default)\.\w+)?$/;
+const PLAIN_PATH = /^(?:\/[\w~-][\w.~*-]*(?<!\.))*\/?$/;
+
+/**
+ * The same text for spellings that some server takes for one URL: in another case or scheme, with `www.`, escapes, doubled
+ * slashes, backslashes, dots, or parameters in the path. It takes a glob too.
+ */
+export function respelt(url: string): string {
+  const [origin, path] = [originOf(url), pathOf(url)];
+  const site = origin.toLowerCase().replace(/^http[s*]?:\/\/(?:www\.)?(.*?)\.?(?::(?:80|443))?$/, "http://$1");
+  const query = url.slice(origin.length + path.length);
+  return site + (PLAIN_PATH.test(path) ? path : plainPath(path)).toLowerCase() + unescaped(query).toLowerCase();
+}
+
+function plainPath(path: string): string {
+  let decoded = path;
+  for (let i = 0; i < MAX_DECODINGS; i++) decoded = unescaped(decoded);
+  const [first, ...rest] = decoded.normalize().split(/[/\\]+/);
+  const names: string[] = [];
+  for (const segment of rest) {
+    const [name] = segment.split(";", 1);
+    if (name === "..") names.pop();
+    // Windows passes over dots and spaces at the end of a name.
+    else if (name !== ".") names.push(name.replace(/(?<![. ])[. ]+$/, ""));
+  }
+  return [first, ...names].join("/").replace(/\/{2,}/g, "/");
+}
+
+/** `url`, its plainest spelling, and what a server may answer alike: that with no query, and with or without a slash. */
+function aliasesOf(url: string): Set<string> {
+  const whole = respelt(url);
+  const [bare] = whole.split("?", 1);
+  const stem = bare.replace(FOLDER_PAGE, "");
+  return new Set([url, whole, bare, stem, `${stem}/`]);
+}
+
+function spellingsOf(glob: string): string[] {
+  const isUrl = /^[a-z][a-z\d+.*-]*:\/\//i.test(glob);
+  const plain = isUrl ? respelt(glob) : glob.startsWith("/") ? respelt(`:${glob}`).slice(1) : glob.toLowerCase();
+  return [...new Set([glob, plain, plain.replace(FOLDER_PAGE, "/")])];
+}
+
+function folderOf(text: string): string {
+  return text.slice(0, text.lastIndexOf("/") + 1);
+}
+
+/** Finds the globs that match some spelling of a URL. It tries only those that start in one of the URL's folders. */
+export class GlobSet {
+  /** By the folder that a glob's fixed start names. */
+  readonly #byFolder = new Map<string, { index: number; matches: UrlTest }[]>();
+  readonly #candidates = new GenerationalCache<string, { index: number; matches: UrlTest }[]>(REMEMBERED_FOLDERS);
+
+  constructor(globs: readonly string[]) {
+    for (const [index, given] of globs.entries()) {
+      for (const glob of spellingsOf(given)) {
+        const folder = folderOf(comparable(glob.split("*", 1)[0]));
+        entryOf(this.#byFolder, folder, () => []).push({ index, matches: globTest([glob]) });
+      }
+    }
+  }
+
+  /** Adds the indexes of the matching globs to `found`. */
+  match(url: string, found = new Set<number>()): Set<number> {
+    if (this.#byFolder.size === 0) return found;
+    for (const alias of aliasesOf(url))
+      for (const { index, matches } of this.#candidatesIn(folderOf(alias.includes("%") ? comparable(alias) : alias)))
+        if (!found.has(index) && matches(alias)) found.add(index);
+    return found;
+  }
+
+  #candidatesIn(folder: string): { index: number; matches: UrlTest }[] {
+    const known = this.#candidates.get(folder);
+    if (known) return known;
+    const starts = [folder.normalize(), pathAndQueryOf(folder.normalize())].flatMap((text) =>
+      Array.from(text.matchAll(/\//g), ({ index }) => text.slice(0, index + 1)),
+    );
+    return this.#candidates.set(
+      folder,
+      [...new Set(["", ...starts])].flatMap((start) => this.#byFolder.get(start) ?? []),
+    );
+  }
+}
