@@ -35,7 +35,7 @@ export default defineConfig({
         name: "cluster",
         include: [
           CONTRACT,
-          "test/{crawl,faults,search,queries,ranking,variants,refresh,refresh-guard,blocks,sources,archives,meaning,static-export}.test.ts",
+          "test/{access,file-permissions,crawl,faults,search,queries,ranking,variants,refresh,refresh-guard,blocks,sources,archives,meaning,static-export}.test.ts",
           "test/cluster/*.test.ts",
         ],
         globalSetup: "test/cluster/global-setup.ts",

@@ -10,6 +10,7 @@ import { benchExtremes } from "./speed/extremes.js";
 import { benchFrontier } from "./speed/frontier.js";
 import { benchHosts } from "./speed/hosts.js";
 import { benchMeaning } from "./speed/meaning.js";
+import { benchPermissions } from "./speed/permissions.js";
 import { benchScale } from "./speed/scale.js";
 import { benchSearch, benchTopTen } from "./speed/search.js";
 import { benchServer } from "./speed/server.js";
@@ -26,6 +27,7 @@ const PARTS = {
   extremes: benchExtremes,
   server: benchServer,
   static: benchStatic,
+  permissions: benchPermissions,
   scale: benchScale,
   workers: benchWorkers,
   cluster: benchCluster,

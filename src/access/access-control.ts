@@ -1,4 +1,5 @@
 import { ItsyError } from "../base/errors.ts";
+import { ScanCache } from "../base/scan-cache.ts";
 import type { Config } from "../config/option-types.ts";
 import { admissionTest, type Visitor } from "../config/principals.ts";
 import type { Backend } from "../ingest/backend.ts";
@@ -10,7 +11,6 @@ import { Policy } from "./policy.ts";
 import { RuleSnapshot } from "./rule-snapshot.ts";
 import { type RuleState, readRuleState } from "./rule-state.ts";
 import { readRuleTable } from "./rule-tables.ts";
-import { ScanCache } from "./scan-cache.ts";
 import type { VisitorPages } from "./visitor-pages.ts";
 import { unmatchedRules } from "./warnings.ts";
 

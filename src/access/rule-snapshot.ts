@@ -1,4 +1,5 @@
 import { lruCache } from "../base/cache.ts";
+import { ScanCache } from "../base/scan-cache.ts";
 import { admissionTest, type Visitor } from "../config/principals.ts";
 import type { Provenance } from "../storage/access.ts";
 import type { Store } from "../storage/store.ts";
@@ -6,7 +7,6 @@ import { describeMode, ModeScan, modeAdmits } from "./file-modes.ts";
 import { recordReadersOf } from "./policy.ts";
 import type { PageRule } from "./rule.ts";
 import { type ModeTable, type RuleTable, readModeTable } from "./rule-tables.ts";
-import { ScanCache } from "./scan-cache.ts";
 import { admittedClasses, pagesIn, type VisitorPages } from "./visitor-pages.ts";
 import { shutFolders } from "./warnings.ts";
 

@@ -1,14 +1,22 @@
+import { ScanCache } from "../base/scan-cache.ts";
 import { SqliteStore } from "../storage/sqlite/store.ts";
 import type { Store } from "../storage/store.ts";
 
-/** To count a file's pages is to read a row for each, so the count is kept until something is written to the file. */
+const FEW_PAGES = 20_000;
+
+/** To count a file's pages is to read a row for each, so the count is kept, and in a large file may lag a little. */
 export class PageCounter {
-  #known: { state: object; pages: number } | undefined;
+  readonly #counts = new WeakMap<Store, ScanCache<number>>();
 
   async count(store: Store): Promise<number> {
     if (!(store instanceof SqliteStore)) return store.pages.count();
-    const state = store.connection.readOne(() => store.segments.state());
-    if (this.#known?.state !== state) this.#known = { state, pages: await store.pages.count() };
-    return this.#known.pages;
+    const counts =
+      this.#counts.get(store) ??
+      new ScanCache(
+        () => store.pages.count(),
+        (pages) => pages <= FEW_PAGES,
+      );
+    this.#counts.set(store, counts);
+    return counts.get(await store.stamp());
   }
 }

@@ -119,6 +119,7 @@ const fields: Record<keyof Fields, unknown> = {
   parts: TERM,
   terms: [TERM],
   lists: Object.fromEntries(WORD_LISTS.map((list) => [list, TERM])),
+  id: 0,
   url: TERM,
   address: TERM,
   path: TERM,

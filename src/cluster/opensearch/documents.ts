@@ -66,6 +66,7 @@ export async function documentsOf({ pages, averages }: DocumentsJob): Promise<st
       ...terms.fields(),
       terms: [...new Set(keywords.filter((term) => !WORD_LISTS.some((list) => isKeyword(term, list)))), ...ownStems],
       lists: Object.fromEntries(WORD_LISTS.map((list) => [list, valuesIn(keywords, list)])),
+      id,
       url: termOf(url),
       address: termOf(addressOf(url)),
       path: termOf(unescaped(pathAndQueryOf(url))),

@@ -8,7 +8,7 @@ import { MAX_URL_LENGTH } from "../../url/normalize.ts";
 import { BUCKET_COUNT } from "./term-vector.ts";
 
 /** Rises with every change to the formats here or in term-vector.ts. It is part of an index's name. */
-export const MAPPING_VERSION = 2;
+export const MAPPING_VERSION = 3;
 
 /** In the fields of type text: between positions, between the terms at one position, and at a position with no word. */
 export const NEXT_POSITION = "\n";
@@ -64,6 +64,8 @@ export const INDEX_BODY = {
       terms: TERMS,
       /** The keywords whose values a search must list, which only an aggregation can do. */
       lists: { properties: Object.fromEntries(WORD_LISTS.map((list) => [list, { type: "keyword", index: false }])) },
+      /** For a visitor's bitmap, which OpenSearch takes only for this type. */
+      id: { type: "integer" },
       url: { type: "keyword" },
       address: TERMS,
       path: TERMS,

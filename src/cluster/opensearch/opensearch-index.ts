@@ -1,4 +1,5 @@
 import { sumOf } from "../../base/collections.ts";
+import { GenerationalCache } from "../../base/generational-cache.ts";
 import { ThreadPool } from "../../base/thread-pool.ts";
 import type { LinkSignals } from "../../indexing/graph/link-graph.ts";
 import { IndexUnavailable, type SearchIndex } from "../../indexing/search-index.ts";
@@ -17,11 +18,19 @@ import { sendAll } from "./bulk.ts";
 import { type OpenSearchClient, OpenSearchFailure, requestOf, type SearchResponse } from "./client.ts";
 import { OpenSearchSearcher } from "./searcher.ts";
 import { KNN_PLUGIN, withVectors } from "./vectors.ts";
+import { VisitorFilter } from "./visitor-filter.ts";
 import { type IndexSummary, NO_SUMMARY, SUMMARY_REQUEST, summaryIn } from "./vocabulary.ts";
 
+const REMEMBERED_VISITORS = 100;
 const TRUST_MS = 2000;
 const NO_OPENSEARCH =
   "no OpenSearch is named, so the pages are not indexed; give --opensearch URL, or set ITSY_OPENSEARCH";
+
+/** The owner, or all visitors who have the same pages. */
+interface Audience {
+  filter: VisitorFilter | undefined;
+  summary: IndexSummary;
+}
 
 interface IndexSetup {
   /** Without one, all that can be done in the database alone is done, and the changes wait there. */
@@ -39,7 +48,8 @@ export class OpenSearchIndex implements SearchIndex {
   #alias: string | undefined;
   /** Until when searches take it that the alias leads to a whole index. */
   #trustedUntil = 0;
-  #summary = NO_SUMMARY;
+  readonly #whole: Audience = { filter: undefined, summary: NO_SUMMARY };
+  readonly #visitors = new GenerationalCache<string, Audience>(REMEMBERED_VISITORS);
 
   constructor(setup: IndexSetup) {
     this.#setup = setup;
@@ -101,11 +111,11 @@ export class OpenSearchIndex implements SearchIndex {
   }
 
   search(request: SearchRequest): Promise<Omit<SearchResult, "tookMs">> {
-    return this.#withSearcher((searcher) => search(searcher, request));
+    return this.#withSearcher(request, (searcher) => search(searcher, request));
   }
 
   suggest(request: SearchRequest): Promise<string[]> {
-    return this.#withSearcher((searcher) => suggest(searcher, request));
+    return this.#withSearcher(request, (searcher) => suggest(searcher, request));
   }
 
   async checkVectorSearch(): Promise<void> {
@@ -157,22 +167,32 @@ export class OpenSearchIndex implements SearchIndex {
     return targets;
   }
 
-  #withSearcher<Result>(work: (searcher: Searcher) => Result): Promise<Result> {
+  #audienceOf({ visibility }: SearchRequest): Audience {
+    if (!visibility) return this.#whole;
+    const known = this.#visitors.get(visibility.key);
+    return known ?? this.#visitors.set(visibility.key, { filter: new VisitorFilter(visibility), summary: NO_SUMMARY });
+  }
+
+  #withSearcher<Result>(request: SearchRequest, work: (searcher: Searcher) => Result): Promise<Result> {
     const { store, metadata } = this.#setup;
+    const audience = this.#audienceOf(request);
     return new OpenSearchSearcher({
       search: (requests) => this.#ask(requests),
-      lastSummary: this.#summary,
-      summary: () => this.#freshSummary(),
+      visitor: audience.filter,
+      lastSummary: audience.summary,
+      summary: () => this.#freshSummary(audience),
       sources: () => store.sources.list(),
       pages: (ids) => metadata.pagesForHits(ids),
       nearestAmong: (ids, query) => store.vectors.nearestAmong(ids, query),
     }).run(work);
   }
 
-  async #freshSummary(): Promise<IndexSummary> {
-    if (performance.now() >= this.#summary.staleAt)
-      this.#summary = await summaryIn((await this.#ask([SUMMARY_REQUEST]))[0]);
-    return this.#summary;
+  async #freshSummary(audience: Audience): Promise<IndexSummary> {
+    if (performance.now() >= audience.summary.staleAt)
+      audience.summary = await summaryIn(
+        (await this.#ask([audience.filter?.restrict(SUMMARY_REQUEST) ?? SUMMARY_REQUEST]))[0],
+      );
+    return audience.summary;
   }
 
   async #ask(requests: readonly string[]): Promise<SearchResponse[]> {

@@ -8,6 +8,7 @@ import type { Vocabulary } from "../../search/searcher.ts";
 import { TUNING } from "../../search/tuning.ts";
 import type { Source } from "../../storage/sources.ts";
 import { documentId, featureOf, NEXT_POSITION } from "./mapping.ts";
+import type { VisitorFilter } from "./visitor-filter.ts";
 
 /** How many of the words that a prefix stands for are scored. Any other earns what a rare occurrence would. */
 const SCORED_COMPLETIONS = 24;
@@ -16,8 +17,14 @@ export function termQuery(term: string): object {
   return { term: { [term < FIRST_WORD ? "terms" : "text"]: term } };
 }
 
-export function impactQuery(term: string, boost: number): object {
-  return { rank_feature: { field: `impacts.${featureOf(term)}`, linear: {}, boost } };
+/** An impact may be due to anchor text alone. For a visitor, that counts only if it is on one of their pages. */
+export function impactQuery(term: string, boost: number, visitor: VisitorFilter | undefined): object {
+  const impact = { rank_feature: { field: `impacts.${featureOf(term)}`, linear: {}, boost } };
+  if (!visitor) return impact;
+  const { ids, query } = visitor.called(term);
+  return {
+    bool: { must: impact, filter: ids.size > 0 ? { bool: { should: [termQuery(term), query] } } : termQuery(term) },
+  };
 }
 
 function best(queries: readonly object[]): object {
@@ -32,11 +39,16 @@ function constant(filter: object): object {
   return { constant_score: { filter } };
 }
 
+/** With what OpenSearch's own BM25 takes for a word's IDF, which it counts over all pages. */
+type Words = Pick<Vocabulary, "docFrequency" | "completionsOf"> & { indexIdf(form: string): number };
+
 export class QueryTranslator {
-  readonly #vocabulary: Vocabulary;
+  readonly #vocabulary: Words;
+  readonly #visitor: VisitorFilter | undefined;
   readonly #sources: () => readonly Source[];
 
-  constructor(vocabulary: Vocabulary, sources: () => readonly Source[]) {
+  constructor(vocabulary: Words, sources: () => readonly Source[], visitor: VisitorFilter | undefined) {
+    this.#visitor = visitor;
     this.#vocabulary = vocabulary;
     this.#sources = sources;
   }
@@ -52,8 +64,10 @@ export class QueryTranslator {
       : { bool: { must: query, should: extras.map((extra) => this.#word(extra, true)) } };
   }
 
-  filter(conditions: readonly Clause[]): object {
-    return { bool: { filter: conditions.map((clause) => this.#clause(clause, false)) } };
+  /** Undefined if every page would pass. */
+  filter(conditions: readonly Clause[]): object | undefined {
+    const filter = conditions.map((clause) => this.#clause(clause, false)).concat(this.#visitor?.query ?? []);
+    return filter.length > 0 ? { bool: { filter } } : undefined;
   }
 
   /** One that `scores` also matches by anchor text. */
@@ -85,7 +99,9 @@ export class QueryTranslator {
   }
 
   #word(clause: WordClause, scores: boolean): object {
-    return best(this.#termsOf(clause).map((term) => (scores ? impactQuery(term, clause.weight) : termQuery(term))));
+    return best(
+      this.#termsOf(clause).map((term) => (scores ? impactQuery(term, clause.weight, this.#visitor) : termQuery(term))),
+    );
   }
 
   /** The stems have every page of the word's own form. Beside one that pages have, the others only use up clauses. */
@@ -97,9 +113,8 @@ export class QueryTranslator {
   #phrase({ forms, weight, loose }: PhraseClause, scores: boolean): object {
     const [inText, inParts] = ["text", "parts"].map((field) => phraseIn(field, forms));
     if (!scores) return best(loose ? [inText, inParts] : [inText]);
-    const { statistics } = this.#vocabulary;
     // OpenSearch multiplies by the sum of the words' IDFs itself.
-    const idf = sumOf(forms, (form) => statistics.idf(Math.max(1, this.#vocabulary.docFrequency(form))));
+    const idf = sumOf(forms, (form) => this.#vocabulary.indexIdf(form));
     const apart = timesPrior(inText, weight / idf);
     return loose ? best([apart, timesPrior(constant(inParts), TUNING.uncountedShare * weight)]) : apart;
   }
@@ -110,7 +125,7 @@ export class QueryTranslator {
     const commonest = this.#vocabulary.completionsOf(prefix).slice(0, SCORED_COMPLETIONS);
     return best([
       timesPrior(constant(any), (TUNING.uncountedShare * weight) / 2),
-      ...commonest.map(([form]) => impactQuery(form, weight)),
+      ...commonest.map(([form]) => impactQuery(form, weight, this.#visitor)),
     ]);
   }
 

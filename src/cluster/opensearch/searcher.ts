@@ -26,8 +26,9 @@ import type { PageForHit } from "../postgres/index-metadata.ts";
 import { bucketField, columns, type RawHit, requestOf, type SearchResponse, termVectorIn } from "./client.ts";
 import { documentId, type Facts, fromColumn } from "./mapping.ts";
 import { QueryTranslator } from "./queries.ts";
-import { bucketOf, type TermVector } from "./term-vector.ts";
+import { bucketOf, type TermVector, type WordEntry } from "./term-vector.ts";
 import { nearestRequest } from "./vectors.ts";
+import type { VisitorFilter } from "./visitor-filter.ts";
 import type { IndexSummary } from "./vocabulary.ts";
 import { OpenSearchVocabulary } from "./vocabulary.ts";
 
@@ -39,6 +40,7 @@ const DATED = { filters: { filters: [{ exists: { field: "date" } }] } };
 
 interface Remote {
   search(requests: string[]): Promise<SearchResponse[]>;
+  visitor: VisitorFilter | undefined;
   /** What the index was like when it was last asked, and what it is like now. */
   lastSummary: IndexSummary;
   summary(): Promise<IndexSummary>;
@@ -69,16 +71,22 @@ export class OpenSearchSearcher implements Searcher {
   readonly #neighbours: BatchLoader<string, NearPage[]>;
   /** By the request for their neighbours. */
   readonly #vectors = new Map<string, QueryVector>();
+  readonly #visitor: VisitorFilter | undefined;
   readonly #stages: Stage[];
 
   constructor(remote: Remote) {
     const summaries = new BatchLoader(async () => [await remote.summary()]);
     const sources = new BatchLoader(async () => [await remote.sources()]);
-    const [counts, tests] = [new BatchLoader(remote.search), new BatchLoader(remote.search)];
+    const { visitor } = remote;
+    const search = (requests: string[]): Promise<SearchResponse[]> =>
+      remote.search(visitor ? requests.map((request) => visitor.restrict(request)) : requests);
+    const [counts, tests] = [new BatchLoader(search), new BatchLoader(search)];
+    const wholeCounts = visitor ? new BatchLoader(remote.search) : counts;
+    this.#visitor = visitor;
     this.#summary = () => summaries.get(0) ?? remote.lastSummary;
     this.#sources = () => sources.get(0) ?? [];
     this.#retrievals = new BatchLoader(async (requests) =>
-      (await remote.search(requests)).map((answer) => ({ answer, pages: answer.hits.hits.map(toFoundPage) })),
+      (await search(requests)).map((answer) => ({ answer, pages: answer.hits.hits.map(toFoundPage) })),
     );
     this.#texts = new BatchLoader(async (ids) =>
       (await remote.pages(ids)).map(
@@ -91,15 +99,22 @@ export class OpenSearchSearcher implements Searcher {
       const vectors = requests.flatMap((request) => this.#vectors.get(request) ?? []);
       return Promise.all(answers.map((answer, i) => remote.nearestAmong(idsIn(answer), vectors[i])));
     });
-    this.#stages = [[summaries, sources, counts], [tests, this.#neighbours], [this.#retrievals], [this.#texts]];
+    this.#stages = [
+      [summaries, sources, ...new Set([counts, wholeCounts])],
+      [tests, this.#neighbours],
+      [this.#retrievals],
+      [this.#texts],
+    ];
     this.vocabulary = new OpenSearchVocabulary({
       statistics: () => this.#summary().statistics,
       counts,
       tests,
+      visitor,
+      wholeCounts,
       formsOf: (stem) =>
         this.#retrievals.values().flatMap(({ pages }) => pages.flatMap((page) => page.termVector.formsOf(stem))),
     });
-    this.#translator = new QueryTranslator(this.vocabulary, this.#sources);
+    this.#translator = new QueryTranslator(this.vocabulary, this.#sources, visitor);
   }
 
   run<Result>(work: (searcher: Searcher) => Result): Promise<Result> {
@@ -147,8 +162,7 @@ export class OpenSearchSearcher implements Searcher {
   }
 
   nearest(query: QueryVector, conditions: readonly Clause[]): NearPage[] {
-    const filter = conditions.length > 0 ? this.#translator.filter(conditions) : undefined;
-    const request = requestOf({ ...nearestRequest(query, filter), ...columns("facts") });
+    const request = requestOf({ ...nearestRequest(query, this.#translator.filter(conditions)), ...columns("facts") });
     this.#vectors.set(request, query);
     return this.#neighbours.get(request) ?? [];
   }
@@ -170,7 +184,8 @@ export class OpenSearchSearcher implements Searcher {
 
   detailsOf(plan: QueryPlan, matches: readonly RemoteMatch[]): MatchDetails[] {
     const runs = new PositionRunsWriter();
-    return matches.map(({ termVector }) => {
+    return matches.map((match) => {
+      const { termVector } = match;
       for (const [word, { form, forms, isPrefix }] of wordsOf(plan).entries()) {
         for (const isExact of [true, false]) {
           runs.startRun(word, isExact);
@@ -179,7 +194,9 @@ export class OpenSearchSearcher implements Searcher {
           runs.endRun();
         }
       }
-      const exact = plan.items.map(({ exactForm }) => (exactForm === null ? undefined : termVector.word(exactForm)));
+      const exact = plan.items.map(({ exactForm }) =>
+        exactForm === null ? undefined : this.#wordIn(match, exactForm),
+      );
       return {
         hasExact: exact.map((word) => word !== undefined),
         inAnchors: exact.map((word) => word?.inAnchors ?? 0),
@@ -188,8 +205,8 @@ export class OpenSearchSearcher implements Searcher {
     });
   }
 
-  occurrencesOf({ forms }: QueryWord, { termVector }: RemoteMatch): { inContent: Occurrence[]; inAnchors: number } {
-    const inContent = forms.flatMap((form) => termVector.word(form) ?? []);
+  occurrencesOf({ forms }: QueryWord, match: RemoteMatch): { inContent: Occurrence[]; inAnchors: number } {
+    const inContent = forms.flatMap((form) => this.#wordIn(match, form) ?? []);
     return { inContent, inAnchors: inContent.reduce((sum, { inAnchors }) => sum + inAnchors, 0) };
   }
 
@@ -199,6 +216,13 @@ export class OpenSearchSearcher implements Searcher {
 
   sourcesOf(id: number): string[] {
     return this.#texts.get(id)?.sources ?? [];
+  }
+
+  /** Less the anchor text that no page of the visitor's has given it. */
+  #wordIn({ termVector, facts }: RemoteMatch, form: string): WordEntry | undefined {
+    const word = termVector.word(form);
+    if (!word?.inAnchors || !this.#visitor || this.#visitor.called(form).ids.has(facts.id)) return word;
+    return word.count > 0 ? { ...word, inAnchors: 0 } : undefined;
   }
 
   /** The term vector buckets that a plan needs. A word's other forms are in the buckets of its stems. */

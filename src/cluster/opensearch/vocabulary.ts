@@ -3,11 +3,13 @@ import { loadStemmers, stemLanguage } from "../../analysis/stem.ts";
 import type { BatchLoader } from "../../base/batch-loader.ts";
 import { addTo, compareText } from "../../base/collections.ts";
 import type { WordList } from "../../search/page-facts.ts";
+import { inverseFrequency } from "../../search/scoring/bm25f.ts";
 import type { Vocabulary } from "../../search/searcher.ts";
 import { CollectionStatistics } from "../../search/statistics.ts";
 import { bucketField, columns, requestOf, type SearchResponse, termVectorIn } from "./client.ts";
 import { impactQuery, termQuery } from "./queries.ts";
 import { bucketOf } from "./term-vector.ts";
+import type { VisitorFilter } from "./visitor-filter.ts";
 
 /** OpenSearch cannot list terms, so completions are counted in so many of the pages that have one. */
 const COMPLETION_SAMPLE = 200;
@@ -20,6 +22,9 @@ interface VocabularySources {
   /** For what a query's weights depend on, and for what is asked once they are known. */
   counts: BatchLoader<string, SearchResponse>;
   tests: BatchLoader<string, SearchResponse>;
+  visitor: VisitorFilter | undefined;
+  /** As `counts`, of all pages. */
+  wholeCounts: BatchLoader<string, SearchResponse>;
   /** From the pages that have been found so far, which are the only ones that its forms are looked for in. */
   formsOf(stem: string): string[];
 }
@@ -38,8 +43,13 @@ export class OpenSearchVocabulary implements Vocabulary {
   }
 
   docFrequency(term: string): number {
-    const request = requestOf({ size: 0, track_total_hits: true, query: termQuery(term) });
-    return this.#sources.counts.get(request)?.hits.total.value ?? 1;
+    return countIn(this.#sources.counts, termQuery(term));
+  }
+
+  indexIdf(form: string): number {
+    const { visitor, wholeCounts } = this.#sources;
+    const docCount = visitor ? countIn(wholeCounts, { match_all: {} }) : this.statistics.docCount;
+    return inverseFrequency(Math.min(Math.max(1, countIn(wholeCounts, termQuery(form))), docCount), docCount);
   }
 
   formsOf(stem: string): string[] {
@@ -92,18 +102,27 @@ export class OpenSearchVocabulary implements Vocabulary {
       min_word_length: 2,
       size: MAX_NEAR_WORDS,
     };
-    const answer = this.#sources.tests.get(requestOf({ size: 0, suggest: { near: { text: typed, term } } }));
-    return new Map(answer?.suggest.near[0]?.options.map(({ text, freq }) => [text, freq]));
+    const { visitor, tests } = this.#sources;
+    const answer = tests.get(requestOf({ size: 0, suggest: { near: { text: typed, term } } }));
+    // The suggester knows no filter.
+    const counted = answer?.suggest.near[0]?.options.map(
+      ({ text, freq }) => [text, visitor ? this.docFrequency(text) : freq] as const,
+    );
+    return new Map(counted?.filter(([, count]) => count > 0));
   }
 
   isOnAnyPage(form: string): boolean {
-    return this.docFrequency(form) > 0 || this.hasMatch(impactQuery(form, 1));
+    return this.docFrequency(form) > 0 || this.hasMatch(impactQuery(form, 1, this.#sources.visitor));
   }
 
   hasMatch(query: object): boolean {
     const answer = this.#sources.tests.get(requestOf({ size: 0, terminate_after: 1, query }));
     return answer === undefined || answer.hits.total.value > 0;
   }
+}
+
+function countIn(counts: BatchLoader<string, SearchResponse>, query: object): number {
+  return counts.get(requestOf({ size: 0, track_total_hits: true, query }))?.hits.total.value ?? 1;
 }
 
 function completionsIn({ hits: { total, hits } }: SearchResponse, prefix: string): [string, number][] {
