@@ -1,3 +1,4 @@
+export type { PageRule, RuleStatus } from "./access/rule.ts";
 export type { Answer, AskOptions, Citation } from "./answer/types.ts";
 export { ItsyError } from "./base/errors.ts";
 export { type Engine, type OpenOptions, open, type VisitorOptions } from "./engine.ts";

@@ -10,3 +10,9 @@ export interface PageRule {
   /** Whether it admits the visitor, if one was named. */
   admits?: boolean;
 }
+
+/** A rule of a source or of `[[restrict]]`, with the count of the pages that it holds for. */
+export interface RuleStatus extends Pick<PageRule, "name" | "readers"> {
+  kind: "source" | "restrict";
+  pages: number;
+}

@@ -1,6 +1,7 @@
 // How `why` and `status` word the rules of access.
+
+import type { PageRule, RuleStatus } from "../access/rule.ts";
 import { counted } from "../base/format.ts";
-import type { PageRule, RuleStatus } from "../reports/access.ts";
 import { safe, stylesFor } from "./terminal.ts";
 
 const LABELS = { source: "source", restrict: "[[restrict]]", record: "record", file: "on disk" };

@@ -1,16 +1,8 @@
 // Who may read a page, and what each rule holds for.
 import type { AccessControl } from "../access/access-control.ts";
-import type { PageRule } from "../access/rule.ts";
+import type { PageRule, RuleStatus } from "../access/rule.ts";
 import { ruleKey } from "../access/rule-tables.ts";
 import type { Store } from "../storage/store.ts";
-
-export type { PageRule };
-
-/** A rule of a source or of `[[restrict]]`, with the count of the pages that it holds for. */
-export interface RuleStatus extends Pick<PageRule, "name" | "readers"> {
-  kind: "source" | "restrict";
-  pages: number;
-}
 
 export async function ruleStatusOf(access: AccessControl): Promise<RuleStatus[]> {
   const { policy, pageCounts } = (await access.snapshot(false))?.table ?? {};

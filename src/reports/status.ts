@@ -1,4 +1,4 @@
-import type { AccessControl } from "../access/access-control.ts";
+import type { RuleStatus } from "../access/rule.ts";
 import { withDefaults } from "../config/defaults.ts";
 import type { SourceOptions } from "../config/option-types.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
@@ -8,7 +8,6 @@ import type { UrlCounts } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import { blockTest } from "../url/glob.ts";
-import { type RuleStatus, ruleStatusOf } from "./access.ts";
 import { type BrokenLink, brokenLinksOf } from "./links.ts";
 
 export interface SourceStatus extends UrlCounts {
@@ -50,7 +49,7 @@ export interface SiteHealth {
 
 const MAX_FAILURES = 1000;
 
-export async function statusOf(store: Store, access: AccessControl): Promise<Status> {
+export async function statusOf(store: Store, rules: RuleStatus[]): Promise<Status> {
   const sources = await store.sources.list();
   const blocked = await store.blocks.patterns();
   const isBlocked = blockTest(blocked);
@@ -62,7 +61,7 @@ export async function statusOf(store: Store, access: AccessControl): Promise<Sta
     ...(model !== undefined && { embedding: { model, ...(await store.vectors.counts()) } }),
     blocked,
     failures: (await store.reports.failed(MAX_FAILURES)).filter(({ url }) => !isBlocked(url)),
-    rules: await ruleStatusOf(access),
+    rules,
     sources: await Promise.all(sources.map((source) => sourceStatus(store, source))),
   };
 }

@@ -1,3 +1,4 @@
+import type { PageRule } from "../access/rule.ts";
 import { refuseUsage } from "../base/errors.ts";
 import { FolderUrls } from "../sources/folder/folder.ts";
 import { findByUrl, spellingsOf } from "../sources/lookup.ts";
@@ -6,7 +7,6 @@ import { CrawlScope } from "../sources/scope.ts";
 import type { UrlReport } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
-import type { PageRule } from "./access.ts";
 import { linksOf } from "./links.ts";
 
 export interface Why {

@@ -1,6 +1,7 @@
 // Who may read what: the rules, those of one page, and a search through a visitor's eyes.
+
+import type { PageRule, RuleStatus } from "../../../access/rule.ts";
 import { counted, grouped } from "../../../base/format.ts";
-import type { PageRule, RuleStatus } from "../../../reports/access.ts";
 import type { Status } from "../../../reports/status.ts";
 import type { Hit, SearchResult } from "../../../search/types.ts";
 import { marked } from "../hits.ts";
