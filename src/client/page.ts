@@ -36,13 +36,18 @@ function callOff(): void {
   request = new AbortController();
 }
 
+/** A sign-in proxy answers with a redirect or with 403. Only a whole page can follow it to the provider. */
+function needsSignIn({ status, type }: Response): boolean {
+  return status === 401 || status === 403 || type === "opaqueredirect";
+}
+
 /** It rejects with the server's own message, if there is one. */
 async function fetchResults(search: string, parameters: Record<string, boolean>): Promise<HTMLElement> {
   const url = new URL(`results${search}`, form.action);
   for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, String(value));
-  const response = await fetch(url, { signal: request.signal });
+  const response = await fetch(url, { redirect: "manual", signal: request.signal });
   const page = parse(await response.text());
-  if (response.status === 401) location.reload();
+  if (needsSignIn(response)) location.assign(form.action + search);
   const fresh = page.querySelector<HTMLElement>("#results");
   if (!fresh) throw new Error(page.querySelector("[role=alert]")?.textContent ?? "");
   return fresh;
@@ -191,8 +196,13 @@ async function askModel(asking: HTMLFormElement): Promise<void> {
   box.focus({ preventScroll: true });
   announce(box.querySelector(".writing h2")?.textContent ?? "");
   try {
-    const response = await fetch(asking.action, { method: "POST", headers: { accept: "text/event-stream" }, signal });
-    if (response.status === 401) location.reload();
+    const response = await fetch(asking.action, {
+      method: "POST",
+      headers: { accept: "text/event-stream" },
+      redirect: "manual",
+      signal,
+    });
+    if (needsSignIn(response)) location.reload();
     for await (const event of eventsOf(response)) {
       if (event.draft !== undefined) draft.replaceChildren(...parse(event.draft).body.childNodes);
       const fresh = event.html && parse(event.html).querySelector<HTMLElement>(".answer");

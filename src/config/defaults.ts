@@ -29,7 +29,7 @@ export const MAX_MODEL_TIMEOUT_MS = 3_600_000;
 export const SERVE_DEFAULTS = {
   ...{ host: "127.0.0.1", port: 8080, title: "Search", color: "#0f766e" },
   ...{ rateLimit: 600, askLimit: 20, analytics: true, keepSearches: "396d" },
-  ...{ groupsSeparator: "," },
+  ...{ groupsSeparator: ",", oidcGroupsClaim: "groups", oidcRecheck: "10m", oidcSession: "12h" },
 };
 
 /** `downloads` holds for one run, and is never remembered. */

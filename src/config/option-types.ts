@@ -69,6 +69,13 @@ export type ModelOptions = {
 
 /** How a server learns who is asking, and whom it lets in. */
 export type SignInOptions = {
+  oidcIssuer?: string;
+  oidcClientId?: string;
+  oidcScopes?: string;
+  oidcUserClaim?: string[];
+  oidcGroupsClaim?: string;
+  oidcRecheck?: string;
+  oidcSession?: string;
   userHeader?: string;
   groupsHeader?: string;
   groupsSeparator?: string;

@@ -204,10 +204,25 @@ export const MODEL_OPTIONS = {
   ),
 } satisfies TableOf<ModelOptions>;
 
+const ISSUER = textThat("a URL such as https://login.example.com/realms/staff", (value) =>
+  isWebUrlWithPath(value, /^/),
+);
+const SCOPES = textThat('scopes such as "email groups offline_access"', /^(?=.*\w)[ !#-[\]-~]+$/);
 const HEADER_NAME = textThat("the name of a header, such as Remote-User", /^[\w-]+$/);
 const SIGN_OUT_URL = textThat("a URL or a path, such as /oauth2/sign_out", /^(?:https?:\/)?\/[!-~]+$/i);
 
 export const SIGN_IN_OPTIONS = {
+  oidcIssuer: option(
+    ISSUER,
+    "<url>",
+    "an OpenID Connect provider to sign in at; ITSY_OIDC_SECRET is the client's secret",
+  ),
+  oidcClientId: option(LINE, "<id>", "this server's name at that provider"),
+  oidcScopes: option(SCOPES, "<scopes>", "what to ask for (default: email, profile, and groups if it is offered)"),
+  oidcUserClaim: listOption(LINE, "<claim>", "a claim that names the user (default: email)"),
+  oidcGroupsClaim: option(LINE, "<claim>", "the claim that lists their groups"),
+  oidcRecheck: option(INTERVAL, "<time>", "how soon a lost group or a disabled account counts"),
+  oidcSession: option(INTERVAL, "<time>", "how long a sign-in lasts"),
   userHeader: option(
     HEADER_NAME,
     "<name>",

@@ -12,6 +12,7 @@ import type { ChildProcessJobRunner } from "./jobs/runner.ts";
 import { acceptedLanguages } from "./languages.ts";
 import type { SearchService } from "./searches.ts";
 import type { Settings } from "./settings.ts";
+import type { AccountSessions } from "./sign-in/account-sessions.ts";
 import { isOwner } from "./sign-in/admission.ts";
 import type { Caller } from "./sign-in/caller.ts";
 import type { ProxyHeaders } from "./sign-in/proxy-headers.ts";
@@ -27,6 +28,7 @@ export interface Context {
   searches: SearchService;
   sessions: SessionStore;
   tokens: TokenStore;
+  accounts: AccountSessions | null;
   proxy: ProxyHeaders | null;
   jobs: ChildProcessJobRunner;
   crawls: CrawlJobQueue;

@@ -2,7 +2,11 @@ import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { hasZodFastifySchemaValidationErrors } from "fastify-type-provider-zod";
 import { type ErrorCode, ItsyError } from "../base/errors.ts";
 import { type Context, viewContextOf } from "./context.ts";
-import { errorPage, sendPage, signInPage } from "./views/layout.ts";
+import { tokenFor, type UserRole } from "./settings.ts";
+import { readCookie } from "./sign-in/cookies.ts";
+import { SignInProblem } from "./sign-in/problems.ts";
+import { errorPage, sendPage } from "./views/layout.ts";
+import { offersAccount, signInPage, signInProblemPage, signInUrl } from "./views/sign-in.ts";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 
@@ -17,7 +21,7 @@ export function describeError(error: unknown, isForOwner: boolean): { status: nu
   const { statusCode = 500, message = "" } = error as Partial<FastifyError>;
   const status = error instanceof ItsyError ? STATUS_OF[error.code] : statusCode;
   if (status === 413) return { status, message: `the body is larger than the limit of ${MAX_BODY_BYTES} bytes` };
-  if (status < 500 || isForOwner) return { status, message };
+  if (status < 500 || isForOwner || error instanceof SignInProblem) return { status, message };
   return { status, message: "the server could not answer; its log has the cause" };
 }
 
@@ -30,13 +34,23 @@ export function sendError(
   const { audience, isPage = request.headers.accept?.includes("text/html") && !request.url.startsWith("/api/") } =
     request.routeOptions.config ?? {};
   const { status, message } = describeError(error, audience === "owner");
-  if (status >= 500) context.onError(error);
+  if (status >= 500 && !(error instanceof SignInProblem)) context.onError(error);
   reply.code(status);
   if (status === 401) reply.header("www-authenticate", 'Bearer realm="itsy"');
   if (!isPage) return reply.type("application/json").send({ error: message });
   const viewContext = viewContextOf(context.settings, request);
-  if (status !== 401) return sendPage(reply, errorPage(viewContext, status, message));
   const role = audience === "owner" ? "owner" : "visitor";
   const next = request.method === "GET" ? request.url.slice(1) : role === "owner" ? "admin" : "";
+  if (error instanceof SignInProblem)
+    return sendPage(reply, signInProblemPage(viewContext, error.kind, error.next ?? next));
+  if (status !== 401) return sendPage(reply, errorPage(viewContext, status, message));
+  if (offersAccount(viewContext, role) && goesStraightToProvider(context, request, role))
+    return reply.redirect(signInUrl(viewContext, next), 303);
   return sendPage(reply, signInPage(viewContext, role, next, false));
+}
+
+/** A script cannot follow there. Nor is a reader sent who may want to type a token, unless they used an account last time. */
+function goesStraightToProvider({ settings, accounts }: Context, request: FastifyRequest, role: UserRole): boolean {
+  if (!accounts || !request.headers.accept?.includes("text/html")) return false;
+  return tokenFor(settings, role) === null || readCookie(request, accounts.cookie.name) !== undefined;
 }

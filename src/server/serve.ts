@@ -15,6 +15,7 @@ import { SearchService } from "./searches.ts";
 import { listen } from "./server.ts";
 import type { Settings } from "./settings.ts";
 import { ProxyHeaders } from "./sign-in/proxy-headers.ts";
+import { oidcNotices, openAccounts } from "./sign-in/start-up.ts";
 import { ThreadedSearchExecutor } from "./threads/executor.ts";
 import { withoutRepeats } from "./warnings.ts";
 
@@ -72,6 +73,7 @@ export async function serve({ location, config, settings, given, listener, signa
     searches,
     sessions: new SessionStore(sessionDatabase),
     tokens: new TokenStore(sessionDatabase),
+    accounts: settings.oidc && (await openAccounts(settings.oidc, sessionDatabase, warn)),
     proxy: settings.proxy && new ProxyHeaders(settings.proxy, settings.trustProxy, warn),
     jobs,
     crawls,
@@ -91,6 +93,11 @@ export async function serve({ location, config, settings, given, listener, signa
     };
     const crawled = start();
     await listener.onListening(server.url, sources.length === 0 && !crawlsAtOnce);
+    if (context.accounts) {
+      for (const line of oidcNotices(settings, server.url)) listener.onNotice(line);
+      // A provider that cannot be reached is logged now, and tried again with each sign-in.
+      context.accounts.provider.discover().catch(() => {});
+    }
     const { refreshMs } = settings;
     if (refreshMs !== null) void crawled.then(() => refresher.refreshEvery(refreshMs, signal, listener.onError));
     if (isCluster(location.db)) void keepIndexCurrent(engine, jobs, signal);

@@ -17,6 +17,7 @@ import { addDescriptions } from "./routes/descriptions.ts";
 import { addFiles } from "./routes/files.ts";
 import { addMcp } from "./routes/mcp.ts";
 import { addMonitoring } from "./routes/monitoring.ts";
+import { addOidcRoutes } from "./routes/oidc.ts";
 import { addPages } from "./routes/pages.ts";
 import { addSessions } from "./routes/sessions.ts";
 import { addWidgetRoutes } from "./routes/widget.ts";
@@ -74,6 +75,7 @@ async function build(context: Context): Promise<App> {
     addApi,
     addFiles,
     addSessions,
+    addOidcRoutes,
     addWidgetRoutes,
     addAdminApi,
     addAdminPages,

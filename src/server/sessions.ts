@@ -1,27 +1,30 @@
-// Browsers' sessions. A cookie holds a random secret, whose hash is the session's search key, which a widget may be
-// given. The stored id is that key signed with the role's token. So neither a key nor an id gives the cookie away, and a
-// new token ends every session.
-import { createHash, createHmac, randomBytes } from "node:crypto";
-import { parseCookie, stringifySetCookie } from "cookie";
+// The sessions of browsers that signed in with the access token or the admin token. A cookie holds a random secret, whose
+// hash is the session's search key, which a widget may be given. The stored id is that key signed with the role's token.
+// So neither a key nor an id gives the cookie away, and a new token ends every session.
+import { createHmac } from "node:crypto";
 import type { FastifyRequest } from "fastify";
-import { baseUrlOf, type Context } from "./context.ts";
+import type { Context } from "./context.ts";
 import { type Settings, tokenFor, USER_ROLES, type UserRole } from "./settings.ts";
+import { type CookieKind, cookieOf, hashOf, newSecret, readCookie } from "./sign-in/cookies.ts";
 
-const SESSION_SECONDS: Record<UserRole, number> = { visitor: 30 * 86_400, owner: 12 * 3600 };
+const COOKIES: Record<UserRole, CookieKind> = {
+  visitor: { name: "itsy-visitor", seconds: 30 * 86_400, sameSite: "lax" },
+  owner: { name: "itsy-owner", seconds: 12 * 3600, sameSite: "strict" },
+};
 
 /** Returns the cookie to set. The session whose cookie that replaces is ended, as nobody could sign out of it. */
 export async function startSession(context: Context, request: FastifyRequest, role: UserRole): Promise<string> {
   const { settings, sessions } = context;
   await endSession(context, request, role);
-  const secret = randomBytes(32).toString("base64url");
-  await sessions.add(idOf(settings, role, hashOf(secret)), Date.now() + SESSION_SECONDS[role] * 1000);
-  return cookieOf(settings, request, role, secret);
+  const secret = newSecret();
+  await sessions.add(idOf(settings, role, hashOf(secret)), Date.now() + COOKIES[role].seconds * 1000);
+  return cookieOf(settings, request, COOKIES[role], secret);
 }
 
 /** Ends this browser's sessions of both roles, and returns the cookies that clear them. */
 export async function endSessions(context: Context, request: FastifyRequest): Promise<string[]> {
   for (const role of USER_ROLES) await endSession(context, request, role);
-  return USER_ROLES.map((role) => cookieOf(context.settings, request, role, null));
+  return USER_ROLES.map((role) => cookieOf(context.settings, request, COOKIES[role], null));
 }
 
 /** The search key of this browser's session in `role`, if it has one. */
@@ -30,7 +33,7 @@ export async function searchKeyOf(
   request: FastifyRequest,
   role: UserRole,
 ): Promise<string | undefined> {
-  const secret = parseCookie(request.headers.cookie ?? "")[`itsy-${role}`];
+  const secret = readCookie(request, COOKIES[role].name);
   return secret && (await isLive(context, role, hashOf(secret))) ? hashOf(secret) : undefined;
 }
 
@@ -50,21 +53,4 @@ async function endSession(context: Context, request: FastifyRequest, role: UserR
 function idOf(settings: Settings, role: UserRole, key: string): string {
   const token = tokenFor(settings, role) ?? "";
   return createHmac("sha256", token).update(`${role} ${key}`).digest("base64url");
-}
-
-/** With no secret, it clears the cookie. */
-function cookieOf(settings: Settings, request: FastifyRequest, role: UserRole, secret: string | null): string {
-  return stringifySetCookie({
-    name: `itsy-${role}`,
-    value: secret ?? "",
-    maxAge: secret === null ? 0 : SESSION_SECONDS[role],
-    path: settings.publicUrl?.pathname ?? "/",
-    httpOnly: true,
-    sameSite: role === "owner" ? "strict" : "lax",
-    secure: baseUrlOf(settings, request).startsWith("https:"),
-  });
-}
-
-function hashOf(secret: string): string {
-  return createHash("sha256").update(secret).digest("base64url");
 }

@@ -36,8 +36,8 @@ export function toSettings(
   environment: NodeJS.ProcessEnv,
 ): Settings {
   const threads = Math.min(USUAL_THREADS.most, Math.max(USUAL_THREADS.least, availableParallelism()));
-  const signIn = toSignInSettings(options);
-  const hasNames = signIn.proxy !== null;
+  const signIn = toSignInSettings(options, environment);
+  const hasNames = signIn.oidc !== null || signIn.proxy !== null;
   const given = { ...SERVE_DEFAULTS, threads, allowHost: [], trustProxy: [], filePermissions: hasNames, ...options };
   const { host, publicUrl, refresh } = given;
   const accessToken = environment.ITSY_ACCESS_TOKEN?.trim() || null;

@@ -4,6 +4,7 @@ import type { Settings, UserRole } from "../settings.ts";
 import { isAdmitted, isOwner } from "../sign-in/admission.ts";
 import type { Caller } from "../sign-in/caller.ts";
 import { identify } from "../sign-in/identify.ts";
+import { SignInProblem } from "../sign-in/problems.ts";
 import { checkSameOrigin, checkTrustedOrigin } from "./origins.ts";
 
 /** Sets `request.caller` and `request.visitor`, or refuses the request. */
@@ -58,7 +59,7 @@ function checkVisitor({ settings, warn }: Context, caller: Caller, request: Fast
   if (caller.by === "proxy" && request.headers.origin !== undefined) checkTrustedOrigin(settings, request);
   if (isAdmitted(settings, caller)) return;
   warn(`${caller.name} was turned away, as --visitors has none of: ${caller.principals.join(", ") || "(no names)"}`);
-  throw new HttpError(403, "this account may not use this search; its owner can add it with --visitors");
+  throw new SignInProblem("account-refused");
 }
 
 function whatIsNeeded(settings: Settings, audience: UserRole): string {
@@ -66,5 +67,5 @@ function whatIsNeeded(settings: Settings, audience: UserRole): string {
   if (audience === "owner")
     return `this needs ${settings.adminToken === null ? "a token of one of --owners" : "the admin token"}; ${how}`;
   if (settings.proxy) return `the request names no user; go through the sign-in proxy, or make a token and ${how}`;
-  return `this needs ${settings.accessToken === null ? "a token" : "the access token"}; ${how}`;
+  return `this needs ${settings.oidc ? "a sign-in or a token" : "the access token"}; ${how}`;
 }

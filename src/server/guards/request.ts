@@ -40,7 +40,8 @@ export function setSafeHeaders(app: App, settings: Settings): void {
     // The images tab shows pictures from the sites that were crawled.
     "img-src 'self' http: https:",
     "connect-src 'self'",
-    "form-action 'self'",
+    // A browser holds a form's redirects to this too, and the provider may hand a sign-in on to another.
+    `form-action 'self'${settings.oidc ? ` https: ${settings.oidc.issuer.origin}` : ""}`,
     "base-uri 'none'",
     "frame-ancestors 'none'",
   ];

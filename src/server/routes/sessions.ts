@@ -3,18 +3,19 @@ import { type App, type Context, viewContextOf } from "../context.ts";
 import { checkSameOrigin } from "../guards/origins.ts";
 import { rateCheck } from "../guards/request.ts";
 import { endSessions, startSession } from "../sessions.ts";
+import { ownPath } from "../sign-in/attempts.ts";
 import { roleOfToken } from "../sign-in/identify.ts";
-import { sendPage, signInPage } from "../views/layout.ts";
+import { sendPage } from "../views/layout.ts";
+import { signInPage } from "../views/sign-in.ts";
+import { signOutOfAccount } from "./oidc.ts";
 import { text } from "./schemas.ts";
 
 const ATTEMPTS_PER_MINUTE = 10;
-/** One of this server's own paths, and so never a way to another site. */
-const OWN_PATH = /^(?:[a-z]+(?:\/[a-z]+)*)?(?:\?[!-~]*)?$/;
 
 export function addSessions(app: App, context: Context): void {
-  const { settings } = context;
+  const { settings, accounts } = context;
   const config = { audience: "anyone", isPage: true } as const;
-  const body = z.object({ token: text, role: z.enum(["visitor", "owner"]), next: text.regex(OWN_PATH).catch("") });
+  const body = z.object({ token: text, role: z.enum(["visitor", "owner"]), next: text.transform(ownPath).catch("") });
   const preValidation = rateCheck(app, ATTEMPTS_PER_MINUTE, "attempts");
 
   app.post("/sign-in", { config, schema: { body }, preValidation }, async (request, reply) => {
@@ -31,6 +32,9 @@ export function addSessions(app: App, context: Context): void {
   app.post("/sign-out", { config }, async (request, reply) => {
     checkSameOrigin(settings, request);
     reply.header("set-cookie", await endSessions(context, request));
-    return reply.redirect(viewContextOf(settings, request).root, 303);
+    const next = accounts
+      ? await signOutOfAccount(settings, accounts, request, reply)
+      : viewContextOf(settings, request).root;
+    return reply.redirect(next, 303);
   });
 }

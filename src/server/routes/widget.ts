@@ -13,7 +13,7 @@ export function addWidgetRoutes(app: App, { settings }: Context): void {
     return {
       maySearch: isTrusted || settings.cors.includes("*"),
       maySendCookies: isTrusted,
-      maySignIn: isTrusted && settings.accessToken !== null,
+      maySignIn: isTrusted && (settings.accessToken !== null || settings.oidc !== null),
     };
   });
 

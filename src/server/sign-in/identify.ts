@@ -6,6 +6,10 @@ import { type Context, HttpError } from "../context.ts";
 import { isSearchKey, searchKeyOf } from "../sessions.ts";
 import { type Settings, tokenFor, USER_ROLES, type UserRole } from "../settings.ts";
 import type { Caller } from "./caller.ts";
+import { hashOf, readCookie } from "./cookies.ts";
+import { SignInProblem } from "./problems.ts";
+
+const SEARCH_KEY = /^[\w-]{43}$/;
 
 /** A bearer token that is not this server's is passed over, as a proxy may send its own along. */
 export async function identify(context: Context, request: FastifyRequest): Promise<Caller | null> {
@@ -24,7 +28,9 @@ async function bearerOf(context: Context, request: FastifyRequest, bearer: strin
     if (!token) throw new HttpError(401, 'that token is unknown or revoked; "itsy token create" makes a new one');
     return { by: "token", isAdmin: false, principals: token.principals };
   }
-  if (!takesSearchKey) return null;
+  if (!takesSearchKey || !SEARCH_KEY.test(bearer)) return null;
+  const account = await context.accounts?.find(bearer);
+  if (account) return { by: "key", isAdmin: false, name: account.name, principals: account.principals };
   // A key lies in another site's storage, so even the admin's opens no restricted page.
   return (await isSearchKey(context, bearer)) ? { by: "key", isAdmin: false, principals: [] } : null;
 }
@@ -35,12 +41,25 @@ async function browserOf(context: Context, request: FastifyRequest): Promise<Cal
     const searchKey = await searchKeyOf(context, request, role);
     return searchKey === undefined ? null : { by: "session", isAdmin: role === "owner", principals: [], searchKey };
   };
-  return (await sessionOf("owner")) ?? (await personOf(context, request)) ?? sessionOf("visitor");
+  const admin = await sessionOf("owner");
+  if (admin) return admin;
+  const guest = await sessionOf("visitor");
+  const person = await personOf(context, request).catch((error) => {
+    // The access token needs no provider.
+    if (guest && error instanceof SignInProblem) return null;
+    throw error;
+  });
+  return person ?? guest;
 }
 
-async function personOf({ proxy }: Context, request: FastifyRequest): Promise<Caller | null> {
+async function personOf({ accounts, proxy }: Context, request: FastifyRequest): Promise<Caller | null> {
   const person = proxy?.personOf(request.raw);
-  return person ? { ...person, by: "proxy", isAdmin: false } : null;
+  if (person) return { ...person, by: "proxy", isAdmin: false };
+  const secret = accounts && readCookie(request, accounts.cookie.name);
+  if (!secret) return null;
+  const searchKey = hashOf(secret);
+  const account = await accounts.find(searchKey);
+  return account && { by: "session", isAdmin: false, name: account.name, principals: account.principals, searchKey };
 }
 
 export function roleOfToken(settings: Settings, given: string): UserRole | undefined {

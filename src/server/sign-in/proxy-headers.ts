@@ -28,7 +28,7 @@ export class ProxyHeaders {
     // The socket's own peer, as anyone can write X-Forwarded-For.
     const peer = request.socket.remoteAddress;
     if (peer === undefined) return null;
-    const [address] = rangeOf(peer);
+    const [address] = rangeOf(peer.replace(/%.*/, ""));
     if (!this.#ranges.some((range) => address.match(range))) {
       this.#warn(`${userHeader} from ${peer} was not believed, as --trust-proxy does not name that address`);
       return null;

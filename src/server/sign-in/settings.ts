@@ -1,7 +1,21 @@
 // Checks the options of signing in against each other.
 import { refuseUsage } from "../../base/errors.ts";
-import { flagOf, SERVE_DEFAULTS } from "../../config/defaults.ts";
+import { flagOf, parseDuration, SERVE_DEFAULTS } from "../../config/defaults.ts";
 import type { ServeOptions, SignInOptions } from "../../config/option-types.ts";
+import { isLoopback } from "../../url/address.ts";
+import { isPublicProvider } from "./public-providers.ts";
+
+export interface OidcSettings {
+  issuer: URL;
+  clientId: string;
+  secret: string;
+  /** Null leaves them to what the provider offers. */
+  scopes: string[] | null;
+  userClaims: string[];
+  groupsClaim: string;
+  recheckMs: number;
+  sessionMs: number;
+}
 
 export interface ProxySettings {
   userHeader: string;
@@ -11,18 +25,57 @@ export interface ProxySettings {
 }
 
 export interface SignInSettings {
+  oidc: OidcSettings | null;
   proxy: ProxySettings | null;
   /** If there are none, everyone who signs in gets in. */
   visitors: string[];
   owners: string[];
 }
 
-export function toSignInSettings(options: ServeOptions): SignInSettings {
+export function toSignInSettings(options: ServeOptions, environment: NodeJS.ProcessEnv): SignInSettings {
   const { visitors = [], owners = [] } = options;
+  if (options.oidcIssuer !== undefined && options.userHeader !== undefined)
+    refuseUsage("give --oidc-issuer or --user-header, not both: either itsy signs visitors in, or a proxy does");
+  const oidc = toOidcSettings(options, environment);
   const proxy = toProxySettings(options);
-  if (visitors.length > 0 && !proxy)
+  if (oidc && visitors.length === 0 && isPublicProvider(oidc.issuer))
+    refuseUsage(
+      `anyone can make an account at ${oidc.issuer.host}; say who may get in, as in --visitors 'user:*@example.com'`,
+    );
+  if (visitors.length > 0 && !oidc && !proxy)
     refuseUsage("--visitors needs visitors to have names; give --oidc-issuer or --user-header");
-  return { proxy, visitors, owners };
+  return { oidc, proxy, visitors, owners };
+}
+
+function toOidcSettings(options: ServeOptions, environment: NodeJS.ProcessEnv): OidcSettings | null {
+  const { oidcIssuer, oidcClientId: clientId, oidcScopes, oidcUserClaim = [] } = options;
+  const { oidcGroupsClaim, oidcRecheck, oidcSession } = { ...SERVE_DEFAULTS, ...options };
+  refuseWithout(options, "oidcIssuer", [
+    "oidcClientId",
+    "oidcScopes",
+    "oidcUserClaim",
+    "oidcGroupsClaim",
+    "oidcRecheck",
+    "oidcSession",
+  ]);
+  if (oidcIssuer === undefined) return null;
+  // Providers show their metadata's address more readily than their issuer.
+  const issuer = new URL(oidcIssuer.replace(/\/\.well-known\/openid-configuration\/?$/, ""));
+  const secret = environment.ITSY_OIDC_SECRET?.trim();
+  if (issuer.protocol === "http:" && !isLoopback(issuer.hostname))
+    refuseUsage("--oidc-issuer must start with https://, unless the provider is on this machine");
+  if (clientId === undefined) return refuseUsage("--oidc-issuer needs --oidc-client-id");
+  if (!secret) return refuseUsage("--oidc-issuer needs the client's secret in the variable ITSY_OIDC_SECRET");
+  return {
+    issuer,
+    clientId,
+    secret,
+    scopes: oidcScopes?.match(/[^\s,]+/g) ?? null,
+    userClaims: oidcUserClaim.length > 0 ? oidcUserClaim : ["email"],
+    groupsClaim: oidcGroupsClaim,
+    recheckMs: parseDuration(oidcRecheck),
+    sessionMs: Math.ceil(parseDuration(oidcSession)),
+  };
 }
 
 function toProxySettings(options: ServeOptions): ProxySettings | null {

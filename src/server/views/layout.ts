@@ -1,7 +1,7 @@
 import type { FastifyReply } from "fastify";
 import { SERVE_DEFAULTS } from "../../config/defaults.ts";
 import { varyByLanguage } from "../languages.ts";
-import type { Settings, UserRole } from "../settings.ts";
+import type { Settings } from "../settings.ts";
 import type { Caller } from "../sign-in/caller.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
 import type { Wording } from "./wording.ts";
@@ -109,19 +109,4 @@ export function connectedPage(viewContext: ViewContext, origin: string, key: str
 <p>${wording.say("go-back-to", { site: html`<bdi>${origin}</bdi>` })}</p><p><a href="${root}">${wording.say("open-search-page")}</a></p></section>`;
   const head = html`<script type="module" src="${root}assets/connect.js"></script>`;
   return layout(viewContext, { title: wording.text("signed-in"), head, main });
-}
-
-/** `next` is the path to go on to. */
-export function signInPage(viewContext: ViewContext, role: UserRole, next: string, wasWrong: boolean): Html {
-  const { wording, root } = viewContext;
-  const isOwner = role === "owner";
-  const main = html`<section class="state"><h1>${wording.say("sign-in")}</h1>
-<p>${isOwner ? wording.say("owners-view") : [wording.say("search-private"), " ", wording.say("ask-for-token")]}</p>
-${wasWrong && html`<p class="problem" role="alert">${wording.say("wrong-token")}</p>`}
-<form class="inline-form" method="post" action="${root}sign-in">
-<input type="hidden" name="role" value="${role}"><input type="hidden" name="next" value="${next}">
-<label>${wording.say(isOwner ? "admin-token" : "access-token")}<input type="password" name="token" autocomplete="current-password" required autofocus></label>
-<button class="primary">${wording.say("sign-in")}</button>
-</form></section>`;
-  return layout(viewContext, { title: wording.text("sign-in"), main });
 }
