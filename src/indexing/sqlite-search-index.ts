@@ -10,6 +10,7 @@ import { pickMerge } from "../index/merge-policy.ts";
 import type { PageCatalog } from "../search/catalog.ts";
 import { presenceOf, type SearchRequest } from "../search/request.ts";
 import { RestrictedSnapshot } from "../search/restricted/snapshot.ts";
+import { hasPage } from "../search/restricted/visibility.ts";
 import { RestrictedVocabulary } from "../search/restricted/vocabulary.ts";
 import { search } from "../search/search.ts";
 import { SegmentSearcher } from "../search/segment-searcher.ts";
@@ -150,7 +151,10 @@ export class SqliteSearchIndex implements SearchIndex {
       this.#restricted = { whole: snapshot, byKey: new GenerationalCache(REMEMBERED_VISITORS) };
     const { byKey } = this.#restricted;
     const own = byKey.get(visibility.key) ?? byKey.set(visibility.key, new RestrictedSnapshot(snapshot, visibility));
-    return new SegmentSearcher(new RestrictedVocabulary(own), this.#catalog, presence);
+    // A hidden page that is nearer to the query would raise the bar for the visitor's own.
+    const visible = { has: (id: number): boolean => hasPage(visibility.pages, id) };
+    const nearest: PageCatalog["nearest"] = (query, ids = visible) => this.#catalog.nearest(query, ids);
+    return new SegmentSearcher(new RestrictedVocabulary(own), { ...this.#catalog, nearest }, presence);
   }
 
   async #withSnapshot<Result>(work: (snapshot: IndexSnapshot) => Result): Promise<Result> {

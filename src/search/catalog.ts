@@ -17,7 +17,7 @@ export interface PageCatalog {
   text(id: number): PageText | null;
   sourcesOf(id: number): string[];
   /** The pages whose chunks are nearest to a vector, among those with these ids or all. */
-  nearest(query: QueryVector, ids?: ReadonlySet<number>): NearPage[];
+  nearest(query: QueryVector, ids?: Pick<ReadonlySet<number>, "has">): NearPage[];
   sources(): { name: string; seed: string }[];
   /**
    * A quicker way to the sources of many pages. It gives one same array for all pages with the same sources, and is the

@@ -161,7 +161,7 @@ export class SegmentStore {
     return row && { document: this.#readDocument(row.version), template: unpackVarints(row.template) };
   }
 
-  nearest(query: QueryVector, ids?: ReadonlySet<number>): NearPage[] {
+  nearest(query: QueryVector, ids?: Pick<ReadonlySet<number>, "has">): NearPage[] {
     const pages = this.#connection.perform(this.#codes.pages(query));
     return this.#connection.perform(nearestAmong(ids ? pages.filter(({ id }) => ids.has(id)) : pages, query));
   }
