@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { bearer, intranet, logOf, readable } from "./support/intranet.ts";
-import { commandIn } from "./support/itsy.ts";
+import { commandIn, scratch } from "./support/itsy.ts";
 import { ADMIN, startServer } from "./support/server.ts";
 
 const [STAFF, HR, ALL] = [["Canteen"], ["Canteen", "Plan"], ["Canteen", "Diary", "Plan"]];
@@ -64,6 +64,18 @@ describe("a sign-in proxy", () => {
     expect(await Promise.all([ann, ian, {}].map(adminFor))).toEqual([403, 200, 401]);
     const isOffered = async (headers) => (await server.ask("/", { headers })).text.includes('href="./admin"');
     expect(await Promise.all([ann, ian].map(isOffered))).toEqual([false, true]);
+  });
+
+  test("turns file permissions on, unless a flag or itsy.toml says otherwise", async () => {
+    const itsy = commandIn(scratch({ "off.toml": "[serve]\nfile-permissions = false" }));
+    // A temporary folder is its owner's alone.
+    await itsy.run("crawl", scratch({ "menu.md": "# Menu\n\nLunch is soup." }));
+    const off = ["--config", "off.toml"];
+    const readableWith = async (args) => readable(await startServer([...PROXY, ...args], { itsy }), as("a-visitor"));
+    const answers = await Promise.all(
+      [[], ["--no-file-permissions"], off, [...off, "--file-permissions"]].map(readableWith),
+    );
+    expect(answers).toEqual([[], ["Menu"], ["Menu"], []]);
   });
 
   test("does not let another site read or act as the visitor", async () => {

@@ -46,8 +46,12 @@ async function fetchResults(search: string, parameters: Record<string, boolean>)
   const url = new URL(`results${search}`, form.action);
   for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, String(value));
   const response = await fetch(url, { redirect: "manual", signal: request.signal });
+  if (needsSignIn(response)) {
+    callOff();
+    location.assign(form.action + search);
+    throw new Error("");
+  }
   const page = parse(await response.text());
-  if (needsSignIn(response)) location.assign(form.action + search);
   const fresh = page.querySelector<HTMLElement>("#results");
   if (!fresh) throw new Error(page.querySelector("[role=alert]")?.textContent ?? "");
   return fresh;

@@ -36,6 +36,8 @@ export function toSignInSettings(options: ServeOptions, environment: NodeJS.Proc
   const { visitors = [], owners = [] } = options;
   if (options.oidcIssuer !== undefined && options.userHeader !== undefined)
     refuseUsage("give --oidc-issuer or --user-header, not both: either itsy signs visitors in, or a proxy does");
+  if (options.visitors?.length === 0)
+    refuseUsage("visitors is an empty list; name someone, or leave it out to let in all");
   const oidc = toOidcSettings(options, environment);
   const proxy = toProxySettings(options);
   if (oidc && visitors.length === 0 && isPublicProvider(oidc.issuer))

@@ -22,6 +22,7 @@ describe("options", () => {
     [{ oidcClientId: "itsy" }, "--oidc-client-id needs --oidc-issuer"],
     [{ oidcIssuer: OWN }, "needs --oidc-client-id"],
     [{ visitors: ["group:staff"] }, "--visitors needs"],
+    [{ ...proxy, visitors: [] }, "an empty list"],
     [{ ...oidc(), ...proxy }, "not both"],
     [oidc("http://login.example.com"), "https://"],
     [oidc(GOOGLE), "--visitors"],

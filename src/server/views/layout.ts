@@ -66,14 +66,14 @@ ${caller && html`<script type="module" src="${root}assets/session.js"></script>`
 
 /** Who is signed in, and the way out. */
 function account({ settings, wording, root, caller }: ViewContext): HtmlContent {
-  const name = caller?.name;
-  const signOutUrl = caller?.by === "proxy" && settings.proxy?.signOutUrl;
-  return [
-    name && html`<bdi class="account quiet" title="${wording.text("signed-in-as", { name })}">${name}</bdi>`,
-    signOutUrl && html`<a class="quiet" href="${signOutUrl}">${wording.say("sign-out")}</a>`,
-    caller?.by === "session" &&
-      html`<form method="post" action="${root}sign-out"><button>${wording.say("sign-out")}</button></form>`,
-  ];
+  const { name, by } = caller ?? {};
+  const signOutUrl = by === "proxy" && settings.proxy?.signOutUrl;
+  const signOut =
+    by === "session"
+      ? html`<form method="post" action="${root}sign-out"><button>${wording.say("sign-out")}</button></form>`
+      : signOutUrl && html`<a class="quiet" href="${signOutUrl}">${wording.say("sign-out")}</a>`;
+  if (name === undefined) return signOut;
+  return html`<div class="account"><bdi class="quiet" title="${wording.text("signed-in-as", { name })}">${name}</bdi>${signOut}</div>`;
 }
 
 export function sendPage(reply: FastifyReply, page: Html): FastifyReply {
