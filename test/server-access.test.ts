@@ -46,6 +46,23 @@ describe("the owner", () => {
     expect(await textAt("/admin")).toContain("matches no page");
   });
 
+  test("is shown the rules that hold while itsy.toml is broken", async () => {
+    const { site, ask, admin, itsy } = await serveIntranet();
+    const path = join(itsy.folder, "itsy.toml");
+    writeFileSync(path, rule("/canteen", "group:staff"));
+    expect((await ask("/api/search?q=noon", { headers: BO })).json().total).toBe(0);
+    writeFileSync(path, "[[");
+    expect((await admin("status")).json().rules).toMatchObject([{ name: "/canteen", pages: 1 }]);
+    expect((await admin(`why?url=${site.url("/canteen")}&as=user:bo`)).json().rules).toMatchObject([{ admits: false }]);
+  });
+
+  test("who is named by --owners is offered no stored copy that they may not read", async () => {
+    const { site, ask } = await serveIntranet(["--owners", "user:bo"]);
+    const explained = async (path) => (await ask(`/admin/pages?url=${site.url(path)}`, { headers: BO })).text;
+    expect(await explained("/canteen")).toContain("Stored copy");
+    expect(await explained("/hr/plan")).toMatch(/^(?!.*Stored copy).*group:hr/s);
+  });
+
   test("searches as any visitor, which is not recorded", async () => {
     const { ask, admin } = await serveIntranet();
     const pathsFor = async (more) =>

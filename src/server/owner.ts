@@ -1,10 +1,13 @@
 // What the owner can do, from the pages and the API alike.
 import { z } from "zod";
+import type { RuleStatus } from "../access/rule.ts";
 import { ItsyError } from "../base/errors.ts";
 import { FLAGS, SOURCE_OPTIONS } from "../config/options.ts";
 import { parsePrincipals } from "../config/principals.ts";
 import type { Reader } from "../reader/reader.ts";
+import { pageRulesOf, ruleStatusOf } from "../reports/access.ts";
 import type { AnalyticsReport, ReportOptions } from "../reports/analytics/report.ts";
+import type { Status } from "../reports/status.ts";
 import type { Why } from "../reports/why.ts";
 import { findSource } from "../sources/lookup.ts";
 import { parseSeed } from "../sources/seeds.ts";
@@ -60,10 +63,26 @@ export function previewReader({ engine, settings }: Context, names: readonly str
   });
 }
 
+// The rules come from this process and not from a job's. While itsy.toml is broken, only this one knows its last rules.
+
+export async function rulesInForce({ engine }: Context): Promise<RuleStatus[]> {
+  return ruleStatusOf(await engine.database.access());
+}
+
+export async function statusOf(context: Context): Promise<Status> {
+  return context.jobs.run("status", await rulesInForce(context));
+}
+
 /** With `names`, each of the page's rules says whether it admits that visitor. */
-export async function explain({ jobs, settings }: Context, url: string, names?: readonly string[]): Promise<Why> {
-  const as = names && parsePrincipals(names, "a visitor");
-  return jobs.run("why", { url, as, filePermissions: settings.filePermissions });
+export async function explain(
+  { engine, jobs, settings }: Context,
+  url: string,
+  names?: readonly string[],
+): Promise<Why> {
+  const principals = names && parsePrincipals(names, "a visitor");
+  const why = await jobs.run("why", url);
+  const [{ store }, access] = [await engine.database.openExisting(), await engine.database.access()];
+  return { ...why, rules: await pageRulesOf(store, access, why.url, settings.filePermissions, principals) };
 }
 
 export async function reportOf({ searches, jobs }: Context, options: ReportOptions): Promise<AnalyticsReport> {

@@ -1,14 +1,16 @@
 // What a server has done in a process of its own: all that writes, or reads much.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RuleStatus } from "../../access/rule.ts";
 import { isItsyError } from "../../base/errors.ts";
 import { logBaseOf } from "../../database/location.ts";
-import type { Engine, VisitorOptions } from "../../engine.ts";
+import type { Engine } from "../../engine.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
 import { indexMissed } from "../../ingest/edits.ts";
 import type { CrawlProgress, CrawlSummary } from "../../ingest/progress.ts";
 import { type ReportOptions, readReport } from "../../reports/analytics/report.ts";
-import { siteHealthOf } from "../../reports/status.ts";
+import { siteHealthOf, statusOf } from "../../reports/status.ts";
+import { whyOf } from "../../reports/why.ts";
 
 export type JobEvent = { progress: CrawlProgress } | { notice: string } | { crawled: CrawlSummary };
 
@@ -48,8 +50,9 @@ export const TASKS = {
   remove: ({ engine }: TaskContext, source: string) => engine.remove(source),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
-  why: ({ engine }: TaskContext, { url, ...visitor }: { url: string } & VisitorOptions) => engine.why(url, visitor),
-  status: ({ engine }: TaskContext, _: null) => engine.status(),
+  why: async ({ engine }: TaskContext, url: string) => whyOf((await engine.database.openExisting()).store, url),
+  status: async ({ engine }: TaskContext, rules: RuleStatus[]) =>
+    statusOf((await engine.database.openExisting()).store, rules),
   report: async ({ engine }: TaskContext, options: ReportOptions) =>
     readReport(logBaseOf(engine.database.location), options),
   siteHealth: async ({ engine }: TaskContext, limit: number) =>

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { csvOf, MAX_ROWS, REPORT_LISTS, type ReportListName } from "../../reports/analytics/report.ts";
 import { type App, type Context, HttpError } from "../context.ts";
-import { addSource, explain, newSource, previewReader, refresh, reportOf } from "../owner.ts";
+import { addSource, explain, newSource, previewReader, refresh, reportOf, statusOf } from "../owner.ts";
 import { count, refusals, searchOptionsOf, searchParameters, text } from "./schemas.ts";
 
 const source = z.object({ source: text.describe("A source's seed or name.") });
@@ -39,7 +39,7 @@ export function addAdminApi(app: App, context: Context): void {
   });
 
   const status = route("status", "The sources, their counts and failures, and the running crawl", {});
-  app.get("/api/admin/status", status, async () => ({ ...(await jobs.run("status", null)), crawl: crawls.state }));
+  app.get("/api/admin/status", status, async () => ({ ...(await statusOf(context)), crawl: crawls.state }));
 
   const progress = route("crawl", "The running crawl's progress", {});
   app.get("/api/admin/crawl", progress, async () => crawls.state);

@@ -1,13 +1,23 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { isItsyError, messageOf } from "../../base/errors.ts";
-import type { Why } from "../../reports/why.ts";
 import { type App, type Context, viewContextOf } from "../context.ts";
 import { describeError } from "../errors.ts";
-import { addSource, explain, namesIn, newSource, previewReader, refresh, reportOf } from "../owner.ts";
+import {
+  addSource,
+  explain,
+  namesIn,
+  newSource,
+  previewReader,
+  refresh,
+  reportOf,
+  rulesInForce,
+  statusOf,
+} from "../owner.ts";
+import { readerFor } from "../reading.ts";
 import { accessView, type Preview } from "../views/admin/access.ts";
 import { type AdminContext, DONE } from "../views/admin/layout.ts";
-import { LIST_LENGTH, type Lookup, pagesView } from "../views/admin/pages.ts";
+import { type Explanation, LIST_LENGTH, type Lookup, pagesView } from "../views/admin/pages.ts";
 import { PERIODS, searchesView } from "../views/admin/searches.ts";
 import { crawlPanel, removalView, sourcesView } from "../views/admin/sources.ts";
 import type { Html } from "../views/html.ts";
@@ -30,18 +40,18 @@ export function addAdminPages(app: App, context: Context): void {
     admin: async (viewContext: AdminContext): Promise<Html> => {
       // Read first, so that a crawl which ends meanwhile is still waited for.
       const crawl = crawls.state;
-      return sourcesView(viewContext, await jobs.run("status", null), crawl);
+      return sourcesView(viewContext, await statusOf(context), crawl);
     },
     "admin/pages": async (
       viewContext: AdminContext,
       asked: Lookup = { url: "", as: "" },
-      why: Why | null = null,
+      found: Explanation | null = null,
     ): Promise<Html> => {
       const [health, blocked] = await Promise.all([
         jobs.run("siteHealth", LIST_LENGTH),
         context.engine.database.openExisting().then(({ store }) => store.blocks.patterns()),
       ]);
-      return pagesView(viewContext, health, blocked, asked, why);
+      return pagesView(viewContext, health, blocked, asked, found);
     },
   };
 
@@ -54,23 +64,22 @@ export function addAdminPages(app: App, context: Context): void {
   );
   app.get("/admin/pages", { config, schema: { querystring: lookup } }, async (request, reply) => {
     const { done, ...asked } = request.query;
-    const { found: why = null, problem } = await lookUp(reply, async () =>
-      asked.url ? explain(context, asked.url, asked.as ? namesIn(asked.as) : undefined) : null,
-    );
+    const { found, problem } = await lookUp(reply, () => explanationOf(context, request, asked));
     return sendPage(
       reply,
-      await views["admin/pages"]({ ...viewContextOf(settings, request), done, problem }, asked, why),
+      await views["admin/pages"]({ ...viewContextOf(settings, request), done, problem }, asked, found),
     );
   });
   app.get("/admin/access", { config, schema: { querystring: visitorSearch } }, async (request, reply) => {
     const { as, q } = request.query;
-    const [status, { found, problem }] = await Promise.all([
-      jobs.run("status", null),
+    const [rules, { pages }, { found, problem }] = await Promise.all([
+      rulesInForce(context),
+      context.engine.reader.overview(),
       lookUp(reply, async () => (as === undefined ? {} : previewOf(context, namesIn(as), q))),
     ]);
     return sendPage(
       reply,
-      accessView({ ...viewContextOf(settings, request), problem }, status, { as: as ?? "", q, ...found }),
+      accessView({ ...viewContextOf(settings, request), problem }, rules, pages, { as: as ?? "", q, ...found }),
     );
   });
   app.get("/admin/searches", { config, schema: { querystring: period } }, async (request, reply) => {
@@ -127,6 +136,16 @@ async function lookUp<Found>(
     reply.code(400);
     return { problem: messageOf(error) };
   }
+}
+
+async function explanationOf(
+  context: Context,
+  request: FastifyRequest,
+  { url, as }: Lookup,
+): Promise<Explanation | null> {
+  if (url === "") return null;
+  const why = await explain(context, url, as === "" ? undefined : namesIn(as));
+  return { ...why, mayOpen: (await readerFor(context, request).read(why.url)) !== null };
 }
 
 async function previewOf(context: Context, names: string[], query: string): Promise<Pick<Preview, "pages" | "result">> {

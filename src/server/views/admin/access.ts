@@ -2,7 +2,6 @@
 
 import type { PageRule, RuleStatus } from "../../../access/rule.ts";
 import { counted, grouped } from "../../../base/format.ts";
-import type { Status } from "../../../reports/status.ts";
 import type { Hit, SearchResult } from "../../../search/types.ts";
 import { marked } from "../hits.ts";
 import { type Html, type HtmlContent, html, queryString } from "../html.ts";
@@ -26,7 +25,12 @@ const RULE_KINDS: Record<PageRule["kind"], string> = {
   file: "The permissions of",
 };
 
-export function accessView(viewContext: AdminContext, { pages, rules = [] }: Status, preview: Preview): Html {
+export function accessView(
+  viewContext: AdminContext,
+  rules: readonly RuleStatus[],
+  pages: number,
+  preview: Preview,
+): Html {
   const { root, settings } = viewContext;
   const form = html`<form class="inline-form" action="${root}admin/access">${visitorField(preview.as)}
 <label class="grow">Query<input name="q" dir="auto" value="${preview.q}"></label><button class="primary">Search</button></form>`;

@@ -15,12 +15,17 @@ export interface Lookup {
   as: string;
 }
 
+export interface Explanation extends Why {
+  /** One whom `--owners` names reads pages as any visitor does, so a stored copy may be hidden from them. */
+  mayOpen: boolean;
+}
+
 export function pagesView(
   viewContext: AdminContext,
   { failures, brokenLinks, bestLinked }: SiteHealth,
   blocked: readonly string[],
   lookup: Lookup,
-  why: Why | null,
+  why: Explanation | null,
 ): Html {
   const explained = (url: string): Html =>
     html`<a dir="ltr" href="${viewContext.root}admin/pages${queryString({ url, as: lookup.as })}">${readable(url)}</a>`;
@@ -62,13 +67,13 @@ function whyForm({ root }: AdminContext, { url, as }: Lookup): Html {
 
 function whyAnswer(
   viewContext: AdminContext,
-  why: Why,
+  why: Explanation,
   isVisitorNamed: boolean,
   explained: (url: string) => Html,
 ): Html {
   const { url, state, reason, detail, linkedFrom, rules = [] } = why;
   return html`<div class="answer"><p><span class="badge ${state}">${state}${reason && `: ${reason}`}</span> ${sentence(detail)}</p>
-${state === "indexed" && html`<div class="actions">${actionButton(viewContext, "block", "Block", "pattern", url)}<a href="${copyLink(viewContext, url)}">Stored copy</a></div>`}
+${state === "indexed" && html`<div class="actions">${actionButton(viewContext, "block", "Block", "pattern", url)}${why.mayOpen && html`<a href="${copyLink(viewContext, url)}">Stored copy</a>`}</div>`}
 ${state === "indexed" && pageRules(rules, isVisitorNamed)}
 ${linkedFrom.length > 0 && html`<h3>Linked from</h3><ul>${linkedFrom.map((from) => html`<li>${explained(from)}</li>`)}</ul>`}</div>`;
 }

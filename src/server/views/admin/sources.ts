@@ -26,7 +26,7 @@ export function sourcesView(viewContext: AdminContext, status: Status, crawl: Cr
   const list =
     sources.length === 0
       ? html`<p class="quiet">There is none yet. Add one below.</p>`
-      : html`<ul class="rows">${sources.map((source) => sourceRow(viewContext, source))}</ul>`;
+      : html`<ul class="rows">${sources.map((source) => sourceRow(viewContext, source, readersOf(source, status)))}</ul>`;
   const refreshAll =
     sources.length > 1 &&
     html`<form method="post" action="${viewContext.root}admin/refresh"><button>Refresh all</button></form>`;
@@ -65,15 +65,22 @@ export function crawlPanel({ running, waiting, last }: CrawlState): Html {
 <p class="quiet">${grouped(fetched)} fetched · ${grouped(queued)} queued · ${grouped(failed)} failed${waiting > 0 && ` · ${counted(waiting, "more crawl")} waiting`}</p></section>`;
 }
 
-function sourceRow(viewContext: AdminContext, source: SourceStatus): Html {
-  const { name, seed, kind, scope, state, crawledAt, error, pages, queued, given } = source;
+/** The rules have what itsy.toml says now, but know a source only by its name, which two may share. */
+function readersOf(source: SourceStatus, { sources, rules = [] }: Status): string[][] {
+  if (sources.some((other) => other !== source && other.name === source.name))
+    return source.given.readers?.length ? [source.given.readers] : [];
+  return rules.filter(({ kind, name }) => kind === "source" && name === source.name).map(({ readers }) => readers);
+}
+
+function sourceRow(viewContext: AdminContext, source: SourceStatus, readers: string[][]): Html {
+  const { name, seed, kind, scope, state, crawledAt, error, pages, queued } = source;
   const when: HtmlContent =
     state === "unfinished"
       ? `${grouped(queued)} queued`
       : crawledAt && html`crawled <time datetime="${crawledAt}">${MOMENT.format(new Date(crawledAt))} UTC</time>`;
   return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${state}</span></h3>
 <p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
-${given.readers?.length ? html`<p class="quiet">For ${readerList(given.readers)}</p>` : null}
+${readers.map((list) => html`<p class="quiet">For ${readerList(list)}</p>`)}
 ${state === "unlisted" && html`<p class="quiet">It is no longer in itsy.toml, so its pages are hidden. List it there again, or remove it.</p>`}
 ${error && html`<p class="problem">${sentence(error)}</p>`}</div>
 <div class="actions">${kind !== "program" && state !== "unlisted" && actionButton(viewContext, "refresh", "Refresh", "source", seed, name)}
