@@ -10,18 +10,29 @@ import { withServer } from "./server.js";
 const PAGES = 100_000;
 const range = (from, to) => Array.from({ length: to - from }, (_, i) => from + i);
 
-/** The visitor is in the team of one rule. In the index their pages are neighbours, or lie in a hundred short runs. */
+/** The visitor is in team 37. In the index their pages are neighbours, or lie in a hundred short runs. */
 const LAYOUTS = {
-  "one folder": range(0, 100).map((team) => [`/${team}/**`, team]),
-  scattered: range(10, 100).map((team) => [`/*/${team}*`, team]),
+  "one folder": { globs: range(0, 100).map((team) => [`/${team}/**`, team]), isOwn: (page) => page % 100 === 37 },
+  scattered: { globs: range(10, 100).map((team) => [`/*/${team}*`, team]), isOwn: (page) => /^37/.test(page) },
 };
 const HEADERS = { user: "ann", groups: ["team-37", ...range(1, 200).map((i) => `another-group-${i}`)].join() };
 const PROXY = ["--user-header", "user", "--groups-header", "groups", "--trust-proxy", "127.0.0.1"];
+const search = (q) => `/api/search?${new URLSearchParams({ q })}`;
+const QUERIES_PER_RUN = 60;
+
+/** A word that the visitor's pages lack is a typo for them alone, so only they pay for its correction. */
 const REQUESTS = {
-  "a search": (q) => `/api/search?${new URLSearchParams({ q })}`,
-  "the page, with facets": (q) => `/?${new URLSearchParams({ q })}`,
-  "a suggestion": (q) => `/api/suggest?${new URLSearchParams({ q: q.slice(0, q.lastIndexOf(" ") + 4) })}`,
+  "a search": ["own", search],
+  "the page, with facets": ["own", (q) => `/?${new URLSearchParams({ q })}`],
+  "a suggestion": ["own", (q) => `/api/suggest?${new URLSearchParams({ q: q.slice(0, q.lastIndexOf(" ") + 4) })}`],
+  "a search for the words of hidden pages": ["hidden", search],
 };
+
+function queriesFrom(pages, folder) {
+  const sample = new WordSample();
+  for (const page of pages.slice(0, 5000)) sample.add(paragraphsOf(page).join(" "));
+  return readFileSync(writeQueries(sample, folder).words, "utf8").split("\n");
+}
 
 async function time(url, headers) {
   const started = performance.now();
@@ -32,25 +43,30 @@ async function time(url, headers) {
 }
 
 /** Each query goes to both servers in turn. None is timed that either has seen before. */
-export async function compare(name, db, queries, folder, runs) {
+export async function compare(name, db, folder, runs) {
   const configOf = (file, text) => {
     writeFileSync(join(folder, file), text);
     return ["--no-analytics", "--config", join(folder, file)];
   };
-  for (const [layout, rules] of Object.entries(LAYOUTS)) {
-    const tables = rules.map(([match, team]) => `[[restrict]]\nmatch = "${match}"\nreaders = ["group:team-${team}"]\n`);
+  for (const [layout, { globs, isOwn }] of Object.entries(LAYOUTS)) {
+    const unused = {
+      own: queriesFrom(range(0, PAGES).filter(isOwn), folder),
+      hidden: queriesFrom(
+        range(0, PAGES).filter((page) => !isOwn(page)),
+        folder,
+      ),
+    };
+    const tables = globs.map(([match, team]) => `[[restrict]]\nmatch = "${match}"\nreaders = ["group:team-${team}"]\n`);
     await withServer(db, configOf("open.toml", "restrict = []"), (open) =>
       withServer(db, [...configOf("rules.toml", tables.join("")), ...PROXY], async (restricted) => {
-        const first = await time(restricted + REQUESTS["a search"]("ba"), HEADERS);
+        const first = await time(restricted + search("ba"), HEADERS);
         const { total, hits } = JSON.parse(first.body);
         report(`${name}, ${layout}: the first search (${hits.length} hits of ${total})`, "ms", [first.ms]);
-        const size = Math.floor(queries.length / (runs + 1) / Object.keys(REQUESTS).length);
-        const unused = [...queries];
-        for (const [what, pathOf] of Object.entries(REQUESTS)) {
+        for (const [what, [kind, pathOf]] of Object.entries(REQUESTS)) {
           const [ours, theirs] = [[], []];
           for (let run = 0; run <= runs; run++) {
             const times = [[], []];
-            for (const path of unused.splice(0, size).map(pathOf)) {
+            for (const path of unused[kind].splice(0, QUERIES_PER_RUN).map(pathOf)) {
               times[0].push((await time(restricted + path, HEADERS)).ms);
               times[1].push((await time(open + path, {})).ms);
             }
@@ -64,16 +80,15 @@ export async function compare(name, db, queries, folder, runs) {
   }
 }
 
-export async function benchPermissions(folder, runs) {
-  const sample = new WordSample();
-  for (let page = 0; page < 5000; page++) sample.add(paragraphsOf(page).join(" "));
-  const queries = readFileSync(writeQueries(sample, folder).words, "utf8").split("\n");
+export async function benchPermissions(folder, wantedRuns) {
+  // There are a thousand queries for three kinds of request.
+  const runs = Math.min(wantedRuns, 4);
   const db = join(folder, "itsy.db");
   await withGeneratedSite(PAGES, (url) => itsy(db, "crawl", url));
   await withEngines(async (engines) => {
     const cluster = await engines.newDatabase();
     await itsy(db, "export", "cluster", "--to", cluster);
-    await compare("A file", db, queries, folder, runs);
-    await compare("A cluster", cluster, queries, folder, runs);
+    await compare("A file", db, folder, runs);
+    await compare("A cluster", cluster, folder, runs);
   });
 }

@@ -25,8 +25,8 @@ export interface Vocabulary {
   listedWords(list: WordList, prefix: string): ReadonlyMap<string, number>;
   /** The long words that have `part` in them, from pages in languages that make compounds. The shortest are first. */
   compoundsWith(part: string): string[];
-  /** The words that start with `prefix` and are within `edits` of `typed`, with their document frequencies. */
-  nearWords(typed: string, edits: number, prefix: string): ReadonlyMap<string, number>;
+  /** The words that start with `prefix` and are within `edits` of `typed`. Some may be on hidden pages alone. */
+  nearWords(typed: string, edits: number, prefix: string): string[];
   /** Whether a searchable page has this very word, or is linked to by it. */
   isOnAnyPage(form: string): boolean;
 }

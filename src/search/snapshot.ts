@@ -6,6 +6,7 @@ import type { SearchableSegment } from "../index/segment.ts";
 import type { Term } from "../index/terms/dictionary.ts";
 import { keywordTerm } from "../index/terms/format.ts";
 import { priorOf } from "./scoring/bm25f.ts";
+import type { Scorer } from "./scoring/scorers.ts";
 import { CollectionStatistics } from "./statistics.ts";
 import { TUNING } from "./tuning.ts";
 
@@ -30,6 +31,11 @@ export class SegmentView {
   /** The view of all pages, if this one is for a visitor. */
   get whole(): SegmentView {
     return this;
+  }
+
+  /** The live documents, if they are so few that a search does best to start from them. */
+  get fewLive(): Scorer | undefined {
+    return undefined;
   }
 
   get weigher(): Bm25fFieldWeigher {

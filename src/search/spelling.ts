@@ -81,7 +81,7 @@ function candidatesFor(vocabulary: Vocabulary, isKnown: SpellingContext["isKnown
   const tolerance = toleranceFor(typed);
   const digitsOf = (word: string): string => word.replace(/\D/g, "");
   const search = (edits: number, prefix: string): { word: string; unlikeliness: number }[] => {
-    return [...vocabulary.nearWords(typed, edits, prefix)].flatMap(([word, frequency]) => {
+    return vocabulary.nearWords(typed, edits, prefix).flatMap((word) => {
       const cost = typoCost(typed, word);
       const isPlausible =
         cost <= tolerance.cost &&
@@ -89,7 +89,8 @@ function candidatesFor(vocabulary: Vocabulary, isKnown: SpellingContext["isKnown
         !/[.:]/.test(word) &&
         !startsWithSign(word) &&
         isKnown(word);
-      return isPlausible ? { word, unlikeliness: cost - FREQUENCY_WORTH * Math.log10(frequency) } : [];
+      const frequency = isPlausible ? vocabulary.docFrequency(word) : 0;
+      return frequency > 0 ? { word, unlikeliness: cost - FREQUENCY_WORTH * Math.log10(frequency) } : [];
     });
   };
   // The wider searches are slower, so they trust the first letter.

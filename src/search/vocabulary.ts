@@ -104,13 +104,9 @@ export class SegmentVocabulary implements Vocabulary {
     return [...words].sort(shortestFirst);
   }
 
-  nearWords(typed: string, edits: number, prefix: string): Map<string, number> {
-    const frequencies = new Map<string, number>();
-    for (const { segment } of this.snapshot.views) {
-      for (const [word, docFrequency] of segment.content.dictionary.nearWords(typed, edits, prefix))
-        addTo(frequencies, word, docFrequency);
-    }
-    return frequencies;
+  nearWords(typed: string, edits: number, prefix: string): string[] {
+    const { views } = this.snapshot;
+    return [...new Set(views.flatMap(({ segment }) => segment.content.dictionary.nearWords(typed, edits, prefix)))];
   }
 
   isOnAnyPage(form: string): boolean {

@@ -8,22 +8,32 @@ export type UrlTest = (url: string) => boolean;
  * since `?` and brackets are common in URLs. A glob that starts with `/` sees the path and query only.
  */
 export function globTest(globs: readonly string[]): UrlTest {
-  const compiled = globs.flatMap(withEmptyFolderRuns).map((glob) => ({
-    pathOnly: glob.startsWith("/"),
-    pieces: glob.split(/\*+/).map(comparable),
-  }));
-  if (compiled.length === 0) return () => false;
+  const patterns = globs.flatMap(patternsOf);
+  if (patterns.length === 0) return () => false;
   return (url) => {
     const whole = comparable(url);
-    return compiled.some(({ pathOnly, pieces }) =>
+    return patterns.some(({ pathOnly, pieces }) =>
       matchesPieces(pathOnly ? pathAndQueryOf(whole) : whole, pieces, true),
     );
   };
 }
 
+export interface GlobPattern {
+  pathOnly: boolean;
+  /** The `comparable` texts between the stars. */
+  pieces: string[];
+}
+
+export function patternsOf(glob: string): GlobPattern[] {
+  return withEmptyFolderRuns(glob).map((one) => ({
+    pathOnly: one.startsWith("/"),
+    pieces: one.split(/\*+/).map(comparable),
+  }));
+}
+
 /** macOS stores an accented letter as two characters, and a keyboard types it as one. */
 export function comparable(text: string): string {
-  return unescaped(text).normalize();
+  return /[^ -$&-~]/.test(text) ? unescaped(text).normalize() : text;
 }
 
 const MAX_FOLDER_RUNS = 6;

@@ -1,7 +1,8 @@
 // A server may give one page for many spellings of its URL. A rule that shuts a page must hold for them all.
 import { entryOf } from "../base/collections.ts";
 import { GenerationalCache } from "../base/generational-cache.ts";
-import { comparable, globTest, type UrlTest } from "./glob.ts";
+import { matchesPieces } from "../base/wildcard.ts";
+import { comparable, type GlobPattern, patternsOf } from "./glob.ts";
 import { originOf, pathAndQueryOf, pathOf, unescaped } from "./parts.ts";
 
 /** Some proxies and servers each decode a URL once. */
@@ -53,39 +54,41 @@ function folderOf(text: string): string {
   return text.slice(0, text.lastIndexOf("/") + 1);
 }
 
+/** `index` is its glob's. */
+type IndexedPattern = GlobPattern & { index: number };
+
 /** Finds the globs that match some spelling of a URL. It tries only those that start in one of the URL's folders. */
 export class GlobSet {
-  /** By the folder that a glob's fixed start names. */
-  readonly #byFolder = new Map<string, { index: number; matches: UrlTest }[]>();
-  readonly #candidates = new GenerationalCache<string, { index: number; matches: UrlTest }[]>(REMEMBERED_FOLDERS);
+  /** By the folder that a pattern's fixed start names. */
+  readonly #byFolder = new Map<string, IndexedPattern[]>();
+  readonly #candidates = new GenerationalCache<string, IndexedPattern[]>(REMEMBERED_FOLDERS);
 
   constructor(globs: readonly string[]) {
-    for (const [index, given] of globs.entries()) {
-      for (const glob of spellingsOf(given)) {
-        const folder = folderOf(comparable(glob.split("*", 1)[0]));
-        entryOf(this.#byFolder, folder, () => []).push({ index, matches: globTest([glob]) });
-      }
-    }
+    for (const [index, glob] of globs.entries())
+      for (const { pathOnly, pieces } of spellingsOf(glob).flatMap(patternsOf))
+        entryOf(this.#byFolder, folderOf(pieces[0]), () => []).push({ pathOnly, pieces, index });
   }
 
   /** Adds the indexes of the matching globs to `found`. */
   match(url: string, found = new Set<number>()): Set<number> {
     if (this.#byFolder.size === 0) return found;
-    for (const alias of aliasesOf(url))
-      for (const { index, matches } of this.#candidatesIn(folderOf(alias.includes("%") ? comparable(alias) : alias)))
-        if (!found.has(index) && matches(alias)) found.add(index);
+    for (const alias of aliasesOf(url)) {
+      const whole = comparable(alias);
+      const path = pathAndQueryOf(whole);
+      for (const { pathOnly, pieces, index } of this.#candidatesIn(folderOf(whole)))
+        if (matchesPieces(pathOnly ? path : whole, pieces, true)) found.add(index);
+    }
     return found;
   }
 
-  #candidatesIn(folder: string): { index: number; matches: UrlTest }[] {
+  #candidatesIn(folder: string): IndexedPattern[] {
+    if (folder === "") return this.#byFolder.get("") ?? [];
     const known = this.#candidates.get(folder);
     if (known) return known;
-    const starts = [folder.normalize(), pathAndQueryOf(folder.normalize())].flatMap((text) =>
-      Array.from(text.matchAll(/\//g), ({ index }) => text.slice(0, index + 1)),
+    const above = this.#candidatesIn(folderOf(folder.slice(0, -1)));
+    const own = [...new Set([folder, pathAndQueryOf(folder)])].flatMap(
+      (start) => (start && this.#byFolder.get(start)) || [],
     );
-    return this.#candidates.set(
-      folder,
-      [...new Set(["", ...starts])].flatMap((start) => this.#byFolder.get(start) ?? []),
-    );
+    return this.#candidates.set(folder, own.length > 0 ? [...above, ...own] : above);
   }
 }

@@ -125,7 +125,7 @@ export interface RawHit {
 export interface SearchResponse {
   hits: { total: { value: number; relation: "eq" | "gte" }; hits: RawHit[] };
   aggregations: Record<string, { buckets: { key: string; doc_count: number }[] }>;
-  suggest: Record<string, { options: { text: string; freq: number }[] }[]>;
+  suggest: Record<string, { options: { text: string }[] }[]>;
 }
 
 type Item = SearchResponse & { status: number; error?: Fault };

@@ -92,7 +92,7 @@ export class OpenSearchVocabulary implements Vocabulary {
     return new Map(answer?.aggregations.words.buckets.map(({ key, doc_count }) => [key, doc_count]));
   }
 
-  nearWords(typed: string, edits: number, prefix: string): Map<string, number> {
+  nearWords(typed: string, edits: number, prefix: string): string[] {
     const term = {
       field: "text",
       analyzer: "keyword",
@@ -102,13 +102,8 @@ export class OpenSearchVocabulary implements Vocabulary {
       min_word_length: 2,
       size: MAX_NEAR_WORDS,
     };
-    const { visitor, tests } = this.#sources;
-    const answer = tests.get(requestOf({ size: 0, suggest: { near: { text: typed, term } } }));
-    // The suggester knows no filter.
-    const counted = answer?.suggest.near[0]?.options.map(
-      ({ text, freq }) => [text, visitor ? this.docFrequency(text) : freq] as const,
-    );
-    return new Map(counted?.filter(([, count]) => count > 0));
+    const answer = this.#sources.tests.get(requestOf({ size: 0, suggest: { near: { text: typed, term } } }));
+    return answer?.suggest.near[0]?.options.map(({ text }) => text) ?? [];
   }
 
   isOnAnyPage(form: string): boolean {

@@ -19,5 +19,5 @@ export interface Dictionary {
   /** The words that start with `prefix` and are in at least `least` documents. */
   commonWords(prefix: string, least: number): string[];
   /** The words that start with `prefix` and are within `edits` of `typed`. */
-  nearWords(typed: string, edits: number, prefix: string): [word: string, docFrequency: number][];
+  nearWords(typed: string, edits: number, prefix: string): string[];
 }

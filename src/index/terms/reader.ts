@@ -172,12 +172,10 @@ export class TermDictionary implements Dictionary {
     return words;
   }
 
-  nearWords(typed: string, edits: number, prefix: string): [word: string, docFrequency: number][] {
-    const words: [string, number][] = [];
+  nearWords(typed: string, edits: number, prefix: string): string[] {
+    const words: string[] = [];
     const keys = this.table.cursor();
-    forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () =>
-      words.push([keys.key, docFrequencyAt(keys)]),
-    );
+    forEachNearKey(keys, typed, edits, { from: prefix || FIRST_WORD, prefix }, () => words.push(keys.key));
     return words;
   }
 

@@ -3,23 +3,32 @@ import { stemLanguage } from "../../analysis/stem.ts";
 import { addTo, sumOf } from "../../base/collections.ts";
 import { GenerationalCache } from "../../base/generational-cache.ts";
 import { DocSet } from "../../index/doc-set.ts";
-import { BLOCK_SIZE, END } from "../../index/postings/format.ts";
+import { PostingsCursor } from "../../index/postings/cursor.ts";
+import { END } from "../../index/postings/format.ts";
 import type { Bm25fFieldWeigher } from "../../index/postings/weights.ts";
 import type { Term } from "../../index/terms/dictionary.ts";
 import { keywordTerm } from "../../index/terms/format.ts";
+import { DocSetScorer, type Scorer } from "../scoring/scorers.ts";
 import { addDocsOf } from "../scoring/window-memory.ts";
 import { type DocumentPriors, IndexSnapshot, SegmentView } from "../snapshot.ts";
 import { CollectionStatistics } from "../statistics.ts";
 import { filteredTerm } from "./link-postings.ts";
 import { hasPage, pagesCalled, type Visibility } from "./visibility.ts";
 
+const FEW_SHARE = 1 / 20;
+/** A bit set of the segment costs about as much to count as one posting for so many of its documents. */
+const DOCS_PER_POSTING = 50;
 const REMEMBERED_TERMS = { counts: 2000, anchors: 200 };
+
+/** A prefix has thousands of words, each of which would otherwise allocate one. */
+const cursor = new PostingsCursor();
 
 /** It shares all that does not depend on the visitor with the view of the whole segment. */
 export class RestrictedView extends SegmentView {
   readonly visibleCount: number;
   readonly #whole: SegmentView;
   readonly #counts = new GenerationalCache<string, number>(REMEMBERED_TERMS.counts);
+  #live: Scorer | undefined;
 
   constructor(whole: SegmentView, pages: Int32Array) {
     const { content, linkLayer } = whole.segment;
@@ -35,6 +44,16 @@ export class RestrictedView extends SegmentView {
     return this.#whole;
   }
 
+  override get fewLive(): Scorer | undefined {
+    if (this.visibleCount > FEW_SHARE * this.docCount) return undefined;
+    if (!this.#live) {
+      const docs = new DocSet(this.docCount);
+      for (let doc = 0; doc < this.docCount; doc++) if (!this.segment.deleted.has(doc)) docs.add(doc);
+      this.#live = new DocSetScorer(docs);
+    }
+    return this.#live;
+  }
+
   override get weigher(): Bm25fFieldWeigher {
     return this.#whole.weigher;
   }
@@ -48,9 +67,9 @@ export class RestrictedView extends SegmentView {
     const { deleted } = this.segment;
     if (this.visibleCount === 0) return 0;
     if (this.deletedCount === 0) return term.docFrequency;
-    if (term.docFrequency <= BLOCK_SIZE) {
+    if (term.docFrequency <= this.docCount / DOCS_PER_POSTING) {
       let count = 0;
-      for (const cursor = term.cursor(); cursor.next() !== END; ) count += Number(!deleted.has(cursor.doc));
+      for (cursor.open(term.list()); cursor.next() !== END; ) count += Number(!deleted.has(cursor.doc));
       return count;
     }
     const known = this.#counts.get(term.term);

@@ -50,11 +50,6 @@ export class RestrictedVocabulary extends SegmentVocabulary {
     return super.compoundsWith(part).filter((word) => this.docFrequency(keywordTerm("compound", word)) > 0);
   }
 
-  override nearWords(typed: string, edits: number, prefix: string): Map<string, number> {
-    const words = [...super.nearWords(typed, edits, prefix).keys()];
-    return new Map(words.map((word) => [word, this.docFrequency(word)] as const).filter(([, count]) => count > 0));
-  }
-
   override isOnAnyPage(form: string): boolean {
     return this.docFrequency(form) > 0 || this.anchorEntries(form).some(Boolean);
   }

@@ -228,7 +228,7 @@ export function retrieve(
       items: plan.items.map(({ clause }) => scorerFactory.scorer(clause, view, true)),
       needsAll,
       extras: plan.extras.map((clause) => scorerFactory.scorer(clause, view, true)),
-      conditions: plan.conditions.map((clause) => scorerFactory.scorer(clause, view, false)),
+      conditions: conditionsIn(scorerFactory, plan, view),
     }),
   );
   const collector = new TopKCollector(options);
@@ -240,6 +240,13 @@ export function retrieve(
   return { total: collector.leastTotal, totalIsExact: collector.totalIsExact, candidates: collector.finish() };
 }
 
+function conditionsIn(scorerFactory: ScorerFactory, { items, conditions }: QueryPlan, view: SegmentView): Scorer[] {
+  const scorers = conditions.map((clause) => scorerFactory.scorer(clause, view, false));
+  // A plan that asks nothing matches nothing.
+  const live = items.length + conditions.length > 0 ? view.fewLive : undefined;
+  return live ? [...scorers, live] : scorers;
+}
+
 /** How many live documents are sure to match, by the dictionary alone. */
 function leastMatchesOf({ items, needsAll, conditions }: SegmentQuery, { deletedCount }: SegmentView): number {
   if (conditions.length > 0 || (needsAll && items.length > 1)) return 0;
@@ -247,11 +254,11 @@ function leastMatchesOf({ items, needsAll, conditions }: SegmentQuery, { deleted
 }
 
 /** Whether any page has all of the plan's items. */
-export function hasFullMatch(scorerFactory: ScorerFactory, { items, conditions }: QueryPlan): boolean {
+export function hasFullMatch(scorerFactory: ScorerFactory, plan: QueryPlan): boolean {
   return scorerFactory.vocabulary.snapshot.views.some((view) => {
     const scorers = [
-      ...items.map(({ clause }) => scorerFactory.scorer(clause, view, true)),
-      ...conditions.map((clause) => scorerFactory.scorer(clause, view, false)),
+      ...plan.items.map(({ clause }) => scorerFactory.scorer(clause, view, true)),
+      ...conditionsIn(scorerFactory, plan, view),
     ];
     if (scorers.length === 0) return false;
     const all = new ConjunctionScorer(scorers);

@@ -73,7 +73,7 @@ export class BundleDictionary implements Dictionary {
   }
 
   /** Without a prefix, it misses only a word that has both another first letter and another ending. */
-  nearWords(typed: string, edits: number, prefix: string): [word: string, docFrequency: number][] {
+  nearWords(typed: string, edits: number, prefix: string): string[] {
     const byEnding = listedByEnding(typed.slice(-ENDING_LENGTH));
     // In a word of three letters, to swap the first two changes the ending too.
     const starts = prefix ? [prefix] : typed.length > ENDING_LENGTH + 1 ? [typed[0]] : [typed[0], typed[1] + typed[0]];
@@ -81,7 +81,7 @@ export class BundleDictionary implements Dictionary {
       ...starts.flatMap((start) => this.#listed(listedByStart(start), listedByStart(""))),
       ...(prefix ? [] : this.#listed(byEnding, byEnding)),
     ]);
-    return [...words].filter(([word]) => isWithinEdits(typed, word, edits));
+    return [...words.keys()].filter((word) => isWithinEdits(typed, word, edits));
   }
 
   /** The words of the list whose keys are `list` and then a word, from the keys that start with `prefix`. */
