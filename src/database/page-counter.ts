@@ -1,15 +1,13 @@
 import { ScanCache } from "../base/scan-cache.ts";
-import { SqliteStore } from "../storage/sqlite/store.ts";
 import type { Store } from "../storage/store.ts";
 
 const FEW_PAGES = 20_000;
 
-/** To count a file's pages is to read a row for each, so the count is kept, and in a large file may lag a little. */
+/** To count the pages is to read a row for each, so the count is kept, and in a large database may lag a little. */
 export class PageCounter {
   readonly #counts = new WeakMap<Store, ScanCache<number>>();
 
   async count(store: Store): Promise<number> {
-    if (!(store instanceof SqliteStore)) return store.pages.count();
     const counts =
       this.#counts.get(store) ??
       new ScanCache(
