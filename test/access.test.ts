@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -135,10 +136,12 @@ test("a source's readers are remembered, and hold for its pages whoever else has
 });
 
 test("a source's readers in the file hold with no new crawl", async () => {
-  const { engine, site, configure } = await intranet(PAGES, "");
+  const { engine, site, configure, location } = await intranet(PAGES, "");
   const source = `[[source]]\nseed = "${site.url()}"\n`;
   configure(`${source}readers = "group:hr"`);
   expect(await found(engine, "lunch", BO)).toEqual([]);
+  const bare = await open(location.db, { opensearch: location.opensearch });
+  expect(await found(bare, "lunch", BO).finally(() => bare.close())).toEqual([]);
   await engine.crawl();
   configure(source);
   expect(await found(engine, "lunch", BO)).toHaveLength(2);
@@ -248,4 +251,39 @@ test("a glob starts at a folder's top, whichever source has read the file", asyn
   const names = async (visitor) =>
     (await engine.search("lunch", visitor)).hits.flatMap(({ url, copies }) => [url, ...copies]);
   expect([(await names(BO)).map((url) => url.split("/").at(-1)), (await names(ANN)).length]).toEqual([["menu.txt"], 3]);
+});
+
+test("a file that is empty while it is being saved lifts no rule", async () => {
+  const { engine, configure } = await intranet(PAGES);
+  await found(engine, "lunch", BO);
+  const access = await engine.database.access();
+  configure("");
+  const granting = access.grantOf({ principals: [], filePermissions: false });
+  configure(`${HR_RULE}# saved`);
+  expect((await granting).count).toBe(2);
+});
+
+test("a server follows an itsy.toml that is written after its start", async () => {
+  const site = await startLinkedSite(PAGES);
+  const itsy = commandIn();
+  await itsy.run("crawl", site.url());
+  const { child } = itsy.start(["serve", "--port", 0, "--json"]);
+  const { url } = JSON.parse((await once(child.stdout, "data"))[0]);
+  const total = async () => (await (await fetch(`${url}/api/search?q=lunch`)).json()).total;
+  expect(await total()).toBe(2);
+  writeFileSync(join(itsy.folder, "itsy.toml"), HR_RULE);
+  expect(await total()).toBe(1);
+});
+
+test("what a restricted source was shown with its login goes with it, though another source links there", async () => {
+  const behindLogin =
+    (text) =>
+    ({ headers }) =>
+      headers.authorization ? article("Plan", text) : { status: 403 };
+  const { engine, site } = await intranet({ "/hr/": behindLogin("redundancies") }, "");
+  await engine.crawl([site.url("/hr/")], { readers: ["group:hr"], header: ["Authorization: Bearer key"] });
+  await engine.crawl([], { header: ["Authorization: Bearer key"] });
+  expect([await found(engine, "redundancies", BO), await found(engine, "redundancies", ANN)]).toEqual([[], ["/hr/"]]);
+  await engine.remove(site.url("/hr/"));
+  expect(await found(engine, "redundancies", BO)).toEqual([]);
 });

@@ -1,11 +1,10 @@
 import { ItsyError } from "../base/errors.ts";
 import { ScanCache } from "../base/scan-cache.ts";
-import type { Config } from "../config/option-types.ts";
 import { admissionTest, type Visitor } from "../config/principals.ts";
 import type { Backend } from "../ingest/backend.ts";
-import { rememberRestrictions } from "../ingest/restrictions.ts";
+import { rememberRules } from "../ingest/remembered-rules.ts";
 import type { LinkTextIndex, Visibility } from "../search/restricted/visibility.ts";
-import { ConfigFollower, type ConfiguredRules } from "./config-follower.ts";
+import type { ConfigFollower, ConfiguredRules } from "./config-follower.ts";
 import { readLinkTexts } from "./link-texts.ts";
 import { Policy } from "./policy.ts";
 import { RuleSnapshot } from "./rule-snapshot.ts";
@@ -25,14 +24,14 @@ export interface Grant extends VisitorPages {
 
 interface Moment {
   stamp: unknown;
-  configured: ConfiguredRules | undefined;
+  configured: ConfiguredRules;
   state: Promise<RuleState>;
 }
 
 /** Works out who may read which pages of one database, and keeps that up to date. */
 export class AccessControl {
   readonly #backend: Backend;
-  readonly #config: ConfigFollower | undefined;
+  readonly #config: ConfigFollower;
   readonly #notify: (message: string) => void;
   /** Each is given once. */
   readonly #warnings = new Set<string>();
@@ -40,11 +39,12 @@ export class AccessControl {
   #snapshots: { key: string; scans: ScanCache<RuleSnapshot> } | undefined;
   #linkTexts: { analysed: number; scans: ScanCache<LinkTextIndex & { key: number }> } | undefined;
   #linkScans = 0;
+  #readsModes = false;
 
-  constructor(backend: Backend, config: Config | undefined, notify: (message: string) => void) {
+  constructor(backend: Backend, config: ConfigFollower, notify: (message: string) => void) {
     this.#backend = backend;
     this.#notify = notify;
-    this.#config = config && new ConfigFollower(config, notify);
+    this.#config = config;
   }
 
   /** Null if no rule holds for any page. */
@@ -70,7 +70,7 @@ export class AccessControl {
       const before = await this.#now();
       const grant = await this.#grantAt(before, visitor);
       const result = await work(grant);
-      const after = await this.#now();
+      const after = before.stamp === (await this.#backend.store.stamp()) ? before : await this.#now();
       const hasFiles = visitor.filePermissions && (await after.state).hasFolders;
       if (after === before && !hasFiles) return result;
       const snapshot = await this.#snapshotAt(after, visitor.filePermissions);
@@ -79,6 +79,12 @@ export class AccessControl {
       else if (snapshot === grant?.snapshot) this.#snapshots = undefined;
     }
     throw new ItsyError("busy", "the rules of who may read what are changing; try again in a moment");
+  }
+
+  /** Does the scans that the first visitor would wait for, and so gives their warnings now. */
+  async prepare(filePermissions: boolean): Promise<void> {
+    const grant = await this.grantOf({ principals: [], filePermissions });
+    if (grant) await this.visibilityOf(grant);
   }
 
   /** What an index needs in order to search a grant's pages. */
@@ -100,10 +106,10 @@ export class AccessControl {
 
   /** The same object for as long as neither the store nor the configuration file has changed. */
   async #now(): Promise<Moment> {
-    const { store } = this.#backend;
-    const configured = await this.#config?.current();
-    if (configured && configured !== this.#moment?.configured) await rememberRestrictions(store, configured.config);
-    const stamp = await store.stamp();
+    const configured = await this.#config.current();
+    if (configured.config && configured !== this.#moment?.configured)
+      await rememberRules(this.#backend, configured.config);
+    const stamp = await this.#backend.store.stamp();
     if (!this.#moment || this.#moment.stamp !== stamp || this.#moment.configured !== configured) {
       const state = readRuleState(this.#backend, configured);
       state.catch(() => (this.#moment = undefined));
@@ -115,6 +121,7 @@ export class AccessControl {
   async #snapshotAt(moment: Moment, filePermissions: boolean): Promise<RuleSnapshot | null> {
     const state = await moment.state;
     if (!state.hasRules && !(filePermissions && state.hasFolders)) return null;
+    this.#readsModes ||= filePermissions;
     // A page that a lagging snapshot lacks is hidden, which is safe. A change of rules is always waited for.
     if (this.#snapshots?.key !== state.key) {
       const scan = (): Promise<RuleSnapshot> => this.#scan(state);
@@ -130,12 +137,12 @@ export class AccessControl {
       if (!this.#warnings.has(message) && this.#warnings.add(message)) this.#notify(message);
     };
     // A crawl may yet find the pages.
-    if (
-      table.ids.length > 0 &&
-      state.sources.every(({ source }) => source.startedAt === null || source.finishedAt !== null)
-    )
-      for (const message of unmatchedRules(table)) warn(message);
-    return new RuleSnapshot(store, table, warn);
+    const isCrawled = state.sources.every(({ source }) => source.startedAt === null || source.finishedAt !== null);
+    if (isCrawled && table.ids.length > 0) for (const message of unmatchedRules(table)) warn(message);
+    const snapshot = new RuleSnapshot(store, table, warn);
+    // Visitors go on with the last snapshot while this one looks at the files.
+    if (this.#readsModes) await snapshot.modes();
+    return snapshot;
   }
 
   async #grantAt(moment: Moment, visitor: Visitor): Promise<Grant | null> {

@@ -1,53 +1,80 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
+import { rulesIn } from "../config/broken-config.ts";
+import { configText, parseConfig } from "../config/config-file.ts";
 import type { Config, Restriction } from "../config/option-types.ts";
+
+/** An editor may empty a file before it writes it, and an empty file has no rules. So a change must last this long. */
+const SETTLE_MS = 100;
 
 export interface ConfiguredRules {
   /** The file as it last could be read. */
-  config: Config;
+  config: Config | undefined;
   /** While it cannot: what it seems to restrict. Those rules hold beside the others. */
-  inDoubt: Pick<Config, "sources"> & { restrictions: Restriction[] };
+  inDoubt: Pick<Config, "sources" | "folder"> & { restrictions: Restriction[] };
 }
 
-const NO_DOUBT: ConfiguredRules["inDoubt"] = { sources: [], restrictions: [] };
+const NO_DOUBT: ConfiguredRules["inDoubt"] = { sources: [], folder: "", restrictions: [] };
+
+/** The file's bytes, or why it cannot be read, or null if there has never been one. */
+type Content = Buffer | string | null;
+
+function areSame(a: Content, b: Content): boolean {
+  return a instanceof Buffer && b instanceof Buffer ? a.equals(b) : a === b;
+}
 
 /** Follows the configuration file. It is read for each request, as a file's time is too coarse to show every change. */
 export class ConfigFollower {
+  readonly #path: string | undefined;
   readonly #notify: (message: string) => void;
-  #lastGood: Config;
-  #known: { content: Buffer | string; rules: Promise<ConfiguredRules> } | undefined;
+  #lastGood: Config | undefined;
+  #known: { content: Content; rules: Promise<ConfiguredRules> } | undefined;
 
-  constructor(config: Config, notify: (message: string) => void) {
+  /** Without a `config`, it waits for a file at `defaultPath`. */
+  constructor(config: Config | undefined, defaultPath: string | undefined, notify: (message: string) => void) {
+    const path = config?.absolutePath ?? defaultPath;
+    // A pipe can be read only once.
+    this.#path = path !== undefined && statSync(path, { throwIfNoEntry: false })?.isFile() === false ? undefined : path;
     this.#lastGood = config;
     this.#notify = notify;
   }
 
   /** The same object for as long as the file is the same. */
   current(): Promise<ConfiguredRules> {
-    let content: Buffer | string;
-    try {
-      content = readFileSync(this.#lastGood.absolutePath);
-    } catch (error) {
-      content = `cannot read ${this.#lastGood.path} (${messageOf(error)})`;
-    }
-    const old = this.#known?.content;
-    const isSame = typeof old === "object" && typeof content === "object" ? old.equals(content) : old === content;
-    if (!this.#known || !isSame) this.#known = { content, rules: this.#read(content) };
+    const content = this.#content();
+    if (!this.#known) this.#known = { content, rules: this.#read(content) };
+    else if (!areSame(this.#known.content, content)) this.#known = { content, rules: this.#readSettled(content) };
     return this.#known.rules;
   }
 
-  async #read(content: Buffer | string): Promise<ConfiguredRules> {
-    const { configText, parseConfig } = await import("../config/config-file.ts");
+  #content(): Content {
+    if (this.#path === undefined || (!this.#lastGood && !existsSync(this.#path))) return null;
+    try {
+      return readFileSync(this.#path);
+    } catch (error) {
+      return `cannot read ${this.#path} (${messageOf(error)})`;
+    }
+  }
+
+  async #readSettled(content: Content): Promise<ConfiguredRules> {
+    await sleep(SETTLE_MS);
+    return areSame(content, this.#content()) ? this.#read(content) : this.current();
+  }
+
+  async #read(content: Content): Promise<ConfiguredRules> {
+    if (content === null || this.#path === undefined) return { config: this.#lastGood, inDoubt: NO_DOUBT };
     const text = typeof content === "string" ? "" : await configText(content);
     try {
       if (typeof content === "string") throw new Error(content);
-      this.#lastGood = parseConfig(text, this.#lastGood.path, this.#lastGood.absolutePath);
+      this.#lastGood = parseConfig(text, this.#lastGood?.path ?? this.#path, this.#path);
       return { config: this.#lastGood, inDoubt: NO_DOUBT };
     } catch (error) {
       this.#notify(
         `${messageOf(error)}. Until that is mended, its last rules hold, and what it seems to restrict is shut.`,
       );
-      return { config: this.#lastGood, inDoubt: (await import("../config/broken-config.ts")).rulesIn(text) };
+      return { config: this.#lastGood, inDoubt: { ...rulesIn(text), folder: dirname(this.#path) } };
     }
   }
 }

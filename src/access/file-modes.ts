@@ -1,11 +1,9 @@
 // Who may read a file, by its mode bits and those of every folder above it. They are read from the disk and never stored.
-import { execFile } from "node:child_process";
 import { lstatSync, type Stats } from "node:fs";
 import { dirname } from "node:path";
-import { promisify } from "node:util";
 import { entryOf } from "../base/collections.ts";
-import { principalOf } from "../config/principals.ts";
 import { type BytePath, causeOf, onDisk, toText } from "../sources/folder/paths.ts";
+import { ownersOf } from "./file-owners.ts";
 import type { PageRule } from "./rule.ts";
 
 const READ = 0o4;
@@ -14,24 +12,24 @@ const ENTER = 0o1;
 /** What keeps some people from a file or a folder. */
 export interface ModeRule {
   path: BytePath;
-  /** The owner and the group, each by its name if it has one, and by its number. */
-  user: string[];
-  group: string[];
+  /** The owner and the group, as principals. */
+  user: string;
+  group: string;
   allows: { user: boolean; group: boolean; others: boolean };
   note: string;
 }
 
 /** As the kernel decides: the owner's bits, or else the group's, or else the others'. */
 export function modeAdmits({ user, group, allows }: ModeRule, principals: ReadonlySet<string>): boolean {
-  if (user.some((name) => principals.has(name))) return allows.user;
-  if (group.some((name) => principals.has(name))) return allows.group;
+  if (principals.has(user)) return allows.user;
+  if (principals.has(group)) return allows.group;
   // Where only a group is kept out, a visitor whose groups are unknown may be in it.
   return allows.others && (allows.group || [...principals].some((name) => name.startsWith("group:")));
 }
 
 export function describeMode({ path, user, group, allows, note }: ModeRule): PageRule {
-  const readers = [...(allows.user ? [user[0]] : []), ...(allows.group ? [group[0]] : [])];
-  const others = allows.others ? `, which admits all who are not ${allows.group ? user[0] : group[0]}` : "";
+  const readers = [...(allows.user ? [user] : []), ...(allows.group ? [group] : [])];
+  const others = allows.others ? `, which admits all who are not ${allows.group ? user : group}` : "";
   return { kind: "file", name: toText(path) ?? path, readers, note: note + others };
 }
 
@@ -58,7 +56,7 @@ export class ModeScan {
 /** Null if it keeps nobody out. */
 async function ruleOf(path: BytePath, bit: number): Promise<ModeRule | null> {
   const shut = (note: string): ModeRule => {
-    return { path, user: [], group: [], allows: { user: false, group: false, others: false }, note };
+    return { path, user: "", group: "", allows: { user: false, group: false, others: false }, note };
   };
   let stats: Stats;
   try {
@@ -69,32 +67,6 @@ async function ruleOf(path: BytePath, bit: number): Promise<ModeRule | null> {
   if (bit === READ ? !stats.isFile() : !stats.isDirectory()) return shut("something else has taken its place");
   const [user, group, others] = [6, 3, 0].map((shift) => (stats.mode & (bit << shift)) !== 0);
   if (user && group && others) return null;
-  const names = await namesOf(path, stats);
+  const names = await ownersOf(path, stats);
   return { path, ...names, allows: { user, group, others }, note: `its mode is ${(stats.mode & 0o777).toString(8)}` };
-}
-
-const NAMES_KEPT_MS = 5 * 60_000;
-const knownNames = new Map<string, { until: number; names: Promise<Pick<ModeRule, "user" | "group">> }>();
-
-/** Node cannot name an id. `stat` asks the system's directory, so accounts in LDAP or Active Directory count too. */
-function namesOf(path: BytePath, { uid, gid }: Stats): Promise<Pick<ModeRule, "user" | "group">> {
-  const lookUp = async (): Promise<Pick<ModeRule, "user" | "group">> => {
-    const format = process.platform === "linux" ? ["-c", "%u:%g\n%U\n%G"] : ["-f", "%u:%g%n%Su%n%Sg"];
-    const { stdout } = await promisify(execFile)("stat", [...format, toText(path) ?? ""]).catch(() => ({ stdout: "" }));
-    const [ids, ...found] = stdout.split("\n");
-    // The file may have changed hands meanwhile. The next one with these ids is then asked about.
-    if (ids !== key) knownNames.delete(key);
-    const named = (kind: "user" | "group", name: string, id: number): string[] =>
-      [...new Set(ids === key && name !== "UNKNOWN" ? [name, `${id}`] : [`${id}`])].map((one) =>
-        principalOf(kind, one),
-      );
-    return { user: named("user", found[0], uid), group: named("group", found[1], gid) };
-  };
-  const key = `${uid}:${gid}`;
-  let known = knownNames.get(key);
-  if (!known || known.until < performance.now()) {
-    known = { until: performance.now() + NAMES_KEPT_MS, names: lookUp() };
-    knownNames.set(key, known);
-  }
-  return known.names;
 }

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Config } from "../config/option-types.ts";
-import { type Location, locate } from "../database/location.ts";
+import type { DatabaseSetup } from "../database/database.ts";
+import { locate } from "../database/location.ts";
 import { Engine } from "../engine.ts";
 import { print, printJson, say } from "./terminal.ts";
 
@@ -27,16 +29,16 @@ export async function configOf(command: Command): Promise<Config | undefined> {
 export async function settingsOf(
   command: Command,
   isIndexElsewhere = false,
-): Promise<{ location: Location; config: Config | undefined }> {
+): Promise<Pick<DatabaseSetup, "location" | "config" | "defaultConfig">> {
   const flags = command.optsWithGlobals<GlobalFlags>();
   const config = await configOf(command);
   const db = flags.db ?? (process.env.ITSY_DB || config?.db || "itsy.db");
-  return { location: locate(db, isIndexElsewhere ? undefined : flags.opensearch, config), config };
+  const location = locate(db, isIndexElsewhere ? undefined : flags.opensearch, config);
+  return { location, config, defaultConfig: resolve(DEFAULT_CONFIG) };
 }
 
 export async function withEngine<Result>(command: Command, work: (engine: Engine) => Promise<Result>): Promise<Result> {
-  const { location, config } = await settingsOf(command);
-  const engine = new Engine({ location, config, mustExist: true, notify: say });
+  const engine = new Engine({ ...(await settingsOf(command)), mustExist: true, notify: say });
   return work(engine).finally(() => engine.close());
 }
 

@@ -5,7 +5,6 @@ import { ItsyError } from "../base/errors.ts";
 import type { ClusterConnection } from "../cluster/cluster.ts";
 import type { Config } from "../config/option-types.ts";
 import type { Backend, BackendOpener } from "../ingest/backend.ts";
-import { hasNewRestrictions, rememberRestrictions } from "../ingest/restrictions.ts";
 import { hasContent, IN_MEMORY } from "../storage/sqlite/connection.ts";
 import { missingFile } from "../storage/sqlite/errors.ts";
 import { openFile } from "./file-backend.ts";
@@ -17,6 +16,8 @@ import { ON_THIS_THREAD, type SearchExecutor } from "./search-tasks.ts";
 export interface DatabaseSetup {
   location: Location;
   config: Config | undefined;
+  /** Where a configuration file may yet be written, whose rules of access then hold. */
+  defaultConfig?: string;
   /** Whether it is an error to read a database that is not there. If not, that reads as empty. */
   mustExist?: boolean;
   notify?: (message: string) => void;
@@ -35,6 +36,7 @@ export class Database implements BackendOpener {
   readonly executor: SearchExecutor;
   readonly pageCounter = new PageCounter();
   readonly #mustExist: boolean;
+  readonly #defaultConfig: string | undefined;
   /** Null for a cluster. */
   readonly #path: string | null;
   readonly #closing = new AbortController();
@@ -48,7 +50,9 @@ export class Database implements BackendOpener {
   #access: { backend: Backend; control: Promise<AccessControl> } | undefined;
 
   /** A file that is there is opened at once, so that one which is not itsy's is refused here. */
-  constructor({ location, config, mustExist = false, notify = () => {}, modelPatienceMs, executor }: DatabaseSetup) {
+  constructor(setup: DatabaseSetup) {
+    const { location, config, mustExist = false, notify = () => {}, modelPatienceMs, executor } = setup;
+    this.#defaultConfig = setup.defaultConfig;
     this.executor = executor ?? ON_THIS_THREAD;
     this.models = new QueryTimeModels({ notify, signal: this.#closing.signal }, modelPatienceMs);
     [this.location, this.config, this.notify, this.#mustExist] = [location, config, notify, mustExist];
@@ -113,8 +117,9 @@ export class Database implements BackendOpener {
   async access(): Promise<AccessControl> {
     const backend = await this.openExisting();
     if (this.#access?.backend !== backend) {
-      const control = import("../access/access-control.ts").then(
-        ({ AccessControl }) => new AccessControl(backend, this.config, this.notify),
+      const control = Promise.all([import("../access/access-control.ts"), import("../access/config-follower.ts")]).then(
+        ([{ AccessControl }, { ConfigFollower }]) =>
+          new AccessControl(backend, new ConfigFollower(this.config, this.#defaultConfig, this.notify), this.notify),
       );
       this.#access = { backend, control };
     }
@@ -169,10 +174,11 @@ export class Database implements BackendOpener {
   /** A source that has left the configuration file is hidden by the next command, whichever that is. */
   async #applyConfig(backend: Backend): Promise<void> {
     if (!this.config) return;
+    const { rememberRules, unrememberedRules } = await import("../ingest/remembered-rules.ts");
     // A server's jobs have the file as it was when the server started.
     const current =
-      (await hasNewRestrictions(backend.store, this.config)) && (await this.currentConfig().catch(() => {}));
-    if (current) await rememberRestrictions(backend.store, current);
+      (await unrememberedRules(backend, this.config)).length > 0 && (await this.currentConfig().catch(() => {}));
+    if (current) await rememberRules(backend, current);
     if (!(await backend.store.sources.list()).some(({ options }) => options.configured)) return;
     const { hideUnlisted, describeUnlisted } = await import("../ingest/reconcile.ts");
     for (const source of await hideUnlisted(backend, (await this.currentConfig()) ?? this.config))

@@ -6,7 +6,7 @@ import { type CrawlOptions, type CrawlRequest, NOTHING_TO_WATCH, toCrawlRequest 
 import { configureEmbedding, embedPages } from "./embedding.ts";
 import type { CrawlSummary } from "./progress.ts";
 import { reconcileSources } from "./reconcile.ts";
-import { rememberRestrictions } from "./restrictions.ts";
+import { rememberRules } from "./remembered-rules.ts";
 import { selectSources } from "./selection.ts";
 
 /** Crawls, alone under the lock or with a cluster's other workers, and then watches the folders if that is asked for. */
@@ -32,7 +32,7 @@ export async function crawl(
 
   const run = async (): Promise<{ request: CrawlRequest; folders: string[]; summary: CrawlSummary }> => {
     await configureEmbedding(backend, given.embedding, given.config);
-    if (given.config) await rememberRestrictions(store, given.config);
+    if (given.config) await rememberRules(backend, given.config);
     const request = await reconcileSources(backend, given);
     const chosen = selectSources(await store.sources.list(), request).filter(({ isChosen }) => isChosen);
     for (const { seed, name, options: remembered } of await store.sources.list()) {

@@ -9,14 +9,17 @@ import { updateChunks } from "../indexing/chunking.ts";
 import { findByUrl, findSource } from "../sources/lookup.ts";
 import { type PageRecord, readRecord } from "../sources/records/record.ts";
 import { toVisits } from "../sources/records/record-import.ts";
+import { rememberedBy, storedOptions } from "../sources/remembered-options.ts";
 import { extractOptionsOf, optionsHashOf } from "../sources/resolved-source.ts";
 import { CrawlScope } from "../sources/scope.ts";
+import type { Source } from "../storage/sources.ts";
+import type { Store } from "../storage/store.ts";
 import { CREDENTIALS_MARK, type Version } from "../storage/visits.ts";
 import type { Backend, BackendOpener } from "./backend.ts";
 import { configureEmbedding, embedPages } from "./embedding.ts";
 import type { Reindexed, ReindexOptions } from "./progress.ts";
 import { noteRemoval } from "./reconcile.ts";
-import { rememberRestrictions } from "./restrictions.ts";
+import { rememberRules } from "./remembered-rules.ts";
 import { checkSelectors, configuredSources, type SelectedSource, selectSources, UNCRAWLED } from "./selection.ts";
 
 const PROGRAM_SOURCE = { kind: "program", seed: "program:", name: "records", options: {}, ...UNCRAWLED } as const;
@@ -40,7 +43,7 @@ export async function putRecords(
   // A program that only puts records runs no crawl, which is what otherwise applies the configuration.
   await configureEmbedding(backend, {}, database.config);
   const known = (await store.sources.list()).find(({ kind }) => kind === "program");
-  if (!known && database.config) await rememberRestrictions(store, database.config);
+  if (!known && database.config) await rememberRules(backend, database.config);
   const { id } =
     known ?? (await store.sources.save({ ...PROGRAM_SOURCE, startedAt: Date.now(), finishedAt: Date.now() }));
   for (let i = 0; i < documents.length; i += BATCH.records) {
@@ -66,14 +69,29 @@ export async function removeSource(database: BackendOpener, typed: string): Prom
   const [config, backend] = [await database.currentConfig(), await database.openExisting()];
   const { store, index, indexer } = backend;
   return store.locked(async () => {
-    const { id, name, seed } = findSource(await store.sources.list(), typed);
+    const source = findSource(await store.sources.list(), typed);
+    const { id, name, seed } = source;
     if (config) await noteRemoval(backend, config, seed);
     await index.startRebuildIfNeeded(false);
-    const removed = await store.sources.remove(id);
+    const confidential = await confidentialPagesOf(store, source);
+    await store.pages.delete(confidential);
+    const removed = confidential.length + (await store.sources.remove(id));
     await indexer.analyse();
     await updateChunks(store);
     return { name, removed };
   });
+}
+
+/** The pages whose text may be what only a restricted source was given. They must not outlive its rule. */
+async function confidentialPagesOf(store: Store, source: Source): Promise<string[]> {
+  const options = storedOptions(source);
+  if (!options.readers || source.kind === "folder") return [];
+  const held = await store.pages.heldBy(source.id);
+  if (source.kind !== "web") return store.pages.urlsAmong(held);
+  const [loggedIn, own] = [await store.pages.fetchedWithCredentials(), new Set(await store.pages.urlsAmong(held))];
+  const scope = new CrawlScope(source, options);
+  const mayBeItsOwn = (url: string): boolean => own.has(url) || scope.covers(url);
+  return rememberedBy(source).hadCredentials ? (await store.pages.urlsAmong(loggedIn)).filter(mayBeItsOwn) : [];
 }
 
 /** Parses every stored body again, with today's extraction and selectors, and builds the index anew. */

@@ -37,7 +37,8 @@ export interface ServeSetup extends DatabaseSetup {
 }
 
 /** Serves, crawls and refreshes until the signal stops it. */
-export async function serve({ location, config, settings, given, listener, signal }: ServeSetup): Promise<void> {
+export async function serve(setup: ServeSetup): Promise<void> {
+  const { location, config, defaultConfig, settings, given, listener, signal } = setup;
   const sessionDatabase = await openSessionDatabase(location, (path) =>
     listener.onNotice(
       `${path} cannot be written, so its tokens are not read, and a sign-in lasts only until this server stops`,
@@ -48,11 +49,12 @@ export async function serve({ location, config, settings, given, listener, signa
   const engine = new Engine({
     location,
     config,
+    defaultConfig,
     executor,
     notify: listener.onNotice,
     modelPatienceMs: MODEL_PATIENCE_MS,
   });
-  const jobs = new ChildProcessJobRunner({ location, config });
+  const jobs = new ChildProcessJobRunner({ location, config, defaultConfig });
   const crawls = new CrawlJobQueue(jobs, listener);
   const refresher = new RefreshScheduler(engine, crawls, given);
   const searches = new SearchService(engine, logBaseOf(location), settings, listener.onNotice);
@@ -98,6 +100,10 @@ export async function serve({ location, config, settings, given, listener, signa
       // A provider that cannot be reached is logged now, and tried again with each sign-in.
       context.accounts.provider.discover().catch(() => {});
     }
+    // A failure is met again by the first search.
+    engine.database
+      .track(async () => (await engine.database.access()).prepare(settings.filePermissions))
+      .catch(() => {});
     const { refreshMs } = settings;
     if (refreshMs !== null) void crawled.then(() => refresher.refreshEvery(refreshMs, signal, listener.onError));
     if (isCluster(location.db)) void keepIndexCurrent(engine, jobs, signal);

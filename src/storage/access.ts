@@ -24,6 +24,14 @@ export interface StoredRestrictions {
   rules: string;
 }
 
+interface AccessSummary {
+  /** Whether a record or a source may have any. */
+  hasReaders: boolean | number;
+  hasFolders: boolean | number;
+  /** It rises when the readers of a record that was there before change. */
+  readersEdition: number;
+}
+
 function provenanceColumns(holds: Sql): Sql {
   const list = byDialect(
     sql`json_group_array(json_array(source, path, entries.readers))`,
@@ -82,16 +90,17 @@ export class AccessStore extends BaseSqlStore {
       FROM urls JOIN urls target ON target.id = urls.redirect LEFT JOIN versions ON versions.id = target.version`);
   }
 
-  /** `edition` rises when the readers of a record that was there before change. */
-  async recordReaders(): Promise<{ exist: boolean | number; edition: number }> {
+  async summary(): Promise<AccessSummary> {
     const edition = byDialect(
       sql`coalesce((SELECT value FROM settings WHERE name = 'readers_edition'), 0)`,
       sql`(SELECT readers_edition FROM counters)`,
     );
-    const rows = await this.db.all<{ exist: boolean | number; edition: number }>(sql`
+    const [summary] = await this.db.all<AccessSummary>(sql`
       SELECT EXISTS (SELECT 1 FROM versions WHERE readers IS NOT NULL)
-        OR EXISTS (SELECT 1 FROM entries WHERE readers IS NOT NULL) AS exist, ${edition} AS edition`);
-    return rows[0];
+          OR EXISTS (SELECT 1 FROM entries WHERE readers IS NOT NULL)
+          OR EXISTS (SELECT 1 FROM sources WHERE options LIKE '%"readers"%') AS "hasReaders",
+        EXISTS (SELECT 1 FROM sources WHERE kind = 'folder') AS "hasFolders", ${edition} AS "readersEdition"`);
+    return summary;
   }
 
   restrictions(): Promise<StoredRestrictions | undefined> {

@@ -83,6 +83,10 @@ export class SourceStore extends BaseSqlStore {
     await this.db.change("none", sql`UPDATE sources SET error = ${error} WHERE id = ${id}`);
   }
 
+  async setOptions(id: number, options: Source["options"]): Promise<void> {
+    await this.db.change("none", sql`UPDATE sources SET options = ${JSON.stringify(options)} WHERE id = ${id}`);
+  }
+
   async setSeed(id: number, seed: string): Promise<void> {
     await this.db.change("none", sql`UPDATE sources SET seed = ${seed} WHERE id = ${id}`);
   }

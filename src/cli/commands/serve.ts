@@ -43,7 +43,7 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
   // SIGTERM is how a service is meant to be stopped, and is no failure.
   process.once("SIGINT", () => (process.exitCode = EXIT.interrupted));
   const { serve } = await import("../../server/serve.ts");
-  const { location, config } = await settingsOf(command);
+  const { location, config, defaultConfig } = await settingsOf(command);
   const own = checkOptions({ ...flags, analytics: flags.analytics ? undefined : false }, SERVE_OPTIONS);
   const model = { ...config?.ask, ...checkOptions(flags, MODEL_OPTIONS) };
   const settings = toSettings({ ...config?.serve, ...own }, model, config?.messages ?? {}, process.env);
@@ -55,7 +55,7 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
   const { named, configured } = await toCrawlRequest(sources, { ...given.flags, signal }, config, known.sources);
   checkFilePermissions(settings, [...known.sources, ...named, ...configured.map(({ seed }) => seed)], process.platform);
   const listener = listenerFor(command, settings.publicUrl?.href);
-  await serve({ location, config, settings, given, listener, signal }).finally(listener.stop);
+  await serve({ location, config, defaultConfig, settings, given, listener, signal }).finally(listener.stop);
 }
 
 function listenerFor(command: Command, publicUrl: string | undefined): ServeSetup["listener"] & { stop(): void } {
