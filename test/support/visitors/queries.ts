@@ -1,10 +1,11 @@
 // What a curious visitor might type to learn of the pages that are hidden from them.
 import { COMMON_WORDS, chanceOf } from "./random-intranet.ts";
 
-const wordsOf = ({ title, words, partners = [], links = [], images = [] }) => [
+const wordsOf = ({ title, words, partners = [], odd, links = [], images = [] }) => [
   ...(title?.split(" ", 1) ?? []),
   ...words,
   ...partners,
+  ...(odd?.words ?? []),
   ...links.map(({ text }) => text),
   ...images.map(({ alt }) => alt.split(" ")[0]),
 ];
@@ -51,6 +52,7 @@ export function randomQueries(seed, { pages, pins, synonyms }, visible, urlOf) {
     ...linkTexts(visible, hidden),
     ...linkTexts(visible, visible),
     ...some(sharedTitles, 5).map(({ words }) => words[0]),
+    ...[...some(hidden, 6), ...some(visible, 2)].flatMap(({ odd }) => odd?.query ?? []),
     ...Object.keys(pins),
     ...synonyms.map(([word]) => word),
     // No page has these two, which are found by meaning alone.

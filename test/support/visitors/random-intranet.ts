@@ -57,7 +57,7 @@ export function randomIntranet(seed) {
   }));
   const folderModes = { "": 0o755, staff: pick([0o755, 0o750]), "staff/board": pick([0o755, 0o750, 0o700]) };
   const pages = [...web, ...records, ...files(chance, writer, Object.keys(folderModes))];
-  return {
+  const intranet = {
     pages,
     folderModes,
     /** Whether the team's site lies within the wiki, so that both hold its pages. */
@@ -68,6 +68,15 @@ export function randomIntranet(seed) {
     synonyms: [["salary", "wage"], ...some(pages, 3).map(({ words }) => [writer.word(), words[0]])],
     visitor: [pick(USERS), ...some(GROUPS, below(3))],
   };
+  showImagesOnce(pages.filter((page) => mayRead(intranet, page, intranet.visitor)));
+  return intranet;
+}
+
+/** Scores choose among the pages that show one image, so just one of these keeps it. Hidden pages may show it too. */
+function showImagesOnce(pages) {
+  const shown = new Set();
+  for (const page of pages.filter(({ images }) => images))
+    page.images = page.images.filter(({ path, file = path }) => !shown.has(file) && shown.add(file));
 }
 
 /** Another visitor, who has just the names that `visitor` lacks. */
@@ -102,7 +111,24 @@ function writerOf({ below, pick, maybe }) {
     return next;
   };
   const shared = Array.from({ length: 12 }, word);
+  const ideographs = () => Array.from({ length: 4 }, () => pick("会議給与予算人事")).join("");
+  /** A text, and a query that is read in another way if some page has that text. */
+  const oddity = () => {
+    const [a, b, common, cjk] = [pick(shared), pick(shared), pick(COMMON_WORDS), ideographs()];
+    const [text, query] = pick([
+      [`${a}${b}`, `${a} ${b}`],
+      [`${a}${b}`, b],
+      [`${a} ${b}`, `${a}${b}`],
+      [`${a}-${b}`, `${a}${b}`],
+      [a + b[0].toUpperCase() + b.slice(1), `${a} ${b}`],
+      [`${common} -${a}`, `${common} -${a}`],
+      [`--${a}`, `--${a}`],
+      [cjk, cjk.slice(1)],
+    ]);
+    return { text, query, words: [a, b] };
+  };
   const page = (language = "en") => {
+    const odd = oddity();
     const words = [word(), word(), word(), pick(shared)];
     const partners = words.map(() => word());
     const sentence = (own, i) => SENTENCES[language](own, pick(COMMON_WORDS), partners[i]);
@@ -112,7 +138,8 @@ function writerOf({ below, pick, maybe }) {
       partners,
       title: `${words[0]} ${pick(COMMON_WORDS)}`,
       heading: words[1],
-      paragraphs: words.map(sentence),
+      odd,
+      paragraphs: [...words.map(sentence), `${word()} ${odd.text} ${word()}.`],
       date: maybe(0.4) ? `${2019 + below(6)}-0${1 + below(9)}-1${below(9)}` : null,
       links: [],
       images: [],
@@ -122,7 +149,7 @@ function writerOf({ below, pick, maybe }) {
   const copyOf = (original) => {
     const added = maybe(0.7) ? [word()] : [];
     const paragraphs = original.paragraphs.map((text, i) => [text, ...(i === 3 ? added : [])].join(" "));
-    const { language, title, heading, date, partners } = original;
+    const { language, title, heading, date, partners, odd } = original;
     return {
       language,
       title,
@@ -130,6 +157,7 @@ function writerOf({ below, pick, maybe }) {
       date,
       paragraphs,
       partners,
+      odd,
       words: [...original.words, ...added],
       links: [],
       images: [],
