@@ -62,8 +62,8 @@ export class RestrictedView extends SegmentView {
     return this.#whole.priors;
   }
 
-  /** How many of the visitor's documents have a term of the content. */
-  docFrequencyOf(term: Term): number {
+  /** How many of the visitor's documents have a term of the content. A stem needs its `key`, as it is spelt like a word. */
+  docFrequencyOf(term: Term, key = term.term): number {
     const { deleted } = this.segment;
     if (this.visibleCount === 0) return 0;
     if (this.deletedCount === 0) return term.docFrequency;
@@ -72,12 +72,12 @@ export class RestrictedView extends SegmentView {
       for (cursor.open(term.list()); cursor.next() !== END; ) count += Number(!deleted.has(cursor.doc));
       return count;
     }
-    const known = this.#counts.get(term.term);
+    const known = this.#counts.get(key);
     if (known !== undefined) return known;
     const docs = new DocSet(this.docCount);
     addDocsOf([term.list()], docs);
     docs.subtract(deleted);
-    return this.#counts.set(term.term, docs.count());
+    return this.#counts.set(key, docs.count());
   }
 }
 

@@ -19,7 +19,7 @@ export class RestrictedVocabulary extends SegmentVocabulary {
       const entries = this.entries(term);
       return sumOf(this.snapshot.views, (view) => {
         const entry = entries[view.ordinal];
-        return entry ? view.docFrequencyOf(entry) : 0;
+        return entry ? view.docFrequencyOf(entry, term) : 0;
       });
     });
   }
