@@ -189,3 +189,18 @@ describe("a restore", () => {
     expect(await found(engine, "assam")).toEqual(["note:0"]);
   });
 });
+
+test("a restore keeps the rules of access that were added since the backup", async () => {
+  const site = await startLinkedSite({ "/a": page("A", "tea"), "/b/": page("B", "tea"), "/c": page("C", "tea") });
+  const itsy = commandIn();
+  const engine = await newEngine({}, itsy.db);
+  await engine.crawl([site.url(), site.url("/b/")]);
+  await engine.put([{ url: "memo:1", text: "tea" }]);
+  await engine.backup(join(itsy.folder, "old.db"));
+  await engine.put([{ url: "memo:1", text: "tea", readers: ["group:hr"] }]);
+  writeFileSync(join(itsy.folder, "itsy.toml"), '[[restrict]]\nmatch = "/a"\nreaders = "group:hr"');
+  await itsy.run("crawl", site.url("/b/"), "--readers", "group:hr");
+  await engine.restore(join(itsy.folder, "old.db"));
+  expect(await found(engine, "tea", { as: ["user:bo"] })).toEqual(["/c"]);
+  expect(await found(engine, "tea", { as: ["group:hr"] })).toHaveLength(4);
+});

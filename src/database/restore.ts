@@ -14,13 +14,14 @@ import {
   peek,
   ReadOnlySqliteFile,
 } from "../storage/sqlite/read-only-file.ts";
+import { carryRules } from "./carried-rules.ts";
 import { type FileBackend, openFile } from "./file-backend.ts";
 import { backupPathOf, type Location } from "./location.ts";
 
 const RETRY_MS = 50;
 
 /**
- * Replaces the database at `to` with a backup, and keeps its blocks. It works on paths and not on an open engine, as
+ * Replaces the database at `to` with a backup, and keeps its blocks and rules. It works on paths and not on an open engine, as
  * that file may be too damaged to open. All is prepared in a copy, so the backup is only read.
  */
 export async function restoreFile(
@@ -77,6 +78,7 @@ async function replace(path: string, copy: FileBackend, notify: (message: string
         notify(
           `the blocks in ${path} are too damaged to read, so only those in the backup hold; "itsy status" lists them`,
         );
+      await carryRules(path, copy.store);
       if (!isWhole) return replaceWithCopy(db, path);
       // It is one transaction, so open readers see all of it or none. While another is under way it copies no page.
       if ((await db.backup(path)).totalPages > 0) return;

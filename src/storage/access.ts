@@ -1,7 +1,7 @@
 import { among, byDialect, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore } from "./sql-database.ts";
 import { ANY_SOURCE, decodeTargets } from "./tables.ts";
-import { idsOfUrls } from "./url-index.ts";
+import { idOfUrl, idsOfUrls } from "./url-index.ts";
 import { CREDENTIALS_MARK } from "./visits.ts";
 
 /** One source that holds a URL, with the file that it read, and the readers that its record names, as JSON. */
@@ -101,6 +101,15 @@ export class AccessStore extends BaseSqlStore {
           OR EXISTS (SELECT 1 FROM sources WHERE options LIKE '%"readers"%') AS "hasReaders",
         EXISTS (SELECT 1 FROM sources WHERE kind = 'folder') AS "hasFolders", ${edition} AS "readersEdition"`);
     return summary;
+  }
+
+  /** Sets the readers of each source's record at these URLs. Those of its stored text hold too. */
+  setRecordReaders(records: readonly { url: string; readers: string }[]): Promise<void> {
+    return this.db.transact("exclusive", function* () {
+      for (const { url, readers } of records)
+        yield sql`UPDATE entries SET readers = ${readers} WHERE url = ${idOfUrl(url)} AND held > 0`;
+      yield NEXT_READERS_EDITION;
+    });
   }
 
   restrictions(): Promise<StoredRestrictions | undefined> {
