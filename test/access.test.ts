@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../src/config/config-file.ts";
@@ -79,14 +79,21 @@ test("a file with a mistake opens nothing, and shuts what it seems to restrict",
 });
 
 test("the database remembers the rules for a process that has no such file, or another", async () => {
-  const { location } = await intranet(PAGES);
+  const { location, folder } = await intranet(PAGES);
   const under = async (toml) => {
     const config = toml === undefined ? undefined : join(scratch({ "other.toml": toml }), "other.toml");
     const engine = await open(location.db, { opensearch: location.opensearch, config });
     return found(engine, "lunch", BO).finally(() => engine.close());
   };
   expect([await under(undefined), await under("[search]\nlimit = 5")]).toEqual([["/canteen"], ["/canteen"]]);
-  expect([await under("restrict = []"), await under(undefined)]).toEqual(Array(2).fill(["/canteen", "/hr/plan"]));
+  const all = ["/canteen", "/hr/plan"];
+  expect([await under("restrict = []"), await under(undefined)]).toEqual([all, ["/canteen"]]);
+  rmSync(join(folder, "itsy.toml"));
+  expect([await under(undefined), await under("restrict = []"), await under(undefined)]).toEqual([
+    ["/canteen"],
+    all,
+    all,
+  ]);
 });
 
 test("no other spelling of a URL slips past, nor a page that has moved", async () => {
@@ -229,6 +236,9 @@ test("a bundle and a mirror hold only unrestricted pages, and every export only 
   expect(files.filter((name) => existsSync(join(host, name)))).toEqual(["soup.png"]);
   await exported("mirror", "own", "--as", "group:hr");
   expect(existsSync(join(folder, "own", `127.0.0.1_${site.port}`, "org.png"))).toBe(true);
+  await exported("mirror", "own");
+  const left = readdirSync(join(folder, "own", `127.0.0.1_${site.port}`), { recursive: true });
+  expect(left.filter((name) => /\.\w+$/.test(name)).sort()).toEqual(["canteen.html", "index.html", "soup.png"]);
   for (const [what, name] of [["warc", "a.warc"], ["sqlite", "a.db"], ["pages"], ["links"], ["urls"]]) {
     expect(await exported(what, name, "--as", "user:bo"), what).not.toMatch(/redundancies|zebra/i);
     expect(await exported(what, name), what).toMatch(/redundancies|zebra/i);
@@ -286,4 +296,42 @@ test("what a restricted source was shown with its login goes with it, though ano
   expect([await found(engine, "redundancies", BO), await found(engine, "redundancies", ANN)]).toEqual([[], ["/hr/"]]);
   await engine.remove(site.url("/hr/"));
   expect(await found(engine, "redundancies", BO)).toEqual([]);
+});
+
+test("a source's rule follows a redirect, also past a fault, and holds before that source is crawled", async () => {
+  const { engine, site, configure } = await intranet(
+    { ...PAGES, "/hr/old": moved("/7"), "/7": article("Moved", "lunch") },
+    "",
+  );
+  configure(`[[source]]\nseed = "${site.url("/hr/")}"\nreaders = "group:hr"`);
+  expect(await found(engine, "lunch", BO)).toEqual(["/canteen"]);
+  site.routes["/hr/old"] = { status: 503 };
+  await engine.crawl([site.url()], { retries: 0 });
+  expect(await found(engine, "lunch", BO)).toEqual(["/canteen"]);
+});
+
+test("a file's record stays shut when its readers have a mistake, and its text goes when it does", async () => {
+  const { engine, site } = await intranet(PAGES, "");
+  const file = join(scratch(), "memos.jsonl");
+  const crawl = (records, options) => {
+    writeFileSync(file, records.map((record) => JSON.stringify(record)).join("\n"));
+    return engine.crawl([file], options);
+  };
+  const memo = { url: "memo:1", text: "bonus" };
+  await crawl([memo]);
+  expect((await crawl([{ ...memo, readers: ["hr"] }])).sources[0].error).toContain('its "readers" must each be');
+  expect(await found(engine, "bonus", BO)).toEqual([]);
+  await crawl([memo, { url: site.url("/canteen"), text: "layoffs" }], { readers: ["group:hr"] });
+  expect([await found(engine, "bonus", ANN), await found(engine, "layoffs", ANN)]).toEqual([["memo:1"], ["/canteen"]]);
+  await crawl([memo], { force: true });
+  expect(await found(engine, "layoffs", BO)).toEqual([]);
+});
+
+test("a server that is told a source's readers shows its pages to nobody else from its first request", async () => {
+  const site = await startLinkedSite(PAGES);
+  const itsy = commandIn();
+  await itsy.run("crawl", site.url());
+  const { child } = itsy.start(["serve", site.url(), "--readers", "group:hr", "--port", 0, "--json"]);
+  const { url } = JSON.parse((await once(child.stdout, "data"))[0]);
+  expect((await (await fetch(`${url}/api/search?q=lunch`)).json()).total).toBe(0);
 });

@@ -38,6 +38,8 @@ export class AccessControl {
   #moment: Moment | undefined;
   #snapshots: { key: string; scans: ScanCache<RuleSnapshot> } | undefined;
   #linkTexts: { analysed: number; scans: ScanCache<LinkTextIndex & { key: number }> } | undefined;
+  /** The last one whose rules that match no page were reported. */
+  #checked: RuleSnapshot | undefined;
   #linkScans = 0;
   #readsModes = false;
 
@@ -127,22 +129,26 @@ export class AccessControl {
       const scan = (): Promise<RuleSnapshot> => this.#scan(state);
       this.#snapshots = { key: state.key, scans: new ScanCache(scan, ({ table }) => table.ids.length <= FEW.pages) };
     }
-    return this.#snapshots.scans.get(moment.stamp);
+    const snapshot = await this.#snapshots.scans.get(moment.stamp);
+    // A running crawl may yet find the pages.
+    if (!state.isCrawling && this.#checked !== snapshot) {
+      this.#checked = snapshot;
+      for (const message of unmatchedRules(snapshot.table)) this.#warn(message);
+    }
+    return snapshot;
   }
 
   async #scan(state: RuleState): Promise<RuleSnapshot> {
     const { store } = this.#backend;
     const table = await readRuleTable(store, await Policy.of(store, state));
-    const warn = (message: string): void => {
-      if (!this.#warnings.has(message) && this.#warnings.add(message)) this.#notify(message);
-    };
-    // A crawl may yet find the pages.
-    const isCrawled = state.sources.every(({ source }) => source.startedAt === null || source.finishedAt !== null);
-    if (isCrawled && table.ids.length > 0) for (const message of unmatchedRules(table)) warn(message);
-    const snapshot = new RuleSnapshot(store, table, warn);
+    const snapshot = new RuleSnapshot(store, table, (message) => this.#warn(message));
     // Visitors go on with the last snapshot while this one looks at the files.
     if (this.#readsModes) await snapshot.modes();
     return snapshot;
+  }
+
+  #warn(message: string): void {
+    if (!this.#warnings.has(message) && this.#warnings.add(message)) this.#notify(message);
   }
 
   async #grantAt(moment: Moment, visitor: Visitor): Promise<Grant | null> {

@@ -1,13 +1,15 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../base/errors.ts";
+import { counted } from "../base/format.ts";
 import { rulesIn } from "../config/broken-config.ts";
 import { configText, parseConfig } from "../config/config-file.ts";
 import type { Config, Restriction } from "../config/option-types.ts";
 
-/** An editor may empty a file before it writes it, and an empty file has no rules. So a change must last this long. */
-const SETTLE_MS = 100;
+/** An editor may empty a file before it writes it, and an empty file has no rules. So a change must last so long. */
+const SETTLE_MS = { usual: 100, empty: 2000 };
 
 export interface ConfiguredRules {
   /** The file as it last could be read. */
@@ -59,8 +61,19 @@ export class ConfigFollower {
   }
 
   async #readSettled(content: Content): Promise<ConfiguredRules> {
-    await sleep(SETTLE_MS);
-    return areSame(content, this.#content()) ? this.#read(content) : this.current();
+    const { usual, empty } = SETTLE_MS;
+    for (let waited = 0; waited < (content?.length === 0 ? empty : usual); waited += usual) {
+      await sleep(usual);
+      if (!areSame(content, this.#content())) return this.current();
+    }
+    const before = this.#lastGood;
+    const rules = await this.#read(content);
+    const differs = (part: "restrictions" | "serve"): boolean =>
+      !isDeepStrictEqual(before?.[part], rules.config?.[part]);
+    if (differs("restrictions"))
+      this.#notify(`${this.#path} now has ${counted(rules.config?.restrictions?.length ?? 0, "[[restrict]] rule")}`);
+    if (before && differs("serve")) this.#notify(`the change to [serve] in ${this.#path} holds only after a restart`);
+    return rules;
   }
 
   async #read(content: Content): Promise<ConfiguredRules> {
@@ -72,7 +85,7 @@ export class ConfigFollower {
       return { config: this.#lastGood, inDoubt: NO_DOUBT };
     } catch (error) {
       this.#notify(
-        `${messageOf(error)}. Until that is mended, its last rules hold, and what it seems to restrict is shut.`,
+        `${messageOf(error)}. Until that is mended, its last rules hold, and so do the new ones that can be made out.`,
       );
       return { config: this.#lastGood, inDoubt: { ...rulesIn(text), folder: dirname(this.#path) } };
     }

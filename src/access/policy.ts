@@ -2,9 +2,10 @@
 import { entryOf } from "../base/collections.ts";
 import type { Restriction } from "../config/option-types.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
-import type { Provenance } from "../storage/access.ts";
+import type { Holder, Provenance } from "../storage/access.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
+import { hostOf } from "../url/parts.ts";
 import { GlobSet, respelt } from "../url/spellings.ts";
 import type { PageRule } from "./rule.ts";
 import { OUTSIDE, type Place, reachOf, type SourceReach } from "./source-reach.ts";
@@ -17,7 +18,7 @@ export interface PolicyRules {
   sources: { source: Source; readers: string[][] }[];
 }
 
-/** A rule is one same object for all pages for which it holds in the same way. */
+/** A rule has one same `readers` array in whatever way it holds for a page, and is known by that. */
 export class Policy {
   /** Those of the sources and of the globs. */
   readonly rules: readonly PageRule[];
@@ -31,7 +32,7 @@ export class Policy {
 
   static async of(store: Store, rules: PolicyRules): Promise<Policy> {
     const policy = new Policy(rules);
-    if (rules.restrictions.length > 0) policy.#followRedirects(await store.access.redirects(), rules);
+    if (policy.rules.length > 0) policy.#followRedirects(await store.access.redirects(), rules);
     return policy;
   }
 
@@ -49,7 +50,7 @@ export class Policy {
           note: "another source found the page, but it lies within this one",
         }));
         const { maxDepth, scope } = storedOptions(source);
-        return { id: source.id, held, covered, isBounded: maxDepth === undefined && scope !== "web" };
+        return { id: source.id, held, covered, isBounded: maxDepth !== 0 && scope !== "web" };
       });
     this.rules = [...this.#restricted.flatMap(({ held }) => held), ...this.#globRules];
   }
@@ -60,13 +61,12 @@ export class Policy {
     const paths = holders.flatMap(([, path]) => path ?? []);
     const place = { url, paths, plainUrl: this.#restricted.length > 0 ? respelt(url) : url };
     const rules = this.#restricted.length > 0 ? this.#sourceRulesOf(page, place) : [];
-    if (this.#globRules.length === 0) return rules;
     const matched = this.#globs.match(url);
-    for (const folder of this.#folders)
+    for (const folder of this.#globRules.length > 0 ? this.#folders : [])
       for (const address of folder.addressesOf?.(place) ?? []) if (address !== url) this.#globs.match(address, matched);
     for (const index of matched) rules.push(this.#globRules[index]);
     for (const rule of this.#inherited.get(url) ?? [])
-      if (!rules.some(({ name }) => name === rule.name)) rules.push(rule);
+      if (!rules.some(({ readers }) => readers === rule.readers)) rules.push(rule);
     return rules;
   }
 
@@ -74,7 +74,10 @@ export class Policy {
    * A source's rule holds for the pages that it holds. It also holds within its scope for those that only a wider source
    * has found, and for those that may have been fetched with its credentials.
    */
-  #sourceRulesOf({ holders, hadCredentials }: Provenance, place: Place): PageRule[] {
+  #sourceRulesOf(
+    { holders, hadCredentials }: Pick<Provenance, "holders" | "hadCredentials">,
+    place: Place,
+  ): PageRule[] {
     const distanceOf = (source: number): number => this.#reaches.get(source)?.distanceTo(place) ?? OUTSIDE;
     const rules: PageRule[] = [];
     for (const { id, held, covered, isBounded } of this.#restricted) {
@@ -94,16 +97,27 @@ export class Policy {
   #followRedirects(redirects: Awaited<ReturnType<Store["access"]["redirects"]>>, { sources }: PolicyRules): void {
     const byOrigin = new Map(redirects.map((redirect) => [redirect.from, redirect]));
     const starts = new Set(sources.flatMap(({ source }) => [source.seed, source.root]));
+    const holders = sources.flatMap(({ source, readers }): Holder[] =>
+      readers.length > 0 ? [] : [[source.id, null, null]],
+    );
     for (const first of redirects) {
-      const matched = this.#globs.match(first.from);
-      if (matched.size === 0) continue;
+      const { from: url } = first;
       let last = first;
       for (let hops = 0; hops < MAX_HOPS; hops++) last = byOrigin.get(last.to) ?? last;
+      // A source's rule does not follow a link out to another site.
+      const ofSources =
+        hostOf(url) === hostOf(last.to)
+          ? this.#sourceRulesOf({ holders, hadCredentials: false }, { url, plainUrl: respelt(url), paths: [] })
+          : [];
+      const rules = [...ofSources, ...Array.from(this.#globs.match(url), (index) => this.#globRules[index])];
+      if (rules.length === 0) continue;
       const folder = last.to.replace(/(?<=\/)(?:index|default)\.\w+$/, "");
       const isAbove = folder.endsWith("/") && respelt(first.from).startsWith(respelt(folder));
       if (last.isInterstitial || isAbove || starts.has(folder)) continue;
       const inherited = entryOf(this.#inherited, last.to, () => []);
-      for (const index of matched) inherited.push({ ...this.#globRules[index], note: `${first.from} redirects here` });
+      for (const rule of rules)
+        if (!inherited.some(({ readers }) => readers === rule.readers))
+          inherited.push({ ...rule, note: `${url} redirects here` });
     }
   }
 }

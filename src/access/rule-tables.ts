@@ -5,7 +5,6 @@ import type { BytePath } from "../sources/folder/paths.ts";
 import type { Store } from "../storage/store.ts";
 import { type ModeRule, ModeScan } from "./file-modes.ts";
 import { type Policy, recordReadersOf } from "./policy.ts";
-import type { PageRule } from "./rule.ts";
 
 /** So many files are looked at before other work gets a turn. */
 const FILES_PER_TURN = 200;
@@ -24,12 +23,8 @@ export interface RuleTable {
   classes: PageClass[];
   /** `page` is an index into `ids`. */
   files: { page: number; path: BytePath }[];
-  /** How many pages each rule holds for, by its `ruleKey`. */
-  pageCounts: Map<string, number>;
-}
-
-export function ruleKey({ kind, name }: PageRule): string {
-  return `${kind} ${name}`;
+  /** How many pages each rule holds for, by its `readers`. */
+  pageCounts: Map<readonly string[], number>;
 }
 
 export async function readRuleTable(store: Store, policy: Policy): Promise<RuleTable> {
@@ -38,13 +33,13 @@ export async function readRuleTable(store: Store, policy: Policy): Promise<RuleT
   const indexes = new Map<string, number>();
   const classes: PageClass[] = [];
   const files: RuleTable["files"] = [];
-  const ruleCounts = new Map<PageRule, number>();
+  const pageCounts = new Map<readonly string[], number>();
   for await (const pages of store.access.pages()) {
     for (const page of pages) {
       const [rules, records] = [policy.rulesOf(page), recordReadersOf(page)];
       let key = records.join();
       for (const rule of rules) {
-        addTo(ruleCounts, rule);
+        addTo(pageCounts, rule.readers);
         key += ` r${entryOf(numbers, rule.readers, () => numbers.size)}`;
       }
       for (const [source, path] of page.holders) {
@@ -59,8 +54,6 @@ export async function readRuleTable(store: Store, policy: Policy): Promise<RuleT
       classOf.push(entryOf(indexes, key, addClass));
     }
   }
-  const pageCounts = new Map<string, number>();
-  for (const [rule, count] of ruleCounts) addTo(pageCounts, ruleKey(rule), count);
   return { policy, ids: ids.view(), classOf: classOf.view(), classes, files, pageCounts };
 }
 

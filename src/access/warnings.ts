@@ -2,11 +2,12 @@
 import { addTo } from "../base/collections.ts";
 import { counted } from "../base/format.ts";
 import { describeMode, type ModeRule } from "./file-modes.ts";
-import { type ModeTable, type RuleTable, ruleKey } from "./rule-tables.ts";
+import type { ModeTable, RuleTable } from "./rule-tables.ts";
 
-export function unmatchedRules({ policy, pageCounts }: RuleTable): string[] {
+export function unmatchedRules({ policy, pageCounts, ids }: RuleTable): string[] {
+  if (ids.length === 0) return [];
   return policy.rules
-    .filter((rule) => rule.kind === "restrict" && !pageCounts.has(ruleKey(rule)))
+    .filter((rule) => rule.kind === "restrict" && !pageCounts.has(rule.readers))
     .map(
       ({ name }) => `the [[restrict]] rule ${name} matches no page, so it shuts none; "itsy export urls" lists them`,
     );

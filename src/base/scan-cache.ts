@@ -1,5 +1,7 @@
 /** While its input keeps changing, a large scan is repeated for at most this share of the time. */
 const TIME_SHARE = 0.1;
+/** A scan that is due is waited for if it takes no longer. */
+const MAX_WAIT_MS = 250;
 /** A result that is older than both of these is not used while its successor is made. */
 const MAX_LAG = { ms: 60_000, inScans: 100 };
 
@@ -12,7 +14,7 @@ interface Scanned<Value> {
 
 /**
  * The result of a scan of all pages or files. Once its input has changed, a small scan is repeated at once. A large one
- * would hold up every search during a crawl, so it is repeated in the background, and its result lags a little.
+ * would hold up every search during a crawl, so it is repeated now and then, and its result lags a little.
  */
 export class ScanCache<Value> {
   readonly #scan: () => Promise<Value>;
@@ -32,9 +34,10 @@ export class ScanCache<Value> {
       if (known && known.stamp === stamp) return known.value;
       if (known && !this.#isSmall(known.value)) {
         const age = performance.now() - known.endedAt;
-        if (age < Math.max(MAX_LAG.ms, MAX_LAG.inScans * known.costMs)) {
+        const isDue = age > known.costMs / TIME_SHARE;
+        if (!isDue || (known.costMs > MAX_WAIT_MS && age < Math.max(MAX_LAG.ms, MAX_LAG.inScans * known.costMs))) {
           // A failure is met again by the search that has to wait for the scan.
-          if (!running && age > known.costMs / TIME_SHARE) this.#start(stamp).catch(() => {});
+          if (!running && isDue) this.#start(stamp).catch(() => {});
           return known.value;
         }
       }

@@ -4,7 +4,7 @@ import type { PageRule, RuleStatus } from "../access/rule.ts";
 import { counted } from "../base/format.ts";
 import { safe, stylesFor } from "./terminal.ts";
 
-const LABELS = { source: "source", restrict: "[[restrict]]", record: "record", file: "on disk" };
+const LABELS = { source: "source", restrict: "[[restrict]]", record: "record", file: "file permissions of" };
 
 function describeRule({ kind, name, readers }: Pick<PageRule, "kind" | "name" | "readers">): string {
   return `${LABELS[kind]} ${name}: ${readers.join(" or ") || "nobody"}`;

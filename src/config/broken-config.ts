@@ -3,37 +3,38 @@ import { parse } from "smol-toml";
 import type { Config, Restriction } from "./option-types.ts";
 import { parsePrincipal } from "./principals.ts";
 
-const MATCH_KEY = /\bmatch\s*[=:]\s*["']?([/*][^"'\r\n]*|[a-z][a-z\d+.*-]*[:*][^"'\r\n]*)/gi;
+const READERS_LINE = /^\s*readers?\b/i;
 
-/** The rules that a file with a mistake seems to have. One that cannot be read admits nobody. */
+/** The rules that a file with a mistake seems to have. Each table is read alone, and one that cannot be admits nobody. */
 export function rulesIn(text: string): Pick<Config, "sources"> & { restrictions: Restriction[] } {
-  const top = parseOrNothing(text);
-  const read = tablesIn(top.restrict).flatMap(({ match, readers }) =>
-    typeof match === "string" ? { match, readers: readersIn(readers) } : [],
-  );
-  const unread = Array.from(text.replace(/^\s*#.*/gm, "").matchAll(MATCH_KEY), ([, match]) => match.trim())
-    .filter((match) => !read.some((rule) => rule.match === match))
-    .map((match) => ({ match, readers: [] }));
-  const sources = tablesIn(top.source).flatMap(({ seed, readers = top.readers }) =>
-    typeof seed === "string" && readers !== undefined ? { seed, options: { readers: readersIn(readers) } } : [],
-  );
-  return { restrictions: [...read, ...unread], sources };
-}
-
-function parseOrNothing(text: string): Record<string, unknown> {
-  try {
-    return parse(text);
-  } catch {
-    return {};
+  const rules: ReturnType<typeof rulesIn> = { restrictions: [], sources: [] };
+  for (const table of text.replace(/^[ \t]*#.*/gm, "").split(/^(?=[ \t]*\[+[ \t]*[a-z]+[ \t]*(?:\]|$))/im)) {
+    const lines = table.split(/\r?\n/);
+    const readers = readersIn(lines.slice(1).join("\n"));
+    const valuesOf = (key: RegExp): string[] => lines.filter((line) => key.test(line)).flatMap(valuesIn);
+    const globs = valuesOf(
+      /^\s*\[*\s*restr/i.test(lines[0]) ? /^\s*(?!readers?\b)[\w-]+\s*[=:]/i : /^\s*match\b.*[/*]/i,
+    );
+    for (const glob of globs) rules.restrictions.push({ match: /^[/*]|:/.test(glob) ? glob : `*${glob}`, readers });
+    if (lines.some((line) => READERS_LINE.test(line)))
+      for (const seed of valuesOf(/^\s*seed\b/i)) rules.sources.push({ seed, options: { readers } });
   }
+  return rules;
 }
 
-function tablesIn(value: unknown): Record<string, unknown>[] {
-  return [value]
-    .flat()
-    .filter((table): table is Record<string, unknown> => typeof table === "object" && table !== null);
+/** What stands after a line's key, in any quotes or none. */
+function valuesIn(line: string): string[] {
+  const value = line.replace(/^[^=:]*[=:]/, "").replace(/\s#.*/, "");
+  return value
+    .split(/["'“”‘’[\]]+/)
+    .map((piece) => piece.trim())
+    .filter((piece) => /[^,]/.test(piece));
 }
 
-function readersIn(value: unknown): string[] {
-  return [value].flat().flatMap((text) => parsePrincipal(String(text)) ?? []);
+function readersIn(table: string): string[] {
+  try {
+    return [parse(table).readers].flat().flatMap((text) => parsePrincipal(String(text)) ?? []);
+  } catch {
+    return [];
+  }
 }

@@ -38,7 +38,9 @@ const SEARCH_KEYS = {
   match: z.enum(["auto", "all", "any"], "must be auto, all or any").optional(),
 };
 /** What belongs to one source would do harm as a default for all. */
-const SHARED_KEYS = Object.keys(SOURCE_OPTIONS).filter((name) => !["name", "header", "cookies"].includes(name));
+const SHARED_KEYS = Object.keys(SOURCE_OPTIONS).filter(
+  (name) => !["name", "header", "cookies", "readers"].includes(name),
+);
 
 const isTable = (value: unknown): value is TomlTable =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -67,6 +69,8 @@ export function parseConfig(text: string, path: string, absolutePath: string): C
 
 function readConfig(top: TomlTable, path: string, absolutePath: string): Config {
   const embedKeys = Object.keys(EMBED_OPTIONS);
+  if ("readers" in top)
+    throw new Error('readers belongs in a [[source]], or for all pages in a [[restrict]] with match = "*"');
   checkKeys(top, [...TABLES, "db", "opensearch", "concurrency", ...embedKeys, ...SHARED_KEYS], "");
   const { source = [], search = {}, ask = {}, serve = {}, db: givenDb, opensearch, concurrency } = top;
   const pick = (names: readonly string[]): TomlTable =>

@@ -61,6 +61,13 @@ export class CaptureReader {
       yield* batch.filter(({ id, url }) => this.#isShown(id) && !this.isBlocked(url));
   }
 
+  /** Those that a rule keeps from the visitor, of any source. */
+  async *withheld(): AsyncGenerator<Capture> {
+    if (this.restrictedCount === 0) return;
+    for await (const batch of this.#store.captures.list((await this.#store.sources.list()).map(({ id }) => id)))
+      yield* batch.filter(({ id }) => !this.#isShown(id));
+  }
+
   /** Null if a crawl has removed it meanwhile. */
   async body(url: string): Promise<ReturnType<typeof decompressResponse> | null> {
     const stored = await this.#store.captures.body(url);

@@ -1,4 +1,4 @@
-// All of a visitor's URLs, pages and links, one after another.
+// All of a visitor's URLs and pages, one after another.
 import type { Grant } from "../access/access-control.ts";
 import { compareText } from "../base/collections.ts";
 import { linksOf } from "../reports/links.ts";

@@ -1,7 +1,6 @@
 // Who may read a page, and what each rule holds for.
 import type { AccessControl } from "../access/access-control.ts";
 import type { PageRule, RuleStatus } from "../access/rule.ts";
-import { ruleKey } from "../access/rule-tables.ts";
 import type { Store } from "../storage/store.ts";
 
 export async function ruleStatusOf(access: AccessControl): Promise<RuleStatus[]> {
@@ -10,7 +9,7 @@ export async function ruleStatusOf(access: AccessControl): Promise<RuleStatus[]>
     kind: rule.kind === "source" ? "source" : "restrict",
     name: rule.name,
     readers: rule.readers,
-    pages: pageCounts?.get(ruleKey(rule)) ?? 0,
+    pages: pageCounts?.get(rule.readers) ?? 0,
   }));
 }
 

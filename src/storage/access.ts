@@ -103,23 +103,27 @@ export class AccessStore extends BaseSqlStore {
     return summary;
   }
 
-  /** Sets the readers of each source's record at these URLs. Those of its stored text hold too. */
-  setRecordReaders(records: readonly { url: string; readers: string }[]): Promise<void> {
+  /** Sets the readers of the records at these URLs, in one source or in all. Those of its stored text hold too. */
+  setRecordReaders(records: readonly { url: string; readers: string }[], source?: number): Promise<void> {
+    const isOwn =
+      source === undefined
+        ? sql`source IN (SELECT id FROM sources WHERE kind IN ('records', 'program'))`
+        : sql`source = ${source}`;
     return this.db.transact("exclusive", function* () {
       for (const { url, readers } of records)
-        yield sql`UPDATE entries SET readers = ${readers} WHERE url = ${idOfUrl(url)} AND held > 0`;
+        yield sql`UPDATE entries SET readers = ${readers} WHERE url = ${idOfUrl(url)} AND held > 0 AND ${isOwn}`;
       yield NEXT_READERS_EDITION;
     });
   }
 
-  restrictions(): Promise<StoredRestrictions | undefined> {
-    return this.db.get(sql`SELECT config, rules FROM restrictions`);
+  restrictions(): Promise<StoredRestrictions[]> {
+    return this.db.all(sql`SELECT config, rules FROM restrictions ORDER BY config`);
   }
 
   saveRestrictions({ config, rules }: StoredRestrictions): Promise<void> {
     return this.db.transact("exclusive", function* () {
-      yield sql`DELETE FROM restrictions`;
-      yield sql`INSERT INTO restrictions VALUES (${config}, ${rules})`;
+      yield sql`DELETE FROM restrictions WHERE config = ${config}`;
+      if (rules !== "[]") yield sql`INSERT INTO restrictions VALUES (${config}, ${rules})`;
     });
   }
 }

@@ -55,6 +55,7 @@ export class CaptureStore extends BaseSqlStore {
   redirects(): Promise<Redirect[]> {
     return this.db.all(sql`
       SELECT urls.id, urls.url AS "from", target.url AS "to", urls.status, coalesce(urls.checked_at, urls.first_seen) AS "checkedAt"
-      FROM urls JOIN urls target ON target.id = urls.redirect WHERE urls.version IS NULL ORDER BY 2`);
+      FROM urls JOIN urls target ON target.id = urls.redirect 
+      WHERE urls.version IS NULL AND coalesce(urls.status, 0) < 400 ORDER BY 2`);
   }
 }

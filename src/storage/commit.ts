@@ -92,7 +92,9 @@ export class VisitCommitRules {
   #recordResponse(id: number, miss: Miss | null): null {
     const rows = this.#rows;
     const { kind = null, reason = null, detail = null, status = null, redirect = null, gone = false } = miss ?? {};
-    const target = redirect === null ? null : rows.idOf(redirect);
+    // A rule of access follows a redirect, so a passing fault must not erase one.
+    const kept = kind === "failed" && !gone ? rows.url(id).redirect : null;
+    const target = redirect === null ? kept : rows.idOf(redirect);
     rows.setUrl(id, { checked_at: rows.now, miss: kind, reason, detail, status, redirect: target });
     const page = rows.page(id);
     if (page && Boolean(page.doomed) !== gone) rows.setPage(id, { doomed: gone });

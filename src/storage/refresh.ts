@@ -54,8 +54,8 @@ export class RefreshStagingStore extends BaseSqlStore {
   }
 
   /** Stages the removal of the pages that a source holds, and that this crawl has not come to. */
-  markUnvisitedGone(source: number): Promise<void> {
-    return this.db.transact("exclusive", () => markUnvisitedGone(source));
+  markUnvisitedGone(source: number, { evenIfShared = false } = {}): Promise<void> {
+    return this.db.transact("exclusive", () => markUnvisitedGone(source, evenIfShared));
   }
 
   /** Stages the removal of a folder's files at these URLs. */
@@ -140,10 +140,11 @@ function stagedIds(source: number, condition: Sql): Steps<number[]> {
   );
 }
 
-function* markUnvisitedGone(source: number): Steps {
+function* markUnvisitedGone(source: number, evenIfShared = false): Steps {
   const unvisited = sql`source = ${source} AND queued_on IS NOT NULL`;
   // A page that another source holds too is only given up, as it is not known to be gone for that one.
-  const shared = yield* selectColumn<number>(sql`DELETE FROM entries WHERE ${unvisited} AND EXISTS (
+  const shared =
+    yield* selectColumn<number>(sql`DELETE FROM entries WHERE ${unvisited} AND ${!evenIfShared} AND EXISTS (
     SELECT 1 FROM entries other WHERE other.url = entries.url AND other.held > 0 AND other.source != ${source}) RETURNING url`);
   yield* logForOpenSearch(shared);
   yield sql`UPDATE pages SET doomed = true WHERE id IN (SELECT url FROM entries WHERE ${unvisited})`;

@@ -13,6 +13,8 @@ test.each([
   ["/HR/**", "https://wiki.example/hr"],
   ["/hr/plan", "https://wiki.example/hr/plan/?print=1"],
   ["/hr/", "https://wiki.example/hr/index.html"],
+  ["/hr", "https://wiki.example/hr/plan"],
+  ["https://hr.example", "https://hr.example/plan"],
   ["/hr/index.html", "https://wiki.example/hr/"],
   ["*.pdf", "https://wiki.example/a.PDF?download"],
   ["/Führung/**", "https://wiki.example/fu%CC%88hrung/a"],
@@ -24,6 +26,9 @@ test.each([
   ["/hr/**", "https://wiki.example/hrm/a"],
   ["/hr/**", "https://wiki.example/a?next=/hr/b"],
   ["/hr/**", "https://wiki.example/"],
+  ["/hr", "https://wiki.example/hrm"],
+  ["/index.html", "https://wiki.example/canteen"],
+  ["/*;private=1", "https://wiki.example/canteen"],
   ["https://wiki.example/hr/**", "https://wiki.example:8443/hr/a"],
 ])("%s does not match %s", (glob, url) => expect(matches(glob, url)).toBe(false));
 

@@ -44,10 +44,18 @@ function aliasesOf(url: string): Set<string> {
   return new Set([url, whole, bare, stem, `${stem}/`]);
 }
 
+/** The glob as it is, as `respelt` would write it, and for what lies below it if it has no star. */
 function spellingsOf(glob: string): string[] {
-  const isUrl = /^[a-z][a-z\d+.*-]*:\/\//i.test(glob);
-  const plain = isUrl ? respelt(glob) : glob.startsWith("/") ? respelt(`:${glob}`).slice(1) : glob.toLowerCase();
-  return [...new Set([glob, plain, plain.replace(FOLDER_PAGE, "/")])];
+  const plain = plainGlob(glob).replace(/\/(?:index|default)\.\w+$/, "/");
+  const isFolder = !/[*?]/.test(glob) && !/\/(?:index|default)\.\w+$/i.test(glob);
+  return [...new Set([glob, plain, ...(isFolder ? [plain.replace(/\/?$/, "/**")] : [])])];
+}
+
+function plainGlob(glob: string): string {
+  // To drop the parameters of `/*;private` would leave a glob for every page.
+  if (glob.includes(";")) return glob.toLowerCase();
+  if (glob.startsWith("/")) return pathAndQueryOf(respelt(`file://${glob}`));
+  return /^[a-z][a-z\d+.*-]*:\/\//i.test(glob) ? respelt(glob) : glob.toLowerCase();
 }
 
 function folderOf(text: string): string {

@@ -4,10 +4,11 @@ import type { ServeOptions } from "../../config/option-types.ts";
 import { checkOptions, MODEL_OPTIONS, SERVE_OPTIONS, SIGN_IN_OPTIONS } from "../../config/options.ts";
 import { Engine } from "../../engine.ts";
 import { toCrawlRequest } from "../../ingest/crawl-request.ts";
+import { rememberReaders } from "../../ingest/remembered-rules.ts";
 import type { CrawlOrder } from "../../server/jobs/tasks.ts";
 import type { ServeSetup } from "../../server/serve.ts";
 import { checkFilePermissions, toSettings } from "../../server/settings.ts";
-import { EXIT, examples, type GlobalFlags, interruption, report, settingsOf } from "../context.ts";
+import { EXIT, examples, type GlobalFlags, interruption, report, settingsOf, withEngine } from "../context.ts";
 import { addCrawlFlags, addFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";
 import { say, stylesFor } from "../terminal.ts";
@@ -52,8 +53,18 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
   // A mistake in a source is reported now, and not once the server is up.
   const engine = new Engine({ location, config });
   const known = await engine.reader.overview().finally(() => engine.close());
-  const { named, configured } = await toCrawlRequest(sources, { ...given.flags, signal }, config, known.sources);
+  const {
+    named,
+    configured,
+    flags: checked,
+  } = await toCrawlRequest(sources, { ...given.flags, signal }, config, known.sources);
   checkFilePermissions(settings, [...known.sources, ...named, ...configured.map(({ seed }) => seed)], process.platform);
+  // The server is up before its crawl has stored anything, and must not show the old pages meanwhile.
+  const { readers } = checked;
+  if (readers && known.sources.length > 0) {
+    const seeds = named.map(({ seed }) => seed);
+    await withEngine(command, async ({ database }) => rememberReaders(await database.openExisting(), seeds, readers));
+  }
   const listener = listenerFor(command, settings.publicUrl?.href);
   await serve({ location, config, defaultConfig, settings, given, listener, signal }).finally(listener.stop);
 }

@@ -113,7 +113,11 @@ async function withScratchEngine<Result>(
   process.once("exit", () => rmSync(scratch, { recursive: true, force: true }));
   // The file's sources and models are for its own database.
   const own = config && { ...config, sources: [], embedding: {} };
-  const engine = new Engine({ location: locate(join(scratch, "site.db"), undefined, undefined), config: own });
+  const engine = new Engine({
+    location: locate(join(scratch, "site.db"), undefined, undefined),
+    config: own,
+    notify: say,
+  });
   return work(engine).finally(() => engine.close());
 }
 

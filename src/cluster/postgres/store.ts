@@ -37,7 +37,7 @@ export class PostgresStore extends Store {
 
   stamp(): Promise<string> {
     return this.db.value(sql`SELECT concat_ws(' ', edition, analysed, queued, readers_edition,
-      (SELECT sum(hashtextextended(sources::text, 0)) FROM sources), (SELECT md5(rules) FROM restrictions)) FROM counters`);
+      (SELECT sum(hashtextextended(sources::text, 0)) FROM sources), (SELECT sum(hashtextextended(rules, 0)) FROM restrictions)) FROM counters`);
   }
 
   /** Every commit has waited for the disk already. */

@@ -13,7 +13,7 @@ import type { Capture } from "../../storage/captures.ts";
 import { isWebUrl, normalizeUrl } from "../../url/normalize.ts";
 import { extensionOf } from "../../url/parts.ts";
 import { nameFiles, type Wanted } from "./names.ts";
-import { claimFiles, OutputFolder, type Written } from "./output-folder.ts";
+import { claimFiles, deleteClaimed, OutputFolder, type Written } from "./output-folder.ts";
 
 export interface MirrorSummary {
   files: number;
@@ -44,6 +44,7 @@ export async function exportMirror(
   for await (const capture of captures.all())
     if (isWebUrl(capture.url)) files.push(await toMirrorFile(capture, captures));
   const { restrictedCount } = captures;
+  if (restrictedCount > 0) await deleteRestricted(captures, path, files);
   if (files.length === 0 && restrictedCount > 0)
     throw new ItsyError("input", 'every page is restricted; "itsy export mirror --as" says whose pages to copy');
   if (files.length === 0) throw new ItsyError("input", "there is no page from the web to mirror; crawl a site first");
@@ -84,6 +85,19 @@ export async function exportMirror(
   const seeds = captures.sources.map(({ seed }) => captures.destinationOf(seed)).filter((url) => paths.has(url));
   const start = (seeds.length > 0 ? seeds : [firstPage]).map((url) => join(path, paths.get(url) ?? ""));
   return { files: files.length, bytes, start, restrictedCount, ...(await explain(lacking, captures)) };
+}
+
+/** An earlier export to this folder may have pages that a rule has shut since. */
+async function deleteRestricted(captures: CaptureReader, path: string, shown: readonly MirrorFile[]): Promise<void> {
+  const withheld: MirrorFile[] = [];
+  for await (const capture of captures.withheld())
+    if (isWebUrl(capture.url)) withheld.push(await toMirrorFile(capture, captures));
+  // Where two URLs want one name, each file's depends on the others that were exported with it.
+  const names = [nameFiles([...shown, ...withheld]), nameFiles(withheld)];
+  deleteClaimed(
+    new OutputFolder(path, captures.isOwnFile),
+    names.flatMap((paths) => withheld.flatMap(({ url }) => paths.get(url) ?? [])),
+  );
 }
 
 function linkBetween(from: string, to: string): string {

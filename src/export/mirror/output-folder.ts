@@ -1,6 +1,7 @@
 import {
   accessSync,
   constants,
+  existsSync,
   lstatSync,
   mkdirSync,
   readFileSync,
@@ -57,6 +58,17 @@ export class OutputFolder {
     }
   }
 
+  delete(within: string): void {
+    const path = join(this.root, within);
+    if (!existsSync(path)) return;
+    try {
+      this.#makeFolder(dirname(path));
+      rmSync(path);
+    } catch (error) {
+      throw asWriteError(error, path);
+    }
+  }
+
   #makeFolder(path: string): void {
     if (this.#checked.has(path)) return;
     this.#makeFolder(dirname(path));
@@ -74,6 +86,21 @@ function inTheWay(path: string, what: string): ItsyError {
 // Each host's folder lists the files that a mirror wrote there, so that the next export replaces no others.
 
 const MANIFEST = ".itsy-mirror";
+
+function manifestPathOf(within: string): string {
+  return `${within.split("/", 1)[0]}/${MANIFEST}`;
+}
+
+/** Deletes those of these files that a mirror wrote, and their names in its manifests. */
+export function deleteClaimed(folder: OutputFolder, files: readonly string[]): void {
+  const unwanted = new Set(files);
+  for (const manifest of new Set(files.map(manifestPathOf))) {
+    if (!existsSync(join(folder.root, manifest))) continue;
+    const listed = readFileSync(join(folder.root, manifest), "utf8").split("\n");
+    for (const within of listed) if (unwanted.has(within)) folder.delete(within);
+    folder.write(manifest, listed.filter((within) => !unwanted.has(within)).join("\n"));
+  }
+}
 
 /** What a server sent, and what the mirror has in its place. */
 export interface Written {
@@ -101,8 +128,7 @@ export async function claimFiles(folder: OutputFolder, wanted: Wanted, force: bo
   };
   const manifests = new Map<string, Set<string>>();
   const linesOf = (within: string): Set<string> => new Set(isFile(within) ? read(within).toString().split("\n") : []);
-  const manifestOf = (within: string): Set<string> =>
-    entryOf(manifests, `${within.split("/", 1)[0]}/${MANIFEST}`, linesOf);
+  const manifestOf = (within: string): Set<string> => entryOf(manifests, manifestPathOf(within), linesOf);
 
   const unlisted = [...wanted].filter(([within]) => !manifestOf(within).has(within) && isFile(within));
   const mayLackManifests = [...manifests.values()].every(({ size }) => size === 0);

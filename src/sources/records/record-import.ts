@@ -11,7 +11,7 @@ import type { Version, Visit } from "../../storage/visits.ts";
 import { newEntry } from "../fetch-result.ts";
 import type { ImportSetup } from "../import-pipeline.ts";
 import { pageLimit } from "../scope.ts";
-import { type KeyedDocument, readRecord } from "./record.ts";
+import { type KeyedDocument, readRecord, UnreadableReaders } from "./record.ts";
 
 const BATCH = { records: 500, characters: 2 ** 20 };
 
@@ -53,6 +53,7 @@ export async function importRecords(setup: ImportSetup, onBadLine: () => void): 
       if ("problem" in line) {
         firstProblem ||= `line ${line.number} of ${source.seed}: ${line.problem}`;
         badLines++;
+        if (line.url) await store.access.setRecordReaders([{ url: line.url, readers: "[]" }], source.id);
         onBadLine();
         continue;
       }
@@ -69,7 +70,8 @@ export async function importRecords(setup: ImportSetup, onBadLine: () => void): 
   await storeBatch(batch);
   if (badLines > 0)
     error ??= `${firstProblem}; mend ${badLines === 1 ? "it" : `it and ${badLines - 1} more`}, then crawl again`;
-  if (error === null) await store.refresh.markUnvisitedGone(source.id);
+  // Another source may hold the same URL, and would then show this one's text without its rule.
+  if (error === null) await store.refresh.markUnvisitedGone(source.id, { evenIfShared: options.readers !== undefined });
   return error;
 }
 
@@ -91,7 +93,7 @@ function batchWriter({ store, parsers, resolved, onStored }: ImportSetup): (batc
   };
 }
 
-type RecordLine = { number: number } & (KeyedDocument | { problem: string });
+type RecordLine = { number: number } & (KeyedDocument | { problem: string; url?: string });
 
 /** Streams a JSON Lines file. A line that is no record, or is longer than `maxLength`, is reported and passed over. */
 async function* readJsonLines(path: string, maxLength: number): AsyncGenerator<RecordLine> {
@@ -127,6 +129,7 @@ function parseLine(line: string, number: number): RecordLine {
   try {
     return { number, ...readRecord(JSON.parse(line)) };
   } catch (error) {
+    if (error instanceof UnreadableReaders) return { number, problem: error.message, url: error.url };
     if (!(error instanceof SyntaxError)) return { number, problem: messageOf(error) };
     return { number, problem: "it is not valid JSON, with one whole object on the line" };
   }

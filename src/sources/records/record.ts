@@ -56,6 +56,7 @@ export function readRecord(value: unknown): KeyedDocument {
     throw new Error(
       `it needs a "url" with a scheme, such as https://example.com/a or shop:42, of at most ${MAX_URL_LENGTH} characters`,
     );
+  const readers = readersOf(value, url);
   if (!["title", "text", "html"].some((name) => fields.has(name)))
     throw new Error('it has no "title", "text" or "html"');
   const hasBody = textOf("text") !== "" || textOf("html") !== "";
@@ -76,17 +77,33 @@ export function readRecord(value: unknown): KeyedDocument {
     language,
     meta: metaOf(fields.get("meta") ?? {}),
   };
-  return { url, document: newDocument("record", parts), readers: readersOf(fields) };
+  return { url, document: newDocument("record", parts), readers };
 }
 
-function readersOf(fields: ReadonlyMap<string, unknown>): string[] | null {
-  if (fields.has("reader")) throw new Error('its "reader" would keep nobody out; call that field "readers"');
-  const given = fields.get("readers") ?? null;
-  if (given === null) return null;
-  const readers = [given].flat().map((text) => {
+/** The record that is stored at `url` must not stay open because the rule that was to shut it has a mistake. */
+export class UnreadableReaders extends Error {
+  readonly url: string;
+
+  constructor(url: string, message: string) {
+    super(message);
+    this.url = url;
+  }
+}
+
+function readersOf(record: object, url: string): string[] | null {
+  const refuse = (problem: string): never => {
+    throw new UnreadableReaders(url, problem);
+  };
+  const [field, other] = Object.entries(record).filter(([name]) => /^\s*readers?\s*$/i.test(name));
+  if (other) refuse('it has "readers" twice');
+  if (field && !/s/i.test(field[0])) refuse('its "reader" would keep nobody out; call that field "readers"');
+  if ((field?.[1] ?? null) === null) return null;
+  const readers = [field[1]].flat().map((text) => {
     const principal = typeof text === "string" ? parsePrincipal(text) : null;
-    if (principal !== null) return principal;
-    throw new Error(`its "readers" must each be ${PRINCIPAL_FORMS}, not ${String(JSON.stringify(text)).slice(0, 40)}`);
+    return (
+      principal ??
+      refuse(`its "readers" must each be ${PRINCIPAL_FORMS}, not ${String(JSON.stringify(text)).slice(0, 40)}`)
+    );
   });
   return [...new Set(readers)].sort();
 }
