@@ -190,7 +190,9 @@ function webPages({ below, pick, some, maybe }, { word, page, copyOf }) {
 
   for (const from of [...homes, ...plain]) {
     // Each link's text is on no other page, so a hit for it comes by that link alone.
-    from.links = some(pages, below(4)).map((to) => ({ to, text: word(), isRedirected: maybe(0.2) }));
+    from.links = some(pages, below(4)).map((to) => ({ to, text: word(), isRedirected: maybe(0.3) }));
+    // A crawl follows only its own site's redirects, so it would know this one only if some other page linked to it.
+    for (const link of from.links) link.isRedirected &&= link.to.holder === from.holder;
     if (maybe(0.4)) from.images = [{ path: `/pictures/photo${below(5)}.gif`, alt: `${word()} ${pick(COMMON_WORDS)}` }];
   }
   return pages;
