@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../src/config/config-file.ts";
 import { Engine, open } from "../src/engine.ts";
-import { collect, commandIn, found, newLocation, pathOf, scratch } from "./support/itsy.ts";
+import { collect, commandIn, found, newEngine, newLocation, pathOf, scratch } from "./support/itsy.ts";
 import { filler, hub, moved, page, sitemap, startLinkedSite, startSite, typed } from "./support/site.ts";
 
 const BO = { as: ["user:bo"] };
@@ -334,4 +334,12 @@ test("a server that is told a source's readers shows its pages to nobody else fr
   const { child } = itsy.start(["serve", site.url(), "--readers", "group:hr", "--port", 0, "--json"]);
   const { url } = JSON.parse((await once(child.stdout, "data"))[0]);
   expect((await (await fetch(`${url}/api/search?q=lunch`)).json()).total).toBe(0);
+});
+
+test("a visitor who may read thousands of pages gets exactly those", async () => {
+  const engine = await newEngine();
+  const readersOf = (i) => (i % 50 === 0 ? [`group:team-${i % 200}`] : null);
+  await engine.put(Array.from({ length: 4400 }, (_, i) => ({ url: `memo:${i}`, title: "tea", readers: readersOf(i) })));
+  const totalOf = async (...as) => (await engine.search("tea", { as, facets: true })).total;
+  expect([await totalOf("user:bo"), await totalOf("group:team-50", "group:team-0")]).toEqual([4312, 4356]);
 });

@@ -18,13 +18,14 @@ const LAYOUTS = {
 const HEADERS = { user: "ann", groups: ["team-37", ...range(1, 200).map((i) => `another-group-${i}`)].join() };
 const PROXY = ["--user-header", "user", "--groups-header", "groups", "--trust-proxy", "127.0.0.1"];
 const search = (q) => `/api/search?${new URLSearchParams({ q })}`;
-const QUERIES_PER_RUN = 60;
+const QUERIES_PER_RUN = 50;
 
 /** A word that the visitor's pages lack is a typo for them alone, so only they pay for its correction. */
 const REQUESTS = {
   "a search": ["own", search],
   "the page, with facets": ["own", (q) => `/?${new URLSearchParams({ q })}`],
   "a suggestion": ["own", (q) => `/api/suggest?${new URLSearchParams({ q: q.slice(0, q.lastIndexOf(" ") + 4) })}`],
+  "a search with a typo": ["own", (q) => search(`${q}x`)],
   "a search for the words of hidden pages": ["hidden", search],
 };
 
@@ -81,7 +82,7 @@ export async function compare(name, db, folder, runs) {
 }
 
 export async function benchPermissions(folder, wantedRuns) {
-  // There are a thousand queries for three kinds of request.
+  // There are a thousand queries for four kinds of request.
   const runs = Math.min(wantedRuns, 4);
   const db = join(folder, "itsy.db");
   await withGeneratedSite(PAGES, (url) => itsy(db, "crawl", url));
