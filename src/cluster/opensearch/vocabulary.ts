@@ -15,6 +15,7 @@ import type { VisitorFilter } from "./visitor-filter.ts";
 const COMPLETION_SAMPLE = 200;
 const MAX_EDITS = 2;
 const MAX_NEAR_WORDS = 50;
+const ANY_FREQUENCY = 2 ** 30;
 const MAX_LISTED_WORDS = 500;
 
 interface VocabularySources {
@@ -100,6 +101,8 @@ export class OpenSearchVocabulary implements Vocabulary {
       max_edits: Math.min(edits, MAX_EDITS),
       prefix_length: prefix.length,
       min_word_length: 2,
+      // By default a word on many pages gets no suggestions, though all of those may be hidden from the visitor.
+      max_term_freq: ANY_FREQUENCY,
       size: MAX_NEAR_WORDS,
     };
     const answer = this.#sources.tests.get(requestOf({ size: 0, suggest: { near: { text: typed, term } } }));
