@@ -3,8 +3,10 @@ import { hasZodFastifySchemaValidationErrors } from "fastify-type-provider-zod";
 import { type ErrorCode, ItsyError } from "../base/errors.ts";
 import { type Context, viewContextOf } from "./context.ts";
 import { tokenFor, type UserRole } from "./settings.ts";
+import { isOwner } from "./sign-in/admission.ts";
 import { readCookie } from "./sign-in/cookies.ts";
 import { SignInProblem } from "./sign-in/problems.ts";
+import { adminErrorView } from "./views/admin/layout.ts";
 import { errorPage, sendPage } from "./views/layout.ts";
 import { offersAccount, signInPage, signInProblemPage, signInUrl } from "./views/sign-in.ts";
 
@@ -43,6 +45,8 @@ export function sendError(
   const next = request.method === "GET" ? request.url.slice(1) : role === "owner" ? "admin" : "";
   if (error instanceof SignInProblem)
     return sendPage(reply, signInProblemPage(viewContext, error.kind, error.next ?? next));
+  if (role === "owner" && status !== 401 && request.caller && isOwner(context.settings, request.caller))
+    return sendPage(reply, adminErrorView(viewContext, message));
   if (status !== 401) return sendPage(reply, errorPage(viewContext, status, message));
   if (offersAccount(viewContext, role) && goesStraightToProvider(context, request, role))
     return reply.redirect(signInUrl(viewContext, next), 303);

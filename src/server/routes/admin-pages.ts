@@ -2,7 +2,6 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { isItsyError, messageOf } from "../../base/errors.ts";
 import { type App, type Context, viewContextOf } from "../context.ts";
-import { describeError } from "../errors.ts";
 import {
   addSource,
   explain,
@@ -16,17 +15,17 @@ import {
 } from "../owner.ts";
 import { readerFor } from "../reading.ts";
 import { accessView, type Preview } from "../views/admin/access.ts";
-import { type AdminContext, DONE } from "../views/admin/layout.ts";
+import type { AdminContext, Done } from "../views/admin/layout.ts";
 import { type Explanation, LIST_LENGTH, type Lookup, pagesView } from "../views/admin/pages.ts";
 import { PERIODS, searchesView } from "../views/admin/searches.ts";
 import { crawlPanel, removalView, sourcesView } from "../views/admin/sources.ts";
 import type { Html } from "../views/html.ts";
 import { sendPage } from "../views/layout.ts";
+import { addForm, OWNER_PAGE, outcome } from "./admin-forms.ts";
 import { text } from "./schemas.ts";
 
 const PREVIEW_HITS = 20;
 
-const outcome = z.object({ done: z.enum(Object.keys(DONE) as (keyof typeof DONE)[]).optional() });
 const lookup = outcome.extend({ url: text.trim().default(""), as: text.trim().default("") });
 const visitorSearch = z.object({ as: text.optional(), q: text.default("") });
 const period = z.object({ days: z.coerce.number().pipe(z.literal(PERIODS)).default(30) });
@@ -35,7 +34,7 @@ const pattern = z.object({ pattern: text });
 
 export function addAdminPages(app: App, context: Context): void {
   const { settings, jobs, crawls } = context;
-  const config = { audience: "owner", isPage: true } as const;
+  const config = OWNER_PAGE;
   const views = {
     admin: async (viewContext: AdminContext): Promise<Html> => {
       // Read first, so that a crawl which ends meanwhile is still waited for.
@@ -89,39 +88,29 @@ export function addAdminPages(app: App, context: Context): void {
     return sendPage(reply, searchesView(viewContextOf(settings, request), report, since, days));
   });
 
-  /** Does what a form asks, and shows the view that it came from with how that went. */
-  const act = async (
-    request: FastifyRequest,
-    reply: FastifyReply,
-    view: keyof typeof views,
-    done: keyof typeof DONE,
-    work: () => unknown,
-  ): Promise<FastifyReply> => {
-    const viewContext = viewContextOf(settings, request);
-    try {
-      if (request.validationError) throw request.validationError;
-      const hidNothing = (await work()) === 0 && done === "blocked";
-      return reply.redirect(`${viewContext.root}${view}?done=${hidNothing ? "unmatched" : done}`, 303);
-    } catch (error) {
-      const { status, message } = describeError(error, true);
-      return sendPage(reply.code(status), await views[view]({ ...viewContext, problem: message }));
-    }
-  };
-  app.post("/admin/add", { config, schema: { body: newSource }, attachValidation: true }, (request, reply) =>
-    act(request, reply, "admin", "added", () => addSource(context, request.body)),
-  );
-  app.post("/admin/refresh", { config, schema: { body: source.partial() } }, (request, reply) =>
-    act(request, reply, "admin", "refreshing", () => refresh(context, request.body.source)),
-  );
-  app.post("/admin/remove", { config, schema: { body: source } }, (request, reply) =>
-    act(request, reply, "admin", "removed", () => jobs.run("remove", request.body.source)),
-  );
-  app.post("/admin/block", { config, schema: { body: pattern } }, (request, reply) =>
-    act(request, reply, "admin/pages", "blocked", () => jobs.run("block", request.body.pattern)),
-  );
-  app.post("/admin/unblock", { config, schema: { body: pattern } }, (request, reply) =>
-    act(request, reply, "admin/pages", "unblocked", () => jobs.run("unblock", request.body.pattern)),
-  );
+  const onSources = <Body>(path: string, body: z.ZodType<Body>, done: Done, work: (body: Body) => unknown): void =>
+    addForm(app, context, path, {
+      body,
+      view: views.admin,
+      async act(fields) {
+        await work(fields);
+        return `admin?done=${done}`;
+      },
+    });
+  onSources("/admin/add", newSource, "added", (body) => addSource(context, body));
+  onSources("/admin/refresh", source.partial(), "refreshing", (body) => refresh(context, body.source));
+  onSources("/admin/remove", source, "removed", (body) => jobs.run("remove", body.source));
+  const view = (viewContext: AdminContext): Promise<Html> => views["admin/pages"](viewContext);
+  addForm(app, context, "/admin/block", {
+    body: pattern,
+    view,
+    act: async (body) => `admin/pages?done=${(await jobs.run("block", body.pattern)) === 0 ? "unmatched" : "blocked"}`,
+  });
+  addForm(app, context, "/admin/unblock", {
+    body: pattern,
+    view,
+    act: (body) => jobs.run("unblock", body.pattern).then(() => "admin/pages?done=unblocked"),
+  });
 }
 
 /** A mistake in what was typed is shown above its form, which keeps the text. */

@@ -12,9 +12,13 @@ export const DONE = {
   unblocked: "The block is lifted.",
 };
 
+export type Done = keyof typeof DONE;
+
 export interface AdminContext extends ViewContext {
-  done?: keyof typeof DONE;
+  done?: Done;
   problem?: string;
+  /** The fields of a form that was refused, by name, so that it can be shown as it was sent. */
+  typed?: Record<string, string | undefined>;
 }
 
 const TABS = { Sources: "admin", Pages: "admin/pages", Access: "admin/access", Searches: "admin/searches" };
@@ -35,6 +39,12 @@ ${done && html`<p class="banner" role="status">${DONE[done]}</p>`}
 ${problem && html`<p class="problem" role="alert">${sentence(problem)}</p>`}
 ${main}`,
   });
+}
+
+/** For a request of an owner's that has no page of its own to fail on. */
+export function adminErrorView(viewContext: ViewContext, problem: string): Html {
+  const back = html`<p><a href="${viewContext.root}admin">Back to the sources</a></p>`;
+  return adminLayout({ ...viewContext, problem }, "Sources", back);
 }
 
 export function card(heading: string, content: HtmlContent, aside?: HtmlContent): Html {
