@@ -29,6 +29,8 @@ export type SourceOptions = {
   content?: string;
   ignore?: string[];
   readers?: string[];
+  /** When a server crawls it again: an interval, a time of day, a cron expression, or `never`. */
+  refresh?: string;
 };
 
 /** The options that hold for one crawl alone. */

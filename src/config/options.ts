@@ -22,6 +22,7 @@ import type {
   SourceOptions,
 } from "./option-types.ts";
 import { PRINCIPAL_FORMS, parsePrincipal } from "./principals.ts";
+import { parseSchedule, SCHEDULE_FORMS } from "./schedule.ts";
 
 export type OptionTable = Record<string, z.ZodOptional>;
 type Values<Table extends OptionTable> = { [Name in keyof Table]?: NonNullable<z.output<Table[Name]>> };
@@ -79,6 +80,7 @@ const INTERVAL = textThat(
   "a time of a second or more, such as 30m, 24h or 7d",
   (value) => parseDuration(value) >= 1000,
 );
+const SCHEDULE = textThat(SCHEDULE_FORMS, (value) => parseSchedule(value) !== null);
 const HOST = textThat("a host's name or address, without a port", /^(?:[\w.-]+|\[?[\da-f]*:[\da-f.]*:[\da-f:.]*\]?)$/i);
 const COLOR = textThat(
   "a colour such as '#0f766e' or teal",
@@ -161,12 +163,17 @@ export const ACCESS_OPTIONS = {
   readers: listOption(PRINCIPAL, "<reader>", "who may read its pages, as in group:hr or user:ann@example.com"),
 };
 
+export const SCHEDULE_OPTIONS = {
+  refresh: option(SCHEDULE, "<when>", "when a server is to crawl it again: 24h, 02:00, a cron expression, or never"),
+};
+
 export const SOURCE_OPTIONS = {
   ...SCOPE_OPTIONS,
   ...FETCH_OPTIONS,
   ...FOLDER_OPTIONS,
   ...EXTRACT_OPTIONS,
   ...ACCESS_OPTIONS,
+  ...SCHEDULE_OPTIONS,
 } satisfies TableOf<SourceOptions>;
 
 export const RUN_OPTIONS = {

@@ -90,9 +90,11 @@ export async function toCrawlRequest(
   };
 }
 
-function checkFit(named: readonly Seed[], { baseUrl, readers }: SourceOptions, watch = false): void {
+function checkFit(named: readonly Seed[], { baseUrl, readers, refresh }: SourceOptions, watch = false): void {
   // A flag with no source holds for one run, and so would shut nothing.
   if (readers !== undefined && named.length === 0) refuseUsage("--readers is for a source; name that source with it");
+  if (refresh !== undefined && named.length === 0)
+    refuseUsage('--refresh is for a source; name that source with it, or give it to "itsy serve" for all');
   const isFile = named.length === 1 && named[0].kind !== "web" && named[0].kind !== "folder";
   if (isFile && !existsSync(named[0].seed))
     throw new ItsyError("not-found", `there is no file ${named[0].seed}; check the path`);

@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { ItsyError } from "../../base/errors.ts";
 import { counted, grouped } from "../../base/format.ts";
+import { SCHEDULE_OPTIONS } from "../../config/options.ts";
 import type { Engine } from "../../engine.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
 import type { CrawlSummary, EmbeddingSummary } from "../../ingest/progress.ts";
 import { EXIT, examples, Interrupted, interruption, report, wantsJson, withEngine } from "../context.ts";
-import { addCrawlFlags } from "../flags.ts";
+import { addCrawlFlags, addFlags } from "../flags.ts";
 import { deferOptimisation } from "../optimisation.ts";
 import { ProgressView } from "../progress.ts";
 import { byReason, say } from "../terminal.ts";
@@ -16,7 +17,7 @@ type Flags = CrawlOptions & { mirror?: string };
 type Summary = CrawlSummary & { mirror?: MirrorSummary };
 
 export function addCrawl(program: Command): void {
-  addCrawlFlags(program.command("crawl"))
+  addFlags(addCrawlFlags(program.command("crawl")), "When to crawl again:", SCHEDULE_OPTIONS)
     .optionsGroup("What to take:")
     .option("--mirror <dir>", "keep assets and every file in scope, and write a copy that browses offline")
     .summary("crawl sources into the database, or resume or refresh them")
