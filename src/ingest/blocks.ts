@@ -17,6 +17,49 @@ const VARIANT_OVERLAP = 0.85;
 const MAX_COMPARED_WORDS = 100_000;
 const MAX_HOPS = 5;
 
+/** The patterns that a typed text stands for, and those that it also stands for if it turns out to be a folder. */
+interface Candidates {
+  exact: string[];
+  below: string[];
+}
+
+export interface BlockPreview {
+  /** What would be on the list of blocks. */
+  patterns: string[];
+  total: number;
+  /** The first of the searchable pages that it would hide. A copy matches no pattern, but has the text of a page that does. */
+  pages: { url: string; isCopy: boolean }[];
+}
+
+/** What `block` would do. It changes nothing. */
+export async function previewBlock(store: Store, typed: string, limit: number): Promise<BlockPreview> {
+  const candidates = await patternsOf(store, typed);
+  const known = await urlsConcerned(store, [candidates]);
+  const patterns = patternsToStore(candidates, known);
+  const matches = blockTest(patterns);
+  // The copies come first, as they are what the owner would not expect.
+  const hidden = new Set<string>();
+  for (const pattern of patterns)
+    for (const text of await textsBlockedBy(store, pattern, known))
+      for (const url of await store.blocks.copiesOf(text)) if (!matches(url)) hidden.add(url);
+  for await (const urls of store.reports.urls(true)) for (const url of urls.filter(matches)) hidden.add(url);
+  const pages = [...hidden].slice(0, limit).map((url) => ({ url, isCopy: !matches(url) }));
+  return { patterns, total: hidden.size, pages };
+}
+
+/** The URLs that were met and that match, if only without their queries. */
+async function urlsConcerned(store: Store, wanted: readonly Candidates[]): Promise<string[]> {
+  const mayMatch = blockTest(wanted.flatMap(({ exact, below }) => [...exact, ...below]));
+  const known: string[] = [];
+  for await (const urls of store.reports.urls(false))
+    known.push(...urls.filter((url) => mayMatch(url) || mayMatch(withoutQuery(url))));
+  return known;
+}
+
+function patternsToStore({ exact, below }: Candidates, known: readonly string[]): string[] {
+  return [...exact, ...below.filter((glob) => known.some(blockTest([glob])))];
+}
+
 /** Returns how many pages were hidden. */
 export async function block(
   backend: Backend,
@@ -25,13 +68,10 @@ export async function block(
 ): Promise<number> {
   const { store } = backend;
   const wanted = await Promise.all(typed.map((one) => patternsOf(store, one)));
-  const mayMatch = blockTest(wanted.flatMap(({ exact, below }) => [...exact, ...below]));
-  const known: string[] = [];
-  for await (const urls of store.reports.urls(false))
-    known.push(...urls.filter((url) => mayMatch(url) || mayMatch(withoutQuery(url))));
+  const known = await urlsConcerned(store, wanted);
   const hidden: string[] = [];
-  for (const [i, { exact, below }] of wanted.entries()) {
-    const patterns = [...exact, ...below.filter((glob) => known.some(blockTest([glob])))];
+  for (const [i, candidates] of wanted.entries()) {
+    const patterns = patternsToStore(candidates, known);
     const matches = blockTest(patterns);
     // The texts are read first, as a page that is blocked can no longer be read.
     const texts = await Promise.all(patterns.map((pattern) => textsBlockedBy(store, pattern, known)));
@@ -69,18 +109,23 @@ export async function unblock(backend: Backend, typed: readonly string[]): Promi
     const cure = (await obstacleTo(stranger)) ?? '"itsy status" shows that list';
     throw new ItsyError("not-found", `"${typed[stranger]}" is not on the list of blocks: ${cure}`);
   }
-  const shown: string[] = [];
-  for (const pattern of lifted.flat()) for (const url of await store.blocks.set(pattern, false)) shown.push(url);
-  await backend.indexer.publishWithLinks(shown);
+  const shown = await liftBlocks(backend, lifted.flat());
   for (const [i, one] of typed.entries()) {
     const obstacle = await obstacleTo(i);
     if (obstacle) throw new ItsyError("input", `"${one}" is off the list of blocks, but ${obstacle}`);
   }
+  return shown;
+}
+
+/** Takes these very patterns off the list, where `unblock` reads what a person has typed. */
+export async function liftBlocks({ store, indexer }: Backend, patterns: readonly string[]): Promise<number> {
+  const shown: string[] = [];
+  for (const pattern of patterns) for (const url of await store.blocks.set(pattern, false)) shown.push(url);
+  await indexer.publishWithLinks(shown);
   return shown.length;
 }
 
-/** The patterns that `typed` stands for, and those that it also stands for if it turns out to be a folder. */
-async function patternsOf(store: Store, typed: string): Promise<{ exact: string[]; below: string[] }> {
+async function patternsOf(store: Store, typed: string): Promise<Candidates> {
   const text = typed.trim();
   const ofFiles = urlsOfPath(await store.sources.list(), typed);
   if (ofFiles.length > 0) return { exact: isFolder(typed) ? ofFiles.map((url) => `${url}**`) : ofFiles, below: [] };

@@ -13,7 +13,7 @@ const MIN_ERROR_COPIES = 3;
 /** A site gives these reasons on purpose, so a small one is believed even if none of it is left. */
 const DELIBERATE = ["noindex", "robots", "listing"];
 
-interface RefreshContext {
+export interface RefreshContext {
   kind: SourceKind;
   force: boolean;
   /** Whether the source is known to be the same one, so that all of its pages may go. */

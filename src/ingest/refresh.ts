@@ -2,8 +2,10 @@
 
 import { lastingLimitsOf } from "../sources/remembered-options.ts";
 import { applyPageLimit, applyScope } from "../sources/scope.ts";
+import type { HeldBackPage } from "../storage/held-back.ts";
 import type { Store } from "../storage/store.ts";
 import type { JobSource } from "./crawl-job.ts";
+import { changesIn, verdictOnAccepted } from "./held-back.ts";
 import type { ProgressMeter } from "./progress.ts";
 import { judgeRefresh, type RefreshVerdict } from "./refresh-guard.ts";
 
@@ -37,14 +39,24 @@ export async function beginRefresh(store: Store, job: JobSource, startedAt: numb
   return removed;
 }
 
+interface Verdict extends RefreshVerdict {
+  isComplete: boolean;
+  /** What a rejected refresh would have done. */
+  heldBack: HeldBackPage[];
+}
+
 async function verdictOn(
   store: Store,
   { resolved: { source }, force, error, seedInterstitial }: JobSource,
   mayEmpty = false,
-): Promise<RefreshVerdict & { isComplete: boolean }> {
+): Promise<Verdict> {
   const staged = await store.refresh.staged(source.id);
   const context = { kind: source.kind, force, mayEmpty, seedInterstitial: error === null ? null : seedInterstitial };
-  return { ...judgeRefresh(staged, context), isComplete: staged.unvisited === 0 };
+  const guarded = judgeRefresh(staged, context);
+  const accepted = guarded.isRejected ? await store.heldBack.pages(source.id, { acceptedOnly: true }) : [];
+  const verdict = verdictOnAccepted(staged, context, accepted) ?? guarded;
+  const heldBack = verdict.isRejected ? changesIn(staged, context) : [];
+  return { ...verdict, isComplete: staged.unvisited === 0, heldBack };
 }
 
 /**
@@ -57,17 +69,18 @@ export async function applyRefreshes(
   progress: ProgressMeter,
   mayEmpty = false,
 ): Promise<number[]> {
-  const verdicts: RefreshVerdict[] = [];
+  const verdicts: Verdict[] = [];
   for (const source of sources) verdicts.push(await verdictOn(store, source, mayEmpty));
   const rolledBack: number[] = [];
   for (const [i, job] of sources.entries()) {
-    const { error, isRejected, kept, newInterstitials, removed } = verdicts[i];
+    const { error, isRejected, kept, newInterstitials, removed, heldBack } = verdicts[i];
     const { id } = job.resolved.source;
     const refusals = (urls: string[]) => urls.map((url) => ({ url, refusal: BEHIND_INTERSTITIAL }));
     if (error) job.error = job.error ? `${job.error}; also ${error}` : error;
     await store.refresh.keepOld(kept);
     progress.correct(id, { updated: -kept.filter(({ isChanged }) => isChanged).length });
     if (isRejected) {
+      await store.heldBack.save(id, heldBack);
       await store.refresh.rollBack(id);
       rolledBack.push(id);
       progress.discount(id);
@@ -81,6 +94,9 @@ export async function applyRefreshes(
     progress.removed += await store.refresh.publish(resolved.source.id);
     progress.removed += await applyPageLimit(store.crawl, resolved.source.id, lastingLimitsOf(resolved).maxPages);
   }
+  await store.heldBack.clear(
+    sources.map(({ resolved }) => resolved.source.id).filter((id) => !rolledBack.includes(id)),
+  );
   await store.blocks.updateVisibility();
   return rolledBack;
 }

@@ -40,20 +40,23 @@ export async function* linksOf(
   }
 }
 
-/** A link that redirects to a failure is broken too. */
-export async function* brokenLinksOf(
+/** One for each distinct text. A link that redirects to a failure is broken too. */
+export async function* brokenLinkTextsOf(
   store: Store,
   isShown = (_from: number): boolean => true,
-): AsyncGenerator<BrokenLink> {
+): AsyncGenerator<BrokenLink & Link> {
   const [failures, redirects] = [await store.reports.failureCauses(), await store.analysis.redirects()];
   const statusOf = (id: number): string | undefined =>
     failures.get(redirectTarget(id, redirects, (hop) => failures.has(hop)));
+  const isWanted = (origin: number, target: number): boolean => isShown(origin) && statusOf(target) !== undefined;
+  for await (const { toId, ...link } of linksOf(store, isWanted)) yield { ...link, status: statusOf(toId) ?? "" };
+}
+
+/** One for each pair of a page and a URL. */
+export async function* brokenLinksOf(store: Store, isShown?: (from: number) => boolean): AsyncGenerator<BrokenLink> {
   let last = "";
-  for await (const { from, to, toId } of linksOf(
-    store,
-    (origin, target) => isShown(origin) && statusOf(target) !== undefined,
-  )) {
-    if (`${from} ${to}` !== last) yield { from, to, status: statusOf(toId) ?? "" };
+  for await (const { from, to, status } of brokenLinkTextsOf(store, isShown)) {
+    if (`${from} ${to}` !== last) yield { from, to, status };
     last = `${from} ${to}`;
   }
 }

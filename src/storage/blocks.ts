@@ -9,6 +9,7 @@ import { logChanges } from "./page-rows.ts";
 import { sql } from "./sql.ts";
 import { BaseSqlStore, type Steps, scanRows, select } from "./sql-database.ts";
 import { insertRows, updateRows } from "./tables.ts";
+import { idOfUrl } from "./url-index.ts";
 
 /**
  * Why a stored page is not searchable. It is `unlisted` if all of its sources have left `itsy.toml`, and `pending` if
@@ -85,6 +86,27 @@ export class BlockedUrlStore extends BaseSqlStore {
 
   async urlTest(): Promise<UrlTest> {
     return blockTest(await this.patterns());
+  }
+
+  /** The blocks that match the URL, or the text of the page that is stored there. */
+  async patternsHiding(url: string): Promise<string[]> {
+    const rows = await this.db.all<{ pattern: string; exactHash: string; document: Uint8Array }>(sql`
+      SELECT pattern, exact_hash AS "exactHash", document
+      FROM pages JOIN urls USING (id) JOIN versions ON versions.id = coalesce(previous_version, urls.version)
+        JOIN blocked_texts USING (text_hash) JOIN documents ON documents.version = versions.id
+      WHERE pages.id = ${idOfUrl(url)}`);
+    const byText = rows.filter(({ exactHash, document }) => exactHash === exactHashOf(document));
+    return (await this.patterns()).filter(
+      (pattern) => blockTest([pattern])(url) || byText.some((row) => row.pattern === pattern),
+    );
+  }
+
+  /** The URLs of the searchable pages that have this text. */
+  async copiesOf({ textHash, exactHash }: BlockedText): Promise<string[]> {
+    const rows = await this.db.all<{ url: string; document: Uint8Array }>(sql`
+      SELECT url, document FROM searchable JOIN documents USING (version) JOIN versions ON versions.id = version
+      WHERE text_hash = ${textHash}`);
+    return rows.filter(({ document }) => exactHashOf(document) === exactHash).map(({ url }) => url);
   }
 
   /** A block also hides the pages that have one of `texts`. Returns the URLs of the pages that it hid or brought back. */

@@ -63,6 +63,14 @@ export class CrawlReportStore extends BaseSqlStore {
     return report ?? null;
   }
 
+  /** By source, how many links from its seed it met the URL. */
+  async depthsOf(url: string): Promise<Map<number, number>> {
+    const rows = await this.db.all<{ source: number; depth: number }>(
+      sql`SELECT source, depth FROM entries WHERE ${ANY_SOURCE} AND url = ${idOfUrl(url)}`,
+    );
+    return new Map(rows.map(({ source, depth }) => [source, depth]));
+  }
+
   /** Every URL that was met, or every searchable one, in order. */
   async *urls(searchableOnly: boolean): AsyncGenerator<string[]> {
     const isGuess = sql`EXISTS (SELECT 1 FROM entries WHERE ${ANY_SOURCE} AND entries.url = urls.id AND role = ${GUESS})`;

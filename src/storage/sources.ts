@@ -70,6 +70,7 @@ export class SourceStore extends BaseSqlStore {
     return db.transact("exclusive", function* () {
       const held = yield* selectColumn<number>(sql`SELECT url FROM entries WHERE source = ${id} AND held > 0`);
       yield sql`DELETE FROM entries WHERE source = ${id}`;
+      yield sql`DELETE FROM held_back WHERE source = ${id}`;
       yield* rebuildQueues(id);
       yield sql`DELETE FROM sources WHERE id = ${id}`;
       const removed = yield* dropUnheld(held);

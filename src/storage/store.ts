@@ -8,6 +8,7 @@ import { BlockedUrlStore } from "./blocks.ts";
 import { CaptureStore } from "./captures.ts";
 import { ChangeLog } from "./changes.ts";
 import { type CommitHook, CrawlStore } from "./crawl.ts";
+import { HeldBackStore } from "./held-back.ts";
 import { PageStore } from "./pages.ts";
 import { RefreshStagingStore } from "./refresh.ts";
 import { CrawlReportStore } from "./reports.ts";
@@ -48,6 +49,7 @@ export abstract class Store extends BaseSqlStore {
   readonly sources = new SourceStore(this.db);
   readonly crawl = new CrawlStore(this.db, (...commit) => this.onCommit(...commit));
   readonly refresh = new RefreshStagingStore(this.db);
+  readonly heldBack = new HeldBackStore(this.db);
   readonly pages = new PageStore(this.db);
   readonly changes = new ChangeLog(this.db);
   readonly analysis = new SiteAnalysisStore(this.db);

@@ -77,6 +77,7 @@ export const TABLES = {
   blocked_texts: { pattern: "text", text_hash: "text", exact_hash: "text" },
   removals: { seed_hash: "text", config: "text" },
   restrictions: { config: "text", rules: "text" },
+  held_back: { source: "integer", url: "text", change: "text", detail: "text", is_accepted: "boolean" },
   pauses: { host: "text", until: "bigint" },
   embedding: { id: "integer", settings: "text", space: "text", centre: "bytea", revision: "bigint" },
   vectors: { hash: "bigint", vector: "bytea" },

@@ -80,8 +80,9 @@ function listenerFor(command: Command, publicUrl: string | undefined): ServeSetu
     },
     onProgress: view.onProgress,
     onNotice: view.notice,
-    onEnd({ summary, error }) {
+    onEnd({ summary, error, isStopped }) {
       view.latest = undefined;
+      if (isStopped) view.notice("The crawl was stopped. The next refresh carries on from there.");
       if (error !== null) view.notice(`itsy: the crawl failed: ${error}`);
       for (const source of summary?.sources ?? [])
         if (source.error !== null) view.notice(`itsy: ${source.name}: ${source.error}`);

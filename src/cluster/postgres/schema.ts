@@ -239,6 +239,13 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
   CREATE INDEX versions_restricted ON versions (id) WHERE readers IS NOT NULL;
   CREATE TABLE restrictions (config text NOT NULL, rules text NOT NULL);
   ALTER TABLE counters ADD readers_edition bigint NOT NULL DEFAULT 0;
+  CREATE TABLE held_back (
+    source integer NOT NULL,
+    url text NOT NULL,
+    change text NOT NULL,
+    detail text NOT NULL,
+    is_accepted boolean NOT NULL
+  );
   `,
 ];
 

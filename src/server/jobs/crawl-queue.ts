@@ -8,7 +8,7 @@ import type { CrawlOrder, JobEvent } from "./tasks.ts";
 export interface CrawlState {
   running: { sources: string[]; progress: CrawlProgress | null } | null;
   waiting: number;
-  last: { endedAt: string; summary: CrawlSummary | null; error: string | null } | null;
+  last: { endedAt: string; summary: CrawlSummary | null; error: string | null; isStopped?: true } | null;
 }
 
 export interface CrawlListener {
@@ -17,16 +17,23 @@ export interface CrawlListener {
   onEnd(last: NonNullable<CrawlState["last"]>): void;
 }
 
+interface QueuedCrawl {
+  order: CrawlOrder;
+  ended: Promise<void>;
+  end(): void;
+}
+
 const MAX_WAITING = 100;
 
 /** A server's crawls, one at a time. */
 export class CrawlJobQueue {
   readonly #jobs: ChildProcessJobRunner;
   readonly #listener: CrawlListener;
-  readonly #waiting = new Map<string, Promise<void>>();
+  readonly #waiting: QueuedCrawl[] = [];
   /** By seed, the URL with a password that it was given as. The database stores no password. */
   readonly #logins = new Map<string, string>();
-  #tail = Promise.resolve();
+  #current: { halt: AbortController; isStopped: boolean; settled: Promise<void> } | null = null;
+  #pauses = 0;
   #running: CrawlState["running"] = null;
   #last: CrawlState["last"] = null;
   #isClosed = false;
@@ -37,11 +44,11 @@ export class CrawlJobQueue {
   }
 
   get state(): CrawlState {
-    return { running: this.#running, waiting: this.#waiting.size, last: this.#last };
+    return { running: this.#running, waiting: this.#waiting.length, last: this.#last };
   }
 
   get isBusy(): boolean {
-    return this.#running !== null || this.#waiting.size > 0;
+    return this.#running !== null || this.#waiting.length > 0;
   }
 
   /** Resolves when that crawl has ended, however it did. The same order is not queued twice. */
@@ -50,39 +57,82 @@ export class CrawlJobQueue {
       const { seed, authorization } = parseSeed(typed);
       if (authorization) this.#logins.set(seed, typed);
     }
-    const key = JSON.stringify(order);
-    const queued = this.#waiting.get(key);
-    if (queued) return queued;
-    if (this.#waiting.size >= MAX_WAITING)
+    const queued = this.#waiting.find((other) => JSON.stringify(other.order) === JSON.stringify(order));
+    if (queued) return queued.ended;
+    if (this.#waiting.length >= MAX_WAITING)
       throw new ItsyError("busy", `the limit of ${MAX_WAITING} waiting crawls is reached; try again later`);
-    this.#tail = this.#tail.then(() => {
-      this.#waiting.delete(key);
-      return this.#isClosed ? undefined : this.#run(order);
-    });
-    this.#waiting.set(key, this.#tail);
-    return this.#tail;
+    let end = (): void => {};
+    const ended = new Promise<void>((resolve) => (end = resolve));
+    this.#waiting.push({ order, ended, end });
+    this.#startNext();
+    return ended;
+  }
+
+  /** Ends the running crawl, and says whether there was one. What it has fetched is kept, and a refresh resumes it. */
+  async stop(): Promise<boolean> {
+    const current = this.#current;
+    if (current === null) return false;
+    current.isStopped = true;
+    current.halt.abort();
+    await current.settled;
+    return true;
+  }
+
+  /**
+   * Does work that needs the crawl lock. The running crawl gives way, and resumes afterwards. If the work succeeds, the
+   * orders that wait are put through `revise`, so that none undoes it.
+   */
+  async interrupt<Result>(work: () => Promise<Result>, revise: (order: CrawlOrder) => CrawlOrder): Promise<Result> {
+    this.#pauses++;
+    try {
+      this.#current?.halt.abort();
+      await this.#current?.settled;
+      const result = await work();
+      for (const queued of this.#waiting) queued.order = revise(queued.order);
+      return result;
+    } finally {
+      this.#pauses--;
+      this.#startNext();
+    }
   }
 
   /** No more will start, and none that ends is reported. */
   close(): void {
     this.#isClosed = true;
+    this.#startNext();
   }
 
-  async #run(order: CrawlOrder): Promise<void> {
+  #startNext(): void {
+    if (this.#isClosed) for (const { end } of this.#waiting.splice(0)) end();
+    const next = this.#current === null && this.#pauses === 0 && this.#waiting.shift();
+    if (!next) return;
+    const halt = new AbortController();
+    this.#current = { halt, isStopped: false, settled: this.#run(next, halt.signal) };
+  }
+
+  async #run(queued: QueuedCrawl, halt: AbortSignal): Promise<void> {
+    const { order } = queued;
     // A seed may have a password in it.
     const running = { sources: order.sources.map((seed) => seed.replace(/[^/]*@/, "")), progress: null };
     this.#running = running;
-    const ending = await this.#crawl(order, running).then(
+    const ending = await this.#crawl(order, running, halt).then(
       (summary) => ({ summary, error: null }),
-      (error) => ({ summary: null, error: messageOf(error) }),
+      (error) => ({ summary: null, error: halt.aborted ? null : messageOf(error) }),
     );
-    this.#running = null;
-    this.#last = { endedAt: new Date().toISOString(), ...ending };
-    if (!this.#isClosed) this.#listener.onEnd(this.#last);
+    const isCutShort = halt.aborted && (ending.summary === null || order.flags.watch);
+    const resumes = isCutShort && !this.#current?.isStopped;
+    [this.#running, this.#current] = [null, null];
+    if (resumes) this.#waiting.unshift(queued);
+    else {
+      this.#last = { endedAt: new Date().toISOString(), ...ending, ...(isCutShort && { isStopped: true }) };
+      if (!this.#isClosed) this.#listener.onEnd(this.#last);
+      queued.end();
+    }
+    this.#startNext();
   }
 
   /** With `watch` the job goes on after its crawl, and takes turns with later crawls. */
-  #crawl(order: CrawlOrder, running: NonNullable<CrawlState["running"]>): Promise<CrawlSummary> {
+  #crawl(order: CrawlOrder, running: NonNullable<CrawlState["running"]>, halt: AbortSignal): Promise<CrawlSummary> {
     return new Promise((resolve, reject) => {
       const onEvent = (event: JobEvent): void => {
         if ("crawled" in event) resolve(event.crawled);
@@ -93,9 +143,10 @@ export class CrawlJobQueue {
         }
       };
       const flags = { ...order.flags, logins: [...this.#logins.values()] };
-      this.#jobs.run("crawl", { ...order, flags }, onEvent).then(resolve, (error) => {
+      this.#jobs.run("crawl", { ...order, flags }, onEvent, halt).then(resolve, (error) => {
         if (this.#running === running) reject(error);
-        else if (!this.#isClosed) this.#listener.onNotice(`itsy: the watching has ended: ${messageOf(error)}`);
+        else if (!this.#isClosed && !halt.aborted)
+          this.#listener.onNotice(`itsy: the watching has ended: ${messageOf(error)}`);
       });
     });
   }

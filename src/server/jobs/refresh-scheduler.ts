@@ -57,6 +57,17 @@ export class RefreshScheduler {
     return [...this.#seen].filter((seed) => !stored.has(seed));
   }
 
+  /** A source may be removed before its first crawl has ended, and so before it was seen. */
+  noteRemoval(seed: string): void {
+    this.#seen.add(seed);
+  }
+
+  /** The flags that the server was started with, if they may be for this source. Its refreshes apply them again. */
+  givenFlagsOf(seed: string): CrawlOrder["flags"] {
+    const { sources, flags } = this.#given;
+    return flags.seeds?.length || sources.some((source) => parseSeed(source).seed === seed) ? flags : {};
+  }
+
   /** One source alone, with the secrets that it was given. */
   orderFor(seed: string): CrawlOrder {
     const typed = this.#given.sources.find((source) => parseSeed(source).seed === seed);

@@ -27,16 +27,19 @@ export class ChildProcessJobRunner {
     this.#database = database;
   }
 
+  /** With `signal`, the job is asked to stop. It has ended, one way or the other, when the promise settles. */
   run<Name extends TaskName>(
     name: Name,
     input: TaskInput<Name>,
     onEvent?: (event: JobEvent) => void,
+    signal?: AbortSignal,
   ): Promise<TaskOutput<Name>> {
     const child = fork(packageFile("dist/server/jobs/child.js"), {
       execArgv: [],
       stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
     this.#children.add(child);
+    signal?.addEventListener("abort", () => this.#children.has(child) && stopChild(child).catch(() => {}));
     if (name === "crawl") yieldToSearches(child);
     child.send({ ...this.#database, name, input } satisfies JobOrder);
     return new Promise((resolve, reject) => {
@@ -48,22 +51,23 @@ export class ChildProcessJobRunner {
         else onEvent?.(message);
       });
       child.on("error", reject);
-      child.on("close", (code, signal) => {
+      child.on("close", (code, killedBy) => {
         this.#children.delete(child);
-        settle(signal ?? code);
+        settle(killedBy ?? code);
       });
     });
   }
 
-  /** Asks each job to stop, and kills one that does not. That loses nothing either. */
   async stop(): Promise<void> {
-    const stop = async (child: ChildProcess): Promise<void> => {
-      const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
-      child.kill();
-      await once(child, "close").finally(() => clearTimeout(timer));
-    };
-    await Promise.allSettled([...this.#children].map(stop));
+    await Promise.allSettled([...this.#children].map(stopChild));
   }
+}
+
+/** Asks a job to stop, and kills it if it does not. That loses nothing either. */
+async function stopChild(child: ChildProcess): Promise<void> {
+  const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
+  child.kill();
+  await once(child, "close").finally(() => clearTimeout(timer));
 }
 
 function yieldToSearches({ pid }: ChildProcess): void {

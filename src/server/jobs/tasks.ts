@@ -5,10 +5,14 @@ import type { RuleStatus } from "../../access/rule.ts";
 import { isItsyError } from "../../base/errors.ts";
 import { logBaseOf } from "../../database/location.ts";
 import type { Engine } from "../../engine.ts";
+import { liftBlocks, previewBlock } from "../../ingest/blocks.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
 import { indexMissed } from "../../ingest/edits.ts";
 import type { CrawlProgress, CrawlSummary } from "../../ingest/progress.ts";
+import { editSource, type OptionChanges } from "../../ingest/source-edits.ts";
 import { type ReportOptions, readReport } from "../../reports/analytics/report.ts";
+import { linksToMend } from "../../reports/broken-links.ts";
+import { heldBackRefreshOf } from "../../reports/held-back.ts";
 import { siteHealthOf, statusOf } from "../../reports/status.ts";
 import { whyOf } from "../../reports/why.ts";
 
@@ -26,6 +30,19 @@ export interface CrawlOrder {
 }
 
 const RETRY_MS = 1000;
+const EDIT_TRIES = 4;
+
+/** A folder's watcher, or another edit, has the crawl lock for a moment. Another process's crawl is not waited for. */
+async function outlastLock<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (tries === EDIT_TRIES || !isItsyError(error, "busy")) throw error;
+      await sleep(RETRY_MS);
+    }
+  }
+}
 
 export const TASKS = {
   /** It waits for another process's crawl to end. */
@@ -47,7 +64,19 @@ export const TASKS = {
     }
   },
   catchUp: ({ engine, signal }: TaskContext, _: null) => indexMissed(engine.database, { signal }),
-  remove: ({ engine }: TaskContext, source: string) => engine.remove(source),
+  remove: ({ engine }: TaskContext, source: string) => outlastLock(() => engine.remove(source)),
+  edit: ({ engine }: TaskContext, { seed, changes }: { seed: string; changes: OptionChanges }) =>
+    outlastLock(async () => editSource((await engine.database.openExisting()).store, seed, changes)),
+  heldBack: async ({ engine }: TaskContext, source: string) =>
+    heldBackRefreshOf((await engine.database.openExisting()).store, source),
+  acceptHeldBack: async ({ engine }: TaskContext, id: number) =>
+    (await engine.database.openExisting()).store.heldBack.accept(id),
+  previewBlock: async ({ engine }: TaskContext, { pattern, limit }: { pattern: string; limit: number }) =>
+    previewBlock((await engine.database.openExisting()).store, pattern, limit),
+  liftBlocks: async ({ engine }: TaskContext, patterns: string[]) =>
+    liftBlocks(await engine.database.openExisting(), patterns),
+  brokenLinks: async ({ engine }: TaskContext, { offset, limit }: { offset: number; limit?: number }) =>
+    linksToMend((await engine.database.openExisting()).store, offset, limit),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
   why: async ({ engine }: TaskContext, url: string) => whyOf((await engine.database.openExisting()).store, url),

@@ -212,6 +212,13 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX entries_restricted ON entries (source) WHERE readers IS NOT NULL;
   CREATE INDEX versions_restricted ON versions (id) WHERE readers IS NOT NULL;
   CREATE TABLE restrictions (config TEXT NOT NULL, rules TEXT NOT NULL) STRICT;
+  CREATE TABLE held_back (
+    source INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    change TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    is_accepted INTEGER NOT NULL
+  ) STRICT;
   `,
 ];
 
