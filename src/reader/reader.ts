@@ -15,9 +15,10 @@ import { decompressBody } from "../document/body.ts";
 import type { Block } from "../document/document.ts";
 import type { LinkedBlock } from "../document/link-spans.ts";
 import { type BrokenLink, brokenLinksOf, type Link, linksOf } from "../reports/links.ts";
+import { type Curation, withCurations } from "../search/curations.ts";
 import { checkFilters } from "../search/filter-errors.ts";
 import { type SearchRequest, toRequest, withOwnerDefaults } from "../search/request.ts";
-import type { SearchOptions, SearchResult } from "../search/types.ts";
+import type { SearchOptions, SearchResult, SearchSettings } from "../search/types.ts";
 import type { LocalFile } from "../sources/lookup.ts";
 import { type Page, readPage, type StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
@@ -45,14 +46,16 @@ export interface Overview {
 export class Reader implements AnswerCorpus {
   readonly #database: Database;
   readonly #filter: string;
-
+  /** They stand in for the stored ones. */
+  readonly #curations: readonly Curation[] | undefined;
   readonly #pages: PageFilter;
 
   /** Every search and suggestion is kept to the pages that match `filter`. Without a visitor, no rule holds. */
-  constructor(database: Database, filter = "", visitor: Visitor | null = null) {
+  constructor(database: Database, filter = "", visitor: Visitor | null = null, curations?: readonly Curation[]) {
     this.#pages = new PageFilter(database, visitor);
     this.#database = database;
     this.#filter = filter;
+    this.#curations = curations;
   }
 
   /** The owner's choice in the configuration, which comes before a terminal's locale. */
@@ -61,12 +64,23 @@ export class Reader implements AnswerCorpus {
   }
 
   within(filter: string): Reader {
-    return new Reader(this.#database, this.#narrowed(filter), this.#pages.visitor);
+    return new Reader(this.#database, this.#narrowed(filter), this.#pages.visitor, this.#curations);
   }
 
   /** Reads what an index of only this visitor's pages would give. Null stands for the owner, who may read all. */
   as(visitor: Visitor | null): Reader {
-    return new Reader(this.#database, this.#filter, visitor);
+    return new Reader(this.#database, this.#filter, visitor, this.#curations);
+  }
+
+  /** Searches as if these synonyms, pins and boosts were the stored ones. */
+  withCurations(curations: readonly Curation[]): Reader {
+    return new Reader(this.#database, this.#filter, this.#pages.visitor, curations);
+  }
+
+  /** The synonyms, pins and boosts in force: those of the configuration file, and the stored ones. */
+  async searchSettings(): Promise<Required<SearchSettings>> {
+    const curations = this.#curations ?? (await (await this.#store()).curations.list());
+    return withCurations(this.#database.config?.search ?? {}, curations);
   }
 
   search(query: string, options: SearchOptions = {}): Promise<SearchResult> {
@@ -84,6 +98,7 @@ export class Reader implements AnswerCorpus {
   ): Promise<string[]> {
     const request = this.#request(prefix, { limit, filter });
     const backend = await this.#database.searchable();
+    Object.assign(request, await this.searchSettings());
     const visibility = await this.#pages.visibilityOf(await this.#pages.grant());
     return (await this.#database.executor.run(backend, "suggest", { ...request, visibility })).result;
   }
@@ -208,7 +223,13 @@ export class Reader implements AnswerCorpus {
     const backend = await this.#database.searchable();
     const { store } = backend;
     if (request.images) request.blocked = await store.blocks.patterns();
-    const space = (options.meaning ?? meaning) && !request.images ? (await store.vectors.state())?.space : null;
+    const goesByMeaning = (options.meaning ?? meaning) && !request.images;
+    const [settings, embedding] = await Promise.all([
+      this.searchSettings(),
+      goesByMeaning ? store.vectors.state() : null,
+    ]);
+    Object.assign(request, settings);
+    const space = embedding?.space;
     let queuedMs = 0;
     const search = async (asked: SearchRequest): Promise<Untimed<TaskResults[Task]["hits"]>> => {
       const { result, waitedMs } = await executor.run(backend, task, asked);
@@ -241,7 +262,7 @@ export class Reader implements AnswerCorpus {
 
   #request(query: string, options: SearchOptions): SearchRequest {
     const filter = this.#narrowed(options.filter);
-    const request = toRequest(query, { ...options, filter }, this.#database.config?.search ?? {});
+    const request = toRequest(query, { ...options, filter }, {});
     return { ...request, scope: this.#filter };
   }
 

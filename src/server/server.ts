@@ -11,6 +11,7 @@ import { checkHost, limitRate, setSafeHeaders } from "./guards/request.ts";
 import { QuestionService } from "./questions.ts";
 import { addAdminApi } from "./routes/admin-api.ts";
 import { addAdminPages } from "./routes/admin-pages.ts";
+import { addTuning } from "./routes/admin-tuning.ts";
 import { addApi, addAskApi } from "./routes/api.ts";
 import { addAssets } from "./routes/assets.ts";
 import { addDescriptions } from "./routes/descriptions.ts";
@@ -79,6 +80,7 @@ async function build(context: Context): Promise<App> {
     addWidgetRoutes,
     addAdminApi,
     addAdminPages,
+    addTuning,
   ])
     add(app, context);
   const questions = new QuestionService(app, context);

@@ -8,6 +8,7 @@ import { BlockedUrlStore } from "./blocks.ts";
 import { CaptureStore } from "./captures.ts";
 import { ChangeLog } from "./changes.ts";
 import { type CommitHook, CrawlStore } from "./crawl.ts";
+import { CurationStore } from "./curations.ts";
 import { HeldBackStore } from "./held-back.ts";
 import { PageStore } from "./pages.ts";
 import { RefreshStagingStore } from "./refresh.ts";
@@ -54,6 +55,7 @@ export abstract class Store extends BaseSqlStore {
   readonly changes = new ChangeLog(this.db);
   readonly analysis = new SiteAnalysisStore(this.db);
   readonly blocks = new BlockedUrlStore(this.db);
+  readonly curations = new CurationStore(this.db);
   readonly captures = new CaptureStore(this.db);
   readonly reports = new CrawlReportStore(this.db);
   readonly vectors = new VectorStore(this.db);

@@ -78,6 +78,7 @@ export const TABLES = {
   removals: { seed_hash: "text", config: "text" },
   restrictions: { config: "text", rules: "text" },
   held_back: { source: "integer", url: "text", change: "text", detail: "text", is_accepted: "boolean" },
+  curations: { id: "integer", hash: "text", list: "text" },
   pauses: { host: "text", until: "bigint" },
   embedding: { id: "integer", settings: "text", space: "text", centre: "bytea", revision: "bigint" },
   vectors: { hash: "bigint", vector: "bytea" },

@@ -121,7 +121,8 @@ function writeWarc(file: string, { force = false, ...visitor }: FileFlags, comma
 function writeBundle(folder: string, flags: FileFlags & { source?: string[] }, command: Command): Promise<void> {
   return withEngine(command, async (engine) => {
     const { exportStatic } = await import("../../export/static/static-bundle.ts");
-    const options = { force: flags.force ?? false, signal: interruption(), config: engine.database.config };
+    const settings = { config: engine.database.config, curated: await engine.reader.searchSettings() };
+    const options = { force: flags.force ?? false, signal: interruption(), ...settings };
     const summary = await exportStatic(await engine.publicReaderFor(flags).publicPages(flags.source), folder, options);
     await report(command, summary, (written) => describeBundle(written));
   });

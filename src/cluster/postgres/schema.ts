@@ -246,6 +246,7 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
     detail text NOT NULL,
     is_accepted boolean NOT NULL
   );
+  CREATE TABLE curations (id integer PRIMARY KEY, hash text NOT NULL, list text NOT NULL);
   `,
 ];
 

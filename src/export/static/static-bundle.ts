@@ -5,6 +5,7 @@ import type { Config } from "../../config/option-types.ts";
 import { writeColumns } from "../../index/columns.ts";
 import type { Segment } from "../../index/segment.ts";
 import type { PublicPages } from "../../reader/public-pages.ts";
+import type { SearchSettings } from "../../search/types.ts";
 import { BLOCK_KEYS, packFileList, WORD_KEYS } from "../../storage/static/file-list.ts";
 import { MANIFEST_PARTS, type Manifest } from "../../storage/static/format.ts";
 import { asWriteError } from "../whole-file.ts";
@@ -23,6 +24,8 @@ export interface BundleOptions {
   signal: AbortSignal;
   /** Its search settings, colour and texts go into the bundle. */
   config: Config | undefined;
+  /** The synonyms, pins and boosts, if there are more than those of `config`. */
+  curated?: SearchSettings;
   site?: SiteLocation;
 }
 
@@ -44,12 +47,12 @@ export async function exportStatic(
   path: string,
   options: BundleOptions,
 ): Promise<BundleSummary> {
-  const { force, signal, config, site } = options;
+  const { force, signal, config, curated, site } = options;
   const { leftOut, loggedInCount, restrictedCount } = selection;
   try {
     const folder = new BundleFolder(path, SCRIPT_NAMES, force, signal);
     const pages = publishedPages(selection, site?.builtFor);
-    const { settings, unused } = publishedSettings(pages, config?.search ?? {}, site?.builtFor);
+    const { settings, unused } = publishedSettings(pages, { ...config?.search, ...curated }, site?.builtFor);
     const segment = await segmentOf(pages, await selection.linkGraph(signal), signal);
     const widget = { color: config?.serve.color ?? SERVE_DEFAULTS.color, messages: config?.messages ?? {} };
     const scripts = scriptsFor(segment.content.header.languages, widget);

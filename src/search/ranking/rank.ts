@@ -167,6 +167,13 @@ function diversify(hits: RankedPage[]): RankedPage[] {
   return hits.sort(bestFirst);
 }
 
+/** The words by which a pin and a query are compared. */
+export function pinWordsOf(text: string): string[] {
+  return tokensOf(text).flatMap((token) =>
+    takesPosition(token) || (startsWithSign(token.form) && token.form.length > 1) ? token.form : [],
+  );
+}
+
 /** The URL that the owner has pinned to these words, in whatever form and with whatever filters they were typed. */
 export function pinnedUrl(
   { statistics }: Vocabulary,
@@ -175,15 +182,11 @@ export function pinnedUrl(
 ): string | undefined {
   const entries = sort === "relevance" && plan.items.length > 0 ? Object.entries(pins) : [];
   if (entries.length === 0) return undefined;
-  const wordsIn = (text: string): string[] =>
-    tokensOf(text).flatMap((token) =>
-      takesPosition(token) || (startsWithSign(token.form) && token.form.length > 1) ? token.form : [],
-    );
-  const typed = wordsIn(askedText(plan));
+  const typed = pinWordsOf(askedText(plan));
   const stemsOf = (form: string): readonly string[] => [form, ...statistics.stemTermsOf(form, form)];
   const pinnedBy = (areAlike: (a: string, b: string) => boolean): string | undefined =>
     entries.find(([query]) => {
-      const words = wordsIn(query);
+      const words = pinWordsOf(query);
       return words.length > 0 && words.length === typed.length && words.every((word, i) => areAlike(word, typed[i]));
     })?.[1];
   return pinnedBy((a, b) => a === b) ?? pinnedBy((a, b) => stemsOf(a).some((stem) => stemsOf(b).includes(stem)));

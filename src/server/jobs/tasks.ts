@@ -7,6 +7,7 @@ import { logBaseOf } from "../../database/location.ts";
 import type { Engine } from "../../engine.ts";
 import { liftBlocks, previewBlock } from "../../ingest/blocks.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
+import { addCuration, removeCuration } from "../../ingest/curations.ts";
 import { indexMissed } from "../../ingest/edits.ts";
 import type { CrawlProgress, CrawlSummary } from "../../ingest/progress.ts";
 import { editSource, type OptionChanges } from "../../ingest/source-edits.ts";
@@ -15,6 +16,7 @@ import { linksToMend } from "../../reports/broken-links.ts";
 import { heldBackRefreshOf } from "../../reports/held-back.ts";
 import { siteHealthOf, statusOf } from "../../reports/status.ts";
 import { whyOf } from "../../reports/why.ts";
+import type { Curation } from "../../search/curations.ts";
 
 export type JobEvent = { progress: CrawlProgress } | { notice: string } | { crawled: CrawlSummary };
 
@@ -79,6 +81,8 @@ export const TASKS = {
     linksToMend((await engine.database.openExisting()).store, offset, limit),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
+  addCuration: ({ engine }: TaskContext, curation: Curation) => addCuration(engine.database, curation).then(() => null),
+  removeCuration: ({ engine }: TaskContext, id: string) => removeCuration(engine.database, id).then(() => null),
   why: async ({ engine }: TaskContext, url: string) => whyOf((await engine.database.openExisting()).store, url),
   status: async ({ engine }: TaskContext, rules: RuleStatus[]) =>
     statusOf((await engine.database.openExisting()).store, rules),

@@ -38,7 +38,7 @@ export function addForm<Body>(app: App, { settings, onError }: Context, path: st
   });
 }
 
-function checked<Body>(schema: z.ZodType<Body>, body: unknown): Body {
+export function checked<Body>(schema: z.ZodType<Body>, body: unknown): Body {
   const result = schema.safeParse(body);
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;

@@ -219,6 +219,7 @@ export const MIGRATIONS: readonly string[] = [
     detail TEXT NOT NULL,
     is_accepted INTEGER NOT NULL
   ) STRICT;
+  CREATE TABLE curations (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, list TEXT NOT NULL) STRICT;
   `,
 ];
 

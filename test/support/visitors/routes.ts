@@ -79,6 +79,8 @@ const OWNER_PAGES = ["", "/crawl", "/remove", "/pages", "/access", "/searches"];
 
 /** A visitor must be refused these. */
 export const FOR_OWNERS = [
+  ...["GET", "POST", "DELETE"].map((method) => `${method} /api/admin/curations`),
+  ...["POST /api/admin/curations/preview", "GET /admin/tuning", "POST /admin/tuning/add", "POST /admin/tuning/remove"],
   ...OWNER_API.map((name) => `GET /api/admin/${name}`),
   ...["sources", "refresh", "blocks"].map((name) => `POST /api/admin/${name}`),
   ...["sources", "blocks"].map((name) => `DELETE /api/admin/${name}`),

@@ -9,6 +9,8 @@ export const DONE = {
   removed: "The source is removed.",
   blocked: "The block holds from now on.",
   unmatched: "That matches no searchable page, so none was hidden. It will hide any page or image that it does match.",
+  curated: "It is saved, and holds from the next search.",
+  uncurated: "It is removed.",
   unblocked: "The block is lifted.",
 };
 
@@ -21,7 +23,13 @@ export interface AdminContext extends ViewContext {
   typed?: Record<string, string | undefined>;
 }
 
-const TABS = { Sources: "admin", Pages: "admin/pages", Access: "admin/access", Searches: "admin/searches" };
+const TABS = {
+  Sources: "admin",
+  Pages: "admin/pages",
+  Access: "admin/access",
+  Searches: "admin/searches",
+  Tuning: "admin/tuning",
+};
 
 export function adminLayout(viewContext: AdminContext, tab: keyof typeof TABS, main: HtmlContent): Html {
   const { root, done, problem } = viewContext;

@@ -5,6 +5,7 @@ import { type Html, html, queryString } from "../html.ts";
 import { pageLink, readable } from "../links.ts";
 import { chart, type Series } from "./chart.ts";
 import { type AdminContext, adminLayout, card, figures, table } from "./layout.ts";
+import { tuningLink } from "./tuning.ts";
 
 /** In days. */
 export const PERIODS = [7, 30, 90, 365];
@@ -30,7 +31,7 @@ export function searchesView(
     card(heading, content, csvLink(heading, csv));
   const queries = (list: readonly QueryCount[], withClicks: boolean, whenEmpty: string): Html => {
     const rows = list.map(({ query, searches, clicked }) => [
-      html`<bdi>${query}</bdi>`,
+      tuningLink(viewContext, query),
       grouped(searches),
       ...(withClicks ? [percent(clicked / searches)] : []),
     ]);
