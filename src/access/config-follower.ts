@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { messageOf } from "../base/errors.ts";
+import { messageOf, refuseUsage } from "../base/errors.ts";
 import { counted } from "../base/format.ts";
 import { rulesIn } from "../config/broken-config.ts";
 import { configText, parseConfig } from "../config/config-file.ts";
@@ -14,6 +14,8 @@ const SETTLE_MS = { usual: 100, empty: 2000 };
 export interface ConfiguredRules {
   /** The file as it last could be read. */
   config: Config | undefined;
+  /** Why it cannot be read now, or null. */
+  problem: string | null;
   /** While it cannot: what it seems to restrict. Those rules hold beside the others. */
   inDoubt: Pick<Config, "sources" | "folder"> & { restrictions: Restriction[] };
 }
@@ -29,6 +31,8 @@ function areSame(a: Content, b: Content): boolean {
 
 /** Follows the configuration file. It is read for each request, as a file's time is too coarse to show every change. */
 export class ConfigFollower {
+  /** Throws if this process cannot run with a file, which then counts as one with a mistake. */
+  check: ((config: Config) => Promise<void>) | undefined;
   readonly #path: string | undefined;
   readonly #notify: (message: string) => void;
   #lastGood: Config | undefined;
@@ -68,26 +72,27 @@ export class ConfigFollower {
     }
     const before = this.#lastGood;
     const rules = await this.#read(content);
-    const differs = (part: "restrictions" | "serve"): boolean =>
-      !isDeepStrictEqual(before?.[part], rules.config?.[part]);
-    if (differs("restrictions"))
+    if (!isDeepStrictEqual(before?.restrictions, rules.config?.restrictions))
       this.#notify(`${this.#path} now has ${counted(rules.config?.restrictions?.length ?? 0, "[[restrict]] rule")}`);
-    if (before && differs("serve")) this.#notify(`the change to [serve] in ${this.#path} holds only after a restart`);
     return rules;
   }
 
   async #read(content: Content): Promise<ConfiguredRules> {
-    if (content === null || this.#path === undefined) return { config: this.#lastGood, inDoubt: NO_DOUBT };
+    if (content === null || this.#path === undefined)
+      return { config: this.#lastGood, problem: null, inDoubt: NO_DOUBT };
     const text = typeof content === "string" ? "" : await configText(content);
     try {
       if (typeof content === "string") throw new Error(content);
-      this.#lastGood = parseConfig(text, this.#lastGood?.path ?? this.#path, this.#path);
-      return { config: this.#lastGood, inDoubt: NO_DOUBT };
+      const config = parseConfig(text, this.#lastGood?.path ?? this.#path, this.#path);
+      await this.check?.(config).catch((error) => refuseUsage(`${config.path}: ${messageOf(error)}`));
+      this.#lastGood = config;
+      return { config, problem: null, inDoubt: NO_DOUBT };
     } catch (error) {
+      const problem = messageOf(error);
       this.#notify(
-        `${messageOf(error)}. Until that is mended, its last rules hold, and so do the new ones that can be made out.`,
+        `${problem}. Until that is mended, its last settings and rules hold, and so do the new rules that can be made out.`,
       );
-      return { config: this.#lastGood, inDoubt: { ...rulesIn(text), folder: dirname(this.#path) } };
+      return { config: this.#lastGood, problem, inDoubt: { ...rulesIn(text), folder: dirname(this.#path) } };
     }
   }
 }

@@ -116,6 +116,8 @@ export interface Config {
   /** As it was given, for messages. */
   path: string;
   absolutePath: string;
+  /** Set while the file has a mistake, and this is what it last said. */
+  isLastGood?: boolean;
   /** Relative paths in the file start here. */
   folder: string;
   db?: string;

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { AccessControl } from "../access/access-control.ts";
+import type { ConfigFollower } from "../access/config-follower.ts";
 import { withAbort } from "../base/async.ts";
 import { ItsyError } from "../base/errors.ts";
 import type { ClusterConnection } from "../cluster/cluster.ts";
@@ -30,7 +31,8 @@ export interface DatabaseSetup {
 /** A file or a cluster, which is opened when it is first needed. The cluster's clients are never loaded for a file. */
 export class Database implements BackendOpener {
   readonly location: Location;
-  readonly config: Config | undefined;
+  /** A `ConfigWatcher` replaces it when the file changes. */
+  config: Config | undefined;
   readonly notify: (message: string) => void;
   readonly models: QueryTimeModels;
   readonly executor: SearchExecutor;
@@ -46,6 +48,7 @@ export class Database implements BackendOpener {
   /** It stands in for a file that is not there yet. */
   #empty: Backend | undefined;
   #configApplied: Promise<void> | undefined;
+  #follower: Promise<ConfigFollower> | undefined;
   #rebuilding: Promise<void> | undefined;
   #access: { backend: Backend; control: Promise<AccessControl> } | undefined;
 
@@ -117,19 +120,26 @@ export class Database implements BackendOpener {
   async access(): Promise<AccessControl> {
     const backend = await this.openExisting();
     if (this.#access?.backend !== backend) {
-      const control = Promise.all([import("../access/access-control.ts"), import("../access/config-follower.ts")]).then(
-        ([{ AccessControl }, { ConfigFollower }]) =>
-          new AccessControl(backend, new ConfigFollower(this.config, this.#defaultConfig, this.notify), this.notify),
+      const control = Promise.all([import("../access/access-control.ts"), this.configFollower()]).then(
+        ([{ AccessControl }, follower]) => new AccessControl(backend, follower, this.notify),
       );
       this.#access = { backend, control };
     }
     return this.#access.control;
   }
 
+  configFollower(): Promise<ConfigFollower> {
+    this.#follower ??= import("../access/config-follower.ts").then(
+      ({ ConfigFollower }) => new ConfigFollower(this.config, this.#defaultConfig, this.notify),
+    );
+    return this.#follower;
+  }
+
   /** A server outlives edits to the file, and must not bring back a source that has left it. */
   async currentConfig(): Promise<Config | undefined> {
     const { config } = this;
-    return config && (await import("../config/config-file.ts")).loadConfig(config.path, config.absolutePath);
+    if (!config || config.isLastGood) return config;
+    return (await import("../config/config-file.ts")).loadConfig(config.path, config.absolutePath);
   }
 
   cluster(): Promise<ClusterConnection> {
@@ -175,7 +185,7 @@ export class Database implements BackendOpener {
   async #applyConfig(backend: Backend): Promise<void> {
     if (!this.config) return;
     const { rememberRules, unrememberedRules } = await import("../ingest/remembered-rules.ts");
-    // A server's jobs have the file as it was when the server started.
+    // The file may have changed since a server's job was given it.
     const current =
       (await unrememberedRules(backend, this.config)).length > 0 && (await this.currentConfig().catch(() => {}));
     if (current) await rememberRules(backend, current);

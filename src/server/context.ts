@@ -10,6 +10,7 @@ import type { CrawlJobQueue } from "./jobs/crawl-queue.ts";
 import type { RefreshScheduler } from "./jobs/refresh-scheduler.ts";
 import type { ChildProcessJobRunner } from "./jobs/runner.ts";
 import { acceptedLanguages } from "./languages.ts";
+import type { ConfigStatus, Reloader } from "./reloading/reloader.ts";
 import type { SearchService } from "./searches.ts";
 import type { Settings } from "./settings.ts";
 import type { AccountSessions } from "./sign-in/account-sessions.ts";
@@ -21,7 +22,7 @@ import { wordingFor } from "./views/wording.ts";
 
 export type App = FastifyInstance<Server, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>;
 
-/** What the routes work with. */
+/** What the routes work with. When the settings change, the routes are made anew with another. */
 export interface Context {
   settings: Settings;
   engine: Engine;
@@ -33,6 +34,7 @@ export interface Context {
   jobs: ChildProcessJobRunner;
   crawls: CrawlJobQueue;
   refresher: RefreshScheduler;
+  reloader: Reloader;
   /** It may be a moment old. */
   overview(): Promise<Overview>;
   onError(error: unknown): void;
@@ -51,6 +53,10 @@ declare module "fastify" {
     isPage?: boolean;
     /** Whether a widget may call it with its reader's search key. */
     takesSearchKey?: boolean;
+  }
+
+  interface FastifyInstance {
+    configStatus(): ConfigStatus;
   }
 
   interface FastifyRequest {
@@ -72,7 +78,14 @@ export function viewContextOf(settings: Settings, request: FastifyRequest): View
   // An error may come before the guard has run.
   const caller = request.caller ?? null;
   const offersAdmin = settings.adminToken !== null || (caller !== null && isOwner(settings, caller));
-  return { settings, wording, root: rootOf(settings, request), caller, offersAdmin };
+  return {
+    settings,
+    wording,
+    root: rootOf(settings, request),
+    caller,
+    offersAdmin,
+    configStatus: request.server.configStatus,
+  };
 }
 
 /** The server's root as a whole URL. */

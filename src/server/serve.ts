@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { DatabaseSetup } from "../database/database.ts";
 import { isCluster, logBaseOf } from "../database/location.ts";
@@ -11,9 +12,11 @@ import { CrawlJobQueue, type CrawlListener } from "./jobs/crawl-queue.ts";
 import { keepIndexCurrent, RefreshScheduler } from "./jobs/refresh-scheduler.ts";
 import { ChildProcessJobRunner } from "./jobs/runner.ts";
 import type { CrawlOrder } from "./jobs/tasks.ts";
+import { Reloader } from "./reloading/reloader.ts";
+import { followSources } from "./reloading/sources.ts";
 import { SearchService } from "./searches.ts";
 import { listen } from "./server.ts";
-import type { Settings } from "./settings.ts";
+import type { ServeFlags, Settings } from "./settings.ts";
 import { ProxyHeaders } from "./sign-in/proxy-headers.ts";
 import { oidcNotices, openAccounts } from "./sign-in/start-up.ts";
 import { ThreadedSearchExecutor } from "./threads/executor.ts";
@@ -24,9 +27,15 @@ const OVERVIEW_LIFE_MS = { least: 500, most: 5000 };
 const OVERVIEW_SHARE = 0.05;
 /** Long enough to start a model, and not to download one. */
 const MODEL_PATIENCE_MS = 5000;
+/** How long a log of searches that has been replaced stays open for the requests in flight. */
+const HANDOVER_MS = 10_000;
+
+type SettingsPart = "settings" | "accounts" | "proxy" | "searches";
 
 export interface ServeSetup extends DatabaseSetup {
+  /** Those that it starts with. */
   settings: Settings;
+  flags: ServeFlags;
   /** What to crawl meanwhile. */
   given: CrawlOrder;
   listener: CrawlListener & {
@@ -34,6 +43,8 @@ export interface ServeSetup extends DatabaseSetup {
     onError(error: unknown): void;
   };
   signal: AbortSignal;
+  /** Each `reload` event has the configuration file read at once. */
+  reloads: EventTarget;
 }
 
 /** Serves, crawls and refreshes until the signal stops it. */
@@ -54,10 +65,32 @@ export async function serve(setup: ServeSetup): Promise<void> {
     notify: listener.onNotice,
     modelPatienceMs: MODEL_PATIENCE_MS,
   });
-  const jobs = new ChildProcessJobRunner({ location, config, defaultConfig });
+  const reloader = new Reloader(engine.database, setup.flags, settings);
+  const jobs = new ChildProcessJobRunner({
+    location,
+    defaultConfig,
+    get config() {
+      return engine.database.config;
+    },
+  });
   const crawls = new CrawlJobQueue(jobs, listener);
   const refresher = new RefreshScheduler(engine, crawls, given);
-  const searches = new SearchService(engine, logBaseOf(location), settings, listener.onNotice);
+  const retiring: Promise<void>[] = [];
+  /** What depends on the settings. A part of `last` is kept if its own settings are the same. */
+  const partsFor = async (settings: Settings, last?: Context): Promise<Pick<Context, SettingsPart>> => {
+    const keeps = (...keys: (keyof Settings)[]): boolean =>
+      keys.every((key) => JSON.stringify(settings[key]) === JSON.stringify(last?.settings[key]));
+    const { oidc, proxy, trustProxy } = settings;
+    return {
+      settings,
+      accounts: last && keeps("oidc") ? last.accounts : oidc && (await openAccounts(oidc, sessionDatabase, warn)),
+      proxy: proxy && new ProxyHeaders(proxy, trustProxy, warn),
+      searches:
+        last && keeps("analytics", "keepSearchesMs")
+          ? last.searches
+          : new SearchService(engine, logBaseOf(location), settings, listener.onNotice),
+    };
+  };
   const { least, most } = OVERVIEW_LIFE_MS;
   const overviews = new LRUCache<0, Overview>({
     max: 1,
@@ -69,14 +102,12 @@ export async function serve(setup: ServeSetup): Promise<void> {
       return overview;
     },
   });
-  const context: Context = {
-    settings,
+  let context: Context = {
+    ...(await partsFor(settings)),
     engine,
-    searches,
+    reloader,
     sessions: new SessionStore(sessionDatabase),
     tokens: new TokenStore(sessionDatabase),
-    accounts: settings.oidc && (await openAccounts(settings.oidc, sessionDatabase, warn)),
-    proxy: settings.proxy && new ProxyHeaders(settings.proxy, settings.trustProxy, warn),
     jobs,
     crawls,
     refresher,
@@ -89,6 +120,19 @@ export async function serve(setup: ServeSetup): Promise<void> {
     const crawlsAtOnce =
       refresher.hasGivenSources || given.flags.watch || (sources.length === 0 && (config?.sources.length ?? 0) > 0);
     const server = await listen(context);
+    await reloader.start({
+      async onSettings(changed) {
+        const last = context;
+        const next = { ...last, ...(await partsFor(changed, last)) };
+        await server.use(next);
+        context = next;
+        const retire = (): Promise<void> => last.searches.close().catch(listener.onError);
+        if (next.searches !== last.searches) retiring.push(sleep(HANDOVER_MS, null, { signal }).then(retire, retire));
+      },
+      onSources: (changes) => followSources(context, changes, { concurrency: given.flags.concurrency }),
+      onError: listener.onError,
+    });
+    setup.reloads.addEventListener("reload", () => reloader.reload(), { signal });
     const start = async (): Promise<void> => {
       if (crawlsAtOnce) await refresher.crawlGiven();
       else if (sources.length > 0) await refresher.resumeEmbedding();
@@ -111,7 +155,8 @@ export async function serve(setup: ServeSetup): Promise<void> {
     crawls.close();
     await server.close();
   } finally {
-    await Promise.all([jobs.stop(), searches.close(), sessionDatabase.close(), executor.close()]);
+    await reloader.stop();
+    await Promise.all([jobs.stop(), context.searches.close(), ...retiring, sessionDatabase.close(), executor.close()]);
     await engine.close();
   }
 }

@@ -1,3 +1,4 @@
+import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import formBody from "@fastify/formbody";
 import Fastify, { type FastifyReply } from "fastify";
@@ -10,6 +11,7 @@ import { allowOrigins } from "./guards/origins.ts";
 import { checkHost, limitRate, setSafeHeaders } from "./guards/request.ts";
 import { QuestionService } from "./questions.ts";
 import { addAdminApi } from "./routes/admin-api.ts";
+import { addConfigStatus } from "./routes/admin-config.ts";
 import { addAdminPages } from "./routes/admin-pages.ts";
 import { addTuning } from "./routes/admin-tuning.ts";
 import { addApi, addAskApi } from "./routes/api.ts";
@@ -27,27 +29,53 @@ import type { Settings } from "./settings.ts";
 /** Room for the longest query and filter, with every character escaped. */
 const MAX_HEADER_BYTES = 96 * 1024;
 const REQUEST_TIMEOUT_MS = 30_000;
+/** Longer than a load balancer keeps an idle connection. */
+const KEEP_ALIVE_MS = 72_000;
 const DRAIN_MS = 10_000;
 
-/** Starts to answer HTTP. Closing finishes the requests in flight. */
-export async function listen(context: Context): Promise<{ url: string; close(): Promise<void> }> {
+export interface HttpServer {
+  url: string;
+  /** From now on, requests are answered with this context. Each that is in flight keeps the one that it began with. */
+  use(context: Context): Promise<void>;
+  /** Finishes the requests in flight. */
+  close(): Promise<void>;
+}
+
+/** Starts to answer HTTP. */
+export async function listen(context: Context): Promise<HttpServer> {
   const { settings } = context;
-  const app = await build(context);
+  const handle: RequestListener = (request, response) => answering.routing(request, response);
+  // The first app has the socket, and the latest answers.
+  const app = await build(context, handle);
+  let answering = app;
+  const use = async (next: Context): Promise<void> => {
+    const built = await build(next, handle);
+    await built.ready();
+    answering = built;
+  };
   const drain = prepareToDrain(app);
   await app.listen({ host: settings.host, port: settings.port }).catch((error) => {
     throw cannotListen(error, settings);
   });
   const { port } = app.server.address() as AddressInfo;
   const host = /^(?:0\.0\.0\.0|::)$/.test(settings.host) ? "127.0.0.1" : settings.host;
-  return { url: `http://${host.includes(":") ? `[${host}]` : host}:${port}`, close: drain };
+  return { url: `http://${host.includes(":") ? `[${host}]` : host}:${port}`, use, close: drain };
 }
 
-async function build(context: Context): Promise<App> {
+function httpServerFor(handle: RequestListener): Server {
+  const limits = {
+    maxHeaderSize: MAX_HEADER_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  };
+  return createServer(limits, handle);
+}
+
+async function build(context: Context, handle: RequestListener): Promise<App> {
   const { settings } = context;
   const app = Fastify({
-    http: { maxHeaderSize: MAX_HEADER_BYTES },
+    serverFactory: () => httpServerFor(handle),
     bodyLimit: MAX_BODY_BYTES,
-    requestTimeout: REQUEST_TIMEOUT_MS,
     return503OnClosing: false,
     trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
     routerOptions: { ignoreTrailingSlash: true },
@@ -81,6 +109,7 @@ async function build(context: Context): Promise<App> {
     addAdminApi,
     addAdminPages,
     addTuning,
+    addConfigStatus,
   ])
     add(app, context);
   const questions = new QuestionService(app, context);

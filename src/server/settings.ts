@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { toModel } from "../answer/options.ts";
 import { refuseUsage } from "../base/errors.ts";
 import { parseDuration, SERVE_DEFAULTS } from "../config/defaults.ts";
-import type { ModelOptions, ServeOptions, SignInOptions } from "../config/option-types.ts";
+import type { Config, ModelOptions, ServeOptions, SignInOptions } from "../config/option-types.ts";
 import type { OwnerMessages } from "../messages/translator.ts";
 import type { Source } from "../storage/sources.ts";
 import { isLoopback } from "../url/address.ts";
@@ -27,6 +27,17 @@ export interface Settings extends Required<Omit<ServeOptions, ParsedOptions>>, S
   accessToken: string | null;
   /** Whether a visitor must sign in or show a token. */
   isPrivate: boolean;
+}
+
+/** The options that were given on the command line. */
+export interface ServeFlags {
+  serve: ServeOptions;
+  model: ModelOptions;
+}
+
+/** A flag beats the file. */
+export function settingsFrom(config: Config | undefined, { serve, model }: ServeFlags): Settings {
+  return toSettings({ ...config?.serve, ...serve }, { ...config?.ask, ...model }, config?.messages ?? {}, process.env);
 }
 
 export function toSettings(

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { messageOf } from "../../base/errors.ts";
 import type { VisitorOptions } from "../../engine.ts";
 import { examples, withEngine } from "../context.ts";
 import { say } from "../terminal.ts";
@@ -21,6 +22,11 @@ async function run(flags: VisitorOptions, command: Command): Promise<void> {
     const overview = await reader.overview();
     const { answerStdin } = await import("../../server/mcp/stdio.ts");
     if (process.stdin.isTTY) say("itsy: waiting for an MCP client's messages on stdin; Ctrl-C stops");
-    await answerStdin(reader, overview, (message) => say(`itsy: ${message}`));
+    const { ConfigWatcher } = await import("../../database/config-watcher.ts");
+    const watcher = await ConfigWatcher.start(engine.database, {
+      onChange: async ({ path }) => say(`itsy: ${path} was reloaded`),
+      onError: (error) => say(`itsy: ${messageOf(error)}`),
+    });
+    await answerStdin(reader, overview, (message) => say(`itsy: ${message}`)).finally(() => watcher.stop());
   });
 }

@@ -7,7 +7,7 @@ import { toCrawlRequest } from "../../ingest/crawl-request.ts";
 import { rememberReaders } from "../../ingest/remembered-rules.ts";
 import type { CrawlOrder } from "../../server/jobs/tasks.ts";
 import type { ServeSetup } from "../../server/serve.ts";
-import { checkFilePermissions, toSettings } from "../../server/settings.ts";
+import { checkFilePermissions, settingsFrom } from "../../server/settings.ts";
 import { EXIT, examples, type GlobalFlags, interruption, report, settingsOf, withEngine } from "../context.ts";
 import { addCrawlFlags, addFlags } from "../flags.ts";
 import { ProgressView } from "../progress.ts";
@@ -43,11 +43,13 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
   const signal = interruption();
   // SIGTERM is how a service is meant to be stopped, and is no failure.
   process.once("SIGINT", () => (process.exitCode = EXIT.interrupted));
+  const reloads = new EventTarget();
+  process.on("SIGHUP", () => reloads.dispatchEvent(new Event("reload")));
   const { serve } = await import("../../server/serve.ts");
   const { location, config, defaultConfig } = await settingsOf(command);
   const own = checkOptions({ ...flags, analytics: flags.analytics ? undefined : false }, SERVE_OPTIONS);
-  const model = { ...config?.ask, ...checkOptions(flags, MODEL_OPTIONS) };
-  const settings = toSettings({ ...config?.serve, ...own }, model, config?.messages ?? {}, process.env);
+  const serveFlags = { serve: own, model: checkOptions(flags, MODEL_OPTIONS) };
+  const settings = settingsFrom(config, serveFlags);
   const crawlFlags = Object.entries(flags).filter(([name]) => !(name in SERVE_OPTIONS || name in MODEL_OPTIONS));
   const given = { sources, flags: Object.fromEntries(crawlFlags) };
   // A mistake in a source is reported now, and not once the server is up.
@@ -66,7 +68,17 @@ async function run(sources: string[], flags: ServeOptions & CrawlOrder["flags"],
     await withEngine(command, async ({ database }) => rememberReaders(await database.openExisting(), seeds, readers));
   }
   const listener = listenerFor(command, settings.publicUrl?.href);
-  await serve({ location, config, defaultConfig, settings, given, listener, signal }).finally(listener.stop);
+  await serve({
+    location,
+    config,
+    defaultConfig,
+    settings,
+    flags: serveFlags,
+    given,
+    listener,
+    signal,
+    reloads,
+  }).finally(listener.stop);
 }
 
 function listenerFor(command: Command, publicUrl: string | undefined): ServeSetup["listener"] & { stop(): void } {

@@ -10,6 +10,7 @@ import type { CrawlOptions } from "../../ingest/crawl-request.ts";
 import { addCuration, removeCuration } from "../../ingest/curations.ts";
 import { indexMissed } from "../../ingest/edits.ts";
 import type { CrawlProgress, CrawlSummary } from "../../ingest/progress.ts";
+import { describeUnlisted, hideUnlisted } from "../../ingest/reconcile.ts";
 import { editSource, type OptionChanges } from "../../ingest/source-edits.ts";
 import { type ReportOptions, readReport } from "../../reports/analytics/report.ts";
 import { linksToMend } from "../../reports/broken-links.ts";
@@ -81,6 +82,12 @@ export const TASKS = {
     linksToMend((await engine.database.openExisting()).store, offset, limit),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
+  /** Hides the sources that have left the configuration file, shows those that are back, and describes the former. */
+  async relist({ engine: { database } }: TaskContext, _: null): Promise<string[]> {
+    const [config, backend] = [await database.currentConfig(), await database.unconfigured()];
+    const hidden = config ? await hideUnlisted(backend, config) : [];
+    return Promise.all(hidden.map((source) => describeUnlisted(backend, source)));
+  },
   addCuration: ({ engine }: TaskContext, curation: Curation) => addCuration(engine.database, curation).then(() => null),
   removeCuration: ({ engine }: TaskContext, id: string) => removeCuration(engine.database, id).then(() => null),
   why: async ({ engine }: TaskContext, url: string) => whyOf((await engine.database.openExisting()).store, url),

@@ -1,6 +1,7 @@
 import type { FastifyReply } from "fastify";
 import { SERVE_DEFAULTS } from "../../config/defaults.ts";
 import { varyByLanguage } from "../languages.ts";
+import type { ConfigStatus } from "../reloading/reloader.ts";
 import type { Settings } from "../settings.ts";
 import type { Caller } from "../sign-in/caller.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
@@ -15,6 +16,8 @@ export interface ViewContext {
   caller: Caller | null;
   /** Whether the reader may open the owner's view, or could with its token. */
   offersAdmin: boolean;
+  /** For the owner's eyes alone. */
+  configStatus(): ConfigStatus;
 }
 
 interface PageParts {

@@ -74,7 +74,7 @@ export const COMPARED = {
   ),
 };
 
-const OWNER_API = ["status", "crawl", "why", "search", "health", "report"];
+const OWNER_API = ["status", "crawl", "why", "search", "health", "config", "report"];
 const OWNER_PAGES = ["", "/crawl", "/remove", "/pages", "/access", "/searches"];
 
 /** A visitor must be refused these. */

@@ -1,6 +1,7 @@
 import { type Html, type HtmlContent, html } from "../html.ts";
 import { layout, type ViewContext } from "../layout.ts";
 import { sentence, wordingFor } from "../wording.ts";
+import { configBanners } from "./config-status.ts";
 
 /** What is said after a form has been acted on. A link can choose among these, and cannot bring text of its own. */
 export const DONE = {
@@ -43,6 +44,7 @@ export function adminLayout(viewContext: AdminContext, tab: keyof typeof TABS, m
     isWide: true,
     head: html`<link rel="stylesheet" href="${root}assets/admin.css"><script type="module" src="${root}assets/admin.js"></script>`,
     main: html`<h1 class="unseen">${tab}</h1><div class="toolbar"><nav class="tabs" aria-label="The owner’s view">${tabs}</nav></div>
+${configBanners(viewContext.configStatus())}
 ${done && html`<p class="banner" role="status">${DONE[done]}</p>`}
 ${problem && html`<p class="problem" role="alert">${sentence(problem)}</p>`}
 ${main}`,
