@@ -1,6 +1,5 @@
 // Changes to the options that a source remembers, without a crawl.
 
-import { isDeepStrictEqual } from "node:util";
 import { refuseUsage } from "../base/errors.ts";
 import type { SourceOptions } from "../config/option-types.ts";
 import { rememberedBy } from "../sources/remembered-options.ts";
@@ -10,13 +9,6 @@ import type { Store } from "../storage/store.ts";
 
 /** Null clears an option, and one that is left out stays as it is. */
 export type OptionChanges = { [Name in keyof SourceOptions]?: SourceOptions[Name] | null };
-
-/** Those of `changes` that differ from `options`. */
-export function realChanges(options: SourceOptions, changes: OptionChanges): OptionChanges {
-  const differs = ([name, value]: [string, unknown]): boolean =>
-    value !== undefined && !isDeepStrictEqual(value, options[name as keyof SourceOptions] ?? null);
-  return Object.fromEntries(Object.entries(changes).filter(differs));
-}
 
 export function checkNameIsFree(sources: readonly Source[], seed: string, name: string): void {
   if (sources.some((other) => other.seed !== seed && other.name.toLowerCase() === name.toLowerCase()))

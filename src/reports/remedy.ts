@@ -32,7 +32,11 @@ const PASSING = ["pending", "blocked", "removed"];
 const OF_LINKS = ["trap", "nofollow"];
 const OF_OPTIONS = ["out-of-scope", "excluded", "limit"];
 
-export async function obstaclesTo(store: Store, { url, state, reason }: Why): Promise<Obstacles> {
+export async function obstaclesTo(
+  store: Store,
+  { url, state, reason }: Why,
+  mayEdit: (source: Source, option: keyof SourceOptions) => boolean,
+): Promise<Obstacles> {
   const none = { source: null, causes: [], remedy: null };
   if (state === "indexed") return none;
   const nearest = await nearestSource(store, url);
@@ -44,16 +48,20 @@ export async function obstaclesTo(store: Store, { url, state, reason }: Why): Pr
   }
 
   const readers = nearest && storedOptions(nearest.source).readers;
-  const add: Remedy | null = isWebUrl(url)
-    ? { action: "add", options: { maxDepth: 0, ...(readers && { readers }) } }
-    : null;
+  const alone: Remedy = { action: "add", options: { maxDepth: 0, ...(readers && { readers }) } };
+  // Adding a seed again would change the options of its source.
+  const add = nearest?.source.seed === url ? ({ action: "refresh" } as const) : isWebUrl(url) ? alone : null;
   if (nearest === null) return { ...none, remedy: state === "unknown" ? add : null };
   const found = { ...none, source };
   if (nearest.source.isUnlisted || nearest.source.kind === "program") return found;
   if (nearest.source.kind === "web" && (state === "unknown" || OF_OPTIONS.includes(reason ?? ""))) {
     const { causes, options } = optionsAgainst(url, nearest.source, nearest.depth, reason);
+    const names = Object.keys(options ?? {}) as (keyof SourceOptions)[];
     // Other options do not help a page that no link leads to.
-    return { source, causes, remedy: state === "unknown" || options === null ? add : { action: "edit", options } };
+    if (state === "unknown" || options === null || !names.every((name) => mayEdit(nearest.source, name)))
+      return { source, causes, remedy: add };
+    // With no cause left, the options have changed since the last crawl.
+    return { source, causes, remedy: names.length > 0 ? { action: "edit", options } : { action: "refresh" } };
   }
   if (reason === "taken-back") {
     const isHeldBack = (await store.heldBack.sources()).includes(nearest.source.id);
@@ -67,7 +75,10 @@ export async function obstaclesTo(store: Store, { url, state, reason }: Why): Pr
 /** Of the sources that have met the URL, or else of those whose scope it lies in, the one with the narrowest scope. */
 async function nearestSource(store: Store, url: string): Promise<{ source: Source; depth: number } | null> {
   const depths = await store.reports.depthsOf(url);
-  const candidates = (await store.sources.list()).flatMap((source) => {
+  const sources = await store.sources.list();
+  const own = sources.find(({ seed }) => seed === url);
+  if (own) return { source: own, depth: 0 };
+  const candidates = sources.flatMap((source) => {
     const { isListedOnly, inScope, narrowness } = new CrawlScope(source, storedOptions(source));
     const isInside = !isListedOnly && inScope(url);
     const isCandidate = depths.size > 0 ? depths.has(source.id) : isInside;

@@ -10,7 +10,7 @@ import type { AnalyticsReport, ReportOptions } from "../reports/analytics/report
 import type { Status } from "../reports/status.ts";
 import type { Why } from "../reports/why.ts";
 import { findSource } from "../sources/lookup.ts";
-import { parseSeed } from "../sources/seeds.ts";
+import { parseSeed, type Seed } from "../sources/seeds.ts";
 import { isWebUrl } from "../url/normalize.ts";
 import type { Context } from "./context.ts";
 import { text } from "./routes/schemas.ts";
@@ -29,7 +29,7 @@ function formField<Type extends z.ZodOptional>(option: Type, split = words): z.Z
 }
 
 /** None of these can name a file, so the token opens no more of this machine than its database. */
-const FORM_OPTIONS = ["name", "scope", "include", "exclude", "maxPages", "maxDepth", "delay"] as const;
+const FORM_OPTIONS = ["name", "scope", "include", "exclude", "maxPages", "maxDepth", "delay", "refresh"] as const;
 
 export const newSource = z.strictObject({
   ...Object.fromEntries(FORM_OPTIONS.map((name) => [name, formField(SOURCE_OPTIONS[name])])),
@@ -37,13 +37,18 @@ export const newSource = z.strictObject({
   seed: text,
 });
 
-export function addSource({ crawls }: Context, { seed: typed, ...flags }: { seed: string }): void {
+export function webSeedOf(typed: string): Seed {
   // The crawl is given a whole URL, which nothing can take for a path.
   const looksBare =
     /^[\p{L}\p{N}[][^\s\\]*$/u.test(typed.trim()) && !typed.includes("..") && !/^file:/i.test(typed.trim());
   const parsed = isWebUrl(typed.trim()) || looksBare ? parseSeed(typed) : undefined;
   if (parsed?.kind !== "web")
     throw new ItsyError("usage", "only a web address can be added here; add files with the command line");
+  return parsed;
+}
+
+export function addSource({ crawls }: Context, { seed: typed, ...flags }: { seed: string }): void {
+  const parsed = webSeedOf(typed);
   void crawls.add({ sources: [parsed.authorization ? typed.trim() : parsed.seed], flags });
 }
 

@@ -13,6 +13,7 @@ import { QuestionService } from "./questions.ts";
 import { addAdminApi } from "./routes/admin-api.ts";
 import { addConfigStatus } from "./routes/admin-config.ts";
 import { addAdminPages } from "./routes/admin-pages.ts";
+import { addSourcePages } from "./routes/admin-sources.ts";
 import { addTuning } from "./routes/admin-tuning.ts";
 import { addApi, addAskApi } from "./routes/api.ts";
 import { addAssets } from "./routes/assets.ts";
@@ -108,6 +109,7 @@ async function build(context: Context, handle: RequestListener): Promise<App> {
     addWidgetRoutes,
     addAdminApi,
     addAdminPages,
+    addSourcePages,
     addTuning,
     addConfigStatus,
   ])

@@ -34,6 +34,7 @@ test("an owner signs in, follows a crawl, blocks a page, reads the searches and 
   await press("Explain");
   await expectText(tab, ".answer", "indexed");
   await expectAccessible(tab);
+  await follow(`Block ${site.url("/sencha")}`);
   await press(`Block ${site.url("/sencha")}`);
   await expectText(tab, ".banner", "The block holds");
   expect((await search("sencha")).total).toBe(0);

@@ -19,7 +19,8 @@ try {
   const engine = new Engine({ location, config });
   const task = TASKS[name] as (context: TaskContext, input: unknown) => Promise<unknown>;
   const output = await task({ engine, signal: stop.signal, emit: send }, input).finally(() => engine.close());
-  await send({ output });
+  // JSON would drop an undefined output.
+  await send({ output: output ?? null });
 } catch (error) {
   await send({ error: messageOf(error), code: error instanceof ItsyError ? error.code : null });
 }

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { csvOf, MAX_ROWS, REPORT_LISTS, type ReportListName } from "../../reports/analytics/report.ts";
+import { linksAsCsv } from "../../reports/broken-links.ts";
 import { type App, type Context, HttpError } from "../context.ts";
 import { addSource, explain, newSource, previewReader, refresh, reportOf, statusOf } from "../owner.ts";
-import { count, refusals, searchOptionsOf, searchParameters, text } from "./schemas.ts";
+import { acceptHeldBack, bringIn, diagnose, editSource, removeSource, sourceSettingsOf } from "../source-actions.ts";
+import { optionChanges } from "../source-options.ts";
+import { count, flag, refusals, searchOptionsOf, searchParameters, text } from "./schemas.ts";
 
 const source = z.object({ source: text.describe("A source's seed or name.") });
 const pattern = z.object({ pattern: text.describe("A URL or a glob.") });
@@ -51,7 +54,35 @@ export function addAdminApi(app: App, context: Context): void {
   });
 
   const removing = route("removeSource", "Forget a source", { querystring: source });
-  app.delete("/api/admin/sources", removing, ({ query }) => jobs.run("remove", query.source));
+  app.delete("/api/admin/sources", removing, ({ query }) => removeSource(context, query.source));
+
+  const settings = route("sourceOptions", "A source's options, and where each is set", { querystring: source });
+  app.get("/api/admin/sources", settings, ({ query }) => sourceSettingsOf(context, query.source));
+
+  const editing = route("editSource", "Change a source's options; null clears one", {
+    querystring: source,
+    body: optionChanges,
+  });
+  app.patch("/api/admin/sources", editing, async ({ query, body }) => {
+    // A change of name would leave the query behind.
+    const { seed } = await sourceSettingsOf(context, query.source);
+    const isRefreshing = await editSource(context, seed, body);
+    return { ...(await sourceSettingsOf(context, seed)), isRefreshing };
+  });
+
+  const stopping = route("stopCrawl", "Stop the running crawl", {});
+  app.delete("/api/admin/crawl", stopping, async () => ({ stopped: await crawls.stop() }));
+
+  const review = route("heldBack", "What a source's rejected refresh would do", { querystring: source });
+  app.get("/api/admin/held-back", review, ({ query }) => jobs.run("heldBack", query.source));
+
+  const accepting = route("acceptHeldBack", "Accept that refresh, and crawl the source again", {
+    querystring: source.extend({ version: text.optional().describe("That of the refresh which was reviewed.") }),
+  });
+  app.post("/api/admin/held-back", accepting, async ({ query }, reply) => {
+    await acceptHeldBack(context, query.source, query.version);
+    return reply.code(202).send(crawls.state);
+  });
 
   const refreshing = route("refresh", "Refresh a source, or all", { querystring: source.partial() });
   app.post("/api/admin/refresh", refreshing, async ({ query }, reply) => {
@@ -62,13 +93,26 @@ export function addAdminApi(app: App, context: Context): void {
   const block = route("block", "Take pages out of every result", { body: pattern });
   app.post("/api/admin/blocks", block, async ({ body }) => ({ pages: await jobs.run("block", body.pattern) }));
 
+  const hiding = route("previewBlock", "The pages that a block would hide", {
+    querystring: pattern.extend(limit.shape),
+  });
+  app.get("/api/admin/blocks/preview", hiding, ({ query }) => jobs.run("previewBlock", query));
+
   const unblock = route("unblock", "Lift a block", { querystring: pattern });
   app.delete("/api/admin/blocks", unblock, async ({ query }) => ({ pages: await jobs.run("unblock", query.pattern) }));
 
   const why = route("why", "Why a URL is searchable or is not, and who may read it", {
     querystring: z.object({ url: text, as: names }),
   });
-  app.get("/api/admin/why", why, ({ query: { url, as } }) => explain(context, url, as === undefined ? as : listOf(as)));
+  app.get("/api/admin/why", why, async ({ query: { url, as } }) => {
+    const found = await explain(context, url, as === undefined ? as : listOf(as));
+    return { ...found, ...(await diagnose(context, found)) };
+  });
+
+  const bringing = route("bringIn", "Apply the remedy that why gives for a URL", { body: z.object({ url: text }) });
+  app.post("/api/admin/bring-in", bringing, async ({ body }, reply) =>
+    reply.code(202).send(await bringIn(context, body.url)),
+  );
 
   const preview = route("searchAs", "Search as a visitor, with nothing recorded", {
     querystring: searchParameters.safeExtend({ as: names }),
@@ -79,6 +123,19 @@ export function addAdminApi(app: App, context: Context): void {
 
   const health = route("siteHealth", "Failed URLs, broken links and the best-linked pages", { querystring: limit });
   app.get("/api/admin/health", health, ({ query }) => jobs.run("siteHealth", query.limit));
+
+  const broken = route("brokenLinks", "Broken links with their texts, by the page that has them", {
+    querystring: limit.extend({
+      offset: count(0, 2 ** 31).default(0),
+      csv: flag.optional().describe("All of them, as CSV."),
+    }),
+  });
+  app.get("/api/admin/broken-links", broken, async ({ query: { csv, ...range } }, reply) => {
+    if (!csv) return jobs.run("brokenLinks", range);
+    const { links } = await jobs.run("brokenLinks", { offset: 0 });
+    reply.type("text/csv; charset=utf-8").header("content-disposition", 'attachment; filename="broken-links.csv"');
+    return linksAsCsv(links);
+  });
 
   const report = route("report", "What people searched for", { querystring: reportParameters });
   app.get("/api/admin/report", report, async ({ query: { csv, ...options } }, reply) => {

@@ -2,72 +2,65 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { isItsyError, messageOf } from "../../base/errors.ts";
 import { type App, type Context, viewContextOf } from "../context.ts";
-import {
-  addSource,
-  explain,
-  namesIn,
-  newSource,
-  previewReader,
-  refresh,
-  reportOf,
-  rulesInForce,
-  statusOf,
-} from "../owner.ts";
+import { explain, namesIn, previewReader, reportOf, rulesInForce } from "../owner.ts";
 import { readerFor } from "../reading.ts";
+import { bringIn, diagnose } from "../source-actions.ts";
 import { accessView, type Preview } from "../views/admin/access.ts";
-import type { AdminContext, Done } from "../views/admin/layout.ts";
-import { type Explanation, LIST_LENGTH, type Lookup, pagesView } from "../views/admin/pages.ts";
+import { brokenLinksView, LINKS_PER_PAGE } from "../views/admin/broken-links.ts";
+import type { AdminContext } from "../views/admin/layout.ts";
+import { blockView, type Explanation, LIST_LENGTH, type Lookup, pagesView } from "../views/admin/pages.ts";
 import { PERIODS, searchesView } from "../views/admin/searches.ts";
-import { crawlPanel, removalView, sourcesView } from "../views/admin/sources.ts";
-import type { Html } from "../views/html.ts";
+import { type Html, queryString } from "../views/html.ts";
 import { sendPage } from "../views/layout.ts";
 import { addForm, OWNER_PAGE, outcome } from "./admin-forms.ts";
-import { text } from "./schemas.ts";
+import { count, text } from "./schemas.ts";
 
 const PREVIEW_HITS = 20;
+const PREVIEW_PAGES = 200;
 
 const lookup = outcome.extend({ url: text.trim().default(""), as: text.trim().default("") });
 const visitorSearch = z.object({ as: text.optional(), q: text.default("") });
 const period = z.object({ days: z.coerce.number().pipe(z.literal(PERIODS)).default(30) });
-const source = z.object({ source: text });
+const part = z.object({ page: count(1, 1_000_000).default(1) });
 const pattern = z.object({ pattern: text });
 
 export function addAdminPages(app: App, context: Context): void {
   const { settings, jobs, crawls } = context;
   const config = OWNER_PAGE;
-  const views = {
-    admin: async (viewContext: AdminContext): Promise<Html> => {
-      // Read first, so that a crawl which ends meanwhile is still waited for.
-      const crawl = crawls.state;
-      return sourcesView(viewContext, await statusOf(context), crawl);
-    },
-    "admin/pages": async (
-      viewContext: AdminContext,
-      asked: Lookup = { url: "", as: "" },
-      found: Explanation | null = null,
-    ): Promise<Html> => {
-      const [health, blocked] = await Promise.all([
-        jobs.run("siteHealth", LIST_LENGTH),
-        context.engine.database.openExisting().then(({ store }) => store.blocks.patterns()),
-      ]);
-      return pagesView(viewContext, health, blocked, asked, found);
-    },
+  const pagesPage = async (
+    viewContext: AdminContext,
+    asked: Lookup = { url: "", as: "" },
+    found: Explanation | null = null,
+    crawl = crawls.state,
+  ): Promise<Html> => {
+    const [health, blocked] = await Promise.all([
+      jobs.run("siteHealth", LIST_LENGTH),
+      context.engine.database.openExisting().then(({ store }) => store.blocks.patterns()),
+    ]);
+    return pagesView(viewContext, health, blocked, asked, found, crawl);
   };
 
-  app.get("/admin", { config, schema: { querystring: outcome } }, async (request, reply) =>
-    sendPage(reply, await views.admin({ ...viewContextOf(settings, request), done: request.query.done })),
-  );
-  app.get("/admin/crawl", { config }, async (_, reply) => sendPage(reply, crawlPanel(crawls.state)));
-  app.get("/admin/remove", { config, schema: { querystring: source } }, async (request, reply) =>
-    sendPage(reply, removalView(viewContextOf(settings, request), request.query.source)),
-  );
   app.get("/admin/pages", { config, schema: { querystring: lookup } }, async (request, reply) => {
     const { done, ...asked } = request.query;
+    // Read first, so that a crawl which ends meanwhile is still waited for.
+    const crawl = crawls.state;
     const { found, problem } = await lookUp(reply, () => explanationOf(context, request, asked));
     return sendPage(
       reply,
-      await views["admin/pages"]({ ...viewContextOf(settings, request), done, problem }, asked, found),
+      await pagesPage({ ...viewContextOf(settings, request), done, problem }, asked, found, crawl),
     );
+  });
+  app.get("/admin/block", { config, schema: { querystring: pattern } }, async (request, reply) => {
+    const typed = request.query.pattern;
+    const { found, problem } = await lookUp(reply, () =>
+      jobs.run("previewBlock", { pattern: typed, limit: PREVIEW_PAGES }),
+    );
+    return sendPage(reply, blockView({ ...viewContextOf(settings, request), problem }, typed, found));
+  });
+  app.get("/admin/links", { config, schema: { querystring: part } }, async (request, reply) => {
+    const { page } = request.query;
+    const links = await jobs.run("brokenLinks", { offset: (page - 1) * LINKS_PER_PAGE, limit: LINKS_PER_PAGE });
+    return sendPage(reply, brokenLinksView(viewContextOf(settings, request), links, page));
   });
   app.get("/admin/access", { config, schema: { querystring: visitorSearch } }, async (request, reply) => {
     const { as, q } = request.query;
@@ -88,27 +81,19 @@ export function addAdminPages(app: App, context: Context): void {
     return sendPage(reply, searchesView(viewContextOf(settings, request), report, since, days));
   });
 
-  const onSources = <Body>(path: string, body: z.ZodType<Body>, done: Done, work: (body: Body) => unknown): void =>
-    addForm(app, context, path, {
-      body,
-      view: views.admin,
-      async act(fields) {
-        await work(fields);
-        return `admin?done=${done}`;
-      },
-    });
-  onSources("/admin/add", newSource, "added", (body) => addSource(context, body));
-  onSources("/admin/refresh", source.partial(), "refreshing", (body) => refresh(context, body.source));
-  onSources("/admin/remove", source, "removed", (body) => jobs.run("remove", body.source));
-  const view = (viewContext: AdminContext): Promise<Html> => views["admin/pages"](viewContext);
+  addForm(app, context, "/admin/bring-in", {
+    body: z.object({ url: text }),
+    view: (viewContext) => pagesPage(viewContext, { url: viewContext.typed?.url ?? "", as: "" }),
+    act: ({ url }) => bringIn(context, url).then(() => `admin/pages${queryString({ url, done: "bringing" })}`),
+  });
   addForm(app, context, "/admin/block", {
     body: pattern,
-    view,
+    view: (viewContext) => blockView(viewContext, viewContext.typed?.pattern ?? ""),
     act: async (body) => `admin/pages?done=${(await jobs.run("block", body.pattern)) === 0 ? "unmatched" : "blocked"}`,
   });
   addForm(app, context, "/admin/unblock", {
     body: pattern,
-    view,
+    view: (viewContext) => pagesPage(viewContext),
     act: (body) => jobs.run("unblock", body.pattern).then(() => "admin/pages?done=unblocked"),
   });
 }
@@ -134,7 +119,11 @@ async function explanationOf(
 ): Promise<Explanation | null> {
   if (url === "") return null;
   const why = await explain(context, url, as === "" ? undefined : namesIn(as));
-  return { ...why, mayOpen: (await readerFor(context, request).read(why.url)) !== null };
+  return {
+    ...why,
+    ...(await diagnose(context, why)),
+    mayOpen: (await readerFor(context, request).read(why.url)) !== null,
+  };
 }
 
 async function previewOf(context: Context, names: string[], query: string): Promise<Pick<Preview, "pages" | "result">> {

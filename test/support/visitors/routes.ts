@@ -85,6 +85,10 @@ export const FOR_OWNERS = [
   ...["sources", "refresh", "blocks"].map((name) => `POST /api/admin/${name}`),
   ...["sources", "blocks"].map((name) => `DELETE /api/admin/${name}`),
   ...["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "QUERY"].map((method) => `${method} /api/admin/*`),
+  ...["sources", "held-back", "blocks/preview", "broken-links"].map((name) => `GET /api/admin/${name}`),
+  ...["PATCH /api/admin/sources", "DELETE /api/admin/crawl", "POST /api/admin/held-back", "POST /api/admin/bring-in"],
+  ...["source", "held-back", "block", "links"].map((name) => `GET /admin/${name}`),
+  ...["source", "stop", "accept", "bring-in"].map((name) => `POST /admin/${name}`),
   ...OWNER_PAGES.map((path) => `GET /admin${path}`),
   ...["add", "refresh", "remove", "block", "unblock"].map((name) => `POST /admin/${name}`),
 ];

@@ -8,6 +8,12 @@ export const DONE = {
   added: "The source is added, and its crawl is queued.",
   refreshing: "The refresh is queued.",
   removed: "The source is removed.",
+  known: "That source was there already, and keeps the options that you left empty. Its refresh is queued.",
+  saved: "The options are saved.",
+  edited: "The options are saved, and a refresh is queued to apply them.",
+  stopped: "The crawl is stopped. What it has fetched is kept, and a refresh carries on from there.",
+  accepted: "The refresh is accepted, and the source is crawled again to apply it.",
+  bringing: "That is done. If the page must be fetched first, its crawl is queued.",
   blocked: "The block holds from now on.",
   unmatched: "That matches no searchable page, so none was hidden. It will hide any page or image that it does match.",
   curated: "It is saved, and holds from the next search.",
@@ -27,6 +33,7 @@ export interface AdminContext extends ViewContext {
 const TABS = {
   Sources: "admin",
   Pages: "admin/pages",
+  Links: "admin/links",
   Access: "admin/access",
   Searches: "admin/searches",
   Tuning: "admin/tuning",
@@ -76,6 +83,19 @@ export function table(
   const classOf = (column: number): HtmlContent => column >= firstNumber && html` class="number"`;
   return html`<table><thead><tr>${headings.map((heading, i) => html`<th scope="col"${classOf(i)}>${heading}</th>`)}</tr></thead>
 <tbody>${rows.map((cells) => html`<tr>${cells.map((cell, i) => html`<td${classOf(i)}>${cell}</td>`)}</tr>`)}</tbody></table>`;
+}
+
+export function pager(page: number, pages: number, linkTo: (page: number) => string): HtmlContent {
+  if (page === 1 && pages <= 1) return null;
+  const previous =
+    page > 1 && html`<a class="button" rel="prev" href="${linkTo(Math.min(page - 1, pages))}">Previous</a>`;
+  const next = page < pages && html`<a class="button" rel="next" href="${linkTo(page + 1)}">Next</a>`;
+  return html`<nav class="actions" aria-label="Parts of the list">${previous}<span class="quiet">Part ${page} of ${pages}</span>${next}</nav>`;
+}
+
+/** A part of a page that its script renews as a crawl begins and ends. It must have no field to type in. */
+export function live(id: string, content: HtmlContent): Html {
+  return html`<div id="${id}" data-live>${content}</div>`;
 }
 
 /** A button that sends one value. `subject` tells a screen reader which of many like buttons it is. */

@@ -1,10 +1,16 @@
+import { counted } from "../../../base/format.ts";
+import type { BlockPreview } from "../../../ingest/blocks.ts";
 import type { SiteHealth } from "../../../reports/status.ts";
 import type { Why } from "../../../reports/why.ts";
-import { type Html, type HtmlContent, html, queryString } from "../html.ts";
+import type { CrawlState } from "../../jobs/crawl-queue.ts";
+import type { Diagnosis } from "../../source-actions.ts";
+import { type Html, html, queryString } from "../html.ts";
 import { copyLink, pageLink, readable } from "../links.ts";
 import { sentence } from "../wording.ts";
 import { pageRules, visitorField } from "./access.ts";
-import { type AdminContext, actionButton, adminLayout, card, table } from "./layout.ts";
+import { crawlFollower } from "./crawl-panel.ts";
+import { type AdminContext, actionButton, adminLayout, card, live, table } from "./layout.ts";
+import { remedyPart } from "./remedy.ts";
 
 export const LIST_LENGTH = 50;
 const BEST_LINKED_SHOWN = 15;
@@ -15,48 +21,46 @@ export interface Lookup {
   as: string;
 }
 
-export interface Explanation extends Why {
+export interface Explanation extends Why, Diagnosis {
   /** One whom `--owners` names reads pages as any visitor does, so a stored copy may be hidden from them. */
   mayOpen: boolean;
 }
 
 export function pagesView(
   viewContext: AdminContext,
-  { failures, brokenLinks, bestLinked }: SiteHealth,
+  { failures, bestLinked }: SiteHealth,
   blocked: readonly string[],
   lookup: Lookup,
   why: Explanation | null,
+  crawl: CrawlState,
 ): Html {
   const explained = (url: string): Html =>
     html`<a dir="ltr" href="${viewContext.root}admin/pages${queryString({ url, as: lookup.as })}">${readable(url)}</a>`;
   const opened = (url: string, label = readable(url)): Html =>
     html`<a dir="auto" href="${pageLink(viewContext, url)}">${label}</a>`;
-  const cutShort = (list: readonly unknown[], command: string): HtmlContent =>
-    list.length === LIST_LENGTH &&
-    html`<p class="quiet">These are the first ${LIST_LENGTH}. <code>${command}</code> has more.</p>`;
+  const cutShort =
+    failures.length === LIST_LENGTH &&
+    html`<p class="quiet">These are the first ${LIST_LENGTH}. <code>itsy status</code> has more.</p>`;
   const failed = failures.map(({ url, reason, detail }) => [explained(url), `${reason}: ${detail}`]);
-  const broken = brokenLinks.map(({ from, to, status }) => [opened(from), explained(to), status]);
   const ranked = bestLinked
     .slice(0, BEST_LINKED_SHOWN)
     .map(({ url, title, rank }) => [opened(url, title || readable(url)), `${(rank * 100).toFixed(2)}%`]);
   return adminLayout(viewContext, "Pages", [
+    crawlFollower(viewContext, crawl, `admin/pages${queryString({ ...lookup })}`),
     card("Why is a page there, or missing, and who may read it?", [
       whyForm(viewContext, { ...lookup, url: why?.url ?? lookup.url }),
-      why && whyAnswer(viewContext, why, lookup.as !== "", explained),
+      why && live("answer", whyAnswer(viewContext, why, lookup.as !== "", explained)),
     ]),
     card("Blocked", [
       blockForm(viewContext),
       blocked.length > 0 &&
         html`<ul class="rows">${blocked.map((pattern) => html`<li><code>${pattern}</code>${actionButton(viewContext, "unblock", "Unblock", "pattern", pattern)}</li>`)}</ul>`,
     ]),
-    html`<div id="failed">${card("Failed", [
-      table(["URL", "Cause"], failed, "Nothing has failed."),
-      cutShort(failures, "itsy status"),
-    ])}</div>`,
-    card("Broken links", [
-      table(["On the page", "Leads to", "Status"], broken, "No link is broken.", 2),
-      cutShort(brokenLinks, "itsy export broken"),
-    ]),
+    html`<div id="failed" data-live>${card(
+      "Failed",
+      [table(["URL", "Cause"], failed, "Nothing has failed."), cutShort],
+      html`<a href="${viewContext.root}admin/links">Which pages link there?</a>`,
+    )}</div>`,
     card("Best-linked pages", table(["Page", "PageRank"], ranked, "There are no pages yet.", 1)),
   ]);
 }
@@ -72,12 +76,39 @@ function whyAnswer(
   explained: (url: string) => Html,
 ): Html {
   const { url, state, reason, detail, linkedFrom, rules = [] } = why;
-  return html`<div class="answer"><p><span class="badge ${state}">${state}${reason && `: ${reason}`}</span> ${sentence(detail)}</p>
-${state === "indexed" && html`<div class="actions">${actionButton(viewContext, "block", "Block", "pattern", url)}${why.mayOpen && html`<a href="${copyLink(viewContext, url)}">Stored copy</a>`}</div>`}
-${state === "indexed" && pageRules(rules, isVisitorNamed)}
+  return html`<div class="answer"><p><span class="badge ${state}">${state}${reason && `: ${reason}`}</span> ${why.causes.length === 0 && sentence(why.remedy ? withoutCommand(detail) : detail)}</p>
+${state === "indexed" && html`<div class="actions"><a class="button" href="${viewContext.root}admin/block${queryString({ pattern: url })}">Block<span class="unseen"> ${url}</span></a>${why.mayOpen && html`<a href="${copyLink(viewContext, url)}">Stored copy</a>`}</div>`}
+${state === "indexed" ? pageRules(rules, isVisitorNamed) : remedyPart(viewContext, url, why)}
 ${linkedFrom.length > 0 && html`<h3>Linked from</h3><ul>${linkedFrom.map((from) => html`<li>${explained(from)}</li>`)}</ul>`}</div>`;
 }
 
-function blockForm({ root }: AdminContext): Html {
-  return html`<form class="inline-form" method="post" action="${root}admin/block"><label class="grow">URL or pattern<input name="pattern" placeholder="/private/**" required></label><button class="primary">Block</button></form>`;
+/** The button does what the command would. */
+function withoutCommand(detail: string): string {
+  return detail.replace(/; [^;]*(?:"itsy |crawl it\b)[^;]*$/, "");
+}
+
+function blockForm({ root }: AdminContext, pattern = ""): Html {
+  return html`<form class="inline-form" action="${root}admin/block"><label class="grow">URL or pattern<input name="pattern" value="${pattern}" placeholder="/private/**" required></label><button>Preview the block</button></form>`;
+}
+
+/** What a block would hide, with the button that makes it. There is no preview of a pattern that was refused. */
+export function blockView(viewContext: AdminContext, pattern: string, preview?: BlockPreview): Html {
+  return adminLayout(viewContext, "Pages", [
+    card("Block pages", blockForm(viewContext, pattern)),
+    preview && blockPreview(viewContext, pattern, preview),
+  ]);
+}
+
+function blockPreview(viewContext: AdminContext, pattern: string, { patterns, total, pages }: BlockPreview): Html {
+  const rows = pages.map(({ url, isCopy }) => [
+    html`<a dir="ltr" href="${pageLink(viewContext, url)}">${readable(url)}</a>`,
+    isCopy ? "It has the same text" : "It matches",
+  ]);
+  const stored = patterns.map((one, i) => html`${i > 0 && " or "}<code>${one}</code>`);
+  return card(`It would hide ${total === 0 ? "no page" : counted(total, "page")}`, [
+    html`<p class="quiet">It also keeps out any later page or image that matches ${stored}.</p>
+<div class="actions">${actionButton(viewContext, "block", "Block", "pattern", pattern)}<a href="${viewContext.root}admin/pages">Do not block</a></div>`,
+    total > 0 && table(["Page", "Why"], rows, ""),
+    total > pages.length && html`<p class="quiet">These are the first ${pages.length}.</p>`,
+  ]);
 }

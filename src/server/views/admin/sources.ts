@@ -1,12 +1,14 @@
 import { counted, fileSize, grouped, sumOfCounts } from "../../../base/format.ts";
-import { describeEmbedding } from "../../../ingest/progress.ts";
 import type { SourceStatus, Status } from "../../../reports/status.ts";
+import type { Source } from "../../../storage/sources.ts";
 import type { CrawlState } from "../../jobs/crawl-queue.ts";
 import { type Html, type HtmlContent, html, queryString } from "../html.ts";
-import { readable } from "../links.ts";
 import { sentence } from "../wording.ts";
 import { readerList } from "./access.ts";
-import { type AdminContext, actionButton, adminLayout, card, figures, table } from "./layout.ts";
+import { crawlFollower } from "./crawl-panel.ts";
+import { withoutForce } from "./held-back.ts";
+import { type AdminContext, actionButton, adminLayout, card, figures, live, table } from "./layout.ts";
+import { scopeChoices } from "./source-options.ts";
 
 const MOMENT = new Intl.DateTimeFormat("en", {
   dateStyle: "medium",
@@ -14,9 +16,14 @@ const MOMENT = new Intl.DateTimeFormat("en", {
   hourCycle: "h23",
   timeZone: "UTC",
 });
-const SCOPES = { path: "Its folder", host: "Its whole host", domain: "Its domain", web: "The web" };
 
-export function sourcesView(viewContext: AdminContext, status: Status, crawl: CrawlState): Html {
+/** `heldBack` has the seeds of the sources with a refresh to review. */
+export function sourcesView(
+  viewContext: AdminContext,
+  status: Status,
+  crawl: CrawlState,
+  heldBack: readonly string[],
+): Html {
   const { pages, sources, bytes, failed, skipped, rules = [] } = status;
   const idleRules = rules.filter((rule) => rule.kind === "restrict" && rule.pages === 0).length;
   const causes = (counts: Record<string, number>, heading: string, whenEmpty: string): Html => {
@@ -26,43 +33,28 @@ export function sourcesView(viewContext: AdminContext, status: Status, crawl: Cr
   const list =
     sources.length === 0
       ? html`<p class="quiet">There is none yet. Add one below.</p>`
-      : html`<ul class="rows">${sources.map((source) => sourceRow(viewContext, source, readersOf(source, status)))}</ul>`;
+      : html`<ul class="rows">${sources.map((source) => sourceRow(viewContext, source, readersOf(source, status), heldBack.includes(source.seed)))}</ul>`;
   const refreshAll =
     sources.length > 1 &&
     html`<form method="post" action="${viewContext.root}admin/refresh"><button>Refresh all</button></form>`;
   return adminLayout(viewContext, "Sources", [
-    figures({
-      Pages: grouped(pages),
-      Sources: grouped(sources.length),
-      Failed: grouped(sumOfCounts(failed)),
-      Size: fileSize(bytes),
-    }),
+    live(
+      "figures",
+      figures({
+        Pages: grouped(pages),
+        Sources: grouped(sources.length),
+        Failed: grouped(sumOfCounts(failed)),
+        Size: fileSize(bytes),
+      }),
+    ),
     idleRules > 0 &&
       html`<p class="problem"><span>${counted(idleRules, "pattern")} of <code>[[restrict]]</code> ${idleRules === 1 ? "matches" : "match"} no page. <a href="${viewContext.root}admin/access">See the rules</a></span></p>`,
-    html`<div id="crawl" data-root="${viewContext.root}">${crawlPanel(crawl)}</div>`,
-    card("Sources", list, refreshAll),
+    crawlFollower(viewContext, crawl, "admin"),
+    live("sources", card("Sources", list, refreshAll)),
     card("Add a source", addForm(viewContext)),
-    html`<div class="columns">${card("Failures by cause", causes(failed, "Cause", "Nothing has failed."), html`<a href="${viewContext.root}admin/pages#failed">Which URLs?</a>`)}
+    html`<div class="columns" id="causes" data-live>${card("Failures by cause", causes(failed, "Cause", "Nothing has failed."), html`<a href="${viewContext.root}admin/pages#failed">Which URLs?</a>`)}
 ${card("Skipped", causes(skipped, "Reason", "Nothing was skipped."))}</div>`,
   ]);
-}
-
-/** The page's script asks for this alone, to keep it up to date. */
-export function crawlPanel({ running, waiting, last }: CrawlState): Html {
-  if (running === null && waiting === 0)
-    return html`${last?.error && html`<p class="problem">The last crawl failed: ${last.error}.</p>`}${
-      last?.summary?.embedding?.error &&
-      html`<p class="problem">Embedding has stopped: ${last.summary.embedding.error}.</p>`
-    }`;
-  const { phase = "crawling", fetched = 0, queued = 0, failed = 0, embedding } = running?.progress ?? {};
-  if (embedding)
-    return html`<section class="card" data-running><header><h2><span class="pulse"></span>Indexing by meaning</h2></header>
-<progress aria-label="Passages embedded" max="${embedding.total}" value="${embedding.done}"></progress>
-<p class="quiet">${describeEmbedding(embedding)}</p></section>`;
-  const names = running?.sources.length === 1 ? readable(running.sources[0]) : "the sources";
-  return html`<section class="card" data-running><header><h2><span class="pulse"></span>${phase === "crawling" ? "Crawling" : "Indexing"} <bdi>${names}</bdi></h2></header>
-<progress aria-label="URLs fetched" max="${Math.max(1, fetched + queued)}" value="${fetched}"></progress>
-<p class="quiet">${grouped(fetched)} fetched · ${grouped(queued)} queued · ${grouped(failed)} failed${waiting > 0 && ` · ${counted(waiting, "more crawl")} waiting`}</p></section>`;
 }
 
 /** The rules have what itsy.toml says now, but know a source only by its name, which two may share. */
@@ -72,33 +64,38 @@ function readersOf(source: SourceStatus, { sources, rules = [] }: Status): strin
   return rules.filter(({ kind, name }) => kind === "source" && name === source.name).map(({ readers }) => readers);
 }
 
-function sourceRow(viewContext: AdminContext, source: SourceStatus, readers: string[][]): Html {
+function sourceRow(viewContext: AdminContext, source: SourceStatus, readers: string[][], isHeldBack: boolean): Html {
+  const linkTo = (page: string, label: string): Html =>
+    html`<a class="button" href="${viewContext.root}admin/${page}${queryString({ source: source.seed })}">${label}<span class="unseen"> ${source.name}</span></a>`;
   const { name, seed, kind, scope, state, crawledAt, error, pages, queued } = source;
   const when: HtmlContent =
     state === "unfinished"
       ? `${grouped(queued)} queued`
       : crawledAt && html`crawled <time datetime="${crawledAt}">${MOMENT.format(new Date(crawledAt))} UTC</time>`;
-  return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${state}</span></h3>
+  return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${isHeldBack && state === "failed" ? "held back" : state}</span></h3>
 <p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
 ${readers.map((list) => html`<p class="quiet">For ${readerList(list)}</p>`)}
 ${state === "unlisted" && html`<p class="quiet">It is no longer in itsy.toml, so its pages are hidden. List it there again, or remove it.</p>`}
-${error && html`<p class="problem">${sentence(error)}</p>`}</div>
-<div class="actions">${kind !== "program" && state !== "unlisted" && actionButton(viewContext, "refresh", "Refresh", "source", seed, name)}
-<a class="button" href="${viewContext.root}admin/remove${queryString({ source: seed })}">Remove<span class="unseen"> ${name}</span></a></div></li>`;
+${error && html`<p class="problem">${sentence(isHeldBack ? withoutForce(error) : error)}</p>`}</div>
+<div class="actions">${isHeldBack && state === "failed" && linkTo("held-back", "Review")}${kind !== "program" && state !== "unlisted" && actionButton(viewContext, "refresh", "Refresh", "source", seed, name)}
+${linkTo("source", "Options")}${linkTo("remove", "Remove")}</div></li>`;
 }
 
-function addForm({ root }: AdminContext): Html {
+function addForm({ root, typed = {} }: AdminContext): Html {
+  const { seed = "", scope, exclude, readers, maxPages } = typed;
+  const address = seed.replace(/^(\s*(?:[a-z]+:\/\/)?)[^/]*@/i, "$1");
   return html`<form class="inline-form" method="post" action="${root}admin/add">
-<label class="grow">Address<input name="seed" inputmode="url" placeholder="https://docs.example.com/" required></label>
-<label>Scope<select name="scope">${Object.entries(SCOPES).map(([scope, label]) => html`<option value="${scope === "path" ? "" : scope}">${label}</option>`)}</select></label>
-<label>Leave out<input name="exclude" placeholder="/blog/**"></label>
-<label>Readers<input name="readers" placeholder="group:hr" autocapitalize="off" spellcheck="false"></label>
-<label class="short">Most pages<input name="maxPages" type="number" min="1"></label>
-<button class="primary">Add and crawl</button></form>`;
+<label class="grow">Address<input name="seed" value="${address}" inputmode="url" placeholder="https://docs.example.com/" required></label>
+<label>Scope<select name="scope">${scopeChoices(scope)}</select></label>
+<label>Leave out<input name="exclude" value="${exclude}" placeholder="/blog/**"></label>
+<label>Readers<input name="readers" value="${readers}" placeholder="group:hr" autocapitalize="off" spellcheck="false"></label>
+<label class="short">Most pages<input name="maxPages" value="${maxPages}" type="number" min="1"></label>
+<button class="primary">Add and crawl</button></form>
+${address !== seed && html`<p class="quiet">A password is never shown. Put it in the address again.</p>`}`;
 }
 
-export function removalView(viewContext: AdminContext, source: string): Html {
-  const question = html`<p>Remove <strong><bdi>${source}</bdi></strong> and the pages that only it holds? To get them back, it must be crawled again.</p>
-<div class="actions">${actionButton(viewContext, "remove", "Remove", "source", source)}<a href="${viewContext.root}admin">Keep it</a></div>`;
+export function removalView(viewContext: AdminContext, { name, seed }: Source): Html {
+  const question = html`<p>Remove <strong><bdi>${name}</bdi></strong> and the pages that only it holds? To get them back, it must be crawled again. If it is being crawled, that stops.</p>
+<div class="actions">${actionButton(viewContext, "remove", "Remove", "source", seed, name)}<a href="${viewContext.root}admin">Keep it</a></div>`;
   return adminLayout(viewContext, "Sources", card("Remove a source", question));
 }
