@@ -37,6 +37,7 @@ export default defineConfig({
           CONTRACT,
           "test/{access,file-permissions,crawl,faults,search,queries,ranking,variants,refresh,refresh-guard,blocks,sources,archives,meaning,static-export}.test.ts",
           "test/cluster/*.test.ts",
+          "test/browser/tuning.test.ts",
         ],
         globalSetup: "test/cluster/global-setup.ts",
         // Some tests restart the servers.

@@ -90,7 +90,7 @@ export class ConfigFollower {
     } catch (error) {
       const problem = messageOf(error);
       this.#notify(
-        `${problem}. Until that is mended, its last settings and rules hold, and so do the new rules that can be made out.`,
+        `${problem.replace(/(?<!\?)$/, ".")} Until that is mended, its last settings and rules hold, and so do the new rules that can be made out.`,
       );
       return { config: this.#lastGood, problem, inDoubt: { ...rulesIn(text), folder: dirname(this.#path) } };
     }

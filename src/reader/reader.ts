@@ -80,7 +80,7 @@ export class Reader implements AnswerCorpus {
   /** The synonyms, pins and boosts in force: those of the configuration file, and the stored ones. */
   async searchSettings(): Promise<Required<SearchSettings>> {
     const curations = this.#curations ?? (await (await this.#store()).curations.list());
-    return withCurations(this.#database.config?.search ?? {}, curations);
+    return withCurations(this.#database.config?.search, curations);
   }
 
   search(query: string, options: SearchOptions = {}): Promise<SearchResult> {

@@ -14,8 +14,22 @@ export function curationsIn({ synonyms = [], pins = {}, boost = {} }: SearchSett
   ];
 }
 
+/** While both inputs stay the same objects, so does the result, and what a search derives from it can be kept. */
+const lastMerges = new WeakMap<readonly Curation[], { settings?: SearchSettings; merged: Required<SearchSettings> }>();
+
 /** Where one of `curations` pins the same words as `settings`, or boosts the same glob, it wins. */
-export function withCurations(settings: SearchSettings, curations: readonly Curation[]): Required<SearchSettings> {
+export function withCurations(
+  settings: SearchSettings | undefined,
+  curations: readonly Curation[],
+): Required<SearchSettings> {
+  const last = lastMerges.get(curations);
+  if (last && last.settings === settings) return last.merged;
+  const merged = merge(settings ?? {}, curations);
+  lastMerges.set(curations, { settings, merged });
+  return merged;
+}
+
+function merge(settings: SearchSettings, curations: readonly Curation[]): Required<SearchSettings> {
   const synonyms = curations.flatMap((one) => (one.kind === "synonym" ? [one.words] : []));
   const pins = Object.fromEntries(curations.flatMap((one) => (one.kind === "pin" ? [[one.query, one.url]] : [])));
   const boost = Object.fromEntries(curations.flatMap((one) => (one.kind === "boost" ? [[one.glob, one.factor]] : [])));

@@ -26,7 +26,7 @@ export function search(searcher: Searcher, request: SearchRequest): Omit<SearchR
     request.images ? findImages(searcher, plan, request) : findPages(searcher, plan, request, neighbours);
 
   const typed = planOf(query);
-  const synonyms = new SynonymMap(request.synonyms);
+  const synonyms = SynonymMap.of(request.synonyms);
   const isPinned = pinnedUrl(vocabulary, typed, request) !== undefined;
   const star = request.prefix && !isPinned && endsMidWord(searcher, request, synonyms) ? "*" : "";
   const plan = star ? planOf(query + star) : typed;

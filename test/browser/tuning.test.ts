@@ -1,15 +1,21 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { expectAccessible, expectText, newTab } from "../support/browser.ts";
-import { pathOf } from "../support/itsy.ts";
+import { newLocation, pathOf, until } from "../support/itsy.ts";
 import { serveSite } from "../support/server.ts";
 import { filler, page } from "../support/site.ts";
 
 test("an owner goes from a query with no hits to a synonym, a pin and a boost, and sees each before it is saved", async () => {
-  const { url, search } = await serveSite({
-    "/leave": page("Annual leave", `<p>${filler(1)}</p>`),
-    "/blog/leave": page("News", `<p>More annual leave. ${filler(2)}</p>`),
-    "/help": page("Help desk", `<p>${filler(3)}</p>`),
-  });
+  const { db, opensearch } = await newLocation();
+  const { url, search, itsy } = await serveSite(
+    {
+      "/leave": page("Annual leave", `<p>${filler(1)}</p>`),
+      "/blog/leave": page("News", `<p>More annual leave. ${filler(2)}</p>`),
+      "/help": page("Help desk", `<p>${filler(3)}</p>`),
+    },
+    ["--db", db, ...(opensearch ? ["--opensearch", opensearch] : [])],
+  );
   const paths = async () => (await search("holiday")).hits.map((hit) => pathOf(hit.url));
   const tab = await newTab();
   const press = (name) => tab.getByRole("button", { name }).first().click();
@@ -50,4 +56,12 @@ test("an owner goes from a query with no hits to a synonym, a pin and a boost, a
   await press("Remove Pin");
   await expectText(tab, ".banner", "It is removed");
   expect(await paths()).toEqual(["/blog/leave", "/leave"]);
+
+  const shows = async (toml, selector, text) => {
+    writeFileSync(join(itsy.folder, "itsy.toml"), toml);
+    await until(async () => (await tab.reload()) && (await tab.locator(selector, { hasText: text }).count()) > 0);
+  };
+  await shows('[search]\nsynonyms = [["pto", "annual leave"]]', "#curations li", "itsy.toml");
+  await shows("[search]\nsynonym = []", "#config-problem", 'did you mean "synonyms"');
+  await expectText(tab, "#curations", "pto = annual leave");
 });

@@ -15,6 +15,10 @@ test("export cluster moves a file without a new crawl, and a refresh carries on 
   const site = await startLinkedSite({ ...TEAS, "/old": moved("/green"), "/lost": { status: 404 } });
   await file.run("crawl", site.url(), "--name", "teas");
   await file.run("block", "/shop");
+  const { admin, child, done } = await startServer([], { itsy: file });
+  await admin("curations", { method: "POST", json: { kind: "synonym", words: ["matcha", "green tea"] } });
+  child.kill();
+  await done;
   const asked = site.requests.length;
   const move = () => file.run("export", "cluster", "--to", itsy.db, "--opensearch", itsy.opensearch, "--json");
   expect([JSON.parse((await move()).stdout), site.requests.length]).toEqual([{ pages: 3 }, asked]);
@@ -27,6 +31,7 @@ test("export cluster moves a file without a new crawl, and a refresh carries on 
     );
     expect(JSON.parse(ours)).toEqual(JSON.parse(theirs));
   }
+  expect((await itsy.json("search", "matcha")).hits[0].url).toContain("/green");
   expect(await move()).toMatchObject({ status: 1, stderr: expect.stringContaining("has sources already") });
   site.routes["/lost"] = "<p>Found again.</p>";
   expect(await itsy.json("crawl")).toMatchObject({ pages: 4, added: 1, unchanged: 3 });

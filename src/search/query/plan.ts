@@ -17,7 +17,7 @@ export function planQuery(
   { query, filter, match, synonyms }: Pick<SearchRequest, "query" | "filter" | "match" | "synonyms">,
   options?: ReadonlySet<string>,
 ): QueryPlan {
-  const synonymMap = new SynonymMap(synonyms);
+  const synonymMap = SynonymMap.of(synonyms);
   const strict = new QueryPlanner(new QueryTextPlanner(vocabulary, false), synonymMap);
   const texts = new QueryTextPlanner(vocabulary, true);
   const planner = new QueryPlanner(texts, synonymMap, strict);
@@ -159,10 +159,18 @@ interface SynonymMatch {
 
 /** Finds an owner's synonyms among the plain words of a query. */
 export class SynonymMap {
+  static readonly #known = new WeakMap<object, SynonymMap>();
   readonly #groups = new Map<string, string[]>();
   #longest = 0;
 
-  constructor(groups: readonly (readonly string[])[]) {
+  /** A search plans several queries, and need not tokenise all synonyms for each. */
+  static of(groups: readonly (readonly string[])[]): SynonymMap {
+    const map = SynonymMap.#known.get(groups) ?? new SynonymMap(groups);
+    SynonymMap.#known.set(groups, map);
+    return map;
+  }
+
+  private constructor(groups: readonly (readonly string[])[]) {
     for (const group of groups) {
       for (const member of group) {
         const forms = formsOf(member);

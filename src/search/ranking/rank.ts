@@ -174,20 +174,27 @@ export function pinWordsOf(text: string): string[] {
   );
 }
 
+const tokenisedPins = new WeakMap<SearchRequest["pins"], { words: string[]; url: string }[]>();
+
 /** The URL that the owner has pinned to these words, in whatever form and with whatever filters they were typed. */
 export function pinnedUrl(
   { statistics }: Vocabulary,
   plan: QueryPlan,
   { pins, sort }: SearchRequest,
 ): string | undefined {
-  const entries = sort === "relevance" && plan.items.length > 0 ? Object.entries(pins) : [];
-  if (entries.length === 0) return undefined;
+  if (sort !== "relevance" || plan.items.length === 0) return undefined;
+  const all =
+    tokenisedPins.get(pins) ?? Object.entries(pins).map(([query, url]) => ({ words: pinWordsOf(query), url }));
+  tokenisedPins.set(pins, all);
+  if (all.length === 0) return undefined;
   const typed = pinWordsOf(askedText(plan));
+  const entries = all.filter(({ words }) => words.length > 0 && words.length === typed.length);
+  const pinnedBy = (fits: (word: string, place: number) => boolean): string | undefined =>
+    entries.find(({ words }) => words.every(fits))?.url;
   const stemsOf = (form: string): readonly string[] => [form, ...statistics.stemTermsOf(form, form)];
-  const pinnedBy = (areAlike: (a: string, b: string) => boolean): string | undefined =>
-    entries.find(([query]) => {
-      const words = pinWordsOf(query);
-      return words.length > 0 && words.length === typed.length && words.every((word, i) => areAlike(word, typed[i]));
-    })?.[1];
-  return pinnedBy((a, b) => a === b) ?? pinnedBy((a, b) => stemsOf(a).some((stem) => stemsOf(b).includes(stem)));
+  const typedStems = entries.length > 0 ? typed.map(stemsOf) : [];
+  return (
+    pinnedBy((word, i) => word === typed[i]) ??
+    pinnedBy((word, i) => stemsOf(word).some((stem) => typedStems[i].includes(stem)))
+  );
 }
