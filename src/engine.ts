@@ -103,7 +103,7 @@ export class Engine {
   async status(): Promise<Status> {
     const { store } = await this.database.openExisting();
     const rules = await (await import("./reports/access.ts")).ruleStatusOf(await this.database.access());
-    return (await import("./reports/status.ts")).statusOf(store, rules);
+    return (await import("./reports/status.ts")).statusOf(store, rules, this.database.config);
   }
 
   /** Why a URL is searchable or is not, and who may read it. With `as`, each rule says whether it admits that visitor. */

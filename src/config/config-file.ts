@@ -71,7 +71,7 @@ function readConfig(top: TomlTable, path: string, absolutePath: string): Config 
   const embedKeys = Object.keys(EMBED_OPTIONS);
   if ("readers" in top)
     throw new Error('readers belongs in a [[source]], or for all pages in a [[restrict]] with match = "*"');
-  checkKeys(top, [...TABLES, "db", "opensearch", "concurrency", ...embedKeys, ...SHARED_KEYS], "");
+  checkKeys(top, [...TABLES, "db", "opensearch", "concurrency", "webhook", ...embedKeys, ...SHARED_KEYS], "");
   const { source = [], search = {}, ask = {}, serve = {}, db: givenDb, opensearch, concurrency } = top;
   const pick = (names: readonly string[]): TomlTable =>
     Object.fromEntries(names.map((name) => [flagOf(name), top[flagOf(name)]]));
@@ -89,6 +89,7 @@ function readConfig(top: TomlTable, path: string, absolutePath: string): Config 
     db: db && !/:\/\/|^\s*postgres(?:ql)?:/i.test(db) ? resolve(folder, db) : db,
     opensearch: readAddress(opensearch, "opensearch must be a URL in quotes"),
     ...checkOptions({ concurrency }, RUN_OPTIONS, flagOf),
+    webhook: readWebhook(top.webhook),
     embedding: readTable(pick(embedKeys), EMBED_OPTIONS, ""),
     sources: source.map(({ seed, ...own }, i) => {
       const where = ` in [[source]] number ${i + 1}`;
@@ -123,6 +124,12 @@ function readAddress(value: unknown, complaint: string): string | undefined {
   const address = value && (value.includes("://") || value.startsWith("${") ? withVariables(value, unset) : value);
   if (unset.size > 0) throw new Error(`it needs the environment variable ${[...unset].join(", ")}, which is not set`);
   return address;
+}
+
+/** Its variables are read only by a command that posts to it, so that a search needs none. */
+function readWebhook(webhook: unknown): string | undefined {
+  if (typeof webhook === "string" && /\$\{\w+\}/.test(webhook)) return webhook;
+  return checkOptions({ webhook }, RUN_OPTIONS, flagOf).webhook;
 }
 
 function readTable<Table extends OptionTable>(

@@ -40,6 +40,8 @@ export type RunOptions = {
   watch?: boolean;
   force?: boolean;
   reset?: boolean;
+  /** Is sent a JSON POST when a source starts to fail, and when it recovers. It is never stored. */
+  webhook?: string;
   /** Keep every linked file in scope, also of types that cannot be read. */
   downloads?: boolean;
 };
@@ -123,6 +125,8 @@ export interface Config {
   db?: string;
   opensearch?: string;
   concurrency?: number;
+  /** It may still hold `${VARIABLE}`. */
+  webhook?: string;
   embedding: EmbedOptions;
   /** Their options may still hold `${VARIABLE}`. */
   sources: { seed: string; options: SourceOptions }[];

@@ -31,7 +31,7 @@ type TableOf<Options> = { [Name in keyof Options]-?: z.ZodType<Options[Name] | u
 /** How each option is written as a flag. One that is not here has no flag. */
 export const FLAGS = z.registry<{ argument: string; isList: boolean; isNumber: boolean }>();
 /** A refusal does not repeat the values of these, which may be secrets. */
-const SECRET_OPTIONS = ["header", "llmUrl", "embedUrl"];
+const SECRET_OPTIONS = ["header", "webhook", "llmUrl", "embedUrl"];
 
 function option<Type extends z.ZodType>(
   type: Type,
@@ -101,6 +101,7 @@ const EMBED_URL = textThat(
   "a URL such as http://localhost:11434/v1, with no user, password or query; put the key in ITSY_EMBED_KEY",
   (value) => isWebUrlWithPath(value, /^/),
 );
+const WEBHOOK = textThat("an http or https URL", (value) => isWebUrl(value) && URL.canParse(value));
 const ORIGIN = textThat(
   "an origin such as https://docs.example.com, or *",
   (value) => value === "*" || isWebUrlWithPath(value, /^\/$/),
@@ -182,6 +183,7 @@ export const RUN_OPTIONS = {
   watch: toggle("after the crawl, follow changes to its folders until it is stopped"),
   force: toggle("allow a refresh that removes or overwrites much of a source"),
   reset: toggle("forget the flags that the source remembers"),
+  webhook: option(WEBHOOK, "<url>", "gets a JSON POST when a source starts to fail, and when it recovers"),
   downloads: z.boolean("must be true or false").optional(),
 } satisfies TableOf<RunOptions>;
 
@@ -257,7 +259,11 @@ export const SERVE_OPTIONS = {
   rateLimit: option(wholeNumber(0), "<n>", "requests a minute for each client; 0 is off"),
   askLimit: option(wholeNumber(0), "<n>", "questions a minute for each client; 0 is off"),
   threads: option(wholeNumber(1), "<n>", "searches that run at once (default: one for each core, from 2 to 8)"),
-  refresh: option(INTERVAL, "<time>", "crawl all sources again this often, such as 24h"),
+  refresh: option(
+    SCHEDULE,
+    "<when>",
+    "when to crawl again each source with no schedule of its own: 24h, 02:00 or cron",
+  ),
   title: option(LINE, "<text>", "the page's name"),
   color: option(COLOR, "<colour>", "the page's colour"),
   filePermissions: toggle("show a folder's files only to those who may read them on disk (default: with sign-in)"),

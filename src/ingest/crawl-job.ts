@@ -1,5 +1,6 @@
 import { unlessAborted, withAbort } from "../base/async.ts";
 import { sumOf } from "../base/collections.ts";
+import { messageOf } from "../base/errors.ts";
 import { sumOfCounts } from "../base/format.ts";
 import type { Interstitial } from "../document/interstitials.ts";
 import type { OnStored } from "../sources/batch-committer.ts";
@@ -21,6 +22,8 @@ import { loadCredentials, type SelectedSource, selectSources } from "./selection
 /** A document that is larger than this when packed may take seconds to index. */
 const HUGE_DOCUMENT_BYTES = 2 ** 19;
 const HUGE_DOCUMENT_GRACE_MS = 1200;
+/** The database may be what has cut a crawl short, and is not waited for again. */
+const RECORD_PATIENCE_MS = 2000;
 
 /** A source that takes part in a crawl, and how it has fared. */
 export interface JobSource {
@@ -56,6 +59,8 @@ export class CrawlJob {
   readonly liveIndexer: LiveIndexer;
   readonly #startedAt: number;
   readonly #isShared: boolean;
+  /** The ids of the sources whose crawls this job has entered in the history. */
+  readonly #begun = new Set<number>();
   /** Whether a page is waiting that may take seconds to index. */
   #mayIndexSlowly = false;
 
@@ -85,16 +90,19 @@ export class CrawlJob {
 
   /** Makes the changes in parts of folders searchable, without site analysis. `walkScopes` is by seed. */
   updateFolders(walkScopes: ReadonlyMap<string, WalkScope>): Promise<JobSource[]> {
-    const { backend, request, progress } = this;
+    const { backend, request } = this;
     return this.#stoppably(async () => {
       await backend.index.startRebuildIfNeeded(false);
       const work = await this.begin((await this.select()).filter(({ source }) => walkScopes.has(source.seed)));
       await this.fetch(work, { walkScopes });
       await this.liveIndexer.flush();
-      await applyRefreshes(backend.store, runnable(work.sources), progress, true);
+      const { heldBack } = await this.#applyRefreshes(work.sources, true);
       await backend.indexer.catchUp(request.signal);
       await backend.index.optimize(false, request.signal);
-      for (const source of work.sources) await markFinished(backend.store, source);
+      for (const source of work.sources) {
+        await markFinished(backend.store, source);
+        await this.#recordEnd(source, heldBack);
+      }
       return work.sources;
     });
   }
@@ -114,6 +122,11 @@ export class CrawlJob {
       if (isChosen && fault !== null && source.id !== undefined) await store.sources.setError(source.id, fault);
       const isSaved = source.id === undefined || (isChosen && fault === null);
       const stored = isSaved ? await store.sources.save(source) : (source as Source);
+      if (isChosen && fault !== null) await store.history.end(stored.id, { result: "failed", error: fault });
+      else if (isChosen) {
+        this.#begun.add(stored.id);
+        await store.history.begin(stored.id, this.request.byServer ?? false);
+      }
       // A page in a mirror needs its assets, whichever source's options it is fetched with.
       const options = this.request.downloads ? { ...one.options, assets: true, downloads: true } : one.options;
       const resolved = new ResolvedSource(stored, options, credentials, fault);
@@ -153,7 +166,7 @@ export class CrawlJob {
     const { store, indexer } = this.backend;
     const { signal, onNotice } = this.request;
     this.progress.set({ phase: "indexing", queued: 0 });
-    const rolledBack = await applyRefreshes(store, runnable(sources), this.progress);
+    const { rolledBack, heldBack } = await this.#applyRefreshes(sources);
     await store.crawl.deleteOrphans();
     await (analyse ? analyse() : indexer.analyse({ signal }));
     const results: CrawlOutcome["sources"] = [];
@@ -162,6 +175,7 @@ export class CrawlJob {
       const { pages } = await store.reports.totals([id]);
       one.error ??= await explainFewPages(store, one, pages, onNotice);
       if (one.resolved.fault === null) await markFinished(store, one);
+      await this.#recordEnd(one, heldBack);
       results.push({ id, name, pages, error: one.error });
     }
     const { failed, skipped } = await store.reports.counts(runnable(sources).map(({ resolved }) => resolved.source.id));
@@ -176,14 +190,43 @@ export class CrawlJob {
     return { pages, ...changes, removed, failed: failed + badLines, skipped, seconds, sources: results };
   }
 
+  /** Enters in the history that `error` has cut short the crawls that this job began, and those of the `joined` sources. */
+  async recordInterruption(error: unknown, joined: readonly number[] = []): Promise<void> {
+    const recorded = this.backend.store.history.interrupt(
+      [...this.#begun, ...joined],
+      this.request.signal.aborted ? { result: "stopped", error: null } : { result: "failed", error: messageOf(error) },
+    );
+    // If it cannot be written, the crawl counts as one that died.
+    await unlessAborted(recorded, AbortSignal.timeout(RECORD_PATIENCE_MS)).catch(() => {});
+  }
+
+  /** A refresh is held back if it is rejected though its source could be read. */
+  async #applyRefreshes(
+    sources: readonly JobSource[],
+    mayEmpty = false,
+  ): Promise<{ rolledBack: number[]; heldBack: number[] }> {
+    const readable = sources.flatMap(({ resolved, error }) => (error === null ? resolved.source.id : []));
+    const rolledBack = await applyRefreshes(this.backend.store, runnable(sources), this.progress, mayEmpty);
+    return { rolledBack, heldBack: rolledBack.filter((id) => readable.includes(id)) };
+  }
+
+  async #recordEnd({ resolved: { source, fault }, error }: JobSource, heldBack: readonly number[]): Promise<void> {
+    // `begin` has recorded a source that cannot run. In a shared crawl, a fault means that its workers have left.
+    if (fault !== null && !this.#isShared) return;
+    const result = error === null ? "succeeded" : heldBack.includes(source.id) ? "held-back" : "failed";
+    await this.backend.store.history.end(source.id, { result, error }, source.finishedAt ?? Date.now());
+  }
+
   /** A stopped crawl waits for what it has stored to be indexed, but leaves a huge page to the next crawl. */
-  #stoppably<Result>(work: () => Promise<Result>): Promise<Result> {
+  async #stoppably<Result>(work: () => Promise<Result>): Promise<Result> {
     const { signal } = this.request;
     signal.throwIfAborted();
+    // This process has the lock, so no other crawl is running.
+    await this.backend.store.history.markDied();
     const working = work().catch((error) => Promise.reject(signal.aborted ? signal.reason : error));
-    return unlessAborted(working, signal, HUGE_DOCUMENT_GRACE_MS).catch((error) =>
-      this.#mayIndexSlowly ? Promise.reject(error) : working,
-    );
+    return unlessAborted(working, signal, HUGE_DOCUMENT_GRACE_MS)
+      .catch((error) => (this.#mayIndexSlowly ? Promise.reject(error) : working))
+      .catch((error) => this.recordInterruption(error).then(() => Promise.reject(error)));
   }
 
   async #countBacklog(web: readonly JobSource[]): Promise<void> {

@@ -18,6 +18,10 @@ export interface CrawlOptions extends SourceOptions, RunOptions, EmbedOptions {
   logins?: string[];
   /** @internal Seeds to pass over, among the sources and in the lists. */
   except?: string[];
+  /** @internal The seeds whose scheduled time has come. With no source named, only these are crawled. */
+  due?: string[];
+  /** @internal A server resumes its own crawls after a restart, and posts their alerts itself. */
+  byServer?: boolean;
   /** Stops the crawl, which then rejects with the signal's reason. What was fetched is searchable, and the same call resumes. */
   signal?: AbortSignal;
   onProgress?: (progress: CrawlProgress) => void;
@@ -44,7 +48,18 @@ export interface CrawlRequest
 }
 
 export const NOTHING_TO_WATCH = "--watch follows folders, and none is among the sources; name one";
-const OTHER_OPTIONS = ["logins", "except", "embedsOnly", "signal", "onProgress", "onNotice", "onCrawled", "onChange"];
+const OTHER_OPTIONS = [
+  "logins",
+  "except",
+  "due",
+  "byServer",
+  "embedsOnly",
+  "signal",
+  "onProgress",
+  "onNotice",
+  "onCrawled",
+  "onChange",
+];
 
 /** Checks all that a caller has given, before the database is touched. */
 export async function toCrawlRequest(

@@ -8,9 +8,25 @@ import type { CrawlSummary } from "./progress.ts";
 import { reconcileSources } from "./reconcile.ts";
 import { rememberRules } from "./remembered-rules.ts";
 import { selectSources } from "./selection.ts";
+import { recordFalseStart, startAlerts } from "./unattended.ts";
 
 /** Crawls, alone under the lock or with a cluster's other workers, and then watches the folders if that is asked for. */
 export async function crawl(
+  database: BackendOpener,
+  sources: readonly string[],
+  options: CrawlOptions & { signal: AbortSignal },
+): Promise<CrawlSummary> {
+  const since = Date.now();
+  try {
+    return await crawlAndWatch(database, sources, options);
+  } catch (error) {
+    // The database may be what has failed, and the first error says more.
+    await recordFalseStart(database, options, since, error).catch(() => {});
+    throw error;
+  }
+}
+
+async function crawlAndWatch(
   database: BackendOpener,
   sources: readonly string[],
   options: CrawlOptions & { signal: AbortSignal },
@@ -46,11 +62,15 @@ export async function crawl(
     if (request.watch && folders.length === 0) refuseUsage(NOTHING_TO_WATCH);
     return { request, folders, summary: await (shareCrawl?.(request) ?? new CrawlJob(backend, request).runAlone()) };
   };
-  const { request, folders, summary } = await (shareCrawl ? run() : store.locked(run));
+  const alert = await startAlerts(store, given);
+  const { request, folders, summary } = await (shareCrawl ? run() : store.locked(run)).catch((error) =>
+    alert().then(() => Promise.reject(error)),
+  );
+  const alerted = alert();
   // A watcher embeds between changes, so that those need not wait for it.
-  if (!request.watch) return withEmbedding(backend, request, summary);
+  if (!request.watch) return withEmbedding(backend, request, summary).finally(() => alerted);
   request.onCrawled?.(summary);
-  return (await import("./watch.ts")).watchFolders(backend, request, folders);
+  return (await import("./watch.ts")).watchFolders(backend, request, folders, alert);
 }
 
 /** One process embeds at a time, so that no text is embedded twice. A cluster's other workers wait for it. */

@@ -36,6 +36,7 @@ export interface SourceChoice {
   configId?: string;
   named?: readonly Seed[];
   logins?: readonly Seed[];
+  due?: string[];
   flags?: SourceOptions;
   reset?: boolean;
 }
@@ -88,7 +89,7 @@ export async function checkSelectors(all: readonly SourceOptions[]): Promise<voi
 
 export function selectSources(
   stored: readonly Source[],
-  { configured, configId, named = [], logins = [], flags = {}, reset = false }: SourceChoice,
+  { configured, configId, named = [], logins = [], due, flags = {}, reset = false }: SourceChoice,
 ): SelectedSource[] {
   const crawlable = stored.filter(({ kind, isUnlisted }) => kind !== "program" && !isUnlisted);
   const storedBySeed = new Map(crawlable.map((source) => [source.seed, source]));
@@ -96,17 +97,15 @@ export function selectSources(
   const uniqueName = uniqueNames(stored.map(({ name }) => name));
   const configuredBySeed = new Map(configured.map((entry) => [entry.seed.seed, entry]));
   const namedBySeed = new Map(named.map((seed) => [seed.seed, seed]));
-  const seeds = new Set([
-    ...namedBySeed.keys(),
-    ...storedBySeed.keys(),
-    ...(named.length === 0 ? configuredBySeed.keys() : []),
-  ]);
-  const isSole = named.length === 0 && seeds.size === 1;
+  const dueSeeds = new Set(due);
+  const isDue = (seed: string): boolean => named.length === 0 && (due === undefined || dueSeeds.has(seed));
+  const seeds = new Set([...namedBySeed.keys(), ...storedBySeed.keys(), ...[...configuredBySeed.keys()].filter(isDue)]);
+  const isSole = named.length === 0 && new Set([...seeds, ...configuredBySeed.keys()]).size === 1;
   const usedSecrets = new Set<string>();
 
   const selected = [...seeds].map((key): SelectedSource => {
     const [old, file, typed] = [storedBySeed.get(key), configuredBySeed.get(key), namedBySeed.get(key)];
-    const isChosen = named.length === 0 || typed !== undefined;
+    const isChosen = isDue(key) || typed !== undefined;
     const before = rememberedBy(old);
     const { flags: oldFlags, configured: oldFile } = reset && isChosen ? ({} as RememberedOptions) : before;
     const fromFile = file?.options ?? oldFile;
@@ -138,7 +137,8 @@ export function selectSources(
     };
   });
 
-  const unused = named.length > 0 || isSole ? undefined : secretsIn(flags).find((secret) => !usedSecrets.has(secret));
+  const unused =
+    named.length > 0 || isSole || due ? undefined : secretsIn(flags).find((secret) => !usedSecrets.has(secret));
   if (unused && seeds.size > 0) refuseUsage(`no source has used ${unused} before; name the source that it is for`);
   return selected;
 }

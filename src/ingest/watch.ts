@@ -25,7 +25,12 @@ const RESCAN_MS = { usual: 5 * 60_000, unwatched: 10_000 };
  * Keeps folders' pages up to date. It has the crawl lock only while it works, so other crawls may run in between. It
  * ends only by rejecting, with the signal's reason if all is well.
  */
-export async function watchFolders(backend: Backend, request: CrawlRequest, seeds: readonly string[]): Promise<never> {
+export async function watchFolders(
+  backend: Backend,
+  request: CrawlRequest,
+  seeds: readonly string[],
+  alert: () => Promise<void>,
+): Promise<never> {
   const { store, indexer } = backend;
   const { signal, onNotice } = request;
   const errors = new Map((await store.sources.list()).map(({ seed, error }) => [seed, error]));
@@ -84,6 +89,7 @@ export async function watchFolders(backend: Backend, request: CrawlRequest, seed
       else if (error !== errors.get(seed)) onNotice?.(error.includes(seed) ? error : `${seed}: ${error}`);
       errors.set(seed, error);
     }
+    void alert();
     const { added, updated } = job.progress.changes;
     const changes = { added, updated, removed: job.progress.removed, failed: job.progress.failed };
     if (sumOfCounts(changes) === 0) return;

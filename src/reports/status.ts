@@ -1,6 +1,8 @@
 import type { RuleStatus } from "../access/rule.ts";
 import { withDefaults } from "../config/defaults.ts";
-import type { SourceOptions } from "../config/option-types.ts";
+import type { Config, SourceOptions } from "../config/option-types.ts";
+import { healthOfSources, type SourceHealth } from "../ingest/source-health.ts";
+import { type TimetableEntry, timetableOf } from "../ingest/timetable.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
 import { CrawlScope } from "../sources/scope.ts";
 import { readPage } from "../storage/pages.ts";
@@ -8,6 +10,7 @@ import type { UrlCounts } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import { blockTest } from "../url/glob.ts";
+import { type CrawlDay, crawlDaysOf } from "./crawl-days.ts";
 import { type BrokenLink, brokenLinksOf } from "./links.ts";
 
 export interface SourceStatus extends UrlCounts {
@@ -24,6 +27,14 @@ export interface SourceStatus extends UrlCounts {
   state: "new" | "unfinished" | "finished" | "failed" | "unlisted";
   crawledAt: string | null;
   error: string | null;
+  /** When its last good crawl ended. */
+  lastSuccessAt: string | null;
+  /** Why its last crawl failed, was held back or died. Unlike `error`, it lasts until a crawl succeeds. */
+  failure: string | null;
+  /** Its own schedule, or else the server's. */
+  refresh: string | null;
+  /** When a running server crawls it next. A time in the past is due. */
+  nextRefreshAt: string | null;
 }
 
 export interface Status extends UrlCounts {
@@ -36,6 +47,8 @@ export interface Status extends UrlCounts {
   /** The first URLs that failed, by cause. No link may lead to a file, so it is in no list of broken links. */
   failures: { url: string; reason: string; detail: string }[];
   sources: SourceStatus[];
+  /** Pages and failures on each of the last 90 days, since the first crawl. */
+  history: CrawlDay[];
   /** One that holds for no page may be mistyped. */
   rules: RuleStatus[];
 }
@@ -49,7 +62,15 @@ export interface SiteHealth {
 
 const MAX_FAILURES = 1000;
 
-export async function statusOf(store: Store, rules: RuleStatus[]): Promise<Status> {
+/** `refresh` is the server's schedule. */
+export async function statusOf(
+  store: Store,
+  rules: RuleStatus[],
+  config: Config | undefined,
+  refresh = config?.serve.refresh ?? null,
+): Promise<Status> {
+  const health = await healthOfSources(store);
+  const timetable = new Map((await timetableOf(store, config, refresh)).map((entry) => [entry.seed, entry]));
   const sources = await store.sources.list();
   const blocked = await store.blocks.patterns();
   const isBlocked = blockTest(blocked);
@@ -62,7 +83,10 @@ export async function statusOf(store: Store, rules: RuleStatus[]): Promise<Statu
     blocked,
     failures: (await store.reports.failed(MAX_FAILURES)).filter(({ url }) => !isBlocked(url)),
     rules,
-    sources: await Promise.all(sources.map((source) => sourceStatus(store, source))),
+    sources: await Promise.all(
+      sources.map((source) => sourceStatus(store, source, health.get(source.id), timetable.get(source.seed))),
+    ),
+    history: crawlDaysOf(await store.history.all(), Date.now()),
   };
 }
 
@@ -83,7 +107,16 @@ function stateOf({ isUnlisted, startedAt, finishedAt, error }: Source): SourceSt
   return startedAt === null ? "new" : finishedAt === null ? "unfinished" : "finished";
 }
 
-async function sourceStatus(store: Store, source: Source): Promise<SourceStatus> {
+function timeOf(time: number | null = null): string | null {
+  return time === null ? null : new Date(time).toISOString();
+}
+
+async function sourceStatus(
+  store: Store,
+  source: Source,
+  health: SourceHealth | undefined,
+  entry: TimetableEntry | undefined,
+): Promise<SourceStatus> {
   const { name, seed, kind, finishedAt, error } = source;
   const given = storedOptions(source);
   const inForce = Object.entries(withDefaults(given)).filter(([, value]) => value !== Number.POSITIVE_INFINITY);
@@ -95,8 +128,12 @@ async function sourceStatus(store: Store, source: Source): Promise<SourceStatus>
     options: kind === "web" ? Object.fromEntries(inForce) : given,
     given,
     state: stateOf(source),
-    crawledAt: finishedAt === null ? null : new Date(finishedAt).toISOString(),
+    crawledAt: timeOf(finishedAt),
     error,
+    lastSuccessAt: timeOf(health?.lastSuccessAt),
+    failure: health?.failure ?? null,
+    refresh: entry?.refresh ?? null,
+    nextRefreshAt: timeOf(entry?.nextAt),
     ...(await store.reports.counts([source.id])),
   };
 }

@@ -75,7 +75,7 @@ export async function rulesInForce({ engine }: Context): Promise<RuleStatus[]> {
 }
 
 export async function statusOf(context: Context): Promise<Status> {
-  return context.jobs.run("status", await rulesInForce(context));
+  return context.jobs.run("status", { rules: await rulesInForce(context), refresh: context.settings.refresh });
 }
 
 /** With `names`, each of the page's rules says whether it admits that visitor. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { messageOf } from "../base/errors.ts";
 import type { DatabaseSetup } from "../database/database.ts";
 import { isCluster, logBaseOf } from "../database/location.ts";
 import { openSessionDatabase } from "../database/sessions.ts";
@@ -8,8 +9,11 @@ import type { Overview } from "../reader/reader.ts";
 import { SessionStore } from "../storage/sessions.ts";
 import { TokenStore } from "../storage/tokens.ts";
 import type { Context } from "./context.ts";
+import { AlertSender } from "./jobs/alert-sender.ts";
 import { CrawlJobQueue, type CrawlListener } from "./jobs/crawl-queue.ts";
+import { poll } from "./jobs/poll.ts";
 import { keepIndexCurrent, RefreshScheduler } from "./jobs/refresh-scheduler.ts";
+import { RefreshTimer } from "./jobs/refresh-timer.ts";
 import { ChildProcessJobRunner } from "./jobs/runner.ts";
 import type { CrawlOrder } from "./jobs/tasks.ts";
 import { Reloader } from "./reloading/reloader.ts";
@@ -75,6 +79,7 @@ export async function serve(setup: ServeSetup): Promise<void> {
   });
   const crawls = new CrawlJobQueue(jobs, listener);
   const refresher = new RefreshScheduler(engine, crawls, given);
+  const timer = new RefreshTimer(engine, crawls, refresher, () => reloader.settings);
   const retiring: Promise<void>[] = [];
   /** What depends on the settings. A part of `last` is kept if its own settings are the same. */
   const partsFor = async (settings: Settings, last?: Context): Promise<Pick<Context, SettingsPart>> => {
@@ -148,8 +153,9 @@ export async function serve(setup: ServeSetup): Promise<void> {
     engine.database
       .track(async () => (await engine.database.access()).prepare(settings.filePermissions))
       .catch(() => {});
-    const { refreshMs } = settings;
-    if (refreshMs !== null) void crawled.then(() => refresher.refreshEvery(refreshMs, signal, listener.onError));
+    const warnOf = (what: string) => (error: unknown) => warn(`itsy: ${what}: ${messageOf(error)}`);
+    void crawled.then(() => poll(timer, signal, warnOf("scheduled refreshes are held up")));
+    void poll(new AlertSender(engine, jobs, given.flags, warn), signal, warnOf("posts to the webhook are held up"));
     if (isCluster(location.db)) void keepIndexCurrent(engine, jobs, signal);
     if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
     crawls.close();

@@ -21,7 +21,8 @@ export interface Settings extends Required<Omit<ServeOptions, ParsedOptions>>, S
   model: ModelOptions;
   /** The texts that the owner has added or changed. */
   messages: OwnerMessages;
-  refreshMs: number | null;
+  /** The schedule of the sources that have none of their own. */
+  refresh: string | null;
   keepSearchesMs: number;
   adminToken: string | null;
   accessToken: string | null;
@@ -67,7 +68,7 @@ export function toSettings(
     cors: (options.cors ?? []).map((origin) => (origin === "*" ? origin : new URL(origin).origin)),
     model,
     messages,
-    refreshMs: refresh === undefined ? null : parseDuration(refresh),
+    refresh: refresh ?? null,
     keepSearchesMs: parseDuration(given.keepSearches),
     adminToken: environment.ITSY_ADMIN_TOKEN?.trim() || null,
     accessToken,

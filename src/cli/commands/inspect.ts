@@ -8,7 +8,7 @@ import type { Link } from "../../reports/links.ts";
 import type { SourceStatus, Status } from "../../reports/status.ts";
 import type { Why } from "../../reports/why.ts";
 import type { Page } from "../../storage/pages.ts";
-import { examples, report, withEngine } from "../context.ts";
+import { EXIT, examples, report, withEngine } from "../context.ts";
 import { describeRuleStatus, describeRules } from "../rules.ts";
 import { byReason, safe, stylesFor } from "../terminal.ts";
 import { addVisitorFlags } from "../visitor-flags.ts";
@@ -19,10 +19,9 @@ export function addInspection(program: Command): void {
   program
     .command("status")
     .description("show the sources with their options, counts and failures")
-    .addHelpText("after", examples(["itsy status --json", "for a script"]))
-    .action((_, command) =>
-      withEngine(command, async (engine) => report(command, await engine.status(), describeStatus)),
-    );
+    .option("--check", "exit with 1 if a source's last crawl failed, was held back or died")
+    .addHelpText("after", examples(["itsy status --json", "for a script"], ["itsy status --check", "for a monitor"]))
+    .action(showStatus);
   addVisitorFlags(program.command("why"), "also say whether this visitor may read it")
     .description("say why a URL is searchable or is not, and who may read it")
     .argument("<url>", "or a file's path")
@@ -40,6 +39,18 @@ export function addInspection(program: Command): void {
     .option("--words", "each word's count")
     .addHelpText("after", examples(["itsy show https://example.com/docs/", "its main content"]))
     .action(show);
+}
+
+async function showStatus({ check }: { check?: boolean }, command: Command): Promise<void> {
+  const status = await withEngine(command, (engine) => engine.status());
+  if (!check) return report(command, status, describeStatus);
+  const listed = status.sources.filter(({ state }) => state !== "unlisted");
+  const failing = listed.flatMap(({ name, failure, lastSuccessAt }) =>
+    failure === null ? [] : safe(`${name}: ${failure} (last good crawl: ${lastSuccessAt ?? "none on record"})`),
+  );
+  if (failing.length > 0) process.exitCode = EXIT.failed;
+  const verdict = `${grouped(failing.length)} of ${counted(listed.length, "source")} failing`;
+  await report(command, status, () => [verdict, ...failing].join("\n"));
 }
 
 function show(
@@ -109,6 +120,7 @@ function describeFailures(failures: Status["failures"]): string[] {
 
 function describeSource(source: SourceStatus): string[] {
   const { name, seed, kind, scope, given, state, crawledAt, error, pages, queued, skipped, failed } = source;
+  const { failure, lastSuccessAt, refresh, nextRefreshAt } = source;
   const quote = (value: unknown): string => (/^[\w./:-]+$/.test(String(value)) ? String(value) : `'${value}'`);
   const flags = Object.entries(given).flatMap(([option, values]) => {
     const chosen = [values].flat().filter((value) => value !== false);
@@ -122,7 +134,9 @@ function describeSource(source: SourceStatus): string[] {
     crawl:
       kind !== "program" &&
       (state === "unfinished" ? `unfinished, with ${grouped(queued)} queued` : `${state} ${crawledAt ?? ""}`),
-    error,
+    error: error ?? failure,
+    good: lastSuccessAt !== crawledAt && lastSuccessAt,
+    next: nextRefreshAt && `${nextRefreshAt} (${refresh})`,
     failed: byReason(failed),
     skipped: byReason(skipped),
   };

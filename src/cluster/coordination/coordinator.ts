@@ -62,9 +62,13 @@ export class ClusterCoordinator {
       const changes = { claim: (count: number) => worker.claimChanges(count), tolerate: this.#tolerate };
       const cluster = { startedAt: worker.lease.takenAt, progress: this.#progress, changes };
       try {
-        return await withAbort([request.signal, worker.lease.lost], ({ signal }) =>
-          this.#takePart(new CrawlJob(backend, { ...request, signal }, cluster), worker),
-        );
+        return await withAbort([request.signal, worker.lease.lost], ({ signal }) => {
+          const job = new CrawlJob(backend, { ...request, signal }, cluster);
+          return this.#takePart(job, worker).catch(async (error) => {
+            await this.#recordLeaving(job, worker, error);
+            throw error;
+          });
+        });
       } catch (error) {
         request.signal.throwIfAborted();
         if (!(error instanceof LeaseLost || worker.lease.lost.aborted)) throw error;
@@ -75,6 +79,13 @@ export class ClusterCoordinator {
         await backend.close().finally(() => worker.leave());
       }
     }
+  }
+
+  /** A worker's own failure is the crawl's only if no other carries on. If one does, it records how the crawl ends. */
+  async #recordLeaving(job: CrawlJob, worker: WorkerCoordinationStore, error: unknown): Promise<void> {
+    if (error instanceof LeaseLost || worker.lease.lost.aborted || !worker.lease.isSure()) return;
+    if (this.#request.signal.aborted || (await worker.crawlPlan().catch(() => null))?.isAbandoned)
+      await job.recordInterruption(error, this.#enrolled);
   }
 
   async #takePart(job: CrawlJob, worker: WorkerCoordinationStore): Promise<CrawlSummary> {
@@ -137,7 +148,10 @@ export class ClusterCoordinator {
   /** Adds this command's sources to the plan. */
   async #enrol(job: CrawlJob, worker: WorkerCoordinationStore): Promise<void> {
     // A crawl whose workers have all gone is resumed as it would be in a file: for this command's sources, from their seeds.
-    if (!this.#enrolled && (await worker.crawlPlan()).isAbandoned) await worker.clearCrawlPlan();
+    if (!this.#enrolled && (await worker.crawlPlan()).isAbandoned) {
+      await job.backend.store.history.markDied();
+      await worker.clearCrawlPlan();
+    }
     const plan = await worker.crawlPlan();
     const pick = async (isWeb: boolean): Promise<SelectedSource[]> =>
       sourcesToAssign(await job.select(), plan, this.#request, !this.#enrolled).filter(

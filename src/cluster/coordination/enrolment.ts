@@ -30,7 +30,7 @@ export function sourcesToAssign(
   mayChange: boolean,
 ): SelectedSource[] {
   const assigned = new Map(assignments.map((assignment) => [assignment.source, assignment]));
-  const isJoining = request.named.length === 0 && assignments.length > 0;
+  const isJoining = request.named.length === 0 && !request.due && assignments.length > 0;
   return selected.flatMap((one) => {
     const old = assigned.get(one.source.id ?? 0);
     if (!one.isChosen || (isJoining && !old && one.source.id !== undefined)) return [];

@@ -247,6 +247,26 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
     is_accepted boolean NOT NULL
   );
   CREATE TABLE curations (id integer PRIMARY KEY, hash text NOT NULL, list text NOT NULL);
+  CREATE TABLE crawls (
+    source integer NOT NULL REFERENCES sources ON DELETE CASCADE,
+    number integer NOT NULL,
+    started_at bigint NOT NULL,
+    ended_at bigint NOT NULL,
+    result text NOT NULL,
+    error text,
+    pages bigint,
+    failed_urls bigint,
+    by_server boolean NOT NULL,
+    PRIMARY KEY (source, number)
+  );
+  INSERT INTO crawls
+    SELECT id, 1, started_at, coalesce(finished_at, started_at),
+      CASE WHEN error IS NOT NULL THEN 'failed' WHEN finished_at IS NULL THEN 'stopped' ELSE 'succeeded' END, error,
+      coalesce(pages, 0), NULL, false
+    FROM sources LEFT JOIN (SELECT source AS id, count(*) AS pages FROM entries WHERE held > 0 GROUP BY 1) AS counts USING (id)
+    WHERE kind != 'program' AND started_at IS NOT NULL;
+  CREATE TABLE alerts (source integer PRIMARY KEY REFERENCES sources ON DELETE CASCADE);
+  CREATE TABLE claims (duty text PRIMARY KEY, until bigint NOT NULL);
   `,
 ];
 

@@ -3,13 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { embedSettingsOf } from "../../config/embed-settings.ts";
 import { checkOptions, EMBED_OPTIONS } from "../../config/options.ts";
 import type { Engine } from "../../engine.ts";
+import { readSeedList } from "../../sources/seed-list.ts";
 import { parseSeed } from "../../sources/seeds.ts";
 import type { CrawlJobQueue } from "./crawl-queue.ts";
 import type { ChildProcessJobRunner } from "./runner.ts";
 import type { CrawlOrder } from "./tasks.ts";
-
-/** The wall clock is read again this often, since a timer stands still while the machine sleeps. */
-const LONGEST_NAP_MS = 60_000;
 
 /** Crawls the sources that a server was started with, and knows how to crawl all sources again. */
 export class RefreshScheduler {
@@ -91,25 +89,31 @@ export class RefreshScheduler {
     if (others.length > 0) await this.#crawls.add({ sources: others, flags: { concurrency: flags.concurrency } });
   }
 
-  /** It goes by when the sources were last crawled, so a server that is often restarted still refreshes. */
-  async refreshEvery(intervalMs: number, signal: AbortSignal, onError: (error: unknown) => void): Promise<void> {
-    for (let triedAt = 0; !signal.aborted; ) {
-      let waitMs = intervalMs;
-      try {
-        const { sources } = await this.#engine.reader.overview();
-        const times = sources.filter(({ kind }) => kind !== "program").map(({ finishedAt }) => finishedAt ?? 0);
-        const oldest = times.reduce((a, b) => Math.min(a, b), Date.now());
-        waitMs = Math.max(triedAt, oldest) + intervalMs - Date.now();
-        if (waitMs <= 0) {
-          await this.refreshAll();
-          triedAt = Date.now();
-        }
-      } catch (error) {
-        if (!signal.aborted) onError(error);
-        triedAt = Date.now();
-      }
-      await sleep(Math.min(Math.max(0, waitMs), LONGEST_NAP_MS), undefined, { signal }).catch(() => {});
+  /**
+   * Crawls those of the `due` seeds that the server was started with, or if there is none the others, as `refreshAll`
+   * keeps the two apart. Returns the seeds that it has tried.
+   */
+  async refreshSome(due: readonly string[]): Promise<readonly string[]> {
+    const flags = { ...this.#given.flags, force: false, reset: false, watch: false };
+    const stored = (await this.#engine.reader.overview()).sources.map(({ seed }) => seed);
+    const given = await this.#givenSeeds(stored);
+    const own = new Set(due.filter((seed) => given.has(seed)));
+    if (own.size === 0) {
+      const shared = this.hasGivenSources ? { concurrency: flags.concurrency } : flags;
+      await this.#crawls.add({ sources: [], flags: { ...shared, due: [...due] } });
+      return due;
     }
+    const except = [...(await this.#removedSeeds()), ...stored.filter((seed) => !own.has(seed))];
+    await this.#crawls.add({ ...this.#given, flags: { ...flags, except, due: [...own] } });
+    return [...own];
+  }
+
+  async #givenSeeds(stored: string[]): Promise<Set<string>> {
+    const { sources, flags } = this.#given;
+    // The sources of a list that has gone are still refreshed, with what they remember.
+    const lists = await Promise.all((flags.seeds ?? []).map((list) => readSeedList(list, stored).catch(() => [])));
+    const listed = lists.flat().filter((item) => "seed" in item);
+    return new Set([...sources.map((source) => parseSeed(source)), ...listed].map(({ seed }) => seed));
   }
 }
 

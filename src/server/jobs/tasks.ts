@@ -12,6 +12,7 @@ import { indexMissed } from "../../ingest/edits.ts";
 import type { CrawlProgress, CrawlSummary } from "../../ingest/progress.ts";
 import { describeUnlisted, hideUnlisted } from "../../ingest/reconcile.ts";
 import { editSource, type OptionChanges } from "../../ingest/source-edits.ts";
+import { Webhook, type WebhookFlags } from "../../ingest/webhook.ts";
 import { type ReportOptions, readReport } from "../../reports/analytics/report.ts";
 import { linksToMend } from "../../reports/broken-links.ts";
 import { heldBackRefreshOf } from "../../reports/held-back.ts";
@@ -54,6 +55,7 @@ export const TASKS = {
       try {
         return await engine.crawl(sources, {
           ...flags,
+          byServer: true,
           signal,
           onProgress: (progress) => emit({ progress }),
           onNotice: (notice) => emit({ notice }),
@@ -65,6 +67,10 @@ export const TASKS = {
         await sleep(RETRY_MS);
       }
     }
+  },
+  async alert({ engine: { database }, signal, emit }: TaskContext, flags: WebhookFlags): Promise<void> {
+    const webhook = Webhook.of(flags, database.config, (notice) => emit({ notice }));
+    await webhook?.deliver((await database.unconfigured()).store, signal);
   },
   catchUp: ({ engine, signal }: TaskContext, _: null) => indexMissed(engine.database, { signal }),
   remove: ({ engine }: TaskContext, source: string) => outlastLock(() => engine.remove(source)),
@@ -91,8 +97,8 @@ export const TASKS = {
   addCuration: ({ engine }: TaskContext, curation: Curation) => addCuration(engine.database, curation).then(() => null),
   removeCuration: ({ engine }: TaskContext, id: string) => removeCuration(engine.database, id).then(() => null),
   why: async ({ engine }: TaskContext, url: string) => whyOf((await engine.database.openExisting()).store, url),
-  status: async ({ engine }: TaskContext, rules: RuleStatus[]) =>
-    statusOf((await engine.database.openExisting()).store, rules),
+  status: async ({ engine }: TaskContext, { rules, refresh }: { rules: RuleStatus[]; refresh: string | null }) =>
+    statusOf((await engine.database.openExisting()).store, rules, engine.database.config, refresh),
   report: async ({ engine }: TaskContext, options: ReportOptions) =>
     readReport(logBaseOf(engine.database.location), options),
   siteHealth: async ({ engine }: TaskContext, limit: number) =>

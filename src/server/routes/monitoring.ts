@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Overview } from "../../reader/reader.ts";
 import type { App, Context } from "../context.ts";
 import { readerFor } from "../reading.ts";
+import { sourceGaugesOf } from "./source-metrics.ts";
 
 const BUCKETS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
@@ -34,8 +35,9 @@ export function addMonitoring(app: App, context: Context): void {
 
   app.get("/metrics", async (request, reply) => {
     const gauges = gaugesOf(await readerFor(context, request).overview(), context.crawls.isBusy);
+    const bySource = request.visitor === null ? [await sourceGaugesOf(context)] : [];
     reply.type(registry.contentType);
-    return Registry.merge([registry, gauges]).metrics();
+    return Registry.merge([registry, gauges, ...bySource]).metrics();
   });
 
   const schema = {

@@ -220,6 +220,25 @@ export const MIGRATIONS: readonly string[] = [
     is_accepted INTEGER NOT NULL
   ) STRICT;
   CREATE TABLE curations (id INTEGER PRIMARY KEY, hash TEXT NOT NULL, list TEXT NOT NULL) STRICT;
+  CREATE TABLE crawls (
+    source INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER NOT NULL,
+    result TEXT NOT NULL,
+    error TEXT,
+    pages INTEGER,
+    failed_urls INTEGER,
+    by_server INTEGER NOT NULL,
+    PRIMARY KEY (source, number)
+  ) STRICT, WITHOUT ROWID;
+  INSERT INTO crawls
+    SELECT id, 1, started_at, coalesce(finished_at, started_at),
+      CASE WHEN error IS NOT NULL THEN 'failed' WHEN finished_at IS NULL THEN 'stopped' ELSE 'succeeded' END, error,
+      (SELECT count(*) FROM entries WHERE source = sources.id AND held > 0), NULL, 0
+    FROM sources WHERE kind != 'program' AND started_at IS NOT NULL;
+  CREATE TABLE alerts (source INTEGER PRIMARY KEY REFERENCES sources ON DELETE CASCADE) STRICT;
+  CREATE TABLE claims (duty TEXT PRIMARY KEY, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
   `,
 ];
 

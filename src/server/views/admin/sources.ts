@@ -7,6 +7,7 @@ import { sentence } from "../wording.ts";
 import { readerList } from "./access.ts";
 import { crawlFollower } from "./crawl-panel.ts";
 import { withoutForce } from "./held-back.ts";
+import { historyCharts, scheduleLines } from "./history.ts";
 import { type AdminContext, actionButton, adminLayout, card, figures, live, table } from "./layout.ts";
 import { scopeChoices } from "./source-options.ts";
 
@@ -52,6 +53,7 @@ export function sourcesView(
     crawlFollower(viewContext, crawl, "admin"),
     live("sources", card("Sources", list, refreshAll)),
     card("Add a source", addForm(viewContext)),
+    historyCharts(status.history),
     html`<div class="columns" id="causes" data-live>${card("Failures by cause", causes(failed, "Cause", "Nothing has failed."), html`<a href="${viewContext.root}admin/pages#failed">Which URLs?</a>`)}
 ${card("Skipped", causes(skipped, "Reason", "Nothing was skipped."))}</div>`,
   ]);
@@ -74,6 +76,7 @@ function sourceRow(viewContext: AdminContext, source: SourceStatus, readers: str
       : crawledAt && html`crawled <time datetime="${crawledAt}">${MOMENT.format(new Date(crawledAt))} UTC</time>`;
   return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${isHeldBack && state === "failed" ? "held back" : state}</span></h3>
 <p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
+${scheduleLines(source)}
 ${readers.map((list) => html`<p class="quiet">For ${readerList(list)}</p>`)}
 ${state === "unlisted" && html`<p class="quiet">It is no longer in itsy.toml, so its pages are hidden. List it there again, or remove it.</p>`}
 ${error && html`<p class="problem">${sentence(isHeldBack ? withoutForce(error) : error)}</p>`}</div>
