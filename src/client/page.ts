@@ -16,6 +16,10 @@ const results = (): HTMLElement => document.querySelector("#results") as HTMLEle
 const all = (selector: string): HTMLElement[] => [...results().querySelectorAll<HTMLElement>(selector)];
 const parse = (markup: string): Document => new DOMParser().parseFromString(markup, "text/html");
 
+/** The box's name, by which the server tells this tab's searches from another's. It lasts only as long as the page. */
+const boxName = results().dataset.search ?? Math.random().toString(36).slice(2);
+/** It follows the clock, so that it goes on rising when Back brings this page from the cache. */
+let lastStep = 0;
 let request = new AbortController();
 let writing = new AbortController();
 let timer: number | undefined;
@@ -44,7 +48,9 @@ function needsSignIn({ status, type }: Response): boolean {
 /** It rejects with the server's own message, if there is one. */
 async function fetchResults(search: string, parameters: Record<string, boolean>): Promise<HTMLElement> {
   const url = new URL(`results${search}`, form.action);
-  for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, String(value));
+  lastStep = Math.max(lastStep + 1, Date.now());
+  for (const [name, value] of Object.entries({ ...parameters, box: boxName, step: lastStep }))
+    url.searchParams.set(name, String(value));
   const response = await fetch(url, { redirect: "manual", signal: request.signal });
   if (needsSignIn(response)) {
     callOff();
@@ -58,14 +64,14 @@ async function fetchResults(search: string, parameters: Record<string, boolean>)
 }
 
 /** Resolves with whether the results for this query string are now shown. */
-async function show(search: string, isTyping: boolean): Promise<boolean> {
+async function show(search: string, cause: { typing?: boolean; again?: boolean }): Promise<boolean> {
   callOff();
   const { signal } = request;
   try {
-    const fresh = await fetchResults(search, isTyping ? { typing: true } : {});
+    const fresh = await fetchResults(search, cause);
     writing.abort();
     replaceResults(fresh, null);
-    followCrawl(isTyping);
+    followCrawl(cause.typing ?? false);
     return true;
   } catch (error) {
     if (!signal.aborted) showProblem(error instanceof TypeError ? "" : (error as Error).message);
@@ -149,7 +155,7 @@ for (const name of ["pointermove", "pointerdown"])
   });
 
 async function go(search: string, isTyping: boolean): Promise<boolean> {
-  if (!(await show(search, isTyping))) return false;
+  if (!(await show(search, isTyping ? { typing: true } : {}))) return false;
   history[isDraft || search === location.search ? "replaceState" : "pushState"](null, "", form.action + search);
   isDraft = isTyping;
   return true;
@@ -200,7 +206,9 @@ async function askModel(asking: HTMLFormElement): Promise<void> {
   box.focus({ preventScroll: true });
   announce(box.querySelector(".writing h2")?.textContent ?? "");
   try {
-    const response = await fetch(asking.action, {
+    const url = new URL(asking.action);
+    url.searchParams.set("search", results().dataset.search ?? "");
+    const response = await fetch(url, {
       method: "POST",
       headers: { accept: "text/event-stream" },
       redirect: "manual",
@@ -241,7 +249,7 @@ function focusFollowedLink(): void {
 addEventListener("popstate", async () => {
   isDraft = false;
   syncInput();
-  if (await show(location.search, false)) focusFollowedLink();
+  if (await show(location.search, { again: true })) focusFollowedLink();
 });
 
 /** Some browsers ignore `ping`, so the script sends it for all. */

@@ -29,11 +29,6 @@ export function isCluster(db: string): boolean {
   return /^\s*postgres(?:ql)?:/i.test(db);
 }
 
-/** The file that a server's log of searches is named after. A cluster has none, so its servers log where they are run. */
-export function logBaseOf({ db }: Location): string {
-  return isCluster(db) ? "itsy.db" : db;
-}
-
 /** The absolute path of a database that is to be backed up or restored. */
 export function backupPathOf({ db }: Location): string {
   if (isCluster(db))

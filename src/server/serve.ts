@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../base/errors.ts";
 import type { DatabaseSetup } from "../database/database.ts";
-import { isCluster, logBaseOf } from "../database/location.ts";
+import { isCluster } from "../database/location.ts";
 import { openSessionDatabase } from "../database/sessions.ts";
 import { Engine } from "../engine.ts";
 import type { Overview } from "../reader/reader.ts";
@@ -93,7 +93,7 @@ export async function serve(setup: ServeSetup): Promise<void> {
       searches:
         last && keeps("analytics", "keepSearchesMs")
           ? last.searches
-          : new SearchService(engine, logBaseOf(location), settings, listener.onNotice),
+          : await SearchService.open(engine, location, settings, listener.onNotice),
     };
   };
   const { least, most } = OVERVIEW_LIFE_MS;

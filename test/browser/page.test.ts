@@ -109,7 +109,7 @@ test("the arrow keys work on arrival, after Enter, and after Back, where they go
   await expectText(tab, ".open:focus", titles[1]);
 
   // The reader is among the old hits before the new ones arrive.
-  const held = new Promise((resolve) => tab.route(/results\?q=milk$/, resolve));
+  const held = new Promise((resolve) => tab.route(/results\?q=milk&box/, resolve));
   await tab.getByRole("searchbox").evaluate((input) => (input.value = "milk"));
   for (const key of ["/", "Enter", "ArrowDown"]) await tab.keyboard.press(key);
   await (await held).continue();

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { counted, grouped, milliseconds, percent } from "../../base/format.ts";
-import { isCluster, logBaseOf } from "../../database/location.ts";
+import { isCluster } from "../../database/location.ts";
 import type { AnalyticsReport, ReportListName, ReportOptions } from "../../reports/analytics/report.ts";
 import { hasContent } from "../../storage/sqlite/connection.ts";
 import { missingFile } from "../../storage/sqlite/errors.ts";
@@ -25,7 +25,7 @@ export function addReport(program: Command): void {
     .action(async ({ csv, ...options }: ReportOptions & { csv?: ReportListName }, command) => {
       const { csvOf, MAX_ROWS, readReport } = await import("../../reports/analytics/report.ts");
       const { location } = await settingsOf(command);
-      const found = readReport(logBaseOf(location), { limit: csv && MAX_ROWS, ...options });
+      const found = await readReport(location, { limit: csv && MAX_ROWS, ...options });
       if (found.searches === 0 && !isCluster(location.db) && !hasContent(location.db)) throw missingFile(location.db);
       await (csv ? print(csvOf(found, csv).join("\n")) : report(command, found, describeReport));
     });

@@ -40,6 +40,8 @@ export interface Backend {
   /** It goes in an `href`, so it must never be a `javascript:` URL. */
   linkTo(hit: Hit): string;
   linkToAllResults?(query: Query): string;
+  /** Called for an Enter that opens nothing, and when the box is emptied. Either ends a search. */
+  reportEnd?(query: Query): void;
   /** Called each time that the dialog opens. */
   warmUp?(): void;
 }

@@ -57,6 +57,7 @@ export class SearchDialog {
       event.stopPropagation();
       this.#earlyEnter = undefined;
       this.update(this.#translator);
+      if (this.#input.value.trim() === "") backend.reportEnd?.(this.#query());
     });
     this.#closeButton.addEventListener("click", () => this.close());
     this.#actionButton.addEventListener("click", (event) => this.#act(event));
@@ -111,7 +112,13 @@ export class SearchDialog {
     const enter = this.#earlyEnter;
     if (!enter || this.#runner.isPending) return;
     this.#earlyEnter = undefined;
-    this.#list.openSelected(enter.inNewTab);
+    this.#openOrEnd(enter.inNewTab);
+  }
+
+  #openOrEnd(inNewTab: boolean): void {
+    const { hits, results, query } = this.#runner.state;
+    if (hits.length > 0) this.#list.openSelected(inNewTab);
+    else if (results) this.#backend.reportEnd?.(query);
   }
 
   #render(): void {
@@ -181,8 +188,8 @@ export class SearchDialog {
     // The filter may have changed a moment ago.
     runner.search(this.#query());
     if (runner.isPending) this.#earlyEnter = { inNewTab };
-    else if (runner.state.hits.length > 0) this.#list.openSelected(inNewTab);
-    else runner.retry();
+    else if (runner.state.hits.length === 0 && runner.state.failure) runner.retry();
+    else this.#openOrEnd(inNewTab);
   }
 
   /** A drag that selects the query and ends outside is a click on the dialog too, so both of its ends are checked. */

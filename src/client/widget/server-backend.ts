@@ -21,6 +21,10 @@ export class ServerBackend implements Backend {
   readonly #tag: ScriptTag;
   readonly #server: string;
   readonly #key: SearchKey;
+  /** By this the server tells one tab's searches from another's. It lasts only as long as the page. */
+  readonly #box = Math.random().toString(36).slice(2);
+  #step = 0;
+  #hasUnendedSearch = false;
   #isBlockedByPolicy = false;
 
   constructor(tag: ScriptTag, signal: AbortSignal) {
@@ -45,7 +49,7 @@ export class ServerBackend implements Backend {
   ): Promise<Results> {
     // Further hits are no keystroke, and count as a part of the same search.
     const place: Record<string, string> = offset > 0 ? { offset: String(offset) } : { typing: "true" };
-    const parameters = { ...parametersOf(query), ...place, limit: String(limit), prefix: "true" };
+    const parameters = { ...parametersOf(query), ...place, ...this.#nextStep(), limit: String(limit), prefix: "true" };
     const key = this.#key.value;
     const response = await this.#ask("api/search", parameters, { signal }).catch(() => null);
     if (!response) throw await this.#whyNoResponse(signal);
@@ -53,11 +57,23 @@ export class ServerBackend implements Backend {
     if (response.status === 401 && key === this.#key.value) this.#key.value = null;
     if (!response.ok) throw await this.#failureOf(response, signal);
     const id = response.headers.get("itsy-search-id");
+    this.#hasUnendedSearch = id !== null;
     const reportClick = (index: number): void => {
       // A report that is lost costs the reader nothing.
       if (id) this.#ask("api/click", { id, hit: String(index) }, { method: "POST", keepalive: true }).catch(() => {});
     };
     return { ...(await response.json()), reportClick };
+  }
+
+  reportEnd(query: Query): void {
+    if (!this.#hasUnendedSearch) return;
+    const isEmptied = query.text.trim() === "";
+    this.#hasUnendedSearch = !isEmptied;
+    const asked: Record<string, string> = isEmptied
+      ? { q: "", typing: "true" }
+      : { ...parametersOf(query), prefix: "true" };
+    const parameters = { ...asked, ...this.#nextStep(), limit: "1" };
+    this.#ask("api/search", parameters, { keepalive: true }).catch(() => {});
   }
 
   /** As on the search page: a file opens through the server, and Markdown or a record as its stored copy. */
@@ -76,6 +92,10 @@ export class ServerBackend implements Backend {
 
   get #sendsCookies(): boolean {
     return this.#tag.options.credentials !== undefined;
+  }
+
+  #nextStep(): Record<string, string> {
+    return { box: this.#box, step: String(++this.#step) };
   }
 
   #urlOf(path: string, parameters: Record<string, string>): string {

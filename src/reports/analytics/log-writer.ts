@@ -1,40 +1,36 @@
-import { Piscina } from "piscina";
-import { packageFile } from "../../base/package.ts";
-import type { LoggedSearch } from "../../storage/sqlite/search-log.ts";
-import type { LogBatch } from "./log-thread.ts";
+import type { RevisedSearch } from "../../storage/sqlite/search-log.ts";
+import type { LogTarget } from "./log.ts";
 
 const FLUSH_INTERVAL_MS = 250;
+const RETRY_INTERVAL_MS = 5000;
 const EXPIRY_INTERVAL_MS = 3600_000;
 /** While the log cannot keep up, searches past this many go unrecorded. */
 const MAX_WAITING = 20_000;
 
-/** Writes the log from a thread of its own, so that a slow, locked or full disk never holds up or fails a search. */
+/** Writes searches in batches, in the background, so that the log never holds up or fails a search. */
 export class SearchLogWriter {
-  readonly #target: Omit<LogBatch, "searches">;
+  readonly #target: LogTarget;
+  readonly #keepMs: number;
   readonly #onError: (error: unknown) => void;
-  readonly #thread = new Piscina({
-    filename: packageFile("dist/reports/analytics/log-thread.js"),
-    minThreads: 1,
-    maxThreads: 1,
-    recordTiming: false,
-  });
-  readonly #waiting = new Set<LoggedSearch>();
+  readonly #waiting = new Set<RevisedSearch>();
   readonly #timers: NodeJS.Timeout[];
   #writing: Promise<void> | null = null;
   #isFailing = false;
 
   /** `onError` is called once for each run of failures. */
-  constructor(target: Omit<LogBatch, "searches">, onError: (error: unknown) => void) {
+  constructor(target: LogTarget, keepMs: number, onError: (error: unknown) => void) {
     this.#target = target;
+    this.#keepMs = keepMs;
     this.#onError = onError;
     this.#timers = [
-      setInterval(() => this.#waiting.size > 0 && this.#write(), FLUSH_INTERVAL_MS),
+      setInterval(() => !this.#isFailing && this.#waiting.size > 0 && this.#write(), FLUSH_INTERVAL_MS),
+      setInterval(() => this.#isFailing && this.#write(), RETRY_INTERVAL_MS),
       setInterval(() => this.#write(), EXPIRY_INTERVAL_MS),
     ];
     void this.#write();
   }
 
-  add(search: LoggedSearch): void {
+  add(search: RevisedSearch): void {
     if (this.#waiting.size < MAX_WAITING) this.#waiting.add(search);
   }
 
@@ -46,7 +42,7 @@ export class SearchLogWriter {
   async close(): Promise<void> {
     this.#timers.forEach(clearInterval);
     await this.flush();
-    await this.#thread.destroy();
+    await this.#target.close();
   }
 
   #write(): Promise<void> {
@@ -55,12 +51,13 @@ export class SearchLogWriter {
   }
 
   async #send(): Promise<void> {
-    const batch: LogBatch = { ...this.#target, searches: [...this.#waiting] };
+    const searches = [...this.#waiting];
     this.#waiting.clear();
     try {
-      await this.#thread.run(batch);
+      await this.#target.write(searches, this.#keepMs);
       this.#isFailing = false;
     } catch (error) {
+      for (const search of searches) this.add(search);
       if (!this.#isFailing) this.#onError(error);
       this.#isFailing = true;
     }

@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
 import { ItsyError } from "../../base/errors.ts";
 import { csvLine } from "../../base/format.ts";
 import { parseDuration } from "../../config/defaults.ts";
+import type { Location } from "../../database/location.ts";
 import { parseDate } from "../../document/dates.ts";
-import { NO_FIGURES, SearchLog, type SearchReport, searchLogPath } from "../../storage/sqlite/search-log.ts";
+import { NO_FIGURES, type SearchReport } from "../../storage/sqlite/search-log.ts";
+import { queryLog } from "./log.ts";
 
 export interface ReportOptions {
   /** A year, month, day or time, or an age such as `30d`. A report takes in all of the year, month or day at each end. */
@@ -31,7 +32,10 @@ export type ReportListName = keyof typeof REPORT_LISTS;
 /** As many as a spreadsheet can open. */
 export const MAX_ROWS = 1_000_000;
 
-export function readReport(databasePath: string, { since, until, limit = 20 }: ReportOptions): AnalyticsReport {
+export async function readReport(
+  location: Location,
+  { since, until, limit = 20 }: ReportOptions,
+): Promise<AnalyticsReport> {
   const period = {
     since: since ? timeOf("since", since, false) : 0,
     until: until ? timeOf("until", until, true) : Number.MAX_SAFE_INTEGER,
@@ -41,16 +45,8 @@ export function readReport(databasePath: string, { since, until, limit = 20 }: R
     since: since ? new Date(period.since).toISOString() : null,
     until: until ? new Date(period.until).toISOString() : null,
   };
-  const path = searchLogPath(databasePath);
-  if (!existsSync(path))
-    return { ...ends, ...NO_FIGURES, topQueries: [], noHits: [], noClick: [], topPages: [], days: [] };
-  const log = new SearchLog(path);
-  try {
-    log.expire();
-    return { ...ends, ...log.report(period, limit) };
-  } finally {
-    log.close();
-  }
+  const nothing: SearchReport = { ...NO_FIGURES, topQueries: [], noHits: [], noClick: [], topPages: [], days: [] };
+  return { ...ends, ...((await queryLog(location, period, limit)) ?? nothing) };
 }
 
 export function csvOf(report: AnalyticsReport, table: ReportListName): string[] {

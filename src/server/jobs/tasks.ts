@@ -3,7 +3,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RuleStatus } from "../../access/rule.ts";
 import { isItsyError } from "../../base/errors.ts";
-import { logBaseOf } from "../../database/location.ts";
 import type { Engine } from "../../engine.ts";
 import { liftBlocks, previewBlock } from "../../ingest/blocks.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
@@ -99,8 +98,7 @@ export const TASKS = {
   why: async ({ engine }: TaskContext, url: string) => whyOf((await engine.database.openExisting()).store, url),
   status: async ({ engine }: TaskContext, { rules, refresh }: { rules: RuleStatus[]; refresh: string | null }) =>
     statusOf((await engine.database.openExisting()).store, rules, engine.database.config, refresh),
-  report: async ({ engine }: TaskContext, options: ReportOptions) =>
-    readReport(logBaseOf(engine.database.location), options),
+  report: async ({ engine }: TaskContext, options: ReportOptions) => readReport(engine.database.location, options),
   siteHealth: async ({ engine }: TaskContext, limit: number) =>
     siteHealthOf((await engine.database.openExisting()).store, limit),
 };

@@ -35,9 +35,9 @@ export function addApi(app: App, context: Context): void {
       },
     },
     async (request, reply) => {
-      const { q = "", typing, offset } = request.query;
-      const intent = typing ? "keystroke" : offset ? "refinement" : "search";
-      const { json, id } = await searches.runToJson(reply, intent, q, searchOptionsOf(request.query));
+      const { q = "", typing, offset, box, step } = request.query;
+      const intent = typing ? "keystroke" : offset ? "return" : "search";
+      const { json, id } = await searches.runToJson(reply, { intent, box, step }, q, searchOptionsOf(request.query));
       if (id) reply.header(SEARCH_ID_HEADER, id);
       return sendJson(reply, json);
     },

@@ -22,6 +22,14 @@ export const count = (least: number, most: number): z.ZodType<number, unknown> =
 const query = text.describe(`A query, of at most ${MAX_QUERY_LENGTH} characters and ${MAX_QUERY_WORDS} words.`);
 const filter = text.optional().describe("A query that hits must match, and that is neither scored nor marked.");
 
+/** An answer's id, or a box's name. */
+export const shortId = text.pipe(z.string().max(64, "it must have at most 64 characters"));
+
+export const boxParameters = {
+  box: shortId.optional().describe("A random name for the search box, which tells one tab's searches from another's."),
+  step: count(0, Number.MAX_SAFE_INTEGER).optional().describe("A number that rises with each request of the box."),
+};
+
 export const searchParameters = z
   .object({
     q: query.optional(),
@@ -45,12 +53,14 @@ export const searchParameters = z
     typing: flag
       .optional()
       .describe("This is a keystroke on the way to a query, and is not to count as a search of its own."),
+    ...boxParameters,
   })
   .refine(({ q, filter: only }) => q !== undefined || only !== undefined, { path: ["q"], error: "it is missing" });
 
 /** The parameters by the library's names. */
 export function searchOptionsOf(parameters: z.output<typeof searchParameters>): SearchOptions {
-  const { q: _q, typing: _typing, "no-correct": noCorrect, correct = !noCorrect, ...rest } = parameters;
+  const { q: _q, typing: _typing, box: _box, step: _step, ...given } = parameters;
+  const { "no-correct": noCorrect, correct = !noCorrect, ...rest } = given;
   const { "prefer-language": tags, preferLanguage = tags, "no-meaning": noMeaning, ...options } = rest;
   return { ...options, correct, preferLanguage, ...(noMeaning && { meaning: false }) };
 }
@@ -58,7 +68,7 @@ export function searchOptionsOf(parameters: z.output<typeof searchParameters>): 
 export const suggestParameters = z.object({ q: query, limit: count(0, 50).optional().describe("Default 8."), filter });
 
 export const clickParameters = z.object({
-  id: text.describe("The Itsy-Search-Id header of the answer."),
+  id: shortId.describe("The Itsy-Search-Id header of the answer."),
   hit: count(0, MAX_HITS).describe("The hit's place in that answer, from 0."),
 });
 

@@ -4,7 +4,7 @@ import type { MessageKey } from "../../messages/table.ts";
 import { sectionLabel } from "./hits.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
 import type { ViewContext } from "./layout.ts";
-import { pageLink } from "./links.ts";
+import { pageLink, pingOf } from "./links.ts";
 import { modelText } from "./model-text.ts";
 import { linkTo, type SearchState } from "./search-state.ts";
 
@@ -46,7 +46,7 @@ function modelOffer(viewContext: ViewContext, state: SearchState): HtmlContent {
 }
 
 function sourceLink(viewContext: ViewContext, { url, title, type, section }: Citation): Html {
-  return html`<a class="source" href="${pageLink(viewContext, url, type)}">${title}${section !== null && sectionLabel(viewContext, type, { title: section, url })}</a>`;
+  return html`<a class="source" href="${pageLink(viewContext, url, type)}"${pingOf(viewContext, url, type)}>${title}${section !== null && sectionLabel(viewContext, type, { title: section, url })}</a>`;
 }
 
 function sourceList(viewContext: ViewContext, citations: readonly Citation[]): HtmlContent {

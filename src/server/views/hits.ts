@@ -1,7 +1,7 @@
 import type { Hit } from "../../search/types.ts";
-import { type Html, type HtmlContent, html, queryString } from "./html.ts";
+import { type Html, type HtmlContent, html } from "./html.ts";
 import type { ViewContext } from "./layout.ts";
-import { copyLink, originalLink, pageLink, readable } from "./links.ts";
+import { copyLink, originalLink, pageLink, pingOf, readable } from "./links.ts";
 import { ownNameOf } from "./wording.ts";
 
 type Section = NonNullable<Hit["section"]>;
@@ -21,24 +21,14 @@ export function sectionLabel({ wording }: ViewContext, type: string, { title, ur
   return html` <span class="section">${page === undefined ? title : wording.say("page-number", { number: Number(page) })}</span>`;
 }
 
-/** `searchId` is set if clicks are to be reported. */
-export function hitList(
-  viewContext: ViewContext,
-  hits: readonly Hit[],
-  searchId: string | undefined,
-  areImages: boolean,
-): Html {
-  const items = hits.map((hit, i) => {
-    const ping =
-      searchId !== undefined &&
-      html` ping="${viewContext.root}api/click${queryString({ id: searchId, hit: String(i) })}"`;
-    return (areImages ? imageHit : pageHit)(viewContext, hit, ping);
-  });
+export function hitList(viewContext: ViewContext, hits: readonly Hit[], areImages: boolean): Html {
+  const items = hits.map((hit) => (areImages ? imageHit : pageHit)(viewContext, hit));
   return html`<ol class="${areImages ? "images" : "hits"}" aria-label="${viewContext.wording.text("results")}">${items}</ol>`;
 }
 
-function pageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
+function pageHit(viewContext: ViewContext, hit: Hit): Html {
   const { url, title, section, language, type, snippet } = hit;
+  const ping = pingOf(viewContext, url, type);
   const moreSections = hit.moreSections.map(
     (other) => html`<li><a href="${pageLink(viewContext, other.url, type)}"${ping}>${other.title}</a></li>`,
   );
@@ -47,11 +37,11 @@ function pageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
 <p class="path"><a dir="ltr" href="${pageLink(viewContext, url, type)}"${ping}>${readable(url)}</a></p>
 ${snippet && html`<p class="snippet" dir="${directionOf(snippet, language)}">${marked(hit)}</p>`}
 ${moreSections.length > 0 && html`<ul class="sections" dir="auto">${moreSections}</ul>`}
-${notesOf(viewContext, hit, ping)}</div></li>`;
+${notesOf(viewContext, hit)}</div></li>`;
 }
 
 /** They line up with their hit, and each reads in the direction of the reader's language. */
-function notesOf(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
+function notesOf(viewContext: ViewContext, hit: Hit): Html {
   const { wording } = viewContext;
   const { url, title, type, date, missing, matched } = hit;
   const words = missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `);
@@ -59,35 +49,38 @@ function notesOf(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
 ${date && wording.day(date)}
 ${missing.length > 0 && html`<span dir="${wording.direction}">${matched === "words" ? wording.say("missing", { words }) : wording.say("near-in-meaning")}</span>`}
-<a href="${copyLink(viewContext, url)}" aria-label="${wording.text("stored-copy-of", { title })}">${wording.say("stored-copy")}</a>
-${hit.variants.length > 0 ? variantsOf(viewContext, hit, ping) : hit.copies.length > 0 && copiesOf(viewContext, hit)}
+<a href="${copyLink(viewContext, url)}"${pingOf(viewContext, url, type)} aria-label="${wording.text("stored-copy-of", { title })}">${wording.say("stored-copy")}</a>
+${hit.variants.length > 0 ? variantsOf(viewContext, hit) : hit.copies.length > 0 && copiesOf(viewContext, hit)}
 </div>`;
 }
 
 /** A language goes by its own name, which its readers know. */
-function variantsOf(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
+function variantsOf(viewContext: ViewContext, hit: Hit): Html {
   const { wording } = viewContext;
   const variants = hit.variants.slice(0, MAX_COPIES_SHOWN).map(({ url, language, version }) => {
     const isTranslation = language !== hit.language;
     const label = isTranslation ? ownNameOf(language) : version || wording.say("current-version");
-    return html`<a href="${pageLink(viewContext, url)}"${isTranslation && html` lang="${language}"`}${ping}><bdi>${label}</bdi></a> `;
+    return html`<a href="${pageLink(viewContext, url)}"${isTranslation && html` lang="${language}"`}${pingOf(viewContext, url, hit.type)}><bdi>${label}</bdi></a> `;
   });
   return html`<span class="variants" dir="${wording.direction}">${wording.say("also-in", { variants })}</span>`;
 }
 
-function copiesOf(viewContext: ViewContext, { copies }: Hit): Html {
+function copiesOf(viewContext: ViewContext, { copies, type }: Hit): Html {
   const { wording } = viewContext;
   const links = copies
     .slice(0, MAX_COPIES_SHOWN)
-    .map((url) => html`<li><a href="${pageLink(viewContext, url)}">${readable(url)}</a></li>`);
+    .map(
+      (url) =>
+        html`<li><a href="${pageLink(viewContext, url)}"${pingOf(viewContext, url, type)}>${readable(url)}</a></li>`,
+    );
   return html`<details dir="${wording.direction}"><summary>${wording.say("copy-count", { count: copies.length })}</summary><ul dir="ltr">${links}</ul></details>`;
 }
 
-function imageHit(viewContext: ViewContext, hit: Hit, ping: HtmlContent): Html {
+function imageHit(viewContext: ViewContext, hit: Hit): Html {
   const { url, pageUrl = "", section, title, snippet, language } = hit;
   // A folder's picture that no page shows is its own page, whose title is only its name again.
   const place = pageUrl === url ? readable(url).split("/").slice(-2).join("/") : title;
-  return html`<li lang="${language}"><a class="open" href="${pageLink(viewContext, section?.url ?? pageUrl, hit.type)}"${ping}>
+  return html`<li lang="${language}"><a class="open" href="${pageLink(viewContext, section?.url ?? pageUrl, hit.type)}"${pingOf(viewContext, pageUrl, hit.type)}>
 <img src="${originalLink(viewContext, url)}" alt="" loading="lazy">
 <span class="snippet" dir="${directionOf(snippet, language)}">${marked(hit)}</span><span class="path" dir="${directionOf(place, language)}">${place}</span></a></li>`;
 }

@@ -2,6 +2,7 @@ import type { FastifyReply } from "fastify";
 import { SERVE_DEFAULTS } from "../../config/defaults.ts";
 import { varyByLanguage } from "../languages.ts";
 import type { ConfigStatus } from "../reloading/reloader.ts";
+import type { ClickReporter } from "../searches.ts";
 import type { Settings } from "../settings.ts";
 import type { Caller } from "../sign-in/caller.ts";
 import { type Html, type HtmlContent, html } from "./html.ts";
@@ -18,6 +19,8 @@ export interface ViewContext {
   offersAdmin: boolean;
   /** For the owner's eyes alone. */
   configStatus(): ConfigStatus;
+  /** Set in results whose clicks are counted. */
+  clickReporter?: ClickReporter;
 }
 
 interface PageParts {

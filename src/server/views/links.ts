@@ -3,7 +3,7 @@
 import { fileTypeOfName } from "../../formats/file-types.ts";
 import { isWebUrl } from "../../url/normalize.ts";
 import { unescaped } from "../../url/parts.ts";
-import { queryString } from "./html.ts";
+import { type HtmlContent, html, queryString } from "./html.ts";
 import type { ViewContext } from "./layout.ts";
 
 export function copyLink({ root }: ViewContext, url: string): string {
@@ -23,6 +23,14 @@ export function pageLink(viewContext: ViewContext, url: string, type = ""): stri
   if (type === "record") return copyLink(viewContext, url);
   const isMarkdown = fileTypeOfName(page)?.format === "markdown";
   return (!isMarkdown && originalLink(viewContext, url)) || copyLink(viewContext, page) + fragment;
+}
+
+/** The attribute by which a link reports that the page at `url` was opened. All its sections count as that page. */
+export function pingOf({ root, clickReporter }: ViewContext, url: string, type = ""): HtmlContent {
+  if (!clickReporter) return null;
+  // A record's key may have a "#" of its own.
+  const { id, hit } = clickReporter(type === "record" ? url : url.split("#", 1)[0]);
+  return html` ping="${root}api/click${queryString({ id, hit: String(hit) })}"`;
 }
 
 /** A URL for a person to read. Characters that could reorder or hide a part of it stay escaped. */

@@ -50,7 +50,7 @@ export function results(viewContext: ViewContext, view: SearchView): Html {
   const suggestionLinks = suggestions?.map(
     (text) => html`<a class="chip" dir="auto" href="${linkTo(viewContext, state, { q: text })}">${text}</a>`,
   );
-  return html`<div id="results" data-title="${titleOf(viewContext, q.trim())}"${isCrawling && html` data-crawling`}>
+  return html`<div id="results" data-title="${titleOf(viewContext, q.trim())}"${view.searchId !== undefined && html` data-search="${view.searchId}"`}${isCrawling && html` data-crawling`}>
 ${Object.entries(kept).map(([name, value]) => value && html`<input type="hidden" form="search" name="${name}" value="${value}">`)}
 ${suggestions && html`<div class="suggestions"${suggestions.length > 0 && html` role="group" aria-label="${wording.text("suggestions")}"`}>${suggestionLinks}</div>`}
 ${isCrawling && pages > 0 && html`<p class="banner"><span class="pulse"></span>${wording.say("crawling", { count: pages })}</p>`}
@@ -84,7 +84,7 @@ function body(viewContext: ViewContext, view: SearchView): HtmlContent {
     notes,
     hasAnswerBox(view) &&
       (view.outcome ? answerBox(viewContext, state, view.outcome) : answerOffer(viewContext, state)),
-    hitList(viewContext, hits, view.searchId, state.tab === "images"),
+    hitList(viewContext, hits, state.tab === "images"),
     pager(viewContext, state, result.hits.length > size),
   ];
 }

@@ -15,8 +15,13 @@ export interface LoggedSearch {
   clicked: string[];
 }
 
+/** A search that is still going on. `revision` rises with each change, and is 0 until it counts. */
+export interface RevisedSearch extends LoggedSearch {
+  revision: number;
+}
+
 /** From `since` up to, and without, `until`. */
-interface Period {
+export interface Period {
   since: number;
   until: number;
 }
@@ -58,7 +63,7 @@ export interface SearchReport extends Figures {
 /** "itsl" in ASCII. */
 const APPLICATION_ID = 0x6974736c;
 const FORMAT_VERSION = 1;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 const SCHEMA = `
   CREATE TABLE searches (
@@ -77,6 +82,11 @@ const CLICKED = "count(*) FILTER (WHERE clicked != '[]')";
 /** The log lies beside the database, so that no backup or copy of the pages gives away what people searched for. */
 export function searchLogPath(databasePath: string): string {
   return `${databasePath.replace(/\.db$/, "")}.searches.db`;
+}
+
+/** `key` counts the days since 1970. */
+export function toDayFigures({ key, ...rest }: Figures & { key: number }): DayFigures {
+  return { day: new Date(key * DAY_MS).toISOString().slice(0, 10), ...rest };
 }
 
 /** What people searched for. It has nothing that tells one person from another. */
@@ -118,6 +128,19 @@ export class SearchLog {
     this.#db.prepare(`DELETE FROM searches WHERE at < ${OLDEST_KEPT}`).run({ now: Date.now() });
   }
 
+  /** All searches, `size` at a time. */
+  *batches(size: number): Generator<LoggedSearch[]> {
+    const next = this.#db.prepare<object, Omit<LoggedSearch, "clicked"> & { clicked: string }>(
+      `SELECT id, at, query, hits, took_ms AS tookMs, clicked FROM searches WHERE (at, id) > (@at, @id)
+       ORDER BY at, id LIMIT @size`,
+    );
+    for (let rows = next.all({ at: -1, id: 0, size }); rows.length > 0; ) {
+      yield rows.map((row) => ({ ...row, clicked: JSON.parse(row.clicked) }));
+      const { at, id } = rows[rows.length - 1];
+      rows = next.all({ at, id, size });
+    }
+  }
+
   /** Each list has at most `limit` rows. */
   report(period: Period, limit: number): SearchReport {
     const all = <Row>(sql: string): Row[] =>
@@ -132,10 +155,6 @@ export class SearchLog {
            FROM (SELECT *, ${group} AS key, cume_dist() OVER (PARTITION BY ${group} ORDER BY took_ms) AS share
                  FROM searches WHERE ${IN_PERIOD})
            GROUP BY key ORDER BY key`);
-    const toDay = ({ key, ...rest }: Figures & { key: number }): DayFigures => ({
-      day: new Date(key * DAY_MS).toISOString().slice(0, 10),
-      ...rest,
-    });
     return this.#db.transaction(() => {
       const { key: _, ...totals } = figures("NULL")[0] ?? { key: 0, ...NO_FIGURES };
       return {
@@ -147,7 +166,7 @@ export class SearchLog {
           `SELECT value AS url, count(*) AS clicks FROM searches, json_each(clicked) WHERE ${IN_PERIOD}
            GROUP BY value ORDER BY 2 DESC, 1 LIMIT @limit`,
         ),
-        days: figures(`at / ${DAY_MS}`).map(toDay),
+        days: figures(`at / ${DAY_MS}`).map(toDayFigures),
       };
     })();
   }

@@ -8,6 +8,8 @@ export interface Series {
 
 const HEIGHT = 100;
 const BAR_WIDTH = 0.76;
+/** More bars than this touch, as each is thinner than a pixel and would fade with a gap. */
+const MAX_SPACED_BARS = 100;
 
 /** The least of 1, 2, 5, 10, 20… that is not below `value`. */
 function roundUp(value: number): number {
@@ -23,11 +25,12 @@ export function chart(
   most?: number,
 ): Html {
   const top = most ?? roundUp(Math.max(...series[0].values));
+  const width = days.length > MAX_SPACED_BARS ? 1 : BAR_WIDTH;
   const bars = days.map((day, i) => {
     const label = `${day}: ${series.map(({ name, values }) => `${name} ${format(values[i])}`).join(", ")}`;
     const rects = series.map(({ values }, layer) => {
       const height = ((values[i] / top) * HEIGHT).toFixed(1);
-      return html`<rect class="layer-${series.length - layer}" x="${i + (1 - BAR_WIDTH) / 2}" y="-${height}" width="${BAR_WIDTH}" height="${height}"/>`;
+      return html`<rect class="layer-${series.length - layer}" x="${i + (1 - width) / 2}" y="-${height}" width="${width}" height="${height}"/>`;
     });
     return series[0].values[i] > 0 && html`<g><title>${label}</title>${rects}</g>`;
   });
