@@ -4,7 +4,7 @@ import { addTo } from "../base/collections.ts";
 import { csvLine } from "../base/format.ts";
 import { readPage } from "../storage/pages.ts";
 import type { Store } from "../storage/store.ts";
-import { brokenLinkTextsOf } from "./links.ts";
+import { type BrokenLink, brokenLinkTextsOf, type Link } from "./links.ts";
 
 export interface LinkToMend {
   from: string;
@@ -13,9 +13,12 @@ export interface LinkToMend {
   text: string;
   to: string;
   status: string;
-  /** How many pages link to `to`. If it is many, the link is likely to be in a template. */
+  /** How many pages have this link with this text. */
   linkingPages: number;
 }
+
+/** A link that is on more pages than this is taken to be in a template, where it is mended once. */
+export const MOST_REPEATS = 20;
 
 export interface LinksToMend {
   total: number;
@@ -24,23 +27,27 @@ export interface LinksToMend {
   links: LinkToMend[];
 }
 
-/** Without a limit, it has every link from `offset` on. */
-export async function linksToMend(store: Store, offset: number, limit?: number): Promise<LinksToMend> {
-  const all: Omit<LinkToMend, "title" | "linkingPages">[] = [];
-  const linkingPages = new Map<string, number>();
+/** A part of the list, in which a template's link is only under its first page. With no `range`, every link there is. */
+export async function linksToMend(store: Store, range: { offset: number; limit: number } | null): Promise<LinksToMend> {
+  const keyOf = ({ to, text }: Link): string => `${to} ${text}`;
+  const all: (Link & BrokenLink)[] = [];
+  const counts = new Map<string, number>();
   for await (const link of brokenLinkTextsOf(store)) {
-    const last = all.at(-1);
-    if (last?.from !== link.from || last.to !== link.to) addTo(linkingPages, link.to);
     all.push(link);
+    addTo(counts, keyOf(link));
   }
   all.sort((a, b) => (a.from < b.from ? -1 : Number(a.from > b.from)));
+  const seen = new Map<string, number>();
+  const isListed = (link: Link): boolean =>
+    (counts.get(keyOf(link)) as number) <= MOST_REPEATS || addTo(seen, keyOf(link)) === 1;
+  const listed = range ? all.filter(isListed) : all;
   const links: LinkToMend[] = [];
-  for (const { from, text, to, status } of all.slice(offset, limit && offset + limit)) {
+  for (const link of range ? listed.slice(range.offset, range.offset + range.limit) : listed) {
     const last = links.at(-1);
-    const title = last?.from === from ? last.title : await titleOf(store, from);
-    links.push({ from, title, text, to, status, linkingPages: linkingPages.get(to) as number });
+    const title = last?.from === link.from ? last.title : await titleOf(store, link.from);
+    links.push({ ...link, title, linkingPages: counts.get(keyOf(link)) as number });
   }
-  return { total: all.length, pages: new Set(all.map(({ from }) => from)).size, links };
+  return { total: listed.length, pages: new Set(listed.map(({ from }) => from)).size, links };
 }
 
 async function titleOf(store: Store, url: string): Promise<string> {

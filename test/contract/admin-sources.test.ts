@@ -143,3 +143,14 @@ test("the remedy for a missing page brings it in, and a block's preview has its 
   }
   expect((await post("bring-in", { url: `file://${itsy.folder}/notes.md` })).status).toBe(400);
 });
+
+test("a template's broken link is listed once, and the CSV has it for every page", async () => {
+  const paths = Array.from({ length: 21 }, (_, i) => `/p${i}`);
+  const pages = paths.map((path, i) => [path, page(path, `<p>${filler(i)}</p><a href="/gone">=Index</a>`)]);
+  const site = await startLinkedSite(Object.fromEntries(pages));
+  const { get, admin, settled } = await serve([site.url()]);
+  await settled();
+  const link = { from: site.url("/p0"), title: "/p0", text: "=Index", to: site.url("/gone"), status: "404" };
+  expect(await get("broken-links")).toEqual({ total: 1, pages: 1, links: [{ ...link, linkingPages: 21 }] });
+  expect((await admin("broken-links?csv=true")).text.match(/,'=Index,/g)).toHaveLength(21);
+});

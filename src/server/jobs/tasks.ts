@@ -83,8 +83,8 @@ export const TASKS = {
     previewBlock((await engine.database.openExisting()).store, pattern, limit),
   liftBlocks: async ({ engine }: TaskContext, patterns: string[]) =>
     liftBlocks(await engine.database.openExisting(), patterns),
-  brokenLinks: async ({ engine }: TaskContext, { offset, limit }: { offset: number; limit?: number }) =>
-    linksToMend((await engine.database.openExisting()).store, offset, limit),
+  brokenLinks: async ({ engine }: TaskContext, range: { offset: number; limit: number } | null) =>
+    linksToMend((await engine.database.openExisting()).store, range),
   block: ({ engine }: TaskContext, pattern: string) => engine.block([pattern]),
   unblock: ({ engine }: TaskContext, pattern: string) => engine.unblock([pattern]),
   /** Hides the sources that have left the configuration file, shows those that are back, and describes the former. */

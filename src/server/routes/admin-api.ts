@@ -132,7 +132,7 @@ export function addAdminApi(app: App, context: Context): void {
   });
   app.get("/api/admin/broken-links", broken, async ({ query: { csv, ...range } }, reply) => {
     if (!csv) return jobs.run("brokenLinks", range);
-    const { links } = await jobs.run("brokenLinks", { offset: 0 });
+    const { links } = await jobs.run("brokenLinks", null);
     reply.type("text/csv; charset=utf-8").header("content-disposition", 'attachment; filename="broken-links.csv"');
     return linksAsCsv(links);
   });

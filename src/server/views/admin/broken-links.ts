@@ -1,5 +1,5 @@
 import { counted } from "../../../base/format.ts";
-import type { LinksToMend, LinkToMend } from "../../../reports/broken-links.ts";
+import { type LinksToMend, type LinkToMend, MOST_REPEATS } from "../../../reports/broken-links.ts";
 import { type Html, html, queryString } from "../html.ts";
 import { pageLink, readable } from "../links.ts";
 import { type AdminContext, adminLayout, card, pager, table } from "./layout.ts";
@@ -27,7 +27,7 @@ function pageToMend(viewContext: AdminContext, links: readonly LinkToMend[]): Ht
   const [{ from, title }] = links;
   const rows = links.map(({ text, to, status, linkingPages }) => [
     text === "" ? html`<span class="quiet">No text</span>` : html`<bdi>${text}</bdi>`,
-    html`<a dir="ltr" href="${viewContext.root}admin/pages${queryString({ url: to })}">${readable(to)}</a>${linkingPages > 1 && html` <span class="quiet">from ${counted(linkingPages, "page")}</span>`}`,
+    html`<a dir="ltr" href="${viewContext.root}admin/pages${queryString({ url: to })}">${readable(to)}</a>${linkingPages > 1 && html` <span class="quiet">on ${counted(linkingPages, "page")}${linkingPages > MOST_REPEATS && ", and listed only here"}</span>`}`,
     status,
   ]);
   return html`<section class="to-mend"><h3><a dir="auto" href="${pageLink(viewContext, from)}">${title || readable(from)}</a></h3>

@@ -101,14 +101,13 @@ export function blockView(viewContext: AdminContext, pattern: string, preview?: 
 
 function blockPreview(viewContext: AdminContext, pattern: string, { patterns, total, pages }: BlockPreview): Html {
   const rows = pages.map(({ url, isCopy }) => [
-    html`<a dir="ltr" href="${pageLink(viewContext, url)}">${readable(url)}</a>`,
-    isCopy ? "It has the same text" : "It matches",
+    html`<a dir="ltr" href="${pageLink(viewContext, url)}">${readable(url)}</a>${isCopy && html` <span class="quiet">has the same text</span>`}`,
   ]);
   const stored = patterns.map((one, i) => html`${i > 0 && " or "}<code>${one}</code>`);
   return card(`It would hide ${total === 0 ? "no page" : counted(total, "page")}`, [
     html`<p class="quiet">It also keeps out any later page or image that matches ${stored}.</p>
 <div class="actions">${actionButton(viewContext, "block", "Block", "pattern", pattern)}<a href="${viewContext.root}admin/pages">Do not block</a></div>`,
-    total > 0 && table(["Page", "Why"], rows, ""),
+    total > 0 && table(["Page"], rows, ""),
     total > pages.length && html`<p class="quiet">These are the first ${pages.length}.</p>`,
   ]);
 }

@@ -60,11 +60,11 @@ export function optionsView(viewContext: AdminContext, source: SourceSettings, c
 <div class="actions"><button class="primary">Save</button><a href="${root}admin">Back to the sources</a></div></form>`;
   return adminLayout(viewContext, "Sources", [
     crawlFollower(viewContext, crawl, `admin/source${queryString({ source: seed })}`),
+    fixed.length > 0 && card("Set elsewhere, and kept as they are", table(["Option", "Value", "Set in"], fixed, "")),
     card(
       `Options of ${name}`,
       groups.length > 0 ? form : html`<p class="quiet">This source is not crawled, so none can be set here.</p>`,
     ),
-    fixed.length > 0 && card("Set elsewhere", table(["Option", "Value", "Set in"], fixed, "")),
   ]);
 }
 
