@@ -74,11 +74,11 @@ export async function removeSource(context: Context, typed: string): Promise<{ n
   const { crawls, jobs, refresher } = context;
   const sources = await storedSources(context);
   const { seed } = findSource(sources, typed);
-  const isLast = sources.every((source) => source.seed === seed || source.kind === "program");
+  const crawlable = sources.filter(({ kind }) => kind !== "program").map((source) => source.seed);
   const withoutSource = (order: CrawlOrder): CrawlOrder => {
     const isForAll = order.sources.length === 0 && !order.flags.seeds?.length;
     // With `except`, an order that names no source crawls nothing.
-    if (isForAll && !isLast) return order;
+    if (isForAll && (order.flags.due ?? crawlable).some((other) => other !== seed)) return order;
     return { ...order, flags: { ...order.flags, except: [...(order.flags.except ?? []), seed] } };
   };
   refresher.noteRemoval(seed);

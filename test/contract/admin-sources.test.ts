@@ -10,7 +10,8 @@ async function serve(args, { files = {}, env = {}, before = async (_run, _folder
   const flags = ["--db", db, ...(opensearch ? ["--opensearch", opensearch] : [])];
   const itsy = commandIn(scratch(files));
   await before((...command) => itsy.run(...command, ...flags), itsy.folder);
-  const server = await startServer([...args, ...flags], { itsy, env });
+  // Waiting for several crawls would use up the rate limit.
+  const server = await startServer([...args, ...flags, "--rate-limit", 0], { itsy, env });
   const get = async (path) => (await server.admin(path)).json();
   const post = (path, json = undefined) => server.admin(path, { method: "POST", json });
   const edit = (source, json) => server.admin(`sources?source=${source}`, { method: "PATCH", json });
