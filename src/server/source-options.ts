@@ -53,10 +53,15 @@ export async function optionSettings({ engine, refresher }: Context): Promise<(s
       const setBy = isArgument ? "arguments" : inFile[name] !== undefined ? "file" : own;
       const isEditable = offered.includes(name) && setBy === own;
       if (setBy || isEditable)
-        settings[name] = { value: (setBy === "file" ? inFile : flags)[name] ?? null, setBy, isEditable };
+        settings[name] = { value: shown((setBy === "file" ? inFile : flags)[name]), setBy, isEditable };
     }
     return settings;
   };
+}
+
+/** A table in the file may hold a password, as it is written there. */
+function shown(value: SourceOptions[OptionName]): OptionSetting["value"] {
+  return typeof value === "object" && !Array.isArray(value) ? "(not shown)" : (value ?? null);
 }
 
 /** What the file says of a source, as it is written there. */

@@ -101,6 +101,5 @@ export function scopeChoices(chosen = ""): HtmlContent {
 }
 
 function shownValue(option: string, value: OptionSetting["value"]): HtmlContent {
-  if (typeof value === "object" && !Array.isArray(value)) return "It is set, and not shown.";
   return [value].flat().map((item) => html`<div><code>${String(item)}${option === "header" && ": …"}</code></div>`);
 }
