@@ -77,7 +77,9 @@ describe("a file of release 0.1.0", () => {
   });
 
   test("has its sources, with the flags that they remember", async () => {
-    expect((await copy().json("status")).sources).toMatchObject([
+    const { sources } = await copy().json("status");
+    expect(sources[0]).toMatchObject({ lastSuccessAt: sources[0].crawledAt, failure: null });
+    expect(sources).toMatchObject([
       { name: "site", seed: `${SITE}/`, state: "finished", pages: 3, given: { exclude: ["/drafts/**"] } },
       { name: "notes", seed: "/tmp/teas", state: "finished", pages: 2 },
       { name: "records", pages: 1 },

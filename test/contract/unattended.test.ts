@@ -65,7 +65,7 @@ describe("alerts", () => {
     expect(JSON.stringify([notices, await engine.status()])).not.toContain("s3cr3t");
   });
 
-  test("a webhook that never answers fails no crawl, and is told no token", async () => {
+  test.skipIf(engines)("a webhook that never answers fails no crawl, and is told no token", async () => {
     const bodies = [];
     const chat = await startSite({ "/hook": async (request) => void bodies.push(await json(request)) });
     const site = await startSite({ "/?token=abc123": moved("/in?ticket=xyz789"), "*": DOWN });
@@ -138,17 +138,28 @@ describe("schedules", () => {
     expect((await servers[0].ask("/metrics")).text).not.toContain("itsy_source_");
   });
 
-  test("a schedule that is added to itsy.toml holds at once, and a refresh that cannot begin is a failure", async () => {
-    const [site, { itsy, engine }] = [await startSite({ "/": note("tea") }), await newInstallation()];
-    const configure = (more) =>
-      writeFileSync(join(itsy.folder, "itsy.toml"), `[[source]]\nseed = "${site.url()}"\n${more}`);
-    configure("");
-    await (await startServer([], { itsy })).settled();
-    configure('refresh = "1s"');
-    await until(() => site.hits("/") > 1);
-    configure('refresh = "1s"\ncookies = "gone.txt"');
-    await until(async () => (await firstSource(engine)).failure?.includes("cannot read the cookie file"));
+  test("a refresh that is refused before it begins has failed for the sources that were due", async () => {
+    const [site, engine] = [await startSite({ "*": note("tea") }), await newEngine()];
+    await engine.crawl([site.url("/a/"), site.url("/b/")]);
+    await expect(engine.crawl([], { due: [site.url("/b/")], content: "div[" })).rejects.toThrow("CSS selector");
+    const { sources } = await engine.status();
+    expect(sources.map(({ failure }) => failure)).toEqual([null, expect.stringContaining("CSS selector")]);
   });
+
+  test.skipIf(engines)(
+    "a schedule that is added to itsy.toml holds at once, and a missing secret is a failure",
+    async () => {
+      const [site, { itsy, engine }] = [await startSite({ "/": note("tea") }), await newInstallation()];
+      const configure = (more) =>
+        writeFileSync(join(itsy.folder, "itsy.toml"), `[[source]]\nseed = "${site.url()}"\n${more}`);
+      configure("");
+      await (await startServer([], { itsy })).settled();
+      configure('refresh = "1s"');
+      await until(() => site.hits("/") > 1);
+      configure('refresh = "1s"\ncookies = "gone.txt"');
+      await until(async () => (await firstSource(engine)).failure?.includes("cannot read the cookie file"));
+    },
+  );
 
   test("a server's crawl that was cut short resumes at the next start", async () => {
     const site = await startSite({ "/": hub("/slow"), "/slow": () => {} });

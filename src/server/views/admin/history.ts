@@ -15,7 +15,9 @@ const MOMENT = new Intl.DateTimeFormat("en", {
   ...{ hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short" },
 });
 
-const moment = (time: string): Html => html`<time datetime="${time}">${MOMENT.format(new Date(time))}</time>`;
+export function moment(time: string): Html {
+  return html`<time datetime="${time}">${MOMENT.format(new Date(time))}</time>`;
+}
 
 /** The charts of pages and failures over time. */
 export function historyCharts(history: readonly CrawlDay[]): Html {
@@ -37,7 +39,7 @@ ${card("Failing sources over time", chartOf("Failing sources", "failedSources"))
 /** When a source is next refreshed, and when a failing one was last well. Its own `error` is shown elsewhere. */
 export function scheduleLines({ refresh, nextRefreshAt, lastSuccessAt, failure, error }: SourceStatus): Html {
   const isDue = nextRefreshAt !== null && Date.parse(nextRefreshAt) <= Date.now();
-  return html`${nextRefreshAt && html`<p class="quiet">Next refresh: ${isDue ? "due now" : moment(nextRefreshAt)} (<code>${refresh}</code>)</p>`}
+  return html`${nextRefreshAt && html`<p class="quiet">Next refresh: ${isDue ? "due now" : moment(nextRefreshAt)} · <code>${refresh}</code></p>`}
 ${failure && html`<p class="quiet">Last good crawl: ${lastSuccessAt ? moment(lastSuccessAt) : "none on record"}</p>`}
 ${failure && error === null && html`<p class="problem">${sentence(`the last time, ${failure}`)}</p>`}`;
 }

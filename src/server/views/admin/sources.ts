@@ -7,16 +7,9 @@ import { sentence } from "../wording.ts";
 import { readerList } from "./access.ts";
 import { crawlFollower } from "./crawl-panel.ts";
 import { withoutForce } from "./held-back.ts";
-import { historyCharts, scheduleLines } from "./history.ts";
+import { historyCharts, moment, scheduleLines } from "./history.ts";
 import { type AdminContext, actionButton, adminLayout, card, figures, live, table } from "./layout.ts";
 import { scopeChoices } from "./source-options.ts";
-
-const MOMENT = new Intl.DateTimeFormat("en", {
-  dateStyle: "medium",
-  timeStyle: "short",
-  hourCycle: "h23",
-  timeZone: "UTC",
-});
 
 /** `heldBack` has the seeds of the sources with a refresh to review. */
 export function sourcesView(
@@ -71,9 +64,7 @@ function sourceRow(viewContext: AdminContext, source: SourceStatus, readers: str
     html`<a class="button" href="${viewContext.root}admin/${page}${queryString({ source: source.seed })}">${label}<span class="unseen"> ${source.name}</span></a>`;
   const { name, seed, kind, scope, state, crawledAt, error, pages, queued } = source;
   const when: HtmlContent =
-    state === "unfinished"
-      ? `${grouped(queued)} queued`
-      : crawledAt && html`crawled <time datetime="${crawledAt}">${MOMENT.format(new Date(crawledAt))} UTC</time>`;
+    state === "unfinished" ? `${grouped(queued)} queued` : crawledAt && html`crawled ${moment(crawledAt)}`;
   return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${isHeldBack && state === "failed" ? "held back" : state}</span></h3>
 <p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
 ${scheduleLines(source)}
