@@ -33,7 +33,7 @@ export async function recordFalseStart(
   const [seeds, crawls] = [new Set(due), await lastCrawls(store)];
   for (const { id, seed } of await store.sources.list()) {
     const last = crawls.get(id);
-    if (seeds.has(seed) && last?.result !== "running" && (last?.endedAt ?? 0) < since)
+    if (seeds.has(seed) && last?.result !== "running" && (last?.endedAt ?? 0) <= since)
       await store.history.end(id, { result: "failed", error: messageOf(error) });
   }
 }
