@@ -34,7 +34,9 @@ test("a name that resolves to a private address is refused before any connection
     return client.close();
   });
   const request = { url: `http://innocent.example:${site.port}/`, headers: {}, timeoutMs: 5000, maxBytes: 100 };
-  await expect(client.get({ ...request, mayBePrivate: false })).rejects.toMatchObject({ reason: "private-address" });
+  await expect(client.request({ ...request, mayBePrivate: false })).rejects.toMatchObject({
+    reason: "private-address",
+  });
   expect(site.requests).toEqual([]);
-  expect(String((await client.get({ ...request, mayBePrivate: true })).body)).toBe("inside");
+  expect(String((await client.request({ ...request, mayBePrivate: true })).body)).toBe("inside");
 });

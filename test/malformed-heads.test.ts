@@ -27,7 +27,7 @@ async function startServer(...pieces) {
     mayBePrivate: true,
     isLenient: true,
   };
-  return { sockets, origin, get: async (more = {}) => String((await client.get({ ...request, ...more })).body) };
+  return { sockets, origin, get: async (more = {}) => String((await client.request({ ...request, ...more })).body) };
 }
 
 test.each([

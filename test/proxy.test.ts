@@ -69,7 +69,7 @@ async function startSocks(port) {
 async function get(url, mayBePrivate = true) {
   const client = new HttpClient();
   onTestFinished(() => client.close());
-  return String((await client.get({ url, headers: {}, timeoutMs: 5000, maxBytes: 100, mayBePrivate })).body);
+  return String((await client.request({ url, headers: {}, timeoutMs: 5000, maxBytes: 100, mayBePrivate })).body);
 }
 
 function resolveAllToLoopback() {

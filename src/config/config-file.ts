@@ -39,7 +39,7 @@ const SEARCH_KEYS = {
 };
 /** What belongs to one source would do harm as a default for all. */
 const SHARED_KEYS = Object.keys(SOURCE_OPTIONS).filter(
-  (name) => !["name", "header", "cookies", "readers"].includes(name),
+  (name) => !["name", "header", "cookies", "login", "readers"].includes(name),
 );
 
 const isTable = (value: unknown): value is TomlTable =>

@@ -1,6 +1,14 @@
 // The library's users see these types, so they are written without zod. The compiler holds options.ts to them.
 import type { OwnerMessages } from "../messages/translator.ts";
 
+/** A site's sign-in form, and what to type into it. */
+export type Login = {
+  /** The page that has the form. It may be a path on the seed's site. */
+  url: string;
+  /** By the names of the form's controls. They are never stored. */
+  fields: Record<string, string>;
+};
+
 /** The options that a source remembers. */
 export type SourceOptions = {
   scope?: "path" | "host" | "domain" | "web";
@@ -19,6 +27,7 @@ export type SourceOptions = {
   maxBytes?: number;
   header?: string[];
   cookies?: string;
+  login?: Login;
   userAgent?: string;
   render?: boolean;
   baseUrl?: string;

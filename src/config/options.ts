@@ -31,7 +31,7 @@ type TableOf<Options> = { [Name in keyof Options]-?: z.ZodType<Options[Name] | u
 /** How each option is written as a flag. One that is not here has no flag. */
 export const FLAGS = z.registry<{ argument: string; isList: boolean; isNumber: boolean }>();
 /** A refusal does not repeat the values of these, which may be secrets. */
-const SECRET_OPTIONS = ["header", "webhook", "llmUrl", "embedUrl"];
+const SECRET_OPTIONS = ["header", "login", "webhook", "llmUrl", "embedUrl"];
 
 function option<Type extends z.ZodType>(
   type: Type,
@@ -102,6 +102,18 @@ const EMBED_URL = textThat(
   (value) => isWebUrlWithPath(value, /^/),
 );
 const WEBHOOK = textThat("an http or https URL", (value) => isWebUrl(value) && URL.canParse(value));
+const LOGIN_FORM = 'must be as in { url = "/login", fields = { user = "bot", password = "…" } }';
+const LOGIN = z.strictObject(
+  {
+    url: textThat("given a url such as https://wiki.example.com/login or /login, with no password in it", (value) =>
+      /^(?:https?:\/\/[^/?#@\s]+(?:[/?#]|$)|\/(?![/\\])|\$\{\w+\})/i.test(value),
+    ),
+    fields: z
+      .record(z.string(), z.union([z.string(), z.number(), z.boolean()], LOGIN_FORM).transform(String), LOGIN_FORM)
+      .refine((fields) => Object.keys(fields).length > 0, LOGIN_FORM),
+  },
+  LOGIN_FORM,
+);
 const ORIGIN = textThat(
   "an origin such as https://docs.example.com, or *",
   (value) => value === "*" || isWebUrlWithPath(value, /^\/$/),
@@ -143,6 +155,7 @@ export const FETCH_OPTIONS = {
   maxBytes: option(wholeNumber(1, 2 ** 29 - 1024), "<n>", "for one body, unpacked"),
   header: listOption(HEADER, "<header>", "'Name: value' for the seed's origin; the value is never stored"),
   cookies: option(PATH, "<file>", "a Netscape cookie file for the seed's origin"),
+  login: LOGIN.optional(),
   userAgent: option(textThat("one line of ASCII text", /^[ -~]+$/), "<text>", "the User-Agent header"),
   render: toggle("run each page's scripts in Chromium"),
 };

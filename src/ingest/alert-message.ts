@@ -21,12 +21,14 @@ export function alertMessage(name: string, failure: string | null, secrets: read
   return { text: withoutMarkup(text), source, error };
 }
 
-/** The values of headers, and of the variables that the file's sources use. */
+/** The values of headers, of logins' fields, and of the variables that the file's sources use. */
 export function secretsOf(config: Config | undefined, flags: SourceOptions): string[] {
   const sources = config?.sources ?? [];
   const variables = Array.from(JSON.stringify(sources).matchAll(/\$\{(\w+)\}/g), ([, name]) => process.env[name] ?? "");
-  const headers = [flags, ...sources.map(({ options }) => options)].flatMap(({ header = [] }) => header);
-  return [...variables, ...headers.map((header) => header.replace(/^[^:]*:\s*(?:\S+[ =](?=\S))?/, ""))];
+  const all = [flags, ...sources.map(({ options }) => options)];
+  const headers = all.flatMap(({ header = [] }) => header);
+  const fields = all.flatMap(({ login }) => Object.values(login?.fields ?? {}));
+  return [...variables, ...fields, ...headers.map((header) => header.replace(/^[^:]*:\s*(?:\S+[ =](?=\S))?/, ""))];
 }
 
 function redacted(text: string, secrets: readonly string[]): string {

@@ -105,9 +105,10 @@ export async function toCrawlRequest(
   };
 }
 
-function checkFit(named: readonly Seed[], { baseUrl, readers, refresh }: SourceOptions, watch = false): void {
+function checkFit(named: readonly Seed[], { baseUrl, login, readers, refresh }: SourceOptions, watch = false): void {
   // A flag with no source holds for one run, and so would shut nothing.
   if (readers !== undefined && named.length === 0) refuseUsage("--readers is for a source; name that source with it");
+  if (login !== undefined && named.length !== 1) refuseUsage("login is for one source; name that source with it");
   if (refresh !== undefined && named.length === 0)
     refuseUsage('--refresh is for a source; name that source with it, or give it to "itsy serve" for all');
   const isFile = named.length === 1 && named[0].kind !== "web" && named[0].kind !== "folder";

@@ -106,7 +106,7 @@ function madeAlike(pages: readonly StagedPage[]): StagedPage[][] {
 }
 
 function lockoutError(locked: number, heldBefore: number): string {
-  return `${locked} of its ${counted(heldBefore, "page")} now show a login form, a notice or a refusal, and were kept as they were; renew --header or --cookies, try later, or --exclude those that are private for good`;
+  return `${locked} of its ${counted(heldBefore, "page")} now show a login form, a notice or a refusal, and were kept as they were; renew its --header, --cookies or login, try later, or --exclude those that are private for good`;
 }
 
 function rejectionError(gone: number, alike: number, locked: number, heldBefore: number): string {

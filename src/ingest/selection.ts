@@ -133,7 +133,7 @@ export function selectSources(
       source: { kind: seed?.kind ?? "web", seed: key, ...UNCRAWLED, ...old, name, options: remembered },
       options,
       isChosen,
-      fault: (now.header ? null : file?.fault) ?? lackOfSecrets(options),
+      fault: (now.login || (now.header && !options.login) ? null : file?.fault) ?? lackOfSecrets(options),
     };
   });
 
@@ -168,7 +168,9 @@ function forOneOfMany(
   };
 }
 
-export function lackOfSecrets({ header = [] }: SourceOptions): string | null {
+export function lackOfSecrets({ header = [], login }: SourceOptions): string | null {
+  if (login && Object.keys(login.fields).length === 0)
+    return `it signs in at ${login.url} with fields that are never stored; crawl it with the itsy.toml that has its login`;
   const lacking = header.filter((line) => !line.includes(":"));
   if (lacking.length === 0) return null;
   const flags = lacking.map((name) => `--header '${name}: …'`).join(" ");
@@ -176,7 +178,7 @@ export function lackOfSecrets({ header = [] }: SourceOptions): string | null {
   return `it was crawled with a login that is never stored; give ${password}${flags} again, or --reset`;
 }
 
-/** Reads a web source's headers and cookies. `fault` says why the source cannot be crawled, if it cannot. */
+/** Reads a web source's headers, cookies and login. `fault` says why the source cannot be crawled, if it cannot. */
 export function loadCredentials({ source, options, fault }: SelectedSource): {
   credentials: Credentials;
   fault: string | null;
@@ -185,7 +187,10 @@ export function loadCredentials({ source, options, fault }: SelectedSource): {
   if (source.kind !== "web" || fault !== null) return { credentials: none, fault };
   if (options.render && !findChromium()) return { credentials: none, fault: NO_CHROMIUM };
   try {
-    return { credentials: new Credentials(source.seed, options.header ?? [], options.cookies), fault: null };
+    return {
+      credentials: new Credentials(source.seed, options.header ?? [], options.cookies, options.login),
+      fault: null,
+    };
   } catch (error) {
     if (!(error instanceof ItsyError)) throw error;
     return { credentials: none, fault: error.message };

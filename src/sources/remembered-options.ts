@@ -1,10 +1,11 @@
 import { withDefaults } from "../config/defaults.ts";
 import type { SourceOptions } from "../config/option-types.ts";
 import type { Source } from "../storage/sources.ts";
+import { withoutQuery } from "../url/parts.ts";
 import type { ResolvedSource } from "./resolved-source.ts";
 import { CrawlScope } from "./scope.ts";
 
-/** What a source keeps between crawls. Of a header, `flags` and `configured` have only the name. */
+/** What a source keeps between crawls. Of a header, `flags` and `configured` have only the name, and of a login the page. */
 export type RememberedOptions = {
   flags?: SourceOptions;
   /** What the configuration file last said of it. It stands in for that file when a crawl is run without it. */
@@ -15,7 +16,7 @@ export type RememberedOptions = {
   defaultName?: string;
   /** The signature of the scope that its entries were last checked against. */
   boundary?: string;
-  /** Whether any crawl of it was given a header or cookies. Its pages may be private long after. */
+  /** Whether any crawl of it was given a header, cookies or a login. Its pages may be private long after. */
   hadCredentials?: boolean;
 };
 
@@ -29,8 +30,8 @@ export function storedOptions(source: Source): SourceOptions {
   return { ...configured, ...flags };
 }
 
-export function hasCredentials({ header = [], cookies }: SourceOptions): boolean {
-  return header.length > 0 || cookies !== undefined;
+export function hasCredentials({ header = [], cookies, login }: SourceOptions): boolean {
+  return header.length > 0 || cookies !== undefined || login !== undefined;
 }
 
 /** The limits by which a source loses pages. Flags that hold for one run narrow what that run takes, and remove nothing. */
@@ -51,7 +52,10 @@ export function lastingLimitsOf({ source, crawlScope, options }: ResolvedSource)
 }
 
 export function withoutSecrets(options: SourceOptions): SourceOptions {
-  return options.header
-    ? { ...options, header: options.header.map((header) => header.split(":", 1)[0].trim()) }
-    : options;
+  const { header, login } = options;
+  return {
+    ...options,
+    ...(header && { header: header.map((line) => line.split(":", 1)[0].trim()) }),
+    ...(login && { login: { url: withoutQuery(login.url), fields: {} } }),
+  };
 }

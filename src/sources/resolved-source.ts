@@ -18,8 +18,6 @@ import type { Credentials } from "./web/net/credentials.ts";
 import type { RateLimit } from "./web/politeness.ts";
 import { tokensIn } from "./web/web-sources.ts";
 
-const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
-
 export function extractOptionsOf({ language, ignoreRobots, content, ignore, assets }: OptionsInForce): ExtractOptions {
   return { language: languageTag(language), ignoreRobots, content, ignore, assets, version: EXTRACTION_VERSION };
 }
@@ -35,7 +33,8 @@ export class ResolvedSource {
   source: Source;
   crawlScope: CrawlScope;
   readonly options: OptionsInForce;
-  readonly credentials: Credentials;
+  /** Each sign-in by a form brings new ones. */
+  credentials: Credentials;
   /** Why it cannot fetch, such as a header whose value was not given. */
   readonly fault: string | null;
   readonly extractOptions: ExtractOptions;
@@ -68,9 +67,5 @@ export class ResolvedSource {
       delayMs: delay ?? (isLoopback(hostname) ? 0 : DEFAULT_DELAY_MS),
       perHost,
     }));
-  }
-
-  headersFor(url: string): Record<string, string> {
-    return { "user-agent": this.options.userAgent, accept: ACCEPT, ...this.credentials.headersFor(url) };
   }
 }

@@ -63,3 +63,8 @@ export function unescaped(text: string): string {
 export function escapedByte(byte: string): string {
   return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
 }
+
+/** Without its parameters and fragment, which may hold a token. */
+export function withoutQuery(url: string): string {
+  return url.split(/[?#;]/, 1)[0];
+}

@@ -122,7 +122,8 @@ function describeSource(source: SourceStatus): string[] {
   const { name, seed, kind, scope, given, state, crawledAt, error, pages, queued, skipped, failed } = source;
   const { failure, lastSuccessAt, refresh, nextRefreshAt } = source;
   const quote = (value: unknown): string => (/^[\w./:-]+$/.test(String(value)) ? String(value) : `'${value}'`);
-  const flags = Object.entries(given).flatMap(([option, values]) => {
+  const { login, ...withFlags } = given;
+  const flags = Object.entries(withFlags).flatMap(([option, values]) => {
     const chosen = [values].flat().filter((value) => value !== false);
     return chosen.map((value) => `--${flagOf(option)}${value === true ? "" : ` ${quote(value)}`}`);
   });
@@ -130,6 +131,7 @@ function describeSource(source: SourceStatus): string[] {
     seed: kind !== "program" && seed,
     scope: kind === "web" && scope,
     options: flags.join(" "),
+    login: login?.url ?? null,
     pages: grouped(pages),
     crawl:
       kind !== "program" &&

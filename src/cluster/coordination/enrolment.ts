@@ -35,8 +35,8 @@ export function sourcesToAssign(
     const old = assigned.get(one.source.id ?? 0);
     if (!one.isChosen || (isJoining && !old && one.source.id !== undefined)) return [];
     if (!old) return one;
-    const { header, cookies } = one.options;
-    const options = { ...(request.reset ? one.options : old.options), ...request.flags, header, cookies };
+    const { header, cookies, login } = one.options;
+    const options = { ...(request.reset ? one.options : old.options), ...request.flags, header, cookies, login };
     const isChanged = !isDeepStrictEqual(publicPartOf(options), publicPartOf(old.options));
     const isDue = old.seedHost === null ? !isJoining && isToBeReadAgain(one.source, isChanged) : isChanged;
     return mayChange && isDue ? { ...one, options } : [];
@@ -49,7 +49,7 @@ function isToBeReadAgain({ seed, startedAt }: SelectedSource["source"], hasNewOp
   return stats !== undefined && (hasNewOptions || stats.isDirectory() || stats.mtimeMs > (startedAt ?? 0));
 }
 
-function publicPartOf({ header: _, cookies: __, ...options }: SourceOptions): unknown {
+function publicPartOf({ header: _, cookies: __, login: ___, ...options }: SourceOptions): unknown {
   return JSON.parse(JSON.stringify(options));
 }
 
@@ -84,10 +84,11 @@ export function assignedSources(
   return { sources, webSources: new WebSources(web) };
 }
 
-/** A header that this worker was not given stays a bare name, which is a fault. */
-function withSecrets(shared: SourceOptions, { header = [], cookies = shared.cookies }: SourceOptions): SourceOptions {
+/** A header that this worker was not given stays a bare name, and a login has no fields. Either is a fault. */
+function withSecrets(shared: SourceOptions, own: SourceOptions): SourceOptions {
+  const { header = [], cookies = shared.cookies, login = shared.login } = own;
   const lacking = (shared.header ?? []).filter(
     (name) => !header.some((line) => headerNameOf(line) === headerNameOf(name)),
   );
-  return { ...shared, header: [...header, ...lacking], cookies };
+  return { ...shared, header: [...header, ...lacking], cookies, login };
 }

@@ -5,6 +5,7 @@ import type { SourceSetup } from "../import-pipeline.ts";
 import type { ResolvedSource } from "../resolved-source.ts";
 import { BACK_QUEUES_PER_CONNECTION, Frontier } from "./frontier.ts";
 import type { HostAssignment } from "./host-assignment.ts";
+import type { LoginSession, SessionSetup } from "./login/session.ts";
 import type { FetchFailure } from "./net/failure.ts";
 import { Fetcher } from "./net/fetcher.ts";
 import { PrivateHostPolicy } from "./net/private-hosts.ts";
@@ -15,7 +16,7 @@ import { RobotsPolicy } from "./robots/policy.ts";
 import { readSeed } from "./seed.ts";
 import { ShingleBloomFilter } from "./traps.ts";
 import { SourceCrawlState, VisitPipeline } from "./visit-pipeline.ts";
-import type { WebSources } from "./web-sources.ts";
+import { namedHostsOf, type WebSources } from "./web-sources.ts";
 
 /** With a delay only one request is in flight, and one more is ready to follow it. */
 const DELAYED_HOST_QUEUE_WIDTH = 2;
@@ -39,6 +40,8 @@ export interface CrawlContext extends CrawlerSetup {
   renderer: Renderer;
   committer: VisitBatchCommitter;
   isBlocked: UrlTest;
+  /** Of the sources that sign in by a form. */
+  sessions: Map<ResolvedSource, LoginSession>;
 }
 
 /**
@@ -56,19 +59,24 @@ export async function crawlWeb(setup: CrawlerSetup, chosen: readonly ResolvedSou
       if ([hostnameOf(root ?? seed), originOf(root ?? seed)].includes(place)) crawl.error ??= failure.message;
     }
   };
+  const onLoginFailed: SessionSetup["onLoginFailed"] = ({ source }, failure) => {
+    const crawl = crawls.get(source.id);
+    if (crawl) crawl.error ??= failure.message;
+  };
   const onStored: OnStored = async (stored, committed) => {
     for (const hostQueue of committed.hostQueues) if (crawlOf(hostQueue.source).isOpen) frontier.add(hostQueue);
     context.isBlocked = await store.blocks.urlTest();
     await setup.onStored(stored, committed);
   };
 
-  const privateHosts = new PrivateHostPolicy(webSources.all.map(({ source }) => hostnameOf(source.seed)));
+  const privateHosts = new PrivateHostPolicy(webSources.all.flatMap(namedHostsOf));
   const scheduler = new PolitenessScheduler(SYSTEM_CLOCK, concurrency, (hostname) => hosts.mayFetch(hostname));
   const fetcher = new Fetcher(scheduler, privateHosts, signal, { onHostAbandoned, notify });
   const robots = new RobotsPolicy(fetcher, notify);
   const renderer = new Renderer({ fetcher, robots, signal });
   const committer = new VisitBatchCommitter(store.crawl, () => visits.batchSize, onStored);
-  const context: CrawlContext = { ...setup, fetcher, robots, renderer, committer, isBlocked: blockTest([]) };
+  const sessions = await sessionsOf(webSources, { ...setup, fetcher, onLoginFailed });
+  const context: CrawlContext = { ...setup, fetcher, robots, renderer, committer, isBlocked: blockTest([]), sessions };
   const visits = new VisitPipeline(context);
   const frontier = new Frontier({
     ...setup,
@@ -101,4 +109,14 @@ export async function crawlWeb(setup: CrawlerSetup, chosen: readonly ResolvedSou
     await Promise.all([fetcher.close(), renderer.close()]);
   }
   return [...crawls.values()];
+}
+
+async function sessionsOf(webSources: WebSources, setup: SessionSetup): Promise<CrawlContext["sessions"]> {
+  const sessions: CrawlContext["sessions"] = new Map();
+  for (const resolved of webSources.all) {
+    const { login } = resolved.credentials;
+    // Few crawls need the parser that reads forms.
+    if (login) sessions.set(resolved, new (await import("./login/session.ts")).LoginSession(setup, resolved, login));
+  }
+  return sessions;
 }

@@ -74,7 +74,7 @@ export async function loadPage(request: LoadRequest): Promise<FetchResult> {
   const result = await fetchPage(request, known).catch((error) => {
     if (!(error instanceof FetchFailure)) throw error;
     const { reason, message: detail } = error;
-    if (reason === "private-address") return refused({ reason, detail });
+    if (reason === "private-address" || reason === "credentials") return refused({ reason, detail });
     return missed(reason === "robots" ? "skipped" : "failed", reason, detail);
   });
   const { outcome } = result;
@@ -87,6 +87,8 @@ async function fetchPage(request: LoadRequest, known: UrlRecord | null): Promise
   const { context, queued, resolved } = request;
   const { url, role } = queued;
   const { tokens } = context.webSources;
+  // A site may keep its robots.txt behind the sign-in too.
+  await context.sessions.get(resolved)?.ready();
   const rule = await context.robots.ruleAgainst(url, resolved);
   if (rule !== null) {
     const detail = `robots.txt forbids it ("${rule}"); --ignore-robots is for your own site`;
@@ -137,12 +139,15 @@ async function fetchPage(request: LoadRequest, known: UrlRecord | null): Promise
 /** Asks only for a body that differs from the one that came with the `stored` headers. */
 async function getIfChanged(request: LoadRequest, isListing: boolean, stored?: HttpHeaders): Promise<HttpResponse> {
   const { context, queued, resolved } = request;
-  const get = (headers: Record<string, string>): Promise<HttpResponse> =>
-    context.fetcher.get(context.webSources.tokens.reveal(queued.url), resolved, {
+  const url = context.webSources.tokens.reveal(queued.url);
+  const session = context.sessions.get(resolved);
+  const getOnce = (headers: Record<string, string>): Promise<HttpResponse> =>
+    context.fetcher.get(url, resolved, {
       headers,
       maxBytes: isListing ? Math.max(resolved.options.maxBytes, MAX_LISTING_BYTES) : resolved.options.maxBytes,
       wants: (sent) => queued.role !== "page" || mayBeReadable(queued.url, sent) || isWorthKeeping(sent, resolved),
     });
+  const get: typeof getOnce = (headers) => session?.fetch(url, () => getOnce(headers)) ?? getOnce(headers);
   const response = await get(stored ? conditionsFor(stored) : {});
   if (response.status !== 304 || !stored) return response;
   // A 304 may bring new directives (RFC 9111, 4.3.4). It need not repeat the old ones, so only a 200 shows if those hold.

@@ -47,6 +47,8 @@ async function followSeed(
       crawl.seedInterstitial = result.interstitial;
       const cause = result.refusal ?? result.miss;
       if (!cause) return route;
+      // A sign-in that failed has said why.
+      if (cause.reason === "credentials" && crawl.error !== null) return null;
       const landing = url === seed || cause.reason === "redirect-loop" ? "" : `, which leads to ${url}`;
       const cure = result.interstitial
         ? `; ${cureFor(result.interstitial, crawl.resolved)}`
@@ -108,9 +110,11 @@ async function review(
 
 /** What a person can do about an interstitial. */
 export function cureFor(interstitial: Interstitial, { credentials, options }: ResolvedSource): string {
-  const login = credentials.areGiven
-    ? "the --header or --cookies given may have expired, and go only to the seed's own origin"
-    : "log in with --cookies FILE or --header";
+  const login = credentials.login
+    ? "the account of its login may lack the right to read it"
+    : credentials.areGiven
+      ? "the --header or --cookies given may have expired, and go only to the seed's own origin"
+      : "log in with --cookies FILE or --header, or with a login in itsy.toml";
   return {
     login: `the site asks for a login: ${login}`,
     "bot-check": `the site may be a bot wall, or want a login: ask its owner to allow the --user-agent, or ${login}`,

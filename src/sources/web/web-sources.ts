@@ -19,7 +19,8 @@ export class WebSources {
     for (const resolved of all.toSorted(byAge)) {
       this.#file(resolved);
       if (resolved.credentials.areGiven)
-        entryOf(this.#withCredentials, hostnameOf(resolved.source.seed), () => []).push(resolved);
+        for (const hostname of namedHostsOf(resolved))
+          entryOf(this.#withCredentials, hostname, () => []).push(resolved);
     }
   }
 
@@ -53,6 +54,11 @@ export class WebSources {
     this.#scopeKeys.set(resolved, key);
     if (key !== null) entryOf(this.#byScope, key, () => new Set()).add(resolved);
   }
+}
+
+/** The hosts of a source's seed and of its sign-in form. */
+export function namedHostsOf({ source, credentials: { login } }: ResolvedSource): string[] {
+  return [source.seed, ...(login ? [login.url] : [])].map(hostnameOf);
 }
 
 function byAge(a: ResolvedSource, b: ResolvedSource): number {

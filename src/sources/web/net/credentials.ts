@@ -2,8 +2,10 @@ import { readFileSync } from "node:fs";
 import type { Cookie, CookieJar } from "tough-cookie";
 import { ItsyError, messageOf } from "../../../base/errors.ts";
 import { lazyDependency } from "../../../base/package.ts";
+import type { Login } from "../../../config/option-types.ts";
 import { descriptiveHeaders, type HttpHeaders } from "../../../document/headers.ts";
 import { hostnameOf, originOf } from "../../../url/parts.ts";
+import { exactWebUrl } from "./response.ts";
 
 const toughCookie = lazyDependency<typeof import("tough-cookie")>("tough-cookie");
 const sniffer = lazyDependency<typeof import("encoding-sniffer")>("encoding-sniffer");
@@ -17,7 +19,14 @@ export class Credentials {
   readonly areGiven: boolean;
   /** Whether a server has set a cookie. */
   wasSentCookie = false;
+  /** With its whole URL. */
+  readonly login: Login | undefined;
+  readonly #seed: string;
+  readonly #typed: readonly string[];
+  #fileCookies: Cookie[] = [];
   readonly #origins: readonly string[];
+  /** A sign-in service shares the seed's cookies, but not its headers. */
+  readonly #loginOrigins: readonly string[];
   readonly #headers: Record<string, string> = {};
   readonly #secrets: string[] = [];
   // Cookies ignore ports and may cover a whole domain, so the seed's origin has a jar of its own.
@@ -25,9 +34,14 @@ export class Credentials {
   #hasCookies = false;
 
   /** Each of `headers` is `Name: value`. `cookieFile` is in the Netscape format that curl and wget write. */
-  constructor(seed: string, headers: readonly string[], cookieFile: string | undefined) {
-    this.areGiven = headers.length > 0 || cookieFile !== undefined;
-    this.#origins = [originOf(seed), originOf(seed).replace(/^http:/, "https:")];
+  constructor(seed: string, headers: readonly string[], cookieFile: string | undefined, login?: Login) {
+    this.areGiven = headers.length > 0 || cookieFile !== undefined || login !== undefined;
+    this.login = login && { ...login, url: exactWebUrl(login.url, seed) ?? seed };
+    this.#seed = seed;
+    this.#typed = headers;
+    this.#origins = originsOf(seed);
+    this.#loginOrigins = this.login ? originsOf(this.login.url) : [];
+    this.#secrets.push(...Object.values(login?.fields ?? {}));
     for (const header of headers) {
       const name = headerNameOf(header);
       const value = header.slice(header.indexOf(":") + 1).trim();
@@ -36,11 +50,18 @@ export class Credentials {
         : value;
       this.#secrets.push(value, value.slice(value.search(/[ =]/) + 1));
     }
-    if (cookieFile !== undefined) this.#loadCookies(cookieFile, seed);
+    if (cookieFile !== undefined) this.#loadCookies(liveCookiesIn(cookieFile, hostnameOf(seed)));
+  }
+
+  /** A copy that has only what a person gave. */
+  withoutSession(): Credentials {
+    const copy = new Credentials(this.#seed, this.#typed, undefined, this.login);
+    copy.#loadCookies(this.#fileCookies);
+    return copy;
   }
 
   areFor(url: string): boolean {
-    return this.areGiven && this.#isOwn(url);
+    return this.areGiven && (this.#isOwn(url) || this.#loginOrigins.includes(originOf(url)));
   }
 
   headersFor(url: string): Record<string, string> {
@@ -82,25 +103,32 @@ export class Credentials {
     return this.areFor(url) ? this.#jars.own : this.#jars.other;
   }
 
-  #loadCookies(path: string, seed: string): void {
-    const hostname = hostnameOf(seed);
-    const cookies = readCookieFile(path).filter(
-      ({ domain, hostOnly }) => domain === hostname || (!hostOnly && hostname.endsWith(`.${domain}`)),
-    );
-    const live = cookies.filter((cookie) => cookie.TTL() > 0);
-    if (live.length === 0) {
-      throw new ItsyError(
-        "input",
-        `${path} has ${cookies.length > 0 ? "only expired cookies" : "no cookie"} for ${hostname}; log in and export it again`,
-      );
-    }
-    for (const cookie of live) {
-      cookie.domain = null;
-      this.#jarFor(seed).setCookieSync(cookie, this.#origins[1], { ignoreError: true });
+  #loadCookies(cookies: Cookie[]): void {
+    this.#fileCookies = cookies;
+    for (const cookie of cookies) {
+      const copy = Object.assign(new (toughCookie().Cookie)(), cookie, { domain: null });
+      this.#jarFor(this.#seed).setCookieSync(copy, this.#origins[1], { ignoreError: true });
       this.#secrets.push(cookie.value);
+      this.#hasCookies = true;
     }
-    this.#hasCookies = true;
   }
+}
+
+/** A URL's origin, and its https twin. */
+export function originsOf(url: string): string[] {
+  return [originOf(url), originOf(url).replace(/^http:/, "https:")];
+}
+
+function liveCookiesIn(path: string, hostname: string): Cookie[] {
+  const cookies = readCookieFile(path).filter(
+    ({ domain, hostOnly }) => domain === hostname || (!hostOnly && hostname.endsWith(`.${domain}`)),
+  );
+  const live = cookies.filter((cookie) => cookie.TTL() > 0);
+  if (live.length > 0) return live;
+  throw new ItsyError(
+    "input",
+    `${path} has ${cookies.length > 0 ? "only expired cookies" : "no cookie"} for ${hostname}; log in and export it again`,
+  );
 }
 
 export function headerNameOf(header: string): string {

@@ -1,7 +1,16 @@
 import { codeOf, messageOf } from "../../../base/errors.ts";
 
 type FailureReason =
-  "dns" | "connection" | "tls" | "timeout" | "too-large" | "unreadable" | "http-status" | "private-address" | "robots";
+  | "dns"
+  | "connection"
+  | "tls"
+  | "timeout"
+  | "too-large"
+  | "unreadable"
+  | "http-status"
+  | "private-address"
+  | "robots"
+  | "credentials";
 
 /** A request that got no usable answer. The message is a clause for a person, with the way out if there is one. */
 export class FetchFailure extends Error {

@@ -3,6 +3,7 @@ import { entryOf } from "../../../base/collections.ts";
 import { hostnameOf, originOf } from "../../../url/parts.ts";
 import type { ResolvedSource } from "../../resolved-source.ts";
 import type { PolitenessScheduler } from "../politeness.ts";
+import type { Credentials } from "./credentials.ts";
 import { FetchFailure } from "./failure.ts";
 import { HttpClient, type HttpRequest } from "./http.ts";
 import { MalformedHttpHead } from "./lenient-head.ts";
@@ -12,6 +13,7 @@ import { describeStatus, type HttpResponse, retryAfterMsOf } from "./response.ts
 /** A host that asks for a longer wait is left for a later crawl. */
 export const MAX_WAIT_MS = 10 * 60_000;
 
+const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 /** A crawl that stood still for this long without a word would seem to hang. */
 const NOTABLE_WAIT_MS = 10_000;
 const FIRST_RETRY_MS = 500;
@@ -23,7 +25,11 @@ const PROBES_PER_RETRY = 2;
 /** A host is left once it has said nothing but 429 and 503 for this long, and this often. */
 const REFUSAL_PATIENCE = { ms: 2 * 60_000, count: 10 };
 
-export type FetchOptions = Partial<Pick<HttpRequest, "headers" | "maxBytes" | "truncate" | "wants">>;
+export interface FetchOptions
+  extends Partial<Pick<HttpRequest, "headers" | "body" | "maxBytes" | "truncate" | "wants">> {
+  /** Are used in place of the source's. */
+  credentials?: Credentials;
+}
 
 interface FetcherEvents {
   /** `place` is a host's name, or one origin that has gone silent. `until` is set if it has asked not to be asked before then. */
@@ -88,6 +94,11 @@ export class Fetcher {
     }
   }
 
+  /** It is not retried, as a form's token may be good for one use. */
+  post(url: string, resolved: ResolvedSource, options: FetchOptions & { body: Buffer }): Promise<HttpResponse> {
+    return this.#request(url, resolved, options);
+  }
+
   setCrawlDelay(url: string, delayMs: number): void {
     const hostname = hostnameOf(url);
     const throttle = this.#scheduler.throttleOf(hostname);
@@ -135,18 +146,21 @@ export class Fetcher {
     health: Health,
   ): Promise<HttpResponse> {
     const { hostname } = health;
-    const { maxBytes = resolved.options.maxBytes, truncate, wants } = options;
-    const { timeout: timeoutMs, allowPrivate } = resolved.options;
+    const { maxBytes = resolved.options.maxBytes, truncate, wants, body } = options;
+    const { timeout: timeoutMs, allowPrivate, userAgent } = resolved.options;
     const mayBePrivate = allowPrivate || (await this.#privateHosts.allow(hostname));
     this.#checkStillWanted(hostname);
     const releaseSlot = await this.#scheduler.acquire(hostname, resolved.rateLimitFor(hostname));
     let response: HttpResponse | undefined;
     try {
       this.#checkStillWanted(hostname);
-      const headers = Object.assign(resolved.headersFor(url), options.headers);
+      // A new sign-in may replace the source's credentials before the response comes.
+      const { credentials = resolved.credentials } = options;
+      const headers = { "user-agent": userAgent, accept: ACCEPT, ...credentials.headersFor(url), ...options.headers };
       const isLenient = health.sendsMalformedHeads;
-      response = await this.#http.get({ url, headers, timeoutMs, maxBytes, truncate, wants, mayBePrivate, isLenient });
-      resolved.credentials.keepCookies(url, response.headers);
+      const request = { url, headers, body, timeoutMs, maxBytes, truncate, wants, mayBePrivate, isLenient };
+      response = await this.#http.request(request);
+      credentials.keepCookies(url, response.headers);
       this.#noteAnswer(health, response);
       return response;
     } finally {

@@ -14,6 +14,8 @@ import type { HttpResponse } from "./response.ts";
 export interface HttpRequest extends BodyLimits {
   url: string;
   headers: Record<string, string>;
+  /** With a body, the request is a POST. */
+  body?: Buffer;
   /** For the whole response. */
   timeoutMs: number;
   mayBePrivate: boolean;
@@ -23,7 +25,7 @@ export interface HttpRequest extends BodyLimits {
 
 const REMEMBERED_ORIGINS = 10_000;
 
-/** Makes single GET requests. It follows no redirect, and knows nothing of politeness. */
+/** Makes single requests. It follows no redirect, and knows nothing of politeness. */
 export class HttpClient {
   readonly #dispatchers = new Map<string, Dispatcher>();
   /** By origin. Reading the environment for each request would cost as much as sending it. */
@@ -31,7 +33,7 @@ export class HttpClient {
   readonly #inFlight = new Set<Exchange>();
 
   /** Throws a `FetchFailure`, or what `abort` was given. */
-  async get(request: HttpRequest): Promise<HttpResponse> {
+  async request(request: HttpRequest): Promise<HttpResponse> {
     const exchange = new Exchange(request);
     const timer = setTimeout(() => exchange.fail(timedOut(request.timeoutMs)), request.timeoutMs);
     this.#inFlight.add(exchange);
@@ -79,8 +81,9 @@ export class HttpClient {
     exchange.send(dispatcher, {
       origin,
       path: pathAndQueryOf(url),
-      method: "GET",
+      method: request.body ? "POST" : "GET",
       headers,
+      body: request.body,
       reset: isLenient || undefined,
     });
   }

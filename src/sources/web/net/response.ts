@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { firstHeader, type HttpHeaders } from "../../../document/headers.ts";
-import { normalizeUrl } from "../../../url/normalize.ts";
+import { isWebUrl, normalizeUrl } from "../../../url/normalize.ts";
 
 export interface HttpResponse {
   status: number;
@@ -23,13 +23,26 @@ export function isRedirect({ status }: Pick<HttpResponse, "status">): boolean {
 
 /** The web address that a response redirects to, or null. */
 export function redirectOf(response: Pick<HttpResponse, "status" | "headers">, url: string): string | null {
+  const location = locationOf(response);
+  return location === undefined ? null : normalizeUrl(location, url);
+}
+
+/** The same with its session ids, which a sign-in needs. */
+export function exactRedirectOf(response: HttpResponse, url: string): string | null {
+  const location = locationOf(response);
+  return location === undefined ? null : exactWebUrl(location, url);
+}
+
+/** Resolves `href` to what a browser would request. Null if that is no web address. */
+export function exactWebUrl(href: string, base: string): string | null {
+  const url = URL.parse(href, base);
+  return url && isWebUrl(url.href) ? url.origin + url.pathname + url.search : null;
+}
+
+function locationOf(response: Pick<HttpResponse, "status" | "headers">): string | undefined {
   const location = isRedirect(response) ? firstHeader(response.headers, "location") : undefined;
-  if (location === undefined) return null;
   // Each character of a header is one byte. Browsers escape the bytes as they are, whatever their charset.
-  return normalizeUrl(
-    location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`),
-    url,
-  );
+  return location?.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
 }
 
 export function retryAfterMsOf({ status, headers }: HttpResponse): number | null {
