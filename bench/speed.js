@@ -16,6 +16,7 @@ import { benchSearch, benchTopTen } from "./speed/search.js";
 import { benchServer } from "./speed/server.js";
 import { benchStatic } from "./speed/static.js";
 import { benchWorkers } from "./speed/workers.js";
+import { benchYear } from "./speed/year.js";
 
 const PARTS = {
   crawl: benchCrawl,
@@ -28,6 +29,7 @@ const PARTS = {
   server: benchServer,
   static: benchStatic,
   permissions: benchPermissions,
+  year: benchYear,
   scale: benchScale,
   workers: benchWorkers,
   cluster: benchCluster,

@@ -204,3 +204,22 @@ test("a restore keeps the rules of access that were added since the backup", asy
   expect(await found(engine, "tea", { as: ["user:bo"] })).toEqual(["/c"]);
   expect(await found(engine, "tea", { as: ["group:hr"] })).toHaveLength(4);
 });
+
+test("an index that was built elsewhere reaches a running server, which keeps its pins and synonyms", async () => {
+  const [live, built] = [await withNotes("old tea", "help desk"), await withNotes("new tea", "help desk", "green tea")];
+  const { search, admin } = await startServer(["--rate-limit", 0], { itsy: live });
+  await admin("curations", { method: "POST", json: { kind: "synonym", words: ["chai", "tea"] } });
+  await built.run("backup", "site.db");
+  expect((await live.run("restore", built.at("site.db"))).status).toBe(0);
+  expect([(await search("chai")).total, (await search("green")).total]).toEqual([2, 1]);
+});
+
+test("a file shrinks when a refresh has removed most of its pages", async () => {
+  const texts = Object.values(manyPages(3000));
+  const itsy = await withNotes(...texts);
+  const before = readFileSync(itsy.db).length;
+  writeFileSync(itsy.at("notes.jsonl"), lines(...texts.slice(0, 100)));
+  await itsy.run("crawl", "--force");
+  expect(readFileSync(itsy.db).length).toBeLessThan(before / 3);
+  expect([await itsy.total("shared"), (await itsy.run("check")).status]).toEqual([100, 0]);
+});

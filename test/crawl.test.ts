@@ -311,8 +311,9 @@ describe("traps", () => {
     const { site, engine, summary } = await crawlSite({ "/": hub("/t", "/real"), "/real": note("genuine"), "*": trap });
     expect(site.requests.length).toBeLessThan(most);
     expect([summary.skipped.trap > 0, await found(engine, "genuine")]).toEqual([true, ["/real"]]);
-    // A refresh does not dig deeper, though each stored page leads it to a new session id until the trap is seen again.
-    expect((await engine.crawl()).added).toBeLessThan(35);
+    // Each stored page leads a refresh to a new session id, until the trap is seen again.
+    for (let refreshes = 0; refreshes < 5; refreshes++)
+      expect((await engine.crawl()).pages).toBeLessThan(summary.pages + 35);
   });
 
   test.each([

@@ -2,6 +2,8 @@ import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ItsyError } from "../base/errors.ts";
+import { withAdded } from "../search/curation-id.ts";
+import type { Curation } from "../search/curations.ts";
 import type { BlockedText } from "../storage/blocks.ts";
 import { hasContent, IS_BACKUP, SqliteConnection } from "../storage/sqlite/connection.ts";
 import { copyTo, replaceWithCopy, withStaging } from "../storage/sqlite/copy.ts";
@@ -21,8 +23,8 @@ import { backupPathOf, type Location } from "./location.ts";
 const RETRY_MS = 50;
 
 /**
- * Replaces the database at `to` with a backup, and keeps its blocks and rules. It works on paths and not on an open engine, as
- * that file may be too damaged to open. All is prepared in a copy, so the backup is only read.
+ * Replaces the database at `to` with a backup, and keeps its blocks, rules and curations. It works on paths and not on
+ * an open engine, as that file may be too damaged to open. All is prepared in a copy, so the backup is only read.
  */
 export async function restoreFile(
   backup: string,
@@ -79,6 +81,7 @@ async function replace(path: string, copy: FileBackend, notify: (message: string
           `the blocks in ${path} are too damaged to read, so only those in the backup hold; "itsy status" lists them`,
         );
       await carryRules(path, copy.store);
+      await carryCurations(path, copy);
       if (!isWhole) return replaceWithCopy(db, path);
       // It is one transaction, so open readers see all of it or none. While another is under way it copies no page.
       if ((await db.backup(path)).totalPages > 0) return;
@@ -114,4 +117,11 @@ async function carryBlocks(path: string, copy: FileBackend): Promise<boolean> {
     }
     await copy.indexer.update();
   }
+}
+
+/** An index that was built elsewhere knows nothing of the synonyms, pins and boosts that were added in the admin. */
+async function carryCurations(path: string, copy: FileBackend): Promise<void> {
+  const list = peek(path, (db) => db.prepare<[], string>("SELECT list FROM curations").pluck().get());
+  if (list !== undefined)
+    await copy.store.curations.update((older) => (JSON.parse(list) as Curation[]).reduce(withAdded, [...older]));
 }

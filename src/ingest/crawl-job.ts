@@ -169,6 +169,7 @@ export class CrawlJob {
     const { rolledBack, heldBack } = await this.#applyRefreshes(sources);
     await store.crawl.deleteOrphans();
     await (analyse ? analyse() : indexer.analyse({ signal }));
+    await store.reclaimSpace(signal);
     const results: CrawlOutcome["sources"] = [];
     for (const one of sources) {
       const { id, name } = one.resolved.source;

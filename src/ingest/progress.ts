@@ -123,10 +123,11 @@ export class ProgressMeter {
   }
 
   /** For changes that were counted, and then not kept. In a shared crawl, another worker may have counted them. */
-  correct(source: number, { added = 0, updated = 0 }: Partial<Changes>): void {
+  correct(source: number, { added = 0, updated = 0, unchanged = 0 }: Partial<Changes>): void {
     const changes = this.#changesOf(source);
     changes.added = Math.max(0, changes.added + added);
     changes.updated = Math.max(0, changes.updated + updated);
+    changes.unchanged = Math.max(0, changes.unchanged + unchanged);
   }
 
   /** A refresh that was taken back has changed nothing. */

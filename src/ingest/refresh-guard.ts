@@ -78,12 +78,12 @@ export function judgeRefresh({ heldBefore, added, pages }: Staged, context: Refr
   return { ...accepted, error: rejectionError(gone.length, alike, locked, heldBefore), isRejected: true };
 }
 
-/** A page that redirects to a new one with a text of its own has only moved. */
+/** A page has only moved if a new one has its text, or if it redirects to a new one with a text of its own. */
 function gonePages(pages: readonly StagedPage[], diverted: ReadonlySet<StagedPage>): StagedPage[] {
   const arrivals = new Map<string | null, number>();
   for (const { targetText } of pages) addTo(arrivals, targetText);
-  const hasMoved = ({ isTargetNew, targetInterstitial, targetText }: StagedPage): boolean =>
-    Boolean(isTargetNew) && targetInterstitial === null && arrivals.get(targetText) === 1;
+  const hasMoved = ({ isReplaced, isTargetNew, targetInterstitial, targetText }: StagedPage): boolean =>
+    isReplaced || (Boolean(isTargetNew) && targetInterstitial === null && arrivals.get(targetText) === 1);
   return pages.filter((page) =>
     page.isGone
       ? !diverted.has(page) && !hasMoved(page)

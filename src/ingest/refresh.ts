@@ -3,13 +3,16 @@
 import { lastingLimitsOf } from "../sources/remembered-options.ts";
 import { applyPageLimit, applyScope } from "../sources/scope.ts";
 import type { HeldBackPage } from "../storage/held-back.ts";
+import type { HeldPage } from "../storage/held-pages.ts";
 import type { Store } from "../storage/store.ts";
 import type { JobSource } from "./crawl-job.ts";
 import { changesIn, verdictOnAccepted } from "./held-back.ts";
 import type { ProgressMeter } from "./progress.ts";
 import { judgeRefresh, type RefreshVerdict } from "./refresh-guard.ts";
+import { unlinkedCopies } from "./unlinked-copies.ts";
 
 const BEHIND_INTERSTITIAL = { reason: "wall", detail: "it shows a login form or a notice" };
+const UNLINKED_COPY = { reason: "trap", detail: "nothing links to it any more, and another page has its content" };
 /** Judging a refresh reads all of its entries, so it then rests for many times as long as that took. */
 const REVIEW_REST = { leastMs: 2000, factor: 20 };
 
@@ -41,6 +44,8 @@ export async function beginRefresh(store: Store, job: JobSource, startedAt: numb
 
 interface Verdict extends RefreshVerdict {
   isComplete: boolean;
+  /** Whether it has added to pages that were there. */
+  hasGrown: boolean;
   /** What a rejected refresh would have done. */
   heldBack: HeldBackPage[];
 }
@@ -56,7 +61,12 @@ async function verdictOn(
   const accepted = guarded.isRejected ? await store.heldBack.pages(source.id, { acceptedOnly: true }) : [];
   const verdict = verdictOnAccepted(staged, context, accepted) ?? guarded;
   const heldBack = verdict.isRejected ? changesIn(staged, context) : [];
-  return { ...verdict, isComplete: staged.unvisited === 0, heldBack };
+  return {
+    ...verdict,
+    isComplete: staged.unvisited === 0,
+    hasGrown: staged.heldBefore > 0 && staged.added > 0,
+    heldBack,
+  };
 }
 
 /**
@@ -73,7 +83,7 @@ export async function applyRefreshes(
   for (const source of sources) verdicts.push(await verdictOn(store, source, mayEmpty));
   const rolledBack: number[] = [];
   for (const [i, job] of sources.entries()) {
-    const { error, isRejected, kept, newInterstitials, removed, heldBack } = verdicts[i];
+    const { error, isRejected, kept, newInterstitials, removed, hasGrown, heldBack } = verdicts[i];
     const { id } = job.resolved.source;
     const refusals = (urls: string[]) => urls.map((url) => ({ url, refusal: BEHIND_INTERSTITIAL }));
     if (error) job.error = job.error ? `${job.error}; also ${error}` : error;
@@ -88,6 +98,7 @@ export async function applyRefreshes(
     } else {
       progress.correct(id, { added: -(await store.crawl.release(id, refusals(newInterstitials))) });
       progress.removed += await store.crawl.release(id, refusals(removed));
+      if (hasGrown && job.resolved.source.kind === "web") await dropUnlinkedCopies(store, id, progress);
     }
   }
   for (const { resolved } of sources.filter(({ resolved }) => resolved.source.finishedAt === null)) {
@@ -99,6 +110,21 @@ export async function applyRefreshes(
   );
   await store.blocks.updateVisibility();
   return rolledBack;
+}
+
+async function dropUnlinkedCopies(store: Store, source: number, progress: ProgressMeter): Promise<void> {
+  const lastCrawl = await store.history.lastGood(source);
+  const copies = await unlinkedCopies(store.heldPages, source, lastCrawl?.startedAt ?? Date.now());
+  const release = (pages: readonly HeldPage[]): Promise<number> =>
+    store.crawl.release(
+      source,
+      pages.map(({ url }) => ({ url, refusal: UNLINKED_COPY })),
+    );
+  progress.correct(source, { added: -(await release(copies.filter(({ isNew }) => isNew))) });
+  const updated = -(await release(copies.filter(({ isNew, isChanged }) => !isNew && isChanged)));
+  const unchanged = -(await release(copies.filter(({ isNew, isChanged }) => !isNew && !isChanged)));
+  progress.correct(source, { updated, unchanged });
+  progress.removed -= updated + unchanged;
 }
 
 export async function markFinished(store: Store, { resolved, error }: JobSource): Promise<void> {

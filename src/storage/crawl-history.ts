@@ -83,6 +83,12 @@ export class CrawlHistoryStore extends BaseSqlStore {
     return this.#latestWhere(results ? sql`result ${among(results)}` : sql`true`);
   }
 
+  async lastGood(source: number): Promise<CrawlRecord | undefined> {
+    return (
+      await this.#read(sql`crawls WHERE source = ${source} AND result = 'succeeded' ORDER BY number DESC LIMIT 1`)
+    )[0];
+  }
+
   /** Each source's last crawl that counted its pages. */
   latestCounted(): Promise<CrawlRecord[]> {
     return this.#latestWhere(sql`pages IS NOT NULL`);

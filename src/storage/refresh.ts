@@ -1,3 +1,4 @@
+import { addTo } from "../base/collections.ts";
 import type { Interstitial } from "../document/interstitials.ts";
 import { rebuildQueues } from "./host-queues.ts";
 import { dropContent, dropUnheld, logChanges, logForOpenSearch } from "./page-rows.ts";
@@ -25,6 +26,8 @@ export interface StagedPage {
   targetInterstitial: Interstitial | null;
   targetText: string | null;
   isTargetNew: boolean | number;
+  /** Whether it is gone, and a new page has its text. One new page stands for one old. */
+  isReplaced?: boolean;
 }
 
 export interface Staged {
@@ -74,8 +77,9 @@ export class RefreshStagingStore extends BaseSqlStore {
       SELECT count(*) FILTER (WHERE held = ${HELD}) AS "heldBefore",
         count(queued_on) FILTER (WHERE held = ${HELD}) AS unvisited, count(*) FILTER (WHERE held = ${NEWLY_HELD}) AS added
       FROM entries WHERE source = ${source}`);
-    const pages = await this.db.all<StagedPage>(sql`
+    const rows = await this.db.all<StagedPage & { text: string | null }>(sql`
       SELECT urls.url, doomed AS "isGone", urls.reason, urls.status,
+        (SELECT text_hash FROM versions WHERE id = urls.version) AS text,
         old.wall AS "oldInterstitial", old.text_hash AS "oldText", old.document_hash AS "oldDocument",
         new.wall AS "newInterstitial", new.text_hash AS "newText", new.document_hash AS "newDocument",
         target.url AS target, landing.wall AS "targetInterstitial", landing.text_hash AS "targetText",
@@ -88,7 +92,18 @@ export class RefreshStagingStore extends BaseSqlStore {
       WHERE source = ${source} AND held = ${HELD}
         AND (doomed OR previous_version IS NOT NULL OR urls.reason = 'wall' OR urls.status IN (401, 403))
       ORDER BY pages.id`);
+    const newTexts = new Map<string | null, number>();
+    if (rows.some(({ isGone }) => isGone)) for (const text of await this.#newTexts(source)) addTo(newTexts, text);
+    const pages = rows.map(({ text, ...page }) =>
+      page.isGone && addTo(newTexts, text, -1) >= 0 ? { ...page, isReplaced: true } : page,
+    );
     return { ...counts, pages };
+  }
+
+  #newTexts(source: number): Promise<string[]> {
+    return this.db.column(sql`
+      SELECT text_hash FROM entries JOIN urls ON urls.id = entries.url JOIN versions ON versions.id = urls.version
+      WHERE source = ${source} AND held = ${NEWLY_HELD} AND text_hash IS NOT NULL AND wall IS NULL`);
   }
 
   /** Makes the new pages of a source's refresh searchable, and those that it adds from now on. */

@@ -13,6 +13,7 @@ import { type CommitHook, CrawlStore } from "./crawl.ts";
 import { CrawlHistoryStore } from "./crawl-history.ts";
 import { CurationStore } from "./curations.ts";
 import { HeldBackStore } from "./held-back.ts";
+import { HeldPageStore } from "./held-pages.ts";
 import { PageStore } from "./pages.ts";
 import { RefreshStagingStore } from "./refresh.ts";
 import { CrawlReportStore } from "./reports.ts";
@@ -53,6 +54,7 @@ export abstract class Store extends BaseSqlStore {
   readonly sources = new SourceStore(this.db);
   readonly crawl = new CrawlStore(this.db, (...commit) => this.onCommit(...commit));
   readonly refresh = new RefreshStagingStore(this.db);
+  readonly heldPages = new HeldPageStore(this.db);
   readonly heldBack = new HeldBackStore(this.db);
   readonly history = new CrawlHistoryStore(this.db);
   readonly alerts = new AlertStore(this.db);
@@ -73,6 +75,8 @@ export abstract class Store extends BaseSqlStore {
   abstract isLocked(): Promise<boolean>;
   /** Resolves once all that was written would survive a power cut. */
   abstract sync(): Promise<void>;
+  /** Gives the space of what was deleted back to the disk, if that is much. */
+  abstract reclaimSpace(signal: AbortSignal): Promise<void>;
   /** A value that stays the same until a page, a source or a rule of access changes. It may change more often. */
   abstract stamp(): Promise<unknown>;
   abstract close(): Promise<void>;

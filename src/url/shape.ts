@@ -57,6 +57,15 @@ export function patternOf(url: string): string {
   return `${hostOf(url)}/${folder}${url.includes("?") ? "?" : ""}`;
 }
 
+const UUID_OR_WORD = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[a-z\d]+/gi;
+const MIN_LETTER_TOKEN_LENGTH = 16;
+
+/** The parts of a URL's path and query that may be a session id. */
+export function randomPartsOf(url: string): string[] {
+  const words = pathAndQueryOf(url).replace(/%../g, " ").match(UUID_OR_WORD) ?? [];
+  return words.filter((word) => word.length >= (/\d/.test(word) ? MIN_TOKEN_LENGTH : MIN_LETTER_TOKEN_LENGTH));
+}
+
 const LOGIN =
   /(?:^|[/_.=-])(?:(?:user)?log[_-]?[io]n|sign[_-]?[io]n|sso|saml2?|oauth2?|authori[sz]e|auth)(?:[/?&.]|$)/i;
 

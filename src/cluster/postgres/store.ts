@@ -43,6 +43,9 @@ export class PostgresStore extends Store {
   /** Every commit has waited for the disk already. */
   async sync(): Promise<void> {}
 
+  /** PostgreSQL's autovacuum sees to that. */
+  async reclaimSpace(): Promise<void> {}
+
   override async check(): Promise<string[]> {
     const isMiscounted = await this.db.get(sql`SELECT FROM counters WHERE pages != (SELECT count(*) FROM searchable)`);
     return [...(isMiscounted ? ["the count of pages is wrong"] : []), ...(await super.check())];

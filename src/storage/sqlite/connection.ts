@@ -260,6 +260,8 @@ function formatVersion(db: Database.Database, path: string): number {
 
 function migrate(db: Database.Database, path: string): void {
   db.pragma("page_size = 8192");
+  // It can only be set before the first table is made.
+  if (db.pragma("page_count", { simple: true }) === 0) db.pragma("auto_vacuum = INCREMENTAL");
   defineFunctions(db);
   db.transaction(() => {
     // Another process may have got here first.

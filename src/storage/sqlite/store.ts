@@ -12,6 +12,9 @@ import { isLockedForCrawl, lockForCrawl } from "./lock.ts";
 import { SegmentStore } from "./segment-store.ts";
 
 const CACHED_URL_IDS = 100_000;
+/** So much of a file may be free, as the next refresh needs some room. */
+const MAX_FREE_SHARE = 0.1;
+const RECLAIMED_PAGES_PER_COMMIT = 1000;
 
 /** Runs the stores' SQL on one file. */
 class SqliteDatabase extends SqlDatabase {
@@ -84,6 +87,18 @@ export class SqliteStore extends Store {
       c.write(() => c.setSetting("syncs", c.setting("syncs") + 1));
     } finally {
       c.db.pragma(`synchronous = ${usual}`);
+    }
+  }
+
+  async reclaimSpace(signal: AbortSignal): Promise<void> {
+    const c = this.connection;
+    const pragma = (name: string): number => c.readOne(() => c.db.pragma(name, { simple: true }) as number);
+    const free = pragma("freelist_count");
+    // A file that was made without this mode only reuses its free pages.
+    if (pragma("auto_vacuum") === 0 || free <= MAX_FREE_SHARE * pragma("page_count")) return;
+    for (let left = free; left > 0 && !signal.aborted; left -= RECLAIMED_PAGES_PER_COMMIT) {
+      c.write(() => c.db.exec(`PRAGMA incremental_vacuum(${RECLAIMED_PAGES_PER_COMMIT})`));
+      await new Promise(setImmediate);
     }
   }
 
