@@ -143,3 +143,19 @@ test("a form's values and the comments follow their page, but not a password", a
     "Large",
   ]);
 });
+
+test.each([
+  ["a highlight with no area", "/Subtype /Highlight /Contents (Check this)", "Check this"],
+  ["a hidden note", "/Subtype /Text /F 2 /Contents (Check this)", "Check this"],
+  ["a note in UTF-16", "/Subtype /Text /Contents <FEFF04270430043900208336>", "Чай 茶"],
+  ["a note in rich text alone", "/Subtype /Text /RC (<body><p>Th\\303\\251 <b>vert</b></p></body>)", "Thé vert"],
+  ["a stamp that only draws its words", "/Subtype /Stamp /AP << /N 1 0 R >>", "Approved"],
+  ["a text box that only draws its words", "/Subtype /FreeText /DA (/F1 9 Tf) /AP << /N 1 0 R >>", "Approved"],
+  ["a link's description", "/Subtype /Link /Contents (Our shop)", "Our shop"],
+  ["an attached file's name", "/Subtype /FileAttachment /FS << /F (prices.xls) >>", "prices.xls"],
+])("it reads %s", async (_, entries, text) => {
+  const font = "/Resources << /Font << /F1 2 0 R >> >>";
+  const extra = [stream("BT /F1 9 Tf 2 2 Td (Approved) Tj ET", `/Subtype /Form /BBox [0 0 99 20] ${font}`)];
+  const onPage = `/Annots [<< /Rect [0 0 99 20] ${entries} >>]`;
+  expect((await read("a.pdf", pdf([["Order"]], { extra, onPage }))).texts).toEqual(["Order", text]);
+});

@@ -1,44 +1,33 @@
-import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
+import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
+import { getDocumentProxy } from "unpdf";
 import { sumOf } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
+import { packageFile } from "../../base/package.ts";
 import { parseDate } from "../../document/dates.ts";
 import { UnreadableDocumentError } from "../../document/document.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { checkSize } from "../limits.ts";
 import { languageFromMetadata, titleFromMetadata } from "../metadata.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
-import { textOfAnnotation } from "./annotations.ts";
+import { type Annotation, isStamp, textsOfAnnotations } from "./annotations.ts";
 import { pdfBlocks } from "./blocks.ts";
+import { glyphRunsOf, type PdfPage, wordsDrawnBy } from "./drawing.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { markOutline } from "./outline.ts";
-import { type GlyphRun, hasDoubtfulSpaces, removeFalseSpaces } from "./word-gaps.ts";
+import { hasDoubtfulSpaces, removeFalseSpaces } from "./word-gaps.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
-type PdfPage = Awaited<ReturnType<Pdf["getPage"]>>;
 
 /** `D:20240131093000+01'00'`, of which all but the year may be missing. */
 const PDF_DATE = /^(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:([+-]\d\d)'?(\d\d)?)?/;
 
-// pdf.js needs this to list a page's operators, and Node 20 lacks it.
-if (!("transferToFixedLength" in ArrayBuffer.prototype))
-  Object.defineProperty(ArrayBuffer.prototype, "transferToFixedLength", {
-    value(this: ArrayBuffer, length?: number): ArrayBuffer {
-      return this.slice(0, length);
-    },
-  });
-
 export async function readPdf({ body }: DocumentFile): Promise<ReaderResult> {
-  const missingData = new Set<string>();
-  const pdf = await open(body, missingData);
+  const pdf = await open(body);
   try {
     const { pages, annotations, firstError } = await readPages(pdf);
     if ([...pages, ...annotations].every((texts) => texts.length === 0)) {
       if (firstError) throw damaged(firstError);
-      if (missingData.has("cMapUrl"))
-        throw new UnreadableDocumentError(
-          "unreadable",
-          "its fonts use an East Asian encoding that it does not embed and itsy lacks",
-        );
       throw new UnreadableDocumentError(
         "unreadable",
         "it has no text, so it is likely scanned; run it through OCR first",
@@ -58,14 +47,15 @@ export async function readPdf({ body }: DocumentFile): Promise<ReaderResult> {
   }
 }
 
-/** pdf.js ships without font and CMap data, and none is fetched. `missingData` records the kinds it asked for. */
-async function open(body: Buffer, missingData: Set<string>): Promise<Pdf> {
-  class NullPdfResourceFactory {
-    async fetch({ kind }: { kind: string }): Promise<never> {
-      missingData.add(kind);
-      throw new Error(`no ${kind}`);
-    }
+/** Gives pdf.js the predefined CMaps, without which East Asian text has no letters. It needs no fonts or decoders. */
+class CMapFactory {
+  async fetch({ kind, filename }: { kind: string; filename: string }): Promise<Uint8Array> {
+    if (kind !== "cMapUrl") throw new Error(`no ${kind}`);
+    return new Uint8Array(await readFile(packageFile(`assets/cmaps/${basename(filename)}`)));
   }
+}
+
+async function open(body: Buffer): Promise<Pdf> {
   try {
     // Copied, because pdf.js detaches the buffer that it is given, and the body is still to be stored.
     return await getDocumentProxy(new Uint8Array(body), {
@@ -73,7 +63,7 @@ async function open(body: Buffer, missingData: Set<string>): Promise<Pdf> {
       // No image is decoded when a page's operators are read.
       maxImageSize: 0,
       useWorkerFetch: false,
-      BinaryDataFactory: NullPdfResourceFactory,
+      BinaryDataFactory: CMapFactory,
     });
   } catch (error) {
     if (error instanceof Error && error.name === "PasswordException")
@@ -100,7 +90,7 @@ async function readPages(pdf: Pdf): Promise<{ pages: Line[][]; annotations: stri
       const items = (await page.getTextContent()).items.filter((item) => "str" in item);
       if (items.some(hasDoubtfulSpaces)) removeFalseSpaces(items, await glyphRunsOf(page).catch(() => []));
       lines = linesOf(items);
-      notes = (await page.getAnnotations()).map(textOfAnnotation).filter((text) => text.trim() !== "");
+      notes = await notesOf(page);
       page.cleanup();
     } catch (error) {
       firstError ??= error;
@@ -112,10 +102,12 @@ async function readPages(pdf: Pdf): Promise<{ pages: Line[][]; annotations: stri
   return { pages, annotations, firstError };
 }
 
-async function glyphRunsOf(page: PdfPage): Promise<GlyphRun[]> {
-  const { OPS, AnnotationMode } = await getResolvedPDFJS();
-  const { fnArray, argsArray } = await page.getOperatorList({ annotationMode: AnnotationMode.DISABLE });
-  return argsArray.filter((_, i) => fnArray[i] === OPS.showText).map(([run]) => run);
+async function notesOf(page: PdfPage): Promise<string[]> {
+  // By default pdf.js leaves out what it would not draw, such as a highlight with no area.
+  const annotations: Annotation[] = await page.getAnnotations({ intent: "any" });
+  const stamps = annotations.filter(isStamp).map(({ id }) => id);
+  const drawn = stamps.length > 0 ? await wordsDrawnBy(page, stamps).catch(() => new Map()) : new Map();
+  return textsOfAnnotations(annotations, drawn);
 }
 
 /** Returns a lookup for keys of the information dictionary and of the XMP metadata. */

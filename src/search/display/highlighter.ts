@@ -5,7 +5,7 @@ import { entryOf } from "../../base/collections.ts";
 import type { QueryWord } from "../query/clauses.ts";
 
 /** An occurrence of a query word in some text. */
-interface TokenMatch {
+export interface TokenMatch {
   start: number;
   end: number;
   /** An index into the query's words. */

@@ -1,5 +1,6 @@
 // Which part of a page answers the query, and the snippet that is cut from it.
 
+import { entryOf, sumOf } from "../../base/collections.ts";
 import { checkpointBefore } from "../../index/outline.ts";
 import { ID_LABEL, TITLE_LABEL } from "../../index/outline-format.ts";
 import { END } from "../../index/postings/format.ts";
@@ -9,7 +10,7 @@ import { type QueryPlan, wordsOf } from "../query/clauses.ts";
 import type { MeaningMatch } from "../ranking/neighbours.ts";
 import type { RankedPage } from "../ranking/rerank.ts";
 import { TUNING } from "../tuning.ts";
-import type { Highlighter } from "./highlighter.ts";
+import type { Highlighter, TokenMatch } from "./highlighter.ts";
 import { headingOf, isTitleHeading, leadingTitleLength, MAX_SECTION_TITLE, repeatsTitle } from "./titles.ts";
 
 const SNIPPET_LENGTH = 220;
@@ -24,6 +25,8 @@ const MIN_INTRODUCTION_LENGTH = 50;
 const MAX_INTRODUCTION_BLOCK = 120;
 /** Of the first so many paragraphs, one with the query's words is preferred. */
 const INTRODUCTION_CHOICES = 3;
+/** Positions do not tell where a PDF's pages end, so this much text is read to choose among them. */
+const PAGED_EXCERPT_LENGTH = 12_000;
 
 interface SnippetChoice {
   snippet: string;
@@ -36,7 +39,7 @@ interface SnippetChoice {
 /** Some blocks' text on one line. */
 interface Excerpt {
   text: string;
-  blocks: { index: number; start: number }[];
+  blocks: { index: number; start: number; page?: number }[];
   startsInBlock: boolean;
 }
 
@@ -51,7 +54,7 @@ export function findPassage(
   const isAboutIt =
     analysis.isWholeTitle && !(plan.extras.length > 0 && analysis.fitOf(ID_LABEL) > analysis.fitOf(TITLE_LABEL));
   const introduction = isAboutIt ? introductionOf(page, highlighter) : undefined;
-  if (introduction !== undefined)
+  if (introduction !== undefined && !precedesWords(page, introduction, highlighter))
     return {
       snippet: cut(readExcerpt(page, introduction, 0, SNIPPET_LENGTH * 2), 0),
       block: null,
@@ -75,15 +78,12 @@ export function findPassage(
   const isAdjacent = (i: number): boolean => occurrences.at[i] - occurrences.at[i - 1] <= 1;
   const at = occurrences.at[isAboutIt ? 0 : densestStart({ ...occurrences, isAdjacent }, weights, WINDOW_WORDS)];
   const from = checkpointBefore(page.checkpoints ?? outline.checkpoints, at);
-  const excerpt = readExcerpt(page, from.block, from.offset, (at - from.position) * WORD_LENGTH + 2 * SNIPPET_LENGTH);
+  const isPaged = page.block(from.block)?.page !== undefined;
+  const length = (at - from.position) * WORD_LENGTH + (isPaged ? PAGED_EXCERPT_LENGTH : 2 * SNIPPET_LENGTH);
+  const excerpt = readExcerpt(page, from.block, from.offset, length);
   const marks = highlighter.marksIn(excerpt.text);
   if (marks.length === 0) return { snippet: opening(page), block: null, snippetBlock: 0 };
-  const inText = {
-    at: marks.map(({ start }) => start),
-    words: marks.map(({ word }) => word),
-    isAdjacent: (i: number): boolean => marks[i].start - marks[i - 1].end <= 2,
-  };
-  const best = marks[isAboutIt ? 0 : densestStart(inText, weights, SNIPPET_LENGTH - MAX_LEAD_IN)];
+  const best = bestMark(isPaged ? marksByPage(excerpt, marks) : [marks], weights, isAboutIt);
   const block = excerpt.blocks.findLast(({ start }) => start <= best.start);
   const answer = isAboutIt ? null : (block?.index ?? null);
   return {
@@ -93,10 +93,47 @@ export function findPassage(
   };
 }
 
+function marksByPage({ blocks }: Excerpt, marks: readonly TokenMatch[]): TokenMatch[][] {
+  const pages = new Map<number | undefined, TokenMatch[]>();
+  let i = 0;
+  for (const mark of marks) {
+    while (blocks[i + 1]?.start <= mark.start) i++;
+    entryOf(pages, blocks[i].page, () => []).push(mark);
+  }
+  return [...pages.values()];
+}
+
+/** Of the pages with the weightiest set of distinct words, the first mark, or the one that starts the best stretch. */
+function bestMark(pages: readonly TokenMatch[][], weights: readonly number[], takesFirst: boolean): TokenMatch {
+  const worths = pages.map((marks) => sumOf(new Set(marks.map(({ word }) => word)), (word) => weights[word]));
+  const most = Math.max(...worths);
+  const fullest = pages.filter((_, i) => worths[i] * (1 + 1e-9) >= most);
+  const marks = fullest.flat();
+  if (takesFirst) return marks[0];
+  const inText = {
+    // The pages are moved apart, so that no stretch spans two.
+    at: fullest.flatMap((own, i) => own.map(({ start }) => start + i * SNIPPET_LENGTH)),
+    words: marks.map(({ word }) => word),
+    isAdjacent: (i: number): boolean => marks[i].start - marks[i - 1].end <= 2,
+  };
+  return marks[densestStart(inText, weights, SNIPPET_LENGTH - MAX_LEAD_IN)];
+}
+
+/** Whether a block of a PDF is on an earlier page than the first of the query's words. */
+function precedesWords(text: PageText, block: number, highlighter: Highlighter): boolean {
+  const own = text.block(block)?.page;
+  if (own === undefined) return false;
+  for (const [index, { text: words, page = own }] of text.entries()) {
+    if (highlighter.highlightsIn(words).length > 0) return page > own;
+    if (index > MAX_INTRODUCTION_BLOCK) break;
+  }
+  return false;
+}
+
 /** Moves `start` past the heading that the hit shows as its section. A PDF's hit shows the page's number instead. */
 function pastHeading(page: PageText, { blocks }: Excerpt, answer: number | null, start: number): number {
   const first = blocks.findLastIndex((block) => block.start <= start);
-  if (first < 0 || page.head.type === "pdf" || page.block(blocks[first].index)?.kind === "text") return start;
+  if (first < 0 || blocks[first].page !== undefined || page.block(blocks[first].index)?.kind === "text") return start;
   const heading = headingOf(page, answer)?.text;
   if (heading === undefined || heading.length > MAX_SECTION_TITLE) return start;
   const next = blocks.findIndex(({ index }, i) => i >= first && page.block(index)?.text !== heading);
@@ -124,14 +161,14 @@ function opening(page: PageText): string {
 function readExcerpt(page: PageText, firstBlock: number, offset: number, length: number): Excerpt {
   const excerpt: Excerpt = { text: "", blocks: [], startsInBlock: offset > 0 };
   const { title } = page.head;
-  for (const [index, { kind, text, level }] of page.entries(firstBlock)) {
+  for (const [index, { kind, text, level, page: number }] of page.entries(firstBlock)) {
     const isFirst = excerpt.text === "";
     // The hit shows its title already.
     if ((isFirst || kind === "heading") && isTitleHeading({ text, level }, title)) continue;
     const start =
       (index === firstBlock && offset) || (isFirst && kind === "text" ? leadingTitleLength(text, title) : 0);
     if (!isFirst) excerpt.text += " ";
-    excerpt.blocks.push({ index, start: excerpt.text.length });
+    excerpt.blocks.push({ index, start: excerpt.text.length, page: number });
     excerpt.text += text
       .slice(start, start + 2 * length)
       .replace(/\s{2,}|[^\S ]/g, " ")
