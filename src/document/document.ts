@@ -68,6 +68,10 @@ export interface DocumentHead {
   /** The URL that stands for all of its translations, by `hreflang`. It may be the document's own. */
   translationOf?: string;
   asksPassword: boolean;
+  /** Of a message, as a mail program shows it: `Ann Lee <ann@example.com>`. */
+  sender?: string;
+  /** Whether a part of the file was left out for being a secret. The file is then not handed out. */
+  hasSecret?: true;
 }
 
 /** The main content of a page, file or record. */

@@ -2,7 +2,8 @@
 
 type TextFormat = "text" | "code" | "markdown" | "csv";
 type ZippedFormat = "docx" | "pptx" | "xlsx" | "opendocument" | "epub";
-export type DocumentFormat = TextFormat | ZippedFormat | "pdf";
+type MailFormat = "message" | "mht";
+export type DocumentFormat = TextFormat | ZippedFormat | MailFormat | "pdf";
 
 export interface FileType {
   format: DocumentFormat | "html";
@@ -45,6 +46,8 @@ const ROWS: [format: FileType["format"], extensions: string, ...mediaTypes: stri
   ["opendocument", "odp", `${OASIS}.presentation`],
   ["opendocument", "otp", `${OASIS}.presentation-template`],
   ["opendocument", "odg", `${OASIS}.graphics`],
+  ["message", "eml emlx", "message/rfc822", "message/global", "message/news", "message/x-emlx"],
+  ["mht", "mht mhtml", "application/x-mimearchive", "multipart/related"],
   ["code", "c h", "text/x-c", "text/x-csrc", "text/x-chdr"],
   ["code", "cpp cc cxx hpp hh hxx", "text/x-c++", "text/x-c++src", "text/x-c++hdr"],
   ["code", "cs", "text/x-csharp"],

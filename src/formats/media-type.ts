@@ -69,6 +69,8 @@ function dispositionName(headers: HttpHeaders): string | undefined {
 export function fileTypeOf({ url, headers, body }: Resource): FileType | undefined {
   const { essence, format } = parseMediaType(firstHeader(headers, "content-type"));
   const labelled = fileTypeOfMediaType(essence);
+  // Servers give a web archive the media type of mail.
+  if (essence === "message/rfc822" && /\.mht(?:ml)?$/i.test(pathOf(url))) return fileTypeOfName(pathOf(url));
   if (essence !== "text/plain" && format !== "unlabelled" && format !== "zip" && format !== "xml") return labelled;
 
   const start = Buffer.from(body.subarray(0, 1024)).toString("latin1");

@@ -28,6 +28,8 @@ export interface ExtractOptions extends Selectors {
   ignoreRobots: boolean;
   /** Whether a page's links include its images, styles, scripts and fonts. */
   assets?: boolean;
+  /** Whether attachments that are keys or credentials are read too. */
+  secrets?: true;
   /** `EXTRACTION_VERSION`. The parser ignores it; it is here to change the hash of these options. */
   version?: number;
 }
@@ -51,6 +53,8 @@ export interface ParseRequest {
   top?: string;
   /** Stores the body without extracting text. Only a style sheet's URLs are parsed. */
   asAsset?: boolean;
+  /** Gives only the names of a message's attachments. */
+  skipsAttachments?: boolean;
 }
 
 /** A `noindex` page is kept for its links, and an `asset` for mirrors and archives. */
@@ -114,7 +118,9 @@ async function read(request: ParseRequest): Promise<ParseResult> {
   // Source code keeps its own extension as its type, since `.c` and `.h` share a media type.
   const isOwnType = fileType.format === "code" && fileType.extensions.includes(extensionOfName(name));
   const type = isOwnType ? extensionOfName(name) : fileType.extensions[0];
-  const { links, ...parts } = await readDocument(fileType.format, { url, body, charset, type });
+  const { skipsAttachments } = request;
+  const file = { url, body, charset, type, takesSecrets: extractOptions.secrets, skipsAttachments };
+  const { links, ...parts } = await readDocument(fileType.format, file);
   const document = newDocument(type, { ...parts, title: asTitle(parts.title ?? "") || asTitle(name) });
   return pageResult(pageOf(document, links), request);
 }

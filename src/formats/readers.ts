@@ -9,6 +9,10 @@ export interface DocumentFile {
   charset: string | undefined;
   /** The extension that becomes the document's `type`. */
   type: string;
+  /** Whether attachments that are keys or credentials are read too. */
+  takesSecrets?: boolean;
+  /** Gives only the names of a message's attachments. */
+  skipsAttachments?: boolean;
 }
 
 export type ReaderResult = Partial<Document> & Pick<Document, "blocks"> & { links?: LinkCollector };
@@ -27,6 +31,8 @@ const READERS: Record<DocumentFormat, () => Promise<FormatReader>> = {
   xlsx: async () => (await import("./office/xlsx.ts")).readXlsx,
   opendocument: async () => (await import("./office/opendocument.ts")).readOpenDocument,
   epub: async () => (await import("./office/epub.ts")).readEpub,
+  message: async () => (await import("./mail/message-document.ts")).readMessage,
+  mht: async () => (await import("./mail/mht.ts")).readMht,
 };
 
 export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<ReaderResult> {

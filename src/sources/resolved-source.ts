@@ -18,8 +18,18 @@ import type { Credentials } from "./web/net/credentials.ts";
 import type { RateLimit } from "./web/politeness.ts";
 import { tokensIn } from "./web/web-sources.ts";
 
-export function extractOptionsOf({ language, ignoreRobots, content, ignore, assets }: OptionsInForce): ExtractOptions {
-  return { language: languageTag(language), ignoreRobots, content, ignore, assets, version: EXTRACTION_VERSION };
+export function extractOptionsOf(options: OptionsInForce): ExtractOptions {
+  const { language, ignoreRobots, content, ignore, assets } = options;
+  const secrets = options.secrets || undefined;
+  return {
+    language: languageTag(language),
+    ignoreRobots,
+    content,
+    ignore,
+    assets,
+    secrets,
+    version: EXTRACTION_VERSION,
+  };
 }
 
 /** What a site shows to one who has logged in is another version of the page, even if it reads the same. */

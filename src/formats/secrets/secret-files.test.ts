@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
-import { secretIn } from "./secrets.ts";
+import { secretIn } from "./secret-files.ts";
 
 const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 1024 });
 const KEY = privateKey.export({ type: "pkcs8", format: "pem" });

@@ -1,0 +1,9 @@
+import { UnreadableDocumentError } from "../../document/document.ts";
+import { messageIn, readInternetMessage } from "./internet-message.ts";
+import type { Message } from "./message.ts";
+
+export async function parseMessage(file: Buffer): Promise<Message> {
+  const message = messageIn(file);
+  if (message === null) throw new UnreadableDocumentError("unreadable", "it is no message: it has no mail headers");
+  return readInternetMessage(message);
+}
