@@ -1,6 +1,6 @@
 // Every type of file that itsy reads: its names, its media types and the reader that it goes to.
 
-type TextFormat = "text" | "code" | "markdown" | "csv";
+type TextFormat = "text" | "code" | "markdown" | "csv" | "notebook" | "vcard" | "icalendar";
 type ZippedFormat = "docx" | "pptx" | "xlsx" | "opendocument" | "epub";
 type MailFormat = "message" | "mht";
 export type DocumentFormat = TextFormat | ZippedFormat | MailFormat | "pdf";
@@ -48,6 +48,9 @@ const ROWS: [format: FileType["format"], extensions: string, ...mediaTypes: stri
   ["opendocument", "odg", `${OASIS}.graphics`],
   ["message", "eml emlx", "message/rfc822", "message/global", "message/news", "message/x-emlx"],
   ["mht", "mht mhtml", "application/x-mimearchive", "multipart/related"],
+  ["notebook", "ipynb", "application/x-ipynb+json"],
+  ["vcard", "vcf vcard", "text/vcard", "text/x-vcard", "text/directory"],
+  ["icalendar", "ics ical vcs", "text/calendar", "text/x-vcalendar", "application/ics"],
   ["code", "c h", "text/x-c", "text/x-csrc", "text/x-chdr"],
   ["code", "cpp cc cxx hpp hh hxx", "text/x-c++", "text/x-c++src", "text/x-c++hdr"],
   ["code", "cs", "text/x-csharp"],

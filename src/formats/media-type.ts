@@ -12,6 +12,12 @@ export interface MediaType {
   format: Format;
 }
 
+/** Servers label these files by the format that they are built on. */
+const MISLABELLED = new Map([
+  ["message/rfc822", /\.mht(?:ml)?$/i],
+  ["application/json", /\.ipynb$/i],
+]);
+
 /** A fetched response or a local file. */
 export interface Resource {
   url: string;
@@ -69,8 +75,7 @@ function dispositionName(headers: HttpHeaders): string | undefined {
 export function fileTypeOf({ url, headers, body }: Resource): FileType | undefined {
   const { essence, format } = parseMediaType(firstHeader(headers, "content-type"));
   const labelled = fileTypeOfMediaType(essence);
-  // Servers give a web archive the media type of mail.
-  if (essence === "message/rfc822" && /\.mht(?:ml)?$/i.test(pathOf(url))) return fileTypeOfName(pathOf(url));
+  if (MISLABELLED.get(essence)?.test(pathOf(url))) return fileTypeOfName(pathOf(url));
   if (essence !== "text/plain" && format !== "unlabelled" && format !== "zip" && format !== "xml") return labelled;
 
   const start = Buffer.from(body.subarray(0, 1024)).toString("latin1");
@@ -87,6 +92,7 @@ export function fileTypeOf({ url, headers, body }: Resource): FileType | undefin
 
 /** Whether the body is worth fetching, as far as the headers tell. */
 export function mayBeReadable(url: string, headers: HttpHeaders): boolean {
-  const { format } = parseMediaType(firstHeader(headers, "content-type"));
+  const { essence, format } = parseMediaType(firstHeader(headers, "content-type"));
+  if (MISLABELLED.get(essence)?.test(pathOf(url))) return true;
   return format === "zip" ? fileTypeOfName(fileNameOf(url, headers)) !== undefined : format !== "other";
 }

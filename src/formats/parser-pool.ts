@@ -9,6 +9,7 @@ import { ParserSandbox } from "./sandbox.ts";
 const MAX_THREADS = 8;
 /** Text is not compressed, so a small text file is as safe to parse as a web page. */
 const MAX_UNSANDBOXED_TEXT_BYTES = 256 * 1024;
+const TEXT_FORMATS = new Set(["text", "code", "csv", "markdown", "notebook", "vcard", "icalendar"]);
 /** How long a stopping crawl waits for a parse to finish. A page that takes longer stays queued. */
 const STOP_GRACE_MS = 400;
 
@@ -36,7 +37,7 @@ export class ParserPool {
     // A small buffer is a part of one that others share.
     const transferList = takesBody && buffer.byteLength === length ? [buffer as ArrayBuffer] : [];
     const parsing = needsSandbox(request)
-      ? this.#sandbox.parse(request)
+      ? this.#parseInSandbox(request)
       : this.threads.run("parseResponse", request, Number.POSITIVE_INFINITY, { transferList });
     return unlessAborted(parsing, signal, STOP_GRACE_MS).catch((error) => {
       signal.throwIfAborted();
@@ -49,6 +50,13 @@ export class ParserPool {
     });
   }
 
+  /** An attachment may exhaust the limits of the whole process. Its message is then read without the attachments. */
+  async #parseInSandbox(request: ParseRequest): Promise<ParseResult> {
+    const result = await this.#sandbox.parse(request);
+    const isMessage = result.kind === "failed" && fileTypeOf(request)?.format === "message";
+    return isMessage ? this.#sandbox.parse({ ...request, skipsAttachments: true }) : result;
+  }
+
   stop(): Promise<void> {
     this.#sandbox.stop();
     return this.threads.stop();
@@ -58,6 +66,5 @@ export class ParserPool {
 function needsSandbox(request: ParseRequest): boolean {
   const format = request.nameOnly || request.asAsset ? undefined : fileTypeOf(request)?.format;
   if (format === undefined || format === "html") return false;
-  const isText = format === "text" || format === "code" || format === "csv" || format === "markdown";
-  return !isText || request.body.length > MAX_UNSANDBOXED_TEXT_BYTES;
+  return !TEXT_FORMATS.has(format) || request.body.length > MAX_UNSANDBOXED_TEXT_BYTES;
 }

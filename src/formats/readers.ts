@@ -33,6 +33,9 @@ const READERS: Record<DocumentFormat, () => Promise<FormatReader>> = {
   epub: async () => (await import("./office/epub.ts")).readEpub,
   message: async () => (await import("./mail/message-document.ts")).readMessage,
   mht: async () => (await import("./mail/mht.ts")).readMht,
+  notebook: async () => (await import("./text/notebook.ts")).readNotebook,
+  vcard: async () => (await import("./organizer/vcard.ts")).readVcard,
+  icalendar: async () => (await import("./organizer/icalendar.ts")).readIcalendar,
 };
 
 export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<ReaderResult> {

@@ -45,8 +45,8 @@ function secretInText(name: string, text: string): string | null {
 function kindOf(name: string): "settings" | "code" | "plain" | "markup" | "document" {
   const type = fileTypeOfName(name);
   if (!type || SETTINGS.test(extensionOfName(name))) return "settings";
-  if (type.format === "code") return "code";
-  if (type.extensions[0] === "txt") return "plain";
+  if (type.format === "code" || type.format === "notebook") return "code";
+  if (["txt", "vcf", "ics"].includes(type.extensions[0])) return "plain";
   return ["html", "markdown", "text"].includes(type.format) ? "markup" : "document";
 }
 

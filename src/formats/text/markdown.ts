@@ -30,7 +30,7 @@ export function readMarkdown(file: DocumentFile): ReaderResult {
   const { url } = file;
   const { fields, content: source } = splitFrontMatter(decodeText(file));
   const field = (...names: string[]): string => names.map((name) => fields.get(name)).find(Boolean) ?? "";
-  const { blocks, images, links } = withContentOnly(render(source), (all, layout, content) => ({
+  const { blocks, images, links } = withContentOnly(renderMarkdown(source), (all, layout, content) => ({
     blocks: all,
     images: layout.images(content, url, url),
     links: collectLinks(layout, content, url),
@@ -51,10 +51,10 @@ export function readMarkdown(file: DocumentFile): ReaderResult {
 
 /** The file as HTML, for a reader. It has the anchors that hits link to, and is not safe to show as it is. */
 export function markdownToHtml(file: DocumentFile): string {
-  return render(splitFrontMatter(decodeText(file)).content);
+  return renderMarkdown(splitFrontMatter(decodeText(file)).content);
 }
 
-function render(source: string): string {
+export function renderMarkdown(source: string): string {
   const tokens = markdown.parse(source, {});
   const inline = tokens.flatMap(({ children }) => children ?? []);
   // A long link definition that is referenced many times could make the HTML huge.
