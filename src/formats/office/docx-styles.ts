@@ -21,13 +21,18 @@ export interface ParagraphFormat {
 export function applyProperty(format: ParagraphFormat, name: string, attributes: XmlAttributes): void {
   const value = attribute(attributes, "val");
   if (name === "pStyle" || name === "basedOn") format.style = value;
-  else if (name === "outlineLvl") format.level = Number(value) < BODY_LEVEL ? Number(value) + 1 : 0;
+  else if (name === "outlineLvl") format.level = levelOfOutline(Number(value));
   else if (name === "numId") format.list = value;
   else if (name === "ilvl") format.listLevel = Number.parseInt(value ?? "", 10) || 0;
 }
 
+/** Word counts outline levels from 0. */
+export function levelOfOutline(outlineLevel: number): number {
+  return outlineLevel < BODY_LEVEL ? outlineLevel + 1 : 0;
+}
+
 /** The built-in styles have English names in every language, while their ids are translated. */
-function formatOfName(name: string): ParagraphFormat {
+export function formatOfName(name: string): ParagraphFormat {
   if (/^title$/i.test(name)) return { level: 1, isTitle: true };
   const level = /^heading ?([1-9])$/i.exec(name)?.[1];
   return level ? { level: Number(level) } : {};

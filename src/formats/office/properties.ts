@@ -6,6 +6,15 @@ import type { ReaderResult } from "../readers.ts";
 import { scanXml } from "./xml.ts";
 import type { ZipArchive } from "./zip.ts";
 
+/** What a file states about itself. */
+export interface DocumentProperties {
+  title?: string;
+  description?: string;
+  author?: string;
+  language?: string;
+  date?: number | null;
+}
+
 /**
  * Adds the Dublin Core metadata in `part`, which Office, OpenDocument and EPUB all use. `shownTitle` is the title found
  * in the text, and is the fallback.
@@ -35,12 +44,30 @@ export async function withProperties(
   // The time of creation comes last, as it is often that of a template.
   const dates = ["date", "modified", "created", "creation-date"].map((name) => parseDate(values.get(name) ?? ""));
   const title = values.get("title");
+  const properties = {
+    title,
+    description: values.get("description") ?? values.get("subject"),
+    author: values.get("initial-creator") ?? values.get("creator"),
+    language: values.get("language"),
+    date: dates.find((date) => date !== null),
+  };
+  const result = await describedBy(properties, blocks, shownTitle);
+  // An EPUB's title is never a program's default, and the filter would reject one like "1984".
+  return zip.has("META-INF/container.xml") ? { ...result, title: asTitle(title ?? "") } : result;
+}
+
+/** Puts a document's properties to its blocks. `shownTitle` stands in for a title that is missing or a default. */
+export async function describedBy(
+  { title, description = "", author = "", language, date = null }: DocumentProperties,
+  blocks: Block[],
+  shownTitle?: string,
+): Promise<ReaderResult> {
   return {
-    // An EPUB's title is never a program's default, and the filter would reject one like "1984".
-    title: (zip.has("META-INF/container.xml") ? asTitle(title ?? "") : titleFromMetadata(title)) || shownTitle,
-    description: asTitle((values.get("description") ?? values.get("subject") ?? "").replace(/<\/?[a-z][^<>]*>/gi, " ")),
-    language: await languageFromMetadata(values.get("language"), blocks),
-    date: dates.find((date) => date !== null) ?? null,
+    title: titleFromMetadata(title) || shownTitle,
+    description: asTitle(description.replace(/<\/?[a-z][^<>]*>/gi, " ")),
+    language: await languageFromMetadata(language, blocks),
+    date,
+    meta: asTitle(author) === "" ? {} : { author: asTitle(author) },
     blocks,
   };
 }
