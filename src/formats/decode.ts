@@ -4,6 +4,7 @@ import chardet from "chardet";
 import { decodeBuffer, getEncoding } from "encoding-sniffer";
 import { ResultType, Sniffer } from "encoding-sniffer/sniffer";
 import { UnreadableDocumentError } from "../document/document.ts";
+import { unmarkedUtf16 } from "./utf-16.ts";
 
 /** The standard looks for `<meta charset>` in the first 1,024 bytes. Browsers look further, and pages rely on that. */
 const CHARSET_SEARCH_BYTES = 16_384;
@@ -44,7 +45,9 @@ export function encodingOf(body: Buffer, charset: string | undefined): string {
   for (let at = 0; at < maxBytes && (at === 0 || sniffer.resultType > ResultType.META_TAG); at += SNIFFED_BYTES)
     sniffer.write(body.subarray(at, at + SNIFFED_BYTES));
   const named = sniffer.encoding;
-  if (named !== "UTF-8") return named;
+  // A label that fits no byte of the text is a server's default.
+  const utf16 = sniffer.resultType === ResultType.BOM ? undefined : unmarkedUtf16(body);
+  if (utf16 || named !== "UTF-8") return utf16 ?? named;
   // ISO-2022-JP uses only ASCII bytes, so it would pass for UTF-8.
   if (isAscii(body) && body.includes("\x1b$B")) return "ISO-2022-JP";
   return isUtf8(body) ? named : detect(sampleOf(body));

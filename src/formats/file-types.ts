@@ -3,7 +3,8 @@
 type TextFormat = "text" | "code" | "markdown" | "csv" | "notebook" | "vcard" | "icalendar";
 type ZippedFormat = "docx" | "pptx" | "xlsx" | "opendocument" | "epub";
 type MailFormat = "message" | "mht";
-export type DocumentFormat = TextFormat | ZippedFormat | MailFormat | "pdf";
+type OldOfficeFormat = "doc" | "xls" | "ppt" | "rtf";
+export type DocumentFormat = TextFormat | OldOfficeFormat | ZippedFormat | MailFormat | "pdf";
 
 export interface FileType {
   format: DocumentFormat | "html";
@@ -39,6 +40,31 @@ const ROWS: [format: FileType["format"], extensions: string, ...mediaTypes: stri
   ["xlsx", "xlsx", `${OFFICE}.spreadsheetml.sheet`],
   ["xlsx", "xltx", `${OFFICE}.spreadsheetml.template`],
   ["xlsx", "xlsm", "application/vnd.ms-excel.sheet.macroenabled.12"],
+  // A template or a show has the media type of the plain format, which the later row claims.
+  ["doc", "dot", "application/msword"],
+  ["doc", "doc", "application/msword", "application/vnd.ms-word", "application/x-msword", "application/doc"],
+  ["xls", "xlt", "application/vnd.ms-excel"],
+  [
+    "xls",
+    "xls",
+    "application/vnd.ms-excel",
+    "application/msexcel",
+    "application/x-msexcel",
+    "application/excel",
+    "application/x-excel",
+    "application/xls",
+  ],
+  ["ppt", "pps", "application/vnd.ms-powerpoint"],
+  ["ppt", "pot", "application/vnd.ms-powerpoint"],
+  [
+    "ppt",
+    "ppt",
+    "application/vnd.ms-powerpoint",
+    "application/mspowerpoint",
+    "application/x-mspowerpoint",
+    "application/powerpoint",
+  ],
+  ["rtf", "rtf", "application/rtf", "text/rtf", "application/x-rtf"],
   ["opendocument", "odt", `${OASIS}.text`],
   ["opendocument", "ott", `${OASIS}.text-template`],
   ["opendocument", "ods", `${OASIS}.spreadsheet`],
@@ -106,6 +132,18 @@ const FILE_TYPES = ROWS.map(
 );
 const BY_EXTENSION = new Map(FILE_TYPES.flatMap((type) => type.extensions.map((extension) => [extension, type])));
 const BY_MEDIA_TYPE = new Map(FILE_TYPES.flatMap((type) => type.mediaTypes.map((essence) => [essence, type])));
+
+/** The formats of office programs, which open a file by its content, whatever its name says. */
+export const OFFICE_FORMATS: ReadonlySet<string | undefined> = new Set([
+  "doc",
+  "xls",
+  "ppt",
+  "rtf",
+  "docx",
+  "xlsx",
+  "pptx",
+  "opendocument",
+]);
 
 /** The pictures that every browser shows, by their extensions. */
 export const PICTURE_TYPES: ReadonlyMap<string, string> = new Map(

@@ -1,7 +1,7 @@
 import { MIMEType } from "node:util";
 import { firstHeader, type HttpHeaders } from "../document/headers.ts";
 import { pathOf, unescaped } from "../url/parts.ts";
-import { type FileType, fileTypeOfMediaType, fileTypeOfName } from "./file-types.ts";
+import { type FileType, fileTypeOfMediaType, fileTypeOfName, OFFICE_FORMATS } from "./file-types.ts";
 
 /** `unlabelled` is a missing or generic media type, such as `application/octet-stream`. */
 type Format = FileType["format"] | "xml" | "gzip" | "zip" | "unlabelled" | "other";
@@ -17,6 +17,14 @@ const MISLABELLED = new Map([
   ["message/rfc822", /\.mht(?:ml)?$/i],
   ["application/json", /\.ipynb$/i],
 ]);
+
+/** Slides and texts often embed a sheet, so the sheet comes last. */
+const MAIN_STREAMS = Object.entries({
+  "PowerPoint Document": ".ppt",
+  WordDocument: ".doc",
+  Workbook: ".xls",
+  Book: ".xls",
+});
 
 /** A fetched response or a local file. */
 export interface Resource {
@@ -76,6 +84,11 @@ export function fileTypeOf({ url, headers, body }: Resource): FileType | undefin
   const { essence, format } = parseMediaType(firstHeader(headers, "content-type"));
   const labelled = fileTypeOfMediaType(essence);
   if (MISLABELLED.get(essence)?.test(pathOf(url))) return fileTypeOfName(pathOf(url));
+  if (labelled && OFFICE_FORMATS.has(labelled.format)) {
+    // Servers give Excel's type to CSV files too, and the old formats' types to the new ones.
+    const named = fileTypeOfName(fileNameOf(url, headers));
+    return named && (OFFICE_FORMATS.has(named.format) || named.format === "csv") ? named : labelled;
+  }
   if (essence !== "text/plain" && format !== "unlabelled" && format !== "zip" && format !== "xml") return labelled;
 
   const start = Buffer.from(body.subarray(0, 1024)).toString("latin1");
@@ -83,11 +96,25 @@ export function fileTypeOf({ url, headers, body }: Resource): FileType | undefin
   const mayBeHtml = format === "unlabelled" || format === "xml";
   const isHtml = mayBeHtml && /<(?:!doctype html|(?:\w+:)?html|head|body)[\s>]/i.test(start);
   const named = format === "xml" ? undefined : fileTypeOfName(fileNameOf(url, headers));
+  const signed = OFFICE_FORMATS.has(named?.format) ? undefined : oldOfficeTypeOf(start, body);
+  if (signed) return signed;
   // A URL that ends in `.php` or `.pl` usually returns a script's output, not its source.
   const isScript = named?.extensions[0] === "php" || named?.extensions[0] === "pl";
   if (isHtml && (!named || isScript)) return fileTypeOfMediaType("text/html");
   // A server that calls a web page plain text means its markup to be shown.
   return isScript || (named?.format === "html" && !mayBeHtml) ? labelled : (named ?? labelled);
+}
+
+/** RTF by its first word, and a compound file by the name of its main stream. */
+function oldOfficeTypeOf(start: string, body: Uint8Array): FileType | undefined {
+  if (start.startsWith("{\\rtf")) return fileTypeOfMediaType("application/rtf");
+  if (!start.startsWith("\xd0\xcf\x11\xe0")) return undefined;
+  const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
+  const has = (stream: string): boolean => bytes.includes(stream, 0, "utf16le");
+  // Outlook's messages have the streams of their attachments.
+  if (has("__substg1.0_")) return undefined;
+  const extension = MAIN_STREAMS.find(([stream]) => has(`${stream}\0`))?.[1];
+  return extension === undefined ? undefined : fileTypeOfName(extension);
 }
 
 /** Whether the body is worth fetching, as far as the headers tell. */

@@ -1,7 +1,8 @@
 import { type Document, UnreadableDocumentError } from "../document/document.ts";
-import type { DocumentFormat } from "./file-types.ts";
+import { type DocumentFormat, OFFICE_FORMATS } from "./file-types.ts";
 import type { LinkCollector } from "./html/page-links.ts";
 import { MAX_FILE_BYTES, MIB } from "./limits.ts";
+import { actualFormat, type DetectedFormat } from "./office/signatures.ts";
 
 export interface DocumentFile {
   url: string;
@@ -19,8 +20,11 @@ export type ReaderResult = Partial<Document> & Pick<Document, "blocks"> & { link
 
 type FormatReader = (file: DocumentFile) => ReaderResult | Promise<ReaderResult>;
 
+const compoundReader = async (): Promise<FormatReader> =>
+  (await import("./binary-office/binary-office.ts")).readCompoundFile;
+
 // Readers are loaded on demand: most crawls need few of them, and the PDF library is large.
-const READERS: Record<DocumentFormat, () => Promise<FormatReader>> = {
+const READERS: Record<DocumentFormat | DetectedFormat, () => Promise<FormatReader>> = {
   text: async () => (await import("./text/plain.ts")).readPlainText,
   code: async () => (await import("./text/plain.ts")).readCode,
   csv: async () => (await import("./text/csv.ts")).readCsv,
@@ -29,6 +33,14 @@ const READERS: Record<DocumentFormat, () => Promise<FormatReader>> = {
   docx: async () => (await import("./office/docx.ts")).readDocx,
   pptx: async () => (await import("./office/pptx.ts")).readPptx,
   xlsx: async () => (await import("./office/xlsx.ts")).readXlsx,
+  doc: compoundReader,
+  xls: compoundReader,
+  ppt: compoundReader,
+  workbook: async () => (await import("./binary-office/binary-office.ts")).readBareWorkbook,
+  rtf: async () => (await import("./rtf/rtf.ts")).readRtf,
+  "office-html": async () => (await import("./office/office-html.ts")).readOfficeHtml,
+  "word-xml": async () => (await import("./office/office-xml.ts")).readWordXml,
+  "excel-xml": async () => (await import("./office/office-xml.ts")).readExcelXml,
   opendocument: async () => (await import("./office/opendocument.ts")).readOpenDocument,
   epub: async () => (await import("./office/epub.ts")).readEpub,
   message: async () => (await import("./mail/message-document.ts")).readMessage,
@@ -41,5 +53,10 @@ const READERS: Record<DocumentFormat, () => Promise<FormatReader>> = {
 export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<ReaderResult> {
   if (file.body.length > MAX_FILE_BYTES)
     throw new UnreadableDocumentError("too-large", `it is larger than ${MAX_FILE_BYTES / MIB} MiB`);
+  return readAs(OFFICE_FORMATS.has(format) ? actualFormat(format, file) : format, file);
+}
+
+/** Reads a file whose format is certain. */
+export async function readAs(format: DocumentFormat | DetectedFormat, file: DocumentFile): Promise<ReaderResult> {
   return (await READERS[format]())(file);
 }

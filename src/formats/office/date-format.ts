@@ -1,4 +1,5 @@
 // A sheet stores a date or a time as a number of days. Only the cell's format tells it from other numbers.
+import { eraOf, localeOf, weekdayOf, yearOfEra } from "./east-asian-dates.ts";
 
 export type DateFormat = (value: number, epoch: number) => string | undefined;
 
@@ -11,13 +12,14 @@ const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".spli
 /** Shows a date as its format's `tokens` say, and then in ISO 8601, so that one query finds it in every sheet. */
 export function dateFormat(tokens: readonly string[], literalOf: (token: string) => string): DateFormat {
   const codes = tokens.map((token) => token.toLowerCase());
-  const units = codes.map((code) => /^\[?([ymdhs])\1*\]?$/.exec(code)?.[1] ?? "");
+  const units = codes.map((code) => /^\[?([ymdhseg]|a(?=aa))\1*\]?$/.exec(code)?.[1] ?? "");
   // An `m` is a minute after an hour or before a second, and otherwise a month.
   const isMinute = units.map(
     (_, i) => units.slice(0, i).findLast(Boolean) === "h" || units.slice(i + 1).find(Boolean) === "s",
   );
-  const hasDay = units.includes("y") || units.includes("d");
-  const hasTwelveHours = codes.includes("am/pm");
+  const hasDay = units.some((unit) => /[ydega]/.test(unit));
+  const locale = localeOf(codes);
+  const hasTwelveHours = codes.includes("am/pm") || codes.includes("上午/下午");
   return (value, epoch) => {
     if (value < 0 || value >= END_OF_DAYS) return undefined;
     const seconds = Math.round(value * DAY_SECONDS);
@@ -27,6 +29,10 @@ export function dateFormat(tokens: readonly string[], literalOf: (token: string)
       const padded = (number: number): string => String(number).padStart(Math.min(code.length, 2), "0");
       const named = (name: string): string => (code.length === 3 ? name.slice(0, 3) : name);
       if (code === "am/pm") return hour < 12 ? "AM" : "PM";
+      if (code === "上午/下午") return hour < 12 ? "上午" : "下午";
+      if (units[i] === "g") return eraOf(date).names[Math.min(code.length, 3) - 1];
+      if (units[i] === "e") return padded(yearOfEra(date, units.includes("g") ? "ja" : locale));
+      if (units[i] === "a") return weekdayOf(date, code.length === 4, locale);
       if (units[i] === "") return literalOf(tokens[i]);
       if (code[0] === "[") return Math.floor(seconds / (units[i] === "h" ? 3600 : units[i] === "m" ? 60 : 1));
       if (units[i] === "y") return String(date.getUTCFullYear()).slice(code.length > 2 ? 0 : 2);

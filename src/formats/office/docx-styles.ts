@@ -1,4 +1,4 @@
-import { attribute, scanXml, type XmlAttributes } from "./xml.ts";
+import { attribute, scanXml, type XmlAttributes, type XmlParts } from "./xml.ts";
 import type { ZipArchive } from "./zip.ts";
 
 /** The outline level that stands for body text. */
@@ -45,9 +45,11 @@ export class DocxStyles {
   readonly #numbered = new Set<string>();
   readonly #raised = new Set<ParagraphFormat | undefined>();
 
-  async readStyles(zip: ZipArchive, part: string): Promise<void> {
+  async readStyles(zip: XmlParts, part: string): Promise<void> {
     let format: ParagraphFormat = {};
     await scanXml(zip, part, {
+      // In Word 2003's XML, the text is in the same part.
+      skipped: new Set(["body", "hdr", "ftr", "footnotes", "endnotes", "comments"]),
       open: (name, attributes) => {
         if (name === "style") {
           format = {};

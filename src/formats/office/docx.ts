@@ -1,10 +1,13 @@
+import type { Block, UnreadableDocumentError } from "../../document/document.ts";
+import { appendBlocks } from "../append-blocks.ts";
 import { BlockListBuilder } from "../block-list.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { asSuperscript, resolveSuperscripts } from "../superscripts.ts";
 import { altTextOf, attachedTexts, GRAPHICS } from "./attachments.ts";
 import { TableCellTracker } from "./cell-cursor.ts";
+import { readChunk } from "./docx-chunks.ts";
 import { applyProperty, DocxStyles, type ParagraphFormat } from "./docx-styles.ts";
-import { openPackage } from "./office-package.ts";
+import { openPackage, PartRelationships } from "./office-package.ts";
 import { attribute, countAttribute, scanXml, type XmlAttributes, type XmlHandler } from "./xml.ts";
 import { ZipArchive } from "./zip.ts";
 
@@ -20,28 +23,45 @@ const CHARACTER_ELEMENTS = new Map([
   ["endnoteReference", asSuperscript("")],
 ]);
 
-export async function readDocx({ body }: DocumentFile): Promise<ReaderResult> {
-  const zip = await ZipArchive.open(body);
+export async function readDocx({ body, url }: DocumentFile): Promise<ReaderResult> {
+  return readPackage(await ZipArchive.open(body), url);
+}
+
+async function readPackage(zip: ZipArchive, url: string): Promise<ReaderResult> {
   const { main, relationships, withMetadata } = await openPackage(zip, "word/document.xml");
   const styles = new DocxStyles();
   for (const part of relationships.ofType("styles")) await styles.readStyles(zip, part);
   for (const part of relationships.ofType("numbering")) await styles.readNumbering(zip, part);
   const reader = new DocxParagraphReader(styles);
-  await scanXml(zip, main, reader);
+  let failure: UnreadableDocumentError | undefined;
+  const readPart = async (part: string, related: PartRelationships): Promise<void> => {
+    const chunks = new Map<string | undefined, Block[]>();
+    for (const chunk of related.ofType("aFChunk")) {
+      const read = await readChunk(zip, chunk, url, (inner) => readPackage(inner, url));
+      if (Array.isArray(read)) chunks.set(chunk, read);
+      else failure ??= read;
+    }
+    reader.chunkOf = (attributes) => chunks.get(related.targetOf(attributes));
+    await scanXml(zip, part, reader);
+  };
+  await readPart(main, relationships);
   reader.list.endSection();
   for (const text of await attachedTexts(zip, relationships, GRAPHICS)) reader.list.add(text);
   for (const part of APPENDED_PARTS.flatMap((type) => relationships.ofType(type))) {
     reader.list.endSection();
-    await scanXml(zip, part, reader);
+    await readPart(part, await PartRelationships.of(zip, part));
   }
+  if (failure && reader.list.blocks.length === 0) throw failure;
   return withMetadata(reader.list.blocks, reader.title);
 }
 
-class DocxParagraphReader implements XmlHandler {
+export class DocxParagraphReader implements XmlHandler {
   /** Fallback copies for old programs, text removed by tracked changes, and ruby annotations. */
   readonly skipped = new Set(["Fallback", "del", "moveFrom", "pPrChange", "tcPrChange", "rt"]);
   readonly list = new BlockListBuilder();
   title: string | undefined;
+  /** Gives the text of the file that an `altChunk` element refers to. */
+  chunkOf: ((attributes: XmlAttributes) => Block[] | undefined) | undefined;
   readonly #styles: DocxStyles;
   readonly #tables = new TableCellTracker();
   /** A text box puts paragraphs inside a paragraph. */
@@ -62,6 +82,7 @@ class DocxParagraphReader implements XmlHandler {
     else if (name === "vertAlign") this.#isRaised = attribute(attributes, "val") === "superscript";
     else if (name === "rStyle") this.#isRaised = this.#styles.isRaised(attribute(attributes, "val") ?? "");
     else if (name === "docPr") this.list.add(altTextOf(attributes), { cell: this.#tables.cell });
+    else if (name === "altChunk") appendBlocks(this.list, this.chunkOf?.(attributes) ?? []);
     else if (name === "tbl") this.#tables.enter(this.list.newTable());
     else if (name === "tc") this.#spans.push(1);
     else if (name === "gridSpan") this.#spans.splice(-1, 1, countAttribute(attributes, "val"));

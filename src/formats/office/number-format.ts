@@ -6,7 +6,7 @@ export type NumberFormat = DateFormat;
 
 const MAX_CODE_LENGTH = 255;
 const MAX_DECIMALS = 30;
-const TOKEN = /"[^"]*"|[\\_*].|\[[^\]]*\]|general|am\/pm|e[+-]|y+|m+|d+|h+|s+|./gi;
+const TOKEN = /"[^"]*"|[\\_*].|\[[^\]]*\]|general|am\/pm|上午\/下午|e[+-](?=[0#?])|a{3,4}|e+|g+|y+|m+|d+|h+|s+|./gi;
 const CONDITION = /^\[([<>=]{1,2})(-?[\d.]+)\]$/;
 
 const isDigit = (token: string): boolean => token === "0" || token === "#" || token === "?";
@@ -25,7 +25,7 @@ export function compileFormat(code: string): NumberFormat {
   }
   const sections = parts.slice(0, 3).map((tokens) => ({
     condition: tokens.map((token) => CONDITION.exec(token)).find(Boolean),
-    show: tokens.some((token) => /^\[?(?:y+|m+|d+|h+|s+)\]?$/i.test(token))
+    show: tokens.some((token) => /^\[?(?:y+|m+|d+|h+|s+|aaaa?|ggg?)\]?$/i.test(token))
       ? dateFormat(tokens, literalOf)
       : digitFormat(tokens),
   }));

@@ -3,7 +3,7 @@ import type { Block } from "../../document/document.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { languageFromMetadata, titleFromMetadata } from "../metadata.ts";
 import type { ReaderResult } from "../readers.ts";
-import { scanXml } from "./xml.ts";
+import { scanXml, type XmlParts } from "./xml.ts";
 import type { ZipArchive } from "./zip.ts";
 
 /** What a file states about itself. */
@@ -25,22 +25,7 @@ export async function withProperties(
   blocks: Block[],
   shownTitle?: string,
 ): Promise<ReaderResult> {
-  const values = new Map<string, string>();
-  let text = "";
-  if (zip.has(part)) {
-    await scanXml(zip, part, {
-      open() {
-        text = "";
-      },
-      text(piece) {
-        text += piece;
-      },
-      close(name) {
-        if (!values.has(name) && text.trim() !== "") values.set(name, text);
-        text = "";
-      },
-    });
-  }
+  const values = zip.has(part) ? await valuesIn(zip, part) : new Map<string, string>();
   // The time of creation comes last, as it is often that of a template.
   const dates = ["date", "modified", "created", "creation-date"].map((name) => parseDate(values.get(name) ?? ""));
   const title = values.get("title");
@@ -70,4 +55,28 @@ export async function describedBy(
     meta: asTitle(author) === "" ? {} : { author: asTitle(author) },
     blocks,
   };
+}
+
+/** The text of the first element of each name that has any. */
+export async function valuesIn(
+  parts: XmlParts,
+  part: string,
+  skipped?: ReadonlySet<string>,
+): Promise<Map<string, string>> {
+  const values = new Map<string, string>();
+  let text = "";
+  await scanXml(parts, part, {
+    skipped,
+    open() {
+      text = "";
+    },
+    text(piece) {
+      text += piece;
+    },
+    close(name) {
+      if (!values.has(name) && text.trim() !== "") values.set(name, text);
+      text = "";
+    },
+  });
+  return values;
 }

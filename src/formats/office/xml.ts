@@ -12,6 +12,11 @@ const NESTED_ENTITY = /!ENTITY\s+\S+\s+["'][^"'&]*&(?!#|(?:amp|lt|gt|quot|apos);
 
 export type XmlAttributes = Record<string, string>;
 
+/** An archive, or anything else that has parts. */
+export interface XmlParts {
+  chunks(name: string): AsyncIterable<Buffer> | Iterable<Buffer>;
+}
+
 export interface XmlHandler {
   /** Elements to skip, with their descendants. */
   readonly skipped?: ReadonlySet<string>;
@@ -40,7 +45,7 @@ export function refuseNestedEntities(declarations: string): void {
     throw new UnreadableDocumentError("too-large", "it defines XML entities that expand into each other");
 }
 
-export async function scanXml(zip: ZipArchive, part: string, handler: XmlHandler): Promise<void> {
+export async function scanXml(zip: XmlParts, part: string, handler: XmlHandler): Promise<void> {
   let depth = 0;
   let skippedDepth = 0;
   const parser = new Parser(

@@ -7,6 +7,7 @@ import { MAX_UNPACKED_BYTES, MIB } from "../limits.ts";
 const END_RECORD = { signature: Buffer.from("PK\x05\x06", "latin1"), length: 22 };
 /** Office wraps an encrypted document in the container of its old binary formats. */
 const COMPOUND_FILE = Buffer.from("d0cf11e0a1b11ae1", "hex");
+const MAX_DEPTH = 10;
 
 export function damaged(how: string): UnreadableDocumentError {
   return new UnreadableDocumentError("unreadable", `it is damaged: ${how}`);
@@ -20,20 +21,17 @@ export function encrypted(): UnreadableDocumentError {
 export class ZipArchive {
   readonly #file: ZipFile;
   readonly #entries = new Map<string, Entry>();
-  #unpacked = 0;
+  /** Shared with the archives within this one. */
+  #unpacked = { bytes: 0 };
+  #depth = 0;
 
   private constructor(file: ZipFile) {
     this.#file = file;
   }
 
   static async open(bytes: Buffer): Promise<ZipArchive> {
-    if (bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE)) {
-      if (bytes.includes("EncryptedPackage", 0, "utf16le")) throw encrypted();
-      throw new UnreadableDocumentError(
-        "unreadable",
-        "it is in Office's old binary format; save it in the current one",
-      );
-    }
+    const isCompound = bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE);
+    if (isCompound && bytes.includes("EncryptedPackage", 0, "utf16le")) throw encrypted();
     try {
       // If yauzl decoded the names, it would refuse the archive for one like `../a`. Nothing here is written to disk.
       const options = { decodeStrings: false, validateEntrySizes: false };
@@ -47,6 +45,16 @@ export class ZipArchive {
     }
   }
 
+  /** Opens an archive that is a part of this one. Both count against one limit. */
+  async openInner(bytes: Buffer): Promise<ZipArchive> {
+    if (this.#depth >= MAX_DEPTH)
+      throw new UnreadableDocumentError("too-large", `it nests deeper than ${MAX_DEPTH} documents`);
+    const inner = await ZipArchive.open(bytes);
+    inner.#unpacked = this.#unpacked;
+    inner.#depth = this.#depth + 1;
+    return inner;
+  }
+
   has(name: string): boolean {
     return this.#entries.has(name.toLowerCase());
   }
@@ -56,8 +64,8 @@ export class ZipArchive {
     const entry = this.#entries.get(name.toLowerCase());
     if (!entry) throw damaged(`its part ${name} is missing`);
     if (entry.isEncrypted()) throw encrypted();
-    this.#unpacked += entry.uncompressedSize;
-    if (this.#unpacked > MAX_UNPACKED_BYTES)
+    this.#unpacked.bytes += entry.uncompressedSize;
+    if (this.#unpacked.bytes > MAX_UNPACKED_BYTES)
       throw new UnreadableDocumentError("too-large", `it unpacks to more than ${MAX_UNPACKED_BYTES / MIB} MiB`);
     let size = 0;
     try {
