@@ -50,10 +50,11 @@ function toIndexDocument({ id, url, document, template, listedDate }: StoredPage
 
 function traitsOf(
   url: string,
-  { title, language, canonical, translationOf }: DocumentHead,
+  { title, language, canonical, translationOf, sender, date }: DocumentHead,
 ): Omit<PageTraits, "listing"> {
   return {
-    titleHash: hashText(title),
+    // A reply that quotes a message, or next month's invoice, is no copy of it.
+    titleHash: hashText(sender === undefined ? title : `${title} ${sender} ${date}`),
     subjectHash: hashText(withoutVersions(title)),
     language,
     canonical: canonical ?? "",

@@ -34,10 +34,14 @@ export class Expansion {
     this.check();
   }
 
+  addBytes(count: number): void {
+    this.#bytes += count;
+    this.check();
+  }
+
   async *counting(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
-      this.#bytes += chunk.length;
-      this.check();
+      this.addBytes(chunk.length);
       yield chunk;
     }
   }

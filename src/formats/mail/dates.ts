@@ -7,6 +7,8 @@ const FORMS = [
   new RegExp(String.raw`\b(?<day>\d\d?)[ -](?<month>[a-z]{3})[a-z]*[ .,-]+(?<year>\d{2,4}),? ${TIME}(?<zone>.*)`),
   new RegExp(String.raw`\b(?<month>[a-z]{3})[a-z]* (?<day>\d\d?) ${TIME}(?<zone> \S+)? (?<year>\d{4})\b`),
 ];
+/** Some programs wrote the date as their locale does. With dots, the day always comes first. */
+const DOTTED_DAY = /(?<![\d.])(\d\d?)\.(\d\d?)\.(?=\d{4} )/;
 /** Hours east of Greenwich. Any other name counts as UTC, as RFC 5322 asks. */
 const ZONES = new Map(
   Object.entries({
@@ -20,7 +22,8 @@ const MAX_LENGTH = 200;
 
 /** The time in a `Date` field, at the end of a `Received` field or in a "From " line. */
 export function parseMailDate(value: string): number | null {
-  const text = value.slice(-MAX_LENGTH).replace(/\s+/g, " ").toLowerCase();
+  const spelled = (_: string, day: string, month: string): string => `${day} ${MONTHS[Number(month) - 1]} `;
+  const text = value.slice(-MAX_LENGTH).replace(/\s+/g, " ").replace(DOTTED_DAY, spelled).toLowerCase();
   const parts = FORMS.map((form) => form.exec(text)?.groups).find((groups) => groups && MONTHS.includes(groups.month));
   return plausibleDate(parts ? timeOf(parts) : parseDate(text));
 }

@@ -2,6 +2,7 @@
 import { isAscii } from "node:buffer";
 import libmime from "libmime";
 import type { Block } from "../../document/document.ts";
+import { decode } from "../decode.ts";
 import { decodeHtml, enrichedBody, htmlBody, mergeAlternatives, plainBody } from "./bodies.ts";
 import { decodeMailText, mailEncodingOf } from "./charsets.ts";
 import { parseMailDate } from "./dates.ts";
@@ -19,6 +20,7 @@ const WORDLESS = /^application\/(?:(?:x-)?pkcs7-signature|pgp-signature|pgp-encr
 
 /** The message in a file, from its first header to its end. Null if the file starts with no headers. */
 export function messageIn(file: Buffer): Buffer | null {
+  if (/^(?:fffe|feff)/.test(file.toString("hex", 0, 2))) return messageIn(Buffer.from(decode(file, undefined)));
   const start = file.toString("latin1", 0, SNIFFED_BYTES);
   // Apple Mail puts the message's length before it, and a property list after it.
   const [prefix = "", length] = /^(?:(\d{1,12}) *\r?\n|\xef\xbb\xbf)?\s*/.exec(start) ?? [];

@@ -4,14 +4,15 @@ import { type Block, textOf } from "../../document/document.ts";
 import { asTitle, oneLine } from "../../document/plain-text.ts";
 import { appendBlocks } from "../append-blocks.ts";
 import { BlockListBuilder } from "../block-list.ts";
-import { checkSize, MAX_UNPACKED_BYTES } from "../limits.ts";
+import { Expansion } from "../containers/expansion.ts";
+import { checkSize } from "../limits.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { secretIn } from "../secrets/secret-files.ts";
-import { readAttachedFile, typeOfAttachment } from "./attached-file.ts";
+import { filesInArchive, isMessage, nameOf, readAttachedFile, typeOfAttachment } from "./attached-file.ts";
 import type { AttachedFile, Attachment, Message } from "./message.ts";
 import { parseMessage } from "./message-file.ts";
 
-/** Of messages and archives within each other. Chain letters were forwarded as attachments a dozen times. */
+/** Of messages and archives within each other. A chain letter was forwarded as an attachment a dozen times. */
 const MAX_DEPTH = 32;
 const ADDRESS = /[^\s<>,;:()]{1,64}@[^\s<>,;:()]{1,255}/g;
 
@@ -19,12 +20,13 @@ export async function readMessage(file: DocumentFile): Promise<ReaderResult> {
   const message = await parseMessage(file.body);
   const writer = new MessageWriter(file);
   await writer.addMessage(message, [], 0);
+  const sender = asTitle(message.from);
   // A display name may look like an address. The real one comes last.
-  const address = message.from.match(ADDRESS)?.at(-1)?.toLowerCase();
+  const address = sender.match(ADDRESS)?.at(-1)?.toLowerCase();
   return {
     title: message.subject,
     date: message.date,
-    sender: asTitle(message.from) || undefined,
+    sender: sender || undefined,
     meta: address ? { from: address } : {},
     hasSecret: writer.hasSecret || undefined,
     blocks: writer.list.blocks,
@@ -36,12 +38,13 @@ class MessageWriter {
   /** Whether a part was left out for being a secret. */
   hasSecret = false;
   readonly #file: DocumentFile;
-  /** Attachments at every depth count against these. */
-  #bytesLeft = MAX_UNPACKED_BYTES;
+  /** Attachments and the files in them count against it, at every depth. */
+  readonly #expansion: Expansion;
   #characters = 0;
 
   constructor(file: DocumentFile) {
     this.#file = file;
+    this.#expansion = new Expansion(file.body.length);
   }
 
   /** `heading` names the attachment that the message is, if it is one. */
@@ -52,45 +55,55 @@ class MessageWriter {
   }
 
   async #addAttachment(attachment: Attachment, depth: number): Promise<void> {
-    const { name } = attachment;
-    if ("content" in attachment && this.#isSecret(name, attachment.content)) return;
-    this.#bytesLeft -= "content" in attachment ? attachment.content.length : 0;
-    const isWithinLimits = depth <= MAX_DEPTH && this.#bytesLeft >= 0 && !this.#file.skipsAttachments;
-    // One that is damaged, locked or too large is still found by its name.
-    const isRead = isWithinLimits && (await this.#addContent(attachment, depth).catch(() => false));
-    if (!isRead) for (const heading of headingOf(name)) this.list.push(heading);
+    // The parts of a message are judged one by one.
+    const isFile = "content" in attachment && !isMessage(attachment);
+    if (isFile && this.#isSecret(nameOf(attachment), attachment.content)) return;
+    const start = this.list.blocks.length;
+    try {
+      if (depth <= MAX_DEPTH && !this.#file.skipsAttachments) await this.#addContent(attachment, depth);
+    } catch {
+      // One that is damaged, locked or too large costs only its own text.
+    }
+    if (this.list.blocks.length === start) this.#addSection([headingOf(attachment.name)], true);
   }
 
-  /** Returns false if no reader takes it. */
-  async #addContent(attachment: Attachment, depth: number): Promise<boolean> {
-    if ("read" in attachment) return this.#addForwarded(attachment.name, await attachment.read(), depth);
-    const type = typeOfAttachment(attachment);
-    if (type === undefined) return false;
-    if (type.format === "message")
+  async #addContent(attachment: Attachment, depth: number): Promise<void> {
+    // The message's own attachments are no larger than it is, so they are read even if another has passed the limit.
+    if (depth > 1) {
+      this.#expansion.addMembers(1);
+      this.#expansion.addBytes("content" in attachment ? attachment.content.length : 0);
+    }
+    if ("read" in attachment) return this.#addForwarded(attachment.name, attachment.read(), depth);
+    if (isMessage(attachment))
       return this.#addForwarded(attachment.name, await parseMessage(attachment.content), depth);
+    const type = typeOfAttachment(attachment);
+    if (type === undefined) return this.#addArchive(attachment, depth);
     const blocks = await readAttachedFile(attachment, type);
-    this.#addSection([headingOf(attachment.name || `attachment.${type.extensions[0]}`), blocks], true);
-    return true;
+    this.#addSection([headingOf(nameOf(attachment)), blocks], true);
   }
 
-  async #addForwarded(name: string, message: Message, depth: number): Promise<true> {
-    await this.addMessage(message, headingOf(name || message.subject || "attachment.eml"), depth);
-    return true;
+  #addForwarded(name: string, message: Message, depth: number): Promise<void> {
+    return this.addMessage(message, headingOf(name || message.subject || "attachment.eml"), depth);
+  }
+
+  async #addArchive(archive: AttachedFile, depth: number): Promise<void> {
+    for await (const file of filesInArchive(archive, this.#expansion)) await this.#addAttachment(file, depth + 1);
   }
 
   /** Adds all of the parts, or throws and adds none. */
   #addSection(parts: readonly Block[][], isAttachment: boolean): void {
     const { blocks } = this.list;
     const start = blocks.length;
-    const characters = this.#characters + sumOf(parts.flat(), ({ text }) => text.length);
-    checkSize(characters, start + sumOf(parts, ({ length }) => length));
+    const added = parts.flat();
+    const characters = this.#characters + sumOf(added, ({ text }) => text.length);
+    checkSize(characters, start + added.length);
     this.#characters = characters;
     for (const part of parts) appendBlocks(this.list, part);
     // A hit names the attachment, and not a heading within it.
     if (isAttachment) for (const block of blocks.slice(start)) block.section = start;
   }
 
-  #isSecret(name: AttachedFile["name"], content: Buffer): boolean {
+  #isSecret(name: string, content: Buffer): boolean {
     const isSecret = !this.#file.takesSecrets && secretIn(name, content) !== null;
     this.hasSecret ||= isSecret;
     return isSecret;

@@ -25,11 +25,7 @@ export interface AttachedFile {
 /** A message that Outlook has stored as a part of another. It is read only if it lies within the limits. */
 interface EmbeddedMessage {
   name: string;
-  read(): Promise<Message>;
+  read(): Message;
 }
 
 export type Attachment = AttachedFile | EmbeddedMessage;
-
-export function newMessage(parts: Partial<Message>): Message {
-  return { subject: "", from: "", to: "", cc: "", bcc: "", date: null, body: [], attachments: [], ...parts };
-}

@@ -27,10 +27,12 @@ const QUOTED_PRINTABLE = /quoted-printable/i;
 
 /** All components in the order in which they begin, without their binary properties. `root` must be among them. */
 export function readComponents(file: DocumentFile, root: string): Component[] {
-  const { bytes, encoding } = withAsciiSyntax(file);
+  const lines = [...unfoldedLines(byteStringOf(file))];
+  const label = file.charset === undefined || /^utf/i.test(file.charset) ? "utf-8" : file.charset;
+  const encoding = encodingOf(Buffer.from(lines.join("\n"), "latin1"), label);
   const components: Component[] = [];
   let open: Component | undefined;
-  for (const line of unfoldedLines(bytes.toString("latin1").replace(/^\xef\xbb\xbf/, ""))) {
+  for (const line of lines) {
     const property = propertyOf(line, encoding);
     if (property?.name === "begin") {
       open = { name: property.value.trim().toLowerCase(), properties: [], parent: open };
@@ -44,10 +46,9 @@ export function readComponents(file: DocumentFile, root: string): Component[] {
 }
 
 /** Lines are unfolded as bytes, since a fold may fall inside a character. UTF-16 has to be converted first. */
-function withAsciiSyntax({ body, charset }: DocumentFile): { bytes: Buffer; encoding: string } {
-  const encoding = encodingOf(body, charset ?? "utf-8");
-  if (encoding.startsWith("UTF-16")) return { bytes: Buffer.from(decode(body, encoding)), encoding: "UTF-8" };
-  return { bytes: body, encoding };
+function byteStringOf({ body, charset }: DocumentFile): string {
+  const isWide = body.subarray(0, 4).includes(0);
+  return (isWide ? Buffer.from(decode(body, charset)) : body).toString("latin1").replace(/^\xef\xbb\xbf/, "");
 }
 
 function* unfoldedLines(text: string): Generator<string> {

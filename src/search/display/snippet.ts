@@ -25,6 +25,8 @@ const MIN_INTRODUCTION_LENGTH = 50;
 const MAX_INTRODUCTION_BLOCK = 120;
 /** Of the first so many paragraphs, one with the query's words is preferred. */
 const INTRODUCTION_CHOICES = 3;
+/** A message's first block lists its sender, whom the hit shows anyway, and its recipients. */
+const MESSAGE_BODY_BLOCK = 1;
 /** Positions do not tell where a PDF's pages end, so this much text is read to choose among them. */
 const PAGED_EXCERPT_LENGTH = 12_000;
 
@@ -142,6 +144,7 @@ function pastHeading(page: PageText, { blocks }: Excerpt, answer: number | null,
 
 /** The block of the first paragraph that tells what the page is about. Lists of contents and notices may come before it. */
 function introductionOf(page: PageText, highlighter: Highlighter): number | undefined {
+  if (page.head.sender !== undefined) return MESSAGE_BODY_BLOCK;
   const paragraphs: number[] = [];
   for (const [index, { kind, text, linked }] of page.entries()) {
     if (index > MAX_INTRODUCTION_BLOCK || paragraphs.length === INTRODUCTION_CHOICES) break;
@@ -153,9 +156,10 @@ function introductionOf(page: PageText, highlighter: Highlighter): number | unde
 }
 
 function opening(page: PageText): string {
-  const { description, title } = page.head;
+  const { description, title, sender } = page.head;
+  const first = sender === undefined ? 0 : MESSAGE_BODY_BLOCK;
   const text = repeatsTitle(description, title) ? "" : description.slice(leadingTitleLength(description, title));
-  return cut(text ? { text, blocks: [], startsInBlock: false } : readExcerpt(page, 0, 0, SNIPPET_LENGTH * 2), 0);
+  return cut(text ? { text, blocks: [], startsInBlock: false } : readExcerpt(page, first, 0, SNIPPET_LENGTH * 2), 0);
 }
 
 function readExcerpt(page: PageText, firstBlock: number, offset: number, length: number): Excerpt {
