@@ -68,11 +68,11 @@ describe("what is taken", () => {
 
   test("a file of another type is found by its name, whatever its size", async () => {
     const folder = await folderOf({ "Trips/Lisbon tram.JPG": Buffer.alloc(5000), "long.txt": "tea ".repeat(1000) });
-    expect(await folder.crawl({ maxBytes: 1000 })).toMatchObject({ pages: 1, failed: 1 });
+    expect(await folder.crawl({ maxBytes: 1000 })).toMatchObject({ pages: 2, failed: 1 });
     expect(await folder.finds("lisbon filetype:jpg")).toEqual(["Trips/Lisbon tram.JPG"]);
-    expect(await folder.engine.why(folder.at("long.txt"))).toMatchObject({ state: "failed", reason: "too-large" });
+    expect(await folder.engine.why(folder.at("long.txt"))).toMatchObject({ nameOnly: true, reason: "too-large" });
     expect((await folder.engine.status()).failures).toMatchObject([{ url: folder.url("long.txt") }]);
-    expect(await folder.crawl({ maxBytes: 10_000 })).toMatchObject({ added: 1, failed: 0 });
+    expect(await folder.crawl({ maxBytes: 10_000 })).toMatchObject({ updated: 1, failed: 0 });
   });
 
   test("globs and limits narrow a folder at once, and widen it again", async () => {

@@ -1,5 +1,5 @@
 import { contentHash } from "./content-hash.ts";
-import type { Block, Document } from "./document.ts";
+import type { Block, Document, NameOnlyCause } from "./document.ts";
 import { detectLanguage } from "./language.ts";
 import { type PackedBlocks, packBlocks } from "./packed-blocks.ts";
 import { encodeDocument, StoredBlocks } from "./stored-document.ts";
@@ -13,6 +13,7 @@ export interface PackedDocument {
   /** A hash of the title and text, to find duplicates. */
   textHash: string;
   language: string;
+  nameOnly?: NameOnlyCause;
 }
 
 /** A document whose blocks are packed. Those of most web pages never become objects. */
@@ -35,5 +36,6 @@ export async function packDocument(document: ParsedDocument, fallbackLanguage: s
   const bytes = encodeDocument(head, images, blocks.chunks);
   // Only web pages are made from templates.
   const blockSummaries = head.type === "html" ? blocks.summaries : new Uint8Array();
-  return { bytes, blockSummaries, hash: contentHash(bytes), textHash: blocks.textHash, language: head.language };
+  const { language, nameOnly } = head;
+  return { bytes, blockSummaries, hash: contentHash(bytes), textHash: blocks.textHash, language, nameOnly };
 }

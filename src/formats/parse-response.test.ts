@@ -89,7 +89,7 @@ test("a file's body need not be kept", async () => {
 
 test("a file that is not read still has a name and a type", async () => {
   const url = fileUrl("Été #1.JPG");
-  expect(await read("", "", { url, nameOnly: true })).toMatchObject({
+  expect(await read("", "", { url, nameOnly: { reason: "unsupported-type", detail: "it is a photo" } })).toMatchObject({
     title: "Été #1.JPG",
     type: "jpg",
     blocks: [],

@@ -42,7 +42,7 @@ export interface JobSources {
 }
 
 /** How a crawl ended. It is the same for every worker that took part. */
-export interface CrawlOutcome extends Pick<CrawlSummary, "pages" | "failed" | "skipped"> {
+export interface CrawlOutcome extends Pick<CrawlSummary, "pages" | "failed" | "nameOnly" | "skipped"> {
   sources: (CrawlSummary["sources"][number] & { id: number })[];
   /** The sources whose refreshes were rejected. */
   rolledBack: number[];
@@ -179,16 +179,18 @@ export class CrawlJob {
       await this.#recordEnd(one, heldBack);
       results.push({ id, name, pages, error: one.error });
     }
-    const { failed, skipped } = await store.reports.counts(runnable(sources).map(({ resolved }) => resolved.source.id));
-    return { pages: await store.pages.count(), failed: sumOfCounts(failed), skipped, sources: results, rolledBack };
+    const ids = runnable(sources).map(({ resolved }) => resolved.source.id);
+    const { failed, nameOnly, skipped } = await store.reports.counts(ids);
+    const pages = await store.pages.count();
+    return { pages, failed: sumOfCounts(failed), nameOnly, skipped, sources: results, rolledBack };
   }
 
-  summarise({ pages, failed, skipped, sources, rolledBack }: CrawlOutcome): CrawlSummary {
+  summarise({ pages, failed, nameOnly, skipped, sources, rolledBack }: CrawlOutcome): CrawlSummary {
     for (const source of rolledBack) this.progress.discount(source);
     const { changes, removed, badLines, seconds } = this.progress;
     const unread = this.request.badOutlines.map(({ name, error }) => ({ name, pages: 0, error }));
     const results = [...sources.map(({ id: _, ...result }) => result), ...unread];
-    return { pages, ...changes, removed, failed: failed + badLines, skipped, seconds, sources: results };
+    return { pages, ...changes, removed, failed: failed + badLines, nameOnly, skipped, seconds, sources: results };
   }
 
   /** Enters in the history that `error` has cut short the crawls that this job began, and those of the `joined` sources. */

@@ -19,6 +19,7 @@ export function changesIn(staged: Staged, context: RefreshContext): HeldBackPage
     if (isGone || removed.has(url)) return { change: "removed", detail: causeOf(page) };
     if (newText === null) return { change: "kept", detail: causeOf(page) };
     if (newInterstitial === "not-found") return { change: "alike", detail: "it now says that it was not found" };
+    if (page.hasLostText) return { change: "changed", detail: "only its name would be searchable" };
     const others = (copies.get(newText) as number) - 1;
     return others > 0
       ? { change: "alike", detail: `it now reads the same as ${counted(others, "other page")}` }

@@ -2,7 +2,7 @@ import { entryOf, sumOf } from "../base/collections.ts";
 import { grouped } from "../base/format.ts";
 import type { EmbedOptions } from "../config/option-types.ts";
 import type { EmbeddingProgress } from "../indexing/embedder.ts";
-import type { CommitResult, Visit } from "../storage/visits.ts";
+import { type CommitResult, hasFailed, type Visit } from "../storage/visits.ts";
 
 export interface EmbeddingSummary {
   model: string;
@@ -34,6 +34,8 @@ export interface CrawlSummary {
   unchanged: number;
   removed: number;
   failed: number;
+  /** The pages of these sources that are found by their names alone. Files that failed are among them. */
+  nameOnly: number;
   /** URLs by reason. */
   skipped: Record<string, number>;
   seconds: number;
@@ -104,7 +106,7 @@ export class ProgressMeter {
       if (change) this.#changesOf(entry.source)[change]++;
       if (change === "added") progress.pages++;
       if (outcome && entry.role !== "guess") progress.fetched++;
-      if (outcome?.kind === "failed" && entry.role !== "guess") progress.failed++;
+      if (outcome && hasFailed(outcome) && entry.role !== "guess") progress.failed++;
     }
     progress.pages -= committed.stagedPageSources.length;
     progress.queued += committed.queueGrowth;

@@ -44,6 +44,7 @@ export function judgeRefresh({ heldBefore, added, pages }: Staged, context: Refr
   const obstructed = [...diverted, ...pages.filter(({ isGone, reason }) => !isGone && reason === "wall")];
   const locked = obstructed.length + pages.filter(({ status }) => status === 401 || status === 403).length;
   const gone = gonePages(pages, new Set(diverted));
+  const emptied = pages.filter(({ isGone, hasLostText }) => !isGone && hasLostText).length;
   const groups = madeAlike(pages);
   const alike = groups.reduce((most, { length }) => Math.max(most, length), 0);
 
@@ -52,7 +53,7 @@ export function judgeRefresh({ heldBefore, added, pages }: Staged, context: Refr
   const accidental = gone.filter(({ reason }) => !DELIBERATE.includes(reason ?? "")).length;
   // A file's records may all be replaced by others. A site that answers with nothing else has lost its pages.
   const isWiped = kind === "web" ? isAll(accidental + alike + locked) : isAll(accidental) && added === 0 && !mayEmpty;
-  const isHarmful = isMuch(gone.length + alike + locked) || isWiped || (kind === "web" && alike > MAX_HARM.pages);
+  const isHarmful = isMuch(gone.length + emptied + alike + locked) || isWiped || (kind === "web" && alike > MAX_HARM.pages);
   const isLockedOut = isMuch(locked) || isAll(locked) || needsLogin(seedInterstitial);
 
   const kept: RefreshVerdict["kept"] = diverted.map(({ url, target }) => ({
@@ -75,7 +76,7 @@ export function judgeRefresh({ heldBefore, added, pages }: Staged, context: Refr
   // The seed's own error has said what to do about a site that is down.
   if (seedInterstitial === "error" || seedInterstitial === "maintenance")
     return { ...accepted, error: `its ${counted(heldBefore, "page")} were kept as they were`, isRejected: true };
-  return { ...accepted, error: rejectionError(gone.length, alike, locked, heldBefore), isRejected: true };
+  return { ...accepted, error: rejectionError(gone.length, emptied, alike, locked, heldBefore), isRejected: true };
 }
 
 /** A page has only moved if a new one has its text, or if it redirects to a new one with a text of its own. */
@@ -109,10 +110,12 @@ function lockoutError(locked: number, heldBefore: number): string {
   return `${locked} of its ${counted(heldBefore, "page")} now show a login form, a notice or a refusal, and were kept as they were; renew its --header, --cookies or login, try later, or --exclude those that are private for good`;
 }
 
-function rejectionError(gone: number, alike: number, locked: number, heldBefore: number): string {
-  const worst = Math.max(gone, alike, locked);
+function rejectionError(gone: number, emptied: number, alike: number, locked: number, heldBefore: number): string {
+  const worst = Math.max(gone, emptied, alike, locked);
   if (worst === locked) return lockoutError(locked, heldBefore);
   const pages = `${worst} of its ${counted(heldBefore, "page")}`;
+  if (worst === emptied)
+    return `${pages} can no longer be read, so nothing was changed; to keep only their names, run it with --force`;
   return worst === gone
     ? `the refresh would remove ${pages}, so nothing was changed; if they are really gone, run it with --force`
     : `the refresh would turn ${pages} into one same page, so nothing was changed; if that is right, run it with --force`;

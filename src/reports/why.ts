@@ -1,5 +1,6 @@
 import type { PageRule } from "../access/rule.ts";
 import { refuseUsage } from "../base/errors.ts";
+import { StoredDocument } from "../document/stored-document.ts";
 import { FolderUrls } from "../sources/folder/folder.ts";
 import { findByUrl, spellingsOf } from "../sources/lookup.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
@@ -12,9 +13,11 @@ import { linksOf } from "./links.ts";
 export interface Why {
   url: string;
   state: UrlReport["state"] | "unknown";
-  /** For an indexed page, set if its last fetch went wrong and the stored copy was kept. */
+  /** For an indexed page, set if its last fetch went wrong and the stored copy was kept, or if it is `nameOnly`. */
   reason: string | null;
   detail: string;
+  /** Whether only the file's name is searchable. `detail` then has the cause. */
+  nameOnly: boolean;
   /** Up to 20 pages that link to it. */
   linkedFrom: string[];
   /** The rules that hold for an indexed page, each of which must admit a visitor. With none it is open to all. */
@@ -39,14 +42,18 @@ export async function whyOf(store: Store, typed: string): Promise<Why> {
       `"${typed}" is not a URL, nor a path in a crawled folder; give a whole one, such as https://example.com/docs/old`,
     );
   const report = await findByUrl(store, typed, (url) => store.reports.url(url));
-  if (!report) return unknown(store, likeliest);
+  if (!report) return { ...(await unknown(store, likeliest)), nameOnly: false };
   const { url, state, reason, foundOn } = report;
   const referrers = new Set<string>();
   for await (const { from } of linksOf(store, (_, to) => to === report.id))
     if (referrers.add(from).size === MAX_REFERRERS) break;
   // A sitemap, a redirect or a noindex page is in no list of links.
   if (referrers.size === 0 && foundOn !== null) referrers.add(foundOn);
-  return { url, state, reason, detail: detailOf(report), linkedFrom: [...referrers] };
+  const why = { url, state, reason, detail: detailOf(report), nameOnly: false, linkedFrom: [...referrers] };
+  const page = await store.pages.get(url);
+  const cause = page && new StoredDocument(page.document).head.nameOnly;
+  if (!cause) return why;
+  return { ...why, reason: cause.reason, detail: `only its name is searchable: ${cause.detail}`, nameOnly: true };
 }
 
 function detailOf({ state, reason, detail }: UrlReport): string {
@@ -56,7 +63,7 @@ function detailOf({ state, reason, detail }: UrlReport): string {
   return DETAILS[reason ?? ""] ?? detail ?? "";
 }
 
-async function unknown(store: Store, url: string): Promise<Why> {
+async function unknown(store: Store, url: string): Promise<Omit<Why, "nameOnly">> {
   if ((await store.blocks.urlTest())(url))
     return { url, state: "skipped", reason: "blocked", detail: DETAILS.blocked, linkedFrom: [] };
   const sources = await store.sources.list();
@@ -74,7 +81,7 @@ function isInFolder(source: Source, url: string): boolean {
 }
 
 /** What lies in a folder that was passed over has no entry of its own. */
-async function unknownFile(store: Store, url: string, { name }: Source): Promise<Why> {
+async function unknownFile(store: Store, url: string, { name }: Source): Promise<Omit<Why, "nameOnly">> {
   for (let end = url.indexOf("/"); end >= 0; end = url.indexOf("/", end + 1)) {
     // A link to a folder has no slash at its end.
     const report = (await store.reports.url(url.slice(0, end + 1))) ?? (await store.reports.url(url.slice(0, end)));

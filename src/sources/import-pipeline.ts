@@ -2,7 +2,7 @@ import { ConditionVariable } from "../base/async.ts";
 import type { ParseRequest } from "../formats/parse-response.ts";
 import type { ParserPool } from "../formats/parser-pool.ts";
 import type { Store } from "../storage/store.ts";
-import type { Outcome, Visit } from "../storage/visits.ts";
+import type { Miss, Outcome, Visit } from "../storage/visits.ts";
 import { type OnStored, VisitBatchCommitter } from "./batch-committer.ts";
 import type { Budget } from "./budget.ts";
 import { miss, type ResponseHead, versionOf } from "./fetch-result.ts";
@@ -88,6 +88,20 @@ export class ImportPipeline {
     const version = versionOf(result, head);
     if (request.keepBody === false) version.body = null;
     return { kind: "changed", version, redundant: false };
+  }
+
+  /** As `parse`, but a file that cannot be read is still found by its name. */
+  async parseOrName(request: ParseRequest, head: ResponseHead): Promise<Outcome> {
+    const outcome = await this.parse(request, head);
+    if (outcome.kind === "changed" || outcome.kind === "unchanged" || outcome.redirect !== null) return outcome;
+    return this.nameOnly(request, head, outcome);
+  }
+
+  /** A page of the file's name alone. A fault that may pass, so that nothing is `gone`, leaves a stored text as it is. */
+  async nameOnly(request: Omit<ParseRequest, "body">, head: ResponseHead, fault: Miss): Promise<Outcome> {
+    if (!fault.gone && (await this.#setup.store.crawl.known(request.url))?.version?.isNameOnly === false) return fault;
+    const nameOnly = { reason: fault.reason, detail: fault.detail };
+    return this.parse({ ...request, body: new Uint8Array(), nameOnly }, head);
   }
 
   #checkStillWanted(): void {

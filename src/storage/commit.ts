@@ -5,6 +5,7 @@ import {
   type CommitResult,
   type CrawlEntry,
   type DiscoveredUrl,
+  failureOf,
   type HostQueue,
   type Miss,
   type Outcome,
@@ -116,7 +117,7 @@ export class VisitCommitRules {
       const cause = { reason, detail: `it has turned into ${NO_PAGE[version.kind]}`, status: version.status };
       return this.#recordResponse(id, { kind: "skipped", ...cause, redirect: null, gone: true });
     }
-    this.#recordResponse(id, null);
+    this.#recordResponse(id, failureOf(version));
     rows.setUrl(id, { barren: redundant });
     const isUnchanged = page !== undefined && oldHash === version.document?.hash;
     if (isUnchanged && rows.hasOtherLinks(id, version)) rows.growth.editions = 1;

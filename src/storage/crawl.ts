@@ -65,7 +65,7 @@ export class CrawlStore extends BaseSqlStore {
     const row = await this.db.get<RecordRow>(sql`
       SELECT urls.checked_at AS "checkedAt", urls.miss, urls.reason, urls.detail, urls.status, target.url AS redirect,
         urls.barren AS redundant, kind, headers, body_hash AS "bodyHash", recipe_hash AS "optionsHash",
-        text_hash AS "textHash", wall AS interstitial, fetched_at AS "fetchedAt"
+        text_hash AS "textHash", wall AS interstitial, fetched_at AS "fetchedAt", name_only AS "isNameOnly"
       FROM urls LEFT JOIN urls target ON target.id = urls.redirect LEFT JOIN versions ON versions.id = urls.version
       WHERE urls.id = ${id ?? idOfUrl(url)} AND coalesce(urls.checked_at, urls.version) IS NOT NULL`);
     if (!row) return null;
@@ -74,7 +74,7 @@ export class CrawlStore extends BaseSqlStore {
       checkedAt,
       redundant: Boolean(redundant),
       miss: miss && { kind: miss, reason, detail, status, redirect },
-      version: headers === null ? null : { ...version, headers: JSON.parse(headers) },
+      version: headers === null ? null : { ...version, headers: JSON.parse(headers), isNameOnly: Boolean(version.isNameOnly) },
     };
   }
 

@@ -21,6 +21,8 @@ export interface StagedPage {
   newInterstitial: Interstitial | null;
   newText: string | null;
   newDocument: string | null;
+  /** Whether its new version is found by its name alone, and its old one had text. */
+  hasLostText?: boolean | number | null;
   /** Where it redirects to, and what is there. */
   target: string | null;
   targetInterstitial: Interstitial | null;
@@ -82,6 +84,7 @@ export class RefreshStagingStore extends BaseSqlStore {
         (SELECT text_hash FROM versions WHERE id = urls.version) AS text,
         old.wall AS "oldInterstitial", old.text_hash AS "oldText", old.document_hash AS "oldDocument",
         new.wall AS "newInterstitial", new.text_hash AS "newText", new.document_hash AS "newDocument",
+        new.name_only AND NOT old.name_only AS "hasLostText",
         target.url AS target, landing.wall AS "targetInterstitial", landing.text_hash AS "targetText",
         EXISTS (SELECT 1 FROM entries other
           WHERE other.source = ${source} AND other.url = target.id AND other.held = ${NEWLY_HELD}) AS "isTargetNew"

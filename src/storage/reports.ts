@@ -22,6 +22,8 @@ export interface UrlReport {
 /** How many distinct URLs are in each state, by reason. */
 export interface UrlCounts {
   pages: number;
+  /** The pages that are found by their names alone. */
+  nameOnly: number;
   queued: number;
   skipped: Record<string, number>;
   failed: Record<string, number>;
@@ -95,7 +97,10 @@ export class CrawlReportStore extends BaseSqlStore {
 
   async counts(sources: readonly number[]): Promise<UrlCounts> {
     const chosen = sql`source ${among(sources)}`;
-    const counts: UrlCounts = { ...(await this.totals(sources)), skipped: {}, failed: {} };
+    const nameOnly = await this.db.value<number>(sql`
+      SELECT count(*) FROM searchable JOIN versions ON versions.id = version
+      WHERE name_only AND searchable.id IN (SELECT url FROM entries WHERE ${chosen} AND held > 0)`);
+    const counts: UrlCounts = { ...(await this.totals(sources)), nameOnly, skipped: {}, failed: {} };
     // A page whose stored copy was kept when its request failed counts as a failure too.
     const rows = await this.db.all<{ outcome: Miss["kind"]; reason: string; count: number }>(sql`
       SELECT CASE WHEN state = 'indexed' THEN miss ELSE state END AS outcome, reason, count(*) AS count FROM ${states(chosen)}

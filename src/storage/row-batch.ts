@@ -202,6 +202,7 @@ export class CommitRowBatch {
       text_hash: document?.textHash,
       language: document?.language,
       readers: content.readers,
+      name_only: document?.nameOnly !== undefined,
     });
     if (body) added.bodies.push({ version, body, rendered });
     if (document) added.documents.push({ version, block_summaries: document.blockSummaries, document: document.bytes });

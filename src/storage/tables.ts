@@ -61,6 +61,7 @@ export const TABLES = {
     language: "text",
     wall: "text",
     readers: "text",
+    name_only: "boolean",
   },
   bodies: { version: "bigint", body: "bytea", rendered: "bytea" },
   documents: { version: "bigint", block_summaries: "bytea", document: "bytea" },

@@ -81,6 +81,17 @@ export interface Miss extends Cause {
 export type Outcome =
   { kind: "changed"; version: Version; redundant: boolean } | { kind: "unchanged"; headers: HttpHeaders | null } | Miss;
 
+/** A file that could not be read counts as failed, though its name is searchable. */
+export function failureOf({ document, status }: Version): Miss | null {
+  const cause = document?.nameOnly;
+  if (cause?.reason !== "unreadable" && cause?.reason !== "too-large") return null;
+  return { kind: "failed", ...cause, status, redirect: null, gone: false };
+}
+
+export function hasFailed(outcome: Outcome): boolean {
+  return outcome.kind === "changed" ? failureOf(outcome.version) !== null : outcome.kind === "failed";
+}
+
 export interface Visit {
   entry: CrawlEntry;
   /** Null if nothing was asked, as the URL was refused or what is known of it is fresh. */
@@ -116,6 +127,7 @@ export interface UrlRecord {
         kind: ContentKind;
         fetchedAt: number;
         textHash: string | null;
+        isNameOnly: boolean;
       })
     | null;
 }

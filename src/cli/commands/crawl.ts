@@ -117,11 +117,12 @@ function describeChanges(changes: Record<string, number>): string {
 }
 
 export function describeCrawl(summary: Summary): string {
-  const { pages, added, updated, unchanged, removed, failed, skipped, seconds, mirror } = summary;
+  const { pages, added, updated, unchanged, removed, failed, nameOnly, skipped, seconds, mirror } = summary;
   const changes = describeChanges({ added, updated, unchanged, removed }) || "nothing changed";
   const lines = [
     `${counted(pages, "page")} searchable: ${changes} in ${seconds.toFixed(1)} s.`,
     describeEmbedded(summary.embedding),
+    nameOnly > 0 && `Found by name only: ${grouped(nameOnly)}. "itsy why PATH" says why.`,
     Object.keys(skipped).length > 0 && `Skipped: ${byReason(skipped)}. "itsy why URL" explains any one.`,
     failed > 0 &&
       `Failed: ${grouped(failed)}. "itsy status" says which and why, and "itsy export broken" has the links to them.`,

@@ -120,7 +120,7 @@ function describeFailures(failures: Status["failures"]): string[] {
 
 function describeSource(source: SourceStatus): string[] {
   const { name, seed, kind, scope, given, state, crawledAt, error, pages, queued, skipped, failed } = source;
-  const { failure, lastSuccessAt, refresh, nextRefreshAt } = source;
+  const { nameOnly, failure, lastSuccessAt, refresh, nextRefreshAt } = source;
   const quote = (value: unknown): string => (/^[\w./:-]+$/.test(String(value)) ? String(value) : `'${value}'`);
   const { login, ...withFlags } = given;
   const flags = Object.entries(withFlags).flatMap(([option, values]) => {
@@ -132,7 +132,7 @@ function describeSource(source: SourceStatus): string[] {
     scope: kind === "web" && scope,
     options: flags.join(" "),
     login: login?.url ?? null,
-    pages: grouped(pages),
+    pages: `${grouped(pages)}${nameOnly > 0 ? `, of which ${grouped(nameOnly)} by name only` : ""}`,
     crawl:
       kind !== "program" &&
       (state === "unfinished" ? `unfinished, with ${grouped(queued)} queued` : `${state} ${crawledAt ?? ""}`),

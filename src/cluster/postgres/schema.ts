@@ -268,6 +268,9 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
   CREATE TABLE alerts (source integer PRIMARY KEY REFERENCES sources ON DELETE CASCADE);
   CREATE TABLE claims (duty text PRIMARY KEY, until bigint NOT NULL);
   `,
+  `
+  ALTER TABLE versions ADD COLUMN name_only boolean;
+  `,
 ];
 
 /** 0 if there is no schema yet. */

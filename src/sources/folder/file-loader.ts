@@ -2,9 +2,9 @@ import { readFile } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
 import { contentHash } from "../../document/content-hash.ts";
 import { mediaTypeOfName } from "../../formats/media-type.ts";
-import type { ExtractOptions } from "../../formats/parse-response.ts";
-import type { Cause, Outcome, Visit } from "../../storage/visits.ts";
-import { miss } from "../fetch-result.ts";
+import type { ExtractOptions, ParseRequest } from "../../formats/parse-response.ts";
+import type { Cause, Miss, Outcome, Visit } from "../../storage/visits.ts";
+import { miss, type ResponseHead } from "../fetch-result.ts";
 import { tooLarge } from "../web/net/failure.ts";
 import { linkResolver } from "./folder.ts";
 import type { FolderContext } from "./folder-import.ts";
@@ -17,6 +17,8 @@ import type { WalkedFile } from "./walk.ts";
 const TICK_MS = { fine: 20, coarse: 2000 };
 /** In the stamp of a file that was found to be no secret. Change it with the rules, and every file is looked at again. */
 const SCREENED = "screened-1";
+const UNKNOWN_TYPE = miss("skipped", "unsupported-type", "itsy does not read this type of file", { gone: true });
+const VANISHED = miss("failed", "unreadable", "it cannot be read (no such file or directory)", { gone: true });
 
 /** The start of a file's stamp, which stays the same when it is moved or renamed. */
 export function fingerprintOf({ size, mtimeMs }: WalkedFile): string {
@@ -62,22 +64,25 @@ export class FolderFileLoader {
       await this.#release(url, refusal);
       return { outcome: null, refusal, file: { path, stamp: null, date: null } };
     }
-    const outcome = body instanceof Uint8Array ? await this.#outcomeOf(file, url, body) : body;
-    const isPassingFault = outcome.kind === "failed" && !outcome.gone;
-    const stamp = isSettled && !isPassingFault ? this.stampOf(file) : fingerprintOf(file);
+    const content = body instanceof Uint8Array ? await this.#parse(file, url, body) : body;
+    const isFault = content.kind === "failed" || (content.kind === "skipped" && content.redirect === null);
+    const outcome = isFault && content !== VANISHED ? await this.#nameOnly(file, url, content) : content;
+    const stamp = isSettled && (!isFault || content.gone) ? this.stampOf(file) : fingerprintOf(file);
     return { outcome, refusal: null, file: { path, stamp, date: Math.floor(file.mtimeMs) } };
   }
 
-  /** Empty for a file that is found by its name alone. An outcome says why there is none. */
-  async #bodyOf(file: WalkedFile, path: BytePath): Promise<Uint8Array | Outcome> {
+  /** The file's bytes, or why they are not read. */
+  async #bodyOf(file: WalkedFile, path: BytePath): Promise<Uint8Array | Miss> {
+    const { resolved, isNarrowedForNow } = this.#context;
+    if (!mediaTypeOf(file)) return UNKNOWN_TYPE;
+    // A file that only a flag for this run makes too large keeps its text.
     if (this.#isTooLarge(file))
-      return miss("failed", "too-large", tooLarge(this.#context.resolved.options.maxBytes).message, { gone: true });
-    if (!mediaTypeOf(file)) return new Uint8Array();
+      return miss("failed", "too-large", tooLarge(resolved.options.maxBytes).message, { gone: !isNarrowedForNow });
     try {
       return await readFile(onDisk(path), { flag: SAFE_READ_FLAGS });
     } catch (error) {
-      const gone = codeOf(error) === "ENOENT";
-      return miss("failed", "unreadable", `it cannot be read (${causeOf(error)})`, { gone });
+      if (codeOf(error) === "ENOENT") return VANISHED;
+      return miss("failed", "unreadable", `it cannot be read (${causeOf(error)})`);
     }
   }
 
@@ -88,22 +93,35 @@ export class FolderFileLoader {
       onPlanned({ unchanged: 0, removed: await store.crawl.release(resolved.source.id, [{ url, refusal }]) });
   }
 
-  async #outcomeOf(file: WalkedFile, url: string, body: Uint8Array): Promise<Outcome> {
-    const { store, pipeline, folder } = this.#context;
-    const type = mediaTypeOf(file);
-    const headers = { "content-type": type };
-    const images = await imagesOfFile(file, folder.absolute(file.path), url);
-    const bodyHash = contentHash(images.length > 0 ? JSON.stringify(images) : body);
-    const head = { status: null, headers, bodyHash, optionsHash: this.#optionsHash };
+  async #parse(file: WalkedFile, url: string, body: Uint8Array): Promise<Outcome> {
+    const { store, pipeline } = this.#context;
+    const request = this.#requestFor(file, url);
+    const head = this.#headOf(request, contentHash(body));
     const old = (await store.crawl.known(url))?.version;
-    if (old?.bodyHash === head.bodyHash && old.optionsHash === head.optionsHash)
+    if (old?.bodyHash === head.bodyHash && old.optionsHash === head.optionsHash && !old.isNameOnly)
       return { kind: "unchanged", headers: null };
-    const request = { url, headers, body, extractOptions: this.#extractOptions, expectListing: false };
-    const top = folder.addresses.isPublic ? undefined : folder.addresses.root;
-    const outcome = await pipeline.parse({ ...request, keepBody: false, nameOnly: !type, images, top }, head);
+    const outcome = await pipeline.parse({ ...request, body }, head);
     if (outcome.kind === "changed") outcome.version.links.urls = outcome.version.links.urls.map(this.#resolveLink);
     if (outcome.kind === "skipped" && outcome.redirect !== null) outcome.redirect = this.#resolveLink(outcome.redirect);
     return outcome;
+  }
+
+  async #nameOnly(file: WalkedFile, url: string, fault: Miss): Promise<Outcome> {
+    const { pipeline, folder } = this.#context;
+    const images = await imagesOfFile(file, folder.absolute(file.path), url);
+    const request = { ...this.#requestFor(file, url), images };
+    return pipeline.nameOnly(request, this.#headOf(request, contentHash(JSON.stringify(images))), fault);
+  }
+
+  #requestFor(file: WalkedFile, url: string): Omit<ParseRequest, "body"> {
+    const { addresses } = this.#context.folder;
+    const headers = { "content-type": mediaTypeOf(file) };
+    const top = addresses.isPublic ? undefined : addresses.root;
+    return { url, headers, extractOptions: this.#extractOptions, expectListing: false, keepBody: false, top };
+  }
+
+  #headOf({ headers }: Pick<ParseRequest, "headers">, bodyHash: string): ResponseHead {
+    return { status: null, headers, bodyHash, optionsHash: this.#optionsHash };
   }
 
   #isTooLarge(file: WalkedFile): boolean {
@@ -111,7 +129,7 @@ export class FolderFileLoader {
   }
 }
 
-async function screen(path: BytePath, body: Uint8Array | Outcome): Promise<Cause | null> {
+async function screen(path: BytePath, body: Uint8Array | Miss): Promise<Cause | null> {
   const secret = body instanceof Uint8Array && body.length > 0 ? secretIn(path, body) : await secretInFile(path);
   return secret === null ? null : { reason: "secret", detail: `${secret}; --secrets takes such files` };
 }

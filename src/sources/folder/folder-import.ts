@@ -66,16 +66,11 @@ export async function importFolder(setup: FolderSetup): Promise<string | null> {
 }
 
 async function carryOut(context: FolderContext, reader: FolderFileLoader, plan: FolderDiff): Promise<void> {
-  const { store, resolved, folder, pipeline, isNarrowedForNow } = context;
+  const { store, resolved, folder, pipeline } = context;
   const { source, options } = resolved;
   const { held, queued: lost } = await store.crawl.counts(source.id);
   const budget = new PageBudget(held - lost, options.maxPages);
   const limit = pageLimit(options.maxPages);
-  // A file that only a flag for this run makes too large keeps its page.
-  const sparing = (visit: Visit): Visit =>
-    isNarrowedForNow && visit.outcome?.kind === "failed" && visit.outcome.reason === "too-large"
-      ? { ...visit, outcome: { ...visit.outcome, gone: false } }
-      : visit;
   for (const { found, url, old } of plan.visits) {
     const visit: Visit = {
       entry: newEntry(source.id, url, "page", found.depth),
@@ -91,7 +86,7 @@ async function carryOut(context: FolderContext, reader: FolderFileLoader, plan: 
     }
     const isReserved = !old?.held && (await budget.reserve());
     if (isReserved || old?.held) {
-      const read = async (): Promise<Visit> => sparing({ ...visit, ...(await reader.read(found, url)) });
+      const read = async (): Promise<Visit> => ({ ...visit, ...(await reader.read(found, url)) });
       await pipeline.add(url, reader.costOf(found), read, { budget, isReserved });
     } else if (old?.refusal !== limit.detail) {
       await pipeline.add(url, 0, async () => ({ ...visit, refusal: limit }));

@@ -240,6 +240,9 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE alerts (source INTEGER PRIMARY KEY REFERENCES sources ON DELETE CASCADE) STRICT;
   CREATE TABLE claims (duty TEXT PRIMARY KEY, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
   `,
+  `
+  ALTER TABLE versions ADD COLUMN name_only INTEGER;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;
