@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { counted, milliseconds } from "../base/format.ts";
 import type { Explanation, Facets, Hit, SearchResult } from "../search/types.ts";
+import { legible } from "../url/parts.ts";
 import { byReason, type Style, safe, stylesFor } from "./terminal.ts";
 
 const INDENT = "    ";
@@ -10,7 +11,7 @@ const MAX_POSITIONS = 12;
 /** One line for each hit, of URL, title and snippet, between tabs. */
 export function plainHits({ hits, facets }: SearchResult): string[] {
   const lines = hits.flatMap((hit) => [
-    [hit.url, hit.title, hit.snippet].map((text) => safe(text).replace(/\s/g, " ")).join("\t"),
+    [hit.url, hit.title, hit.nameOnly && !hit.pageUrl ? "(name only)" : hit.snippet].map((text) => safe(text).replace(/\s/g, " ")).join("\t"),
     ...(hit.explain ? explanationLines(hit.score, hit.explain).map((line) => INDENT + line) : []),
   ]);
   return [...lines, ...facetLines(facets)];
@@ -39,15 +40,17 @@ export function placeOf(url: string): string {
   try {
     return url.startsWith("file:///") ? fileURLToPath(url).replace(/[\n\t]/g, "\ufffd") : url;
   } catch {
-    return url;
+    return legible(url.slice("file://".length)).replace(/[\n\t]/g, "\ufffd");
   }
 }
 
-function notesOf({ date, missing, matched, copies, variants, language, pageUrl, section }: Hit): string[] {
+function notesOf(hit: Hit): string[] {
+  const { date, missing, matched, copies, variants, language, pageUrl, section } = hit;
   const others = variants.map((other) => (other.language === language ? other.version || "current" : other.language));
   const notes = [
     pageUrl && `on ${placeOf(section?.url ?? pageUrl)}`,
     date?.slice(0, 10),
+    hit.nameOnly && !pageUrl && "name only",
     matched !== "words" && missing.length > 0 && "near in meaning",
     matched === "words" && missing.length > 0 && `missing: ${missing.join(", ")}`,
     others.length > 0 && `also in ${others.join(", ")}`,

@@ -9,7 +9,7 @@ import type { Dictionary } from "./terms/dictionary.ts";
 import { TermDictionary } from "./terms/reader.ts";
 
 /** Rises with every change to the analyser or to a codec. An index of another version is built again from its pages. */
-export const INDEX_VERSION = 3;
+export const INDEX_VERSION = 4;
 
 export interface ContentHeader {
   docCount: number;

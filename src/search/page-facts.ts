@@ -29,7 +29,7 @@ export function metaTerm(name: string, value: string): string {
 
 /** What describes an image, the surest first: its alt text, its caption, its file's name and the text around it. */
 export function imageTexts({ url, alt, caption, nearby }: Image): string[] {
-  const name = unescaped(pathOf(url).slice(pathOf(url).lastIndexOf("/") + 1)).replace(/\.\w+$/, "");
+  const name = legible(pathOf(url).slice(pathOf(url).lastIndexOf("/") + 1)).replace(/\.\w+$/, "");
   return [alt, caption, name, nearby];
 }
 

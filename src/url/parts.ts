@@ -59,6 +59,22 @@ export function unescaped(text: string): string {
   });
 }
 
+/** So many bytes past ASCII in a row are of another script than Latin. */
+const OTHER_SCRIPT = /(?:%[89a-f][\da-f]){4}/i;
+
+/** As `unescaped`, for people to read. Bytes that are not UTF-8 are taken for Latin-1, as the names of old files are. */
+export function legible(text: string): string {
+  return text.replace(/(?:%[\da-f]{2})+/gi, (run) => {
+    try {
+      return decodeURIComponent(run);
+    } catch {
+      if (OTHER_SCRIPT.test(run)) return run;
+      const bytes = Uint8Array.from(run.slice(1).split("%"), (hex) => Number.parseInt(hex, 16));
+      return new TextDecoder("windows-1252").decode(bytes);
+    }
+  });
+}
+
 /** The percent escape of a character that stands for one byte. */
 export function escapedByte(byte: string): string {
   return `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;

@@ -91,6 +91,17 @@ export const RESULT_MESSAGES = {
     zh: "缺少：{words}",
     ar: "لا تتضمن: {words}",
   },
+  "name-only": {
+    en: "Only its name is searchable",
+    de: "Nur der Name ist durchsuchbar",
+    fr: "Seul son nom est indexé",
+    es: "Solo se busca en su nombre",
+    pt: "Só o nome é pesquisável",
+    ru: "Поиск только по имени файла",
+    ja: "ファイル名のみ検索対象",
+    zh: "仅可按文件名搜索",
+    ar: "البحث في اسم الملف فقط",
+  },
   "also-in": {
     en: "Also in: {variants}",
     de: "Auch in: {variants}",

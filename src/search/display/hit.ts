@@ -37,6 +37,7 @@ export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { hea
     matched: "words",
     section: null,
     moreSections: [],
+    ...(head.nameOnly && { nameOnly: true }),
   };
 }
 

@@ -48,6 +48,7 @@ function notesOf(viewContext: ViewContext, hit: Hit): Html {
   return html`<div class="notes" lang="${wording.language}">
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
 ${date && wording.day(date)}
+${hit.nameOnly && html`<span dir="${wording.direction}">${wording.say("name-only")}</span>`}
 ${missing.length > 0 && html`<span dir="${wording.direction}">${matched === "words" ? wording.say("missing", { words }) : wording.say("near-in-meaning")}</span>`}
 <a href="${copyLink(viewContext, url)}"${pingOf(viewContext, url, type)} aria-label="${wording.text("stored-copy-of", { title })}">${wording.say("stored-copy")}</a>
 ${hit.variants.length > 0 ? variantsOf(viewContext, hit) : hit.copies.length > 0 && copiesOf(viewContext, hit)}

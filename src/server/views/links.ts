@@ -2,7 +2,7 @@
 
 import { fileTypeOfName } from "../../formats/file-types.ts";
 import { isWebUrl } from "../../url/normalize.ts";
-import { unescaped } from "../../url/parts.ts";
+import { legible } from "../../url/parts.ts";
 import { type HtmlContent, html, queryString } from "./html.ts";
 import type { ViewContext } from "./layout.ts";
 
@@ -35,5 +35,5 @@ export function pingOf({ root, clickReporter }: ViewContext, url: string, type =
 
 /** A URL for a person to read. Characters that could reorder or hide a part of it stay escaped. */
 export function readable(url: string): string {
-  return unescaped(url.replace(/^(?:https?|file):\/\//, "")).replace(/[\p{Cc}\p{Cf}]/gu, encodeURIComponent);
+  return legible(url.replace(/^(?:https?|file):\/\//, "")).replace(/[\p{Cc}\p{Cf}]/gu, encodeURIComponent);
 }

@@ -44,7 +44,7 @@ export class FolderFileLoader {
 
   /** Equal for as long as reading the file again would give the same. */
   stampOf(file: WalkedFile): string {
-    const reading = this.#isTooLarge(file) ? "too-large" : this.#optionsHash;
+    const reading = this.#isTooLarge(file) ? `too-large-${this.#optionsHash}` : this.#optionsHash;
     const screening = this.#context.resolved.options.secrets ? "" : ` ${SCREENED}`;
     return `${fingerprintOf(file)} ${file.ctimeMs} ${reading}${screening}`;
   }
