@@ -5,7 +5,7 @@ import { isStemmable, stemOf } from "../analysis/stem.ts";
 import { type ByteReader, ByteWriter } from "../base/bytes.ts";
 import type { Image } from "../document/document.ts";
 import { keywordTerm } from "../index/terms/format.ts";
-import { pathOf, unescaped, withoutPort } from "../url/parts.ts";
+import { legible, pathOf, withoutPort } from "../url/parts.ts";
 
 const MAX_VALUE_LENGTH = 256;
 

@@ -18,7 +18,7 @@ import { addTuning } from "./routes/admin-tuning.ts";
 import { addApi, addAskApi } from "./routes/api.ts";
 import { addAssets } from "./routes/assets.ts";
 import { addDescriptions } from "./routes/descriptions.ts";
-import { addFiles } from "./routes/files.ts";
+import { addFiles, routableFilePath } from "./routes/files.ts";
 import { addMcp } from "./routes/mcp.ts";
 import { addMonitoring } from "./routes/monitoring.ts";
 import { addOidcRoutes } from "./routes/oidc.ts";
@@ -80,7 +80,7 @@ async function build(context: Context, handle: RequestListener): Promise<App> {
     return503OnClosing: false,
     trustProxy: settings.trustProxy.length > 0 && settings.trustProxy,
     routerOptions: { ignoreTrailingSlash: true },
-    rewriteUrl: ({ url = "/" }) => withoutPrefix(url, settings.publicUrl?.pathname ?? "/"),
+    rewriteUrl: ({ url = "/" }) => routableFilePath(withoutPrefix(url, settings.publicUrl?.pathname ?? "/")),
     frameworkErrors: (error, _, reply) => void (reply as FastifyReply).code(400).send({ error: error.message }),
   }).withTypeProvider<ZodTypeProvider>();
   app.setValidatorCompiler(validatorCompiler);

@@ -10,7 +10,7 @@ import { sessionsPath } from "../storage/sqlite/session-database.ts";
 import type { Store } from "../storage/store.ts";
 import { isWebUrl, normalizeUrl, recordKey } from "../url/normalize.ts";
 import { Folder, FolderUrls, linkResolver } from "./folder/folder.ts";
-import { type BytePath, inRealFolder, isFolder, onDisk, realPathOf, toBytePath, toText } from "./folder/paths.ts";
+import { type BytePath, inRealFolder, isFolder, onDisk, realPathOf, toBytePath, toText, typedPathOf } from "./folder/paths.ts";
 import { secretInFile } from "./folder/secrets.ts";
 import { storedOptions } from "./remembered-options.ts";
 import { parseSeed } from "./seeds.ts";
@@ -135,15 +135,15 @@ export function urlsOfPath(sources: readonly Source[], typed: string): string[] 
     .filter(({ kind }) => kind === "folder")
     .flatMap((source) => {
       const top = source.seed === path && !isFolder(path) ? dirname(path) : source.seed;
-      const steps = relative(top, path).split(sep);
+      const steps = relative(toBytePath(top), typedPathOf(path)).split(sep);
       if (steps[0] === ".." || isAbsolute(steps.join(sep))) return [];
-      return new FolderUrls(top, storedOptions(source).baseUrl).urlOf(toBytePath(steps.join("/")), isFolder(path));
+      return new FolderUrls(top, storedOptions(source).baseUrl).urlOf(steps.join("/"), isFolder(path));
     });
 }
 
 function pathIn(typed: string): string | null {
   if (!/^file:/i.test(typed))
-    return isAbsolute(typed) || typed.startsWith(".") || existsSync(typed) ? resolve(typed) : null;
+    return isAbsolute(typed) || typed.startsWith(".") || existsSync(onDisk(typedPathOf(resolve(typed)))) ? resolve(typed) : null;
   try {
     return fileURLToPath(typed);
   } catch {

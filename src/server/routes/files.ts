@@ -25,10 +25,24 @@ async function withCharset(type: string, { path, mediaType }: LocalFile): Promis
   return `${type}; charset=${(await encodingOfFile(path, isMarkup ? undefined : "utf-8")).toLowerCase()}`;
 }
 
+/**
+ * The router refuses escapes that are not UTF-8, as a name in Latin-1 has. So `%E9` passes it as `%00E9`, which can mean
+ * nothing else, since no file's name has a NUL.
+ */
+export function routableFilePath(url: string): string {
+  if (!url.startsWith("/file/")) return url;
+  try {
+    decodeURI(url);
+    return url;
+  } catch {
+    return url.replace(/%(?=[89a-f][\da-f])/gi, "%00");
+  }
+}
+
 /** A browser follows no link from a web page to `file:`. The path is the file's own, so its relative links work. */
 export function addFiles(app: App, context: Context): void {
   app.get("/file/*", { config: { isPage: true } }, async (request, reply) => {
-    const url = `file://${request.url.slice("/file".length).split("?", 1)[0]}`;
+    const url = `file://${request.url.slice("/file".length).split("?", 1)[0].replaceAll("%00", "%")}`;
     const file = await readerFor(context, request).file(url);
     const handle = file && (await open(file.path).catch(() => null));
     if (!file || !handle) throw new HttpError(404, "that file is not in the index, or is no longer there");

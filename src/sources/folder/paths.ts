@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { constants, existsSync, realpathSync, statSync } from "node:fs";
+import { constants, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { messageOf } from "../../base/errors.ts";
+import { escapedByte, legible } from "../../url/parts.ts";
 
 /** A path with one character for each of its bytes, since a file's name need not be valid UTF-8. */
 export type BytePath = string;
@@ -23,6 +24,23 @@ export function onDisk(path: BytePath): Buffer {
 export function toText(path: BytePath): string | null {
   const bytes = onDisk(path);
   return isUtf8(bytes) ? bytes.toString() : null;
+}
+
+/**
+ * The bytes of an absolute path that was typed. A name in Latin-1 may be typed as it is shown, and comes from a shell
+ * with U+FFFD for each byte past ASCII.
+ */
+export function typedPathOf(text: string): BytePath {
+  const path = toBytePath(text);
+  if (path === text || existsSync(text)) return path;
+  const [folder, name] = [typedPathOf(dirname(text)), basename(text)];
+  const isMeant = (entry: BytePath): boolean =>
+    onDisk(entry).toString() === name || legible(entry.replace(/[%\x80-\xff]/g, escapedByte)) === name;
+  try {
+    return join(folder, readdirSync(onDisk(folder), "latin1").find(isMeant) ?? toBytePath(name));
+  } catch {
+    return join(folder, toBytePath(name));
+  }
 }
 
 export function realPathOf(path: BytePath): BytePath {
