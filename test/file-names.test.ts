@@ -2,10 +2,10 @@ import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { folderOf, notes } from "./support/folder.ts";
-import { commandIn, scratch } from "./support/itsy.ts";
+import { commandIn } from "./support/itsy.ts";
 import { startServer } from "./support/server.ts";
 
-const BINARY = Buffer.from([0, 1, 2, 3, 0, 4]);
+const BINARY = Buffer.from("\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0");
 
 describe("a file whose text cannot be had", () => {
   test("is found by its name, and each report says so", async () => {
@@ -87,14 +87,18 @@ test("a file is found by the parts of its name and of its folders' names", async
 });
 
 test("a name in Latin-1 is shown legibly, is found by its words, and opens", async () => {
-  const itsy = commandIn(scratch({ "Fotos é/%E9.txt": "escaped" }));
+  const itsy = commandIn();
   const inFolder = (name) => Buffer.concat([Buffer.from(join(itsy.folder, "Fotos é/")), Buffer.from(name, "latin1")]);
-  mkdirSync(inFolder("Büro"));
+  mkdirSync(inFolder("Büro"), { recursive: true });
+  writeFileSync(inFolder("%E9.txt"), "escaped");
   writeFileSync(inFolder("Büro/Größe café.txt"), "latin");
   writeFileSync(inFolder("é.txt"), "byte");
   writeFileSync(inFolder("Küche.dwg"), BINARY);
   await itsy.run("crawl", ".");
-  expect((await itsy.json("search", "büro größe café")).hits[0]).toMatchObject({ title: "Größe café.txt", missing: [] });
+  expect((await itsy.json("search", "büro größe café")).hits[0]).toMatchObject({
+    title: "Größe café.txt",
+    missing: [],
+  });
   for (const typed of ["Fotos é/Büro/Größe café.txt", "Fotos é/B\ufffdro/Gr\ufffd\ufffde caf\ufffd.txt"])
     expect((await itsy.json("show", typed)).text).toBe("latin");
   const server = await startServer([], { itsy });

@@ -11,7 +11,9 @@ const MAX_POSITIONS = 12;
 /** One line for each hit, of URL, title and snippet, between tabs. */
 export function plainHits({ hits, facets }: SearchResult): string[] {
   const lines = hits.flatMap((hit) => [
-    [hit.url, hit.title, hit.nameOnly && !hit.pageUrl ? "(name only)" : hit.snippet].map((text) => safe(text).replace(/\s/g, " ")).join("\t"),
+    [hit.url, hit.title, hit.nameOnly && !hit.pageUrl ? "(name only)" : hit.snippet]
+      .map((text) => safe(text).replace(/\s/g, " "))
+      .join("\t"),
     ...(hit.explain ? explanationLines(hit.score, hit.explain).map((line) => INDENT + line) : []),
   ]);
   return [...lines, ...facetLines(facets)];

@@ -53,6 +53,12 @@ export function isDescribed({ alt, caption }: Pick<Image, "alt" | "caption">): b
   return caption !== "" || alt.split(" ").length > 3 || /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{8}/u.test(alt);
 }
 
+/** Why only a file's name is searchable. The reasons `unreadable` and `too-large` count as failures. */
+export interface NameOnlyCause {
+  reason: string;
+  detail: string;
+}
+
 /** A document's metadata. */
 export interface DocumentHead {
   type: string;
@@ -68,6 +74,7 @@ export interface DocumentHead {
   /** The URL that stands for all of its translations, by `hreflang`. It may be the document's own. */
   translationOf?: string;
   asksPassword: boolean;
+  nameOnly?: NameOnlyCause;
   /** Of a message, as a mail program shows it: `Ann Lee <ann@example.com>`. */
   sender?: string;
   /** Whether a part of the file was left out for being a secret. The file is then not handed out. */

@@ -1,6 +1,6 @@
 import { MIMEType } from "node:util";
 import { firstHeader, type HttpHeaders } from "../document/headers.ts";
-import { pathOf, unescaped } from "../url/parts.ts";
+import { legible, pathOf, unescaped } from "../url/parts.ts";
 import { type FileType, fileTypeOfMediaType, fileTypeOfName, OFFICE_FORMATS } from "./file-types.ts";
 
 /** `unlabelled` is a missing or generic media type, such as `application/octet-stream`. */
@@ -67,7 +67,7 @@ export function mediaTypeOfName(name: string): string | undefined {
 
 /** The file name from `Content-Disposition`, or else the last segment of the URL's path. */
 export function fileNameOf(url: string, headers: HttpHeaders): string {
-  return dispositionName(headers) || unescaped(pathOf(url).split("/").findLast(Boolean) ?? "");
+  return dispositionName(headers) || legible(pathOf(url).split("/").findLast(Boolean) ?? "");
 }
 
 function dispositionName(headers: HttpHeaders): string | undefined {

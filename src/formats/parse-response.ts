@@ -2,7 +2,13 @@
 import { gunzipSync } from "node:zlib";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { compressBody } from "../document/body.ts";
-import { type Document, type Image, newDocument, UnreadableDocumentError } from "../document/document.ts";
+import {
+  type Document,
+  type Image,
+  type NameOnlyCause,
+  newDocument,
+  UnreadableDocumentError,
+} from "../document/document.ts";
 import { firstHeader, type HttpHeaders } from "../document/headers.ts";
 import { type Interstitial, interstitialOf } from "../document/interstitials.ts";
 import { languageTag } from "../document/language.ts";
@@ -46,7 +52,7 @@ export interface ParseRequest {
   /** False leaves the result's `body` empty, for a source that can read the file again. */
   keepBody?: boolean;
   /** Skips the body, and gives a document with the file's name as its title and the extension as its type. */
-  nameOnly?: boolean;
+  nameOnly?: NameOnlyCause;
   /** With `nameOnly`, the picture that the file is. */
   images?: Image[];
   /** The `file:` URL of the folder that the file was found in or under. */
@@ -122,6 +128,8 @@ async function read(request: ParseRequest): Promise<ParseResult> {
   const file = { url, body, charset, type, takesSecrets: extractOptions.secrets, skipsAttachments };
   const { links, ...parts } = await readDocument(fileType.format, file);
   const document = newDocument(type, { ...parts, title: asTitle(parts.title ?? "") || asTitle(name) });
+  if (document.blocks.length === 0 && !parts.title && !parts.description)
+    document.nameOnly ??= { reason: "empty", detail: "it has no text" };
   return pageResult(pageOf(document, links), request);
 }
 
@@ -136,10 +144,15 @@ function unzipped(body: Buffer): Buffer {
   return body[0] === 0x1f && body[1] === 0x8b ? gunzipSync(body, { maxOutputLength: MAX_LISTING_BYTES }) : body;
 }
 
-function nameOnlyPage({ url, headers, extractOptions, images = [] }: ParseRequest): HtmlPage {
+function nameOnlyPage({ url, headers, extractOptions, images = [], nameOnly }: ParseRequest): HtmlPage {
   const name = fileNameOf(url, headers);
   return pageOf(
-    newDocument(extensionOfName(name) || "file", { title: asTitle(name), language: extractOptions.language, images }),
+    newDocument(extensionOfName(name) || "file", {
+      title: asTitle(name),
+      language: extractOptions.language,
+      images,
+      nameOnly,
+    }),
   );
 }
 

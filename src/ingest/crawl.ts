@@ -39,7 +39,7 @@ async function crawlAndWatch(
   const { store, shareCrawl } = backend;
   // If `except` has removed every named source, nothing is crawled. An empty list would mean all sources.
   if (options.embedsOnly || (given.named.length === 0 && options.except?.length)) {
-    const counts = { added: 0, updated: 0, unchanged: 0, removed: 0, failed: 0, seconds: 0 };
+    const counts = { added: 0, updated: 0, unchanged: 0, removed: 0, failed: 0, nameOnly: 0, seconds: 0 };
     const summary = { pages: await store.pages.count(), ...counts, skipped: {}, sources: [] };
     if (!options.embedsOnly) return summary;
     await store.locked(() => configureEmbedding(backend, given.embedding, given.config));

@@ -53,7 +53,8 @@ export function judgeRefresh({ heldBefore, added, pages }: Staged, context: Refr
   const accidental = gone.filter(({ reason }) => !DELIBERATE.includes(reason ?? "")).length;
   // A file's records may all be replaced by others. A site that answers with nothing else has lost its pages.
   const isWiped = kind === "web" ? isAll(accidental + alike + locked) : isAll(accidental) && added === 0 && !mayEmpty;
-  const isHarmful = isMuch(gone.length + emptied + alike + locked) || isWiped || (kind === "web" && alike > MAX_HARM.pages);
+  const isHarmful =
+    isMuch(gone.length + emptied + alike + locked) || isWiped || (kind === "web" && alike > MAX_HARM.pages);
   const isLockedOut = isMuch(locked) || isAll(locked) || needsLogin(seedInterstitial);
 
   const kept: RefreshVerdict["kept"] = diverted.map(({ url, target }) => ({

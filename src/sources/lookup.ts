@@ -10,7 +10,16 @@ import { sessionsPath } from "../storage/sqlite/session-database.ts";
 import type { Store } from "../storage/store.ts";
 import { isWebUrl, normalizeUrl, recordKey } from "../url/normalize.ts";
 import { Folder, FolderUrls, linkResolver } from "./folder/folder.ts";
-import { type BytePath, inRealFolder, isFolder, onDisk, realPathOf, toBytePath, toText, typedPathOf } from "./folder/paths.ts";
+import {
+  type BytePath,
+  inRealFolder,
+  isFolder,
+  onDisk,
+  realPathOf,
+  toBytePath,
+  toText,
+  typedPathOf,
+} from "./folder/paths.ts";
 import { secretInFile } from "./folder/secrets.ts";
 import { storedOptions } from "./remembered-options.ts";
 import { parseSeed } from "./seeds.ts";
@@ -143,7 +152,9 @@ export function urlsOfPath(sources: readonly Source[], typed: string): string[] 
 
 function pathIn(typed: string): string | null {
   if (!/^file:/i.test(typed))
-    return isAbsolute(typed) || typed.startsWith(".") || existsSync(onDisk(typedPathOf(resolve(typed)))) ? resolve(typed) : null;
+    return isAbsolute(typed) || typed.startsWith(".") || existsSync(onDisk(typedPathOf(resolve(typed))))
+      ? resolve(typed)
+      : null;
   try {
     return fileURLToPath(typed);
   } catch {

@@ -74,7 +74,8 @@ export class CrawlStore extends BaseSqlStore {
       checkedAt,
       redundant: Boolean(redundant),
       miss: miss && { kind: miss, reason, detail, status, redirect },
-      version: headers === null ? null : { ...version, headers: JSON.parse(headers), isNameOnly: Boolean(version.isNameOnly) },
+      version:
+        headers === null ? null : { ...version, headers: JSON.parse(headers), isNameOnly: Boolean(version.isNameOnly) },
     };
   }
 

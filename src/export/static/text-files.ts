@@ -43,8 +43,8 @@ function* textRowsOf(
   fileSize: number,
 ): Generator<TextRow> {
   const blocks = blocksOf(document);
-  const { type, title, description, language, meta, sender } = document.head;
-  const head = { type, title, description, language, meta, sender };
+  const { type, title, description, language, meta, sender, nameOnly } = document.head;
+  const head = { type, title, description, language, meta, sender, nameOnly };
   const page = {
     head,
     images: document.images(),
