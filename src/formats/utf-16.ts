@@ -5,7 +5,8 @@ const SAMPLE_BYTES = 2048;
 /** In UTF-16 these are the high bytes of alphabets, or the low bytes of East Asian punctuation. Other text has none. */
 const CONTROL_BYTE = /[^\t-\r\x20-\xff]/;
 const NO_TEXT = /[^\P{Cc}\t-\r\p{Cf}]|\p{Cn}/gu;
-const ALPHABETIC = /[\t-\r -\u08ff\u0e00-\u10ff]/g;
+/** Without the rarer Latin letters, which is what an array of small numbers looks like. */
+const ALPHABETIC = /[\t-\r -\u00ff\u0370-\u08ff\u0e00-\u10ff]/g;
 const EAST_ASIAN = /[\t-\r -\u00ff\u2010-\u27ff\u3000-\u30ff\u4e00-\u9fff\uac00-\udfff\uff00-\uffef]/g;
 const PUNCTUATION = /[\t-\r -~、。，]/g;
 const KANA = /[\u3041-\u30ff]/g;
@@ -26,7 +27,7 @@ function plausibility(text: string, mayBeUtf8: boolean): number {
   const share = (pattern: RegExp): number => (text.match(pattern)?.length ?? 0) / text.length;
   if (share(NO_TEXT) > 0.02) return 0;
   const [alphabetic, punctuation] = [share(ALPHABETIC), share(PUNCTUATION)];
-  const isAlphabetic = alphabetic > 0.6 || (punctuation > 0.1 && alphabetic + share(INDIC) > 0.9);
-  const isEastAsian = share(EAST_ASIAN) > 0.97 && punctuation > 0.01 && (!mayBeUtf8 || share(KANA) > 0.3);
+  const isAlphabetic = alphabetic > 0.55 || (punctuation > 0.1 && alphabetic + share(INDIC) > 0.9);
+  const isEastAsian = share(EAST_ASIAN) > 0.97 && ((punctuation > 0.01 && !mayBeUtf8) || share(KANA) > 0.3);
   return isAlphabetic || isEastAsian ? 1 + alphabetic + punctuation : 0;
 }

@@ -26,7 +26,7 @@ const BARE_HOST =
   /^(?:localhost|[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)+\.?|[\p{L}\p{N}-]+(?=:\d)|\[[\da-f:]+\])(?::\d+)?(?:[/?#]\S*)?$/iu;
 const THIS_MACHINE = /^(?:localhost|127\.[\d.]+|\[::1\])(?:[:/]|$)/i;
 /** These are names of files, however much they look like domains. */
-const FILE_NAME = /^[^/]*\.(?:txt|json|csv|xml|opml|html?|toml|db|gz|warc|pdf|docx|xlsx|pptx|odt|epub)$/i;
+const FILE_NAME = /^[^/]*\.(?:txt|json|csv|xml|opml|html?|toml|db|gz|warc|pdf|docx?|xlsx?|pptx?|rtf|odt|epub)$/i;
 
 /** Paths are relative to `folder`. One at which there is nothing is still a seed, as its drive may be unplugged. */
 export function parseSeed(typed: string, folder = "."): Seed {

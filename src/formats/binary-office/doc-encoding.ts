@@ -1,10 +1,11 @@
 import { encodingOf } from "../decode.ts";
-import { WESTERN } from "../office/code-pages.ts";
+import { codePageOfCharset, WESTERN } from "../office/code-pages.ts";
 import type { DocFile } from "./doc-file.ts";
 import type { Piece } from "./doc-pieces.ts";
 
 const MACINTOSH = 10000;
 const SAMPLE_BYTES = 32_768;
+const FONT_CHARSET = 4;
 const PRIMARY_LANGUAGE_MASK = 0x3ff;
 /** Windows' ids of the languages that do not use the Western code page. Chinese needs its region too. */
 const LANGUAGES: [codePage: number, ids: number[]][] = [
@@ -22,6 +23,18 @@ const LANGUAGES: [codePage: number, ids: number[]][] = [
   [1257, [0x25, 0x26, 0x27]],
 ];
 
+/** For each font of Word 6, its code page if it has one of its own. Each entry starts with its length. */
+export function codePagesOfFonts(file: DocFile): (number | undefined)[] {
+  const fonts = file.isWord6 ? file.part("fonts") : [];
+  const codePages: (number | undefined)[] = [];
+  for (let at = 2; at < fonts.length; at += 1 + fonts[at]) {
+    const codePage = codePageOfCharset(fonts[at + FONT_CHARSET]);
+    // Fonts for any language claimed to be Western before Windows 95.
+    codePages.push(codePage === WESTERN ? undefined : codePage);
+  }
+  return codePages;
+}
+
 /**
  * The code page of the text that is not in Unicode. Word 6 does not state it, so it is that of the properties or of
  * Word's own language. Russian or Greek typed into an English Word shows in the text alone.
@@ -36,8 +49,8 @@ export function codePageOfText(file: DocFile, pieces: readonly Piece[], ofProper
   if (stated) return stated[0];
   const texts = pieces.map(({ start, end, offset }) => file.main.subarray(offset, offset + end - start));
   const sample = Buffer.concat(texts, Math.min(SAMPLE_BYTES, pieces.at(-1)?.end ?? 0));
-  const count = (pattern: RegExp): number => sample.toString("latin1").match(pattern)?.length ?? 0;
-  if (count(/[\xc0-\xff]/g) <= count(/[a-z]/gi)) return WESTERN;
+  // Western words hardly ever have three accented letters in a row.
+  if ((sample.toString("latin1").match(/[\xc0-\xff]{3,}/g)?.length ?? 0) < 2) return WESTERN;
   const detected = encodingOf(sample, "utf-8");
   return detected === "ISO-8859-7" ? 1253 : Number(/^windows-(\d+)$/.exec(detected)?.[1] ?? WESTERN);
 }

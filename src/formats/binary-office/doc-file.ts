@@ -10,7 +10,16 @@ const VERSION = { word6: 101, word95: 105 };
 const MACINTOSH_CHARACTER_SET = 256;
 /** Where the stories' lengths start, and where the parts' offsets and lengths do. */
 const LAYOUT = { word6: { stories: 0x34, parts: 0x58 }, word97: { stories: 0x4c, parts: 0x9a } };
-const PARTS = { styles: 1, characterPages: 12, paragraphPages: 13, pieces: 33, drawings: 50, lists: 73, listUses: 74 };
+const PARTS = {
+  styles: 1,
+  characterPages: 12,
+  paragraphPages: 13,
+  fonts: 15,
+  pieces: 33,
+  drawings: 50,
+  lists: 73,
+  listUses: 74,
+};
 const STORIES = ["body", "footnotes", "headers", "macros", "comments", "endnotes", "boxes", "headerBoxes"] as const;
 
 /** A range of character positions. The stories follow each other in one text. */

@@ -1,25 +1,28 @@
 // Word states formatting as lists of property modifiers, each a code and an operand ([MS-DOC] 2.2.5, "Sprm").
 import type { DocFile } from "./doc-file.ts";
 
-const NAMES = {
-  2048: "deleted",
-  2108: "hidden",
-  10824: "script",
-  17920: "style",
-  9792: "outlineLevel",
-  17931: "list",
-  9738: "listLevel",
-  9238: "inTable",
-  9239: "endsRow",
-  26185: "tableDepth",
-  9291: "endsInnerCell",
-  9292: "endsInnerRow",
-} as const;
+const CODES = {
+  deleted: 0x0800,
+  hidden: 0x083c,
+  script: 0x2a48,
+  font: 0x4a4f,
+  style: 0x4600,
+  outlineLevel: 0x2640,
+  list: 0x460b,
+  listLevel: 0x260a,
+  inTable: 0x2416,
+  endsRow: 0x2417,
+  tableDepth: 0x6649,
+  endsInnerCell: 0x244b,
+  endsInnerRow: 0x244c,
+};
 
 /** The operands of the modifiers that matter to the text. */
-export type Modifiers = Partial<Record<(typeof NAMES)[keyof typeof NAMES], number>>;
+export type Modifiers = Partial<typeof CODES>;
 
-const NAMES_BY_CODE: Record<number, keyof Modifiers | undefined> = NAMES;
+const NAMES_BY_CODE: Record<number, keyof Modifiers | undefined> = Object.fromEntries(
+  Object.entries(CODES).map(([name, code]) => [code, name as keyof Modifiers]),
+);
 /** Word 6 has codes of one byte. Later versions still use them for a piece of text with a single modifier. */
 export const NAMES_BY_SHORT_CODE: Record<number, keyof Modifiers | undefined> = {
   2: "style",
@@ -27,6 +30,7 @@ export const NAMES_BY_SHORT_CODE: Record<number, keyof Modifiers | undefined> = 
   25: "endsRow",
   65: "deleted",
   92: "hidden",
+  93: "font",
   104: "script",
 };
 

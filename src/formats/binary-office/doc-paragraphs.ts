@@ -2,7 +2,7 @@
 import { decodeCodePage } from "../office/code-pages.ts";
 import { textOfInstruction, type WordParagraph } from "../office/word-paragraphs.ts";
 import { asSuperscript } from "../superscripts.ts";
-import { codePageOfText } from "./doc-encoding.ts";
+import { codePageOfText, codePagesOfFonts } from "./doc-encoding.ts";
 import type { DocFile, Story } from "./doc-file.ts";
 import type { Modifiers } from "./doc-modifiers.ts";
 import { type Piece, readPieces } from "./doc-pieces.ts";
@@ -27,6 +27,7 @@ export class DocParagraphReader {
   readonly #file: DocFile;
   readonly #pieces: Piece[];
   readonly #codePage: number;
+  readonly #codePagesOfFonts: (number | undefined)[];
   readonly #characterRuns: FormattedRuns;
   readonly #paragraphRuns: FormattedRuns;
   readonly #styles: DocStyles;
@@ -35,6 +36,7 @@ export class DocParagraphReader {
     this.#file = file;
     this.#pieces = readPieces(file);
     this.#codePage = codePageOfText(file, this.#pieces, codePageOfProperties);
+    this.#codePagesOfFonts = codePagesOfFonts(file);
     this.#characterRuns = new FormattedRuns(file, "characterPages");
     this.#paragraphRuns = new FormattedRuns(file, "paragraphPages");
     this.#styles = new DocStyles(file);
@@ -93,7 +95,7 @@ export class DocParagraphReader {
         const limit = Math.min(last, run.end);
         let next = offset;
         while (next < limit && codeAt(next) >= FIRST_PRINTABLE) next += width;
-        if (next > offset) yield { text: shown(this.#decode(offset, next, width), modifiers), offset, piece };
+        if (next > offset) yield { text: this.#textOf(main.subarray(offset, next), width, modifiers), offset, piece };
         if (next < limit) {
           const control = codeAt(next);
           yield { text: isLeftOut(modifiers) ? "" : (CHARACTERS[control] ?? " "), control, offset: next, piece };
@@ -104,17 +106,15 @@ export class DocParagraphReader {
     }
   }
 
-  #decode(start: number, end: number, characterBytes: number): string {
-    const bytes = this.#file.main.subarray(start, end);
-    return characterBytes === 2 ? bytes.toString("utf16le") : decodeCodePage(bytes, this.#codePage);
+  #textOf(bytes: Buffer, characterBytes: number, modifiers: Modifiers): string {
+    if (isLeftOut(modifiers)) return "";
+    const codePage = this.#codePagesOfFonts[modifiers.font ?? -1] ?? this.#codePage;
+    const text = characterBytes === 2 ? bytes.toString("utf16le") : decodeCodePage(bytes, codePage);
+    return modifiers.script === SUPERSCRIPT ? asSuperscript(text) : text;
   }
 }
 
 /** An operand of 1 turns a property on, and so does 0x81, which inverts the style's. */
 function isLeftOut({ deleted = 0, hidden = 0 }: Modifiers): boolean {
   return ((deleted | hidden) & 1) === 1;
-}
-
-function shown(text: string, modifiers: Modifiers): string {
-  return isLeftOut(modifiers) ? "" : modifiers.script === SUPERSCRIPT ? asSuperscript(text) : text;
 }

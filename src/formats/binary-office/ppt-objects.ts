@@ -1,8 +1,9 @@
 // Finds the current version of each slide ([MS-PPT] 2.1.2). A fast save appends what has changed, and a directory of it.
 import { UnreadableDocumentError } from "../../document/document.ts";
 import { damaged, encrypted } from "../office/zip.ts";
+import { unlessDamaged } from "./bounds.ts";
 import type { CompoundFile } from "./compound-file.ts";
-import { recordAt } from "./office-art.ts";
+import { recordAt, recordsIn } from "./office-art.ts";
 
 const RECORD = { document: 0x3e8, edit: 0xff5, directory: 0x1772 };
 const CURRENT_USER = { token: 12, lastEdit: 16 };
@@ -32,6 +33,9 @@ export class PersistedObjects {
       this.#addDirectory(this.#recordAt(edit.readUInt32LE(EDIT.directory), RECORD.directory));
       if (edit.readUInt32LE(EDIT.previous) > 0) edits.add(edit.readUInt32LE(EDIT.previous));
     }
+    // Some programs break the chain of edits. The directories that it misses still have the unchanged slides.
+    const directories = [...recordsIn(this.#stream)].filter(({ type }) => type === RECORD.directory);
+    for (const { data } of directories.reverse()) unlessDamaged(() => this.#addDirectory(data));
     const document = this.take(documentId ?? 0, RECORD.document);
     if (!document) throw damaged("its list of slides is missing");
     this.document = document;

@@ -2,17 +2,23 @@
 import type { Block } from "../../document/document.ts";
 import { BlockListBuilder } from "../block-list.ts";
 import { describedBy } from "../office/properties.ts";
-import { damaged, encrypted } from "../office/zip.ts";
+import { damaged } from "../office/zip.ts";
 import type { ReaderResult } from "../readers.ts";
 import { unlessDamaged } from "./bounds.ts";
 import type { CompoundFile } from "./compound-file.ts";
 import { readSummary } from "./summary.ts";
+import { withDefaultPassword } from "./xls-default-password.ts";
 import { type BiffRecord, biffRecords } from "./xls-records.ts";
 import { XlsSheet } from "./xls-sheet.ts";
 import { XlsWorkbook } from "./xls-workbook.ts";
 
 /** The record that begins a substream, in each version. Version 8 has that of version 5. */
-const VERSIONS: Record<number, number | undefined> = { 9: 2, 521: 3, 1033: 4, 2057: 5 };
+const VERSIONS = new Map([
+  [0x009, 2],
+  [0x209, 3],
+  [0x409, 4],
+  [0x809, 5],
+]);
 const VERSION_8 = 0x600;
 const RECORD = { end: 0x0a, password: 0x2f };
 const SUBSTREAM = { globals: 0x05, chart: 0x20 };
@@ -23,8 +29,8 @@ export function readXls(file: CompoundFile): Promise<ReaderResult> {
 }
 
 /** Before Excel 5 this stream was the whole file, as it still is in many programs' exports. */
-export function blocksOfWorkbook(stream: Buffer): Block[] {
-  const version = VERSIONS[stream.readUInt16LE(0)];
+export function blocksOfWorkbook(stream: Buffer, isDecrypted = false): Block[] {
+  const version = VERSIONS.get(stream.readUInt16LE(0));
   if (version === undefined) throw damaged("its header is invalid");
   const workbook = new XlsWorkbook(version === 5 && stream.readUInt16LE(4) === VERSION_8 ? 8 : version);
   const sheets = new Map<number, XlsSheet>();
@@ -37,8 +43,9 @@ export function blocksOfWorkbook(stream: Buffer): Block[] {
     sheet?.takeAttached(record);
   };
   for (const record of biffRecords(stream)) {
-    if (record.type === RECORD.password) throw encrypted();
-    if (VERSIONS[record.type] !== undefined && record.data.length >= 4) {
+    if (record.type === RECORD.password && !isDecrypted)
+      return blocksOfWorkbook(withDefaultPassword(stream, record.data), true);
+    if (VERSIONS.has(record.type) && record.data.length >= 4) {
       const kind = record.data.readUInt16LE(2);
       if (open.push(kind) > 1 && kind === SUBSTREAM.chart) continue;
       open.splice(0, open.length - 1);

@@ -34,7 +34,7 @@ export function levelOfOutline(outlineLevel: number): number {
 /** The built-in styles have English names in every language, while their ids are translated. */
 export function formatOfName(name: string): ParagraphFormat {
   if (/^title$/i.test(name)) return { level: 1, isTitle: true };
-  const level = /^heading ?([1-9])$/i.exec(name)?.[1];
+  const level = /^heading(?: |_20_)?([1-9])$/i.exec(name)?.[1];
   return level ? { level: Number(level) } : {};
 }
 

@@ -28,7 +28,7 @@ export function secretIn(path: string, content: Uint8Array): string | null {
 function secretInText(name: string, text: string): string | null {
   const key = "it holds a private key or an access token";
   if (/^\s*(?:-{4,5} ?BEGIN [A-Z\d ]*PRIVATE KEY|PuTTY-User-Key-File-\d)/.test(text)) return key;
-  const kind = MANUAL.test(text.slice(0, 1000)) ? "markup" : kindOf(name);
+  const kind = MANUAL.test(text.slice(0, 1000)) ? "markup" : kindOf(name, text);
   if (kind === "document") return null;
   if (hasPrivateKey(text, kind === "code")) {
     if (kind === "settings" || kind === "code") return key;
@@ -42,10 +42,13 @@ function secretInText(name: string, text: string): string | null {
 }
 
 /** `settings` are data of any form, and so is a file of no known type. A `document` is packed, and is not looked into. */
-function kindOf(name: string): "settings" | "code" | "plain" | "markup" | "document" {
+function kindOf(name: string, text: string): "settings" | "code" | "plain" | "markup" | "document" {
   const type = fileTypeOfName(name);
   if (!type || SETTINGS.test(extensionOfName(name))) return "settings";
   if (type.format === "code" || type.format === "notebook") return "code";
+  // RTF is not packed, and neither is the text that programs export under the names of Office's old formats.
+  if (["doc", "xls", "ppt", "rtf"].includes(type.format) && !/^(?:\xd0\xcf|PK|%PDF)/.test(text))
+    return type.format === "xls" ? "settings" : "plain";
   if (["txt", "vcf", "ics"].includes(type.extensions[0])) return "plain";
   return ["html", "markdown", "text"].includes(type.format) ? "markup" : "document";
 }

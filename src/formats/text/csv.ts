@@ -9,7 +9,9 @@ import { decodeText } from "./decode.ts";
 export function readCsv(file: DocumentFile): ReaderResult {
   const text = decodeText(file);
   const declared = /^sep=([,;|\t])\n/.exec(text);
-  const separator = declared?.[1] ?? (file.type === "tsv" ? "\t" : sniffSeparator(text));
+  // Excel splits text that is named as a workbook at its tabs.
+  const hasTabs = file.type === "tsv" || (file.type === "xls" && /^.*\t/.test(text));
+  const separator = declared?.[1] ?? (hasTabs ? "\t" : sniffSeparator(text));
   const list = new BlockListBuilder();
   let cells: SheetCell[] = [];
   for (let at = declared?.[0].length ?? 0, row = 0, column = 0; at <= text.length; ) {
