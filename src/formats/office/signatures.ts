@@ -4,6 +4,7 @@ import { UnreadableDocumentError } from "../../document/document.ts";
 import { decode } from "../decode.ts";
 import type { DocumentFormat } from "../file-types.ts";
 import type { DocumentFile } from "../readers.ts";
+import { namesStream } from "./stream-names.ts";
 
 /** The formats that are only told by their content. `workbook` is Excel's stream of records with no container. */
 export type DetectedFormat = "workbook" | "office-html" | "word-xml" | "excel-xml";
@@ -46,8 +47,7 @@ export function actualFormat(claimed: DocumentFormat, file: DocumentFile): Docum
   if (start.startsWith("PK\x03\x04")) return formatOfZip(claimed, body);
   const signed = formatOfSignature(file);
   // The reader of zipped formats says that a package in a compound file is encrypted.
-  if (isZipped)
-    return signed === "doc" && body.includes("EncryptedPackage", 0, "utf16le") ? claimed : (signed ?? claimed);
+  if (isZipped) return signed === "doc" && namesStream(body, "EncryptedPackage") ? claimed : (signed ?? claimed);
   if (signed) return signed;
   if (OLDER_FORMAT.test(start)) throw unreadable("it is from WordPerfect, Write or a Word before version 6");
   const text = headOf(file);

@@ -2,6 +2,7 @@ import { type Entry, fromBufferPromise, type ZipFile } from "yauzl";
 import { messageOf } from "../../base/errors.ts";
 import { UnreadableDocumentError } from "../../document/document.ts";
 import { MAX_UNPACKED_BYTES, MIB } from "../limits.ts";
+import { namesStream } from "./stream-names.ts";
 
 /** The "end of central directory" record, whose last two bytes give the length of the comment after it. */
 const END_RECORD = { signature: Buffer.from("PK\x05\x06", "latin1"), length: 22 };
@@ -31,7 +32,7 @@ export class ZipArchive {
 
   static async open(bytes: Buffer): Promise<ZipArchive> {
     const isCompound = bytes.subarray(0, COMPOUND_FILE.length).equals(COMPOUND_FILE);
-    if (isCompound && bytes.includes("EncryptedPackage", 0, "utf16le")) throw encrypted();
+    if (isCompound && namesStream(bytes, "EncryptedPackage")) throw encrypted();
     try {
       // If yauzl decoded the names, it would refuse the archive for one like `../a`. Nothing here is written to disk.
       const options = { decodeStrings: false, validateEntrySizes: false };
