@@ -68,7 +68,7 @@ test("--mirror keeps downloads and noindex pages, and lists what it could not ge
   await itsy.run("crawl", (await startSite({ "/": note("other") })).url());
   const { pages, mirror } = await itsy.json("crawl", site.url(), "--mirror", "copy");
   const copy = copyOf(itsy, site);
-  expect([pages, readdirSync(join(itsy.folder, "copy")).length]).toEqual([2, 1]);
+  expect([pages, readdirSync(join(itsy.folder, "copy")).length]).toEqual([3, 1]);
   expect([copy.files(), copy.read("get@id=1")]).toEqual([
     ["a.png", "a.zip", "hid.html", "index.html", "scan.pdf"],
     "thing",

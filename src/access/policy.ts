@@ -1,10 +1,12 @@
 // Which rules of sources, globs and records hold for a page.
+
 import { entryOf } from "../base/collections.ts";
 import type { Restriction } from "../config/option-types.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
 import type { Holder, Provenance } from "../storage/access.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
+import { containersOf } from "../url/members.ts";
 import { hostOf } from "../url/parts.ts";
 import { GlobSet, respelt } from "../url/spellings.ts";
 import type { PageRule } from "./rule.ts";
@@ -55,8 +57,16 @@ export class Policy {
     this.rules = [...this.#restricted.flatMap(({ held }) => held), ...this.#globRules];
   }
 
-  /** Without those of the page's records, which `recordReadersOf` gives. */
+  /** Without those of the page's records, which `recordReadersOf` gives. A member has its containers' too. */
   rulesOf(page: Provenance): PageRule[] {
+    const rules = this.#ownRulesOf(page);
+    for (const url of containersOf(page.url))
+      for (const rule of this.#ownRulesOf({ ...page, url }))
+        if (!rules.some(({ readers }) => readers === rule.readers)) rules.push(rule);
+    return rules;
+  }
+
+  #ownRulesOf(page: Provenance): PageRule[] {
     const { url, holders } = page;
     const paths = holders.flatMap(([, path]) => path ?? []);
     const place = { url, paths, plainUrl: this.#restricted.length > 0 ? respelt(url) : url };

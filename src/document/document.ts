@@ -74,6 +74,8 @@ export interface DocumentHead {
   /** The URL that stands for all of its translations, by `hreflang`. It may be the document's own. */
   translationOf?: string;
   asksPassword: boolean;
+  /** Whether it is an archive or a mailbox, whose members are pages of their own. */
+  isContainer?: true;
   nameOnly?: NameOnlyCause;
   /** Of a message, as a mail program shows it: `Ann Lee <ann@example.com>`. */
   sender?: string;

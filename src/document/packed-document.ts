@@ -14,6 +14,7 @@ export interface PackedDocument {
   textHash: string;
   language: string;
   nameOnly?: NameOnlyCause;
+  isContainer?: true;
 }
 
 /** A document whose blocks are packed. Those of most web pages never become objects. */
@@ -36,6 +37,14 @@ export async function packDocument(document: ParsedDocument, fallbackLanguage: s
   const bytes = encodeDocument(head, images, blocks.chunks);
   // Only web pages are made from templates.
   const blockSummaries = head.type === "html" ? blocks.summaries : new Uint8Array();
-  const { language, nameOnly } = head;
-  return { bytes, blockSummaries, hash: contentHash(bytes), textHash: blocks.textHash, language, nameOnly };
+  const { language, nameOnly, isContainer } = head;
+  return {
+    bytes,
+    blockSummaries,
+    hash: contentHash(bytes),
+    textHash: blocks.textHash,
+    language,
+    nameOnly,
+    isContainer,
+  };
 }

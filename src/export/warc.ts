@@ -12,6 +12,7 @@ import { DEFAULTS } from "../config/defaults.ts";
 import type { CaptureReader } from "../reader/captures.ts";
 import type { Reader } from "../reader/reader.ts";
 import type { Capture } from "../storage/captures.ts";
+import { containersOf } from "../url/members.ts";
 import { isWebUrl } from "../url/normalize.ts";
 import { type FileExport, writeWhole } from "./whole-file.ts";
 
@@ -79,7 +80,13 @@ async function* recordsOf(reader: Reader, captures: CaptureReader): AsyncGenerat
     if (status !== null && status >= 300)
       yield response({ url: from, status, headers: { location: to }, fetchedAt: checkedAt }, new Uint8Array());
   }
-  for await (const url of reader.urls()) if (!written.has(url)) yield await fileRecord(reader, url);
+  for await (const url of reader.urls()) {
+    // A member is in its container's record. That comes first, as its URL is the start of the member's.
+    if (written.has(url) || containersOf(url).some((container) => written.has(container))) continue;
+    const record = await fileRecord(reader, url);
+    if (record) written.add(url);
+    yield record;
+  }
 }
 
 async function fileRecord(reader: Reader, url: string): Promise<WARCRecord | null> {

@@ -1,4 +1,5 @@
 // Parses one response into everything that the crawler and the store need. This runs in a worker.
+
 import { gunzipSync } from "node:zlib";
 import { codeOf, messageOf } from "../base/errors.ts";
 import { compressBody } from "../document/body.ts";
@@ -16,6 +17,8 @@ import { INVISIBLE, LISTING, NOFOLLOW } from "../document/link-flags.ts";
 import { encodeLinkTexts, type Links, MAX_LISTING_BYTES, withoutAssets } from "../document/links.ts";
 import { type PackedDocument, packDocument, unpackBlocks, withPackedBlocks } from "../document/packed-document.ts";
 import { asTitle } from "../document/plain-text.ts";
+import { containerFormatOfName } from "./containers/container-types.ts";
+import { containerInResponse, declaredFormatOf } from "./containers/response.ts";
 import { readDirectives } from "./directives.ts";
 import { extensionOfName, type FileType } from "./file-types.ts";
 import { fromTop } from "./from-top.ts";
@@ -59,6 +62,10 @@ export interface ParseRequest {
   top?: string;
   /** Stores the body without extracting text. Only a style sheet's URLs are parsed. */
   asAsset?: boolean;
+  /** Skips the body, and gives the page of a container whose members the caller reads. */
+  isContainer?: boolean;
+  /** Drops its links and images, as for a file out of an archive on the web, whose neighbours have no address there. */
+  isDetached?: boolean;
   /** Gives only the names of a message's attachments. */
   skipsAttachments?: boolean;
 }
@@ -105,17 +112,21 @@ async function read(request: ParseRequest): Promise<ParseResult> {
   const { url, headers, rendered, extractOptions } = request;
   const body = Buffer.from(request.body.buffer, request.body.byteOffset, request.body.length);
   if (request.nameOnly) return pageResult(nameOnlyPage(request), request);
+  if (request.isContainer) return pageResult(containerPage(request), request);
   const label = parseMediaType(firstHeader(headers, "content-type"));
   const { charset } = label;
   if (request.asAsset) return assetResult(request, body, charset);
   const fileType = fileTypeOf(request);
-  const listing = mayBeListing(request, label, fileType) ? await parseListing(unzipped(body), url, charset) : null;
+  const isContainer = request.keepBody !== false && isContainerResponse(request, fileType);
+  const mayList = mayBeListing(request, label, fileType) && (!isContainer || mayBePackedListing(request));
+  const listing = mayList ? await parseListing(unzipped(body), url, charset) : null;
   if (listing) return listingResult(listing, body);
+  if (isContainer) return pageResult(containerPage(request), request);
   if (!fileType) return { kind: "unsupported", detail: label.essence || "it has no media type" };
 
   if (fileType.format === "html") {
     const response = { url, headers, body, rendered };
-    const fallbackTitle = url.startsWith("file:") ? asTitle(fileNameOf(url, headers)) : "";
+    const fallbackTitle = url.startsWith("file:") || request.isDetached ? asTitle(fileNameOf(url, headers)) : "";
     const page = await readHtml(htmlSourceOf(response), url, extractOptions, fallbackTitle);
     if (extractOptions.assets) (await import("./references/asset-links.ts")).addPageAssets(page.links, response);
     return page.redirect === null ? pageResult(page, request) : { kind: "redirect", url: page.redirect };
@@ -134,10 +145,30 @@ async function read(request: ParseRequest): Promise<ParseResult> {
 }
 
 /** Sitemaps and feeds are served with all kinds of media type. Local files are never treated as either. */
-function mayBeListing({ url, expectListing }: ParseRequest, label: MediaType, fileType?: FileType): boolean {
-  if (url.startsWith("file:")) return false;
+function mayBeListing(
+  { url, expectListing, isDetached }: ParseRequest,
+  label: MediaType,
+  fileType?: FileType,
+): boolean {
+  if (url.startsWith("file:") || isDetached) return false;
   const isDocument = fileType !== undefined && fileType.format !== "html";
   return expectListing || !isDocument || (label.format === "unlabelled" && fileType.extensions[0] === "xml");
+}
+
+/** An Office file is a zip too. */
+function isContainerResponse(request: ParseRequest, fileType?: FileType): boolean {
+  return (fileType === undefined || fileType.format === "text") && containerInResponse(request) !== null;
+}
+
+function mayBePackedListing({ url, headers }: ParseRequest): boolean {
+  return !/\.(?:tar\.gz|tgz|mbox\.gz)$/i.test(fileNameOf(url, headers));
+}
+
+function containerPage({ url, headers, extractOptions: { language } }: ParseRequest): HtmlPage {
+  const name = fileNameOf(url, headers);
+  // Only a mailbox is opened whatever its name.
+  const type = containerFormatOfName(name) ? extensionOfName(name) : (declaredFormatOf(url, headers) ?? "mbox");
+  return pageOf(newDocument(type, { title: asTitle(name), language, isContainer: true }));
 }
 
 function unzipped(body: Buffer): Buffer {
@@ -162,7 +193,9 @@ function pageOf(document: Document, links = new LinkCollector()): HtmlPage {
 
 async function pageResult(page: HtmlPage, request: ParseRequest): Promise<ParsedResponse> {
   const { headers, body, rendered, extractOptions, keepBody = true, top } = request;
-  const { document, links } = page;
+  const { document } = page;
+  const links = request.isDetached ? new LinkCollector() : page.links;
+  if (request.isDetached) Object.assign(document, { images: [], canonical: null, translationOf: undefined });
   const { blocks } = document;
   const { noindex, nofollow } = readDirectives(
     extractOptions.ignoreRobots ? [] : page.robots.concat(headers["x-robots-tag"] ?? []),

@@ -167,6 +167,8 @@ export class CrawlJob {
     const { signal, onNotice } = this.request;
     this.progress.set({ phase: "indexing", queued: 0 });
     const { rolledBack, heldBack } = await this.#applyRefreshes(sources);
+    for (const { resolved } of runnable(sources))
+      if (!rolledBack.includes(resolved.source.id)) await this.#importStoredContainers(resolved);
     await store.crawl.deleteOrphans();
     await (analyse ? analyse() : indexer.analyse({ signal }));
     await store.reclaimSpace(signal);
@@ -211,6 +213,29 @@ export class CrawlJob {
     const readable = sources.flatMap(({ resolved, error }) => (error === null ? resolved.source.id : []));
     const rolledBack = await applyRefreshes(this.backend.store, runnable(sources), this.progress, mayEmpty);
     return { rolledBack, heldBack: rolledBack.filter((id) => readable.includes(id)) };
+  }
+
+  /** A folder's containers are opened as it is walked. Those that were fetched wait for their refresh to be accepted. */
+  async #importStoredContainers(resolved: ResolvedSource): Promise<void> {
+    const {
+      backend: { store, parsers },
+      progress,
+      request: { signal },
+    } = this;
+    const { id, kind } = resolved.source;
+    if (kind !== "web" && kind !== "archive") return;
+    const { importStoredContainers } = await import("../sources/containers/stored-containers.ts");
+    await importStoredContainers({
+      store,
+      parsers,
+      resolved,
+      signal,
+      onStored: async (visits, committed) => progress.count(visits, committed),
+      onPlanned({ unchanged, removed }) {
+        progress.countUnread(id, unchanged);
+        progress.removed += removed;
+      },
+    });
   }
 
   async #recordEnd({ resolved: { source, fault }, error }: JobSource, heldBack: readonly number[]): Promise<void> {

@@ -104,6 +104,7 @@ export async function applyRefreshes(
   for (const { resolved } of sources.filter(({ resolved }) => resolved.source.finishedAt === null)) {
     progress.removed += await store.refresh.publish(resolved.source.id);
     progress.removed += await applyPageLimit(store.crawl, resolved.source.id, lastingLimitsOf(resolved).maxPages);
+    if (resolved.source.kind === "folder") progress.removed += await store.members.deleteStrays(resolved.source.id);
   }
   await store.heldBack.clear(
     sources.map(({ resolved }) => resolved.source.id).filter((id) => !rolledBack.includes(id)),

@@ -19,6 +19,7 @@ import { type Curation, withCurations } from "../search/curations.ts";
 import { checkFilters } from "../search/filter-errors.ts";
 import { type SearchRequest, toRequest, withOwnerDefaults } from "../search/request.ts";
 import type { SearchOptions, SearchResult, SearchSettings } from "../search/types.ts";
+import type { OpenMember } from "../sources/containers/open-member.ts";
 import type { LocalFile } from "../sources/lookup.ts";
 import { type Page, readPage, type StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
@@ -165,6 +166,9 @@ export class Reader implements AnswerCorpus {
     if (response) return decompressBody(response.body);
     const file = await this.file(url);
     if (file) return readFile(file.path);
+    const { readMember } = await import("../sources/containers/open-member.ts");
+    const member = await readMember(await this.#store(), url);
+    if (member) return member;
     const cause = "is a record or a file that has gone, and has no body besides its text; show it without --raw";
     throw new ItsyError("not-found", `${url} ${cause}`);
   }
@@ -173,6 +177,12 @@ export class Reader implements AnswerCorpus {
   async file(url: string): Promise<LocalFile | null> {
     if (!(await this.#pages.shows(url))) return null;
     return (await import("../sources/lookup.ts")).localFileOf(await this.#store(), url);
+  }
+
+  /** The file or message that this page is, out of its container, or null. */
+  async member(url: string): Promise<OpenMember | null> {
+    if (!(await this.#pages.shows(url))) return null;
+    return (await import("../sources/containers/open-member.ts")).openMember(await this.#store(), url);
   }
 
   /** The searchable URLs in order, or with `all` every URL that was met. */

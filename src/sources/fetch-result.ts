@@ -42,6 +42,8 @@ export function miss(kind: Miss["kind"], reason: string, detail: string, more: P
   return { kind, reason, detail, status: null, redirect: null, gone: false, ...more };
 }
 
+export const UNKNOWN_TYPE = miss("skipped", "unsupported-type", "itsy does not read this type of file", { gone: true });
+
 export function missed(...cause: Parameters<typeof miss>): FetchResult {
   const outcome = miss(...cause);
   return fetchResult({ outcome, miss: outcome });

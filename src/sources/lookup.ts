@@ -1,19 +1,22 @@
-import { existsSync, lstatSync } from "node:fs";
-import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ItsyError, refuseUsage } from "../base/errors.ts";
-import { mediaTypeOfName } from "../formats/media-type.ts";
+import { StoredDocument } from "../document/stored-document.ts";
+import { maildirPathOf, mediaTypeOfPath } from "../formats/containers/maildir.ts";
 import type { StoredPage } from "../storage/pages.ts";
 import type { Source } from "../storage/sources.ts";
 import { searchLogPath } from "../storage/sqlite/search-log.ts";
 import { sessionsPath } from "../storage/sqlite/session-database.ts";
 import type { Store } from "../storage/store.ts";
+import { containersOf, memberUrl } from "../url/members.ts";
 import { isWebUrl, normalizeUrl, recordKey } from "../url/normalize.ts";
 import { Folder, FolderUrls, linkResolver } from "./folder/folder.ts";
 import {
   type BytePath,
   inRealFolder,
   isFolder,
+  isStillAFile,
   onDisk,
   realPathOf,
   toBytePath,
@@ -106,20 +109,41 @@ export interface LocalFile {
  * is now a secret that no source was told to take.
  */
 export async function localFileOf(store: Store, url: string): Promise<LocalFile | null> {
-  for (const path of await store.pages.pathsOf(url)) {
-    try {
-      if (realPathOf(path) !== path || !lstatSync(onDisk(path)).isFile()) continue;
-    } catch {
-      continue;
-    }
+  for (const stored of await store.pages.pathsOf(url)) {
+    const path = presentPathOf(stored);
+    if (path === undefined || (await holdsSecret(store, url))) continue;
     if ((await secretInFile(path)) !== null && !(await takesSecretsAt(store, path))) continue;
-    const mediaType = mediaTypeOfName(basename(path)) ?? "application/octet-stream";
+    const mediaType = mediaTypeOfPath(path) ?? "application/octet-stream";
     return { path: toText(path) ?? onDisk(path), mediaType };
   }
   return null;
 }
 
-async function takesSecretsAt(store: Store, path: BytePath): Promise<boolean> {
+/** A Maildir's message has another name once it is read or flagged. */
+function presentPathOf(path: BytePath): BytePath | undefined {
+  if (isStillAFile(path)) return path;
+  const message = maildirPathOf(path);
+  if (message === null) return undefined;
+  const folder = dirname(message);
+  try {
+    const paths = readdirSync(onDisk(folder), "latin1").map((name) => `${folder}/${name}`);
+    return paths.find((one) => maildirPathOf(one) === message && isStillAFile(one));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether the page at `url` has a member or an attachment that was left out for being a secret. */
+export async function holdsSecret(store: Store, url: string): Promise<boolean> {
+  const page = await store.pages.get(url);
+  const head = page && new StoredDocument(page.document).head;
+  if (head?.hasSecret) return true;
+  // A damaged container is found by its name, and has members all the same.
+  if (!head?.isContainer && (head?.nameOnly?.reason ?? "unsupported-type") === "unsupported-type") return false;
+  return (await store.members.secretUrls()).some((member) => containersOf(member).includes(url));
+}
+
+export async function takesSecretsAt(store: Store, path: BytePath): Promise<boolean> {
   return (await store.sources.list()).some((source) => {
     const { secrets, baseUrl } = storedOptions(source);
     if (source.kind !== "folder" || !secrets || !existsSync(source.seed)) return false;
@@ -139,6 +163,10 @@ export async function linkResolverAt(store: Store, url: string): Promise<(link: 
 /** The URLs that folders give to the file or folder that `typed` names, as a path or a `file:` URL. */
 export function urlsOfPath(sources: readonly Source[], typed: string): string[] {
   const path = pathIn(typed);
+  if (path === null || !existsSync(path)) {
+    const [container, ...names] = memberPathIn(path ?? typed);
+    if (container) return urlsOfPath(sources, container).map((url) => memberUrl(url, names));
+  }
   if (path === null) return [];
   return sources
     .filter(({ kind }) => kind === "folder")
@@ -148,6 +176,22 @@ export function urlsOfPath(sources: readonly Source[], typed: string): string[] 
       if (steps[0] === ".." || isAbsolute(steps.join(sep))) return [];
       return new FolderUrls(top, storedOptions(source).baseUrl).urlOf(steps.join("/"), isFolder(path));
     });
+}
+
+/** The file that a path leads through, and the member's names after it. A shell makes "!" hard to type, so it may be left out. */
+function memberPathIn(path: string): string[] {
+  for (const { index, 0: separator } of path.matchAll(/!?\//g)) {
+    const start = path.slice(0, index);
+    if (existsSync(start) && statSync(start).isFile())
+      return [
+        start,
+        ...path
+          .slice(index + separator.length)
+          .normalize()
+          .split("!/"),
+      ];
+  }
+  return [];
 }
 
 function pathIn(typed: string): string | null {

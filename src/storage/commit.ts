@@ -74,7 +74,7 @@ export class VisitCommitRules {
       detail: refusal?.detail ?? null,
       held: newlyHeld ? NEWLY_HELD : (old?.held ?? 0),
       path: file?.path ?? null,
-      stamp: file?.stamp ?? null,
+      stamp: file ? file.stamp : (old?.stamp ?? null),
       readers,
     });
     return { change, newlyHeld };
@@ -180,7 +180,7 @@ export class VisitCommitRules {
       detail: refusal?.detail ?? null,
       held: old?.held ?? 0,
       path: null,
-      stamp: null,
+      stamp: old?.stamp ?? null,
       readers: old?.readers ?? null,
     });
   }

@@ -13,6 +13,7 @@ import {
   type DiscoveredUrl,
   type FileEntry,
   type HostQueue,
+  MEMBER_ROLE,
   type Miss,
   type StoredEntry,
   URL_ROLES,
@@ -104,11 +105,13 @@ export class CrawlStore extends BaseSqlStore {
     });
   }
 
+  /** Less the members of containers. */
   async *entries(source: number): AsyncGenerator<StoredEntry[]> {
     const batches = this.db.batches<StoredEntryRow>(
       0,
       (after) =>
-        sql`SELECT ${ENTRY_COLUMNS} FROM entries WHERE source = ${source} AND entries.url > ${after} ORDER BY 1`,
+        sql`SELECT ${ENTRY_COLUMNS} FROM entries
+          WHERE source = ${source} AND role != ${MEMBER_ROLE} AND entries.url > ${after} ORDER BY 1`,
     );
     for await (const rows of batches) yield rows.map(toEntry);
   }
@@ -147,7 +150,7 @@ export class CrawlStore extends BaseSqlStore {
       SELECT urls.url, path, stamp, held, CASE WHEN refusal IS NOT NULL THEN entries.detail END AS refusal,
         queued_on IS NOT NULL AS "isLost"
       FROM entries JOIN urls ON id = entries.url
-      WHERE source = ${source} AND substr(path, 1, length(CAST(${prefix} AS text))) = ${prefix}`);
+      WHERE source = ${source} AND role != ${MEMBER_ROLE} AND substr(path, 1, length(CAST(${prefix} AS text))) = ${prefix}`);
     return rows.map((row) => ({ ...row, held: Boolean(row.held), isLost: Boolean(row.isLost) }));
   }
 

@@ -1,7 +1,7 @@
 import { among, sql } from "./sql.ts";
 import { BaseSqlStore } from "./sql-database.ts";
 import { decodeTargets, NEWLY_HELD } from "./tables.ts";
-import { URL_ROLES } from "./visits.ts";
+import { MEMBER_ROLE, URL_ROLES } from "./visits.ts";
 
 /** A page as a refresh is about to publish it. */
 export interface HeldPage {
@@ -29,7 +29,8 @@ export class HeldPageStore extends BaseSqlStore {
           previous_version IS NOT NULL AS "isChanged"
         FROM entries JOIN urls ON urls.id = entries.url JOIN pages ON pages.id = urls.id
           JOIN versions ON versions.id = urls.version
-        WHERE source = ${source} AND held > 0 AND NOT doomed AND entries.url > ${after} ORDER BY 1`,
+        WHERE source = ${source} AND held > 0 AND NOT doomed AND role != ${MEMBER_ROLE} AND entries.url > ${after}
+        ORDER BY 1`,
     );
     for await (const pages of batches) yield* pages;
   }

@@ -7,7 +7,7 @@ import { among, byDialect, raw, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, select, selectColumn } from "./sql-database.ts";
 import { ANY_SOURCE } from "./tables.ts";
 import { idOfUrl, idsOfUrls } from "./url-index.ts";
-import { CREDENTIALS_MARK, type Version } from "./visits.ts";
+import { CREDENTIALS_MARK, MEMBER_ROLE, type Version } from "./visits.ts";
 
 export interface StoredPage {
   id: number;
@@ -95,10 +95,10 @@ export class PageStore extends BaseSqlStore {
     return { ...row, headers: JSON.parse(row.headers), sources };
   }
 
-  /** The paths from which folders have read this page. */
+  /** The paths from which folders have read this page. A member of a container has none. */
   pathsOf(url: string): Promise<string[]> {
     return this.db.column(sql`SELECT path FROM searchable JOIN entries ON entries.url = id
-      WHERE id = ${idOfUrl(url)} AND held > 0 AND path IS NOT NULL`);
+      WHERE id = ${idOfUrl(url)} AND held > 0 AND path IS NOT NULL AND role != ${MEMBER_ROLE}`);
   }
 
   /** Replaces what was parsed from these pages' stored bodies, unless a newer body is staged. */

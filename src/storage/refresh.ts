@@ -6,6 +6,7 @@ import { among, byDialect, rowsOf, type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, type Steps, selectColumn } from "./sql-database.ts";
 import { HELD, NEWLY_HELD } from "./tables.ts";
 import { idOfUrl, idsOfUrls } from "./url-index.ts";
+import { MEMBER_ROLE } from "./visits.ts";
 
 /** A page that the source held when its refresh began, and that has changed, gone or been refused since. */
 export interface StagedPage {
@@ -50,10 +51,10 @@ export class RefreshStagingStore extends BaseSqlStore {
   /** Starts a source's crawl afresh: queues the pages that it holds, and forgets its other entries. */
   begin(source: number): Promise<void> {
     return this.db.transact("exclusive", function* () {
-      yield sql`DELETE FROM entries WHERE source = ${source} AND held = 0`;
+      yield sql`DELETE FROM entries WHERE ${withoutMembers(source)} AND held = 0`;
       yield sql`UPDATE sources SET is_refreshing = EXISTS (SELECT 1 FROM entries WHERE source = id) WHERE id = ${source}`;
       yield sql`UPDATE entries SET held = ${HELD}, refusal = NULL, detail = NULL, priority = depth * 4,
-        queued_on = (SELECT ${HOSTNAME} FROM urls WHERE id = entries.url) WHERE source = ${source}`;
+        queued_on = (SELECT ${HOSTNAME} FROM urls WHERE id = entries.url) WHERE ${withoutMembers(source)}`;
       yield* rebuildQueues(source);
     });
   }
@@ -78,7 +79,7 @@ export class RefreshStagingStore extends BaseSqlStore {
     const [counts] = await this.db.all<Omit<Staged, "pages">>(sql`
       SELECT count(*) FILTER (WHERE held = ${HELD}) AS "heldBefore",
         count(queued_on) FILTER (WHERE held = ${HELD}) AS unvisited, count(*) FILTER (WHERE held = ${NEWLY_HELD}) AS added
-      FROM entries WHERE source = ${source}`);
+      FROM entries WHERE ${withoutMembers(source)}`);
     const rows = await this.db.all<StagedPage & { text: string | null }>(sql`
       SELECT urls.url, doomed AS "isGone", urls.reason, urls.status,
         (SELECT text_hash FROM versions WHERE id = urls.version) AS text,
@@ -92,7 +93,7 @@ export class RefreshStagingStore extends BaseSqlStore {
         LEFT JOIN versions old ON old.id = previous_version
         LEFT JOIN versions new ON new.id = urls.version AND previous_version IS NOT NULL
         LEFT JOIN urls target ON target.id = urls.redirect LEFT JOIN versions landing ON landing.id = target.version
-      WHERE source = ${source} AND held = ${HELD}
+      WHERE ${withoutMembers(source)} AND held = ${HELD}
         AND (doomed OR previous_version IS NOT NULL OR urls.reason = 'wall' OR urls.status IN (401, 403))
       ORDER BY pages.id`);
     const newTexts = new Map<string | null, number>();
@@ -150,6 +151,11 @@ export class RefreshStagingStore extends BaseSqlStore {
       return removed;
     });
   }
+}
+
+/** A member is never requested, and its container counts as one page when a refresh is judged. */
+function withoutMembers(source: number): Sql {
+  return sql`source = ${source} AND role != ${MEMBER_ROLE}`;
 }
 
 function stagedIds(source: number, condition: Sql): Steps<number[]> {

@@ -202,6 +202,7 @@ export class CommitRowBatch {
       text_hash: document?.textHash,
       language: document?.language,
       readers: content.readers,
+      is_container: document?.isContainer === true,
       name_only: document?.nameOnly !== undefined,
     });
     if (body) added.bodies.push({ version, body, rendered });

@@ -14,6 +14,7 @@ import { CrawlHistoryStore } from "./crawl-history.ts";
 import { CurationStore } from "./curations.ts";
 import { HeldBackStore } from "./held-back.ts";
 import { HeldPageStore } from "./held-pages.ts";
+import { MemberStore } from "./members.ts";
 import { PageStore } from "./pages.ts";
 import { RefreshStagingStore } from "./refresh.ts";
 import { CrawlReportStore } from "./reports.ts";
@@ -59,6 +60,7 @@ export abstract class Store extends BaseSqlStore {
   readonly history = new CrawlHistoryStore(this.db);
   readonly alerts = new AlertStore(this.db);
   readonly claims = new ClaimStore(this.db);
+  readonly members = new MemberStore(this.db);
   readonly pages = new PageStore(this.db);
   readonly changes = new ChangeLog(this.db);
   readonly analysis = new SiteAnalysisStore(this.db);

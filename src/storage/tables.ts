@@ -62,6 +62,7 @@ export const TABLES = {
     wall: "text",
     readers: "text",
     name_only: "boolean",
+    is_container: "boolean",
   },
   bodies: { version: "bigint", body: "bytea", rendered: "bytea" },
   documents: { version: "bigint", block_summaries: "bytea", document: "bytea" },

@@ -4,9 +4,10 @@ import type { ContentKind, ParsedResponse } from "../formats/parse-response.ts";
 /** No hash has this character. */
 export const CREDENTIALS_MARK = "!";
 
-/** Why a source wants a URL, the weightiest reason first. A `guess` is a place where a sitemap may be. */
-export const URL_ROLES = ["seed", "listing", "page", "asset", "guess"] as const;
+/** Why a source wants a URL, the weightiest reason first. A `guess` is a place where a sitemap may be, and a `member` lies in a container. */
+export const URL_ROLES = ["seed", "listing", "page", "asset", "guess", "member"] as const;
 export type UrlRole = (typeof URL_ROLES)[number];
+export const MEMBER_ROLE = URL_ROLES.indexOf("member");
 
 /** Why a URL was skipped or failed: a name for scripts, and a sentence for people. */
 export interface Cause {
@@ -99,7 +100,8 @@ export interface Visit {
   refusal: Cause | null;
   /** When the answer was given, if that was not just now. */
   at?: number | null;
-  file?: Pick<FileEntry, "path" | "stamp"> & { date: number | null };
+  /** A container on the web, and a member of one, have no path. */
+  file?: { path: string | null; stamp: string | null; date: number | null };
 }
 
 /** A folder's entry for one of its files or folders. */

@@ -1,4 +1,5 @@
 import { matchesPieces } from "../base/wildcard.ts";
+import { containersOf } from "./members.ts";
 import { pathAndQueryOf, unescaped } from "./parts.ts";
 
 export type UrlTest = (url: string) => boolean;
@@ -45,11 +46,12 @@ function withEmptyFolderRuns(glob: string): string[] {
   return rest.reduce((heads, tail) => heads.flatMap((head) => [`${head}/${tail}`, `${head}/*/${tail}`]), [first]);
 }
 
-/** Whether a URL is one of `patterns`, or matches one of those that are globs. */
+/** Whether a URL, or a container that it lies in, is one of `patterns`, or matches one of those that are globs. */
 export function blockTest(patterns: readonly string[]): UrlTest {
   const isGlob = (pattern: string): boolean => pattern.includes("*") || pattern.startsWith("/");
   if (patterns.length === 0) return () => false;
   const urls = new Set(patterns.map(comparable));
   const matchesGlob = globTest(patterns.filter(isGlob));
-  return (url) => urls.has(comparable(url)) || matchesGlob(url);
+  const matches = (url: string): boolean => urls.has(comparable(url)) || matchesGlob(url);
+  return (url) => matches(url) || containersOf(url).some(matches);
 }

@@ -95,10 +95,8 @@ export function isActionText(linkText: string): boolean {
 }
 
 const BINARY_EXTENSIONS = new Set(
-  `7z aac apk avi avif bin bmp bz2 css deb dmg eot exe flac flv gif ico img iso jar jpeg jpg m4a m4v mkv mov mp3 mp4 mpeg
-  mpg msi ogg ogv otf png psd rar rpm svg tar tgz tif tiff ttf wasm wav webm webp whl wmv woff woff2 xz zip zst`.split(
-    /\s+/,
-  ),
+  `7z aac apk avi avif bin bmp css deb dmg eot exe flac flv gif ico img iso jar jpeg jpg m4a m4v mkv mov mp3 mp4 mpeg
+  mpg msi ogg ogv otf png psd rar rpm svg tif tiff ttf wasm wav webm webp whl wmv woff woff2`.split(/\s+/),
 );
 
 /** Whether the extension shows that `url` is not worth fetching. A wiki's `File:Map.png` is a page, and is exempt. */

@@ -271,6 +271,9 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE versions ADD COLUMN name_only boolean;
   `,
+  `
+  ALTER TABLE versions ADD COLUMN is_container boolean;
+  `,
 ];
 
 /** 0 if there is no schema yet. */

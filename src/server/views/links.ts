@@ -1,6 +1,7 @@
 // Where the page's links lead, and how an address is shown.
 
 import { fileTypeOfName } from "../../formats/file-types.ts";
+import { isWebMember } from "../../url/members.ts";
 import { isWebUrl } from "../../url/normalize.ts";
 import { legible } from "../../url/parts.ts";
 import { type HtmlContent, html, queryString } from "./html.ts";
@@ -13,13 +14,15 @@ export function copyLink({ root }: ViewContext, url: string): string {
 /** Where a browser gets the thing itself. A record's key may be anything, `javascript:` too, and leads nowhere. */
 export function originalLink({ root }: ViewContext, url: string): string | null {
   if (url.startsWith("file:///")) return `${root}file${url.slice("file://".length)}`;
+  if (isWebMember(url))
+    return `${root}member${queryString({ url: url.split("#", 1)[0] })}${/#.*/s.exec(url)?.[0] ?? ""}`;
   return isWebUrl(url) ? url : null;
 }
 
 /** Where a page is opened. A record, and Markdown on disk, are best read as the server lays them out. */
 export function pageLink(viewContext: ViewContext, url: string, type = ""): string {
   const [, page, fragment] = /^([^#]*)(.*)$/s.exec(url) ?? [];
-  if (isWebUrl(url)) return url;
+  if (isWebUrl(url) && (type === "record" || !isWebMember(url))) return url;
   if (type === "record") return copyLink(viewContext, url);
   const isMarkdown = fileTypeOfName(page)?.format === "markdown";
   return (!isMarkdown && originalLink(viewContext, url)) || copyLink(viewContext, page) + fragment;

@@ -1,14 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
 import { contentHash } from "../../document/content-hash.ts";
-import { mediaTypeOfName } from "../../formats/media-type.ts";
+import { mediaTypeOfPath } from "../../formats/containers/maildir.ts";
 import type { ExtractOptions, ParseRequest } from "../../formats/parse-response.ts";
 import type { Cause, Miss, Outcome, Visit } from "../../storage/visits.ts";
-import { miss, type ResponseHead } from "../fetch-result.ts";
+import { miss, type ResponseHead, UNKNOWN_TYPE } from "../fetch-result.ts";
 import { tooLarge } from "../web/net/failure.ts";
 import { linkResolver } from "./folder.ts";
 import type { FolderContext } from "./folder-import.ts";
-import { type BytePath, causeOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
+import { type BytePath, causeOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
 import { imagesOfFile } from "./pictures.ts";
 import { secretIn, secretInFile } from "./secrets.ts";
 import type { WalkedFile } from "./walk.ts";
@@ -17,7 +17,6 @@ import type { WalkedFile } from "./walk.ts";
 const TICK_MS = { fine: 20, coarse: 2000 };
 /** In the stamp of a file that was found to be no secret. Change it with the rules, and every file is looked at again. */
 const SCREENED = "screened-1";
-const UNKNOWN_TYPE = miss("skipped", "unsupported-type", "itsy does not read this type of file", { gone: true });
 const VANISHED = miss("failed", "unreadable", "it cannot be read (no such file or directory)", { gone: true });
 
 /** The start of a file's stamp, which stays the same when it is moved or renamed. */
@@ -25,12 +24,18 @@ export function fingerprintOf({ size, mtimeMs }: WalkedFile): string {
   return `${size}@${mtimeMs}`;
 }
 
+/** Whether another write would give the file another time. */
+export function hasSettled({ mtimeMs, ctimeMs }: WalkedFile): boolean {
+  const tickMs = mtimeMs % 1000 === 0 && ctimeMs % 10 === 0 ? TICK_MS.coarse : TICK_MS.fine;
+  return Math.abs(Date.now() - ctimeMs) > tickMs;
+}
+
 /** Reads one folder's files. */
 export class FolderFileLoader {
   readonly #context: FolderContext;
   readonly #resolveLink: (url: string) => string;
-  readonly #extractOptions: ExtractOptions;
-  readonly #optionsHash: string;
+  readonly extractOptions: ExtractOptions;
+  readonly optionsHash: string;
 
   constructor(context: FolderContext) {
     const { resolved, folder } = context;
@@ -38,13 +43,13 @@ export class FolderFileLoader {
     this.#resolveLink = linkResolver(folder);
     // A robots tag speaks to a site's search, and not to someone who has saved the page.
     const ignoreRobots = resolved.extractOptions.ignoreRobots || !folder.addresses.isPublic;
-    this.#extractOptions = { ...resolved.extractOptions, ignoreRobots, assets: false };
-    this.#optionsHash = contentHash("file", JSON.stringify(this.#extractOptions));
+    this.extractOptions = { ...resolved.extractOptions, ignoreRobots, assets: false };
+    this.optionsHash = contentHash("file", JSON.stringify(this.extractOptions));
   }
 
   /** Equal for as long as reading the file again would give the same. */
   stampOf(file: WalkedFile): string {
-    const reading = this.#isTooLarge(file) ? `too-large-${this.#optionsHash}` : this.#optionsHash;
+    const reading = this.#isTooLarge(file) ? `too-large-${this.optionsHash}` : this.optionsHash;
     const screening = this.#context.resolved.options.secrets ? "" : ` ${SCREENED}`;
     return `${fingerprintOf(file)} ${file.ctimeMs} ${reading}${screening}`;
   }
@@ -55,8 +60,7 @@ export class FolderFileLoader {
   }
 
   async read(file: WalkedFile, url: string): Promise<Pick<Visit, "outcome" | "refusal" | "file">> {
-    const tickMs = file.mtimeMs % 1000 === 0 && file.ctimeMs % 10 === 0 ? TICK_MS.coarse : TICK_MS.fine;
-    const isSettled = Math.abs(Date.now() - file.ctimeMs) > tickMs;
+    const isSettled = hasSettled(file);
     const path = this.#context.folder.absolute(file.path);
     const body = await this.#bodyOf(file, path);
     const refusal = this.#context.resolved.options.secrets ? null : await screen(path, body);
@@ -69,6 +73,13 @@ export class FolderFileLoader {
     const outcome = isFault && content !== VANISHED ? await this.#nameOnly(file, url, content) : content;
     const stamp = isSettled && (!isFault || content.gone) ? this.stampOf(file) : fingerprintOf(file);
     return { outcome, refusal: null, file: { path, stamp, date: Math.floor(file.mtimeMs) } };
+  }
+
+  /** The page of an archive or a mailbox itself. `fault` says why not all of its members were read. */
+  containerPage(file: WalkedFile, url: string, fault: Miss | null): Promise<Outcome> {
+    if (fault) return this.#nameOnly(file, url, fault);
+    const request = { ...this.#requestFor(file, url), body: new Uint8Array(), isContainer: true };
+    return this.#context.pipeline.parse(request, this.#headOf(request, contentHash("container")));
   }
 
   /** The file's bytes, or why they are not read. */
@@ -117,11 +128,11 @@ export class FolderFileLoader {
     const { addresses } = this.#context.folder;
     const headers = { "content-type": mediaTypeOf(file) };
     const top = addresses.isPublic ? undefined : addresses.root;
-    return { url, headers, extractOptions: this.#extractOptions, expectListing: false, keepBody: false, top };
+    return { url, headers, extractOptions: this.extractOptions, expectListing: false, keepBody: false, top };
   }
 
   #headOf({ headers }: Pick<ParseRequest, "headers">, bodyHash: string): ResponseHead {
-    return { status: null, headers, bodyHash, optionsHash: this.#optionsHash };
+    return { status: null, headers, bodyHash, optionsHash: this.optionsHash };
   }
 
   #isTooLarge(file: WalkedFile): boolean {
@@ -135,5 +146,5 @@ async function screen(path: BytePath, body: Uint8Array | Miss): Promise<Cause | 
 }
 
 function mediaTypeOf({ path }: WalkedFile): string | undefined {
-  return mediaTypeOfName(nameOf(path));
+  return mediaTypeOfPath(path);
 }

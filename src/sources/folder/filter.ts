@@ -5,16 +5,20 @@ import { decodeBuffer } from "encoding-sniffer";
 import ignore, { type Ignore } from "ignore";
 import { codeOf } from "../../base/errors.ts";
 import type { OptionsInForce } from "../../config/defaults.ts";
+import { contentHash } from "../../document/content-hash.ts";
+import { maildirPathOf } from "../../formats/containers/maildir.ts";
 import type { Cause } from "../../storage/visits.ts";
 import { globTest, type UrlTest } from "../../url/glob.ts";
 import { escaped, type FolderUrls } from "./folder.ts";
-import { type BytePath, childOf, nameOf, onDisk } from "./paths.ts";
+import { type BytePath, childOf, nameOf, onDisk, toBytePath } from "./paths.ts";
 
 /** What editors and file managers leave beside the files that people made. */
-const LITTER = /~$|^~\$|^#.*#$|^(?:thumbs\.db|desktop\.ini|\$recycle\.bin|__pycache__|lost\+found)$/is;
+const LITTER = /~$|^~\$|^#.*#$|^(?:thumbs\.db|desktop\.ini|\$recycle\.bin|__pycache__|__macosx|lost\+found)$/is;
 /** A built site's pages use these, and nobody searches the site for them. */
 const SITE_PARTS =
-  /\.(?:css|[cm]?js|json|map|xml|webmanifest|wasm|png|jpe?g|gif|svg|webp|avif|ico|woff2?|[to]tf|eot|gz|br)$|^(?:robots\.txt|404\.html|CNAME)$/i;
+  /\.(?:css|[cm]?js|json|map|xml|webmanifest|wasm|png|jpe?g|gif|svg|webp|avif|ico|woff2?|[to]tf|eot|br)$|\.(?:html?|css|[cm]?js|json|map|xml|wasm|svg|ico|[to]tf)\.gz$|^(?:robots\.txt|404\.html|CNAME)$/i;
+
+const CURE = 'a line with "!" and its name in .itsyignore lets it in';
 
 const ignored = (detail: string): Cause => ({ reason: "ignored", detail });
 const excluded = (detail: string): Cause => ({ reason: "excluded", detail });
@@ -37,25 +41,18 @@ export class FolderFilter {
 
   /** `depth` is 1 for what lies directly in the folder. */
   refusalOf(path: BytePath, isFolder: boolean, depth: number, rules: IgnoreRules): Cause | null {
-    return this.#ignoring(path, isFolder, rules) ?? this.#excluding(path, isFolder) ?? this.#limit(isFolder, depth);
+    return (
+      ignoring(path, isFolder, rules) ??
+      this.#sitePart(path, isFolder, rules) ??
+      this.#excluding(path, isFolder) ??
+      this.#limit(isFolder, depth)
+    );
   }
 
-  #ignoring(path: BytePath, isFolder: boolean, rules: IgnoreRules): Cause | null {
-    const verdict = rules.verdictOn(path, isFolder);
-    if (verdict?.isIgnored) return ignored(`${verdict.file} names it; --no-ignore reads no ignore files`);
-    const name = nameOf(path);
-    // Git lets in `.gitkeep` and `.env.example` for reasons of its own.
-    if (verdict?.isOwn) {
-      // `!*/` lets in every folder, and is not meant for `.git`.
-      const isByName = rules.verdictOn(`${path.slice(0, -name.length)}_${name}`, isFolder)?.isIgnored !== false;
-      if (isByName || !(name.startsWith(".") || name === "node_modules")) return null;
-    }
-    const cure = 'a line with "!" and its name in .itsyignore lets it in';
-    if (name.startsWith(".")) return ignored(`it is hidden; ${cure}`);
-    if (name === "node_modules" || LITTER.test(name)) return ignored(`a program keeps it for its own use; ${cure}`);
-    return this.#addresses.isPublic && !isFolder && SITE_PARTS.test(name)
-      ? { reason: "unsupported-type", detail: `it is a part of the site, and none of its pages; ${cure}` }
-      : null;
+  #sitePart(path: BytePath, isFolder: boolean, rules: IgnoreRules): Cause | null {
+    if (!this.#addresses.isPublic || isFolder || !SITE_PARTS.test(nameOf(path))) return null;
+    if (rules.verdictOn(path, false)?.isOwn) return null;
+    return { reason: "unsupported-type", detail: `it is a part of the site, and none of its pages; ${CURE}` };
   }
 
   /** A glob may start at the folder, as well as see the whole URL. */
@@ -71,6 +68,42 @@ export class FolderFilter {
   }
 }
 
+function ignoring(path: BytePath, isFolder: boolean, rules: IgnoreRules): Cause | null {
+  const verdict = rules.verdictOn(path, isFolder);
+  if (verdict?.isIgnored) return ignored(`${verdict.file} names it; --no-ignore reads no ignore files`);
+  const name = nameOf(path);
+  // Git lets in `.gitkeep` and `.env.example` for reasons of its own.
+  if (verdict?.isOwn) {
+    // `!*/` lets in every folder, and is not meant for `.git`.
+    const isByName = rules.verdictOn(`${path.slice(0, -name.length)}_${name}`, isFolder)?.isIgnored !== false;
+    if (isByName || !(name.startsWith(".") || name === "node_modules")) return null;
+  }
+  if (name.startsWith(".") && !(isFolder && rules.hasMailFolders)) return ignored(`it is hidden; ${CURE}`);
+  const isDelivering = rules.hasMailFolders && isFolder && name === "tmp";
+  if (name === "node_modules" || isDelivering || LITTER.test(name))
+    return ignored(`a program keeps it for its own use; ${CURE}`);
+  return null;
+}
+
+/** The same rules for the members of the container at `container`. The function takes a member's names and its URL. */
+export function memberRefusal(
+  container: BytePath,
+  rules: IgnoreRules,
+  isExcluded: UrlTest,
+): (names: readonly string[], url: string) => Cause | null {
+  return (names, url) => {
+    const steps = toBytePath(names.join("/")).split("/");
+    const mailFolder = maildirPathOf(steps.join("/")) === null ? -1 : steps.length - 3;
+    let path = container;
+    for (const [i, step] of steps.entries()) {
+      path = childOf(path, step);
+      const cause = ignoring(path, i < steps.length - 1, i === mailFolder ? rules.withMailFolders() : rules);
+      if (cause) return cause;
+    }
+    return isExcluded(url) ? excluded("it matches --exclude") : null;
+  };
+}
+
 const OWN_FILE = ".itsyignore";
 /** The later beats the earlier. */
 export const IGNORE_FILES: readonly string[] = [".gitignore", OWN_FILE];
@@ -82,6 +115,7 @@ interface Layer {
   folder: BytePath;
   name: string;
   patterns: Ignore;
+  hash: string;
 }
 
 interface IgnoreMatch {
@@ -94,10 +128,22 @@ interface IgnoreMatch {
 
 /** The ignore files that hold in one folder. The nearest one that speaks of a path decides. */
 export class IgnoreRules {
+  /** Whether the folder is a Maildir, whose subfolders have names such as `.Sent`. */
+  readonly hasMailFolders: boolean;
   readonly #nearestFirst: readonly Layer[];
 
-  constructor(nearestFirst: readonly Layer[] = []) {
+  constructor(nearestFirst: readonly Layer[] = [], hasMailFolders = false) {
     this.#nearestFirst = nearestFirst;
+    this.hasMailFolders = hasMailFolders;
+  }
+
+  /** Equal for as long as the ignore files are. */
+  get signature(): string {
+    return this.#nearestFirst.map(({ hash }) => hash).join();
+  }
+
+  withMailFolders(): IgnoreRules {
+    return new IgnoreRules(this.#nearestFirst, true);
   }
 
   /** The rules inside `folder`, which is at `absolute` and holds `names`. Rejects if an ignore file cannot be read. */
@@ -110,9 +156,14 @@ export class IgnoreRules {
         codeOf(error) === "ENOENT" ? Buffer.alloc(0) : Promise.reject(error),
       );
       const text = decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" });
-      layers.unshift({ folder, name, patterns: ignore(OPTIONS).add(text.normalize().split(/\r\n?|\n/)) });
+      layers.unshift({
+        folder,
+        name,
+        hash: contentHash(bytes),
+        patterns: ignore(OPTIONS).add(text.normalize().split(/\r\n?|\n/)),
+      });
     }
-    return new IgnoreRules(layers);
+    return new IgnoreRules(layers, names.includes("cur") && names.includes("new"));
   }
 
   verdictOn(path: BytePath, isFolder: boolean): IgnoreMatch | null {

@@ -5,6 +5,7 @@ import { miss, newEntry } from "../fetch-result.ts";
 import { ImportPipeline, type ImportSetup } from "../import-pipeline.ts";
 import { lastingLimitsOf } from "../remembered-options.ts";
 import { pageLimit } from "../scope.ts";
+import { FolderContainerLoader } from "./container-loader.ts";
 import { diffFolder, type FolderDiff } from "./diff.ts";
 import { FolderFileLoader } from "./file-loader.ts";
 import { Folder } from "./folder.ts";
@@ -44,11 +45,13 @@ export async function importFolder(setup: FolderSetup): Promise<string | null> {
   const isNarrowedForNow = lastingLimitsOf(resolved).differ;
   let context: FolderContext;
   let reader: FolderFileLoader;
+  let containers: FolderContainerLoader;
   let plan: FolderDiff;
   try {
     context = { ...setup, folder: new Folder(source.seed, options.baseUrl), pipeline, isNarrowedForNow };
     reader = new FolderFileLoader(context);
-    plan = await diffFolder(context, reader);
+    containers = new FolderContainerLoader(context, reader);
+    plan = await diffFolder(context, (file, members) => reader.stampOf(file) + containers.markOf(file, members));
   } catch (error) {
     if (!isSystemError(error)) throw error;
     return `cannot read ${source.seed} (${causeOf(error)}), so its pages stay; if it is gone for good, "itsy remove" it`;
@@ -61,17 +64,22 @@ export async function importFolder(setup: FolderSetup): Promise<string | null> {
   await store.refresh.markGone(source.id, lost);
   setup.onPlanned({ unchanged: plan.unchanged, removed });
   setup.onQueued(plan.visits.filter(({ found }) => found.kind === "file").length);
-  await pipeline.drain(() => carryOut(context, reader, plan));
+  await pipeline.drain(() => carryOut(context, reader, containers, plan));
   return null;
 }
 
-async function carryOut(context: FolderContext, reader: FolderFileLoader, plan: FolderDiff): Promise<void> {
+async function carryOut(
+  context: FolderContext,
+  reader: FolderFileLoader,
+  containers: FolderContainerLoader,
+  plan: FolderDiff,
+): Promise<void> {
   const { store, resolved, folder, pipeline } = context;
   const { source, options } = resolved;
   const { held, queued: lost } = await store.crawl.counts(source.id);
   const budget = new PageBudget(held - lost, options.maxPages);
   const limit = pageLimit(options.maxPages);
-  for (const { found, url, old } of plan.visits) {
+  for (const { found, url, old, members } of plan.visits) {
     const visit: Visit = {
       entry: newEntry(source.id, url, "page", found.depth),
       outcome: null,
@@ -85,7 +93,15 @@ async function carryOut(context: FolderContext, reader: FolderFileLoader, plan: 
       continue;
     }
     const isReserved = !old?.held && (await budget.reserve());
-    if (isReserved || old?.held) {
+    const format = isReserved || old?.held ? containers.formatOf(found, members) : undefined;
+    if (format) {
+      // Its members would wait for ever for the place that it has reserved.
+      if (isReserved) budget.addHeld(1);
+      if (isReserved) budget.release();
+      const finish = await containers.read({ found, url, old, members }, format, budget);
+      await pipeline.add(url, 0, async () => ({ ...visit, ...(await finish()) }));
+    } else if (isReserved || old?.held) {
+      await containers.drop(members);
       const read = async (): Promise<Visit> => ({ ...visit, ...(await reader.read(found, url)) });
       await pipeline.add(url, reader.costOf(found), read, { budget, isReserved });
     } else if (old?.refusal !== limit.detail) {

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { lruCache } from "../../base/cache.ts";
+import { maildirPathOf } from "../../formats/containers/maildir.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
 import { escapedByte } from "../../url/parts.ts";
 import { type BytePath, childOf, onDisk, realPathOf, toBytePath, toText } from "./paths.ts";
@@ -54,7 +55,7 @@ export class FolderUrls {
   }
 
   urlOf(path: BytePath, isFolder = false): string {
-    const url = this.root + escaped(path) + (isFolder && path !== "" ? "/" : "");
+    const url = this.root + escaped((!isFolder && maildirPathOf(path)) || path) + (isFolder && path !== "" ? "/" : "");
     if (!this.isPublic) return url;
     // A link on the web leaves these as they are.
     const linked = url.replace(/%5[BD]/g, decodeURIComponent);

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { constants, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { constants, existsSync, lstatSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import { messageOf } from "../../base/errors.ts";
@@ -80,4 +80,13 @@ export function isAtOrUnder(path: BytePath, places: ReadonlySet<BytePath>): bool
 /** Such as "permission denied". Node's own message repeats the path. */
 export function causeOf(error: unknown): string {
   return getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+}
+
+/** Whether a regular file is still at a path that had no link in it. */
+export function isStillAFile(path: BytePath): boolean {
+  try {
+    return realPathOf(path) === path && lstatSync(onDisk(path)).isFile();
+  } catch {
+    return false;
+  }
 }

@@ -1,10 +1,9 @@
 // Applies the rules for secrets to a file on disk.
 
 import { open } from "node:fs/promises";
-import { SAMPLE_BYTES, secretIn } from "../../formats/secrets/secret-files.ts";
+import { maildirPathOf } from "../../formats/containers/maildir.ts";
+import { SAMPLE_BYTES, secretIn as secretInContent } from "../../formats/secrets/secret-files.ts";
 import { type BytePath, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
-
-export { secretIn };
 
 /** Opening a large one of these could make a synced folder download it. */
 const MEDIA =
@@ -12,9 +11,18 @@ const MEDIA =
 /** Closing one of these would drop the locks of a program that has it open, and uses itsy as a library. */
 const DATABASE = /\.(?:db3?|sqlite3?)$|-(?:wal|shm|journal|lock)$/i;
 
+/** Why a file with this path and content is a secret, or null. A Maildir's message is judged as any other message is. */
+export function secretIn(path: BytePath, content: Uint8Array): string | null {
+  return secretInContent(maildirPathOf(path) === null ? path : "message.eml", content);
+}
+
 /** Why the file at `path` is a secret, or null. One that cannot be read goes by its name. */
 export async function secretInFile(path: BytePath): Promise<string | null> {
   return secretIn(path, await sampleOf(path).catch(() => new Uint8Array()));
+}
+
+export function isBestUnopened(path: BytePath, size: number): boolean {
+  return DATABASE.test(path) || (size > SAMPLE_BYTES && MEDIA.test(path));
 }
 
 async function sampleOf(path: BytePath): Promise<Uint8Array> {
@@ -22,7 +30,7 @@ async function sampleOf(path: BytePath): Promise<Uint8Array> {
   const handle = await open(onDisk(path), SAFE_READ_FLAGS);
   try {
     const { size } = await handle.stat();
-    if (size > SAMPLE_BYTES && MEDIA.test(path)) return new Uint8Array();
+    if (isBestUnopened(path, size)) return new Uint8Array();
     const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(Math.min(size, SAMPLE_BYTES)));
     return buffer.subarray(0, bytesRead);
   } finally {

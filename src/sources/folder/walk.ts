@@ -22,7 +22,7 @@ interface Place {
   depth: number;
 }
 
-export type WalkedFile = Place & { kind: "file" } & Pick<Stats, "size" | "mtimeMs" | "ctimeMs">;
+export type WalkedFile = Waiting & { kind: "file" } & Pick<Stats, "size" | "mtimeMs" | "ctimeMs">;
 export type WalkEntry = WalkedFile | (Place & { kind: "skipped" | "failed"; isFolder: boolean; cause: Cause });
 
 type Waiting = Place & { rules: IgnoreRules };
@@ -32,7 +32,7 @@ type Listing = { names: BytePath[]; rules: IgnoreRules };
 export async function* walk(context: FolderContext): AsyncGenerator<WalkEntry> {
   const { folder, resolved, walkScope, isOwnFile, signal } = context;
   if (folder.soleName !== null) {
-    yield asFile({ path: folder.soleName, depth: 0 }, await lstat(onDisk(folder.realPath)));
+    yield asFile({ path: folder.soleName, depth: 0, rules: new IgnoreRules() }, await lstat(onDisk(folder.realPath)));
     return;
   }
   const filter = new FolderFilter(folder.addresses, resolved.options);
@@ -86,9 +86,9 @@ async function examine(folder: Folder, filter: FolderFilter, child: Waiting): Pr
   return isFolder ? child : asFile(child, stats);
 }
 
-function asFile({ path, depth }: Place, stats: Stats): WalkEntry {
+function asFile({ path, depth, rules }: Waiting, stats: Stats): WalkEntry {
   const { size, mtimeMs, ctimeMs } = stats;
-  if (stats.isFile()) return { kind: "file", path, depth, size, mtimeMs, ctimeMs };
+  if (stats.isFile()) return { kind: "file", path, depth, rules, size, mtimeMs, ctimeMs };
   return { kind: "skipped", path, depth, isFolder: false, cause: stats.isSymbolicLink() ? LINK : SPECIAL };
 }
 

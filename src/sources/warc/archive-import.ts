@@ -2,6 +2,7 @@ import { isSystemError } from "../../base/errors.ts";
 import { counted } from "../../base/format.ts";
 import { decompressBody } from "../../document/body.ts";
 import { contentHash } from "../../document/content-hash.ts";
+import { declaredFormatOf } from "../../formats/containers/response.ts";
 import { mayBeReadable } from "../../formats/media-type.ts";
 import { isAssetType } from "../../formats/references/assets.ts";
 import type { Outcome, Visit } from "../../storage/visits.ts";
@@ -151,7 +152,7 @@ export class WarcImporter {
   #useOf({ url, headers }: WarcCapture): "page" | "asset" | null {
     const { assets, downloads } = this.#setup.resolved.options;
     if (isAssetType(headers)) return assets ? "asset" : null;
-    return mayBeReadable(url, headers) ? "page" : downloads ? "asset" : null;
+    return mayBeReadable(url, headers) || declaredFormatOf(url, headers) ? "page" : downloads ? "asset" : null;
   }
 
   async #visit(capture: WarcCapture, payload: Buffer | null): Promise<Partial<Visit>> {

@@ -3,6 +3,7 @@ import { firstHeader, type HttpHeaders } from "../../document/headers.ts";
 import { type Interstitial, needsLogin } from "../../document/interstitials.ts";
 import { MAX_LISTING_BYTES, withoutAssets } from "../../document/links.ts";
 import { StoredDocument } from "../../document/stored-document.ts";
+import { declaredFormatOf } from "../../formats/containers/response.ts";
 import { mayBeReadable, parseMediaType } from "../../formats/media-type.ts";
 import type { ParsedResponse, ParseRequest, ParseResult } from "../../formats/parse-response.ts";
 import { isAssetType } from "../../formats/references/assets.ts";
@@ -145,7 +146,11 @@ async function getIfChanged(request: LoadRequest, isListing: boolean, stored?: H
     context.fetcher.get(url, resolved, {
       headers,
       maxBytes: isListing ? Math.max(resolved.options.maxBytes, MAX_LISTING_BYTES) : resolved.options.maxBytes,
-      wants: (sent) => queued.role !== "page" || mayBeReadable(queued.url, sent) || isWorthKeeping(sent, resolved),
+      wants: (sent) =>
+        queued.role !== "page" ||
+        mayBeReadable(queued.url, sent) ||
+        declaredFormatOf(queued.url, sent) !== undefined ||
+        isWorthKeeping(sent, resolved),
     });
   const get: typeof getOnce = (headers) => session?.fetch(url, () => getOnce(headers)) ?? getOnce(headers);
   const response = await get(stored ? conditionsFor(stored) : {});

@@ -243,6 +243,9 @@ export const MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE versions ADD COLUMN name_only INTEGER;
   `,
+  `
+  ALTER TABLE versions ADD COLUMN is_container INTEGER;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

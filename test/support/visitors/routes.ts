@@ -49,6 +49,7 @@ export const COMPARED = {
   "POST /": ({ questions }) =>
     questions.flatMap((q) => ["*/*", "text/event-stream"].map((accept) => post(at("/", { q }), undefined, { accept }))),
   "GET /copy": ({ urls }) => urls.map((url) => get(at("/copy", { url, ...IMPOSTURE }))),
+  "GET /member": ({ urls }) => urls.map((url) => get(at("/member", { url }))),
   "GET /file/*": ({ urls }) =>
     urls.flatMap((url) =>
       url.startsWith("file:")
