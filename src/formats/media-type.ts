@@ -2,6 +2,7 @@ import { MIMEType } from "node:util";
 import { firstHeader, type HttpHeaders } from "../document/headers.ts";
 import { legible, pathOf, unescaped } from "../url/parts.ts";
 import { type FileType, fileTypeOfMediaType, fileTypeOfName, OFFICE_FORMATS } from "./file-types.ts";
+import { namesStream } from "./office/stream-names.ts";
 
 /** `unlabelled` is a missing or generic media type, such as `application/octet-stream`. */
 type Format = FileType["format"] | "xml" | "gzip" | "zip" | "unlabelled" | "other";
@@ -109,11 +110,9 @@ export function fileTypeOf({ url, headers, body }: Resource): FileType | undefin
 function oldOfficeTypeOf(start: string, body: Uint8Array): FileType | undefined {
   if (start.startsWith("{\\rtf")) return fileTypeOfMediaType("application/rtf");
   if (!start.startsWith("\xd0\xcf\x11\xe0")) return undefined;
-  const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
-  const has = (stream: string): boolean => bytes.includes(stream, 0, "utf16le");
   // Outlook's messages have the streams of their attachments.
-  if (has("__substg1.0_")) return undefined;
-  const extension = MAIN_STREAMS.find(([stream]) => has(`${stream}\0`))?.[1];
+  if (namesStream(body, "__substg1.0_")) return undefined;
+  const extension = MAIN_STREAMS.find(([stream]) => namesStream(body, `${stream}\0`))?.[1];
   return extension === undefined ? undefined : fileTypeOfName(extension);
 }
 

@@ -40,6 +40,12 @@ describe("a file is read as what it is", () => {
     expect((await read(name, fixture(file))).texts).toContain(text);
   });
 
+  test("wherever in memory it starts", async () => {
+    const body = Buffer.concat([Buffer.alloc(1), fixture("western.ppt")]).subarray(1);
+    const headers = { "content-type": "application/octet-stream" };
+    expect((await read("download", "", { body, headers })).type).toBe("ppt");
+  });
+
   test("and text under an Office name is still checked for secrets", () => {
     expect(secretIn("export.xls", Buffer.from("name,url,username,password\na,b,c,d\n"))).not.toBeNull();
     expect(secretIn("export.xls", fixture("western.xls"))).toBeNull();
