@@ -73,6 +73,7 @@ const ROWS: [format: FileType["format"], extensions: string, ...mediaTypes: stri
   ["opendocument", "otp", `${OASIS}.presentation-template`],
   ["opendocument", "odg", `${OASIS}.graphics`],
   ["message", "eml emlx", "message/rfc822", "message/global", "message/news", "message/x-emlx"],
+  ["message", "msg", "application/vnd.ms-outlook"],
   ["mht", "mht mhtml", "application/x-mimearchive", "multipart/related"],
   ["notebook", "ipynb", "application/x-ipynb+json"],
   ["vcard", "vcf vcard", "text/vcard", "text/x-vcard", "text/directory"],

@@ -4,6 +4,7 @@ import { damaged } from "../office/zip.ts";
 
 const HEADER = { length: 512, sectorShift: 30, directory: 48, miniTable: 60, nextTableList: 68, tableList: 76 };
 const ENTRY = { length: 128, nameLength: 64, type: 66, left: 68, right: 72, child: 76, start: 116, size: 120 };
+const STORAGE_TYPE = 1;
 const STREAM_TYPE = 2;
 /** A shorter stream lies in the mini stream, in small sectors. */
 const MINI_STREAM_CUTOFF = 4096;
@@ -16,57 +17,88 @@ interface Sectors {
   table: Buffer;
 }
 
-export class CompoundFile {
-  readonly #header: Buffer;
-  readonly #sectors: Sectors;
-  readonly #root: Buffer;
-  /** The streams at the top, by their names in lower case. Those further down belong to embedded objects. */
-  readonly #entries = new Map<string, Buffer>();
-  #miniSectors: Sectors | undefined;
+/** What all storages of a file share. */
+interface Volume {
+  directory: Buffer;
+  /** An entry belongs to the first storage that lists it, so a damaged directory cannot form a loop. */
+  listed: Set<number>;
+  sectorsFor(streamBytes: number): Sectors;
+}
 
-  constructor(file: Buffer) {
-    if (file.length < HEADER.length) throw damaged("it is cut short");
-    const size = 2 ** file.readUInt16LE(HEADER.sectorShift);
-    if (size !== 512 && size !== 4096) throw damaged("its header is invalid");
-    const bytes = file.subarray(size);
-    this.#header = file.subarray(0, HEADER.length);
-    this.#sectors = { bytes, size, table: allocationTable(this.#header, bytes, size) };
-    const directory = readChain(this.#sectors, file.readInt32LE(HEADER.directory));
-    if (directory.length < ENTRY.length) throw damaged("it is cut short");
-    this.#root = directory.subarray(0, ENTRY.length);
-    // A set is iterated as it grows, and visits each entry of the tree once.
-    const ids = new Set([this.#root.readInt32LE(ENTRY.child)]);
+/** A folder of streams and further storages. Their names are in lower case. */
+export class Storage {
+  readonly #volume: Volume;
+  readonly #streams = new Map<string, Buffer>();
+  readonly #storageEntries = new Map<string, Buffer>();
+  #storages: Map<string, Storage> | undefined;
+
+  constructor(volume: Volume, own: Buffer) {
+    this.#volume = volume;
+    // The list is iterated as it grows.
+    const ids = [own.readInt32LE(ENTRY.child)];
     for (const id of ids) {
-      const entry = directory.subarray(id * ENTRY.length, (id + 1) * ENTRY.length);
-      if (id < 0 || entry.length < ENTRY.length) continue;
-      ids.add(entry.readInt32LE(ENTRY.left)).add(entry.readInt32LE(ENTRY.right));
-      const [name] = entry.toString("utf16le", 0, ENTRY.nameLength).split("\0", 1);
-      if (entry[ENTRY.type] === STREAM_TYPE) this.#entries.set(name.toLowerCase(), entry);
+      const entry = volume.directory.subarray(id * ENTRY.length, (id + 1) * ENTRY.length);
+      if (id < 0 || entry.length < ENTRY.length || volume.listed.has(id)) continue;
+      volume.listed.add(id);
+      ids.push(entry.readInt32LE(ENTRY.left), entry.readInt32LE(ENTRY.right));
+      const [name] = entry.toString("utf16le", 0, ENTRY.nameLength).toLowerCase().split("\0", 1);
+      if (entry[ENTRY.type] === STREAM_TYPE) this.#streams.set(name, entry);
+      else if (entry[ENTRY.type] === STORAGE_TYPE) this.#storageEntries.set(name, entry);
     }
   }
 
   has(name: string): boolean {
-    return this.#entries.has(name.toLowerCase());
+    return this.#streams.has(name.toLowerCase());
   }
 
   stream(name: string): Buffer {
-    const entry = this.#entries.get(name.toLowerCase());
+    const entry = this.#streams.get(name.toLowerCase());
     if (!entry) throw damaged(`its stream ${name} is missing`);
     const size = entry.readUInt32LE(ENTRY.size);
-    const sectors = size < MINI_STREAM_CUTOFF ? this.#mini() : this.#sectors;
-    const bytes = readChain(sectors, entry.readInt32LE(ENTRY.start), size);
+    const bytes = readChain(this.#volume.sectorsFor(size), entry.readInt32LE(ENTRY.start), size);
     if (bytes.length < size) throw damaged("it is cut short");
     return bytes.subarray(0, size);
   }
 
-  #mini(): Sectors {
-    this.#miniSectors ??= {
-      bytes: readChain(this.#sectors, this.#root.readInt32LE(ENTRY.start)),
-      size: MINI_SECTOR_BYTES,
-      table: readChain(this.#sectors, this.#header.readInt32LE(HEADER.miniTable)),
-    };
-    return this.#miniSectors;
+  streamNames(): Iterable<string> {
+    return this.#streams.keys();
   }
+
+  storages(): ReadonlyMap<string, Storage> {
+    this.#storages ??= new Map(
+      Array.from(this.#storageEntries, ([name, entry]) => [name, new Storage(this.#volume, entry)]),
+    );
+    return this.#storages;
+  }
+}
+
+/** The storage at the top of a file. */
+export class CompoundFile extends Storage {
+  constructor(file: Buffer) {
+    const volume = volumeOf(file);
+    super(volume, volume.directory);
+  }
+}
+
+function volumeOf(file: Buffer): Volume {
+  if (file.length < HEADER.length) throw damaged("it is cut short");
+  const size = 2 ** file.readUInt16LE(HEADER.sectorShift);
+  if (size !== 512 && size !== 4096) throw damaged("its header is invalid");
+  const bytes = file.subarray(size);
+  const sectors = { bytes, size, table: allocationTable(file.subarray(0, HEADER.length), bytes, size) };
+  const directory = readChain(sectors, file.readInt32LE(HEADER.directory));
+  if (directory.length < ENTRY.length) throw damaged("it is cut short");
+  let miniSectors: Sectors | undefined;
+  const sectorsFor = (streamBytes: number): Sectors => {
+    if (streamBytes >= MINI_STREAM_CUTOFF) return sectors;
+    miniSectors ??= {
+      bytes: readChain(sectors, directory.readInt32LE(ENTRY.start)),
+      size: MINI_SECTOR_BYTES,
+      table: readChain(sectors, file.readInt32LE(HEADER.miniTable)),
+    };
+    return miniSectors;
+  };
+  return { directory, listed: new Set(), sectorsFor };
 }
 
 /** The header lists the table's first sectors. Further lists each end with the number of the next. */

@@ -4,6 +4,7 @@ import { read } from "../../../test/support/documents.ts";
 import { fixture } from "../../../test/support/mail.ts";
 
 const NAMES = ["attachments.eml", "iso-2022-jp.eml", "koi8-r.eml", "chromium.mhtml"];
+const OUTLOOK = ["unicode.msg", "rtf-only.msg", "cp932.msg"];
 const OTHERS = ["contacts.vcf", "calendar.ics", "format-3.ipynb", "format-4.ipynb"];
 const SYNTAX = [
   "\n",
@@ -22,7 +23,7 @@ const SYNTAX = [
   "\xff\xff\xff\xff",
 ];
 
-test.each([...NAMES, ...OTHERS])("a damaged %s gives text or a cause", async (name) => {
+test.each([...NAMES, ...OUTLOOK, ...OTHERS])("a damaged %s gives text or a cause", async (name) => {
   const piece = fc.oneof(fc.constantFrom(...SYNTAX), fc.nat(255).map(String.fromCharCode));
   const edits = fc.array(fc.tuple(fc.noBias(fc.nat()), piece), { minLength: 1, maxLength: 12 });
   const check = async (changes, cut) => {

@@ -28,7 +28,18 @@ export function messageIn(file: Buffer): Buffer | null {
   if (!FIELD.test(head) || !KNOWN_FIELD.test(head)) return null;
   const message = file.subarray(prefix.length, length ? prefix.length + Number(length) : undefined);
   // The classic Mac OS ended lines with a carriage return alone.
-  return message.includes("\n") ? message : Buffer.from(message.toString("latin1").replaceAll("\r", "\n"), "latin1");
+  if (!message.includes("\n")) return Buffer.from(message.toString("latin1").replaceAll("\r", "\n"), "latin1");
+  return withBlankLine(message, head);
+}
+
+/** Scripts often forget the blank line before the body, which would then be lost among the headers. */
+function withBlankLine(message: Buffer, head: string): Buffer {
+  const lines = head.split(/(?<=\n)/);
+  const lastField = lines.findLastIndex((line) => KNOWN_FIELD.test(line) || /^(?:content|x)-/i.test(line));
+  const first = lines.findIndex((line, i) => i > lastField && !FIELD.test(line) && /^\S.* /.test(line));
+  if (first < 0) return message;
+  const at = lines.slice(0, first).join("").length;
+  return Buffer.concat([message.subarray(0, at), Buffer.from("\n"), message.subarray(at)]);
 }
 
 export async function readInternetMessage(bytes: Buffer): Promise<Message> {

@@ -28,6 +28,8 @@ describe("a message", () => {
     ["koi8-r.eml", CYRILLIC],
     ["windows-1251.eml", CYRILLIC],
     ["iso-2022-jp.eml", JAPANESE],
+    ["cp1251.msg", CYRILLIC],
+    ["cp932.msg", JAPANESE],
   ])("%s has its subject, sender, date and text", async (name, [sender, title, body]) => {
     expect(await read(name, fixture(name))).toMatchObject({
       title,
@@ -121,6 +123,20 @@ describe("a message", () => {
       expect((await read("A.EMLX", form)).texts).toEqual(texts);
   });
 
+  test("the blank line before the body may be missing", async () => {
+    expect((await mail("Subject: Backup", "The disk is full.", "", "Mend it.")).texts).toEqual(["The disk is full.", "Mend it."]);
+  });
+
+  test("Outlook's body may be RTF alone", async () => {
+    const { texts } = await read("a.msg", fixture("rtf-only.msg"));
+    expect(texts.slice(1)).toEqual([WESTERN[2], CYRILLIC[2], JAPANESE[2]]);
+  });
+
+  test("the content counts for more than the extension", async () => {
+    expect((await read("a.msg", fixture("koi8-r.eml"))).title).toBe(CYRILLIC[1]);
+    expect((await read("a.eml", fixture("cp1251.msg"))).title).toBe(CYRILLIC[1]);
+  });
+
   test("what is no message is refused", async () => {
     expect(await mail("Dear Ann,", "", "Hello")).toEqual(failure("unreadable", expect.stringContaining("headers")));
   });
@@ -135,6 +151,13 @@ describe("attachments", () => {
       "lighthouse.jpg": [],
       [JAPANESE[1]]: [expect.stringMatching(/^From: 山田太郎.*Date: 2009-03-03$/s), JAPANESE[2]],
       "宿泊.txt": ["Lodging in Arashiyama."],
+    });
+  });
+
+  test("Outlook's are files and embedded messages", async () => {
+    expect(sectionsOf(await read("a.msg", fixture("unicode.msg")))).toEqual({
+      "Договор аренды.docx": ["Арендатор платит ежемесячно."],
+      "Kyoto.msg": [expect.stringMatching(/^From: 山田太郎.*Date: 2009-03-03$/s), JAPANESE[2]],
     });
   });
 
@@ -162,6 +185,15 @@ describe("attachments", () => {
     ]);
     const message = await read("a.eml", withAttachments({ "winmail.dat": winmail }));
     expect(sectionsOf(message)).toEqual({ "winmail.dat": [], "Отчёт.txt": ["Samovars"] });
+  });
+
+  test("an Office file may start at an odd byte of its message", async () => {
+    const file = Buffer.concat([Buffer.from("d0cf11e0a1b11ae1", "hex"), Buffer.alloc(9000, 7)]);
+    for (const name of ["a.bin", "a.doc", "a.docx"]) {
+      const headers = { "content-type": undefined };
+      const result = await read(name, "", { body: Buffer.concat([Buffer.of(0), file]).subarray(1), headers });
+      expect(result.texts).toBeUndefined();
+    }
   });
 
   test("secrets are left out, unless they are asked for", async () => {

@@ -93,9 +93,10 @@ class PropertyReader {
 
   /** Exchange's own addresses, such as `/O=ACME/CN=ANN`, are left out. */
   mailbox(nameIds: readonly number[], addressIds: readonly number[]): string {
-    const name = oneLine(this.text(nameIds)).replace(/^'(.*)'$/, "$1");
     const address = addressIds.map((id) => this.#textOf(id)).find((text) => text.includes("@"));
-    return address && name && name !== address ? `${name} <${address}>` : (address ?? name);
+    const names = nameIds.map((id) => oneLine(this.#textOf(id)).replace(/^'(.*)'$/, "$1"));
+    const name = names.find((text) => text !== "" && text !== address) ?? "";
+    return address && name ? `${name} <${address}>` : (address ?? name);
   }
 
   #textOf(id: number): string {

@@ -15,7 +15,7 @@ type JsonObject = Record<string, unknown>;
 /** What Python prints for an object that has only a picture or markup to show. */
 const PLACEHOLDER = /^\[?<[\w.:]+[ >][^\n]*$/;
 /** A picture or other data that has been pasted into code, or printed. */
-const BASE64 = /[A-Za-z\d+/]{200,}={0,2}/g;
+const BASE64 = /[A-Za-z\d+/]{200}[A-Za-z\d+/=]*/g;
 
 export function readNotebook({ body, charset }: DocumentFile): ReaderResult {
   const notebook = parse(decode(body, charset ?? "utf-8"));
