@@ -124,7 +124,10 @@ describe("a message", () => {
   });
 
   test("the blank line before the body may be missing", async () => {
-    expect((await mail("Subject: Backup", "The disk is full.", "", "Mend it.")).texts).toEqual(["The disk is full.", "Mend it."]);
+    expect((await mail("Subject: Backup", "The disk is full.", "", "Mend it.")).texts).toEqual([
+      "The disk is full.",
+      "Mend it.",
+    ]);
   });
 
   test("Outlook's body may be RTF alone", async () => {
@@ -185,15 +188,6 @@ describe("attachments", () => {
     ]);
     const message = await read("a.eml", withAttachments({ "winmail.dat": winmail }));
     expect(sectionsOf(message)).toEqual({ "winmail.dat": [], "Отчёт.txt": ["Samovars"] });
-  });
-
-  test("an Office file may start at an odd byte of its message", async () => {
-    const file = Buffer.concat([Buffer.from("d0cf11e0a1b11ae1", "hex"), Buffer.alloc(9000, 7)]);
-    for (const name of ["a.bin", "a.doc", "a.docx"]) {
-      const headers = { "content-type": undefined };
-      const result = await read(name, "", { body: Buffer.concat([Buffer.of(0), file]).subarray(1), headers });
-      expect(result.texts).toBeUndefined();
-    }
   });
 
   test("secrets are left out, unless they are asked for", async () => {

@@ -15,10 +15,13 @@ export function parseOutlookMessage(bytes: Buffer): MapiMessage {
   const root = new CompoundFile(bytes);
   if (!root.has(PROPERTY_STREAM))
     throw new UnreadableDocumentError("unreadable", "it is damaged, or is no Outlook message: it has no properties");
-  return messageIn(root, HEADER_BYTES.message);
+  return messageIn(root);
 }
 
-function messageIn(storage: Storage, headerBytes: number): MapiMessage {
+function messageIn(storage: Storage): MapiMessage {
+  // Some writers give an embedded message the longer header, so the stream's length tells which it has.
+  const isLong = streamOrEmpty(storage, PROPERTY_STREAM).length % ENTRY.length === 0;
+  const headerBytes = isLong ? HEADER_BYTES.message : HEADER_BYTES.embeddedMessage;
   const storages = (prefix: string): Storage[] =>
     [...storage.storages()]
       .filter(([name]) => name.startsWith(prefix))
@@ -29,7 +32,7 @@ function messageIn(storage: Storage, headerBytes: number): MapiMessage {
     recipients: storages("__recip").map((recipient) => propertiesIn(recipient, HEADER_BYTES.other)),
     attachments: storages("__attach").map((attachment) => {
       const inner = attachment.storages().get(EMBEDDED_MESSAGE);
-      const embedded = inner?.has(PROPERTY_STREAM) ? () => messageIn(inner, HEADER_BYTES.embeddedMessage) : undefined;
+      const embedded = inner?.has(PROPERTY_STREAM) ? () => messageIn(inner) : undefined;
       return { properties: propertiesIn(attachment, HEADER_BYTES.other), embedded };
     }),
   };

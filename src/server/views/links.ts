@@ -7,6 +7,9 @@ import { legible } from "../../url/parts.ts";
 import { type HtmlContent, html, queryString } from "./html.ts";
 import type { ViewContext } from "./layout.ts";
 
+/** A browser would only download these files, or show their syntax. */
+const LAID_OUT_TYPES = new Set(["eml", "msg", "mht", "ipynb", "vcf", "ics"]);
+
 export function copyLink({ root }: ViewContext, url: string): string {
   return `${root}copy${queryString({ url })}`;
 }
@@ -19,13 +22,13 @@ export function originalLink({ root }: ViewContext, url: string): string | null 
   return isWebUrl(url) ? url : null;
 }
 
-/** Where a page is opened. A record, and Markdown on disk, are best read as the server lays them out. */
+/** Where a page is opened. A record, and Markdown or mail on disk, are best read as the server lays them out. */
 export function pageLink(viewContext: ViewContext, url: string, type = ""): string {
   const [, page, fragment] = /^([^#]*)(.*)$/s.exec(url) ?? [];
   if (isWebUrl(url) && (type === "record" || !isWebMember(url))) return url;
   if (type === "record") return copyLink(viewContext, url);
-  const isMarkdown = fileTypeOfName(page)?.format === "markdown";
-  return (!isMarkdown && originalLink(viewContext, url)) || copyLink(viewContext, page) + fragment;
+  const isLaidOut = LAID_OUT_TYPES.has(type) || fileTypeOfName(page)?.format === "markdown";
+  return (!isLaidOut && originalLink(viewContext, url)) || copyLink(viewContext, page) + fragment;
 }
 
 /** The attribute by which a link reports that the page at `url` was opened. All its sections count as that page. */
