@@ -18,7 +18,7 @@ import { describe, expect, test } from "vitest";
 import { container, mailbox, message, tar } from "./support/containers.ts";
 import { docx, paragraph, zip } from "./support/documents.ts";
 import { folderOf, notes } from "./support/folder.ts";
-import { commandIn, crawlSite, found, pathsIn, scratch, until } from "./support/itsy.ts";
+import { commandIn, crawlSite, found, newEngine, pathsIn, scratch, until } from "./support/itsy.ts";
 import { startServer } from "./support/server.ts";
 import { note, startLinkedSite, typed } from "./support/site.ts";
 
@@ -230,13 +230,14 @@ describe("opening a member", () => {
   });
 
   test("a crawl that is killed within a mailbox is completed by the next", async () => {
-    const words = Array.from({ length: 1500 }, (_, i) => `word${i}`);
-    const itsy = commandIn(scratch({ Inbox: mailbox(...words.map((word) => message(word))) }));
+    const itsy = commandIn(scratch({ Inbox: mailbox(...Array.from({ length: 500 }, (_, i) => message(`word${i}`))) }));
+    const engine = await newEngine({}, itsy.db);
+    await engine.put([{ url: "note:1", title: "", text: "It makes the database." }]);
     const { child, done } = itsy.start(["crawl", "Inbox"]);
-    await until(async () => (await itsy.run("search", "word0", "--json")).stdout.includes(".eml"));
+    await until(async () => (await engine.status()).pages > 1);
     child.kill("SIGKILL");
     await done;
-    expect(await itsy.json("crawl", "Inbox")).toMatchObject({ pages: 1501, failed: 0 });
+    expect(await engine.crawl([join(itsy.folder, "Inbox")])).toMatchObject({ pages: 502, failed: 0 });
   });
 });
 

@@ -167,8 +167,7 @@ export class CrawlJob {
     const { signal, onNotice } = this.request;
     this.progress.set({ phase: "indexing", queued: 0 });
     const { rolledBack, heldBack } = await this.#applyRefreshes(sources);
-    for (const { resolved } of runnable(sources))
-      if (!rolledBack.includes(resolved.source.id)) await this.#importStoredContainers(resolved);
+    for (const { resolved } of runnable(sources)) await this.#importStoredContainers(resolved);
     await store.crawl.deleteOrphans();
     await (analyse ? analyse() : indexer.analyse({ signal }));
     await store.reclaimSpace(signal);
@@ -215,7 +214,7 @@ export class CrawlJob {
     return { rolledBack, heldBack: rolledBack.filter((id) => readable.includes(id)) };
   }
 
-  /** A folder's containers are opened as it is walked. Those that were fetched wait for their refresh to be accepted. */
+  /** A folder's containers are opened as it is walked. Those that were fetched wait until their refresh is judged. */
   async #importStoredContainers(resolved: ResolvedSource): Promise<void> {
     const {
       backend: { store, parsers },

@@ -104,8 +104,10 @@ export async function applyRefreshes(
   for (const { resolved } of sources.filter(({ resolved }) => resolved.source.finishedAt === null)) {
     progress.removed += await store.refresh.publish(resolved.source.id);
     progress.removed += await applyPageLimit(store.crawl, resolved.source.id, lastingLimitsOf(resolved).maxPages);
-    if (resolved.source.kind === "folder") progress.removed += await store.members.deleteStrays(resolved.source.id);
   }
+  // A container that is now ignored or secret has gone even if the refresh was rolled back.
+  for (const { resolved } of sources)
+    if (resolved.source.kind === "folder") progress.removed += await store.members.deleteStrays(resolved.source.id);
   await store.heldBack.clear(
     sources.map(({ resolved }) => resolved.source.id).filter((id) => !rolledBack.includes(id)),
   );

@@ -1,3 +1,4 @@
+import { isWebMember } from "../../url/members.ts";
 import { type Backend, type Hit, type Query, type Results, SearchFailure } from "./backend.ts";
 import type { ScriptTag } from "./script-tag.ts";
 import { SearchKey } from "./search-key.ts";
@@ -79,10 +80,11 @@ export class ServerBackend implements Backend {
   /** As on the search page: a file opens through the server, and Markdown or a record as its stored copy. */
   linkTo({ url, type, section }: Hit): string {
     const target = section?.url ?? url;
+    const fragment = target.startsWith(`${url}#`) ? target.slice(url.length) : "";
+    if (type !== "record" && isWebMember(url)) return this.#urlOf("member", { url }) + fragment;
     if (/^https?:\/\//i.test(target)) return target;
     if (type !== "md" && type !== "record" && target.startsWith("file:///"))
       return `${this.#server}file${target.slice("file://".length)}`;
-    const fragment = target.startsWith(`${url}#`) ? target.slice(url.length) : "";
     return this.#urlOf("copy", { url }) + fragment;
   }
 

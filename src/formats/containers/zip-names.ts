@@ -35,7 +35,9 @@ function decoderFor(names: readonly Buffer[]): ((name: Buffer) => string) | null
   const bytes = Buffer.from(names.map((name) => name.toString("latin1")).join("/"), "latin1");
   const [russian, japanese] = [new TextDecoder("ibm866"), new TextDecoder("shift_jis")];
   const asJapanese = japanese.decode(bytes);
-  const russianScore = shareOf(russian.decode(bytes).replaceAll("№", " "), RUSSIAN_WORD);
+  const asRussian = russian.decode(bytes).replaceAll("№", " ");
+  // A letter by itself is more likely the French "à".
+  const russianScore = /[а-яё]{2}/i.test(asRussian) ? shareOf(asRussian, RUSSIAN_WORD) : 0;
   const japaneseScore = asJapanese.includes("\ufffd") ? 0 : shareOf(asJapanese, JAPANESE_WORD) * commonShareOf(bytes);
   if (Math.max(russianScore, japaneseScore) < MIN_SCORE) return null;
   const isJapanese = japaneseScore > russianScore || (japaneseScore === russianScore && /[ぁ-ヶ]{2}/.test(asJapanese));

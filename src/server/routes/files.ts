@@ -2,6 +2,7 @@ import { open } from "node:fs/promises";
 import { Readable } from "node:stream";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
+import { maildirPathOf } from "../../formats/containers/maildir.ts";
 import { encodingOf, encodingOfFile } from "../../formats/decode.ts";
 import { PICTURE_TYPES, XHTML } from "../../formats/file-types.ts";
 import type { Reader } from "../../reader/reader.ts";
@@ -15,7 +16,7 @@ const SAMPLE_BYTES = 2 ** 20;
 
 /** A file on disk, or a member of a container. */
 interface Sendable {
-  /** A member's. */
+  /** It is set where the URL may not end in a name to save it under. */
   name?: string;
   mediaType: string;
   encodingOf(charset: string | undefined): Promise<string>;
@@ -57,7 +58,13 @@ async function fileAt(reader: Reader, url: string): Promise<Sendable | null> {
   const handle = file && (await open(file.path).catch(() => null));
   if (!file || !handle) return null;
   const { path, mediaType } = file;
-  return { mediaType, encodingOf: (charset) => encodingOfFile(path, charset), read: () => handle.createReadStream() };
+  const name = maildirPathOf(url) === null ? undefined : "message.eml";
+  return {
+    name,
+    mediaType,
+    encodingOf: (charset) => encodingOfFile(path, charset),
+    read: () => handle.createReadStream(),
+  };
 }
 
 async function memberAt(reader: Reader, url: string): Promise<Sendable | null> {

@@ -66,6 +66,8 @@ export class TrapDetector {
   }
 
   isRedundant(url: string, { words, shingles, document }: ParsedResponse, known: UrlRecord | null): boolean {
+    // Its text is in its members.
+    if (document?.isContainer) return false;
     const [newWords, newShingles] = [this.#seen.add(words, this.#salt), this.#seen.add(shingles, this.#salt)];
     const isDated = namesDate(url);
     // On a dated page, a stray word is most likely the name of a day or a month.
