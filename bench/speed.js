@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { benchCluster } from "./speed/cluster.js";
 import { benchCrawl } from "./speed/crawl.js";
+import { benchDesktop } from "./speed/desktop.js";
 import { benchExtremes } from "./speed/extremes.js";
 import { benchFrontier } from "./speed/frontier.js";
 import { benchHosts } from "./speed/hosts.js";
@@ -30,6 +31,7 @@ const PARTS = {
   static: benchStatic,
   permissions: benchPermissions,
   year: benchYear,
+  desktop: benchDesktop,
   scale: benchScale,
   workers: benchWorkers,
   cluster: benchCluster,
