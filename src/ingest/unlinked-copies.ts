@@ -4,11 +4,11 @@ import { contentHash } from "../document/content-hash.ts";
 import { textOf } from "../document/document.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import type { HeldPage, HeldPageStore } from "../storage/held-pages.ts";
-import { randomPartsOf } from "../url/shape.ts";
+import { randomPartsOf, shapeOf } from "../url/shape.ts";
 
 /**
  * The pages of a source that nothing leads to any more, whose addresses seem generated, and whose content the source
- * keeps at another address. `lastCrawlAt` is when its last good crawl began.
+ * keeps at an address of the same shape. `lastCrawlAt` is when its last good crawl began.
  */
 export async function unlinkedCopies(held: HeldPageStore, source: number, lastCrawlAt: number): Promise<HeldPage[]> {
   const reachable = await held.reachable(source);
@@ -36,17 +36,17 @@ export async function unlinkedCopies(held: HeldPageStore, source: number, lastCr
 
 /** Only pages that share one of these are read and compared. */
 function marksOf({ url, textHash, bodyHash }: HeldPage): string[] {
-  return [textHash ?? bodyHash, withoutRandomParts(url, url)];
+  return [`${shapeOf(url)} ${textHash ?? bodyHash}`, withoutRandomParts(url, url)];
 }
 
 function keysOf({ url, bodyHash }: HeldPage, document: StoredDocument): { exact: string; timeless: string } {
   const text = textOf(document.blocks());
   // Files with no text, and the same name, are not thereby copies.
-  if (text === "") return { exact: bodyHash, timeless: bodyHash };
+  if (text === "") return { exact: shapeOf(url) + bodyHash, timeless: url };
   const images = document.images().map((image) => image.url);
   const content = withoutRandomParts([document.head.title, text, ...images].join("\n"), url);
   return {
-    exact: contentHash(content),
+    exact: contentHash(shapeOf(url), content),
     timeless: contentHash(withoutRandomParts(url, url), content.replace(/\d+/g, "0")),
   };
 }

@@ -66,6 +66,12 @@ export function randomPartsOf(url: string): string[] {
   return words.filter((word) => word.length >= (/\d/.test(word) ? MIN_TOKEN_LENGTH : MIN_LETTER_TOKEN_LENGTH));
 }
 
+/** What is left of a URL without the segments and values that could be an id: those that are long, or have a digit. */
+export function shapeOf(url: string): string {
+  const mask = (part: string): string => (part.length >= MIN_TOKEN_LENGTH || /\d/.test(part) ? "*" : part);
+  return hostOf(url) + pathAndQueryOf(url).replace(/[^/?&=;]+/g, mask);
+}
+
 const LOGIN =
   /(?:^|[/_.=-])(?:(?:user)?log[_-]?[io]n|sign[_-]?[io]n|sso|saml2?|oauth2?|authori[sz]e|auth)(?:[/?&.]|$)/i;
 
