@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import type { Piscina } from "piscina";
 import { packageFile } from "./package.ts";
 
@@ -5,6 +6,7 @@ type Task = (input: never) => unknown;
 
 /** A job of fewer bytes is done sooner than a thread can start, and runs on the calling thread. */
 const MAX_INLINE_BYTES = 20_000;
+const ENTRY = "dist/base/thread-entry.cjs";
 const IDLE_MS = 10_000;
 /** Little of what a job allocates outlives it, so a larger young generation would only cost memory. */
 const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 12 };
@@ -34,16 +36,17 @@ export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
     { signal, transferList }: { signal?: AbortSignal; transferList?: ArrayBuffer[] } = {},
   ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
     signal?.throwIfAborted();
-    if (bytes > MAX_INLINE_BYTES) return (await this.start()).run(input, { name, signal, transferList });
+    if (bytes > MAX_INLINE_BYTES) return (await this.start()).run({ name, input }, { signal, transferList });
     return (await (await this.#load())[name](input)) as Awaited<ReturnType<Tasks[Name]>>;
   }
 
   start(): Promise<Piscina> {
     this.#threads ??= import("piscina").then(({ Piscina }) => {
       // Flags of the host program, such as --input-type, may not be valid for a thread.
-      const options = { filename: packageFile(this.#path), idleTimeout: IDLE_MS, execArgv: [], recordTiming: false };
+      const options = { idleTimeout: IDLE_MS, execArgv: [], recordTiming: false, resourceLimits: RESOURCE_LIMITS };
+      const [filename, workerData] = [packageFile(ENTRY), pathToFileURL(packageFile(this.#path)).href];
       // Without stricterFIFO, a job that finds the threads busy goes to the back of the queue.
-      return new Piscina({ ...options, resourceLimits: RESOURCE_LIMITS, stricterFIFO: true, ...this.#size });
+      return new Piscina({ ...options, filename, workerData, stricterFIFO: true, ...this.#size });
     });
     return this.#threads;
   }

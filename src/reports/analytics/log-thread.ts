@@ -8,7 +8,7 @@ export interface LogBatch {
 }
 
 /** The file is open only meanwhile, so that its owner can delete it under a running server. */
-export default function write({ path, keepMs, searches }: LogBatch): void {
+export function write({ path, keepMs, searches }: LogBatch): void {
   if (searches.length === 0 && !existsSync(path)) return;
   const log = new SearchLog(path);
   try {
