@@ -10,6 +10,9 @@ const MAX_THREADS = 8;
 /** Text is not compressed, so a small text file is as safe to parse as a web page. */
 const MAX_UNSANDBOXED_TEXT_BYTES = 256 * 1024;
 const TEXT_FORMATS = new Set(["text", "code", "csv", "markdown", "notebook", "vcard", "icalendar"]);
+/** A binary format, a named or uuencoded file, or a part that is anything but text. */
+const SIGN_OF_ATTACHMENT =
+  /\0|;\s*(?:file)?name[*=]|^begin(?:-base64)? \d|^content-disposition:\s*attachment|^content-type:(?!\s*(?:text\/(?:plain|html)|multipart\/(?!digest)))/im;
 /** How long a stopping crawl waits for a parse to finish. A page that takes longer stays queued. */
 const STOP_GRACE_MS = 400;
 
@@ -36,9 +39,13 @@ export class ParserPool {
     const { buffer, length } = request.body;
     // A small buffer is a part of one that others share.
     const transferList = takesBody && buffer.byteLength === length ? [buffer as ArrayBuffer] : [];
-    const parsing = needsSandbox(request)
-      ? this.#parseInSandbox(request)
-      : this.threads.run("parseResponse", request, Number.POSITIVE_INFINITY, { transferList });
+    const isPlain = isPlainMessage(request);
+    // If a message hides an attachment from that test, it is not read outside the sandbox.
+    const task = isPlain ? { ...request, skipsAttachments: true } : request;
+    const parsing =
+      !isPlain && needsSandbox(request)
+        ? this.#parseInSandbox(request)
+        : this.threads.run("parseResponse", task, Number.POSITIVE_INFINITY, { transferList });
     return unlessAborted(parsing, signal, STOP_GRACE_MS).catch((error) => {
       signal.throwIfAborted();
       return {
@@ -67,4 +74,11 @@ function needsSandbox(request: ParseRequest): boolean {
   const format = request.nameOnly || request.asAsset ? undefined : fileTypeOf(request)?.format;
   if (format === undefined || format === "html") return false;
   return !TEXT_FORMATS.has(format) || request.body.length > MAX_UNSANDBOXED_TEXT_BYTES;
+}
+
+/** Most mail is a little text, which takes less time to read than to send to a sandbox. */
+function isPlainMessage(request: ParseRequest): boolean {
+  const { buffer, byteOffset, length } = request.body;
+  if (length > MAX_UNSANDBOXED_TEXT_BYTES || fileTypeOf(request)?.format !== "message") return false;
+  return !SIGN_OF_ATTACHMENT.test(Buffer.from(buffer, byteOffset, length).toString("latin1"));
 }
