@@ -29,6 +29,7 @@ export default defineConfig({
       },
       onBuild({ name: "main", include: ["test/*.test.ts", CONTRACT], maxWorkers: "100%" }),
       onBuild({ name: "relevance", include: ["test/relevance/*.test.ts"] }),
+      onBuild({ name: "ocr", include: ["test/ocr/*.test.ts"] }),
       onBuild({ name: "browser", include: ["test/browser/*.test.ts"], fileParallelism: false }),
       onBuild({ name: "models", include: ["test/models/*.test.ts"], fileParallelism: false, testTimeout: 400_000 }),
       onBuild({

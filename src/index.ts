@@ -4,7 +4,7 @@ export { ItsyError } from "./base/errors.ts";
 export { type Engine, type OpenOptions, open, type VisitorOptions } from "./engine.ts";
 export type { EmbeddingProgress } from "./indexing/embedder.ts";
 export type { CrawlOptions } from "./ingest/crawl-request.ts";
-export type { CrawlProgress, CrawlSummary, EmbeddingSummary, ReindexOptions } from "./ingest/progress.ts";
+export type { CrawlProgress, CrawlSummary, EmbeddingSummary, ReindexOptions, ScanSummary } from "./ingest/progress.ts";
 export type { Status } from "./reports/status.ts";
 export type { Why } from "./reports/why.ts";
 export type { Hit, SearchOptions, SearchResult } from "./search/types.ts";

@@ -1,5 +1,5 @@
 import { grouped } from "../base/format.ts";
-import { type CrawlProgress, describeEmbedding } from "../ingest/progress.ts";
+import { type CrawlProgress, describeEmbedding, describeOcr } from "../ingest/progress.ts";
 import { say, stylesFor } from "./terminal.ts";
 
 const DRAW_INTERVAL_MS = 100;
@@ -41,10 +41,11 @@ export class ProgressView {
     else say(line);
   }
 
-  #describe({ phase, fetched, queued, failed, pages, embedding }: CrawlProgress): string {
+  #describe({ phase, fetched, queued, failed, pages, ocr, embedding }: CrawlProgress): string {
     const now = performance.now();
     const seconds = Math.floor((now - this.#started) / 1000);
     const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    if (ocr) return `${describeOcr(ocr)} · ${clock} · the rest is searchable`;
     if (embedding) return `${describeEmbedding(embedding)} · ${clock} · words are searchable`;
     if (phase === "indexing") return `indexing and ranking ${grouped(pages)} pages · ${clock}`;
     const samples = this.#samples;

@@ -35,6 +35,8 @@ export type SourceOptions = {
   secrets?: boolean;
   name?: string;
   language?: string;
+  /** The languages in which Tesseract is to read scans and pictures, as in `eng+deu`. */
+  ocr?: string;
   content?: string;
   ignore?: string[];
   readers?: string[];

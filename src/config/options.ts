@@ -75,6 +75,10 @@ export const GLOB = textThat(
 );
 const HEADER = textThat('"Name: value", in ASCII on one line', /^\s*[\w!#$%&'*+.^`|~-]+\s*:\s*[!-~][\t -~]*$/);
 const LANGUAGE = textThat("a language tag such as en or pt-BR", /^[a-z]{2,3}(?:[-_][a-z\d]{1,8})*$/i);
+const OCR_LANGUAGES = textThat(
+  "Tesseract's languages, such as eng+deu",
+  /^[a-z]\w*(?:\/\w+)?(?:[+,] ?[a-z]\w*(?:\/\w+)?)*$/i,
+).overwrite((names) => names.toLowerCase().replace(/[+,] ?/g, "+"));
 const AGE = textThat("a time such as 30m, 24h or 7d", (value) => parseDuration(value) >= 0);
 const INTERVAL = textThat(
   "a time of a second or more, such as 30m, 24h or 7d",
@@ -169,6 +173,7 @@ export const FOLDER_OPTIONS = {
 export const EXTRACT_OPTIONS = {
   name: option(LINE, "<name>", "what hits and source: call it"),
   language: option(LANGUAGE, "<tag>", "for pages that state none and whose text does not tell"),
+  ocr: option(OCR_LANGUAGES, "<languages>", "read scans and pictures with Tesseract, in languages such as eng+deu"),
   content: option(SELECTOR, "<selector>", "a CSS selector for the main content"),
   ignore: listOption(SELECTOR, "<selector>", "a CSS selector for what is not content"),
 };

@@ -31,7 +31,7 @@ export interface Block {
   item?: ListItem;
   /** Blocks may share a cell. A sheet's row is one block, in which a tab starts the next cell. */
   cell?: Cell;
-  /** The page of a PDF, from 1. */
+  /** The page of a PDF or a TIFF, from 1. */
   page?: number;
   /** Paragraphs of one container share this number. It is not stored. */
   flow?: number;
@@ -59,6 +59,20 @@ export interface NameOnlyCause {
   detail: string;
 }
 
+/** A page whose text is a picture. */
+export interface ScanPage {
+  /** From 1. */
+  number: number;
+  /** In a PDF, the length of its longer side. */
+  points?: number;
+}
+
+/** What Tesseract has yet to read of a document. It has `languages` if its source has `--ocr`. */
+export interface Scan {
+  pages: ScanPage[];
+  languages?: string;
+}
+
 /** A document's metadata. */
 export interface DocumentHead {
   type: string;
@@ -77,6 +91,7 @@ export interface DocumentHead {
   /** Whether it is an archive or a mailbox, whose members are pages of their own. */
   isContainer?: true;
   nameOnly?: NameOnlyCause;
+  scan?: Scan;
   /** Of a message, as a mail program shows it: `Ann Lee <ann@example.com>`. */
   sender?: string;
   /** Whether a part of the file was left out for being a secret. The file is then not handed out. */

@@ -1,5 +1,5 @@
 import { contentHash } from "./content-hash.ts";
-import type { Block, Document, NameOnlyCause } from "./document.ts";
+import type { Block, Document, NameOnlyCause, Scan } from "./document.ts";
 import { detectLanguage } from "./language.ts";
 import { type PackedBlocks, packBlocks } from "./packed-blocks.ts";
 import { encodeDocument, StoredBlocks } from "./stored-document.ts";
@@ -14,6 +14,7 @@ export interface PackedDocument {
   textHash: string;
   language: string;
   nameOnly?: NameOnlyCause;
+  scan?: Scan;
   isContainer?: true;
 }
 
@@ -37,7 +38,7 @@ export async function packDocument(document: ParsedDocument, fallbackLanguage: s
   const bytes = encodeDocument(head, images, blocks.chunks);
   // Only web pages are made from templates.
   const blockSummaries = head.type === "html" ? blocks.summaries : new Uint8Array();
-  const { language, nameOnly, isContainer } = head;
+  const { language, nameOnly, scan, isContainer } = head;
   return {
     bytes,
     blockSummaries,
@@ -45,6 +46,7 @@ export async function packDocument(document: ParsedDocument, fallbackLanguage: s
     textHash: blocks.textHash,
     language,
     nameOnly,
+    scan,
     isContainer,
   };
 }

@@ -28,6 +28,8 @@ import type { Selectors } from "./html/selectors.ts";
 import { htmlSourceOf } from "./html/source.ts";
 import { type Listing, parseListing } from "./listing.ts";
 import { fileNameOf, fileTypeOf, type MediaType, parseMediaType } from "./media-type.ts";
+import { isPictureToRead, pictureScanOf, unreadPicture } from "./ocr/picture-scan.ts";
+import { unreadScan } from "./ocr/scan-document.ts";
 import { readDocument } from "./readers.ts";
 import { isStyleSheet } from "./references/assets.ts";
 
@@ -39,6 +41,8 @@ export interface ExtractOptions extends Selectors {
   assets?: boolean;
   /** Whether attachments that are keys or credentials are read too. */
   secrets?: true;
+  /** The languages in which scans are to be read. With them, a picture is a document. */
+  ocr?: string;
   /** `EXTRACTION_VERSION`. The parser ignores it; it is here to change the hash of these options. */
   version?: number;
 }
@@ -56,7 +60,7 @@ export interface ParseRequest {
   keepBody?: boolean;
   /** Skips the body, and gives a document with the file's name as its title and the extension as its type. */
   nameOnly?: NameOnlyCause;
-  /** With `nameOnly`, the picture that the file is. */
+  /** The picture that the file is, if it is one. */
   images?: Image[];
   /** The `file:` URL of the folder that the file was found in or under. */
   top?: string;
@@ -117,6 +121,7 @@ async function read(request: ParseRequest): Promise<ParseResult> {
   const { charset } = label;
   if (request.asAsset) return assetResult(request, body, charset);
   const fileType = fileTypeOf(request);
+  if (!fileType && isPictureToRead(request)) return pictureResult(request, body);
   const isContainer = request.keepBody !== false && isContainerResponse(request, fileType);
   const mayList = mayBeListing(request, label, fileType) && (!isContainer || mayBePackedListing(request));
   const listing = mayList ? await parseListing(unzipped(body), url, charset) : null;
@@ -139,6 +144,7 @@ async function read(request: ParseRequest): Promise<ParseResult> {
   const file = { url, body, charset, type, takesSecrets: extractOptions.secrets, skipsAttachments };
   const { links, ...parts } = await readDocument(fileType.format, file);
   const document = newDocument(type, { ...parts, title: asTitle(parts.title ?? "") || asTitle(name) });
+  if (parts.scan) Object.assign(document, unreadScan(parts.scan.pages, parts.blocks.length > 0, extractOptions.ocr));
   if (document.blocks.length === 0 && !parts.title && !parts.description)
     document.nameOnly ??= { reason: "empty", detail: "it has no text" };
   return pageResult(pageOf(document, links), request);
@@ -175,7 +181,13 @@ function unzipped(body: Buffer): Buffer {
   return body[0] === 0x1f && body[1] === 0x8b ? gunzipSync(body, { maxOutputLength: MAX_LISTING_BYTES }) : body;
 }
 
-function nameOnlyPage({ url, headers, extractOptions, images = [], nameOnly }: ParseRequest): HtmlPage {
+async function pictureResult(request: ParseRequest, body: Buffer): Promise<ParseResult> {
+  const parts = pictureScanOf(body, fileNameOf(request.url, request.headers), request.extractOptions.ocr);
+  return parts ? pageResult(nameOnlyPage(request, parts), request) : { kind: "unsupported", detail: "an icon" };
+}
+
+function nameOnlyPage(request: ParseRequest, parts = unreadPicture(request)): HtmlPage {
+  const { url, headers, extractOptions, images = [], nameOnly } = request;
   const name = fileNameOf(url, headers);
   return pageOf(
     newDocument(extensionOfName(name) || "file", {
@@ -183,6 +195,7 @@ function nameOnlyPage({ url, headers, extractOptions, images = [], nameOnly }: P
       language: extractOptions.language,
       images,
       nameOnly,
+      ...parts,
     }),
   );
 }

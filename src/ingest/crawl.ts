@@ -1,10 +1,12 @@
 import { refuseUsage } from "../base/errors.ts";
+import { sumOfCounts } from "../base/format.ts";
 import { rememberedBy } from "../sources/remembered-options.ts";
 import type { Backend, BackendOpener } from "./backend.ts";
 import { CrawlJob } from "./crawl-job.ts";
 import { type CrawlOptions, type CrawlRequest, NOTHING_TO_WATCH, toCrawlRequest } from "./crawl-request.ts";
 import { configureEmbedding, embedPages } from "./embedding.ts";
-import type { CrawlSummary } from "./progress.ts";
+import { checkOcr, readScans, unreadScansOf } from "./ocr/read-scans.ts";
+import type { CrawlProgress, CrawlSummary } from "./progress.ts";
 import { reconcileSources } from "./reconcile.ts";
 import { rememberRules } from "./remembered-rules.ts";
 import { selectSources } from "./selection.ts";
@@ -33,6 +35,7 @@ async function crawlAndWatch(
 ): Promise<CrawlSummary> {
   const known = (await database.exists()) ? await (await database.openOrCreate()).store.sources.list() : [];
   const given = await toCrawlRequest(sources, options, await database.currentConfig(), known);
+  if (given.flags.ocr && !options.byServer) await checkOcr(given.flags.ocr, options.signal);
   const backend = await (given.named.length + given.configured.length > 0
     ? database.openOrCreate()
     : database.openExisting());
@@ -67,10 +70,50 @@ async function crawlAndWatch(
     alert().then(() => Promise.reject(error)),
   );
   const alerted = alert();
-  // A watcher embeds between changes, so that those need not wait for it.
-  if (!request.watch) return withEmbedding(backend, request, summary).finally(() => alerted);
-  request.onCrawled?.(summary);
-  return (await import("./watch.ts")).watchFolders(backend, request, folders, alert);
+  const crawled = selectSources(await store.sources.list(), request).flatMap(({ source, isChosen }) =>
+    isChosen ? (source.id ?? []) : [],
+  );
+  // A watcher reads scans and embeds between changes, so that those need not wait for it.
+  if (!request.watch)
+    return withScans(backend, request, summary, crawled)
+      .then((read) => withEmbedding(backend, request, read))
+      .finally(() => alerted);
+  const scans = await unreadScansOf(backend, crawled);
+  request.onCrawled?.({ ...summary, ...(scans && { scans }) });
+  return (await import("./watch.ts")).watchFolders(backend, request, folders, crawled, alert);
+}
+
+/** One process reads scans at a time, as with embedding. */
+async function withScans(
+  backend: Backend,
+  { signal, onNotice, onProgress }: CrawlRequest,
+  summary: CrawlSummary,
+  sources: readonly number[],
+): Promise<CrawlSummary> {
+  const { store } = backend;
+  const scans = await unreadScansOf(backend, sources);
+  if (!scans) return summary;
+  const progress = progressAfter(summary);
+  const read = () =>
+    readScans(backend, sources, {
+      signal,
+      onNotice,
+      onProgress: (ocr) => onProgress?.({ phase: "ocr", ...progress(), ocr }),
+    });
+  if ((await store.scans.waiting(sources)).length === 0) return { ...summary, scans };
+  const before = await store.reports.counts(sources);
+  const result = await store.whenUnlocked(read, signal);
+  const { nameOnly, failed } = await store.reports.counts(sources);
+  const failures = summary.failed + sumOfCounts(failed) - sumOfCounts(before.failed);
+  return { ...summary, nameOnly, failed: failures, seconds: progress().seconds, scans: result };
+}
+
+/** For a phase that follows the crawl, whose counts stay as they are while the time runs on. */
+function progressAfter(summary: CrawlSummary): () => Omit<CrawlProgress, "phase"> {
+  const started = performance.now();
+  const { added, updated, unchanged, failed, pages } = summary;
+  const counts = { fetched: added + updated + unchanged + failed, queued: 0, failed, pages };
+  return () => ({ ...counts, seconds: Math.round(1000 * summary.seconds + performance.now() - started) / 1000 });
 }
 
 /** One process embeds at a time, so that no text is embedded twice. A cluster's other workers wait for it. */
@@ -80,16 +123,13 @@ async function withEmbedding(
   summary: CrawlSummary,
 ): Promise<CrawlSummary> {
   if ((await backend.store.vectors.state()) === null) return summary;
-  const started = performance.now();
-  const seconds = (): number => Math.round(1000 * summary.seconds + performance.now() - started) / 1000;
-  const { added, updated, unchanged, failed, pages } = summary;
-  const counts = { fetched: added + updated + unchanged + failed, queued: 0, failed, pages };
+  const progress = progressAfter(summary);
   const embed = () =>
     embedPages(backend, {
       signal,
       onNotice,
-      onProgress: (embedding) => onProgress?.({ phase: "embedding", ...counts, seconds: seconds(), embedding }),
+      onProgress: (embedding) => onProgress?.({ phase: "embedding", ...progress(), embedding }),
     });
   const embedding = await backend.store.whenUnlocked(embed, signal);
-  return { ...summary, seconds: seconds(), embedding };
+  return { ...summary, seconds: progress().seconds, embedding };
 }

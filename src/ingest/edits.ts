@@ -17,6 +17,7 @@ import type { Store } from "../storage/store.ts";
 import { CREDENTIALS_MARK, type Version } from "../storage/visits.ts";
 import type { Backend, BackendOpener } from "./backend.ts";
 import { configureEmbedding, embedPages } from "./embedding.ts";
+import { readScans } from "./ocr/read-scans.ts";
 import type { Reindexed, ReindexOptions } from "./progress.ts";
 import { noteRemoval } from "./reconcile.ts";
 import { rememberRules } from "./remembered-rules.ts";
@@ -61,6 +62,7 @@ export async function deleteRecords(database: BackendOpener, typed: readonly str
   const pages = await Promise.all([typed].flat().map((one) => findByUrl(store, one, (url) => store.reports.url(url))));
   const urls = pages.flatMap((page) => page?.url ?? []);
   await store.pages.delete(urls);
+  await store.scans.dropUnusedRecognitions();
   await indexer.publish(urls);
   await updateChunks(store, urls);
 }
@@ -118,6 +120,8 @@ export async function reindex(
       }
     }
     await store.changes.logAllPages();
+    const sources = selected.flatMap(({ source }) => source.id ?? []);
+    await readScans(backend, sources, { signal, onlyKnown: true });
     await indexer.analyse({ signal });
     return { pages: await store.pages.count(), embedding: await embedPages(backend, { ...options, verifies: true }) };
   });

@@ -13,9 +13,26 @@ export interface EmbeddingSummary {
   error: string | null;
 }
 
+export interface ScanSummary {
+  /** How many files this run has read in full, and how many have a page that it could not read. */
+  read: number;
+  failed: number;
+  /** How many are left, and how many of those for want of `ocr`. */
+  unread: number;
+  needsOcr: number;
+  /** How many pages this run has given to Tesseract. */
+  pages: number;
+  /** What must be installed. The rest is searchable all the same, and the next crawl carries on. */
+  error: string | null;
+}
+
+/** It counts the pages of scans. */
+export type OcrProgress = EmbeddingProgress;
+
 export interface CrawlProgress {
-  /** After `crawling`, the index is brought up to date and ranks are worked out. `embedding` follows if it is asked for. */
-  phase: "crawling" | "indexing" | "embedding";
+  /** After `crawling`, the index is brought up to date and ranks are worked out. `ocr` and `embedding` follow on request. */
+  phase: "crawling" | "indexing" | "ocr" | "embedding";
+  ocr?: OcrProgress;
   embedding?: EmbeddingProgress;
   /** URLs that have answered, or failed to, in this run. */
   fetched: number;
@@ -41,6 +58,8 @@ export interface CrawlSummary {
   seconds: number;
   /** A source that fails does not stop the others, and has its `error` here. */
   sources: { name: string; pages: number; error: string | null }[];
+  /** It is set if there were scans that had not been read. */
+  scans?: ScanSummary;
   /** It is set if the database is embedded. */
   embedding?: EmbeddingSummary;
 }
@@ -53,10 +72,13 @@ export interface ReindexOptions extends EmbedOptions {
 
 export type Reindexed = Pick<CrawlSummary, "pages" | "embedding">;
 
-export function describeEmbedding({ done, total, secondsLeft }: EmbeddingProgress): string {
+export const describeEmbedding = (progress: EmbeddingProgress): string => describeWork(progress, "passages embedded");
+export const describeOcr = (progress: OcrProgress): string => describeWork(progress, "scanned pages read");
+
+function describeWork({ done, total, secondsLeft }: EmbeddingProgress, units: string): string {
   const minutes = Math.round((secondsLeft ?? 0) / 60);
   const left = minutes < 2 ? `${secondsLeft} s` : minutes < 120 ? `${minutes} min` : `${Math.round(minutes / 60)} h`;
-  return `${grouped(done)} of ${grouped(total)} passages embedded${secondsLeft === null ? "" : ` · about ${left} left`}`;
+  return `${grouped(done)} of ${grouped(total)} ${units}${secondsLeft === null ? "" : ` · about ${left} left`}`;
 }
 
 export type WatchedChanges = Pick<CrawlSummary, "added" | "updated" | "removed" | "failed">;

@@ -119,7 +119,8 @@ export function selectSources(
     const options = { ...saved, ...now };
     const seed = typed ?? file?.seed;
     const remembered: RememberedOptions = {
-      flags: withoutSecrets(typed ? { ...kept, ...now } : kept),
+      // If `ocr` held for one run, the next would drop the text that has taken hours to read.
+      flags: withoutSecrets(typed ? { ...kept, ...now } : { ...kept, ...(now.ocr && { ocr: now.ocr }) }),
       configured: fromFile && withoutSecrets(fromFile),
       configId: file ? configId : before.configId,
       isBareDomain: before.isBareDomain || seed?.isBareDomain,

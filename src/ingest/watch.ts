@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ConditionVariable, withAbort } from "../base/async.ts";
 import { ItsyError } from "../base/errors.ts";
-import { sumOfCounts } from "../base/format.ts";
+import { counted, sumOfCounts } from "../base/format.ts";
 import type { EmbeddingProgress } from "../indexing/embedder.ts";
 import { FolderWatcher } from "../sources/folder/watcher.ts";
 import { ownFileTest } from "../sources/lookup.ts";
@@ -9,7 +9,8 @@ import type { Backend } from "./backend.ts";
 import { CrawlJob } from "./crawl-job.ts";
 import type { CrawlRequest } from "./crawl-request.ts";
 import { embedPages } from "./embedding.ts";
-import { describeEmbedding } from "./progress.ts";
+import { readScans } from "./ocr/read-scans.ts";
+import { describeEmbedding, describeOcr } from "./progress.ts";
 
 /** A save may be several steps, so a walk waits for a lull, though not for ever. */
 const LULL = { ms: 100, mostMs: 600 };
@@ -23,12 +24,13 @@ const RESCAN_MS = { usual: 5 * 60_000, unwatched: 10_000 };
 
 /**
  * Keeps folders' pages up to date. It has the crawl lock only while it works, so other crawls may run in between. It
- * ends only by rejecting, with the signal's reason if all is well.
+ * ends only by rejecting, with the signal's reason if all is well. `crawled` has the sources whose scans it reads.
  */
 export async function watchFolders(
   backend: Backend,
   request: CrawlRequest,
   seeds: readonly string[],
+  crawled: readonly number[],
   alert: () => Promise<void>,
 ): Promise<never> {
   const { store, indexer } = backend;
@@ -39,6 +41,8 @@ export async function watchFolders(
   const woken = new ConditionVariable();
   let analysis: AbortController | undefined;
   let isAnalysed = true;
+  let hasReadScans = false;
+  let ocrError: string | null = null;
   let embedsAt = 0;
   let embeddingError: string | null = null;
   let changedAt = 0;
@@ -68,6 +72,8 @@ export async function watchFolders(
       const deadline = performance.now() + LULL.mostMs;
       while (quietFor() < LULL.ms && performance.now() < deadline) await sleep(LULL.ms - quietFor());
       await whenFree(refresh);
+    } else if (!hasReadScans) {
+      await whenFree(() => withAbort([signal], recognise));
     } else if (performance.now() >= embedsAt) {
       await whenFree(() => withAbort([signal], embed));
     } else if (!isAnalysed && quietFor() >= ANALYSIS_DELAY_MS) {
@@ -90,6 +96,7 @@ export async function watchFolders(
       errors.set(seed, error);
     }
     void alert();
+    hasReadScans = false;
     const { added, updated } = job.progress.changes;
     const changes = { added, updated, removed: job.progress.removed, failed: job.progress.failed };
     if (sumOfCounts(changes) === 0) return;
@@ -112,12 +119,7 @@ export async function watchFolders(
   /** It too gives way to the next change, whose words must not wait for a model. */
   async function embed(controller: AbortController): Promise<void> {
     analysis = controller;
-    let reportedAt = performance.now();
-    const onProgress = (progress: EmbeddingProgress): void => {
-      if (performance.now() - reportedAt < PROGRESS_MS) return;
-      reportedAt = performance.now();
-      onNotice?.(describeEmbedding(progress));
-    };
+    const onProgress = reportingBy(describeEmbedding);
     try {
       const error = (await embedPages(backend, { signal: controller.signal, onNotice, onProgress }))?.error ?? null;
       if (error !== null && error !== embeddingError) onNotice?.(error);
@@ -126,6 +128,31 @@ export async function watchFolders(
     } catch (error) {
       if (!controller.signal.aborted) throw error;
     }
+  }
+
+  /** It gives way as well, and keeps the pages that it has read. */
+  async function recognise(controller: AbortController): Promise<void> {
+    analysis = controller;
+    const run = { signal: controller.signal, onNotice, onProgress: reportingBy(describeOcr) };
+    try {
+      await store.scans.dropUnusedRecognitions();
+      const { read = 0, error = null } = (await readScans(backend, crawled, run)) ?? {};
+      if (read > 0) onNotice?.(`${counted(read, "scan")} read.`);
+      if (read > 0) embedsAt = 0;
+      if (error !== null && error !== ocrError) onNotice?.(error);
+      [ocrError, hasReadScans] = [error, true];
+    } catch (error) {
+      if (!controller.signal.aborted) throw error;
+    }
+  }
+
+  function reportingBy(describe: (progress: EmbeddingProgress) => string): (progress: EmbeddingProgress) => void {
+    let reportedAt = performance.now();
+    return (progress) => {
+      if (performance.now() - reportedAt < PROGRESS_MS) return;
+      reportedAt = performance.now();
+      onNotice?.(describe(progress));
+    };
   }
 
   function whenFree(work: () => Promise<void>): Promise<void> {

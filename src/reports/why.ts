@@ -1,6 +1,7 @@
 import type { PageRule } from "../access/rule.ts";
 import { refuseUsage } from "../base/errors.ts";
 import { StoredDocument } from "../document/stored-document.ts";
+import { describeUnreadPages } from "../formats/ocr/scan-document.ts";
 import { FolderUrls } from "../sources/folder/folder.ts";
 import { findByUrl, spellingsOf } from "../sources/lookup.ts";
 import { storedOptions } from "../sources/remembered-options.ts";
@@ -51,8 +52,8 @@ export async function whyOf(store: Store, typed: string): Promise<Why> {
   if (referrers.size === 0 && foundOn !== null) referrers.add(foundOn);
   const why = { url, state, reason, detail: detailOf(report), nameOnly: false, linkedFrom: [...referrers] };
   const page = await store.pages.get(url);
-  const cause = page && new StoredDocument(page.document).head.nameOnly;
-  if (!cause) return why;
+  const { nameOnly: cause, scan } = page ? new StoredDocument(page.document).head : {};
+  if (!cause) return scan ? { ...why, detail: `${why.detail}; ${describeUnreadPages(scan)}` } : why;
   return { ...why, reason: cause.reason, detail: `only its name is searchable: ${cause.detail}`, nameOnly: true };
 }
 

@@ -19,7 +19,7 @@ import type { RateLimit } from "./web/politeness.ts";
 import { tokensIn } from "./web/web-sources.ts";
 
 export function extractOptionsOf(options: OptionsInForce): ExtractOptions {
-  const { language, ignoreRobots, content, ignore, assets } = options;
+  const { language, ignoreRobots, content, ignore, assets, ocr } = options;
   const secrets = options.secrets || undefined;
   return {
     language: languageTag(language),
@@ -27,6 +27,7 @@ export function extractOptionsOf(options: OptionsInForce): ExtractOptions {
     content,
     ignore,
     assets,
+    ocr,
     secrets,
     version: EXTRACTION_VERSION,
   };

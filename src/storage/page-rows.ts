@@ -81,8 +81,17 @@ export function scanLinks(visit: (version: number, targets: number[]) => void): 
   );
 }
 
-/** Deletes the URLs that no source has an entry for and no page links to, by mark and sweep. */
+export const DROP_UNUSED_RECOGNITIONS = sql`DELETE FROM recognitions WHERE hash IN (
+  SELECT hash FROM recognitions EXCEPT SELECT body_hash FROM scans JOIN versions ON id = version)`;
+
+/** Deletes what nothing refers to any more. */
 export function* deleteOrphans(db: SqlDatabase): Steps {
+  yield* deleteOrphanUrls(db);
+  yield DROP_UNUSED_RECOGNITIONS;
+}
+
+/** Deletes the URLs that no source has an entry for and no page links to, by mark and sweep. */
+function* deleteOrphanUrls(db: SqlDatabase): Steps {
   const rows = yield* select<{ id: number; version: number | null; kind: ContentKind | null }>(
     sql`SELECT urls.id, version, kind FROM urls LEFT JOIN versions ON versions.id = version WHERE NOT ${hasEntry()}`,
   );

@@ -15,7 +15,7 @@ export interface StagedPage {
   /** These two are set if its last request failed. */
   reason: string | null;
   status: number | null;
-  /** These six are set if it has a new version. The texts and documents are hashes. */
+  /** These six are set if it has a new version, unless that is a scan whose text is still to come. The texts and documents are hashes. */
   oldInterstitial: Interstitial | null;
   oldText: string | null;
   oldDocument: string | null;
@@ -92,6 +92,7 @@ export class RefreshStagingStore extends BaseSqlStore {
       FROM entries JOIN pages ON pages.id = entries.url JOIN urls ON urls.id = entries.url
         LEFT JOIN versions old ON old.id = previous_version
         LEFT JOIN versions new ON new.id = urls.version AND previous_version IS NOT NULL
+          AND NOT EXISTS (SELECT 1 FROM scans WHERE scans.version = urls.version)
         LEFT JOIN urls target ON target.id = urls.redirect LEFT JOIN versions landing ON landing.id = target.version
       WHERE ${withoutMembers(source)} AND held = ${HELD}
         AND (doomed OR previous_version IS NOT NULL OR urls.reason = 'wall' OR urls.status IN (401, 403))

@@ -57,7 +57,7 @@ interface EntryRow {
 }
 
 type Visited = { entry: Pick<CrawlEntry, "url" | "id" | "source">; outcome: Outcome | null };
-type VersionTable = "versions" | "bodies" | "documents" | "links";
+type VersionTable = "versions" | "bodies" | "documents" | "links" | "scans";
 
 const NO_TEMPLATE = new Uint8Array();
 
@@ -78,7 +78,7 @@ export class CommitRowBatch {
   readonly #entries = new Map<number, Map<number, EntryRow>>();
   readonly #enqueued: EntryRow[] = [];
   readonly #dirty = { urls: new Set<UrlRow>(), pages: new Set<PageRow>(), entries: new Set<EntryRow>() };
-  readonly #added: Record<VersionTable, object[]> = { versions: [], bodies: [], documents: [], links: [] };
+  readonly #added: Record<VersionTable, object[]> = { versions: [], bodies: [], documents: [], links: [], scans: [] };
   readonly #refetched = new Map<number, { id: number; fetched_at: number; headers?: string }>();
   readonly #deleted: number[] = [];
   readonly #changed = new Set<number>();
@@ -207,6 +207,8 @@ export class CommitRowBatch {
     });
     if (body) added.bodies.push({ version, body, rendered });
     if (document) added.documents.push({ version, block_summaries: document.blockSummaries, document: document.bytes });
+    const scan = document?.scan;
+    if (scan) added.scans.push({ version, languages: scan.languages, page_count: scan.pages.length, is_read: false });
     added.links.push({ version, targets: this.#ids.encode(links), texts: linkTexts });
     this.setUrl(id, { version, document_hash: document?.hash ?? null, targets: null });
   }

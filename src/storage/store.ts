@@ -18,6 +18,7 @@ import { MemberStore } from "./members.ts";
 import { PageStore } from "./pages.ts";
 import { RefreshStagingStore } from "./refresh.ts";
 import { CrawlReportStore } from "./reports.ts";
+import { ScanStore } from "./scans.ts";
 import { SiteAnalysisStore } from "./site-analysis.ts";
 import { SourceStore } from "./sources.ts";
 import { raw, type Sql, sql } from "./sql.ts";
@@ -69,6 +70,7 @@ export abstract class Store extends BaseSqlStore {
   readonly captures = new CaptureStore(this.db);
   readonly reports = new CrawlReportStore(this.db);
   readonly vectors = new VectorStore(this.db);
+  readonly scans = new ScanStore(this.db);
   readonly access = new AccessStore(this.db);
 
   /** Keeps other crawls out until the returned function is called, or this process dies. Fails if one is running. */

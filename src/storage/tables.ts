@@ -67,6 +67,8 @@ export const TABLES = {
   bodies: { version: "bigint", body: "bytea", rendered: "bytea" },
   documents: { version: "bigint", block_summaries: "bytea", document: "bytea" },
   links: { version: "bigint", targets: "bytea", texts: "bytea" },
+  scans: { version: "bigint", languages: "text", page_count: "integer", is_read: "boolean" },
+  recognitions: { hash: "text", languages: "text", page: "integer", text: "text", reason: "text", detail: "text" },
   pages: {
     id: "bigint",
     previous_version: "bigint",

@@ -83,7 +83,7 @@ export type Outcome =
   { kind: "changed"; version: Version; redundant: boolean } | { kind: "unchanged"; headers: HttpHeaders | null } | Miss;
 
 /** A file that could not be read counts as failed, though its name is searchable. */
-export function failureOf({ document, status }: Version): Miss | null {
+export function failureOf({ document, status }: Pick<Version, "document" | "status">): Miss | null {
   const cause = document?.nameOnly;
   if (cause?.reason !== "unreadable" && cause?.reason !== "too-large") return null;
   return { kind: "failed", ...cause, status, redirect: null, gone: false };

@@ -5,7 +5,7 @@ import { SCHEDULE_OPTIONS } from "../../config/options.ts";
 import type { Engine } from "../../engine.ts";
 import type { MirrorSummary } from "../../export/mirror/mirror.ts";
 import type { CrawlOptions } from "../../ingest/crawl-request.ts";
-import type { CrawlSummary, EmbeddingSummary } from "../../ingest/progress.ts";
+import type { CrawlSummary, EmbeddingSummary, ScanSummary } from "../../ingest/progress.ts";
 import { EXIT, examples, Interrupted, interruption, report, wantsJson, withEngine } from "../context.ts";
 import { addCrawlFlags, addFlags } from "../flags.ts";
 import { deferOptimisation } from "../optimisation.ts";
@@ -33,6 +33,7 @@ export function addCrawl(program: Command): void {
         ["itsy crawl example.com --exclude '/blog/**'", "a site, less its blog"],
         ["itsy crawl --seeds blogs.opml --max-age 30d", "many feeds"],
         ["itsy crawl ~/Documents --watch", "a folder, and its changes"],
+        ["itsy crawl ~/Documents --ocr eng+deu", "a folder, with its scans"],
         ["itsy crawl https://example.com/ --mirror copy/", "and browse it offline"],
         ["itsy crawl https://example.com/ --embed", "and search it by meaning"],
         ["itsy crawl", "resume or refresh everything"],
@@ -95,6 +96,10 @@ async function conclude(command: Command, summary: Summary): Promise<void> {
   for (const { name, error } of failures) say(`itsy: ${error?.includes(name) ? "" : `${name}: `}${error}`);
   process.exitCode =
     failures.length === 0 ? EXIT.done : failures.length < summary.sources.length ? EXIT.partial : EXIT.failed;
+  if (summary.scans?.error) {
+    say(`itsy: ${summary.scans.error}. The rest is searchable, and the next crawl carries on.`);
+    process.exitCode ||= EXIT.partial;
+  }
   reportEmbeddingError(summary.embedding);
   if (wantsJson(command) || summary.pages > 0 || summary.mirror) await report(command, summary, describeCrawl);
 }
@@ -112,6 +117,17 @@ export function describeEmbedded(embedding: EmbeddingSummary | undefined): strin
   );
 }
 
+function describeScans({ read, failed, unread, needsOcr }: ScanSummary): string[] {
+  const done = describeChanges({ read, failed, waiting: unread - needsOcr });
+  const advice = 'install Tesseract ("apt install tesseract-ocr poppler-utils"), and crawl with --ocr eng';
+  return [
+    done && `Scans: ${done}.`,
+    needsOcr > 0
+      ? `Not read: ${counted(needsOcr, "scan or picture", "scans and pictures")}. For their text, ${advice}.`
+      : "",
+  ];
+}
+
 function describeChanges(changes: Record<string, number>): string {
   return byReason(Object.fromEntries(Object.entries(changes).filter(([, count]) => count > 0)));
 }
@@ -122,6 +138,7 @@ export function describeCrawl(summary: Summary): string {
   const lines = [
     `${counted(pages, "page")} searchable: ${changes} in ${seconds.toFixed(1)} s.`,
     describeEmbedded(summary.embedding),
+    ...(summary.scans ? describeScans(summary.scans) : []),
     nameOnly > 0 && `Found by name only: ${grouped(nameOnly)}. "itsy why PATH" says why.`,
     Object.keys(skipped).length > 0 && `Skipped: ${byReason(skipped)}. "itsy why URL" explains any one.`,
     failed > 0 &&

@@ -274,6 +274,23 @@ export const POSTGRES_MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE versions ADD COLUMN is_container boolean;
   `,
+  `
+  CREATE TABLE scans (
+    version bigint PRIMARY KEY REFERENCES versions ON DELETE CASCADE,
+    languages text,
+    page_count integer NOT NULL,
+    is_read boolean NOT NULL
+  );
+  CREATE TABLE recognitions (
+    hash text NOT NULL,
+    languages text NOT NULL,
+    page integer NOT NULL,
+    text text NOT NULL,
+    reason text,
+    detail text,
+    PRIMARY KEY (hash, languages, page)
+  );
+  `,
 ];
 
 /** 0 if there is no schema yet. */

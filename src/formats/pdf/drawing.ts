@@ -4,6 +4,14 @@ import type { GlyphRun } from "./word-gaps.ts";
 
 export type PdfPage = Awaited<ReturnType<Awaited<ReturnType<typeof getDocumentProxy>>["getPage"]>>;
 
+interface Graphics {
+  /** The share of the page that pictures cover. */
+  pictureShare: number;
+  paths: number;
+  hasInvisibleText: boolean;
+}
+
+const INVISIBLE_TEXT_MODE = 3;
 /** In square points. Paths and text are never drawn at such a scale. */
 const MIN_PICTURE_AREA = 100;
 /** In thousandths of the font size. */
@@ -40,10 +48,10 @@ export async function wordsDrawnBy(page: PdfPage, ids: readonly string[]): Promi
 }
 
 /**
- * The share of a page that pictures cover, and how many paths it draws. Pictures are not decoded, and so are not among
- * the operators. But each is drawn into the unit square, and is known by the transform that enlarges that.
+ * Pictures are not decoded, and so are not among the operators. But each is drawn into the unit square, and is known by
+ * the transform that enlarges that.
  */
-export async function graphicsOf(page: PdfPage): Promise<{ pictureShare: number; paths: number }> {
+export async function graphicsOf(page: PdfPage): Promise<Graphics> {
   const { OPS, AnnotationMode } = await getResolvedPDFJS();
   const { fnArray, argsArray } = await page.getOperatorList({ annotationMode: AnnotationMode.DISABLE });
   const savedScales: number[] = [];
@@ -65,5 +73,8 @@ export async function graphicsOf(page: PdfPage): Promise<{ pictureShare: number;
   }
   if (placed >= MIN_PICTURE_AREA) area += placed;
   const [left, bottom, right, top] = page.view;
-  return { pictureShare: area / ((right - left) * (top - bottom)), paths };
+  const hasInvisibleText = fnArray.some(
+    (operator, i) => operator === OPS.setTextRenderingMode && argsArray[i][0] === INVISIBLE_TEXT_MODE,
+  );
+  return { pictureShare: area / ((right - left) * (top - bottom)), paths, hasInvisibleText };
 }

@@ -3,7 +3,7 @@ import type { Line } from "./lines.ts";
 
 const WORD = /\p{L}+(?:-\p{L}+)*/gu;
 const BROKEN_WORD = /(\p{L}+)[-\u2010\u00ad]$/u;
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3001-\u303f\u30fc\uff01-\uff60]/u;
+export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3001-\u303f\u30fc\uff01-\uff60]/u;
 /** Shorter words are often syllables too. */
 const MIN_WORD_LENGTH = 4;
 const MAX_WORD_LENGTH = 40;
@@ -15,7 +15,7 @@ const MAX_WORD_LENGTH = 40;
 export class PdfLineJoiner {
   readonly #counts = new Map<string, number>();
 
-  constructor(pages: readonly Line[][]) {
+  constructor(pages: readonly Pick<Line, "text">[][]) {
     let endsBroken = false;
     for (const { text } of pages.flat()) {
       const words = text.toLowerCase().match(WORD) ?? [];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { failure, read } from "../../../test/support/documents.ts";
-import { pdf, stream } from "../../../test/support/pdf.ts";
+import { drawn, pdf, stream } from "../../../test/support/pdf.ts";
 
 const PROSE = "The leaves are picked by hand in spring, and are dried at once over low heat.";
 const textsOf = async (...pages) => (await read("a.pdf", pdf(pages))).texts;
@@ -94,9 +94,6 @@ test("a failure names its cause", async () => {
     trailer: `/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ${key} /U ${key} >>`,
   });
   expect(await read("a.pdf", locked)).toEqual(failure("unreadable", expect.stringContaining("encrypted")));
-  expect(await read("a.pdf", pdf([stream("0 0 9 9 re f")]))).toEqual(
-    failure("unreadable", expect.stringContaining("scanned")),
-  );
   for (const body of ["%PDF-1.4 and nothing else", ""])
     expect(await read("a.pdf", body)).toEqual(failure("unreadable", expect.stringContaining("damaged")));
 });
@@ -158,4 +155,26 @@ test.each([
   const extra = [stream("BT /F1 9 Tf 2 2 Td (Approved) Tj ET", `/Subtype /Form /BBox [0 0 99 20] ${font}`)];
   const onPage = `/Annots [<< /Rect [0 0 99 20] ${entries} >>]`;
   expect((await read("a.pdf", pdf([["Order"]], { extra, onPage }))).texts).toEqual(["Order", text]);
+});
+
+test("a page is a scan if it has a picture or outlined letters, and no more text than a stamp", async () => {
+  const extra = [stream("\xff", "/Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8")];
+  const picture = (width, height) => `q ${width} 0 0 ${height} 0 0 cm /I Do Q`;
+  const pages = [
+    [picture(612, 792), true],
+    [`${picture(612, 792)} ${drawn(["Fax 12:40"])}`, true],
+    ["0 0 m 5 9 l 9 0 l f ".repeat(50), true],
+    [`${picture(612, 792)} 3 Tr ${drawn(["Recognised before"])}`, false],
+    [`${picture(612, 792)} ${drawn([PROSE, PROSE])}`, false],
+    [`${picture(200, 200)} ${drawn(["A figure"])}`, false],
+    ["", false],
+  ];
+  const file = pdf(
+    pages.map(([content]) => stream(content)),
+    { extra, resources: "/XObject << /I 1 0 R >>" },
+  );
+  expect((await read("a.pdf", file)).scan.pages.map(({ number }) => number)).toEqual(
+    pages.flatMap(([, isScan], i) => (isScan ? i + 1 : [])),
+  );
+  expect(await read("a.pdf", pdf([stream("0 0 9 9 re f")]))).toMatchObject({ nameOnly: { reason: "scan" } });
 });

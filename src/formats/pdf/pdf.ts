@@ -15,6 +15,7 @@ import { pdfBlocks } from "./blocks.ts";
 import { glyphRunsOf, type PdfPage, wordsDrawnBy } from "./drawing.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { markOutline } from "./outline.ts";
+import { scannedPagesOf } from "./scanned-pages.ts";
 import { hasDoubtfulSpaces, removeFalseSpaces } from "./word-gaps.ts";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -26,13 +27,9 @@ export async function readPdf({ body }: DocumentFile): Promise<ReaderResult> {
   const pdf = await open(body);
   try {
     const { pages, annotations, firstError } = await readPages(pdf);
-    if ([...pages, ...annotations].every((texts) => texts.length === 0)) {
-      if (firstError) throw damaged(firstError);
-      throw new UnreadableDocumentError(
-        "unreadable",
-        "it has no text, so it is likely scanned; run it through OCR first",
-      );
-    }
+    const scanned = await scannedPagesOf(pdf, pages);
+    if ([...pages, ...annotations].every((texts) => texts.length === 0) && (firstError || scanned.length === 0))
+      throw damaged(firstError ?? "it has no pages");
     const { blocks, title } = pdfBlocks(pages, annotations, await markOutline(pdf, pages));
     const property = await propertiesOf(pdf);
     return {
@@ -41,6 +38,7 @@ export async function readPdf({ body }: DocumentFile): Promise<ReaderResult> {
       language: await languageFromMetadata(property("Language"), blocks),
       date: dateOf(property("CreationDate")) ?? parseDate(property("xmp:createdate")) ?? dateOf(property("ModDate")),
       blocks,
+      ...(scanned.length > 0 && { scan: { pages: scanned } }),
     };
   } finally {
     await pdf.loadingTask.destroy();

@@ -120,9 +120,9 @@ export class MemberImporter {
     }
 
     const request = this.#requestFor(member, url);
+    if (!request.isDetached) request.images = await imagesOfMember(member, url);
     const body = opened ? (opened.problem ? faultOf(opened.problem) : Buffer.of()) : await this.#bodyOf(member);
     const isRead = body instanceof Uint8Array;
-    if (!isRead && !request.isDetached) request.images = await imagesOfMember(member, url);
     const bodyHash = contentHash(isRead ? body : JSON.stringify([body.detail, request.images]));
     const hash = contentHash(bodyHash, this.#setup.optionsHash, String(member.date));
     const before = old && isSettled(old) ? parseStamp(old.stamp) : null;
@@ -150,7 +150,8 @@ export class MemberImporter {
   }
 
   async #bodyOf(member: Member): Promise<Buffer | Miss> {
-    const body = await bodyOf(member, this.#setup.resolved.options.maxBytes);
+    const { maxBytes, ocr } = this.#setup.resolved.options;
+    const body = await bodyOf(member, maxBytes, ocr !== undefined);
     const isSpared = this.#isNarrowedForNow && !(body instanceof Uint8Array) && body.reason === "too-large";
     return isSpared ? { ...body, gone: false } : body;
   }

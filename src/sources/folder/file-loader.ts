@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
 import { contentHash } from "../../document/content-hash.ts";
 import { mediaTypeOfPath } from "../../formats/containers/maildir.ts";
+import { hasScanName } from "../../formats/ocr/picture-scan.ts";
 import type { ExtractOptions, ParseRequest } from "../../formats/parse-response.ts";
 import type { Cause, Miss, Outcome, Visit } from "../../storage/visits.ts";
 import { miss, type ResponseHead, UNKNOWN_TYPE } from "../fetch-result.ts";
@@ -56,7 +57,7 @@ export class FolderFileLoader {
 
   /** How much memory reading it takes, about. */
   costOf(file: WalkedFile): number {
-    return mediaTypeOf(file) && !this.#isTooLarge(file) ? file.size : 0;
+    return this.#isRead(file) && !this.#isTooLarge(file) ? file.size : 0;
   }
 
   async read(file: WalkedFile, url: string): Promise<Pick<Visit, "outcome" | "refusal" | "file">> {
@@ -85,7 +86,7 @@ export class FolderFileLoader {
   /** The file's bytes, or why they are not read. */
   async #bodyOf(file: WalkedFile, path: BytePath): Promise<Uint8Array | Miss> {
     const { resolved, isNarrowedForNow } = this.#context;
-    if (!mediaTypeOf(file)) return UNKNOWN_TYPE;
+    if (!this.#isRead(file)) return UNKNOWN_TYPE;
     // A file that only a flag for this run makes too large keeps its text.
     if (this.#isTooLarge(file))
       return miss("failed", "too-large", tooLarge(resolved.options.maxBytes).message, { gone: !isNarrowedForNow });
@@ -111,7 +112,8 @@ export class FolderFileLoader {
     const old = (await store.crawl.known(url))?.version;
     if (old?.bodyHash === head.bodyHash && old.optionsHash === head.optionsHash && !old.isNameOnly)
       return { kind: "unchanged", headers: null };
-    const outcome = await pipeline.parse({ ...request, body }, head);
+    const images = await imagesOfFile(file, this.#context.folder.absolute(file.path), url);
+    const outcome = await pipeline.parse({ ...request, body, images }, head);
     if (outcome.kind === "changed") outcome.version.links.urls = outcome.version.links.urls.map(this.#resolveLink);
     if (outcome.kind === "skipped" && outcome.redirect !== null) outcome.redirect = this.#resolveLink(outcome.redirect);
     return outcome;
@@ -136,7 +138,11 @@ export class FolderFileLoader {
   }
 
   #isTooLarge(file: WalkedFile): boolean {
-    return file.size > this.#context.resolved.options.maxBytes && mediaTypeOf(file) !== undefined;
+    return file.size > this.#context.resolved.options.maxBytes && this.#isRead(file);
+  }
+
+  #isRead(file: WalkedFile): boolean {
+    return mediaTypeOf(file) !== undefined || (this.extractOptions.ocr !== undefined && hasScanName(file.path));
   }
 }
 

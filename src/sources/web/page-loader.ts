@@ -5,6 +5,7 @@ import { MAX_LISTING_BYTES, withoutAssets } from "../../document/links.ts";
 import { StoredDocument } from "../../document/stored-document.ts";
 import { declaredFormatOf } from "../../formats/containers/response.ts";
 import { mayBeReadable, parseMediaType } from "../../formats/media-type.ts";
+import { isScanMediaType } from "../../formats/ocr/picture-scan.ts";
 import type { ParsedResponse, ParseRequest, ParseResult } from "../../formats/parse-response.ts";
 import { isAssetType } from "../../formats/references/assets.ts";
 import type { QueuedUrl, UrlRecord } from "../../storage/visits.ts";
@@ -149,6 +150,7 @@ async function getIfChanged(request: LoadRequest, isListing: boolean, stored?: H
       wants: (sent) =>
         queued.role !== "page" ||
         mayBeReadable(queued.url, sent) ||
+        isScanToRead(sent, resolved) ||
         declaredFormatOf(queued.url, sent) !== undefined ||
         isWorthKeeping(sent, resolved),
     });
@@ -195,6 +197,10 @@ function isWorthKeeping(headers: HttpHeaders, { options }: ResolvedSource): bool
   return options.downloads === true || (options.assets === true && isAssetType(headers));
 }
 
+function isScanToRead(headers: HttpHeaders, { options }: ResolvedSource): boolean {
+  return options.ocr !== undefined && isScanMediaType(headers);
+}
+
 function pick(headers: HttpHeaders, names: readonly string[]): HttpHeaders {
   return Object.fromEntries(names.filter((name) => name in headers).map((name) => [name, headers[name]]));
 }
@@ -232,7 +238,12 @@ function redirected({ queued }: LoadRequest, redirect: string | null, { status, 
 }
 
 function isBlank({ document, links }: ParsedResponse): boolean {
-  return document !== null && withoutAssets(links).length === 0 && !new StoredDocument(document.bytes).block(0);
+  return (
+    document !== null &&
+    !document.scan &&
+    withoutAssets(links).length === 0 &&
+    !new StoredDocument(document.bytes).block(0)
+  );
 }
 
 function contentFound(

@@ -1,9 +1,10 @@
 import { GenerationalCache } from "../../base/generational-cache.ts";
 import { ACTION, ASSET, INVISIBLE, LISTING, NOFOLLOW } from "../../document/link-flags.ts";
 import { isOnlyAsset } from "../../document/links.ts";
+import { hasScanName } from "../../formats/ocr/picture-scan.ts";
 import type { Cause, CrawlEntry, DiscoveredUrl, UrlRole } from "../../storage/visits.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
-import { originOf } from "../../url/parts.ts";
+import { originOf, pathOf } from "../../url/parts.ts";
 import { isActionUrl, looksBinary, namesFarFuture, trapReason } from "../../url/shape.ts";
 import type { Budget } from "../budget.ts";
 import { type FetchResult, newEntry } from "../fetch-result.ts";
@@ -61,7 +62,7 @@ export class UrlDiscovery {
       const flags = links.flags[i];
       const isAsset = flags & ASSET ? options.assets : followsLinks && this.#isDownload(url, flags, pageDepth);
       if (isAsset) discovered.push(...this.#fromAsset(from, url, kind === "asset" ? from.redundantRun + 1 : 0));
-      if (!followsLinks || isOnlyAsset(flags) || (isAsset && looksBinary(url))) continue;
+      if (!followsLinks || isOnlyAsset(flags) || (isAsset && this.#hasNoText(url))) continue;
       const role: UrlRole = flags & LISTING && takesListings ? "listing" : "page";
       if (role === "page" && flags & INVISIBLE && (flags & LISTING || !crawlScope.inScope(url))) continue;
       const depth = role === "page" ? pageDepth : isListing ? from.depth + 1 : 0;
@@ -98,10 +99,14 @@ export class UrlDiscovery {
     return [...offersAs("listing", announced), ...offersAs("guess", guesses)];
   }
 
+  #hasNoText(url: string): boolean {
+    return looksBinary(url) && !(this.#resolved.options.ocr !== undefined && hasScanName(pathOf(url)));
+  }
+
   /** Whether a link that is plainly to no page is to be kept for a mirror. */
   #isDownload(url: string, flags: number, depth: number): boolean {
     const { options, crawlScope } = this.#resolved;
-    if (!options.downloads || !looksBinary(url) || (flags & NOFOLLOW && !options.ignoreRobots)) return false;
+    if (!options.downloads || !this.#hasNoText(url) || (flags & NOFOLLOW && !options.ignoreRobots)) return false;
     return crawlScope.refusalOf({ url, role: "page", depth }) === null;
   }
 
@@ -136,7 +141,7 @@ export class UrlDiscovery {
     if (isLoggedIn && (flags & ACTION || isActionUrl(url))) return ACTION_REFUSAL;
     const shape = trapReason(url);
     if (shape !== null) return { reason: "trap", detail: shape };
-    return role === "page" && looksBinary(url)
+    return role === "page" && this.#hasNoText(url)
       ? { reason: "unsupported-type", detail: "its name says that it is not text" }
       : null;
   }

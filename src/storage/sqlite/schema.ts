@@ -246,6 +246,23 @@ export const MIGRATIONS: readonly string[] = [
   `
   ALTER TABLE versions ADD COLUMN is_container INTEGER;
   `,
+  `
+  CREATE TABLE scans (
+    version INTEGER PRIMARY KEY REFERENCES versions ON DELETE CASCADE,
+    languages TEXT,
+    page_count INTEGER NOT NULL,
+    is_read INTEGER NOT NULL
+  ) STRICT;
+  CREATE TABLE recognitions (
+    hash TEXT NOT NULL,
+    languages TEXT NOT NULL,
+    page INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    reason TEXT,
+    detail TEXT,
+    PRIMARY KEY (hash, languages, page)
+  ) STRICT;
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

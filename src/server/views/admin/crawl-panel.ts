@@ -1,5 +1,5 @@
 import { counted, grouped } from "../../../base/format.ts";
-import { describeEmbedding } from "../../../ingest/progress.ts";
+import { describeEmbedding, describeOcr } from "../../../ingest/progress.ts";
 import type { CrawlState } from "../../jobs/crawl-queue.ts";
 import { type Html, type HtmlContent, html } from "../html.ts";
 import type { ViewContext } from "../layout.ts";
@@ -24,22 +24,25 @@ export function crawlPanel({ root }: ViewContext, crawl: CrawlState): Html {
 
 function lastProblems(last: CrawlState["last"]): HtmlContent {
   const embeddingError = last?.summary?.embedding?.error;
+  const ocrError = last?.summary?.scans?.error;
   return [
+    ocrError && html`<p class="problem">Reading scans has stopped: ${ocrError}.</p>`,
     last?.error && html`<p class="problem">The last crawl failed: ${last.error}.</p>`,
     embeddingError && html`<p class="problem">Embedding has stopped: ${embeddingError}.</p>`,
   ];
 }
 
 function progressCard(root: string, { running, waiting }: CrawlState): Html {
-  const { phase = "crawling", fetched = 0, queued = 0, failed = 0, embedding } = running?.progress ?? {};
+  const { phase = "crawling", fetched = 0, queued = 0, failed = 0, ocr, embedding } = running?.progress ?? {};
   // A seed's query may hold a token.
   const names = running?.sources.length === 1 ? readable(running.sources[0].split("?", 1)[0]) : "the sources";
-  const heading = embedding
-    ? "Indexing by meaning"
-    : html`${phase === "crawling" ? "Crawling" : "Indexing"} <bdi>${names}</bdi>`;
-  const progress = embedding
-    ? html`<progress aria-label="Passages embedded" max="${embedding.total}" value="${embedding.done}"></progress>
-<p class="quiet">${describeEmbedding(embedding)}</p>`
+  const work = embedding
+    ? { ...embedding, heading: "Indexing by meaning", label: "Passages embedded", text: describeEmbedding(embedding) }
+    : ocr && { ...ocr, heading: "Reading scans", label: "Pages read", text: describeOcr(ocr) };
+  const heading = work ? work.heading : html`${phase === "crawling" ? "Crawling" : "Indexing"} <bdi>${names}</bdi>`;
+  const progress = work
+    ? html`<progress aria-label="${work.label}" max="${work.total}" value="${work.done}"></progress>
+<p class="quiet">${work.text}</p>`
     : html`<progress aria-label="URLs fetched" max="${Math.max(1, fetched + queued)}" value="${fetched}"></progress>
 <p class="quiet">${grouped(fetched)} fetched · ${grouped(queued)} queued · ${grouped(failed)} failed${waiting > 0 && ` · ${counted(waiting, "more crawl")} waiting`}</p>`;
   return html`<section class="card" data-running><header><h2><span class="pulse"></span>${heading}</h2><form method="post" action="${root}admin/stop"><button>Stop<span class="unseen"> the crawl</span></button></form></header>
