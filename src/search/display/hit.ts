@@ -107,9 +107,9 @@ function variantsAmong(copies: readonly RankedPage[], hit: RankedPage): Hit["var
   ];
 }
 
-/** A PDF's hit names the page of its snippet, even if the answer is the document as a whole. */
+/** A hit in a PDF or a TIFF names the page of its snippet, even if the answer is the document as a whole. */
 function pageOf(text: PageText, block: number, url: string): Hit["section"] {
-  const page = text.head.type === "pdf" ? text.block(block)?.page : undefined;
+  const page = text.block(block)?.page;
   return page === undefined ? null : pdfPageOf(url, page);
 }
 

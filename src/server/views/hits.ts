@@ -17,7 +17,7 @@ export function directionOf(text: string, language: string): "rtl" | "auto" {
 
 /** What follows a title. The engine names a PDF's page in English, so that is said again in the reader's language. */
 export function sectionLabel({ wording }: ViewContext, type: string, { title, url }: Section): Html {
-  const page = type === "pdf" ? /#page=(\d+)$/.exec(url)?.[1] : undefined;
+  const page = /^(?:pdf|tiff?)$/.test(type) ? /#page=(\d+)$/.exec(url)?.[1] : undefined;
   return html` <span class="section">${page === undefined ? title : wording.say("page-number", { number: Number(page) })}</span>`;
 }
 
