@@ -51,7 +51,12 @@ describe("in a folder", () => {
     expect(await first("gooseberry")).toMatchObject({ title: "Café menu.txt", date: "2011-05-06T12:00:00.000Z" });
     expect(await first("крыжовником")).toMatchObject({ title: "Встреча в пятницу", date: "2014-03-04T09:00:00.000Z" });
     expect(await titles(folder.engine, "quince OR 温泉")).toEqual(["Grüße aus Köln", "旅行の予定"]);
-    expect(await folder.engine.why(folder.at("a.zip"))).toMatchObject({ state: "indexed", nameOnly: false });
+    expect(await folder.engine.why(folder.at("a.zip"))).toMatchObject({
+      nameOnly: false,
+      detail: expect.stringContaining("3 pages"),
+    });
+    await folder.engine.delete([folder.url("a.zip")]);
+    expect(await folder.finds("gooseberry")).toEqual([]);
   });
 
   test("the folder's rules hold for members, and what cannot be read is found by its name", async () => {
@@ -73,6 +78,8 @@ describe("in a folder", () => {
     expect(await folder.finds("tea")).toEqual(["a.zip!/kept.txt"]);
     expect(await why("a.zip!/deploy.txt")).toMatchObject({ state: "skipped", reason: "secret" });
     expect(await why("a.zip/d.log")).toMatchObject({ state: "skipped", reason: "ignored" });
+    expect(await why("a.zip/none.txt")).toMatchObject({ state: "unknown" });
+    expect(await why("cut.zip/a.txt")).toMatchObject({ state: "failed", detail: expect.stringContaining("cut short") });
     expect(await folder.finds("big plan")).toEqual(["a.zip!/BigPlan.txt"]);
     for (const [path, cause] of Object.entries({
       "a.zip!/BigPlan.txt": "--max-bytes",

@@ -60,7 +60,8 @@ export async function putRecords(
 export async function deleteRecords(database: BackendOpener, typed: readonly string[]): Promise<void> {
   const { store, indexer } = await database.openExisting();
   const pages = await Promise.all([typed].flat().map((one) => findByUrl(store, one, (url) => store.reports.url(url))));
-  const urls = pages.flatMap((page) => page?.url ?? []);
+  const named = pages.flatMap((page) => page?.url ?? []);
+  const urls = [...named, ...(await store.members.within(named))];
   await store.pages.delete(urls);
   await store.scans.dropUnusedRecognitions();
   await indexer.publish(urls);

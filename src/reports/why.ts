@@ -1,5 +1,6 @@
 import type { PageRule } from "../access/rule.ts";
 import { refuseUsage } from "../base/errors.ts";
+import { counted } from "../base/format.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import { describeUnreadPages } from "../formats/ocr/scan-document.ts";
 import { FolderUrls } from "../sources/folder/folder.ts";
@@ -9,6 +10,7 @@ import { CrawlScope } from "../sources/scope.ts";
 import type { UrlReport } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
+import { containersOf } from "../url/members.ts";
 import { linksOf } from "./links.ts";
 
 export interface Why {
@@ -52,7 +54,11 @@ export async function whyOf(store: Store, typed: string): Promise<Why> {
   if (referrers.size === 0 && foundOn !== null) referrers.add(foundOn);
   const why = { url, state, reason, detail: detailOf(report), nameOnly: false, linkedFrom: [...referrers] };
   const page = await store.pages.get(url);
-  const { nameOnly: cause, scan } = page ? new StoredDocument(page.document).head : {};
+  const { nameOnly: cause, scan, isContainer } = page ? new StoredDocument(page.document).head : {};
+  if (isContainer && reason === null) {
+    const { length } = await store.members.within([url]);
+    return { ...why, detail: `it is an archive or a mailbox, whose members make ${counted(length, "page")}` };
+  }
   if (!cause) return scan ? { ...why, detail: `${why.detail}; ${describeUnreadPages(scan)}` } : why;
   return { ...why, reason: cause.reason, detail: `only its name is searchable: ${cause.detail}`, nameOnly: true };
 }
@@ -67,6 +73,20 @@ function detailOf({ state, reason, detail }: UrlReport): string {
 async function unknown(store: Store, url: string): Promise<Omit<Why, "nameOnly">> {
   if ((await store.blocks.urlTest())(url))
     return { url, state: "skipped", reason: "blocked", detail: DETAILS.blocked, linkedFrom: [] };
+  for (const container of containersOf(url).reverse()) {
+    if (!(await store.reports.url(container))) continue;
+    const { state, reason, detail } = await whyOf(store, container);
+    if (reason === null && state === "indexed")
+      return {
+        url,
+        state: "unknown",
+        reason,
+        detail: `no such file was in ${container} when it was read`,
+        linkedFrom: [],
+      };
+    const own = state === "indexed" ? "failed" : state;
+    return { url, state: own, reason, detail: `it would lie in ${container}, and ${detail}`, linkedFrom: [] };
+  }
   const sources = await store.sources.list();
   const folder = sources.find((source) => isInFolder(source, url));
   if (folder) return unknownFile(store, url, folder);

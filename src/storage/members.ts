@@ -1,4 +1,5 @@
 import type { HttpHeaders } from "../document/headers.ts";
+import { containersOf } from "../url/members.ts";
 import { dropUnheld } from "./page-rows.ts";
 import { type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, selectColumn } from "./sql-database.ts";
@@ -42,6 +43,18 @@ export class MemberStore extends BaseSqlStore {
   /** The entries by which sources hold the page at `url` as a member. */
   at(url: string): Promise<MemberEntry[]> {
     return this.db.all(sql`${MEMBERS} AND held > 0 AND id = ${idOfUrl(url)}`);
+  }
+
+  /** The pages that lie in those of these pages that are containers, at any depth. */
+  async within(urls: readonly string[]): Promise<string[]> {
+    // A damaged container is found by its name, and has members all the same.
+    const containers = new Set(
+      await this.db.column<string>(sql`SELECT url FROM urls JOIN versions ON versions.id = version
+        WHERE urls.id IN (${idsOfUrls(urls)}) AND (is_container OR name_only)`),
+    );
+    if (containers.size === 0) return [];
+    const members = await this.db.column<string>(sql`SELECT DISTINCT url FROM (${MEMBERS} AND held > 0) AS members`);
+    return members.filter((member) => containersOf(member).some((container) => containers.has(container)));
   }
 
   secretUrls(): Promise<string[]> {

@@ -6,6 +6,7 @@ import { maildirPathOf } from "../../formats/containers/maildir.ts";
 import { encodingOf, encodingOfFile } from "../../formats/decode.ts";
 import { PICTURE_TYPES, XHTML } from "../../formats/file-types.ts";
 import type { Reader } from "../../reader/reader.ts";
+import { containersOf } from "../../url/members.ts";
 import { escapedByte, extensionOf } from "../../url/parts.ts";
 import { type App, type Context, HttpError } from "../context.ts";
 import { readerFor } from "../reading.ts";
@@ -80,6 +81,8 @@ async function memberAt(reader: Reader, url: string): Promise<Sendable | null> {
 }
 
 async function send(reply: FastifyReply, url: string, file: Sendable | null): Promise<FastifyReply> {
+  if (!file && containersOf(url).length > 0)
+    throw new HttpError(404, "that file cannot be taken out of its archive: it is encrypted, damaged, secret or gone");
   if (!file) throw new HttpError(404, "that file is not in the index, is no longer there, or holds a secret");
   const name = file.name && encodeURIComponent(file.name).replace(/['()*]/g, escapedByte);
   const type = shownAs(name ? `file:///${name}` : url, file.mediaType);
