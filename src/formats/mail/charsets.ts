@@ -34,7 +34,15 @@ export function mailEncodingOf(bytes: Buffer, label: string | undefined): string
   if (isUtf8(bytes) && (isWestern || highBytes >= MIN_UTF8_EVIDENCE)) return "UTF-8";
   // Western words have an accented letter here and there. Those of other scripts are made of nothing else.
   const isOtherScript = isWestern && 2 * count(sample, /(?<=[\x80-\xff]{2})[\x80-\xff]/g) > highBytes;
+  const isUnlabelled = isWestern || label === undefined || /2022|^utf/i.test(name);
+  if (isUnlabelled && !isUtf8(bytes) && isShiftJis(bytes.subarray(0, SAMPLE_BYTES))) return "Shift_JIS";
   return withCyrillicCase(bytes.subarray(0, SAMPLE_BYTES), isOtherScript ? encodingOf(bytes, "utf-8") : labelled);
+}
+
+/** The detector needs more text than a subject has. Other text is seldom valid Shift_JIS with hiragana in it. */
+function isShiftJis(sample: Buffer): boolean {
+  const text = decode(sample, "Shift_JIS");
+  return !text.slice(0, -1).includes("\ufffd") && /\P{ASCII}\p{sc=Hiragana}|\p{sc=Hiragana}\P{ASCII}/u.test(text);
 }
 
 /** KOI8 and Windows-1251 have their cases the other way round, so the wrong one of them gives "пРИВЕТ". */

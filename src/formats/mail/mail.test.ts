@@ -66,6 +66,7 @@ describe("a message", () => {
     ["\x1b$B2q5D\x1b(B", "会議"],
     ["=?Shift_JIS?B?ie+LYw==?=", "会議"],
     ["=?utf-8?Q?a=1B[2J=0Ab?=", "a [2J b"],
+    [bytesOf(JAPANESE[1], "shift_jis"), JAPANESE[1]],
     ["", "a.eml"],
   ])("the subject %j is %j", async (subject, title) => {
     expect((await mail(`SUBJECT: ${subject}`, "", "Hello")).title).toBe(title);
@@ -121,6 +122,11 @@ describe("a message", () => {
     const forms = [`\ufeff${text}`, text.replaceAll("\n", "\r\n"), text.replaceAll("\n", "\r"), wrapped];
     for (const form of [...forms, Buffer.from(`\ufeff${text}`, "utf16le")])
       expect((await read("A.EMLX", form)).texts).toEqual(texts);
+  });
+
+  test("a list's footer does not garble a body in Base64", async () => {
+    const message = await mail("Subject: a", "Content-Transfer-Encoding: base64", "", "UGVhcnMh", "____", "Fruit list");
+    expect(message.texts).toEqual(["Pears!"]);
   });
 
   test("the blank line before the body may be missing", async () => {

@@ -71,8 +71,15 @@ async function decodedPart(raw: RawPart, defaultType: string, depth: number): Pr
 }
 
 async function contentOf({ node, chunks }: RawPart): Promise<Buffer> {
-  const encoded = Buffer.concat(chunks);
+  const raw = Buffer.concat(chunks);
+  const encoded = node.encoding === "base64" && node.root ? withoutFooter(raw) : raw;
   if (node.encoding === "base64" || node.encoding === "quoted-printable") return buffer(node.getDecoder().end(encoded));
   const file = /^(?:x-)?uu/.test(node.encoding || "") && splitUuencoded(encoded.toString("latin1")).files.at(0);
   return file ? file.content : encoded;
+}
+
+/** A mailing list appends its footer as plain text, even to a body in Base64. */
+function withoutFooter(base64: Buffer): Buffer {
+  const end = base64.toString("latin1").search(/\n(?:--|__)/);
+  return end < 0 ? base64 : base64.subarray(0, end);
 }
