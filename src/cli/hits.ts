@@ -11,12 +11,16 @@ const MAX_POSITIONS = 12;
 /** One line for each hit, of URL, title and snippet, between tabs. */
 export function plainHits({ hits, facets }: SearchResult): string[] {
   const lines = hits.flatMap((hit) => [
-    [hit.url, hit.title, hit.nameOnly && !hit.pageUrl ? "(name only)" : hit.snippet]
+    [hit.url, hit.title, hit.nameOnly && !hit.pageUrl ? "(name only)" : senderAndDateOf(hit) + hit.snippet]
       .map((text) => safe(text).replace(/\s/g, " "))
       .join("\t"),
     ...(hit.explain ? explanationLines(hit.score, hit.explain).map((line) => INDENT + line) : []),
   ]);
   return [...lines, ...facetLines(facets)];
+}
+
+function senderAndDateOf({ sender, date }: Hit): string {
+  return sender === undefined ? "" : `${sender}${date ? `, ${date.slice(0, 10)}` : ""}: `;
 }
 
 export function styledHits({ hits, total, totalIsExact, tookMs, facets }: SearchResult, offset: number): string[] {
@@ -51,6 +55,7 @@ function notesOf(hit: Hit): string[] {
   const others = variants.map((other) => (other.language === language ? other.version || "current" : other.language));
   const notes = [
     pageUrl && `on ${placeOf(section?.url ?? pageUrl)}`,
+    hit.sender,
     date?.slice(0, 10),
     hit.nameOnly && !pageUrl && "name only",
     matched !== "words" && missing.length > 0 && "near in meaning",

@@ -54,6 +54,8 @@ export interface Hit {
   type: string;
   language: string;
   date: string | null;
+  /** Of a message, as in `Ann Lee <ann@example.com>`. */
+  sender?: string;
   sources: string[];
   meta: Record<string, string>;
   /** The matching pages that were folded into this hit: its duplicates, versions and translations. */

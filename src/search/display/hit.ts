@@ -27,6 +27,7 @@ export function plainHit(searcher: Searcher, { id, url, date }: PageFacts, { hea
     type: head.type,
     language: head.language,
     date: date === null ? null : new Date(date).toISOString(),
+    ...(head.sender !== undefined && { sender: head.sender }),
     sources: searcher.sourcesOf(id),
     meta: { ...head.meta },
     copies: [],

@@ -31,10 +31,11 @@ export async function searchTool(reader: Reader, query: string, limit: number, o
     .join("\n");
 }
 
-function linesOf({ url, title, section, snippet, date, missing, matched, nameOnly }: Hit): string {
+function linesOf({ url, title, section, snippet, date, sender, missing, matched, nameOnly }: Hit): string {
   const lines = [
     `${title}${section ? ` > ${section.title}` : ""}${date ? ` (${date.slice(0, 10)})` : ""}`,
     section?.url ?? url,
+    sender ? `From: ${sender}` : "",
     nameOnly ? "Only its name is searchable." : snippet,
     missing.length > 0 ? `${matched === "words" ? "Lacks" : "Near in meaning, but lacks"}: ${missing.join(", ")}` : "",
   ];

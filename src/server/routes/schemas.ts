@@ -91,6 +91,7 @@ export const searchResult = z.object({
       type: z.string(),
       language: z.string(),
       date: z.iso.datetime().nullable(),
+      sender: z.string().optional().describe("Of a message, its sender's name and address."),
       sources: z.array(z.string()),
       meta: z.record(z.string(), z.string()),
       copies: z.array(z.string()).describe("Its duplicates, versions and translations."),

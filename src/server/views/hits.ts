@@ -47,6 +47,7 @@ function notesOf(viewContext: ViewContext, hit: Hit): Html {
   const words = missing.map((word) => html`<s dir="auto">${word.replace(/\*$/, "")}</s> `);
   return html`<div class="notes" lang="${wording.language}">
 ${type !== "html" && type !== "record" && html`<span class="badge">${type}</span>`}
+${hit.sender && html`<bdi class="sender">${hit.sender}</bdi>`}
 ${date && wording.day(date)}
 ${hit.nameOnly && html`<span dir="${wording.direction}">${wording.say("name-only")}</span>`}
 ${missing.length > 0 && html`<span dir="${wording.direction}">${matched === "words" ? wording.say("missing", { words }) : wording.say("near-in-meaning")}</span>`}
