@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { docx, paragraph, read } from "../../test/support/documents.ts";
+import { docx, paragraph, read, zip } from "../../test/support/documents.ts";
 import { pdf } from "../../test/support/pdf.ts";
 import { mayBeReadable, mediaTypeOfName } from "./media-type.ts";
 
@@ -32,7 +32,8 @@ test.each([
   ["a.html", "text/plain", "<p>Tea", "txt"],
   ["a.php", "text/plain", "Tea", "txt"],
   ["a.php", "", "<html>Tea", "html"],
-  ["a.zip", "application/zip", WORD, "unsupported"],
+  ["a.zip", "application/zip", WORD, "zip"],
+  ["a.jar", "application/zip", zip({ "a.txt": "Tea" }), "unsupported"],
   ["a.txt", "image/png", "Tea", "unsupported"],
   ["sitemap.xml", "application/octet-stream", "<urlset></urlset>", "sitemap"],
 ])("%s served as %j is read by label, name or content", async (name, label, body, expected) => {
@@ -48,7 +49,7 @@ test.each([
   expect(await read("get.php", WORD, { headers })).toMatchObject({ type: "docx", title });
 });
 
-test("a zip is worth fetching only under a document's name", () => {
+test("a zip may be a document only under a document's name", () => {
   const worth = (name) => mayBeReadable(`https://example.com/${name}`, { "content-type": "application/zip" });
   expect([worth("a.epub"), worth("a.zip")]).toEqual([true, false]);
 });
