@@ -1,9 +1,8 @@
-import { createReadStream, createWriteStream } from "node:fs";
-import { readFile, stat } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { readFile, stat, writeFile } from "node:fs/promises";
 import { STATUS_CODES } from "node:http";
 import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
 import { gzipSync } from "node:zlib";
 import { WARC_1_1, WARCParser, WARCRecord, WARCSerializer } from "warcio";
 import { ItsyError } from "../base/errors.ts";
@@ -50,7 +49,7 @@ export async function exportWarc(reader: Reader, target: FileExport): Promise<Wa
     if (summary.records === 0)
       throw new ItsyError("input", 'there is no response or file to archive; "itsy export pages" writes records');
   }
-  await writeWhole(target, isOwnArchive, captures, (partial) => pipeline(bytes, createWriteStream(partial)));
+  await writeWhole(target, isOwnArchive, captures, (partial) => writeFile(partial, bytes()));
   return summary;
 }
 
