@@ -22,7 +22,8 @@ test("a message is found by its people, its date and its attachments, and a hit 
     sender: `${CYRILLIC[0]} <sender@example.com>`,
     date: "2009-03-03T09:30:00.000Z",
   });
-  expect(await first("Grüße Köln")).toMatchObject({ section: null, snippet: expect.stringContaining(WESTERN[2]) });
+  expect(await first("Grüße Köln")).toMatchObject({ section: null, snippet: WESTERN[2] });
+  expect((await first("quorum")).snippet).toBe("The quorum was reached.");
   const sections = {
     арендатор: "Договор аренды.docx",
     quorum: "papers.zip/minutes/june.txt",

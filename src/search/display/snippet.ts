@@ -27,6 +27,7 @@ const MAX_INTRODUCTION_BLOCK = 120;
 const INTRODUCTION_CHOICES = 3;
 /** A message's first block lists its sender, whom the hit shows anyway, and its recipients. */
 const MESSAGE_BODY_BLOCK = 1;
+const TYPES_WITH_PARTS = new Set(["eml", "msg", "vcf", "ics"]);
 /** Positions do not tell where a PDF's pages end, so this much text is read to choose among them. */
 const PAGED_EXCERPT_LENGTH = 12_000;
 
@@ -58,7 +59,7 @@ export function findPassage(
   const introduction = isAboutIt ? introductionOf(page, highlighter) : undefined;
   if (introduction !== undefined && !precedesWords(page, introduction, highlighter))
     return {
-      snippet: cut(readExcerpt(page, introduction, 0, SNIPPET_LENGTH * 2), 0),
+      snippet: cut(readFrom(page, introduction), 0),
       block: null,
       snippetBlock: introduction,
     };
@@ -67,7 +68,7 @@ export function findPassage(
   const start =
     analysis.fitOf(label) >= TUNING.convincingFit ? analysis.blockOf(label) : opensByMeaning ? near?.block : undefined;
   if (!isAboutIt && start !== undefined) {
-    const excerpt = readExcerpt(page, start, 0, SNIPPET_LENGTH * 2);
+    const excerpt = readFrom(page, start);
     return { snippet: cut(excerpt, pastHeading(page, excerpt, start, 0)), block: start, snippetBlock: start };
   }
 
@@ -88,8 +89,9 @@ export function findPassage(
   const best = bestMark(isPaged ? marksByPage(excerpt, marks) : [marks], weights, isAboutIt);
   const block = excerpt.blocks.findLast(({ start }) => start <= best.start);
   const answer = isAboutIt ? null : (block?.index ?? null);
+  const shown = toEndOfPart(page, excerpt, block?.index ?? from.block);
   return {
-    snippet: cut(excerpt, pastHeading(page, excerpt, answer, leadInStart(excerpt, block?.start ?? 0, best.start))),
+    snippet: cut(shown, pastHeading(page, shown, answer, leadInStart(shown, block?.start ?? 0, best.start))),
     block: answer,
     snippetBlock: block?.index ?? from.block,
   };
@@ -159,7 +161,22 @@ function opening(page: PageText): string {
   const { description, title, sender } = page.head;
   const first = sender === undefined ? 0 : MESSAGE_BODY_BLOCK;
   const text = repeatsTitle(description, title) ? "" : description.slice(leadingTitleLength(description, title));
-  return cut(text ? { text, blocks: [], startsInBlock: false } : readExcerpt(page, first, 0, SNIPPET_LENGTH * 2), 0);
+  return cut(text ? { text, blocks: [], startsInBlock: false } : readFrom(page, first), 0);
+}
+
+function readFrom(page: PageText, block: number): Excerpt {
+  return toEndOfPart(page, readExcerpt(page, block, 0, SNIPPET_LENGTH * 2), block);
+}
+
+/** Ends the excerpt with the attachment, card or event that `block` is in, since the next has nothing to do with it. */
+function toEndOfPart(page: PageText, excerpt: Excerpt, block: number): Excerpt {
+  if (!TYPES_WITH_PARTS.has(page.head.type)) return excerpt;
+  const { blocks, text } = excerpt;
+  const section = page.block(block)?.section;
+  const next = blocks.findIndex(({ index }) => index > block && page.block(index)?.section !== section);
+  return next > 0
+    ? { ...excerpt, text: text.slice(0, blocks[next].start - 1), blocks: blocks.slice(0, next) }
+    : excerpt;
 }
 
 function readExcerpt(page: PageText, firstBlock: number, offset: number, length: number): Excerpt {
