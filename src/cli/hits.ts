@@ -11,16 +11,16 @@ const MAX_POSITIONS = 12;
 /** One line for each hit, of URL, title and snippet, between tabs. */
 export function plainHits({ hits, facets }: SearchResult): string[] {
   const lines = hits.flatMap((hit) => [
-    [hit.url, hit.title, hit.nameOnly && !hit.pageUrl ? "(name only)" : senderAndDateOf(hit) + hit.snippet]
-      .map((text) => safe(text).replace(/\s/g, " "))
-      .join("\t"),
+    [hit.url, hit.title, plainSnippetOf(hit)].map((text) => safe(text).replace(/\s/g, " ")).join("\t"),
     ...(hit.explain ? explanationLines(hit.score, hit.explain).map((line) => INDENT + line) : []),
   ]);
   return [...lines, ...facetLines(facets)];
 }
 
-function senderAndDateOf({ sender, date }: Hit): string {
-  return sender === undefined ? "" : `${sender}${date ? `, ${date.slice(0, 10)}` : ""}: `;
+function plainSnippetOf({ snippet, line, sender, date, nameOnly, pageUrl }: Hit): string {
+  if (nameOnly && !pageUrl) return "(name only)";
+  if (sender !== undefined) return `${sender}${date ? `, ${date.slice(0, 10)}` : ""}: ${snippet}`;
+  return line === undefined ? snippet : `line ${line}: ${snippet}`;
 }
 
 export function styledHits({ hits, total, totalIsExact, tookMs, facets }: SearchResult, offset: number): string[] {
@@ -29,7 +29,7 @@ export function styledHits({ hits, total, totalIsExact, tookMs, facets }: Search
   const lines = hits.flatMap((hit, i) => [
     `${dim(`${offset + i + 1}.`.padStart(INDENT.length - 1))} ${bold(safe(hit.title))}${hit.section ? ` ${dim("›")} ${safe(hit.section.title)}` : ""}`,
     ...[
-      link(safe(placeOf(hit.pageUrl ? hit.url : (hit.section?.url ?? hit.url)))),
+      link(safe(placeOf(hit.pageUrl ? hit.url : (hit.section?.url ?? hit.url)))) + lineSuffixOf(hit),
       ...wrapMarked(hit, width, mark),
       ...hit.moreSections.map(({ title }) => `${dim("›")} ${safe(title)}`),
       ...notesOf(hit).map(dim),
@@ -48,6 +48,12 @@ export function placeOf(url: string): string {
   } catch {
     return legible(url.slice("file://".length)).replace(/[\n\t]/g, "\ufffd");
   }
+}
+
+/** Editors open `path:line`. */
+function lineSuffixOf({ url, line }: Hit): string {
+  if (line === undefined) return "";
+  return url.startsWith("file:///") ? `:${line}` : ` (line ${line})`;
 }
 
 function notesOf(hit: Hit): string[] {

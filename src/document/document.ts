@@ -91,6 +91,8 @@ export interface DocumentHead {
   /** Whether it is an archive or a mailbox, whose members are pages of their own. */
   isContainer?: true;
   nameOnly?: NameOnlyCause;
+  /** Of source code, the line of the file at which each block starts, from 1. */
+  firstLines?: number[];
   scan?: Scan;
   /** Of a message, as a mail program shows it: `Ann Lee <ann@example.com>`. */
   sender?: string;

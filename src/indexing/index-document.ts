@@ -42,7 +42,7 @@ function toIndexDocument({ id, url, document, template, listedDate }: StoredPage
     template: template.toSorted((a, b) => a - b),
     keywords: () => keywordsOf(url, traits.base, stored),
     judge: (measures) => ({
-      quality: qualityOf(stored, measures),
+      quality: qualityOf(url, stored, measures),
       payload: encodeTraits({ ...traits, listing: listingFactor(measures) }, url),
     }),
   };

@@ -3,6 +3,7 @@ import { interstitialOf } from "../document/interstitials.ts";
 import type { StoredDocument } from "../document/stored-document.ts";
 import type { TextMeasures } from "../index/layout.ts";
 import { TUNING } from "../search/tuning.ts";
+import { isGenerated } from "./generated-files.ts";
 
 const MIN_WORDS = 30;
 const MIN_LISTING_LENGTH = 500;
@@ -13,11 +14,12 @@ function ramp(value: number, { from, to, least }: { from: number; to: number; le
 }
 
 /** From 0 to 1: how likely it is that a page is worth reading, whatever it is about. */
-export function qualityOf(document: StoredDocument, measures: TextMeasures): number {
+export function qualityOf(url: string, document: StoredDocument, measures: TextMeasures): number {
   const { head } = document;
   const blocks = { unlinkedLength: measures.length - measures.linkedLength, read: () => document.blocks() };
   if (head.type === "html" && interstitialOf(head, blocks) !== null) return TUNING.quality.interstitial;
   return (
+    (isGenerated(url, document) ? TUNING.quality.generated : 1) *
     (head.type === "html" ? codeFactor(measures) : 1) *
     listingFactor(measures) *
     stuffingFactor(measures) *

@@ -3,7 +3,10 @@ import type { NearPage, QueryVector } from "./meaning.ts";
 
 /** A page's text, which may be decoded a piece at a time. */
 export interface PageText {
-  readonly head: Pick<DocumentHead, "type" | "title" | "description" | "language" | "meta" | "sender" | "nameOnly">;
+  readonly head: Pick<
+    DocumentHead,
+    "type" | "title" | "description" | "language" | "meta" | "sender" | "nameOnly" | "firstLines"
+  >;
   /** Those of its outline, if they are stored with the text and not in the index. */
   readonly checkpoints?: Uint8Array;
   images(): Image[];

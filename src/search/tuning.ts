@@ -149,6 +149,7 @@ export const TUNING = {
   /** Each factor is 1 while its measure is below `from`, and falls in a straight line to `least` at `to`. */
   quality: {
     interstitial: 0.15,
+    generated: 0.1,
     linkShare: { from: 0.6, to: 1, least: 0.7 },
     codeShare: { from: 0.85, to: 0.97, least: 0.7 },
     commonestWordShare: { from: 0.18, to: 0.45, least: 0.2 },

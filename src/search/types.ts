@@ -75,6 +75,8 @@ export interface Hit {
   section: { title: string; url: string } | null;
   /** A few more of the page's sections that answer nearly as well. */
   moreSections: { title: string; url: string }[];
+  /** In source code, the line of the snippet that has the query's words, from 1. */
+  line?: number;
   /** Set if only the file's name is searchable, and not its text. */
   nameOnly?: true;
   /** In an image search `url` is the image, and this is the page that shows it. `section` then leads to its place there. */

@@ -43,8 +43,8 @@ function* textRowsOf(
   fileSize: number,
 ): Generator<TextRow> {
   const blocks = blocksOf(document);
-  const { type, title, description, language, meta, sender, nameOnly } = document.head;
-  const head = { type, title, description, language, meta, sender, nameOnly };
+  const { type, title, description, language, meta, sender, nameOnly, firstLines } = document.head;
+  const head = { type, title, description, language, meta, sender, nameOnly, firstLines };
   const page = {
     head,
     images: document.images(),

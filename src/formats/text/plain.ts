@@ -39,11 +39,26 @@ export function readPlainText(file: DocumentFile): ReaderResult {
 }
 
 export function readCode(file: DocumentFile): ReaderResult {
-  const blocks = Array.from(
-    splitLongText(decodeText(file)),
-    (piece): Block => ({ kind: "code", text: manyLines(piece) }),
-  );
-  return { blocks: blocks.filter(({ text }) => text !== "") };
+  const source = decodeText(file);
+  const [blocks, firstLines]: [Block[], number[]] = [[], []];
+  let [start, line] = [0, 1];
+  for (const piece of splitLongText(source)) {
+    const text = manyLines(piece);
+    if (text !== "") {
+      blocks.push({ kind: "code", text });
+      firstLines.push(line + lineEndsIn(piece.slice(0, piece.search(/[^\s\p{Cc}]/u))));
+    }
+    // One character lies between two pieces.
+    line += lineEndsIn(source.slice(start, start + piece.length + 1));
+    start += piece.length + 1;
+  }
+  return { blocks, firstLines };
+}
+
+function lineEndsIn(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
 }
 
 /** Splits a long text at blank lines, or else at line ends, or else at spaces. */

@@ -179,6 +179,17 @@ export const RESULT_MESSAGES = {
     zh: "第 {number} 页",
     ar: "الصفحة {number}",
   },
+  "line-number": {
+    en: "Line {number}",
+    de: "Zeile {number}",
+    fr: "Ligne {number}",
+    es: "Línea {number}",
+    pt: "Linha {number}",
+    ru: "Строка {number}",
+    ja: "{number} 行目",
+    zh: "第 {number} 行",
+    ar: "السطر {number}",
+  },
   previous: {
     en: "Previous",
     de: "Zurück",

@@ -12,6 +12,7 @@ import { popularityFactor, qualityFactor } from "../scoring/bm25f.ts";
 import type { PageFacts, Searcher } from "../searcher.ts";
 import { TUNING } from "../tuning.ts";
 import type { Explanation, Hit } from "../types.ts";
+import { lineOf } from "./code-line.ts";
 import type { Highlighter } from "./highlighter.ts";
 import { findPassage } from "./snippet.ts";
 import { headingOf, sectionTitleOf } from "./titles.ts";
@@ -58,6 +59,8 @@ export function toHit(
     .filter((copy) => copy.page.url !== url)
     .sort((a, b) => compareText(a.page.url, b.page.url));
   const section = pageOf(page, block ?? snippetBlock, url) ?? sectionOf(page, block, url);
+  const weights = wordsOf(plan).map(({ weight }) => weight);
+  const line = lineOf(page, { snippet, block: snippetBlock }, highlighter, weights);
   return {
     ...plainHit(searcher, ranked.page, page, ranked.score),
     copies: copies.map((copy) => copy.page.url),
@@ -68,6 +71,7 @@ export function toHit(
     matched: !near ? "words" : ranked.evidence.hasItem.includes(true) ? "both" : "meaning",
     section,
     moreSections: moreSectionsOf(page, ranked, section),
+    ...(line !== undefined && { line }),
   };
 }
 

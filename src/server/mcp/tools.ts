@@ -31,9 +31,9 @@ export async function searchTool(reader: Reader, query: string, limit: number, o
     .join("\n");
 }
 
-function linesOf({ url, title, section, snippet, date, sender, missing, matched, nameOnly }: Hit): string {
+function linesOf({ url, title, section, snippet, date, sender, missing, matched, nameOnly, line }: Hit): string {
   const lines = [
-    `${title}${section ? ` > ${section.title}` : ""}${date ? ` (${date.slice(0, 10)})` : ""}`,
+    `${title}${section ? ` > ${section.title}` : ""}${line ? ` > line ${line}` : ""}${date ? ` (${date.slice(0, 10)})` : ""}`,
     section?.url ?? url,
     sender ? `From: ${sender}` : "",
     nameOnly ? "Only its name is searchable." : snippet,

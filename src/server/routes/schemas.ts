@@ -102,6 +102,7 @@ export const searchResult = z.object({
       matched: z.enum(["words", "meaning", "both"]),
       section: section.nullable(),
       moreSections: z.array(section),
+      line: z.number().optional().describe("In source code, the line that has the query's words, from 1."),
       nameOnly: z.literal(true).optional().describe("It is set if only the file's name is searchable."),
       pageUrl: z.string().optional().describe("Of an image, the page that shows it."),
       alt: z.string().optional(),

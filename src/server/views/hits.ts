@@ -21,6 +21,12 @@ export function sectionLabel({ wording }: ViewContext, type: string, { title, ur
   return html` <span class="section">${page === undefined ? title : wording.say("page-number", { number: Number(page) })}</span>`;
 }
 
+function lineLabel({ wording }: ViewContext, { line }: Hit): HtmlContent {
+  return (
+    line !== undefined && html` <span class="section">${wording.say("line-number", { number: String(line) })}</span>`
+  );
+}
+
 export function hitList(viewContext: ViewContext, hits: readonly Hit[], areImages: boolean): Html {
   const items = hits.map((hit) => (areImages ? imageHit : pageHit)(viewContext, hit));
   return html`<ol class="${areImages ? "images" : "hits"}" aria-label="${viewContext.wording.text("results")}">${items}</ol>`;
@@ -33,7 +39,7 @@ function pageHit(viewContext: ViewContext, hit: Hit): Html {
     (other) => html`<li><a href="${pageLink(viewContext, other.url, type)}"${ping}>${other.title}</a></li>`,
   );
   return html`<li class="hit"><div dir="${directionOf(title, language)}" lang="${language}">
-<h2><a class="open" href="${pageLink(viewContext, section?.url ?? url, type)}"${ping}>${title}${section && sectionLabel(viewContext, type, section)}</a></h2>
+<h2><a class="open" href="${pageLink(viewContext, section?.url ?? url, type)}"${ping}>${title}${section && sectionLabel(viewContext, type, section)}${lineLabel(viewContext, hit)}</a></h2>
 <p class="path"><a dir="ltr" href="${pageLink(viewContext, url, type)}"${ping}>${readable(url)}</a></p>
 ${snippet && html`<p class="snippet" dir="${directionOf(snippet, language)}">${marked(hit)}</p>`}
 ${moreSections.length > 0 && html`<ul class="sections" dir="auto">${moreSections}</ul>`}

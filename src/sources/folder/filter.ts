@@ -14,6 +14,8 @@ import { type BytePath, childOf, nameOf, onDisk, toBytePath } from "./paths.ts";
 
 /** What editors and file managers leave beside the files that people made. */
 const LITTER = /~$|^~\$|^#.*#$|^(?:thumbs\.db|desktop\.ini|\$recycle\.bin|__pycache__|__macosx|lost\+found)$/is;
+/** Where package managers install what others have written. */
+const LIBRARIES = /^(?:node_modules|bower_components|(?:site|dist)-packages)$/;
 /** A built site's pages use these, and nobody searches the site for them. */
 const SITE_PARTS =
   /\.(?:css|[cm]?js|json|map|xml|webmanifest|wasm|png|jpe?g|gif|svg|webp|avif|ico|woff2?|[to]tf|eot|br)$|\.(?:html?|css|[cm]?js|json|map|xml|wasm|svg|ico|[to]tf)\.gz$|^(?:robots\.txt|404\.html|CNAME)$/i;
@@ -76,11 +78,11 @@ function ignoring(path: BytePath, isFolder: boolean, rules: IgnoreRules): Cause 
   if (verdict?.isOwn) {
     // `!*/` lets in every folder, and is not meant for `.git`.
     const isByName = rules.verdictOn(`${path.slice(0, -name.length)}_${name}`, isFolder)?.isIgnored !== false;
-    if (isByName || !(name.startsWith(".") || name === "node_modules")) return null;
+    if (isByName || !(name.startsWith(".") || LIBRARIES.test(name))) return null;
   }
   if (name.startsWith(".") && !(isFolder && rules.hasMailFolders)) return ignored(`it is hidden; ${CURE}`);
   const isDelivering = rules.hasMailFolders && isFolder && name === "tmp";
-  if (name === "node_modules" || isDelivering || LITTER.test(name))
+  if (LIBRARIES.test(name) || isDelivering || LITTER.test(name))
     return ignored(`a program keeps it for its own use; ${CURE}`);
   return null;
 }
