@@ -1,9 +1,11 @@
 // Who may read a file, by its mode bits and those of every folder above it. They are read from the disk and never stored.
 import { lstatSync, type Stats } from "node:fs";
+import { realpath } from "node:fs/promises";
 import { dirname } from "node:path";
 import { entryOf } from "../base/collections.ts";
 import { type BytePath, causeOf, onDisk, toText } from "../sources/folder/paths.ts";
 import { ownersOf } from "./file-owners.ts";
+import type { PageFile } from "./page-files.ts";
 import type { PageRule } from "./rule.ts";
 
 const READ = 0o4;
@@ -36,12 +38,22 @@ export function describeMode({ path, user, group, allows, note }: ModeRule): Pag
 /** Reads the modes of many files, and of each folder once. */
 export class ModeScan {
   readonly #folders = new Map<BytePath, Promise<ModeRule[]>>();
+  readonly #ways = new Map<BytePath, Promise<ModeRule[]>>();
 
   /** The outermost folder's first. A file that has gone, or has become a link, admits nobody. */
-  async rulesOf(path: BytePath): Promise<ModeRule[]> {
-    const above = await this.#rulesOfFolder(dirname(path));
+  async rulesOf({ path, linkedFrom }: PageFile): Promise<ModeRule[]> {
+    const folders = await this.#rulesOfFolder(dirname(path));
+    const above = linkedFrom ? [...new Set([...(await this.#rulesOnTheWay(linkedFrom)), ...folders])] : folders;
     const own = await ruleOf(path, READ);
     return own ? [...above, own] : above;
+  }
+
+  /** Of each folder that a path with links in it passes through. */
+  #rulesOnTheWay(path: BytePath): Promise<ModeRule[]> {
+    return entryOf(this.#ways, path, async () => {
+      const above = dirname(path) === path ? [] : await this.#rulesOnTheWay(dirname(path));
+      return [...above, ...(await this.#rulesOfFolder(await realpath(onDisk(path), "latin1").catch(() => path)))];
+    });
   }
 
   #rulesOfFolder(path: BytePath): Promise<ModeRule[]> {

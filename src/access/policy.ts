@@ -9,6 +9,7 @@ import type { Store } from "../storage/store.ts";
 import { containersOf } from "../url/members.ts";
 import { hostOf } from "../url/parts.ts";
 import { GlobSet, respelt } from "../url/spellings.ts";
+import { type PageFile, pageFilesIn } from "./page-files.ts";
 import type { PageRule } from "./rule.ts";
 import { OUTSIDE, type Place, reachOf, type SourceReach } from "./source-reach.ts";
 
@@ -24,6 +25,7 @@ export interface PolicyRules {
 export class Policy {
   /** Those of the sources and of the globs. */
   readonly rules: readonly PageRule[];
+  readonly filesOf: (page: Provenance) => PageFile[];
   readonly #globs: GlobSet;
   readonly #globRules: readonly PageRule[];
   readonly #reaches: ReadonlyMap<number, SourceReach>;
@@ -39,6 +41,7 @@ export class Policy {
   }
 
   private constructor({ restrictions, sources }: PolicyRules) {
+    this.filesOf = pageFilesIn(sources.map(({ source }) => source));
     this.#globs = new GlobSet(restrictions.map(({ match }) => match));
     this.#globRules = restrictions.map(({ match, readers }) => ({ kind: "restrict", name: match, readers, note: "" }));
     this.#reaches = new Map(sources.map(({ source }) => [source.id, reachOf(source)]));

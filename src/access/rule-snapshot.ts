@@ -74,8 +74,9 @@ export class RuleSnapshot {
     const rules = [...this.table.policy.rulesOf(page), ...ofRecords].map((rule) =>
       admits ? { ...rule, admits: admits(rule.readers) } : rule,
     );
-    for (const path of new Set(filePermissions ? page.holders.flatMap(([, path]) => path ?? []) : []))
-      for (const mode of await scan.rulesOf(path))
+    const files = filePermissions ? this.table.policy.filesOf(page) : [];
+    for (const file of new Map(files.map((file) => [`${file.path}\0${file.linkedFrom}`, file])).values())
+      for (const mode of await scan.rulesOf(file))
         rules.push({ ...describeMode(mode), ...(principals && { admits: modeAdmits(mode, new Set(principals)) }) });
     return rules;
   }

@@ -1,9 +1,9 @@
 // All pages, sorted into the classes that have the same rules. A visitor is then tested once for each class.
 import { addTo, entryOf } from "../base/collections.ts";
 import { IntList } from "../base/int-list.ts";
-import type { BytePath } from "../sources/folder/paths.ts";
 import type { Store } from "../storage/store.ts";
 import { type ModeRule, ModeScan } from "./file-modes.ts";
+import type { PageFile } from "./page-files.ts";
 import { type Policy, recordReadersOf } from "./policy.ts";
 
 /** So many files are looked at before other work gets a turn. */
@@ -22,7 +22,7 @@ export interface RuleTable {
   classOf: Int32Array;
   classes: PageClass[];
   /** `page` is an index into `ids`. */
-  files: { page: number; path: BytePath }[];
+  files: (PageFile & { page: number })[];
   /** How many pages each rule holds for, by its `readers`. */
   pageCounts: Map<readonly string[], number>;
 }
@@ -42,10 +42,8 @@ export async function readRuleTable(store: Store, policy: Policy): Promise<RuleT
         addTo(pageCounts, rule.readers);
         key += ` r${entryOf(numbers, rule.readers, () => numbers.size)}`;
       }
-      for (const [source, path] of page.holders) {
-        key += ` s${source}`;
-        if (path !== null) files.push({ page: ids.length, path });
-      }
+      for (const [source] of page.holders) key += ` s${source}`;
+      for (const file of policy.filesOf(page)) files.push({ page: ids.length, ...file });
       const addClass = (): number => {
         const readers = [...rules.map((rule) => rule.readers), ...records.map((list) => JSON.parse(list))];
         return classes.push({ readers, sources: page.holders.map(([source]) => source) }) - 1;
@@ -68,9 +66,9 @@ export async function readModeTable(files: RuleTable["files"]): Promise<ModeTabl
   const scan = new ModeScan();
   const table: ModeTable = { classOf: new Int32Array(files.length), classes: [] };
   const indexes = new Map<string, number>();
-  for (const [i, { path }] of files.entries()) {
+  for (const [i, file] of files.entries()) {
     if (i % FILES_PER_TURN === FILES_PER_TURN - 1) await new Promise(setImmediate);
-    const rules = await scan.rulesOf(path);
+    const rules = await scan.rulesOf(file);
     const key = rules.map(({ user, group, note }) => `${user} ${group} ${note}`).join("\n");
     table.classOf[i] = entryOf(indexes, key, () => table.classes.push(rules) - 1);
   }

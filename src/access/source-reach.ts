@@ -54,7 +54,10 @@ function folderReach(source: Source): SourceReach {
   const folder = existsSync(source.seed) ? new Folder(source.seed, baseUrl) : undefined;
   const addresses = folder?.addresses ?? new FolderUrls(source.seed, baseUrl);
   const pathWithin = ({ url, paths }: Place): BytePath | null => {
-    for (const path of paths) if (folder && path.startsWith(folder.realPath)) return folder.relative(path);
+    for (const path of paths) {
+      const within = folder?.relative(path) ?? null;
+      if (within !== null) return within;
+    }
     return folder?.soleName ? null : addresses.pathOf(url);
   };
   return {

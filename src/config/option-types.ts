@@ -32,6 +32,7 @@ export type SourceOptions = {
   render?: boolean;
   baseUrl?: string;
   noIgnore?: boolean;
+  followSymlinks?: boolean;
   secrets?: boolean;
   name?: string;
   language?: string;

@@ -167,6 +167,7 @@ export const FETCH_OPTIONS = {
 export const FOLDER_OPTIONS = {
   baseUrl: option(BASE_URL, "<url>", "report a built site's files under its public address"),
   noIgnore: toggle("read no .gitignore or .itsyignore"),
+  followSymlinks: toggle("follow symbolic links, and take each file once"),
   secrets: toggle("also take keys and credentials, which are otherwise skipped"),
 };
 

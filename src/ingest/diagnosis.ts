@@ -18,7 +18,7 @@ const CURES: readonly [reason: string, cure: string][] = [
   ["nofollow", "the links to them are marked nofollow; --ignore-robots is for your own site"],
   ["excluded", "--include or --exclude leaves them out; --reset forgets both"],
   ["ignored", 'they are hidden, or an ignore file names them; "itsy why" with a path says which'],
-  ["symlink", "they are symbolic links, which are not followed; crawl the folder that they lead to"],
+  ["symlink", "they are symbolic links; --follow-symlinks follows those"],
   ["private-address", "they are on private addresses; --allow-private allows them"],
   ["blocked", 'they are blocked; "itsy unblock" lets them in'],
 ];

@@ -111,12 +111,18 @@ export interface LocalFile {
 export async function localFileOf(store: Store, url: string): Promise<LocalFile | null> {
   for (const stored of await store.pages.pathsOf(url)) {
     const path = presentPathOf(stored);
-    if (path === undefined || (await holdsSecret(store, url))) continue;
+    if (path === undefined || leadsElsewhere(url, path) || (await holdsSecret(store, url))) continue;
     if ((await secretInFile(path)) !== null && !(await takesSecretsAt(store, path))) continue;
     const mediaType = mediaTypeOfPath(path) ?? "application/octet-stream";
     return { path: toText(path) ?? onDisk(path), mediaType };
   }
   return null;
+}
+
+/** Whether a link on the way to the file has been changed or removed since it was read. */
+function leadsElsewhere(url: string, path: BytePath): boolean {
+  const spelt = url.startsWith("file:") && maildirPathOf(path) === null ? pathIn(url) : null;
+  return spelt !== null && !(existsSync(spelt) && realPathOf(toBytePath(spelt)) === path);
 }
 
 /** A Maildir's message has another name once it is read or flagged. */
@@ -144,11 +150,13 @@ export async function holdsSecret(store: Store, url: string): Promise<boolean> {
 }
 
 export async function takesSecretsAt(store: Store, path: BytePath): Promise<boolean> {
-  return (await store.sources.list()).some((source) => {
-    const { secrets, baseUrl } = storedOptions(source);
-    if (source.kind !== "folder" || !secrets || !existsSync(source.seed)) return false;
-    return new Folder(source.seed, baseUrl).relative(path) !== null;
-  });
+  for (const source of await store.sources.list()) {
+    const { secrets, baseUrl, followSymlinks } = storedOptions(source);
+    if (source.kind !== "folder" || !secrets || !existsSync(source.seed)) continue;
+    if (new Folder(source.seed, baseUrl).relative(path) !== null) return true;
+    if (followSymlinks && (await store.crawl.files(source.id, path)).some((entry) => entry.path === path)) return true;
+  }
+  return false;
 }
 
 /** Leads the links of the file at `url` to the files that they mean, as its folder's import does. */

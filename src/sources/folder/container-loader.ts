@@ -54,7 +54,8 @@ export class FolderContainerLoader {
     const [head, declared] = [headOf(onDisk(folder.absolute(path))), containerFormatOfName(name)];
     // A mailbox that cannot be opened just now keeps its messages.
     const format = head ? containerFormatOf(head, declared) : (declared ?? (members.length > 0 ? "mbox" : undefined));
-    return format && (resolved.options.secrets || secretIn(path, new Uint8Array()) === null) ? format : undefined;
+    const isSecret = [path, folder.absolute(path)].some((one) => secretIn(one, new Uint8Array()) !== null);
+    return resolved.options.secrets || !isSecret ? format : undefined;
   }
 
   /** Hands the members to the pipeline. The function gives the container's own visit, once they are stored. */

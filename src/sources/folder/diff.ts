@@ -3,6 +3,7 @@ import type { MemberEntry } from "../../storage/members.ts";
 import type { Cause, FileEntry } from "../../storage/visits.ts";
 import { fingerprintOf } from "./file-loader.ts";
 import type { FolderContext } from "./folder-import.ts";
+import { DANGLING } from "./links.ts";
 import { ancestorsOf, type BytePath, isAtOrUnder } from "./paths.ts";
 import { type WalkEntry, type WalkedFile, walk } from "./walk.ts";
 
@@ -52,8 +53,9 @@ export async function diffFolder(context: FolderContext, stampOf: Stamper): Prom
       passedOver.failed.add(found.path);
       continue;
     }
-    if (found.kind !== "file") passedOver[found.kind].add(found.path);
-    else if (!old) addTo(arrivals, fingerprintOf(found));
+    if (found.kind === "file" && !old) addTo(arrivals, fingerprintOf(found));
+    // A link may lead to a drive that is away, so what was behind it counts as lost.
+    if (found.kind !== "file" && found.cause !== DANGLING) passedOver[found.kind].add(found.path);
     if (found.kind === "skipped" && old?.held) plan.released.push({ url, refusal: found.cause });
     const members = containers.get(folder.absolute(found.path)) ?? [];
     if (!old || old.path !== folder.absolute(found.path) || !isAsBefore(found, old, members, stampOf))
@@ -61,7 +63,7 @@ export async function diffFolder(context: FolderContext, stampOf: Stamper): Prom
     else if (old.held) plan.unchanged += 1 + members.filter(({ held }) => held).length;
   }
   for (const entry of unseen.values()) {
-    const path = folder.relative(entry.path);
+    const path = folder.relative(entry.path) ?? linkedPathOf(context, entry);
     // A folder that was not listed says nothing of what is in it.
     if (path !== null && isAtOrUnder(path, passedOver.failed)) continue;
     plan.lost.push(entry);
@@ -70,6 +72,11 @@ export async function diffFolder(context: FolderContext, stampOf: Stamper): Prom
       plan.released.push({ url: entry.url, refusal: MOVED });
   }
   return plan;
+}
+
+/** The path by which links led to a file outside the folder. */
+function linkedPathOf({ folder }: FolderContext, { url }: FileEntry): BytePath | null {
+  return folder.addresses.pathOf(url)?.replace(/\/$/, "") || null;
 }
 
 async function storedEntries(context: FolderContext): Promise<FileEntry[]> {

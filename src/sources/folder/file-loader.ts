@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { codeOf } from "../../base/errors.ts";
 import { contentHash } from "../../document/content-hash.ts";
 import { mediaTypeOfPath } from "../../formats/containers/maildir.ts";
@@ -9,7 +10,7 @@ import { miss, type ResponseHead, UNKNOWN_TYPE } from "../fetch-result.ts";
 import { tooLarge } from "../web/net/failure.ts";
 import { linkResolver } from "./folder.ts";
 import type { FolderContext } from "./folder-import.ts";
-import { type BytePath, causeOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
+import { type BytePath, causeOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
 import { imagesOfFile } from "./pictures.ts";
 import { secretIn, secretInFile } from "./secrets.ts";
 import type { WalkedFile } from "./walk.ts";
@@ -64,7 +65,7 @@ export class FolderFileLoader {
     const isSettled = hasSettled(file);
     const path = this.#context.folder.absolute(file.path);
     const body = await this.#bodyOf(file, path);
-    const refusal = this.#context.resolved.options.secrets ? null : await screen(path, body);
+    const refusal = this.#context.resolved.options.secrets ? null : await screen(file, path, body);
     if (refusal) {
       await this.#release(url, refusal);
       return { outcome: null, refusal, file: { path, stamp: null, date: null } };
@@ -146,8 +147,11 @@ export class FolderFileLoader {
   }
 }
 
-async function screen(path: BytePath, body: Uint8Array | Miss): Promise<Cause | null> {
-  const secret = body instanceof Uint8Array && body.length > 0 ? secretIn(path, body) : await secretInFile(path);
+/** A link is judged by its own name, and by its target's. */
+async function screen(file: WalkedFile, path: BytePath, body: Uint8Array | Miss): Promise<Cause | null> {
+  const secretAs = async (name: BytePath): Promise<string | null> =>
+    body instanceof Uint8Array && body.length > 0 ? secretIn(name, body) : secretInFile(path, name);
+  const secret = (await secretAs(path)) ?? (basename(path) === nameOf(file.path) ? null : await secretAs(file.path));
   return secret === null ? null : { reason: "secret", detail: `${secret}; --secrets takes such files` };
 }
 

@@ -19,6 +19,8 @@ export interface WalkScope {
   mayBeEmpty: boolean;
   /** Is called for each folder among `places` before it is listed. */
   onFolder?(folder: Folder, path: BytePath): void;
+  /** Is called for each link to a file that is followed. */
+  onLinkedFile?(path: BytePath, target: BytePath): void;
 }
 
 interface FolderSetup extends ImportSetup {
@@ -39,8 +41,10 @@ export interface FolderContext extends FolderSetup {
 
 /** Brings a source's pages into agreement with its folder, reading only what has changed. Returns why it could not. */
 export async function importFolder(setup: FolderSetup): Promise<string | null> {
-  const { store, resolved, walkScope } = setup;
+  const { store, resolved } = setup;
   const { source, options } = resolved;
+  // Only a walk of the whole folder tells which of several ways to a file is the first.
+  const walkScope = options.followSymlinks ? { ...setup.walkScope, places: new Set([""]) } : setup.walkScope;
   const pipeline = new ImportPipeline(setup);
   const isNarrowedForNow = lastingLimitsOf(resolved).differ;
   let context: FolderContext;
@@ -48,7 +52,7 @@ export async function importFolder(setup: FolderSetup): Promise<string | null> {
   let containers: FolderContainerLoader;
   let plan: FolderDiff;
   try {
-    context = { ...setup, folder: new Folder(source.seed, options.baseUrl), pipeline, isNarrowedForNow };
+    context = { ...setup, walkScope, folder: new Folder(source.seed, options.baseUrl), pipeline, isNarrowedForNow };
     reader = new FolderFileLoader(context);
     containers = new FolderContainerLoader(context, reader);
     plan = await diffFolder(context, (file, members) => reader.stampOf(file) + containers.markOf(file, members));

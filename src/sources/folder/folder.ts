@@ -5,7 +5,7 @@ import { lruCache } from "../../base/cache.ts";
 import { maildirPathOf } from "../../formats/containers/maildir.ts";
 import { normalizeUrl } from "../../url/normalize.ts";
 import { escapedByte } from "../../url/parts.ts";
-import { type BytePath, childOf, onDisk, realPathOf, toBytePath, toText } from "./paths.ts";
+import { ancestorsOf, type BytePath, childOf, onDisk, realPathOf, toBytePath, toText } from "./paths.ts";
 
 /** Where a source's files are just now. A single file is a folder of which only that name counts. */
 export class Folder {
@@ -15,6 +15,8 @@ export class Folder {
   readonly realPath: BytePath;
   /** Differs once another folder has taken its place, as when a drive is mounted or unmounted. */
   readonly identity: string;
+  /** The targets of the links that a walk has followed. */
+  readonly #targets = new Map<BytePath, BytePath>();
 
   /** Throws the system's error if there is nothing at `seed`. */
   constructor(seed: string, baseUrl: string | undefined) {
@@ -26,8 +28,15 @@ export class Folder {
     this.identity = isFolder ? `${stats.dev} ${stats.ino} ${this.realPath}` : this.realPath;
   }
 
+  follow(link: BytePath, target: BytePath): void {
+    this.#targets.set(link, target);
+  }
+
+  /** No link that was followed is left in it, so what is read, served and judged is always the target. */
   absolute(path: BytePath): BytePath {
-    return this.soleName === null ? join(this.realPath, path) : this.realPath;
+    if (this.soleName !== null) return this.realPath;
+    const link = this.#targets.size > 0 && [path, ...ancestorsOf(path)].find((above) => this.#targets.has(above));
+    return link ? join(this.#targets.get(link) as BytePath, path.slice(link.length)) : join(this.realPath, path);
   }
 
   /** Null for a path that is no longer the folder's. */
@@ -117,7 +126,7 @@ function findTarget(folder: Folder, url: string): string | undefined {
   return found === undefined ? undefined : addresses.urlOf(found);
 }
 
-function isFile(path: BytePath): boolean {
+export function isFile(path: BytePath): boolean {
   try {
     return statSync(onDisk(path), { throwIfNoEntry: false })?.isFile() ?? false;
   } catch {

@@ -17,8 +17,8 @@ export function secretIn(path: BytePath, content: Uint8Array): string | null {
 }
 
 /** Why the file at `path` is a secret, or null. One that cannot be read goes by its name. */
-export async function secretInFile(path: BytePath): Promise<string | null> {
-  return secretIn(path, await sampleOf(path).catch(() => new Uint8Array()));
+export async function secretInFile(path: BytePath, name = path): Promise<string | null> {
+  return secretIn(name, await sampleOf(path).catch(() => new Uint8Array()));
 }
 
 export function isBestUnopened(path: BytePath, size: number): boolean {

@@ -3,18 +3,14 @@ import { lstat, readdir } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
 import type { Cause } from "../../storage/visits.ts";
 import { FolderFilter, IgnoreRules } from "./filter.ts";
-import type { Folder } from "./folder.ts";
 import type { FolderContext } from "./folder-import.ts";
+import { DANGLING, type LinkTarget, targetOf, UNFOLLOWED, WalkRoots } from "./links.ts";
 import { ancestorsOf, type BytePath, causeOf, childOf, isAtOrUnder, onDisk } from "./paths.ts";
 
 const STATS_AT_ONCE = 256;
 /** A watch that logs into its own folder would report each line of that log as a change, without end. */
 const OUTPUTS = [1, 2].map((descriptor) => fstatSync(descriptor)).filter((stats) => stats.isFile());
 
-const LINK: Cause = {
-  reason: "symlink",
-  detail: "it is a symbolic link, and those are not followed; crawl what it leads to as a source",
-};
 const SPECIAL: Cause = { reason: "unsupported-type", detail: "it is a pipe, a socket or a device" };
 
 interface Place {
@@ -28,18 +24,54 @@ export type WalkEntry = WalkedFile | (Place & { kind: "skipped" | "failed"; isFo
 type Waiting = Place & { rules: IgnoreRules };
 type Listing = { names: BytePath[]; rules: IgnoreRules };
 
-/** All that a folder holds, the shallowest first and then by name. Nothing under a skipped or failed folder is listed. */
+type Link = Waiting & { target: LinkTarget };
+
+interface WalkState {
+  context: FolderContext;
+  filter: FolderFilter;
+  roots: WalkRoots;
+  /** Those that are yet to be followed. */
+  links: Link[];
+}
+
+/**
+ * All that a folder holds, the shallowest first and then by name. Nothing under a skipped or failed folder is listed.
+ * Links are followed after that, those to folders first, so that a file goes by its own name if it can.
+ */
 export async function* walk(context: FolderContext): AsyncGenerator<WalkEntry> {
-  const { folder, resolved, walkScope, isOwnFile, signal } = context;
+  const { folder, resolved, walkScope } = context;
   if (folder.soleName !== null) {
     yield asFile({ path: folder.soleName, depth: 0, rules: new IgnoreRules() }, await lstat(onDisk(folder.realPath)));
     return;
   }
   const filter = new FolderFilter(folder.addresses, resolved.options);
+  const state: WalkState = { context, filter, roots: new WalkRoots(folder.realPath), links: [] };
+  yield* walkFrom(state, { path: "", depth: 0, rules: new IgnoreRules() });
+  // Links that are met on the way are added to the list, and get their turn too.
+  for (const wantsFolders of [true, false]) {
+    for (const link of state.links) {
+      const { path, depth, target } = link;
+      const isFolder = target.stats.isDirectory();
+      if (isFolder !== wantsFolders) continue;
+      const cause = state.roots.add(target.path);
+      if (cause) {
+        yield { kind: "skipped", path, depth, isFolder, cause };
+        continue;
+      }
+      folder.follow(path, target.path);
+      if (!isFolder) walkScope.onLinkedFile?.(path, target.path);
+      yield* isFolder ? walkFrom(state, link) : [asFile(link, target.stats)];
+    }
+  }
+}
+
+async function* walkFrom(state: WalkState, top: Waiting): AsyncGenerator<WalkEntry> {
+  const { context } = state;
+  const { folder, walkScope, isOwnFile, signal } = context;
   const onTheWay = new Set([...walkScope.places].flatMap(ancestorsOf));
   const isWanted = (path: BytePath): boolean =>
     (onTheWay.has(path) || isAtOrUnder(path, walkScope.places)) && !isOwnFile(folder.absolute(path));
-  const queue: Waiting[] = [{ path: "", depth: 0, rules: new IgnoreRules() }];
+  const queue: Waiting[] = [top];
   for (const parent of queue) {
     const listing = await list(context, parent).catch((error) =>
       parent.path === "" ? Promise.reject(error) : failure(parent, true, error),
@@ -54,9 +86,10 @@ export async function* walk(context: FolderContext): AsyncGenerator<WalkEntry> {
       signal.throwIfAborted();
       const children = paths
         .slice(i, i + STATS_AT_ONCE)
-        .map((path) => examine(folder, filter, { path, depth: parent.depth + 1, rules: listing.rules }));
+        .map((path) => examine(state, { path, depth: parent.depth + 1, rules: listing.rules }));
       for (const child of await Promise.all(children)) {
         if (child && "kind" in child) yield child;
+        else if (child && "target" in child) state.links.push(child);
         else if (child) queue.push(child);
       }
     }
@@ -71,25 +104,34 @@ async function list(context: FolderContext, { path, rules }: Waiting): Promise<L
   return { names, rules: resolved.options.noIgnore ? rules : await rules.inside(path, absolute, names) };
 }
 
-async function examine(folder: Folder, filter: FolderFilter, child: Waiting): Promise<WalkEntry | Waiting | null> {
+async function examine(state: WalkState, child: Waiting): Promise<WalkEntry | Waiting | Link | null> {
+  const { context, filter, roots } = state;
   const { path, depth, rules } = child;
+  const { followSymlinks } = context.resolved.options;
+  const absolute = context.folder.absolute(path);
   let stats: Stats;
+  let target: LinkTarget | null | undefined;
   try {
-    stats = await lstat(onDisk(folder.absolute(path)));
+    stats = await lstat(onDisk(absolute));
+    if (followSymlinks && stats.isSymbolicLink()) target = await targetOf(absolute);
   } catch (error) {
     return failure(child, false, error);
   }
+  if (target && context.isOwnFile(target.path)) return null;
+  stats = target?.stats ?? stats;
   if (OUTPUTS.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino)) return null;
   const isFolder = stats.isDirectory();
-  const cause = filter.refusalOf(path, isFolder, depth, rules);
+  const ofLinks = target === null ? DANGLING : followSymlinks ? roots.refusalOf(absolute) : null;
+  const cause = filter.refusalOf(path, isFolder, depth, rules) ?? ofLinks;
   if (cause) return { kind: "skipped", path, depth, isFolder, cause };
+  if (target) return { ...child, target };
   return isFolder ? child : asFile(child, stats);
 }
 
 function asFile({ path, depth, rules }: Waiting, stats: Stats): WalkEntry {
   const { size, mtimeMs, ctimeMs } = stats;
   if (stats.isFile()) return { kind: "file", path, depth, rules, size, mtimeMs, ctimeMs };
-  return { kind: "skipped", path, depth, isFolder: false, cause: stats.isSymbolicLink() ? LINK : SPECIAL };
+  return { kind: "skipped", path, depth, isFolder: false, cause: stats.isSymbolicLink() ? UNFOLLOWED : SPECIAL };
 }
 
 /** Null if it went while the walk was under way. */

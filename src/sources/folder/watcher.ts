@@ -63,16 +63,22 @@ export class FolderWatcher {
     const places = mayBeEmpty ? this.#changed : new Set([""]);
     this.#changed = new Set();
     this.#unwatch(places);
-    // An editor saves a file by putting another in its place, which only a watch on its folder reports.
-    if (folder?.soleName) {
-      const name = basename(folder.realPath);
-      this.#watch("", dirname(folder.realPath), (changed) => (changed === name ? "" : null));
-    }
-    return { places, mayBeEmpty, onFolder: (walked, path) => this.#watchFolder(walked, path) };
+    if (folder?.soleName) this.#watchFile("", folder.realPath);
+    return {
+      places,
+      mayBeEmpty,
+      onFolder: (walked, path) => this.#watchFolder(walked, path),
+      onLinkedFile: (path, target) => this.#watchFile(path, target),
+    };
   }
 
   close(): void {
     this.#unwatch(new Set([""]));
+  }
+
+  /** An editor saves a file by putting another in its place, which only a watch on its folder reports. */
+  #watchFile(path: BytePath, absolute: BytePath): void {
+    this.#watch(path, dirname(absolute), (changed) => (changed === basename(absolute) ? path : null));
   }
 
   #watchFolder(folder: Folder, path: BytePath): void {
@@ -91,6 +97,7 @@ export class FolderWatcher {
     try {
       const watcher = watch(onDisk(absolute), { encoding: "latin1" }, onEvent);
       watcher.on("error", () => this.markChanged(path));
+      this.#watches.get(path)?.close();
       this.#watches.set(path, watcher);
     } catch (error) {
       // The walk reports a folder that has gone or is forbidden.
