@@ -32,8 +32,8 @@ export const SERVE_DEFAULTS = {
   ...{ groupsSeparator: ",", oidcGroupsClaim: "groups", oidcRecheck: "10m", oidcSession: "12h" },
 };
 
-/** `downloads` holds for one run, and is never remembered. */
-export type GivenOptions = SourceOptions & Pick<RunOptions, "downloads">;
+/** `downloads` holds for one run, and is never remembered. Nor is `convertFolder`, in which the commands run. */
+export type GivenOptions = SourceOptions & Pick<RunOptions, "downloads"> & { convertFolder?: string };
 export type OptionsInForce = GivenOptions & typeof DEFAULTS;
 
 export function withDefaults(options: GivenOptions): OptionsInForce {

@@ -40,6 +40,8 @@ export type SourceOptions = {
   ocr?: string;
   content?: string;
   ignore?: string[];
+  /** By extension, a command that prints a file's text. `{}` stands for the file. The commands are never stored. */
+  convert?: Record<string, string>;
   readers?: string[];
   /** When a server crawls it again: an interval, a time of day, a cron expression, or `never`. */
   refresh?: string;

@@ -4,6 +4,7 @@ import ipaddr from "ipaddr.js";
 import * as z from "zod";
 import { refuseUsage } from "../base/errors.ts";
 import { isWebUrl } from "../url/normalize.ts";
+import { isPlainCommand } from "./command-line.ts";
 import {
   DEFAULT_CONCURRENCY,
   DEFAULT_DELAY_MS,
@@ -118,6 +119,18 @@ const LOGIN = z.strictObject(
   },
   LOGIN_FORM,
 );
+const CONVERT_FORM = 'must give a command for each extension, as in { dwg = "dwg2txt {}" }';
+const COMMAND = textThat(
+  "a program and its arguments, with quotes closed; no shell runs it, so put | > < ; and & in a script",
+  isPlainCommand,
+);
+const CONVERT = z
+  .record(z.string().regex(/^\.?[a-z\d]{1,10}$/i), COMMAND, CONVERT_FORM)
+  .transform((commands) =>
+    Object.fromEntries(
+      Object.entries(commands).map(([type, command]) => [type.replace(".", "").toLowerCase(), command]),
+    ),
+  );
 const ORIGIN = textThat(
   "an origin such as https://docs.example.com, or *",
   (value) => value === "*" || isWebUrlWithPath(value, /^\/$/),
@@ -177,6 +190,7 @@ export const EXTRACT_OPTIONS = {
   ocr: option(OCR_LANGUAGES, "<languages>", "read scans and pictures with Tesseract, in languages such as eng+deu"),
   content: option(SELECTOR, "<selector>", "a CSS selector for the main content"),
   ignore: listOption(SELECTOR, "<selector>", "a CSS selector for what is not content"),
+  convert: CONVERT.optional(),
 };
 
 export const ACCESS_OPTIONS = {

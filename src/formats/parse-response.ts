@@ -19,6 +19,7 @@ import { type PackedDocument, packDocument, unpackBlocks, withPackedBlocks } fro
 import { asTitle } from "../document/plain-text.ts";
 import { containerFormatOfName } from "./containers/container-types.ts";
 import { containerInResponse, declaredFormatOf } from "./containers/response.ts";
+import type { Converter } from "./converter.ts";
 import { readDirectives } from "./directives.ts";
 import { extensionOfName, type FileType } from "./file-types.ts";
 import { fromTop } from "./from-top.ts";
@@ -64,6 +65,10 @@ export interface ParseRequest {
   images?: Image[];
   /** The `file:` URL of the folder that the file was found in or under. */
   top?: string;
+  /** The command that reads it, in place of any reader. */
+  converter?: Converter;
+  /** What that command has printed. The `ParserPool` sets it. */
+  converted?: Uint8Array;
   /** Stores the body without extracting text. Only a style sheet's URLs are parsed. */
   asAsset?: boolean;
   /** Skips the body, and gives the page of a container whose members the caller reads. */
@@ -120,6 +125,7 @@ async function read(request: ParseRequest): Promise<ParseResult> {
   const label = parseMediaType(firstHeader(headers, "content-type"));
   const { charset } = label;
   if (request.asAsset) return assetResult(request, body, charset);
+  if (request.converted) return pageResult(await convertedPage(request, request.converted), request);
   const fileType = fileTypeOf(request);
   if (!fileType && isPictureToRead(request)) return pictureResult(request, body);
   const isContainer = request.keepBody !== false && isContainerResponse(request, fileType);
@@ -198,6 +204,12 @@ function nameOnlyPage(request: ParseRequest, parts = unreadPicture(request)): Ht
       ...parts,
     }),
   );
+}
+
+async function convertedPage({ url, headers, converter }: ParseRequest, text: Uint8Array): Promise<HtmlPage> {
+  const { blocks } = await readDocument("text", { url, body: Buffer.from(text), charset: undefined, type: "txt" });
+  const nameOnly = blocks.length === 0 ? { reason: "empty", detail: "its command prints no text" } : undefined;
+  return pageOf(newDocument(converter?.type ?? "file", { title: asTitle(fileNameOf(url, headers)), blocks, nameOnly }));
 }
 
 function pageOf(document: Document, links = new LinkCollector()): HtmlPage {

@@ -2,7 +2,8 @@ import { availableParallelism } from "node:os";
 import { unlessAborted } from "../base/async.ts";
 import { messageOf } from "../base/errors.ts";
 import { ThreadPool } from "../base/thread-pool.ts";
-import { fileTypeOf } from "./media-type.ts";
+import type { ConverterRunner } from "./converter.ts";
+import { fileNameOf, fileTypeOf } from "./media-type.ts";
 import type { ParseRequest, ParseResult } from "./parse-response.ts";
 import { ParserSandbox } from "./sandbox.ts";
 
@@ -26,6 +27,7 @@ export class ParserPool {
     concurrentTasksPerWorker: 48,
   });
   readonly #sandbox = new ParserSandbox();
+  #converters: ConverterRunner | undefined;
 
   /**
    * It rejects only if `signal` aborts. A parser that crashes gives a failure with `isCrash`. With `takesBody`, the
@@ -36,6 +38,13 @@ export class ParserPool {
     signal: AbortSignal,
     takesBody = false,
   ): Promise<ParseResult & { isCrash?: true }> {
+    if (request.converter && !request.nameOnly && !request.asAsset && !request.converted) {
+      const { ConverterRunner } = await import("./converter.ts");
+      this.#converters ??= new ConverterRunner();
+      const file = { name: fileNameOf(request.url, request.headers), body: request.body };
+      const converted = await this.#converters.convert(request.converter, file, signal);
+      return converted instanceof Uint8Array ? this.parse({ ...request, converted }, signal) : converted;
+    }
     const { buffer, length } = request.body;
     // A small buffer is a part of one that others share.
     const transferList = takesBody && buffer.byteLength === length ? [buffer as ArrayBuffer] : [];
@@ -71,6 +80,7 @@ export class ParserPool {
 }
 
 function needsSandbox(request: ParseRequest): boolean {
+  if (request.converted) return request.converted.length > MAX_UNSANDBOXED_TEXT_BYTES;
   const format = request.nameOnly || request.asAsset ? undefined : fileTypeOf(request)?.format;
   if (format === undefined || format === "html") return false;
   return !TEXT_FORMATS.has(format) || request.body.length > MAX_UNSANDBOXED_TEXT_BYTES;

@@ -5,7 +5,9 @@ import { DEFAULTS, withDefaults } from "../config/defaults.ts";
 import { checkOptions, EMBED_OPTIONS } from "../config/options.ts";
 import { decompressResponse } from "../document/body.ts";
 import { contentHash } from "../document/content-hash.ts";
+import { fileNameOf } from "../formats/media-type.ts";
 import { updateChunks } from "../indexing/chunking.ts";
+import { converterOf } from "../sources/converters.ts";
 import { findByUrl, findSource } from "../sources/lookup.ts";
 import { type PageRecord, readRecord } from "../sources/records/record.ts";
 import { toVisits } from "../sources/records/record-import.ts";
@@ -155,6 +157,8 @@ async function parseAgain(
   if (!response) return null;
   const { status, headers, bodyHash, sources } = response;
   const options = withDefaults(narrowestFirst.find(({ source }) => sources.includes(source.id ?? 0))?.options ?? {});
+  // A crawl runs the commands, and a built-in reader must not replace what they have printed.
+  if (converterOf(options, fileNameOf(url, headers))) return null;
   let content: ReturnType<typeof decompressResponse>;
   try {
     content = decompressResponse(response);

@@ -4,10 +4,16 @@ import { resolve } from "node:path";
 import { addTo } from "../base/collections.ts";
 import { ItsyError, messageOf, refuseUsage } from "../base/errors.ts";
 import { withVariables } from "../config/config-file.ts";
-import { flagOf } from "../config/defaults.ts";
+import { flagOf, type GivenOptions } from "../config/defaults.ts";
 import type { Config, SourceOptions } from "../config/option-types.ts";
 import { checkOptions, SOURCE_OPTIONS } from "../config/options.ts";
-import { hasCredentials, type RememberedOptions, rememberedBy, withoutSecrets } from "../sources/remembered-options.ts";
+import {
+  hasCredentials,
+  type RememberedOptions,
+  rememberedBy,
+  withoutCommands,
+  withoutSecrets,
+} from "../sources/remembered-options.ts";
 import { parseSeed, type Seed } from "../sources/seeds.ts";
 import { Credentials, headerNameOf } from "../sources/web/net/credentials.ts";
 import { findChromium, NO_CHROMIUM } from "../sources/web/render/chromium.ts";
@@ -19,7 +25,7 @@ export const UNCRAWLED = { root: null, isListing: false, startedAt: null, finish
 export interface SelectedSource {
   /** With what it is to remember. A new one has no id. */
   source: Omit<Source, "id"> & { id?: number };
-  options: SourceOptions;
+  options: GivenOptions;
   /** Whether it is to be crawled. The others matter where they overlap it. */
   isChosen: boolean;
   fault: string | null;
@@ -27,7 +33,7 @@ export interface SelectedSource {
 
 interface ConfiguredSource {
   seed: Seed;
-  options: SourceOptions;
+  options: GivenOptions;
   fault: string | null;
 }
 
@@ -72,7 +78,8 @@ export function configuredSources(config: Config | undefined): ConfiguredSource[
       (name) => `${flagOf(name)} in ${path}`,
     );
     if (options.cookies) options.cookies = resolve(folder, options.cookies);
-    return { seed, options: withLogin(options, seed), fault: unset.size > 0 ? describeUnset() : null };
+    const given: GivenOptions = { ...withLogin(options, seed), ...(options.convert && { convertFolder: folder }) };
+    return { seed, options: given, fault: unset.size > 0 ? describeUnset() : null };
   });
 }
 
@@ -108,15 +115,15 @@ export function selectSources(
     const isChosen = isDue(key) || typed !== undefined;
     const before = rememberedBy(old);
     const { flags: oldFlags, configured: oldFile } = reset && isChosen ? ({} as RememberedOptions) : before;
-    const fromFile = file?.options ?? oldFile;
+    const fromFile = file?.options ?? (oldFile && withoutCommands(oldFile));
     // The file beats a remembered flag from then on, also in a run that does not read the file.
     const kept = Object.fromEntries(
-      Object.entries(oldFlags ?? {}).filter(([name]) => !file || !(name in file.options)),
+      Object.entries(withoutCommands(oldFlags ?? {})).filter(([name]) => !file || !(name in file.options)),
     );
     const saved: SourceOptions = { ...fromFile, ...kept };
     const own = !isChosen ? {} : typed || isSole ? flags : forOneOfMany(flags, saved, usedSecrets);
     const now = withLogin(own, typed?.authorization ? typed : loginBySeed.get(key));
-    const options = { ...saved, ...now };
+    const options: GivenOptions = { ...saved, ...now, ...(now.convert && { convertFolder: process.cwd() }) };
     const seed = typed ?? file?.seed;
     const remembered: RememberedOptions = {
       // If `ocr` held for one run, the next would drop the text that has taken hours to read.

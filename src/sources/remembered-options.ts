@@ -1,4 +1,4 @@
-import { withDefaults } from "../config/defaults.ts";
+import { type GivenOptions, withDefaults } from "../config/defaults.ts";
 import type { SourceOptions } from "../config/option-types.ts";
 import type { Source } from "../storage/sources.ts";
 import { withoutQuery } from "../url/parts.ts";
@@ -27,7 +27,7 @@ export function rememberedBy(source: Pick<Source, "options"> | undefined): Remem
 /** The options that a source has when none are given. */
 export function storedOptions(source: Source): SourceOptions {
   const { flags, configured } = rememberedBy(source);
-  return { ...configured, ...flags };
+  return withoutCommands({ ...configured, ...flags });
 }
 
 export function hasCredentials({ header = [], cookies, login }: SourceOptions): boolean {
@@ -51,10 +51,16 @@ export function lastingLimitsOf({ source, crawlScope, options }: ResolvedSource)
   };
 }
 
-export function withoutSecrets(options: SourceOptions): SourceOptions {
+/** Keeps only the extensions of `convert`. A database may be someone else's, so no command is put in one or taken from one. */
+export function withoutCommands({ convertFolder: _, ...options }: GivenOptions): SourceOptions {
+  const types = Object.keys(options.convert ?? {});
+  return { ...options, ...(options.convert && { convert: Object.fromEntries(types.map((type) => [type, ""])) }) };
+}
+
+export function withoutSecrets(options: GivenOptions): SourceOptions {
   const { header, login } = options;
   return {
-    ...options,
+    ...withoutCommands(options),
     ...(header && { header: header.map((line) => line.split(":", 1)[0].trim()) }),
     ...(login && { login: { url: withoutQuery(login.url), fields: {} } }),
   };

@@ -122,7 +122,7 @@ function describeSource(source: SourceStatus): string[] {
   const { name, seed, kind, scope, given, state, crawledAt, error, pages, queued, skipped, failed } = source;
   const { nameOnly, failure, lastSuccessAt, refresh, nextRefreshAt } = source;
   const quote = (value: unknown): string => (/^[\w./:-]+$/.test(String(value)) ? String(value) : `'${value}'`);
-  const { login, ...withFlags } = given;
+  const { login, convert = {}, ...withFlags } = given;
   const flags = Object.entries(withFlags).flatMap(([option, values]) => {
     const chosen = [values].flat().filter((value) => value !== false);
     return chosen.map((value) => `--${flagOf(option)}${value === true ? "" : ` ${quote(value)}`}`);
@@ -132,6 +132,7 @@ function describeSource(source: SourceStatus): string[] {
     scope: kind === "web" && scope,
     options: flags.join(" "),
     login: login?.url ?? null,
+    convert: Object.keys(convert).join(", "),
     pages: `${grouped(pages)}${nameOnly > 0 ? `, of which ${grouped(nameOnly)} by name only` : ""}`,
     crawl:
       kind !== "program" &&

@@ -2,11 +2,12 @@
 
 import { statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import type { GivenOptions } from "../../config/defaults.ts";
 import type { SourceOptions } from "../../config/option-types.ts";
 import type { JobSource, JobSources } from "../../ingest/crawl-job.ts";
 import type { CrawlRequest } from "../../ingest/crawl-request.ts";
 import { lackOfSecrets, loadCredentials, type SelectedSource } from "../../ingest/selection.ts";
-import { withoutSecrets } from "../../sources/remembered-options.ts";
+import { withoutCommands, withoutSecrets } from "../../sources/remembered-options.ts";
 import { ResolvedSource } from "../../sources/resolved-source.ts";
 import { headerNameOf } from "../../sources/web/net/credentials.ts";
 import { WebSources } from "../../sources/web/web-sources.ts";
@@ -35,8 +36,15 @@ export function sourcesToAssign(
     const old = assigned.get(one.source.id ?? 0);
     if (!one.isChosen || (isJoining && !old && one.source.id !== undefined)) return [];
     if (!old) return one;
-    const { header, cookies, login } = one.options;
-    const options = { ...(request.reset ? one.options : old.options), ...request.flags, header, cookies, login };
+    const { header, cookies, login, convert, convertFolder } = one.options;
+    const options = {
+      ...(request.reset ? one.options : old.options),
+      ...request.flags,
+      header,
+      cookies,
+      login,
+      ...(convert && { convert, convertFolder }),
+    };
     const isChanged = !isDeepStrictEqual(publicPartOf(options), publicPartOf(old.options));
     const isDue = old.seedHost === null ? !isJoining && isToBeReadAgain(one.source, isChanged) : isChanged;
     return mayChange && isDue ? { ...one, options } : [];
@@ -50,7 +58,7 @@ function isToBeReadAgain({ seed, startedAt }: SelectedSource["source"], hasNewOp
 }
 
 function publicPartOf({ header: _, cookies: __, login: ___, ...options }: SourceOptions): unknown {
-  return JSON.parse(JSON.stringify(options));
+  return JSON.parse(JSON.stringify(withoutCommands(options)));
 }
 
 export function assignmentOf({ resolved, ...state }: JobSource): SourceAssignment {
@@ -85,10 +93,12 @@ export function assignedSources(
 }
 
 /** A header that this worker was not given stays a bare name, and a login has no fields. Either is a fault. */
-function withSecrets(shared: SourceOptions, own: SourceOptions): SourceOptions {
+function withSecrets(stored: SourceOptions, own: GivenOptions): GivenOptions {
+  const shared = withoutCommands(stored);
+  const { convert = shared.convert, convertFolder } = own;
   const { header = [], cookies = shared.cookies, login = shared.login } = own;
   const lacking = (shared.header ?? []).filter(
     (name) => !header.some((line) => headerNameOf(line) === headerNameOf(name)),
   );
-  return { ...shared, header: [...header, ...lacking], cookies, login };
+  return { ...shared, header: [...header, ...lacking], cookies, login, convert, convertFolder };
 }

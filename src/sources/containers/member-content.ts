@@ -4,7 +4,6 @@ import { mediaTypeOfPath } from "../../formats/containers/maildir.ts";
 import type { Member } from "../../formats/containers/members.ts";
 import { extensionOfName, PICTURE_TYPES } from "../../formats/file-types.ts";
 import { isIcon } from "../../formats/icons.ts";
-import { hasScanName } from "../../formats/ocr/picture-scan.ts";
 import { headLengthOf, pictureSidesOf } from "../../formats/picture-size.ts";
 import { SAMPLE_BYTES } from "../../formats/secrets/secret-files.ts";
 import type { Miss } from "../../storage/visits.ts";
@@ -17,10 +16,10 @@ import { tooLarge } from "../web/net/failure.ts";
 export async function bodyOf(
   { names, size, content }: Member,
   maxBytes: number,
-  readsPictures = false,
+  isOtherwiseRead: (path: string) => boolean = () => false,
 ): Promise<Buffer | Miss> {
   const path = names[names.length - 1];
-  if (!mediaTypeOfPath(path) && !(readsPictures && hasScanName(path))) return UNKNOWN_TYPE;
+  if (!mediaTypeOfPath(path) && !isOtherwiseRead(path)) return UNKNOWN_TYPE;
   // A lone packed file does not say how large it is.
   if ((size ?? (await content.peek(maxBytes + 1)).length) > maxBytes)
     return miss("failed", "too-large", tooLarge(maxBytes).message, { gone: true });

@@ -5,11 +5,13 @@ import { ExpansionError } from "../../formats/containers/expansion.ts";
 import { mediaTypeOfPath } from "../../formats/containers/maildir.ts";
 import { type Container, type Member, type MemberOptions, membersOf } from "../../formats/containers/members.ts";
 import { MIB } from "../../formats/limits.ts";
+import { hasScanName } from "../../formats/ocr/picture-scan.ts";
 import type { ExtractOptions, ParseRequest } from "../../formats/parse-response.ts";
 import type { MemberEntry } from "../../storage/members.ts";
 import type { Cause, Miss, Outcome, Visit } from "../../storage/visits.ts";
 import { memberUrl } from "../../url/members.ts";
 import type { Budget } from "../budget.ts";
+import { converterOf, withConverter } from "../converters.ts";
 import { newEntry } from "../fetch-result.ts";
 import type { ImportPipeline, ImportSetup } from "../import-pipeline.ts";
 import { lastingLimitsOf } from "../remembered-options.ts";
@@ -124,7 +126,7 @@ export class MemberImporter {
     const body = opened ? (opened.problem ? faultOf(opened.problem) : Buffer.of()) : await this.#bodyOf(member);
     const isRead = body instanceof Uint8Array;
     const bodyHash = contentHash(isRead ? body : JSON.stringify([body.detail, request.images]));
-    const hash = contentHash(bodyHash, this.#setup.optionsHash, String(member.date));
+    const hash = contentHash(bodyHash, withConverter(this.#setup.optionsHash, request.converter), String(member.date));
     const before = old && isSettled(old) ? parseStamp(old.stamp) : null;
     if (before?.hash === hash && before.offset === offset) return this.#keep(url);
     if (!old?.held && !(await budget.reserve())) return this.#refuse(url, pageLimit(resolved.options.maxPages), null);
@@ -136,8 +138,9 @@ export class MemberImporter {
       if (before?.hash === hash)
         return { outcome: { kind: "unchanged", headers: null }, file: file({ ...before, offset }) };
       const outcome = await this.#parse(request, body, bodyHash);
-      const isPassing = outcome.kind === "failed" || (!isRead && !body.gone);
       const document = outcome.kind === "changed" ? outcome.version.document : null;
+      const hasCommandFailed = request.converter !== undefined && document?.nameOnly?.reason === "unreadable";
+      const isPassing = outcome.kind === "failed" || (!isRead && !body.gone) || hasCommandFailed;
       const hasSecret = document !== null && new StoredDocument(document.bytes).head.hasSecret === true;
       return { outcome, file: file(isPassing ? null : { hash: document ? hash : NO_PAGE, offset, hasSecret }) };
     };
@@ -150,8 +153,10 @@ export class MemberImporter {
   }
 
   async #bodyOf(member: Member): Promise<Buffer | Miss> {
-    const { maxBytes, ocr } = this.#setup.resolved.options;
-    const body = await bodyOf(member, maxBytes, ocr !== undefined);
+    const { options } = this.#setup.resolved;
+    const isOtherwiseRead = (path: string): boolean =>
+      converterOf(options, path) !== undefined || (options.ocr !== undefined && hasScanName(path));
+    const body = await bodyOf(member, options.maxBytes, isOtherwiseRead);
     const isSpared = this.#isNarrowedForNow && !(body instanceof Uint8Array) && body.reason === "too-large";
     return isSpared ? { ...body, gone: false } : body;
   }
@@ -166,7 +171,8 @@ export class MemberImporter {
     // A robots tag speaks of a page on a site, and not of its copy in an archive.
     const extractOptions = { ...this.#setup.extractOptions, ignoreRobots: true, assets: false };
     const [isContainer, isDetached] = [opened?.problem === null, !url.startsWith("file:")];
-    return { url, headers, extractOptions, expectListing: false, keepBody: false, isContainer, isDetached };
+    const converter = opened ? undefined : converterOf(this.#setup.resolved.options, path);
+    return { url, headers, extractOptions, expectListing: false, keepBody: false, isContainer, isDetached, converter };
   }
 
   #parse(request: Omit<ParseRequest, "body">, body: Buffer | Miss, bodyHash: string): Promise<Outcome> {

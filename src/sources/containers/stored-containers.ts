@@ -43,8 +43,8 @@ export async function importStoredContainers(setup: Setup): Promise<void> {
 async function importContainer(setup: MemberSetup, stored: StoredContainer, old: MemberEntry[] = []): Promise<void> {
   const { store, resolved, pipeline, onPlanned } = setup;
   const { url, depth, headers, bodyHash, optionsHash } = stored;
-  const { exclude, maxBytes, secrets } = resolved.options;
-  const settings = contentHash(JSON.stringify([optionsHash, exclude, maxBytes, secrets]));
+  const { exclude, maxBytes, secrets, convert } = resolved.options;
+  const settings = contentHash(JSON.stringify([optionsHash, exclude, maxBytes, secrets, convert]));
   if (stored.stamp === bodyHash + markOfEntries(old, settings))
     return onPlanned({ unchanged: old.filter(({ held }) => held).length, removed: 0 });
 

@@ -46,7 +46,9 @@ export class FolderContainerLoader {
   }
 
   /** Undefined for any other file, and for one that has a secret's name. `members` are those that it has had. */
-  formatOf({ path, size }: WalkedFile, members: readonly MemberEntry[]): ContainerFormat | undefined {
+  formatOf(file: WalkedFile, members: readonly MemberEntry[]): ContainerFormat | undefined {
+    if (this.#files.converterOf(file)) return undefined;
+    const { path, size } = file;
     const { folder, resolved } = this.#context;
     const name = nameOf(path);
     if (size === 0 || !mayBeContainer(name) || isBestUnopened(path, size) || maildirPathOf(path) !== null)
@@ -122,8 +124,8 @@ export class FolderContainerLoader {
   }
 
   #settingsOf({ rules }: WalkedFile): string {
-    const { exclude, maxBytes, secrets } = this.#context.resolved.options;
-    return contentHash(JSON.stringify([this.#files.optionsHash, exclude, maxBytes, secrets, rules.signature]));
+    const { exclude, maxBytes, secrets, convert } = this.#context.resolved.options;
+    return contentHash(JSON.stringify([this.#files.optionsHash, exclude, maxBytes, secrets, convert, rules.signature]));
   }
 }
 

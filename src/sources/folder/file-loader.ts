@@ -3,9 +3,11 @@ import { basename } from "node:path";
 import { codeOf } from "../../base/errors.ts";
 import { contentHash } from "../../document/content-hash.ts";
 import { mediaTypeOfPath } from "../../formats/containers/maildir.ts";
+import type { Converter } from "../../formats/converter.ts";
 import { hasScanName } from "../../formats/ocr/picture-scan.ts";
 import type { ExtractOptions, ParseRequest } from "../../formats/parse-response.ts";
 import type { Cause, Miss, Outcome, Visit } from "../../storage/visits.ts";
+import { converterOf, withConverter } from "../converters.ts";
 import { miss, type ResponseHead, UNKNOWN_TYPE } from "../fetch-result.ts";
 import { tooLarge } from "../web/net/failure.ts";
 import { linkResolver } from "./folder.ts";
@@ -51,9 +53,14 @@ export class FolderFileLoader {
 
   /** Equal for as long as reading the file again would give the same. */
   stampOf(file: WalkedFile): string {
-    const reading = this.#isTooLarge(file) ? `too-large-${this.optionsHash}` : this.optionsHash;
+    const reading =
+      (this.#isTooLarge(file) ? "too-large-" : "") + withConverter(this.optionsHash, this.converterOf(file));
     const screening = this.#context.resolved.options.secrets ? "" : ` ${SCREENED}`;
     return `${fingerprintOf(file)} ${file.ctimeMs} ${reading}${screening}`;
+  }
+
+  converterOf({ path }: WalkedFile): Converter | undefined {
+    return converterOf(this.#context.resolved.options, path);
   }
 
   /** How much memory reading it takes, about. */
@@ -73,7 +80,9 @@ export class FolderFileLoader {
     const content = body instanceof Uint8Array ? await this.#parse(file, url, body) : body;
     const isFault = content.kind === "failed" || (content.kind === "skipped" && content.redirect === null);
     const outcome = isFault && content !== VANISHED ? await this.#nameOnly(file, url, content) : content;
-    const stamp = isSettled && (!isFault || content.gone) ? this.stampOf(file) : fingerprintOf(file);
+    // A command that has failed may be mended without a change to its line.
+    const mayPass = isFault && (!content.gone || (content.reason === "unreadable" && this.converterOf(file)));
+    const stamp = isSettled && !mayPass ? this.stampOf(file) : fingerprintOf(file);
     return { outcome, refusal: null, file: { path, stamp, date: Math.floor(file.mtimeMs) } };
   }
 
@@ -131,11 +140,19 @@ export class FolderFileLoader {
     const { addresses } = this.#context.folder;
     const headers = { "content-type": mediaTypeOf(file) };
     const top = addresses.isPublic ? undefined : addresses.root;
-    return { url, headers, extractOptions: this.extractOptions, expectListing: false, keepBody: false, top };
+    return {
+      url,
+      headers,
+      extractOptions: this.extractOptions,
+      expectListing: false,
+      keepBody: false,
+      top,
+      converter: this.converterOf(file),
+    };
   }
 
-  #headOf({ headers }: Pick<ParseRequest, "headers">, bodyHash: string): ResponseHead {
-    return { status: null, headers, bodyHash, optionsHash: this.optionsHash };
+  #headOf({ headers, converter }: Omit<ParseRequest, "body">, bodyHash: string): ResponseHead {
+    return { status: null, headers, bodyHash, optionsHash: withConverter(this.optionsHash, converter) };
   }
 
   #isTooLarge(file: WalkedFile): boolean {
@@ -143,6 +160,7 @@ export class FolderFileLoader {
   }
 
   #isRead(file: WalkedFile): boolean {
+    if (this.converterOf(file)) return true;
     return mediaTypeOf(file) !== undefined || (this.extractOptions.ocr !== undefined && hasScanName(file.path));
   }
 }

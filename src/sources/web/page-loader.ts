@@ -4,12 +4,14 @@ import { type Interstitial, needsLogin } from "../../document/interstitials.ts";
 import { MAX_LISTING_BYTES, withoutAssets } from "../../document/links.ts";
 import { StoredDocument } from "../../document/stored-document.ts";
 import { declaredFormatOf } from "../../formats/containers/response.ts";
-import { mayBeReadable, parseMediaType } from "../../formats/media-type.ts";
+import type { Converter } from "../../formats/converter.ts";
+import { fileNameOf, mayBeReadable, parseMediaType } from "../../formats/media-type.ts";
 import { isScanMediaType } from "../../formats/ocr/picture-scan.ts";
 import type { ParsedResponse, ParseRequest, ParseResult } from "../../formats/parse-response.ts";
 import { isAssetType } from "../../formats/references/assets.ts";
 import type { QueuedUrl, UrlRecord } from "../../storage/visits.ts";
 import { looksLikeLogin } from "../../url/shape.ts";
+import { converterOf, withConverter } from "../converters.ts";
 import {
   type FetchResult,
   fetchResult,
@@ -100,9 +102,10 @@ async function fetchPage(request: LoadRequest, known: UrlRecord | null): Promise
   const stored = known?.version;
   // What another source has as a page stays one.
   const asAsset = role === "asset" && (stored?.kind ?? "asset") === "asset";
-  const optionsHash = asAsset ? ASSET_OPTIONS_HASH : resolved.optionsHash;
+  const hashFor = (headers?: HttpHeaders): string => (asAsset ? ASSET_OPTIONS_HASH : optionsHashAt(request, headers));
   // A script may draw something new from the same markup.
-  const old = stored?.optionsHash === optionsHash && (asAsset || !resolved.options.render) ? stored : null;
+  const old =
+    stored && stored.optionsHash === hashFor(stored.headers) && (asAsset || !resolved.options.render) ? stored : null;
   const isListing = role === "listing" || role === "guess";
   const response = await getIfChanged(request, isListing, old?.headers);
   const { status, body } = response;
@@ -121,12 +124,20 @@ async function fetchPage(request: LoadRequest, known: UrlRecord | null): Promise
   if (!body) return unsupported(firstHeader(response.headers, "content-type") ?? "", status);
 
   const headers = resolved.credentials.storable(response.headers);
-  const head = { status, headers, bodyHash: contentHash(body), optionsHash };
+  const head = { status, headers, bodyHash: contentHash(body), optionsHash: hashFor(headers) };
   if (isUnchanged(old, head)) return fetchResult({ outcome: { kind: "unchanged", headers } });
   if (asAsset && /^\s*<(?:!doctype html|html)[\s>]/i.test(body.toString("utf8", 0, 200).replace(/^\ufeff/, "")))
     return refused({ reason: "unsupported-type", detail: "a page uses it as an asset, and it is a web page" });
   const expectListing = isListing || role === "seed";
-  const wanted = { url, headers, body, extractOptions: resolved.extractOptions, expectListing, asAsset };
+  const wanted = {
+    url,
+    headers,
+    body,
+    extractOptions: resolved.extractOptions,
+    expectListing,
+    asAsset,
+    converter: converterAt(request, headers),
+  };
   const mayBeAsset = role === "page" && isWorthKeeping(headers, resolved);
   let result = await renderAndParse(request, wanted, response, !mayBeAsset);
   const isNoPage = result.kind === "unsupported" || (result.kind === "failed" && stored?.kind !== "page");
@@ -150,6 +161,7 @@ async function getIfChanged(request: LoadRequest, isListing: boolean, stored?: H
       wants: (sent) =>
         queued.role !== "page" ||
         mayBeReadable(queued.url, sent) ||
+        converterAt(request, sent) !== undefined ||
         isScanToRead(sent, resolved) ||
         declaredFormatOf(queued.url, sent) !== undefined ||
         isWorthKeeping(sent, resolved),
@@ -180,16 +192,29 @@ async function renderAndParse(
   return context.parsers.parse(wanted, context.signal, takesBody);
 }
 
-function isFresh({ checkedAt, miss, version }: UrlRecord, { queued, resolved, freshSince }: LoadRequest): boolean {
+function isFresh({ checkedAt, miss, version }: UrlRecord, request: LoadRequest): boolean {
+  const { queued, resolved, freshSince } = request;
   if (checkedAt === null || (!miss && !version)) return false;
   if (queued.role !== "asset" && version?.optionsHash === ASSET_OPTIONS_HASH) return false;
   if (checkedAt >= freshSince) return true;
   if (queued.role === "asset") return !miss && Date.now() - checkedAt < resolved.maxAgeMs;
   const isPage = miss
-    ? miss.reason === "redirect" || (miss.reason === "unsupported-type" && !resolved.options.assets)
+    ? miss.reason === "redirect" ||
+      (miss.reason === "unsupported-type" && !resolved.options.assets && !converterAt(request))
     : version?.kind === "page" || version?.kind === "noindex";
-  const wasReadAlike = !version || version.optionsHash === resolved.optionsHash;
+  const wasReadAlike = !version || version.optionsHash === optionsHashAt(request, version.headers);
   return queued.role === "page" && isPage && wasReadAlike && Date.now() - checkedAt < resolved.maxAgeMs;
+}
+
+/** A server may answer a file's URL with a web page, such as a viewer or a login form. */
+function converterAt({ queued, resolved }: LoadRequest, headers: HttpHeaders = {}): Converter | undefined {
+  if (!resolved.options.convert || parseMediaType(firstHeader(headers, "content-type")).format === "html")
+    return undefined;
+  return converterOf(resolved.options, fileNameOf(queued.url, headers));
+}
+
+function optionsHashAt(request: LoadRequest, headers?: HttpHeaders): string {
+  return withConverter(request.resolved.optionsHash, converterAt(request, headers));
 }
 
 /** For a linked file that is no page. An image may be linked to before a page is met that shows it. */
