@@ -68,7 +68,14 @@ export async function loadStemmers(languages: Iterable<string>): Promise<void> {
 
 /** In place of `loadStemmers`, for a script that brings its stemmers with it. */
 export function addStemmer(language: string, stemmer: Stemmer): void {
-  loaded.set(language, stemmer);
+  loaded.set(language, language === "bg" ? (word) => stemmer(editableCopyOf(word)) : stemmer);
+}
+
+/** The Bulgarian stemmer assigns to the letters of its word, which throws for a string. */
+function editableCopyOf(word: string): string {
+  const letters = word.split("");
+  const substring = (start: number, end: number): string => letters.slice(start, end).join("");
+  return Object.assign(letters, { substring }) as unknown as string;
 }
 
 export function stemmerModuleOf(language: string): string | undefined {

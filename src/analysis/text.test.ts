@@ -77,12 +77,14 @@ test("letter case never moves a position", () => {
 });
 
 test("stems follow the language", async () => {
-  await loadStemmers(["de", "ru", "fr"]);
+  await loadStemmers(["de", "ru", "fr", "bg"]);
   const pairs = [
     ["en", "Picking", "picked"],
     ["de", "Häuser", "Haus"],
     ["ru", "книги", "книга"],
     ["fr", "mangées", "manger"],
+    ["bg", "промени", "промяна"],
+    ["bg", "ученици", "ученик"],
   ];
   expect(pairs.filter(([language, a, b]) => stemOf(a, language) !== stemOf(b, language))).toEqual([]);
 });
