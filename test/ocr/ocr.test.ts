@@ -25,7 +25,9 @@ test("it reads each kind of picture, and names the page of a TIFF", async () => 
 
 test.each(["ccitt.pdf", "turned.pdf"])("a hit in %s names its page", async (name) => {
   const { crawl, engine } = await folderOf(scans(name));
-  await crawl({ ocr });
+  const progress = [];
+  await crawl({ ocr, onProgress: (now) => now.phase === "ocr" && progress.push(`${now.ocr.done}/${now.ocr.total}`) });
+  expect(progress).toEqual(["0/3", "1/3", "2/3", "3/3"]);
   const pages = await Promise.all(["chimney", "wardrobe", "lighthouse"].map((word) => pageFor(engine, word)));
   expect(pages).toEqual(["Page 1", "Page 2", "Page 3"]);
 });
@@ -79,14 +81,12 @@ test("copies are read as one, and a refresh that parses them all again is not re
 });
 
 test("on the web it reads what is linked, and keeps the text through a reindex", async () => {
-  const { engine, site, summary } = await crawlSite(
-    {
-      "/a.pdf": typed("application/pdf", scan("jpeg.pdf")),
-      "/b.png": typed("image/png", scan("receipt.png")),
-      "/download?id=3": typed("application/octet-stream", scan("three.tif")),
-    },
-    { ocr },
-  );
+  const { engine, site } = await crawlSite({
+    "/a.pdf": typed("application/pdf", scan("jpeg.pdf")),
+    "/b.png": typed("image/png", scan("receipt.png")),
+    "/download?id=3": typed("application/octet-stream", scan("three.tif")),
+  });
+  const summary = await engine.crawl([site.url()], { ocr, assets: true });
   expect(summary).toMatchObject({ failed: 0, nameOnly: 0, scans: { read: 3 } });
   await engine.reindex();
   expect(await found(engine, "walnut")).toEqual(["/b.png", "/download?id=3"]);
