@@ -17,6 +17,8 @@ export interface Place {
 }
 
 export const OUTSIDE = Number.POSITIVE_INFINITY;
+/** Longer than any path, so that a folder that only links to a file is wider than every folder that has it. */
+const BY_LINK = 2 ** 20;
 
 export interface SourceReach {
   /** The length of the way from the source's root to the page, or `OUTSIDE`. The narrowest source has the least. */
@@ -53,18 +55,20 @@ function folderReach(source: Source): SourceReach {
   // The folder may be on another machine.
   const folder = existsSync(source.seed) ? new Folder(source.seed, baseUrl) : undefined;
   const addresses = folder?.addresses ?? new FolderUrls(source.seed, baseUrl);
-  const pathWithin = ({ url, paths }: Place): BytePath | null => {
-    for (const path of paths) {
-      const within = folder?.relative(path) ?? null;
-      if (within !== null) return within;
-    }
-    return folder?.soleName ? null : addresses.pathOf(url);
-  };
+  const ownPathOf = ({ paths }: Place): BytePath | null =>
+    paths.map((path) => folder?.relative(path) ?? null).find((within) => within !== null) ?? null;
+  const speltPathOf = ({ url }: Place): BytePath | null => (folder?.soleName ? null : addresses.pathOf(url));
   return {
-    distanceTo: (place) => pathWithin(place)?.length ?? OUTSIDE,
+    distanceTo(place) {
+      const detour = folder && place.paths.length > 0 ? BY_LINK : 0;
+      return ownPathOf(place)?.length ?? detour + (speltPathOf(place)?.length ?? OUTSIDE);
+    },
     addressesOf(place) {
-      const path = pathWithin(place);
-      return path === null ? [] : [addresses.urlOf(path), `file:///${escaped(path)}`];
+      const path = ownPathOf(place) ?? speltPathOf(place);
+      if (path === null) return [];
+      // A member's URL goes on past the path of its file.
+      const fromTop = place.url.startsWith(addresses.root) ? [`file:///${place.url.slice(addresses.root.length)}`] : [];
+      return [...new Set([addresses.urlOf(path), `file:///${escaped(path)}`, ...fromTop])];
     },
   };
 }

@@ -8,7 +8,7 @@ import type { UrlReport } from "../storage/reports.ts";
 import type { Source } from "../storage/sources.ts";
 import type { Store } from "../storage/store.ts";
 import type { UrlTest } from "../url/glob.ts";
-import type { IdTest, PageFilter } from "./page-filter.ts";
+import { type IdTest, idTestOf, type PageFilter } from "./page-filter.ts";
 import { capturesFor } from "./visitor-captures.ts";
 
 /** The stored responses, less what is blocked or hidden. Mirrors and archives are written from these. */
@@ -29,11 +29,13 @@ export class CaptureReader {
     const ids = grant && filter.visitor && (await capturesFor(store, filter.visitor, grant, known));
     const sources = known.filter(({ name }) => sourceNames?.includes(name) ?? true);
     const isShown = (id: number): boolean => ids?.has(id) ?? true;
+    const isBlocked = await store.blocks.urlTest();
+    const shut = await store.members.containersHiding("http", idTestOf(grant));
     const reader = new CaptureReader(
       backend,
       sources,
       await store.captures.redirects(),
-      await store.blocks.urlTest(),
+      (url) => isBlocked(url) || shut.has(url),
       isShown,
     );
     reader.restrictedCount = grant ? grant.snapshot.table.ids.length - grant.count : 0;

@@ -175,14 +175,21 @@ export class Reader implements AnswerCorpus {
 
   /** The file from which a folder read this page, or null. Nothing else ever gives a path. */
   async file(url: string): Promise<LocalFile | null> {
-    if (!(await this.#pages.shows(url))) return null;
+    if (!(await this.#showsWhole(url))) return null;
     return (await import("../sources/lookup.ts")).localFileOf(await this.#store(), url);
   }
 
   /** The file or message that this page is, out of its container, or null. */
   async member(url: string): Promise<OpenMember | null> {
-    if (!(await this.#pages.shows(url))) return null;
+    if (!(await this.#showsWhole(url))) return null;
     return (await import("../sources/containers/open-member.ts")).openMember(await this.#store(), url);
+  }
+
+  /** A container's bytes would give away its hidden members. */
+  async #showsWhole(url: string): Promise<boolean> {
+    if (!(await this.#pages.shows(url))) return false;
+    const { holdsHidden } = await import("../sources/lookup.ts");
+    return !(await holdsHidden(await this.#store(), url, async () => idTestOf(await this.#pages.grant())));
   }
 
   /** The searchable URLs in order, or with `all` every URL that was met. */

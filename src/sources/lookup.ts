@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ItsyError, refuseUsage } from "../base/errors.ts";
+import type { DocumentHead } from "../document/document.ts";
 import { StoredDocument } from "../document/stored-document.ts";
 import { maildirPathOf, mediaTypeOfPath } from "../formats/containers/maildir.ts";
 import type { StoredPage } from "../storage/pages.ts";
@@ -141,12 +142,30 @@ function presentPathOf(path: BytePath): BytePath | undefined {
 
 /** Whether the page at `url` has a member or an attachment that was left out for being a secret. */
 export async function holdsSecret(store: Store, url: string): Promise<boolean> {
-  const page = await store.pages.get(url);
-  const head = page && new StoredDocument(page.document).head;
+  const head = await headAt(store, url);
   if (head?.hasSecret) return true;
-  // A damaged container is found by its name, and has members all the same.
-  if (!head?.isContainer && (head?.nameOnly?.reason ?? "unsupported-type") === "unsupported-type") return false;
-  return (await store.members.secretUrls()).some((member) => containersOf(member).includes(url));
+  return mayHaveMembers(head) && (await store.members.secretUrls()).some((one) => containersOf(one).includes(url));
+}
+
+/** Whether the page at `url` has a member that is blocked, or is not shown. */
+export async function holdsHidden(
+  store: Store,
+  url: string,
+  isShown: () => Promise<(id: number) => boolean>,
+): Promise<boolean> {
+  return (
+    mayHaveMembers(await headAt(store, url)) && (await store.members.containersHiding(url, await isShown())).has(url)
+  );
+}
+
+async function headAt(store: Store, url: string): Promise<DocumentHead | null> {
+  const page = await store.pages.get(url);
+  return page && new StoredDocument(page.document).head;
+}
+
+/** A damaged container is found by its name, and has members all the same. */
+function mayHaveMembers(head: DocumentHead | null): boolean {
+  return head?.isContainer ?? ["unreadable", "too-large"].includes(head?.nameOnly?.reason ?? "");
 }
 
 export async function takesSecretsAt(store: Store, path: BytePath): Promise<boolean> {

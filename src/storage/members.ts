@@ -1,5 +1,6 @@
 import type { HttpHeaders } from "../document/headers.ts";
 import { containersOf } from "../url/members.ts";
+import type { Hidden } from "./blocks.ts";
 import { dropUnheld } from "./page-rows.ts";
 import { type Sql, sql } from "./sql.ts";
 import { BaseSqlStore, selectColumn } from "./sql-database.ts";
@@ -57,8 +58,20 @@ export class MemberStore extends BaseSqlStore {
     return members.filter((member) => containersOf(member).some((container) => containers.has(container)));
   }
 
+  /** The members that are secrets or have one in them, and the scans in which one has been recognised. */
   secretUrls(): Promise<string[]> {
-    return this.db.column(sql`SELECT url FROM (${MEMBERS} AND stamp LIKE ${`%${SECRET_MARK}`}) AS secrets`);
+    return this.db.column(sql`SELECT url FROM (${MEMBERS} AND stamp LIKE ${`%${SECRET_MARK}`}) AS secrets
+      UNION SELECT url FROM urls WHERE version IN (SELECT version FROM scans JOIN versions ON versions.id = version
+        JOIN recognitions ON hash = body_hash AND recognitions.languages = scans.languages WHERE reason = 'secret')`);
+  }
+
+  /** The containers that have a member which is blocked or not shown, of those whose URLs start with `prefix`. */
+  async containersHiding(prefix: string, isShown: (id: number) => boolean): Promise<Set<string>> {
+    const members = await this.db.all<{ id: number; url: string; hidden: Hidden | null }>(sql`
+      SELECT urls.id, urls.url, hidden FROM entries JOIN urls ON urls.id = entries.url JOIN pages ON pages.id = urls.id
+      WHERE role = ${MEMBER_ROLE} AND held > 0 AND substr(urls.url, 1, length(CAST(${prefix} AS text))) = ${prefix}`);
+    const hiding = members.filter(({ id, hidden }) => (hidden === null ? !isShown(id) : hidden === "blocked"));
+    return new Set(hiding.flatMap(({ url }) => containersOf(url)));
   }
 
   async storedContainers(source: number): Promise<StoredContainer[]> {

@@ -1,6 +1,7 @@
 // The dialog's hits, keys and languages.
 import { expect, test } from "vitest";
 import { expectAccessible } from "../support/browser.ts";
+import { message } from "../support/containers.ts";
 import { commandIn, scratch } from "../support/itsy.ts";
 import { filler, manyPages, page } from "../support/site.ts";
 import {
@@ -185,4 +186,19 @@ test("it speaks the page's language, else the browser's, with the owner's texts 
   expect(await leftOf(tab.getByRole("button", { name: "إغلاق" }))).toBeLessThan(await leftOf(boxOf(tab)));
   expect(await leftOf(launcherOf(tab))).toBeLessThan(50);
   await expectAccessible(tab);
+});
+
+test("a hit shows its sender, its line, or that only its name is searchable", async () => {
+  const files = { "a.eml": message("oolong"), "b.c": "int a;\nint sencha;\n", "matcha.bin": "\0" };
+  const { tab, visit } = await startManual({ args: [scratch(files)] });
+  await visit();
+  for (const [query, note] of Object.entries({
+    sencha: "Line 2",
+    matcha: "Only its name",
+    oolong: "ann@example.com",
+  })) {
+    await searchFor(tab, query);
+    await tab.locator("itsy-search [role=option] :is(span, i)", { hasText: note }).waitFor();
+  }
+  expect(await selectedOf(tab).getAttribute("href")).toContain("/copy?url=");
 });

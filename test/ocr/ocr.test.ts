@@ -194,3 +194,23 @@ test("a watched folder's new scan is read, and its text goes with it", async () 
   stop.abort();
   expect(await watching).toBe(stop.signal.reason);
 });
+
+test("a picture of a key stays without text, and is not handed out, unless its source takes secrets", async () => {
+  const { crawl, finds, engine, url } = await folderOf({
+    ...scans("terminal.png"),
+    "a.zip": zip(scans("terminal.png")),
+  });
+  const expectShut = async () => {
+    expect(await finds("marmalade")).toEqual([]);
+    expect(await engine.why(url("terminal.png"))).toMatchObject({ reason: "secret", nameOnly: true });
+    for (const name of ["terminal.png", "a.zip"]) expect(await engine.reader.file(url(name)), name).toBe(null);
+    expect(await engine.reader.member(`${url("a.zip")}!/terminal.png`)).toBe(null);
+  };
+  await crawl({ ocr });
+  await expectShut();
+  await crawl({ secrets: true });
+  expect((await engine.show(url("terminal.png"))).text).toContain("marmalade");
+  for (const name of ["terminal.png", "a.zip"]) expect(await engine.reader.file(url(name)), name).not.toBe(null);
+  await crawl({ secrets: false });
+  await expectShut();
+});

@@ -19,6 +19,9 @@ export interface Hit {
   section: { title: string; url: string } | null;
   matched: "words" | "meaning" | "both";
   copies: string[];
+  sender?: string;
+  line?: number;
+  nameOnly?: true;
 }
 
 /** The part of the library's `SearchResult` that the dialog shows. */

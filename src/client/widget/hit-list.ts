@@ -67,9 +67,11 @@ export class HitList {
   }
 
   #optionOf(hit: ListedHit, index: number, translator: DialogTranslator): HTMLElement {
-    const { title, url, language, section, matched, reportClick } = hit;
+    const { title, url, language, section, line, sender, reportClick } = hit;
     const heading = element("strong", {}, title || url);
     if (section && section.title !== title) heading.append(element("span", {}, ` › ${section.title}`));
+    if (line !== undefined)
+      heading.append(element("span", {}, ` › ${translator.text("line-number", { number: String(line) })}`));
     const href = this.#backend.linkTo(hit);
     const option = element(
       "a",
@@ -77,8 +79,9 @@ export class HitList {
       heading,
       element("small", { dir: "auto" }, ...markedSnippet(hit)),
     );
-    if (matched === "meaning")
-      option.append(element("i", { lang: translator.language }, translator.text("near-in-meaning")));
+    if (sender) option.append(element("i", { dir: "auto" }, sender));
+    const note = hit.nameOnly ? "name-only" : hit.matched === "meaning" && "near-in-meaning";
+    if (note) option.append(element("i", { lang: translator.language }, translator.text(note)));
     option.addEventListener("click", ({ ctrlKey, metaKey, shiftKey }) => {
       reportClick();
       if (!ctrlKey && !metaKey && !shiftKey) this.#onLeave();

@@ -1,3 +1,4 @@
+import { LAID_OUT_TYPES } from "../../document/laid-out-types.ts";
 import { isWebMember } from "../../url/members.ts";
 import { type Backend, type Hit, type Query, type Results, SearchFailure } from "./backend.ts";
 import type { ScriptTag } from "./script-tag.ts";
@@ -77,13 +78,14 @@ export class ServerBackend implements Backend {
     this.#ask("api/search", parameters, { keepalive: true }).catch(() => {});
   }
 
-  /** As on the search page: a file opens through the server, and Markdown or a record as its stored copy. */
+  /** As on the search page: a file opens through the server, and Markdown, mail or a record as its stored copy. */
   linkTo({ url, type, section }: Hit): string {
     const target = section?.url ?? url;
     const fragment = target.startsWith(`${url}#`) ? target.slice(url.length) : "";
-    if (type !== "record" && isWebMember(url)) return this.#urlOf("member", { url }) + fragment;
+    const isLaidOut = LAID_OUT_TYPES.has(type);
+    if (type !== "record" && isWebMember(url)) return this.#urlOf(isLaidOut ? "copy" : "member", { url }) + fragment;
     if (/^https?:\/\//i.test(target)) return target;
-    if (type !== "md" && type !== "record" && target.startsWith("file:///"))
+    if (!isLaidOut && type !== "record" && target.startsWith("file:///"))
       return `${this.#server}file${target.slice("file://".length)}`;
     return this.#urlOf("copy", { url }) + fragment;
   }

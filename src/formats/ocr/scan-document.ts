@@ -27,6 +27,10 @@ function remedyFor(languages: string | undefined): string {
   return languages ? "Tesseract has yet to read it" : "to search its text, install Tesseract and crawl with --ocr eng";
 }
 
+export function isSecretPage({ failure }: Recognition): boolean {
+  return failure?.reason === "secret";
+}
+
 /** Puts each page's recognised text in its place. */
 export function withRecognisedText({ scan, nameOnly: _, ...document }: Document, pages: Recognition[]): Document {
   const isPaged = pages.length > 1 || scan?.pages[0].points !== undefined;
@@ -40,6 +44,7 @@ export function withRecognisedText({ scan, nameOnly: _, ...document }: Document,
   const list = new BlockListBuilder();
   for (const block of [...recognised, ...document.blocks].sort((a, b) => (a.page ?? 0) - (b.page ?? 0)))
     list.push({ ...block });
+  if (pages.some(isSecretPage)) Object.assign(document, { hasSecret: true, images: [] });
   if (list.blocks.length > 0) return { ...document, blocks: list.blocks, language: "" };
   return { ...document, nameOnly: pages.find(({ failure }) => failure)?.failure ?? NO_TEXT };
 }

@@ -10,7 +10,7 @@ const SETTINGS = /^(?:jsonc?|ya?ml|toml|ini|cfg|conf|properties|xml|csv|tsv|tf|h
 /** Manuals that are written as data, or that have a name such as `ssl.html.en`. */
 const MANUAL = /^[\s{]*"?(?:openapi|swagger)"?\s*:|^\s*<.*(?:<html|<!doctype html|docbook)/is;
 /** With this many words around it, a key is an example in a manual. */
-const EXPLAINING_WORDS = { markup: 20, plain: 200 };
+export const EXPLAINING_WORDS = { markup: 20, plain: 200 };
 
 /** Why a file with this path and content is a secret, or null. */
 export function secretIn(path: string, content: Uint8Array): string | null {

@@ -1,5 +1,6 @@
 // Scans are read after all else is searchable.
 import { refuseUsage } from "../../base/errors.ts";
+import { storedOptions } from "../../sources/remembered-options.ts";
 import type { Backend } from "../backend.ts";
 import type { ScanSummary } from "../progress.ts";
 import type { ScanRun } from "./scan-reader.ts";
@@ -13,7 +14,11 @@ export async function readScans(
   const { store, indexer } = backend;
   const waiting = await store.scans.waiting(sources);
   if (waiting.length === 0) return unreadScansOf(backend, sources);
-  const reader = new (await import("./scan-reader.ts")).ScanReader(backend, run);
+  const withSecrets = (await store.sources.list()).flatMap((source) =>
+    storedOptions(source).secrets ? source.id : [],
+  );
+  const unscreened = new Set((await store.scans.waiting(withSecrets)).map(({ id }) => id));
+  const reader = new (await import("./scan-reader.ts")).ScanReader(backend, run, unscreened);
   await reader.readAll(waiting);
   await indexer.analyse({ signal: run.signal });
   const { read, failed, recognised, errors } = reader;

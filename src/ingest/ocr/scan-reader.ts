@@ -6,7 +6,8 @@ import { StoredDocument } from "../../document/stored-document.ts";
 import { MAX_EXCESSIVE_PAGES } from "../../formats/ocr/limits.ts";
 import { OcrUnavailable } from "../../formats/ocr/programs.ts";
 import { readScanPage } from "../../formats/ocr/read-page.ts";
-import { type Recognition, withRecognisedText } from "../../formats/ocr/scan-document.ts";
+import { isSecretPage, type Recognition, withRecognisedText } from "../../formats/ocr/scan-document.ts";
+import { screened } from "../../formats/ocr/screen.ts";
 import { Tesseract } from "../../formats/ocr/tesseract.ts";
 import type { UnreadScan } from "../../storage/scans.ts";
 import type { Backend } from "../backend.ts";
@@ -47,13 +48,16 @@ export class ScanReader {
   readonly errors = new Set<string>();
   readonly #backend: Backend;
   readonly #run: ScanRun;
+  readonly #unscreened: ReadonlySet<number>;
   readonly #tesseracts = new Map<string, Promise<Tesseract>>();
   readonly #unindexed: string[] = [];
   readonly #started = performance.now();
   #indexing = Promise.resolve();
   #totalPages = 0;
 
-  constructor(backend: Backend, run: ScanRun) {
+  /** `unscreened` has the ids of the scans whose sources take secrets. */
+  constructor(backend: Backend, run: ScanRun, unscreened: ReadonlySet<number>) {
+    this.#unscreened = unscreened;
     this.#backend = backend;
     this.#run = run;
   }
@@ -79,7 +83,7 @@ export class ScanReader {
   async *#pagesToRead(files: readonly UnreadScan[][], signal: AbortSignal): AsyncGenerator<[OpenScan, ScanPage]> {
     for (const copies of files) {
       signal.throwIfAborted();
-      const pages = await this.#unreadPagesOf(copies[0]);
+      const pages = await this.#unreadPagesOf(copies);
       if (pages?.length === 0) await this.#finish(copies);
       if (!pages?.length || this.#run.onlyKnown) continue;
       await this.#index();
@@ -90,10 +94,16 @@ export class ScanReader {
     }
   }
 
-  async #unreadPagesOf(scan: UnreadScan): Promise<ScanPage[] | undefined> {
+  #takesSecrets(copies: readonly UnreadScan[]): boolean {
+    return copies.some(({ id }) => this.#unscreened.has(id));
+  }
+
+  async #unreadPagesOf(copies: readonly UnreadScan[]): Promise<ScanPage[] | undefined> {
+    const [scan] = copies;
     const { scans } = this.#backend.store;
     const [document, known] = [await scans.documentOf(scan), await scans.recognitions(scan)];
-    const numbers = new Set(known.map(({ page }) => page));
+    const kept = this.#takesSecrets(copies) ? known.filter((page) => !isSecretPage(page)) : known;
+    const numbers = new Set(kept.map(({ page }) => page));
     return document
       ? new StoredDocument(document).head.scan?.pages.filter(({ number }) => !numbers.has(number))
       : undefined;
@@ -119,7 +129,8 @@ export class ScanReader {
       this.#totalPages--;
       return;
     }
-    await this.#backend.store.scans.saveRecognition(scan.copies[0], recognition);
+    const kept = this.#takesSecrets(scan.copies) ? recognition : screened(recognition);
+    await this.#backend.store.scans.saveRecognition(scan.copies[0], kept);
     this.recognised++;
     this.#report();
     if (--scan.pagesLeft > 0) return;
@@ -152,13 +163,17 @@ export class ScanReader {
   async #finish(copies: readonly UnreadScan[], isNew = false): Promise<void> {
     const { store, parsers } = this.#backend;
     const recognitions = await store.scans.recognitions(copies[0]);
+    // They may have been read while their source took secrets.
+    const safe = recognitions.map(screened);
+    for (const [i, page] of this.#takesSecrets(copies) ? [] : safe.entries())
+      if (page !== recognitions[i]) await store.scans.saveRecognition(copies[0], page);
     for (const scan of copies) {
       const bytes = await store.scans.documentOf(scan);
       if (!bytes) continue;
       const stored = new StoredDocument(bytes);
       const document = withRecognisedText(
         { ...stored.head, blocks: stored.blocks(), images: stored.images() },
-        recognitions,
+        this.#takesSecrets([scan]) ? recognitions : safe,
       );
       const job = { documents: [document], language: stored.head.language };
       const [packed] = await parsers.threads.run("packDocuments", job, Number.POSITIVE_INFINITY);

@@ -1,14 +1,12 @@
 // Where the page's links lead, and how an address is shown.
 
+import { LAID_OUT_TYPES } from "../../document/laid-out-types.ts";
 import { fileTypeOfName } from "../../formats/file-types.ts";
 import { isWebMember } from "../../url/members.ts";
 import { isWebUrl } from "../../url/normalize.ts";
 import { legible } from "../../url/parts.ts";
 import { type HtmlContent, html, queryString } from "./html.ts";
 import type { ViewContext } from "./layout.ts";
-
-/** A browser would only download these files, or show their syntax. */
-const LAID_OUT_TYPES = new Set(["eml", "msg", "mht", "ipynb", "vcf", "ics"]);
 
 export function copyLink({ root }: ViewContext, url: string): string {
   return `${root}copy${queryString({ url })}`;

@@ -12,6 +12,8 @@ import { toBytePath } from "../folder/paths.ts";
 import { secretIn } from "../folder/secrets.ts";
 import { tooLarge } from "../web/net/failure.ts";
 
+const MAX_SETTINGS_BYTES = 2 ** 16;
+
 /** The member's bytes, or why they are not read. */
 export async function bodyOf(
   { names, size, content }: Member,
@@ -39,8 +41,12 @@ export async function secretInMember({ names, content, opened }: Member): Promis
   return secretIn(toBytePath(path), opened || isPicture ? new Uint8Array() : await content.peek(SAMPLE_BYTES));
 }
 
-export function hasSecretName({ names }: Member): boolean {
-  return secretIn(toBytePath(names[names.length - 1]), new Uint8Array()) !== null;
+/** For a member that is left out for another reason. Only a small hidden one, such as `.kube/config`, is looked into. */
+export async function isIgnoredSecret(member: Member): Promise<boolean> {
+  const { names, size } = member;
+  const isWorthOpening = (size ?? 0) <= MAX_SETTINGS_BYTES && /(?:^|\/)\./.test(names.join("/"));
+  const byName = secretIn(toBytePath(names[names.length - 1]), new Uint8Array());
+  return (byName ?? (isWorthOpening ? await secretInMember(member) : null)) !== null;
 }
 
 /** The image that a member is, if it is a picture and no icon. */

@@ -16,7 +16,7 @@ import { newEntry } from "../fetch-result.ts";
 import type { ImportPipeline, ImportSetup } from "../import-pipeline.ts";
 import { lastingLimitsOf } from "../remembered-options.ts";
 import { pageLimit } from "../scope.ts";
-import { bodyOf, faultOf, hasSecretName, imagesOfMember, secretInMember } from "./member-content.ts";
+import { bodyOf, faultOf, imagesOfMember, isIgnoredSecret, secretInMember } from "./member-content.ts";
 import { formatStamp, isSettled, type MemberStamp, NO_PAGE, parseStamp } from "./member-stamps.ts";
 
 /** A bomb is small. So a container of up to this size is checked against the limits before any of it is stored. */
@@ -117,7 +117,7 @@ export class MemberImporter {
     if (refusal?.reason === "excluded" && this.#isNarrowedForNow && old?.held) return this.#keep(url);
     if (refusal) {
       // A hidden file such as `.env` keeps its container from being handed out too.
-      const hasSecret = refusal.reason === "secret" || (!resolved.options.secrets && hasSecretName(member));
+      const hasSecret = refusal.reason === "secret" || (!resolved.options.secrets && (await isIgnoredSecret(member)));
       return this.#refuse(url, refusal, { hash: NO_PAGE, offset, hasSecret });
     }
 

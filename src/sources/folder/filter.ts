@@ -99,7 +99,7 @@ export function memberRefusal(
     let path = container;
     for (const [i, step] of steps.entries()) {
       path = childOf(path, step);
-      const cause = ignoring(path, i < steps.length - 1, i === mailFolder ? rules.withMailFolders() : rules);
+      const cause = ignoring(path, i < steps.length - 1, i === mailFolder ? rules.withMailFolders(true) : rules);
       if (cause) return cause;
     }
     return isExcluded(url) ? excluded("it matches --exclude") : null;
@@ -144,8 +144,8 @@ export class IgnoreRules {
     return this.#nearestFirst.map(({ hash }) => hash).join();
   }
 
-  withMailFolders(): IgnoreRules {
-    return new IgnoreRules(this.#nearestFirst, true);
+  withMailFolders(hasMailFolders: boolean): IgnoreRules {
+    return new IgnoreRules(this.#nearestFirst, hasMailFolders);
   }
 
   /** The rules inside `folder`, which is at `absolute` and holds `names`. Rejects if an ignore file cannot be read. */

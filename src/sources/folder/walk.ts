@@ -1,11 +1,11 @@
-import { fstatSync, type Stats } from "node:fs";
+import { existsSync, fstatSync, type Stats } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { codeOf } from "../../base/errors.ts";
 import type { Cause } from "../../storage/visits.ts";
 import { FolderFilter, IgnoreRules } from "./filter.ts";
 import type { FolderContext } from "./folder-import.ts";
 import { DANGLING, type LinkTarget, targetOf, UNFOLLOWED, WalkRoots } from "./links.ts";
-import { ancestorsOf, type BytePath, causeOf, childOf, isAtOrUnder, onDisk } from "./paths.ts";
+import { ancestorsOf, type BytePath, causeOf, childOf, isAtOrUnder, nameOf, onDisk } from "./paths.ts";
 
 const STATS_AT_ONCE = 256;
 /** A watch that logs into its own folder would report each line of that log as a change, without end. */
@@ -122,7 +122,10 @@ async function examine(state: WalkState, child: Waiting): Promise<WalkEntry | Wa
   if (OUTPUTS.some(({ dev, ino }) => dev === stats.dev && ino === stats.ino)) return null;
   const isFolder = stats.isDirectory();
   const ofLinks = target === null ? DANGLING : followSymlinks ? roots.refusalOf(absolute) : null;
-  const cause = filter.refusalOf(path, isFolder, depth, rules) ?? ofLinks;
+  // Beside `cur` and `new` there may be a `.git` or an `.ssh` too.
+  const isNoMail =
+    rules.hasMailFolders && isFolder && nameOf(path).startsWith(".") && !existsSync(onDisk(`${absolute}/cur`));
+  const cause = filter.refusalOf(path, isFolder, depth, isNoMail ? rules.withMailFolders(false) : rules) ?? ofLinks;
   if (cause) return { kind: "skipped", path, depth, isFolder, cause };
   if (target) return { ...child, target };
   return isFolder ? child : asFile(child, stats);
