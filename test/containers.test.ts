@@ -8,6 +8,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  utimesSync,
   writeFileSync,
   writeSync,
 } from "node:fs";
@@ -134,6 +135,38 @@ describe("in a folder", () => {
     expect(await titles(folder.engine, "black OR plum")).toEqual(["a.txt"]);
     await folder.crawl({ force: true });
     expect(await titles(folder.engine, "black OR plum OR fig")).toEqual(["fig", "plum"]);
+  });
+
+  test("the members of damaged and emptied containers stay until a refresh is accepted", async () => {
+    const archives = Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`${i}.zip`, zip({ "a.txt": "black" })]));
+    const files = { ...archives, Inbox: mailbox(message("fig")) };
+    const folder = await settled(files);
+    const damage = () => {
+      for (const name in files) folder.write(name, name === "Inbox" ? "" : `junk ${name}`);
+    };
+    const total = async () => (await folder.engine.search("black OR fig")).total;
+    await folder.crawl();
+    damage();
+    expect(await folder.crawl()).toMatchObject({
+      removed: 0,
+      sources: [{ error: expect.stringContaining("--force") }],
+    });
+    expect(await total()).toBe(13);
+    for (const [name, content] of Object.entries(files)) folder.write(name, content);
+    expect(await folder.crawl()).toMatchObject({ removed: 0, sources: [{ error: null }] });
+    expect(await total()).toBe(13);
+    damage();
+    expect(await folder.crawl({ force: true })).toMatchObject({ removed: 13 });
+    expect(await total()).toBe(0);
+  });
+
+  test("a member with an absurd date has its container's", async () => {
+    const folder = await folderOf({
+      Inbox: "From - Mon Mar 03 09:00:00 9999\nFrom: ann@example.com\nSubject: fig\n\nRipe.\n",
+    });
+    utimesSync(folder.at("Inbox"), 1e9, 1e9);
+    await folder.crawl();
+    expect((await folder.engine.search("fig")).hits[0].date).toBe(new Date(1e12).toISOString());
   });
 
   test("--max-pages counts members", async () => {

@@ -106,8 +106,10 @@ export async function applyRefreshes(
     progress.removed += await applyPageLimit(store.crawl, resolved.source.id, lastingLimitsOf(resolved).maxPages);
   }
   // A container that is now ignored or secret has gone even if the refresh was rolled back.
-  for (const { resolved } of sources)
-    if (resolved.source.kind === "folder") progress.removed += await store.members.deleteStrays(resolved.source.id);
+  for (const { id } of sources.map(({ resolved }) => resolved.source).filter(({ kind }) => kind === "folder")) {
+    progress.removed += await store.members.deleteStrays(id);
+    if (!rolledBack.includes(id)) progress.removed += await store.members.deleteGone(id);
+  }
   await store.heldBack.clear(
     sources.map(({ resolved }) => resolved.source.id).filter((id) => !rolledBack.includes(id)),
   );

@@ -30,7 +30,10 @@ export interface StoredContainer {
 
 /** The stamp of a member that is a secret, or has one in it, ends in this. */
 export const SECRET_MARK = " secret";
+/** The stamp of a member that goes when its folder's refresh is accepted starts with this. */
+export const GONE_MARK = "gone ";
 
+const IS_GONE = sql`coalesce(stamp, '') LIKE ${`${GONE_MARK}%`}`;
 const MEMBERS = sql`SELECT urls.url, path, stamp, held FROM entries JOIN urls ON id = entries.url WHERE role = ${MEMBER_ROLE}`;
 
 /** The members of containers. They are in no queue, and stay for as long as their containers do. */
@@ -87,7 +90,21 @@ export class MemberStore extends BaseSqlStore {
     return urls.length === 0 ? 0 : this.#delete(source, sql`url IN (${idsOfUrls(urls)})`);
   }
 
-  /** The same for the members of the files that a folder holds no longer. */
+  /** For the members of a file that gives none any more. They stay until `deleteGone`. */
+  async markGone(source: number, urls: readonly string[]): Promise<void> {
+    if (urls.length === 0) return;
+    await this.db.change(
+      "exclusive",
+      sql`UPDATE entries SET stamp = CAST(${GONE_MARK} AS text) || coalesce(stamp, '')
+      WHERE source = ${source} AND role = ${MEMBER_ROLE} AND url IN (${idsOfUrls(urls)}) AND NOT ${IS_GONE}`,
+    );
+  }
+
+  deleteGone(source: number): Promise<number> {
+    return this.#delete(source, IS_GONE);
+  }
+
+  /** Deletes the members of the files that a folder holds no longer. */
   deleteStrays(source: number): Promise<number> {
     const held = sql`SELECT path FROM entries WHERE source = ${source} AND role != ${MEMBER_ROLE} AND held > 0`;
     return this.#delete(

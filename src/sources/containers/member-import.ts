@@ -5,6 +5,7 @@ import { ExpansionError } from "../../formats/containers/expansion.ts";
 import { mediaTypeOfPath } from "../../formats/containers/maildir.ts";
 import { type Container, type Member, type MemberOptions, membersOf } from "../../formats/containers/members.ts";
 import { MIB } from "../../formats/limits.ts";
+import { plausibleDate } from "../../formats/mail/dates.ts";
 import { hasScanName } from "../../formats/ocr/picture-scan.ts";
 import type { ExtractOptions, ParseRequest } from "../../formats/parse-response.ts";
 import type { MemberEntry } from "../../storage/members.ts";
@@ -85,8 +86,12 @@ export class MemberImporter {
       signal.throwIfAborted();
       fault = faultOf(error);
     }
-    if (fault?.gone === false) for (const unseen of [...this.#unseen.keys()]) this.#keep(unseen);
-    const removed = await store.members.delete(resolved.source.id, [...this.#unseen.keys()]);
+    if (fault?.gone === false) for (const kept of [...this.#unseen.keys()]) this.#keep(kept);
+    const unseen = [...this.#unseen.keys()];
+    // Many files that are damaged at once get a folder's refresh rejected, which must leave their members.
+    const awaitsVerdict = fault !== null && this.#job.path !== null;
+    if (awaitsVerdict) await store.members.markGone(resolved.source.id, unseen);
+    const removed = awaitsVerdict ? 0 : await store.members.delete(resolved.source.id, unseen);
     onPlanned({ unchanged: this.#unchanged, removed });
     return { count: this.#count, fault, stored: Promise.all(this.#latest.map((one) => pipeline.stored(one))) };
   }
@@ -131,7 +136,7 @@ export class MemberImporter {
     if (before?.hash === hash && before.offset === offset) return this.#keep(url);
     if (!old?.held && !(await budget.reserve())) return this.#refuse(url, pageLimit(resolved.options.maxPages), null);
 
-    const date = member.date ?? this.#job.date;
+    const date = plausibleDate(member.date) ?? this.#job.date;
     const read = async (): Promise<Partial<Visit>> => {
       const file = (stamp: MemberStamp | null): Visit["file"] => this.#fileOf(stamp, date);
       // A message that has moved within its mailbox is not parsed again.

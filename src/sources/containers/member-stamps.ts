@@ -1,5 +1,5 @@
 // A member's stamp is `HASH@OFFSET`. The hash stands for what was read, and the offset is a message's in its mailbox.
-import { type MemberEntry, SECRET_MARK } from "../../storage/members.ts";
+import { GONE_MARK, type MemberEntry, SECRET_MARK } from "../../storage/members.ts";
 
 /** In place of the hash, for a member that is known to give no page. */
 export const NO_PAGE = "none";
@@ -21,7 +21,7 @@ export function parseStamp(stamp: string | null | undefined): MemberStamp | null
 
 /** False if its reading failed for now, or the refresh that read it was rolled back. */
 export function isSettled({ stamp, held }: MemberEntry): boolean {
-  return stamp !== null && (Boolean(held) || stamp.startsWith(`${NO_PAGE}@`));
+  return stamp !== null && !stamp.startsWith(GONE_MARK) && (Boolean(held) || stamp.startsWith(`${NO_PAGE}@`));
 }
 
 /** What a container's stamp ends in. `settings` stands for all that decides which members are taken, and how. */

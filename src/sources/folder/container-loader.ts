@@ -81,16 +81,13 @@ export class FolderContainerLoader {
     };
   }
 
-  /** Removes the members of a file that is no container any more. */
-  async drop(members: readonly MemberEntry[]): Promise<void> {
-    const { store, resolved, onPlanned } = this.#context;
-    onPlanned({
-      unchanged: 0,
-      removed: await store.members.delete(
-        resolved.source.id,
-        members.map(({ url }) => url),
-      ),
-    });
+  /** For a file that is no container any more. Its members go when the refresh is accepted. */
+  drop(members: readonly MemberEntry[]): Promise<void> {
+    const { store, resolved } = this.#context;
+    return store.members.markGone(
+      resolved.source.id,
+      members.map(({ url }) => url),
+    );
   }
 
   async #importMembers(planned: Planned, format: ContainerFormat, budget: Budget): Promise<ImportedMembers> {
