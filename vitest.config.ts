@@ -36,7 +36,7 @@ export default defineConfig({
         name: "cluster",
         include: [
           CONTRACT,
-          "test/{access,file-permissions,crawl,faults,search,queries,ranking,variants,refresh,refresh-guard,blocks,sources,archives,containers,meaning,static-export}.test.ts",
+          "test/{access,file-permissions,crawl,faults,search,queries,ranking,variants,refresh,refresh-guard,blocks,sources,archives,containers,container-leaks,meaning,static-export}.test.ts",
           "test/cluster/*.test.ts",
           "test/browser/tuning.test.ts",
         ],

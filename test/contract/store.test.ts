@@ -173,7 +173,13 @@ describe("pages", () => {
       1,
       null,
     ]);
-    expect(await store.reports.counts([source])).toEqual({ pages: 1, queued: 0, skipped: { blocked: 2 }, failed: {} });
+    expect(await store.reports.counts([source])).toEqual({
+      pages: 1,
+      nameOnly: 0,
+      queued: 0,
+      skipped: { blocked: 2 },
+      failed: {},
+    });
     expect([(await store.blocks.set("/secret/**", false)).length, await store.pages.count()]).toEqual([2, 3]);
   });
 
