@@ -41,6 +41,17 @@ test("an archive is not handed out while one of its members is blocked", async (
   expect([await statusOf("a.zip"), await statusOf("a.zip!/menu.txt")]).toEqual([404, 200]);
 });
 
+test("an archive that has changed is not handed out until it is read again", async () => {
+  const { crawl, engine, at, url } = await folderOf({ "a.zip": zip({ "menu.txt": "soup" }) });
+  const isServed = async () => (await engine.reader.file(url("a.zip"))) !== null;
+  await crawl();
+  expect(await isServed()).toBe(true);
+  writeFileSync(at("a.zip"), zip({ "menu.txt": "soup", "more.txt": "tea" }));
+  expect([await isServed(), String(await engine.reader.body(url("a.zip!/menu.txt")))]).toEqual([false, "soup"]);
+  await crawl();
+  expect(await isServed()).toBe(true);
+});
+
 test("a mirror leaves out an archive that has a restricted member", async () => {
   const site = await startLinkedSite({
     "/a.zip": typed("application/zip", zip({ "menu.txt": "soup" })),

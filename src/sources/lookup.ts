@@ -15,6 +15,7 @@ import { isWebUrl, normalizeUrl, recordKey } from "../url/normalize.ts";
 import { Folder, FolderUrls, linkResolver } from "./folder/folder.ts";
 import {
   type BytePath,
+  fingerprintOf,
   inRealFolder,
   isFolder,
   isStillAFile,
@@ -140,11 +141,18 @@ function presentPathOf(path: BytePath): BytePath | undefined {
   }
 }
 
-/** Whether the page at `url` has a member or an attachment that was left out for being a secret. */
+/** Whether the page at `url` has a member or an attachment that was left out for being a secret, or may have gained one. */
 export async function holdsSecret(store: Store, url: string): Promise<boolean> {
   const head = await headAt(store, url);
   if (head?.hasSecret) return true;
-  return mayHaveMembers(head) && (await store.members.secretUrls()).some((one) => containersOf(one).includes(url));
+  if (!mayHaveMembers(head)) return false;
+  if (head?.isContainer && (await store.pages.filesAmong([...containersOf(url), url])).some(hasChanged)) return true;
+  return (await store.members.secretUrls()).some((one) => containersOf(one).includes(url));
+}
+
+function hasChanged({ path, stamp }: { path: BytePath; stamp: string | null }): boolean {
+  const stats = statSync(onDisk(path), { throwIfNoEntry: false });
+  return stats === undefined || !stamp?.startsWith(fingerprintOf(stats));
 }
 
 /** Whether the page at `url` has a member that is blocked, or is not shown. */

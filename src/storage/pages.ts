@@ -101,6 +101,12 @@ export class PageStore extends BaseSqlStore {
       WHERE id = ${idOfUrl(url)} AND held > 0 AND path IS NOT NULL AND role != ${MEMBER_ROLE}`);
   }
 
+  /** The files on disk among these URLs, each with the stamp that it had when it was read. */
+  filesAmong(urls: readonly string[]): Promise<{ path: string; stamp: string | null }[]> {
+    return this.db.all(sql`SELECT path, stamp FROM entries
+      WHERE url IN (${idsOfUrls(urls)}) AND held > 0 AND path IS NOT NULL AND role != ${MEMBER_ROLE}`);
+  }
+
   /** Replaces what was parsed from these pages' stored bodies, unless a newer body is staged. */
   replaceParsed(pages: readonly { url: string; version: Version }[]): Promise<void> {
     const { db } = this;

@@ -21,10 +21,10 @@ import type { ImportedMembers } from "../containers/member-import.ts";
 import { markOfEntries, membersMark } from "../containers/member-stamps.ts";
 import { miss } from "../fetch-result.ts";
 import type { PlannedVisit } from "./diff.ts";
-import { type FolderFileLoader, fingerprintOf, hasSettled } from "./file-loader.ts";
+import { type FolderFileLoader, hasSettled } from "./file-loader.ts";
 import { memberRefusal } from "./filter.ts";
 import type { FolderContext } from "./folder-import.ts";
-import { causeOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
+import { causeOf, fingerprintOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
 import { isBestUnopened, secretIn } from "./secrets.ts";
 import type { WalkedFile } from "./walk.ts";
 

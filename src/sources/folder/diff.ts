@@ -1,10 +1,9 @@
 import { addTo, entryOf } from "../../base/collections.ts";
 import type { MemberEntry } from "../../storage/members.ts";
 import type { Cause, FileEntry } from "../../storage/visits.ts";
-import { fingerprintOf } from "./file-loader.ts";
 import type { FolderContext } from "./folder-import.ts";
 import { DANGLING } from "./links.ts";
-import { ancestorsOf, type BytePath, isAtOrUnder } from "./paths.ts";
+import { ancestorsOf, type BytePath, fingerprintOf, isAtOrUnder } from "./paths.ts";
 import { type WalkEntry, type WalkedFile, walk } from "./walk.ts";
 
 export interface PlannedVisit {

@@ -12,7 +12,7 @@ import { miss, type ResponseHead, UNKNOWN_TYPE } from "../fetch-result.ts";
 import { tooLarge } from "../web/net/failure.ts";
 import { linkResolver } from "./folder.ts";
 import type { FolderContext } from "./folder-import.ts";
-import { type BytePath, causeOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
+import { type BytePath, causeOf, fingerprintOf, nameOf, onDisk, SAFE_READ_FLAGS } from "./paths.ts";
 import { imagesOfFile } from "./pictures.ts";
 import { secretIn, secretInFile } from "./secrets.ts";
 import type { WalkedFile } from "./walk.ts";
@@ -22,11 +22,6 @@ const TICK_MS = { fine: 20, coarse: 2000 };
 /** In the stamp of a file that was found to be no secret. Change it with the rules, and every file is looked at again. */
 const SCREENED = "screened-1";
 const VANISHED = miss("failed", "unreadable", "it cannot be read (no such file or directory)", { gone: true });
-
-/** The start of a file's stamp, which stays the same when it is moved or renamed. */
-export function fingerprintOf({ size, mtimeMs }: WalkedFile): string {
-  return `${size}@${mtimeMs}`;
-}
 
 /** Whether another write would give the file another time. */
 export function hasSettled({ mtimeMs, ctimeMs }: WalkedFile): boolean {

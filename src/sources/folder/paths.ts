@@ -90,3 +90,8 @@ export function isStillAFile(path: BytePath): boolean {
     return false;
   }
 }
+
+/** The start of a file's stamp, which stays the same when it is moved or renamed. */
+export function fingerprintOf({ size, mtimeMs }: { size: number; mtimeMs: number }): string {
+  return `${size}@${mtimeMs}`;
+}
