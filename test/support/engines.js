@@ -38,13 +38,14 @@ export class Engines {
     this.key = join(folder, "server.key");
   }
 
-  static async start({ heap = "768m" } = {}) {
+  /** Without `fsync`, PostgreSQL still survives its own crash, and does not flush every test's database to recover. */
+  static async start({ heap = "768m", fsync = true } = {}) {
     const folder = fs.mkdtempSync(join(tmpdir(), "itsy-engines-"));
     const ports = { postgres: await freePort(), http: await freePort(), transport: await freePort() };
     fs.writeFileSync(join(folder, "ports.json"), JSON.stringify(ports));
     const engines = new Engines(folder);
     try {
-      await engines.#configure(heap);
+      await engines.#configure(heap, fsync);
       await Promise.all([engines.startOpenSearch(), engines.startPostgres()]);
     } catch (error) {
       await engines.remove();
@@ -77,7 +78,7 @@ export class Engines {
   }
 
   startPostgres() {
-    return this.#control("start", "--log", join(this.folder, "postgres.log"));
+    return this.#control("start", `--timeout=${DEADLINE_MS / 1000}`, "--log", join(this.folder, "postgres.log"));
   }
 
   /** `immediate` is a crash, from which it has to recover. */
@@ -135,7 +136,7 @@ export class Engines {
     if (status !== 0) throw new Error(`pg_ctl ${args[0]} ended with ${status}; see ${this.folder}/postgres.log`);
   }
 
-  async #configure(heap) {
+  async #configure(heap, fsync) {
     const { folder, ports } = this;
     const altNames = [
       { type: 7, ip: "127.0.0.1" },
@@ -172,7 +173,7 @@ export class Engines {
     execFileSync(postgresProgram("initdb"), [...flags, "postgres"], { ...USER, cwd: folder, stdio: "pipe" });
     fs.appendFileSync(
       join(folder, "postgres/postgresql.conf"),
-      `listen_addresses = '127.0.0.1'\nport = ${ports.postgres}\nunix_socket_directories = ''\n` +
+      `listen_addresses = '127.0.0.1'\nport = ${ports.postgres}\nunix_socket_directories = ''\nfsync = ${fsync}\n` +
         `ssl = on\nssl_cert_file = '${this.certificate}'\nssl_key_file = '${this.key}'\n`,
     );
   }
