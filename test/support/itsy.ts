@@ -90,7 +90,7 @@ export function commandIn(folder = scratch()) {
   return { folder, db: join(folder, "itsy.db"), start, run, json };
 }
 
-export async function until(condition) {
-  for (const deadline = Date.now() + 120_000; !(await condition()); await sleep(10))
+export async function until(condition, pauseMs = 10) {
+  for (const deadline = Date.now() + 120_000; !(await condition()); await sleep(pauseMs))
     if (Date.now() > deadline) throw new Error(`waited in vain for ${condition}`);
 }

@@ -32,7 +32,7 @@ export async function startServer(args = [], { env = {}, itsy = commandIn() } = 
     until(async () => {
       const { running, waiting } = (await admin("crawl")).json();
       return running === null && waiting === 0;
-    });
+    }, 60);
   return { url, itsy, child, done, ask, search, admin, settled };
 }
 
