@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { zip } from "../support/documents.ts";
 import { found, newEngine, pathsIn } from "../support/itsy.ts";
-import { filler, hub, linksTo, moved, page, sitemap, startSite } from "../support/site.ts";
+import { filler, hub, linksTo, moved, page, sitemap, startSite, typed } from "../support/site.ts";
 
 const ITEMS = Array.from({ length: 15 }, (_, i) => `item${i}`);
 
@@ -52,4 +53,13 @@ test("a page with a random address stays if it is listed, or if its text is its 
   site.routes["/bill/9new9new9n"] = invoice(15);
   expect(await engine.crawl()).toMatchObject({ pages: 5, added: 1, removed: 1 });
   expect(await engine.why(site.url("/bill/e1e2e3e4e5"))).toMatchObject({ reason: "trap" });
+});
+
+test("the same file in two numbered archives is no session's copy", async () => {
+  const release = () => typed("application/zip", zip({ "notes.txt": "tea" }));
+  const site = await startSite({ "/": hub("/1.zip", "/2.zip"), "/1.zip": release(), "/2.zip": release() });
+  const engine = await newEngine();
+  await engine.crawl([site.url()]);
+  Object.assign(site.routes, { "/": hub("/1.zip", "/2.zip", "/news"), "/news": page("News", "news") });
+  expect(await engine.crawl()).toMatchObject({ pages: 6, added: 1, removed: 0 });
 });
