@@ -5,7 +5,7 @@ import { type App, type Context, HttpError } from "../context.ts";
 import { addSource, explain, newSource, previewReader, refresh, reportOf, statusOf } from "../owner.ts";
 import { acceptHeldBack, bringIn, diagnose, editSource, removeSource, sourceSettingsOf } from "../source-actions.ts";
 import { optionChanges } from "../source-options.ts";
-import { count, flag, refusals, searchOptionsOf, searchParameters, text } from "./schemas.ts";
+import { count, flag, ownerRoute, searchOptionsOf, searchParameters, text } from "./schemas.ts";
 
 const source = z.object({ source: text.describe("A source's seed or name.") });
 const pattern = z.object({ pattern: text.describe("A URL or a glob.") });
@@ -29,37 +29,26 @@ const reportParameters = z.object({
 
 export function addAdminApi(app: App, context: Context): void {
   const { jobs, crawls } = context;
-  const route = <Schema extends object>(operationId: string, summary: string, schema: Schema) => ({
-    config: { audience: "owner" as const },
-    schema: {
-      operationId,
-      summary,
-      tags: ["admin"],
-      security: [{ token: [] }],
-      ...schema,
-      response: { "2xx": z.unknown(), ...refusals },
-    },
-  });
 
-  const status = route("status", "The sources, their counts and failures, and the running crawl", {});
+  const status = ownerRoute("status", "The sources, their counts and failures, and the running crawl", {});
   app.get("/api/admin/status", status, async () => ({ ...(await statusOf(context)), crawl: crawls.state }));
 
-  const progress = route("crawl", "The running crawl's progress", {});
+  const progress = ownerRoute("crawl", "The running crawl's progress", {});
   app.get("/api/admin/crawl", progress, async () => crawls.state);
 
-  const adding = route("addSource", "Add a web source, and crawl it", { body: newSource });
+  const adding = ownerRoute("addSource", "Add a web source, and crawl it", { body: newSource });
   app.post("/api/admin/sources", adding, async ({ body }, reply) => {
     addSource(context, body);
     return reply.code(202).send(crawls.state);
   });
 
-  const removing = route("removeSource", "Forget a source", { querystring: source });
+  const removing = ownerRoute("removeSource", "Forget a source", { querystring: source });
   app.delete("/api/admin/sources", removing, ({ query }) => removeSource(context, query.source));
 
-  const settings = route("sourceOptions", "A source's options, and where each is set", { querystring: source });
+  const settings = ownerRoute("sourceOptions", "A source's options, and where each is set", { querystring: source });
   app.get("/api/admin/sources", settings, ({ query }) => sourceSettingsOf(context, query.source));
 
-  const editing = route("editSource", "Change a source's options; null clears one", {
+  const editing = ownerRoute("editSource", "Change a source's options; null clears one", {
     querystring: source,
     body: optionChanges,
   });
@@ -70,13 +59,13 @@ export function addAdminApi(app: App, context: Context): void {
     return { ...(await sourceSettingsOf(context, seed)), isRefreshing };
   });
 
-  const stopping = route("stopCrawl", "Stop the running crawl", {});
+  const stopping = ownerRoute("stopCrawl", "Stop the running crawl", {});
   app.delete("/api/admin/crawl", stopping, async () => ({ stopped: await crawls.stop() }));
 
-  const review = route("heldBack", "What a source's rejected refresh would do", { querystring: source });
+  const review = ownerRoute("heldBack", "What a source's rejected refresh would do", { querystring: source });
   app.get("/api/admin/held-back", review, ({ query }) => jobs.run("heldBack", query.source));
 
-  const accepting = route("acceptHeldBack", "Accept that refresh, and crawl the source again", {
+  const accepting = ownerRoute("acceptHeldBack", "Accept that refresh, and crawl the source again", {
     querystring: source.extend({ version: text.optional().describe("That of the refresh which was reviewed.") }),
   });
   app.post("/api/admin/held-back", accepting, async ({ query }, reply) => {
@@ -84,24 +73,24 @@ export function addAdminApi(app: App, context: Context): void {
     return reply.code(202).send(crawls.state);
   });
 
-  const refreshing = route("refresh", "Refresh a source, or all", { querystring: source.partial() });
+  const refreshing = ownerRoute("refresh", "Refresh a source, or all", { querystring: source.partial() });
   app.post("/api/admin/refresh", refreshing, async ({ query }, reply) => {
     await refresh(context, query.source);
     return reply.code(202).send(crawls.state);
   });
 
-  const block = route("block", "Take pages out of every result", { body: pattern });
+  const block = ownerRoute("block", "Take pages out of every result", { body: pattern });
   app.post("/api/admin/blocks", block, async ({ body }) => ({ pages: await jobs.run("block", body.pattern) }));
 
-  const hiding = route("previewBlock", "The pages that a block would hide", {
+  const hiding = ownerRoute("previewBlock", "The pages that a block would hide", {
     querystring: pattern.extend(limit.shape),
   });
   app.get("/api/admin/blocks/preview", hiding, ({ query }) => jobs.run("previewBlock", query));
 
-  const unblock = route("unblock", "Lift a block", { querystring: pattern });
+  const unblock = ownerRoute("unblock", "Lift a block", { querystring: pattern });
   app.delete("/api/admin/blocks", unblock, async ({ query }) => ({ pages: await jobs.run("unblock", query.pattern) }));
 
-  const why = route("why", "Why a URL is searchable or is not, and who may read it", {
+  const why = ownerRoute("why", "Why a URL is searchable or is not, and who may read it", {
     querystring: z.object({ url: text, as: names }),
   });
   app.get("/api/admin/why", why, async ({ query: { url, as } }) => {
@@ -109,22 +98,26 @@ export function addAdminApi(app: App, context: Context): void {
     return { ...found, ...(await diagnose(context, found)) };
   });
 
-  const bringing = route("bringIn", "Apply the remedy that why gives for a URL", { body: z.object({ url: text }) });
+  const bringing = ownerRoute("bringIn", "Apply the remedy that why gives for a URL", {
+    body: z.object({ url: text }),
+  });
   app.post("/api/admin/bring-in", bringing, async ({ body }, reply) =>
     reply.code(202).send(await bringIn(context, body.url)),
   );
 
-  const preview = route("searchAs", "Search as a visitor, with nothing recorded", {
+  const preview = ownerRoute("searchAs", "Search as a visitor, with nothing recorded", {
     querystring: searchParameters.safeExtend({ as: names }),
   });
   app.get("/api/admin/search", preview, async ({ query: { as = [], ...parameters } }) =>
     previewReader(context, listOf(as)).search(parameters.q ?? "", searchOptionsOf(parameters)),
   );
 
-  const health = route("siteHealth", "Failed URLs, broken links and the best-linked pages", { querystring: limit });
+  const health = ownerRoute("siteHealth", "Failed URLs, broken links and the best-linked pages", {
+    querystring: limit,
+  });
   app.get("/api/admin/health", health, ({ query }) => jobs.run("siteHealth", query.limit));
 
-  const broken = route("brokenLinks", "Broken links with their texts, by the page that has them", {
+  const broken = ownerRoute("brokenLinks", "Broken links with their texts, by the page that has them", {
     querystring: limit.extend({
       offset: count(0, 2 ** 31).default(0),
       csv: flag.optional().describe("All of them, as CSV."),
@@ -137,7 +130,7 @@ export function addAdminApi(app: App, context: Context): void {
     return linksAsCsv(links);
   });
 
-  const report = route("report", "What people searched for", { querystring: reportParameters });
+  const report = ownerRoute("report", "What people searched for", { querystring: reportParameters });
   app.get("/api/admin/report", report, async ({ query: { csv, ...options } }, reply) => {
     if (!csv) return reportOf(context, options);
     const lines = csvOf(await reportOf(context, { ...options, limit: options.limit ?? MAX_ROWS }), csv);

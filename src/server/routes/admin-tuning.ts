@@ -13,7 +13,7 @@ import { type Trial, type TuningFields, tuningView } from "../views/admin/tuning
 import { type Html, queryString } from "../views/html.ts";
 import { sendPage } from "../views/layout.ts";
 import { addForm, checked, OWNER_PAGE, outcome } from "./admin-forms.ts";
-import { refusals, text } from "./schemas.ts";
+import { ownerRoute, text } from "./schemas.ts";
 
 const query = z.object({ q: text.trim().default("") });
 const fields = query.extend({
@@ -92,33 +92,21 @@ async function tryOut(context: Context, reader: Reader, asked: TuningFields): Pr
 }
 
 function addTuningApi(app: App, context: Context): void {
-  const route = <Schema extends object>(operationId: string, summary: string, schema: Schema) => ({
-    config: { audience: "owner" as const },
-    schema: {
-      operationId,
-      summary,
-      tags: ["admin"],
-      security: [{ token: [] }],
-      ...schema,
-      response: { "2xx": z.unknown(), ...refusals },
-    },
-  });
-
-  const list = route("curations", "The synonyms, pins and boosts of the database and of itsy.toml", {});
+  const list = ownerRoute("curations", "The synonyms, pins and boosts of the database and of itsy.toml", {});
   app.get("/api/admin/curations", list, async () => ({ curations: await listCurations(context) }));
 
-  const add = route("addCuration", "Store a synonym, a pin or a boost", { body: newCuration });
+  const add = ownerRoute("addCuration", "Store a synonym, a pin or a boost", { body: newCuration });
   app.post("/api/admin/curations", add, async (request, reply) =>
     reply.code(201).send(await saveCuration(context, readerFor(context, request), request.body)),
   );
 
-  const remove = route("removeCuration", "Remove a stored one", { querystring: id });
+  const remove = ownerRoute("removeCuration", "Remove a stored one", { querystring: id });
   app.delete("/api/admin/curations", remove, async ({ query }) => {
     await context.jobs.run("removeCuration", query.id);
     return { removed: query.id };
   });
 
-  const preview = route("previewCuration", "A query's hits without one and with it, with nothing stored", {
+  const preview = ownerRoute("previewCuration", "A query's hits without one and with it, with nothing stored", {
     body: z.object({ q: text, curation: newCuration }),
   });
   app.post("/api/admin/curations/preview", preview, (request) =>

@@ -158,3 +158,16 @@ export const answerResult = z.object({
 export const refusals = {
   "4xx": z.object({ error: z.string() }).describe("The request is refused, and the error says why."),
 };
+
+/** The options of a route of the admin API. */
+export const ownerRoute = <Schema extends object>(operationId: string, summary: string, schema: Schema) => ({
+  config: { audience: "owner" as const },
+  schema: {
+    operationId,
+    summary,
+    tags: ["admin"],
+    security: [{ token: [] }],
+    ...schema,
+    response: { "2xx": z.unknown(), ...refusals },
+  },
+});
