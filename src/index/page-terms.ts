@@ -1,5 +1,5 @@
 // Reads pages one at a time in the kernel, for an index that is not itsy's own.
-import { sumOf } from "../base/collections.ts";
+import { entryOf, sumOf } from "../base/collections.ts";
 import type { Address } from "../base/kernel.ts";
 import { lengthCode } from "./fields.ts";
 import { kernel, runJob } from "./kernel.ts";
@@ -50,21 +50,37 @@ export class PageTerms {
     return { impacts, text, title, parts, stems, buckets };
   }
 
-  /** The terms of `anchors`, and those of the page that have an impact and at least this frequency. */
-  list(anchors: readonly [text: string, weight: number][], leastFrequency: number): ListedTerm[] {
+  /** The terms of `anchors`, and up to `count` of the page's most frequent that have an impact. */
+  list(
+    anchors: readonly [text: string, weight: number][],
+    { leastFrequency, count }: { leastFrequency: number; count: number },
+  ): Record<"called" | "stressed", ListedTerm[]> {
     const { addAnchorText, listPageTerms } = kernel.exports;
     for (const [text, weight] of anchors) addAnchorText(kernel.putText(text), weight);
     const listed = kernel.intsIn(listPageTerms(leastFrequency));
     const floats = new Float32Array(listed.buffer);
-    return Array.from(listed, (term) => {
-      const language = kernel.field(term, LANGUAGE);
-      return {
-        term: language ? stemTerm(kernel.text(language), kernel.text(term)) : kernel.text(term),
-        frequency: floats[(term >> 2) + FREQUENCY],
+    const frequencyOf = (term: Address): number => floats[(term >> 2) + FREQUENCY];
+    const known = new Map<Address, ListedTerm>();
+    const read = (address: Address): ListedTerm =>
+      entryOf(known, address, (term) => ({
+        term: textOf(term),
+        frequency: frequencyOf(term),
         inAnchors: kernel.field(term, IN_ANCHORS),
-      };
-    });
+      }));
+    const frequent = listed.filter((term) => count > 0 && frequencyOf(term) >= leastFrequency);
+    return {
+      called: Array.from(
+        listed.filter((term) => kernel.field(term, IN_ANCHORS) > 0),
+        read,
+      ),
+      stressed: Array.from(frequent.sort((a, b) => frequencyOf(b) - frequencyOf(a)).subarray(0, count), read),
+    };
   }
+}
+
+function textOf(term: Address): string {
+  const language = kernel.field(term, LANGUAGE);
+  return language ? stemTerm(kernel.text(language), kernel.text(term)) : kernel.text(term);
 }
 
 /** A page's terms are valid only during its call of `use`. Each spelling is folded and stemmed once for many. */

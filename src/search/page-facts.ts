@@ -4,7 +4,7 @@ import { fold } from "../analysis/fold.ts";
 import { isStemmable, stemOf } from "../analysis/stem.ts";
 import { type ByteReader, ByteWriter } from "../base/bytes.ts";
 import type { Image } from "../document/document.ts";
-import { keywordTerm } from "../index/terms/format.ts";
+import { isKeyword, keywordTerm } from "../index/terms/format.ts";
 import { legible, pathOf, withoutPort } from "../url/parts.ts";
 
 const MAX_VALUE_LENGTH = 256;
@@ -37,10 +37,6 @@ export function imageTexts({ url, alt, caption, nearby }: Image): string[] {
 export function imageTerm(token: string, language: string): string {
   const form = fold(token);
   return keywordTerm("image", isStemmable(form) ? stemOf(token, language) : form);
-}
-
-export function isKeyword(term: string, name: string): boolean {
-  return term.startsWith(keywordTerm(name, ""));
 }
 
 /** The values of those `keywords` that have this name. */

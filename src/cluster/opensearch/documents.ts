@@ -5,9 +5,10 @@ import { LENGTHS, lengthCode } from "../../index/fields.ts";
 import { type PageTerms, readPageTerms } from "../../index/page-terms.ts";
 import { IMPACT_SCALE } from "../../index/page-terms-format.ts";
 import { BY_COUNT, weightingOf } from "../../index/postings/weights.ts";
+import { isKeyword } from "../../index/terms/format.ts";
 import { toIndexDocuments } from "../../indexing/index-document.ts";
 import type { LinkSignals } from "../../indexing/link-signals.ts";
-import { isKeyword, valuesIn, WORD_LISTS } from "../../search/page-facts.ts";
+import { valuesIn, WORD_LISTS } from "../../search/page-facts.ts";
 import { addressOf } from "../../search/query/conditions.ts";
 import { clauseScore, priorOf, qualityFactor } from "../../search/scoring/bm25f.ts";
 import { TUNING } from "../../search/tuning.ts";
@@ -98,12 +99,8 @@ function linkDocumentOf(page: ReadPage, { popularity, anchors }: LinkSignals): J
   if (popularity === 0 && anchors.length === 0) return null;
   const { id, keywords } = page;
   const prior = priorOf(page.quality, popularity);
-  const listed = page.terms.list(anchors, STRESSED.leastFrequency);
-  const called = listed.filter(({ inAnchors }) => inAnchors > 0);
-  const stressed = listed
-    .filter(({ frequency }) => frequency >= STRESSED.leastFrequency)
-    .sort((a, b) => b.frequency - a.frequency)
-    .slice(0, Math.ceil((STRESSED.most * popularity) / 255));
+  const count = Math.ceil((STRESSED.most * popularity) / 255);
+  const { called, stressed } = page.terms.list(anchors, { ...STRESSED, count });
   const impacts = [...new Set([...called, ...stressed])].map(({ term, frequency, inAnchors }) =>
     impactMember(term, frequency + TUNING.anchorWeight * inAnchors, prior),
   );
@@ -118,7 +115,8 @@ function linkDocumentOf(page: ReadPage, { popularity, anchors }: LinkSignals): J
     signals: toColumn([id, popularity, called.map(({ term, inAnchors }) => `\n${term}\t${inAnchors}`).join("")]),
   });
   const links = `{"impacts":{${impacts}},"ownImpacts":{${ownImpacts}},${rest.slice(1)}`;
-  return [`{"links":${links},${JSON.stringify(idPartsOf(id)).slice(1)}`];
+  // If some documents had no length of text, Lucene would search a list for the length at each posting that it writes.
+  return [`{"links":${links},${JSON.stringify({ ...idPartsOf(id), text: "" }).slice(1)}`];
 }
 
 function filteredOf({ id, url, sources, date }: ReadPage, keywords: readonly string[]): object {

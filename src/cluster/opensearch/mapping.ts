@@ -18,7 +18,7 @@ import { TUNING } from "../../search/tuning.ts";
 import { MAX_URL_LENGTH } from "../../url/normalize.ts";
 
 /** Rises with every change to the formats here or in page-terms-format.ts. It is part of an index's name. */
-export const MAPPING_VERSION = 4;
+export const MAPPING_VERSION = 5;
 
 /** What the field `facts` holds, as JSON. `language` is its stemmer's, and the outline is in base64. */
 export type Facts = [
@@ -45,7 +45,7 @@ export const GRAM_LENGTH = 3;
 export const ADDRESS_END = "\n".repeat(GRAM_LENGTH - 1);
 
 const TERMS = { type: "keyword", doc_values: false };
-const POSITIONS = { type: "text", analyzer: "itsy", similarity: "itsy" };
+const POSITIONS = { type: "text", analyzer: "itsy", norms: false };
 /** To give one stored field, Lucene would unpack all of the page's. A column is read alone. */
 const COLUMN = { type: "binary", doc_values: true };
 
@@ -115,7 +115,7 @@ export const INDEX_BODY = {
       /** By stem, and by word that has none: what it earns this page, for each unit of its weight in a query. */
       impacts: { type: "rank_features" },
       /** The words of the whole page, of its title with their stems, and the parts of its camel-case words. */
-      text: POSITIONS,
+      text: { ...POSITIONS, norms: true, similarity: "itsy" },
       title: POSITIONS,
       parts: POSITIONS,
       stems: { type: "text", analyzer: "list", index_options: "docs", norms: false },

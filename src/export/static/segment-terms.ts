@@ -2,10 +2,10 @@
 import type { Span } from "../../index/blobs.ts";
 import { PostingsCursor } from "../../index/postings/cursor.ts";
 import { SKIP_BOUND, SKIP_BYTES } from "../../index/postings/format.ts";
-import { hasPositions, stemTerm } from "../../index/terms/format.ts";
+import { hasPositions, isKeyword, stemTerm } from "../../index/terms/format.ts";
 import type { TermDictionary, TermEntry } from "../../index/terms/reader.ts";
 import { FIRST_WORD, USUAL_LANGUAGE } from "../../index/terms/row-format.ts";
-import { isKeyword, WORD_LISTS } from "../../search/page-facts.ts";
+import { WORD_LISTS } from "../../search/page-facts.ts";
 import { ENDING_LENGTH, listedByEnding, listedByStart, rowKeyOf } from "../../storage/static/format.ts";
 
 /** Above any weighted frequency. A block's true bound follows the average lengths, and so would change with any edit. */

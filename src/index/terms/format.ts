@@ -15,6 +15,10 @@ export function keywordTerm(name: string, value: string): string {
   return `${KEYWORD}${name}\u0000${value}`;
 }
 
+export function isKeyword(term: string, name: string): boolean {
+  return term[0] === KEYWORD && term[name.length + 1] === "\u0000" && term.startsWith(name, 1);
+}
+
 /** Only words have them. A compound such as `std::string` stands where its first word does, and needs none. */
 export function hasPositions(term: string): boolean {
   return term >= FIRST_WORD && (startsWithSign(term) || !(term.includes(".") || term.includes(":")));
