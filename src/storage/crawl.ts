@@ -101,8 +101,8 @@ export class CrawlStore extends BaseSqlStore {
     const [db, onCommit] = [this.db, this.#onCommit];
     return db.transact("shared", function* () {
       const rows = new CommitRowBatch(db);
-      yield* rows.load(visits, discovered);
-      const result = new VisitCommitRules(rows, final).apply(visits, discovered);
+      const news = yield* rows.load(visits, discovered);
+      const result = new VisitCommitRules(rows, final).apply(visits, news);
       yield* rows.save();
       yield* onCommit(result, rows.hasChanges);
       return result;

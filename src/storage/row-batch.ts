@@ -3,6 +3,7 @@ import type { HttpHeaders } from "../document/headers.ts";
 import { NEXT_READERS_EDITION } from "./access.ts";
 import { type BlockedTest, type Hidden, readBlocks } from "./blocks.ts";
 import { enqueue } from "./host-queues.ts";
+import { withoutKnownLinks } from "./known-links.ts";
 import { logForIndex, logForOpenSearch } from "./page-rows.ts";
 import { IS_REQUEUEING, requeueStale } from "./requeue.ts";
 import { among, rowsOf, type Sql, sql } from "./sql.ts";
@@ -93,24 +94,29 @@ export class CommitRowBatch {
     this.#ids = new CommitUrlIds(db);
   }
 
-  /** Rows are locked in the order of their ids, so that two commits never wait for each other in a circle. */
-  *load(visits: readonly Visited[], discovered: readonly DiscoveredUrl[]): Steps {
-    const entries = [...visits.map(({ entry }) => entry), ...discovered];
-    const sources = among([...new Set(entries.map(({ source }) => source))]);
+  /**
+   * Returns those of the links that may change something. Rows are locked in the order of their ids, so that two commits
+   * never wait for each other in a circle.
+   */
+  *load(visits: readonly Visited[], links: readonly DiscoveredUrl[]): Steps<readonly DiscoveredUrl[]> {
+    const visited = visits.map(({ entry }) => entry);
+    const sources = among([...new Set([...visited, ...links].map(({ source }) => source))]);
     // The blocks are read here, so that a page which was in flight when it was blocked never shows.
     this.isBlocked = yield* readBlocks();
     const state = yield* select<{ now: number; isRequeueing: boolean | number; id: number | null }>(sql`
       SELECT ${databaseTime()} AS now, ${IS_REQUEUEING} AS "isRequeueing", id
       FROM (SELECT 1) AS one LEFT JOIN sources ON is_refreshing AND id ${sources}`);
     [this.now, this.refreshing] = [state[0].now, state.map(({ id }) => id)];
-    this.#meetUrls(visits, discovered);
+    this.#meetUrls(visits, links);
     yield* this.#ids.assign(this.now);
+    // A stale entry may look admitted, and be about to go.
+    const discovered = state[0].isRequeueing ? links : yield* withoutKnownLinks(links, visited, this.#ids);
 
     const idsOf = (items: readonly { url: string }[]): Sql => among(items.map(({ url }) => this.idOf(url)));
     const renewed = visits.flatMap(({ entry, outcome }) => (outcome?.kind === "changed" ? entry : []));
-    const ids = entries.map(({ url }) => this.idOf(url));
+    const ids = [...visited, ...discovered].map(({ url }) => this.idOf(url));
     const [all, dated] = [among(ids), discovered.filter(({ date }) => date !== null)];
-    const changing = idsOf([...visits.map(({ entry }) => entry), ...dated]);
+    const changing = idsOf([...visited, ...dated]);
     // The lock is a statement of its own, as what that statement read could be older than what it waited for.
     yield lockUrls(ids);
     if (state[0].isRequeueing) yield* requeueStale(sql`source ${sources} AND url ${all}`);
@@ -126,6 +132,7 @@ export class CommitRowBatch {
     for (const row of yield* select<EntryRow>(sql`SELECT * FROM entries WHERE source ${sources} AND url ${all}`))
       this.#entriesOf(row.source).set(row.url, row);
     this.#versionIds = yield* newIds("versions", renewed.length);
+    return discovered;
   }
 
   *save(): Steps {

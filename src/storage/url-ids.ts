@@ -21,6 +21,7 @@ export class CommitUrlIds {
   readonly #referrers = new Map<string, string | null>();
   /** Most links lead to a URL in the cache, and cost just that one lookup. */
   readonly #targets = new Map<Links, number[]>();
+  #inserted = new Set<string>();
 
   constructor(db: SqlDatabase) {
     this.#cache = db.urlIds;
@@ -51,6 +52,11 @@ export class CommitUrlIds {
     return this.#ids.get(url) as number;
   }
 
+  /** Whether the database lacked the URL when this commit began. */
+  isNew(url: string): boolean {
+    return this.#inserted.has(url);
+  }
+
   /** Links are stored as varints: for each, the id of its target and its flags. */
   encode(links: Links): Uint8Array {
     const targets = this.#targets.get(links) as number[];
@@ -69,6 +75,7 @@ export class CommitUrlIds {
 
   *#insert(urls: readonly string[], now: number): Steps {
     const ids = yield* newIds("urls", urls.length);
+    this.#inserted = new Set(urls);
     for (const [i, url] of urls.entries()) this.#ids.set(url, ids[i]);
     const rows = urls.map((url, i) => {
       return { id: ids[i], url, found_on: this.#ids.get(this.#referrers.get(url) ?? ""), first_seen: now };

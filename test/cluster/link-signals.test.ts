@@ -50,7 +50,7 @@ function watchBulk() {
     const bulks = spy.mock.calls.splice(0).filter(([, path]) => path.startsWith("_bulk"));
     const lines = bulks.flatMap(([, , body]) => body.map((line) => Buffer.from(line).toString()));
     const documents = lines.filter((line) => !/^\{"(?:index|delete)":/.test(line));
-    const texts = documents.filter((line) => "text" in JSON.parse(line)).length;
+    const texts = documents.filter((line) => JSON.parse(line).text).length;
     return { texts, links: documents.length - texts, bytes: lines.join("").length };
   };
 }
