@@ -31,6 +31,7 @@ services:
 
   postgres:
     image: postgres:15
+    command: postgres -c shared_buffers=1GB
     environment:
       POSTGRES_USER: itsy
       POSTGRES_PASSWORD: *password

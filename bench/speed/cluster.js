@@ -7,25 +7,29 @@ import { manualSet } from "../test-sets.js";
 import { WordSample, writeQueries } from "./corpus.js";
 import { cpuSecondsOf, indexBytesOf, withEngines } from "./engines.js";
 import { withGeneratedSite } from "./generated.js";
-import { itsy, mean, report, script } from "./measure.js";
+import { itsy, mean, repeat, report, script } from "./measure.js";
 import { withNginx } from "./nginx.js";
 
 const GENERATED_PAGES = (process.env.ITSY_BENCH_PAGES ?? "50000,500000").split(",").map(Number);
+const SHARED_BUFFERS = process.env.ITSY_BENCH_BUFFERS ?? "2GB";
 const SAMPLED_PAGES = 5000;
 
-/** It is run once, as it takes long. */
-export function benchCluster(folder) {
+const totalOf = ({ worker, postgres, opensearch }) => worker + postgres + opensearch;
+
+/** The generated sites are crawled once, as that takes long. */
+export function benchCluster(folder, runs) {
   return withEngines(async (engines) => {
     for (const name of ["postgres", "django"]) await compareRanking(engines, name, folder);
-    const jdk = await withNginx(fetchManual("jdk"), folder, (url) => measureCosts(engines, "JDK", url, folder));
-    report("JDK: processor, all three", "ms a page", [jdk.worker + jdk.postgres + jdk.opensearch], { atMost: 8 });
+    const jdk = await withNginx(fetchManual("jdk"), folder, (url) => measureCosts(engines, "JDK", url, folder, runs));
+    report("JDK: processor, all three", "ms a page", jdk.map(totalOf), { atMost: 8 });
+    report("The first of those, while the JVM still compiles its code", "ms a page", [totalOf(jdk[0])]);
     const costs = [];
     for (const pages of GENERATED_PAGES)
-      costs.push(await withGeneratedSite(pages, (url) => measureCosts(engines, "Generated", url, folder)));
+      costs.push(...(await withGeneratedSite(pages, (url) => measureCosts(engines, "Generated", url, folder, 1))));
     const [small, large] = [costs[0], costs.at(-1)];
     for (const part of costs.length > 1 ? Object.keys(small) : [])
       report(`A page of the larger crawl, ${part}`, "times", [large[part] / small[part]], { atMost: 1.2 });
-  });
+  }, SHARED_BUFFERS);
 }
 
 async function compareRanking(engines, manual, folder) {
@@ -44,23 +48,30 @@ async function compareRanking(engines, manual, folder) {
   report(name, "in a file", [file]);
 }
 
-/** Returns each process's milliseconds for a page. */
-async function measureCosts(engines, name, url, folder) {
-  const db = await engines.newDatabase();
+/** For each crawl into an empty database, returns each process's milliseconds for a page. */
+async function measureCosts(engines, name, url, folder, runs) {
+  let db;
   const counted = async (work) => {
     const before = cpuSecondsOf(engines);
     const run = await work();
     const after = cpuSecondsOf(engines);
     return { ...run, postgres: after.postgres - before.postgres, opensearch: after.opensearch - before.opensearch };
   };
-  const crawl = await counted(() => itsy(db, "crawl", url));
-  const { pages } = crawl.result;
-  const show = (what, unit, value) => report(`${name}, ${pages} pages: ${what}`, unit, [value]);
-  show("the crawl", "s", crawl.seconds);
-  show("its peak memory", "MB", crawl.megabytes);
-  const seconds = { worker: crawl.cpuSeconds, postgres: crawl.postgres, opensearch: crawl.opensearch };
-  const costs = Object.fromEntries(Object.entries(seconds).map(([part, all]) => [part, (all * 1000) / pages]));
-  for (const [part, ms] of Object.entries(costs)) show(`processor, ${part}`, "ms a page", ms);
+  const crawls = await repeat(runs, async () => {
+    if (db) await engines.dropIndexes(db).then(() => engines.dropDatabase(db));
+    db = await engines.newDatabase();
+    return counted(() => itsy(db, "crawl", url));
+  });
+  const { pages } = crawls[0].result;
+  const show = (what, unit, ...values) => report(`${name}, ${pages} pages: ${what}`, unit, values);
+  show("the crawl", "s", ...crawls.map(({ seconds }) => seconds));
+  show("its peak memory", "MB", ...crawls.map(({ megabytes }) => megabytes));
+  const costs = crawls.map(({ cpuSeconds: worker, postgres, opensearch }) =>
+    Object.fromEntries(
+      Object.entries({ worker, postgres, opensearch }).map(([part, all]) => [part, (all * 1000) / pages]),
+    ),
+  );
+  for (const part of Object.keys(costs[0])) show(`processor, ${part}`, "ms a page", ...costs.map((one) => one[part]));
   const showDisk = (part, bytes) => show(`disk, ${part}`, "KB a page", bytes / 1000 / pages);
   showDisk("postgres", (await engines.query(db, "SELECT pg_database_size(current_database()) AS bytes"))[0].bytes);
   showDisk("opensearch", await indexBytesOf(engines, db, { merged: false }));

@@ -5,8 +5,8 @@ import { Engines } from "../../test/support/engines.js";
 const TICKS_PER_SECOND = 100;
 
 /** Runs PostgreSQL and OpenSearch for as long as `work` takes. The commands that it starts find OpenSearch by themselves. */
-export async function withEngines(work) {
-  const engines = await Engines.start({ heap: "2g" });
+export async function withEngines(work, sharedBuffers) {
+  const engines = await Engines.start({ heap: "2g", sharedBuffers });
   process.env.ITSY_OPENSEARCH = engines.opensearch;
   return work(engines).finally(() => engines.remove());
 }

@@ -39,7 +39,12 @@ export class Engines {
    * `roles` has those of each node of OpenSearch, and the first node is elected. `forTests` tunes both servers for many
    * short jobs. PostgreSQL then still survives its own crash, but not the machine's.
    */
-  static async start({ heap = "768m", forTests = false, roles = [["cluster_manager", "data", "ingest"]] } = {}) {
+  static async start({
+    heap = "768m",
+    sharedBuffers = "128MB",
+    forTests = false,
+    roles = [["cluster_manager", "data", "ingest"]],
+  } = {}) {
     const folder = fs.mkdtempSync(join(tmpdir(), "itsy-engines-"));
     const ports = new Set();
     while (ports.size < 1 + 2 * roles.length) ports.add(await freePort());
@@ -48,7 +53,7 @@ export class Engines {
     fs.writeFileSync(join(folder, "ports.json"), JSON.stringify({ postgres, ...first, peers }));
     const engines = new Engines(folder);
     try {
-      await engines.#installPostgres(forTests);
+      await engines.#installPostgres(sharedBuffers, forTests);
       engines.#installOpenSearch(roles, [`-Xms${heap}`, `-Xmx${heap}`, ...(forTests ? JAVA_FOR_TESTS : [])]);
       await Promise.all([engines.startOpenSearch(), engines.startPostgres()]);
     } catch (error) {
@@ -118,7 +123,7 @@ export class Engines {
     if (status !== 0) throw new Error(`pg_ctl ${args[0]} ended with ${status}; see ${this.folder}/postgres.log`);
   }
 
-  async #installPostgres(forTests) {
+  async #installPostgres(sharedBuffers, forTests) {
     const { folder, ports } = this;
     const altNames = [
       { type: 7, ip: "127.0.0.1" },
@@ -144,7 +149,7 @@ export class Engines {
     fs.appendFileSync(
       join(folder, "postgres/postgresql.conf"),
       `listen_addresses = '127.0.0.1'\nport = ${ports.postgres}\nunix_socket_directories = ''\nfsync = ${!forTests}\n` +
-        `ssl = on\nssl_cert_file = '${this.certificate}'\nssl_key_file = '${this.key}'\n`,
+        `shared_buffers = ${sharedBuffers}\nssl = on\nssl_cert_file = '${this.certificate}'\nssl_key_file = '${this.key}'\n`,
     );
   }
 
