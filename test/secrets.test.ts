@@ -1,10 +1,13 @@
+import { generateKeyPairSync } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import Database from "#sqlite";
+import { docx, openDocument, paragraph } from "./support/documents.ts";
 import { folderOf } from "./support/folder.ts";
 import { commandIn, scratch, until } from "./support/itsy.ts";
+import { pdf } from "./support/pdf.ts";
 import { startServer } from "./support/server.ts";
 
 const KEY = "-----BEGIN OPENSSH PRIVATE KEY-----\nquokka\n-----END OPENSSH PRIVATE KEY-----\n";
@@ -31,6 +34,28 @@ test("keys and credentials are skipped with their reason, until --secrets takes 
   folder.write("note.txt", "a plain note");
   await folder.crawl();
   expect(await folder.indexed()).toEqual(["keys.md", "note.txt"]);
+});
+
+test("a packed document that is little but a key keeps only its name, and one that explains the key is indexed", async () => {
+  const pem = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs8", format: "pem" });
+  const key = ["For the quokka shop", ...pem.trim().split("\n")];
+  const advice = "Keep the key of a wombat server where only its owner can read it, and make a new one every year.";
+  const inWord = (lines) => docx(lines.map((line) => paragraph(line)).join(""));
+  const secrets = {
+    "a.docx": inWord(key),
+    "b.pdf": pdf([key]),
+    "c.odt": openDocument("text", key.map((line) => `<text:p>${line}</text:p>`).join("")),
+    "d.docx": inWord([`quokka ghp_${"aB3".repeat(12)}`]),
+  };
+  const folder = await folderOf({ ...secrets, "manual.docx": inWord([advice, advice, ...key.slice(1)]) });
+  await folder.crawl();
+  expect([await folder.finds("quokka"), await folder.finds("wombat")]).toEqual([[], ["manual.docx"]]);
+  for (const name of Object.keys(secrets)) {
+    expect(await folder.engine.why(folder.at(name))).toMatchObject({ reason: "secret", nameOnly: true });
+    expect(await folder.engine.reader.file(folder.url(name))).toBe(null);
+  }
+  await folder.crawl({ secrets: true });
+  expect(await folder.finds("quokka")).toEqual(Object.keys(secrets));
 });
 
 test("those that an earlier release stored are not served or archived, and the next crawl drops them all", async () => {

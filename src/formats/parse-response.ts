@@ -40,7 +40,7 @@ export interface ExtractOptions extends Selectors {
   ignoreRobots: boolean;
   /** Whether a page's links include its images, styles, scripts and fonts. */
   assets?: boolean;
-  /** Whether attachments that are keys or credentials are read too. */
+  /** Whether documents and attachments that are keys or credentials are read too. */
   secrets?: true;
   /** The languages in which scans are to be read. With them, a picture is a document. */
   ocr?: string;

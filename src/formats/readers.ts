@@ -1,8 +1,9 @@
-import { type Document, UnreadableDocumentError } from "../document/document.ts";
+import { type Document, textOf, UnreadableDocumentError } from "../document/document.ts";
 import { type DocumentFormat, OFFICE_FORMATS } from "./file-types.ts";
 import type { LinkCollector } from "./html/page-links.ts";
 import { MAX_FILE_BYTES, MIB } from "./limits.ts";
 import { actualFormat, type DetectedFormat } from "./office/signatures.ts";
+import { secretIn } from "./secrets/secret-files.ts";
 
 export interface DocumentFile {
   url: string;
@@ -10,7 +11,7 @@ export interface DocumentFile {
   charset: string | undefined;
   /** The extension that becomes the document's `type`. */
   type: string;
-  /** Whether attachments that are keys or credentials are read too. */
+  /** Whether keys and credentials are read too. */
   takesSecrets?: boolean;
   /** Gives only the names of a message's attachments. */
   skipsAttachments?: boolean;
@@ -50,10 +51,25 @@ const READERS: Record<DocumentFormat | DetectedFormat, () => Promise<FormatReade
   icalendar: async () => (await import("./organizer/icalendar.ts")).readIcalendar,
 };
 
+/** Their text is packed or encoded, so a key shows only once it has been read. */
+const PACKED_FORMATS = new Set([...OFFICE_FORMATS, "pdf", "epub", "mht"]);
+
 export async function readDocument(format: DocumentFormat, file: DocumentFile): Promise<ReaderResult> {
   if (file.body.length > MAX_FILE_BYTES)
     throw new UnreadableDocumentError("too-large", `it is larger than ${MAX_FILE_BYTES / MIB} MiB`);
-  return readAs(OFFICE_FORMATS.has(format) ? actualFormat(format, file) : format, file);
+  const result = await readAs(OFFICE_FORMATS.has(format) ? actualFormat(format, file) : format, file);
+  return PACKED_FORMATS.has(format) && !file.takesSecrets ? withoutSecret(result) : result;
+}
+
+/** Nothing of a secret is kept, as even its title may have been taken from the key. */
+function withoutSecret(result: ReaderResult): ReaderResult {
+  const secret = secretIn("page.html", Buffer.from(textOf(result.blocks)));
+  if (secret === null) return result;
+  return {
+    blocks: [],
+    hasSecret: true,
+    nameOnly: { reason: "secret", detail: `${secret}; --secrets takes such files` },
+  };
 }
 
 /** Reads a file whose format is certain. */

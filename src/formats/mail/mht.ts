@@ -1,26 +1,18 @@
 // A web archive is a page and all that it loads, as the parts of one MIME message (RFC 2557).
-import { textOf, UnreadableDocumentError } from "../../document/document.ts";
+import { UnreadableDocumentError } from "../../document/document.ts";
 import { unpackBlocks } from "../../document/packed-document.ts";
 import { appendBlocks } from "../append-blocks.ts";
 import { BlockListBuilder } from "../block-list.ts";
 import { readHtml } from "../html/page.ts";
 import { titleFromMetadata } from "../metadata.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
-import { secretIn } from "../secrets/secret-files.ts";
 import { decodeHtml, htmlBody, plainBody } from "./bodies.ts";
 import { decodeMailText } from "./charsets.ts";
 import { parseMailDate } from "./dates.ts";
 import { messageIn } from "./internet-message.ts";
 import { type MimePart, parseMime } from "./mime.ts";
 
-/** The page may be in base64, so a key shows only once it has been read. */
-export async function readMht(file: DocumentFile): Promise<ReaderResult> {
-  const page = await readPage(file);
-  const isSecret = !file.takesSecrets && secretIn("page.html", Buffer.from(textOf(page.blocks))) !== null;
-  return isSecret ? { title: page.title, date: page.date, blocks: [], hasSecret: true } : page;
-}
-
-async function readPage({ url, body }: DocumentFile): Promise<ReaderResult> {
+export async function readMht({ url, body }: DocumentFile): Promise<ReaderResult> {
   const message = messageIn(body);
   if (message === null) throw new UnreadableDocumentError("unreadable", "it is damaged: it has no MIME headers");
   const root = await parseMime(message);

@@ -41,7 +41,7 @@ function secretInText(name: string, text: string): string | null {
   return kind === "markup" || isTemplate(name) ? null : secretInSettings(text, kind);
 }
 
-/** `settings` are data of any form, and so is a file of no known type. A `document` is packed, and is not looked into. */
+/** `settings` are data of any form, and so is a file of no known type. A `document` is packed, and is judged once it is read. */
 function kindOf(name: string, text: string): "settings" | "code" | "plain" | "markup" | "document" {
   const type = fileTypeOfName(name);
   if (!type || SETTINGS.test(extensionOfName(name))) return "settings";
