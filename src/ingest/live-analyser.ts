@@ -5,7 +5,7 @@ const POLL_MS = 1000;
 /** It runs at so many pages, each time that they have doubled, and each hour, but rests 15 times as long as it took. */
 const SCHEDULE = { firstPages: 30, growth: 2, everyMs: 3_600_000, rest: 15 };
 /** Until then it only learns templates, as a crawl that ends sooner would rank its links only to rank them again. */
-const FIRST_RANKING_MS = 15_000;
+const FIRST_RANKING_MS = 60_000;
 
 /** In a crawl that several workers share, one at a time begins passes, and the others help with them. */
 export interface AnalystRole {

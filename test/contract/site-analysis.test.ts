@@ -1,7 +1,8 @@
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { IN_BOILERPLATE, NOFOLLOW } from "../../src/document/link-flags.ts";
 import { encodeLinkTexts } from "../../src/document/links.ts";
 import { SiteAnalyser } from "../../src/indexing/site-analyser.ts";
+import { analyseWhileCrawling } from "../../src/ingest/live-analyser.ts";
 import { TUNING } from "../../src/search/tuning.ts";
 import { byDialect, sql } from "../../src/storage/sql.ts";
 import { at, content, miss, newTestBackend, visit } from "../support/backend.ts";
@@ -179,6 +180,22 @@ test("a crawl's provisional pass gives way to the final one, which sees the late
   await analyser(20).analyseProvisionally(run());
   await final;
   expect(await results()).toEqual(reference(web));
+});
+
+test("a crawl that has run for a minute ranks its pages as it goes", async () => {
+  const web = generatedWeb(7, 60);
+  const backend = await stored(web);
+  await backend.index.startRebuildIfNeeded(false);
+  const crawling = new AbortController();
+  const countPages = vi.fn().mockReturnValueOnce(0).mockReturnValue(web.pages.length);
+  const analysing = analyseWhileCrawling({ backend, countPages, onTemplates() {} }, crawling.signal);
+  const now = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + 60_000);
+  onTestFinished(() => clock.mockRestore());
+  const ranks = (pages) => pages.map(({ rank }) => rank);
+  await expect.poll(async () => ranks(await backend.results()), { timeout: 60_000 }).toEqual(ranks(reference(web)));
+  crawling.abort();
+  await analysing;
 });
 
 test("a template is learnt across partitions, and a later page gets it as it is indexed", async () => {
