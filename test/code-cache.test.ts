@@ -10,7 +10,8 @@ async function searcherWith(cacheHome) {
   const itsy = commandIn();
   const engine = await newEngine({}, itsy.db);
   await engine.put([{ url: "shop:tee", title: "Tee", text: "Die grünen Blätter …", language: "de" }]);
-  return (env = {}) => itsy.start(["search", "grünen"], { env: { XDG_CACHE_HOME: cacheHome, ...env } }).done;
+  return (env = {}, query = "grünen") =>
+    itsy.start(["search", query], { env: { XDG_CACHE_HOME: cacheHome, ...env } }).done;
 }
 
 async function afterFirstSearch() {
@@ -31,6 +32,12 @@ async function afterFirstSearch() {
 test("the first search caches its code, and later ones use that", async () => {
   const { isRewrittenBy } = await afterFirstSearch();
   expect([await isRewrittenBy(), await isRewrittenBy()]).toEqual([false, false]);
+});
+
+test("a search with no hits caches nothing, as it has not run the code that ranks", async () => {
+  const home = scratch();
+  const search = await searcherWith(home);
+  expect([(await search({}, "quokka")).stdout, readdirSync(home)]).toEqual(["", []]);
 });
 
 test("a cache that is damaged, cut short or made under other flags is replaced", async () => {

@@ -12,11 +12,11 @@ export interface Launcher {
 declare const launcher: Launcher;
 
 export function prepareForOneSearch(): void {
-  // After a search, the cache has the functions that a search needs. It is valid only under the flags that it was made with.
-  if (!launcher.isCached) {
-    launcher.cacheAtExit();
-    return;
-  }
-  // Most searches end before optimised code would be ready.
-  deferOptimisation(20, "--wasm-tiering-budget=100000000");
+  // Most searches end before optimised code would be ready. A cache must be made under the flags that Node starts with.
+  if (launcher.isCached) deferOptimisation(20, "--wasm-tiering-budget=100000000");
+}
+
+/** The cache has only the functions that have run, so it is made after a search that ranked pages and cut snippets. */
+export function cacheCodeAfterHits(): void {
+  if (!launcher.isCached) launcher.cacheAtExit();
 }

@@ -4,7 +4,7 @@ import type { Engine, VisitorOptions } from "../../engine.ts";
 import type { SearchOptions } from "../../search/types.ts";
 import { examples, parseWholeNumber, wantsJson, withEngine } from "../context.ts";
 import { plainHits, styledHits } from "../hits.ts";
-import { prepareForOneSearch } from "../one-search.ts";
+import { cacheCodeAfterHits, prepareForOneSearch } from "../one-search.ts";
 import { print, printJson, safe, say } from "../terminal.ts";
 import { addVisitorFlags } from "../visitor-flags.ts";
 
@@ -82,6 +82,7 @@ async function search(
     if (batch) return searchEachLine(engine, options);
     prepareForOneSearch();
     const result = await engine.search(queryOf(words), options);
+    if (result.hits.length > 0) cacheCodeAfterHits();
     if (wantsJson(command)) return printJson(result);
     if (result.correction !== null)
       say(result.corrected ? `Showing results for: ${result.correction}` : `Did you mean: ${result.correction}`);
