@@ -74,6 +74,8 @@ try {
       .then(() => values.embed && engine.reindex({ embed: true }))
       .finally(() => engine.close());
     bySet[name] = await scoresOf(path, cases, {});
+    // With --embed a run may take hours.
+    console.error(name, bySet[name]);
     for (const [signal, tuning] of values.signals ? Object.entries(WITHOUT) : []) {
       bySignal[`without ${signal}`] ??= [];
       bySignal[`without ${signal}`].push(await scoresOf(path, cases, tuning));
