@@ -3,7 +3,7 @@ import { type DocumentFormat, OFFICE_FORMATS } from "./file-types.ts";
 import type { LinkCollector } from "./html/page-links.ts";
 import { MAX_FILE_BYTES, MIB } from "./limits.ts";
 import { actualFormat, type DetectedFormat } from "./office/signatures.ts";
-import { secretIn } from "./secrets/secret-files.ts";
+import { secretIn, secretRefusal } from "./secrets/secret-files.ts";
 
 export interface DocumentFile {
   url: string;
@@ -64,12 +64,7 @@ export async function readDocument(format: DocumentFormat, file: DocumentFile): 
 /** Nothing of a secret is kept, as even its title may have been taken from the key. */
 function withoutSecret(result: ReaderResult): ReaderResult {
   const secret = secretIn("page.html", Buffer.from(textOf(result.blocks)));
-  if (secret === null) return result;
-  return {
-    blocks: [],
-    hasSecret: true,
-    nameOnly: { reason: "secret", detail: `${secret}; --secrets takes such files` },
-  };
+  return secret === null ? result : { blocks: [], hasSecret: true, nameOnly: secretRefusal(secret) };
 }
 
 /** Reads a file whose format is certain. */

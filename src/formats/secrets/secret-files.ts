@@ -25,6 +25,11 @@ export function secretIn(path: string, content: Uint8Array): string | null {
   return hasSecretName(name, text) ? "its name is that of a key or of credentials" : secretInText(name, text);
 }
 
+/** `secret` is what `secretIn` has given. */
+export function secretRefusal(secret: string): { reason: "secret"; detail: string } {
+  return { reason: "secret", detail: `${secret}; --secrets takes such files` };
+}
+
 function secretInText(name: string, text: string): string | null {
   const key = "it holds a private key or an access token";
   if (/^\s*(?:-{4,5} ?BEGIN [A-Z\d ]*PRIVATE KEY|PuTTY-User-Key-File-\d)/.test(text)) return key;

@@ -1,4 +1,5 @@
 // Makes a page of each member of one container, for a folder and for the web alike.
+
 import { contentHash } from "../../document/content-hash.ts";
 import { StoredDocument } from "../../document/stored-document.ts";
 import { ExpansionError } from "../../formats/containers/expansion.ts";
@@ -8,6 +9,7 @@ import { MIB } from "../../formats/limits.ts";
 import { plausibleDate } from "../../formats/mail/dates.ts";
 import { hasScanName } from "../../formats/ocr/picture-scan.ts";
 import type { ExtractOptions, ParseRequest } from "../../formats/parse-response.ts";
+import { secretRefusal } from "../../formats/secrets/secret-files.ts";
 import type { MemberEntry } from "../../storage/members.ts";
 import type { Cause, Miss, Outcome, Visit } from "../../storage/visits.ts";
 import { memberUrl } from "../../url/members.ts";
@@ -154,7 +156,7 @@ export class MemberImporter {
 
   async #screen(member: Member): Promise<Cause | null> {
     const secret = this.#setup.resolved.options.secrets ? null : await secretInMember(member);
-    return secret === null ? null : { reason: "secret", detail: `${secret}; --secrets takes such files` };
+    return secret === null ? null : secretRefusal(secret);
   }
 
   async #bodyOf(member: Member): Promise<Buffer | Miss> {

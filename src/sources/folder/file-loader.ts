@@ -6,6 +6,7 @@ import { mediaTypeOfPath } from "../../formats/containers/maildir.ts";
 import type { Converter } from "../../formats/converter.ts";
 import { hasScanName } from "../../formats/ocr/picture-scan.ts";
 import type { ExtractOptions, ParseRequest } from "../../formats/parse-response.ts";
+import { secretRefusal } from "../../formats/secrets/secret-files.ts";
 import type { Cause, Miss, Outcome, Visit } from "../../storage/visits.ts";
 import { converterOf, withConverter } from "../converters.ts";
 import { miss, type ResponseHead, UNKNOWN_TYPE } from "../fetch-result.ts";
@@ -165,7 +166,7 @@ async function screen(file: WalkedFile, path: BytePath, body: Uint8Array | Miss)
   const secretAs = async (name: BytePath): Promise<string | null> =>
     body instanceof Uint8Array && body.length > 0 ? secretIn(name, body) : secretInFile(path, name);
   const secret = (await secretAs(path)) ?? (basename(path) === nameOf(file.path) ? null : await secretAs(file.path));
-  return secret === null ? null : { reason: "secret", detail: `${secret}; --secrets takes such files` };
+  return secret === null ? null : secretRefusal(secret);
 }
 
 function mediaTypeOf({ path }: WalkedFile): string | undefined {
