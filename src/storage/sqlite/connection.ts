@@ -6,6 +6,7 @@ import { ItsyError } from "../../base/errors.ts";
 import { hostnameOf } from "../../url/parts.ts";
 import type { Rendering, Sql } from "../sql.ts";
 import type { Steps } from "../sql-database.ts";
+import { type BackgroundCheckpointer, CHECKPOINT_PAGES, type WalState } from "./checkpointer.ts";
 import { explainSqliteError, foreignFile, readOnlyFile } from "./errors.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { BUSY_TIMEOUT_MS, chooseJournal, isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
@@ -32,14 +33,16 @@ export class SqliteConnection {
   readonly isReadOnly: boolean;
   readonly #statements = new Map<string, Database.Statement>();
   readonly #sharedStatements = new Map<string, SharedStatement>();
+  readonly #checkpointer: BackgroundCheckpointer | undefined;
   #db!: Database.Database;
   #transaction!: Database.Transaction<(work: () => unknown) => unknown>;
   #readOnlyFile: ReadOnlySqliteFile | undefined;
   #hasWritten = false;
 
   /** Creates the file if there is none. */
-  constructor(path: string) {
+  constructor(path: string, checkpointer?: BackgroundCheckpointer) {
     this.path = path;
+    this.#checkpointer = checkpointer;
     this.isReadOnly = path !== IN_MEMORY && hasContent(path) && !isWritable(path);
     this.#explained(() => {
       if (path !== IN_MEMORY) createPrivately(path);
@@ -122,6 +125,8 @@ export class SqliteConnection {
     const isOutermost = !this.#db.inTransaction;
     const result = this.#explained(() => this.#transaction.immediate(isOutermost ? markedWork : work) as Result);
     this.#hasWritten ||= isOutermost;
+    // This mode only reports the state of the WAL.
+    if (isOutermost) this.#checkpointer?.afterCommit(this.get("PRAGMA wal_checkpoint(NOOP)") as WalState);
     return result;
   }
 
@@ -231,7 +236,7 @@ function openWritable(path: string): Database.Database {
     if (version < FORMAT_VERSION) migrate(db, path);
     chooseJournal(db);
     db.pragma("foreign_keys = ON");
-    db.pragma("wal_autocheckpoint = 4000");
+    db.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES.inCommit}`);
     db.pragma(`journal_size_limit = ${64 * 2 ** 20}`);
     return db;
   } catch (error) {

@@ -7,6 +7,7 @@ import { CACHED_URL_IDS, SqlDatabase, type Steps, selectColumn, type WriteLock }
 import { Store } from "../store.ts";
 import { UNINDEXED_URLS } from "../url-index.ts";
 import { URL_ROLES } from "../visits.ts";
+import { BackgroundCheckpointer } from "./checkpointer.ts";
 import { IN_MEMORY, SqliteConnection } from "./connection.ts";
 import { isLockedForCrawl, lockForCrawl } from "./lock.ts";
 import { SegmentStore } from "./segment-store.ts";
@@ -21,9 +22,9 @@ class SqliteDatabase extends SqlDatabase {
   readonly connection: SqliteConnection;
   #dataVersion: unknown;
 
-  constructor(path: string) {
+  constructor(connection: SqliteConnection) {
     super();
-    this.connection = new SqliteConnection(path);
+    this.connection = connection;
   }
 
   async all<Row>(statement: Sql): Promise<Row[]> {
@@ -55,10 +56,13 @@ class SqliteDatabase extends SqlDatabase {
 export class SqliteStore extends Store {
   readonly connection: SqliteConnection;
   readonly segments: SegmentStore;
+  readonly #checkpointer: BackgroundCheckpointer;
 
   constructor(path: string) {
-    const db = new SqliteDatabase(path);
+    const checkpointer = new BackgroundCheckpointer(path);
+    const db = new SqliteDatabase(new SqliteConnection(path, checkpointer));
     super(db);
+    this.#checkpointer = checkpointer;
     this.connection = db.connection;
     this.segments = new SegmentStore(db.connection);
   }
@@ -136,6 +140,8 @@ export class SqliteStore extends Store {
   }
 
   async close(): Promise<void> {
+    // Only the last connection to close deletes the WAL.
+    await this.#checkpointer.stop();
     this.connection.close();
   }
 
