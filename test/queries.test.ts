@@ -139,3 +139,13 @@ test("suggestions come from titles, headings and defined names before the text",
     ["timers", "température", "turn_off", "thing", "tip"].map((word) => `kettle ${word}`),
   );
 });
+
+test("a word of the text is suggested as it is written, and one that only a URL has is not", async () => {
+  const { engine } = await crawlSite({
+    "/green-tea-guide": page("Leaves", "<p>A grass-green leaf of some Größe, from a green\u00adhouse.</p>"),
+    "/gravel": page("Paths", "<p>Small stones.</p>"),
+  });
+  const suggestions = await engine.suggest("gr");
+  expect(suggestions.sort()).toEqual(["grass", "grass-green", "green", "greenhouse", "größe"]);
+  for (const words of suggestions) expect(await ranked(engine, words), words).toContain("/green-tea-guide");
+});

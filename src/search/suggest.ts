@@ -3,6 +3,7 @@ import { isFunctionWord } from "../analysis/function-words.ts";
 import { isStemmable, stemOf } from "../analysis/stem.ts";
 import { formsOf, type Token, tokensOf } from "../analysis/tokens.ts";
 import { addTo, compareText } from "../base/collections.ts";
+import { writtenForm } from "./display/written-form.ts";
 import { planQuery, type SynonymMap } from "./query/plan.ts";
 import { parseQuery } from "./query/syntax.ts";
 import type { SearchRequest } from "./request.ts";
@@ -77,8 +78,9 @@ export function suggest(searcher: Searcher, request: SearchRequest): string[] {
       for (const word of words.slice(0, TRIES_PER_SUGGESTION * limit)) {
         if (before === "" && typed.includes(word)) continue;
         const stem = isStemmable(fold(word)) ? stemOf(word, "en") : word;
-        if (chosen.size < limit && !chosen.has(stem) && hasHit(searcher, headRequest, `${before} ${word}`))
-          chosen.set(stem, word);
+        if (chosen.size >= limit || chosen.has(stem) || !hasHit(searcher, headRequest, `${before} ${word}`)) continue;
+        const written = words === inText ? writtenForm(searcher, request, word) : word;
+        if (written !== null) chosen.set(stem, written);
       }
     }
   }
