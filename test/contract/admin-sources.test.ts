@@ -122,7 +122,7 @@ test("the remedy for a missing page brings it in, and a block's preview has its 
     "/docs/copy": twin,
     "/about": note("about"),
   });
-  const { get, post, settled, itsy } = await serve([]);
+  const { ask, get, post, settled, itsy } = await serve([]);
   await post("sources", { seed: site.url("/docs/"), maxDepth: 1, readers: ["group:hr"] });
   await settled();
   const { pages } = await get(`blocks/preview?pattern=${site.url("/docs/twin")}`);
@@ -142,6 +142,7 @@ test("the remedy for a missing page brings it in, and a block's preview has its 
     await settled();
     expect((await get(`why?url=${url}`)).state, url).toBe("indexed");
   }
+  expect((await ask("/admin", { headers: ADMIN })).text).toContain(`1 page · <bdi>${other.url("/x")}</bdi>`);
   expect((await post("bring-in", { url: `file://${itsy.folder}/notes.md` })).status).toBe(400);
 });
 

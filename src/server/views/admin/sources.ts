@@ -62,11 +62,11 @@ function readersOf(source: SourceStatus, { sources, rules = [] }: Status): strin
 function sourceRow(viewContext: AdminContext, source: SourceStatus, readers: string[][], isHeldBack: boolean): Html {
   const linkTo = (page: string, label: string): Html =>
     html`<a class="button" href="${viewContext.root}admin/${page}${queryString({ source: source.seed })}">${label}<span class="unseen"> ${source.name}</span></a>`;
-  const { name, seed, kind, scope, state, crawledAt, error, pages, queued } = source;
+  const { name, seed, kind, scope, state, crawledAt, error, pages, queued, given } = source;
   const when: HtmlContent =
     state === "unfinished" ? `${grouped(queued)} queued` : crawledAt && html`crawled ${moment(crawledAt)}`;
   return html`<li><div><h3><bdi>${name}</bdi> <span class="badge ${state}">${isHeldBack && state === "failed" ? "held back" : state}</span></h3>
-<p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${scope}</bdi>`}${when && html` · ${when}`}</p>
+<p class="quiet">${counted(pages, "page")}${kind === "web" && html` · <bdi>${given.maxDepth === 0 ? seed : scope}</bdi>`}${when && html` · ${when}`}</p>
 ${scheduleLines(source)}
 ${readers.map((list) => html`<p class="quiet">For ${readerList(list)}</p>`)}
 ${state === "unlisted" && html`<p class="quiet">It is no longer in itsy.toml, so its pages are hidden. List it there again, or remove it.</p>`}
