@@ -50,6 +50,20 @@ describe("without a model", () => {
     expect((await (await newEngine()).ask(QUESTION)).citations).toEqual([]);
   });
 
+  test.each([
+    ["What is a tisane?", "A tisane (herbal tea) is an infusion of any plant but the tea bush."],
+    ["what are tisanes", "People drink many things. Tisanes are infusions of herbs, fruit or bark."],
+    ["What does tisane mean?", 'The "tisane" refers to any infusion of herbs, fruit or bark.'],
+  ])("%s gets the sentence that says so, and not the passage with most mentions", async (question, definition) => {
+    const others = [
+      "Pour the tisane, let the tisane cool, and keep the tisane in a tisane jar.",
+      "The tisane is poured when the tisane has steeped for long enough.",
+      "TisanePot is a class that holds a tisane until the tisane is cold.",
+    ];
+    const engine = await withRecords({ "/drinks": [...others, definition].join("\n\n"), "/cups": "Cups are white." });
+    expect((await engine.ask(question)).answer).toBe(definition);
+  });
+
   test("a paragraph comes with the one that it leans on", async () => {
     const text = "Drop the order with the red button.\n\nThis cannot be taken back.";
     const engine = await withRecords({ "/orders": `Cups are packed in straw.\n\n${text}`, "/cups": "Cups are white." });

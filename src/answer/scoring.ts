@@ -1,6 +1,8 @@
 import { entryOf, sumOf } from "../base/collections.ts";
 import type { Block } from "../document/document.ts";
 import { splitIntoPassages, type TextPassage } from "../document/passages.ts";
+import { numberingLength } from "../index/label-rules.ts";
+import { definitionGrade } from "./definitions.ts";
 import type { Matches, QuestionTermMatcher, WeightedTerm } from "./matcher.ts";
 import type { Question } from "./question.ts";
 
@@ -11,11 +13,14 @@ const BONUS = { proximity: 0.35, headingFit: 0.35 };
 const FACTOR = { lead: 1.08, wanted: 1.15, links: 0.4, bareCode: 0.75, fragment: 0.6 };
 /** A passage counts this much more on a page whose title has the whole question. */
 const TITLE_FAVOUR = 0.5;
+/** For a question of what a thing is: by `definitionGrade`, and for the opening of a page on that thing. */
+const DEFINITION = { byGrade: [1, 1.4, 3], opening: 1.6 };
 const VAGUE_WEIGHT = 0.3;
 const SATURATION = 0.6;
 const LENGTH_EFFECT = 0.4;
 const USUAL_WORDS = 50;
 const FRAGMENT_WORDS = 6;
+const WHOLE_FIT = 0.99;
 const NEAR_WORDS = 8;
 const AMOUNT =
   /\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty|hundred|half|once|twice)\b/;
@@ -95,7 +100,8 @@ export class AnswerPassageScorer {
       BONUS.proximity * Math.max(this.#proximityOf(own), this.#proximityOf(nearest)) +
       BONUS.headingFit * this.#fitOf(nearest) * (passage.isLead ? 1 : 0.5);
     const subject = 1 + TITLE_FAVOUR * this.#sum((term) => +has(this.#title, term));
-    return { passage, coverage, score: sum * (0.5 + coverage) * subject * this.#factorOf(passage, own) };
+    const factor = this.#factorOf(passage, own) * this.#definitionFactorOf(passage, own);
+    return { passage, coverage, score: sum * (0.5 + coverage) * subject * factor };
   }
 
   #sum(shareOf: (term: number) => number): number {
@@ -141,7 +147,7 @@ export class AnswerPassageScorer {
     const isWanted = {
       amount: () => AMOUNT.test(text),
       steps: () => isCode.includes(true),
-      definition: () => isLead || this.#defines(text),
+      definition: () => isLead,
     };
     return (
       (isLead ? FACTOR.lead : 1) *
@@ -152,10 +158,14 @@ export class AnswerPassageScorer {
     );
   }
 
-  /** As in "A tisane is …". */
-  #defines(text: string): boolean {
-    const [, subject] = /^((?:\S+ ){1,5}?)(?:is|are|means|refers)\b/.exec(text) ?? [];
-    return subject !== undefined && this.#matcher.find(subject).positions !== null;
+  /** A page names its subject in most of its passages, so the words alone cannot tell which one says what it is. */
+  #definitionFactorOf({ text, isLead, context }: TextPassage, own: Matches): number {
+    if (this.#wants !== "definition" || own.positions === null) return 1;
+    // In lower case a name has no parts, so `TeaPot` is not taken for "pot".
+    const isSubject = (words: string): boolean => this.#fitOf(this.#matcher.find(words.toLowerCase())) > WHOLE_FIT;
+    const heading = isLead && context.length === 1 ? context[0].text : "";
+    const isOpening = isSubject(heading.slice(numberingLength(heading)));
+    return DEFINITION.byGrade[definitionGrade(text, isSubject)] * (isOpening ? DEFINITION.opening : 1);
   }
 }
 
