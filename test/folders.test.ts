@@ -183,6 +183,7 @@ describe("links", () => {
       "café.html": note("menu"),
       "draft.html": page("Draft", "", '<meta name="robots" content="noindex">'),
       "site.css": "body {}",
+      "itsy/data/821075377a.bin": "\0",
     });
     await folder.crawl();
     await folder.crawl({ baseUrl: "https://example.com/docs" });
@@ -219,6 +220,17 @@ describe("the command", () => {
     expect((await itsy.json("show", "a b.html")).text).toBe("tea");
     expect((await itsy.run("show", "./a b.html", "--raw")).stdout).toBe(html);
     expect((await itsy.run("status")).stdout).toContain("--ignore .ad --no-ignore");
+  });
+
+  test("takes the path of a file that has gone since the crawl, or never was", async () => {
+    const folder = await folderOf({ "a.txt": "a", "docs/b.txt": "b", "old/c.txt": "c", "docs/d.txt": "d" });
+    const itsy = commandIn(folder.at("."));
+    await itsy.run("crawl", ".");
+    for (const path of ["a.txt", "docs/b.txt", "old"]) rmSync(folder.at(path), { recursive: true });
+    await itsy.run("block", "a.txt", "docs/b.txt", "old/c.txt");
+    expect((await itsy.run("export", "urls")).stdout).toBe(`${folder.url("docs/d.txt")}\n`);
+    expect((await itsy.json("why", "docs/none.txt")).url).toMatch(/^file:/);
+    expect((await itsy.json("why", "example.com/none")).url).toBe("https://example.com/none");
   });
 
   test("reads folders from itsy.toml, and a missing one fails alone", async () => {

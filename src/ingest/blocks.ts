@@ -4,7 +4,7 @@ import { shinglesOf } from "../analysis/shingles.ts";
 import { ItsyError } from "../base/errors.ts";
 import { counted } from "../base/format.ts";
 import { isFolder } from "../sources/folder/paths.ts";
-import { spellingsOf, urlsOfPath } from "../sources/lookup.ts";
+import { fileUrlsOf, spellingsOf } from "../sources/lookup.ts";
 import { type BlockedText, exactHashOf } from "../storage/blocks.ts";
 import { readPage } from "../storage/pages.ts";
 import type { Store } from "../storage/store.ts";
@@ -127,7 +127,7 @@ export async function liftBlocks({ store, indexer }: Backend, patterns: readonly
 
 async function patternsOf(store: Store, typed: string): Promise<Candidates> {
   const text = typed.trim();
-  const ofFiles = urlsOfPath(await store.sources.list(), typed);
+  const ofFiles = await fileUrlsOf(store, typed);
   if (ofFiles.length > 0) return { exact: isFolder(typed) ? ofFiles.map((url) => `${url}**`) : ofFiles, below: [] };
   if (text.includes("*"))
     return { exact: [/^(?:[/*]|[a-z][a-z\d+.-]*:(?!\d))/i.test(text) ? text : `http*://${text}`], below: [] };

@@ -36,7 +36,7 @@ export async function spellingsOf(store: Store, typed: string): Promise<string[]
   const withScheme = /^(?:\/(?!\/)|[a-z][a-z\d+.-]*:(?!\d+(?:\/|$)))/i.test(text)
     ? []
     : [`https://${text}`, `http://${text}`];
-  const ofFiles = isWebUrl(text) ? [] : urlsOfPath(await store.sources.list(), typed);
+  const ofFiles = isWebUrl(text) ? [] : await fileUrlsOf(store, typed);
   if (ofFiles.length > 0) return [...new Set([...ofFiles, recordKey(text) ?? ofFiles[0]])];
   const spellings = [recordKey(text), ...[text, ...withScheme].map((url) => normalizeUrl(url))];
   return [...new Set(spellings.filter((url) => url !== null))];
@@ -196,7 +196,18 @@ export async function linkResolverAt(store: Store, url: string): Promise<(link: 
 }
 
 /** The URLs that folders give to the file or folder that `typed` names, as a path or a `file:` URL. */
-export function urlsOfPath(sources: readonly Source[], typed: string): string[] {
+export async function fileUrlsOf(store: Store, typed: string): Promise<string[]> {
+  const sources = await store.sources.list();
+  const urls = urlsOfPath(sources, typed);
+  if (urls.length > 0 || URL.canParse(typed)) return urls;
+  // `notes/old.txt` may be a web address, or a file that has gone since it was read.
+  const isInFolder = typed.includes(sep) && isFolder(typed.split(sep)[0]);
+  for (const url of urlsOfPath(sources, resolve(typed)))
+    if (isInFolder || (await store.reports.url(url))) urls.push(url);
+  return urls;
+}
+
+function urlsOfPath(sources: readonly Source[], typed: string): string[] {
   const path = pathIn(typed);
   if (path === null || !existsSync(path)) {
     const [container, ...names] = memberPathIn(path ?? typed);

@@ -19,6 +19,8 @@ const LIBRARIES = /^(?:node_modules|bower_components|(?:site|dist)-packages)$/;
 /** A built site's pages use these, and nobody searches the site for them. */
 const SITE_PARTS =
   /\.(?:css|[cm]?js|json|map|xml|webmanifest|wasm|png|jpe?g|gif|svg|webp|avif|ico|woff2?|[to]tf|eot|br)$|\.(?:html?|css|[cm]?js|json|map|xml|wasm|svg|ico|[to]tf)\.gz$|^(?:robots\.txt|404\.html|CNAME)$/i;
+/** The files of a site's own search, as `itsy static` and Pagefind name them. */
+const SEARCH_DATA = /^(?:index|[\da-f]{10})\.bin$|\.(?:pf_\w+|pagefind)$/;
 
 const CURE = 'a line with "!" and its name in .itsyignore lets it in';
 
@@ -52,8 +54,9 @@ export class FolderFilter {
   }
 
   #sitePart(path: BytePath, isFolder: boolean, rules: IgnoreRules): Cause | null {
-    if (!this.#addresses.isPublic || isFolder || !SITE_PARTS.test(nameOf(path))) return null;
-    if (rules.verdictOn(path, false)?.isOwn) return null;
+    if (!this.#addresses.isPublic || isFolder) return null;
+    if (!(SITE_PARTS.test(nameOf(path)) || SEARCH_DATA.test(nameOf(path))) || rules.verdictOn(path, false)?.isOwn)
+      return null;
     return { reason: "unsupported-type", detail: `it is a part of the site, and none of its pages; ${CURE}` };
   }
 
