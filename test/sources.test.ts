@@ -166,6 +166,7 @@ describe("the library", () => {
   test("says why a filter can match nothing", async () => {
     const engine = await withRecords({ "/a": { text: "tea", meta: { price: "25", size: ">5" } } });
     await expect(engine.search("tea source:recrods")).rejects.toThrow('did you mean "records"');
+    await expect(engine.search("tea source:blog")).rejects.toThrow(/no source "blog"$/);
     await expect(engine.search("tea", { filter: "meta.price:>20" })).rejects.toThrow("cannot compare");
     expect([await found(engine, "meta.size:>5"), await found(engine, "milk source:records")]).toEqual([["/a"], []]);
   });

@@ -33,7 +33,14 @@ export function isWithinEdits(typed: string, candidate: string, edits: number): 
   return Math.abs(typed.length - candidate.length) <= edits && editDistance(typed, candidate) <= edits;
 }
 
-export function nearest(typed: string, choices: readonly string[]): string {
-  const distance = (choice: string): number => editDistance(typed.toLowerCase(), choice.toLowerCase());
-  return choices.reduce((best, choice) => (distance(choice) < distance(best) ? choice : best));
+/** The end of a message about an unknown name. It is empty unless one of `names` is much like it. */
+export function didYouMean(typed: string, names: readonly string[]): string {
+  const text = typed.toLowerCase();
+  const [nearest] = names
+    .map((name) => ({ name, lower: name.toLowerCase(), distance: editDistance(text, name.toLowerCase()) }))
+    .filter(
+      ({ lower, distance }) => distance <= Math.ceil(text.length / 3) || lower.includes(text) || text.includes(lower),
+    )
+    .sort((a, b) => a.distance - b.distance);
+  return nearest ? `; did you mean "${nearest.name}"?` : "";
 }

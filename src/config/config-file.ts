@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import * as z from "zod";
-import { nearest } from "../base/edit-distance.ts";
+import { didYouMean } from "../base/edit-distance.ts";
 import { ItsyError, messageOf, refuseUsage } from "../base/errors.ts";
 import { normalizeUrl } from "../url/normalize.ts";
 import { flagOf } from "./defaults.ts";
@@ -149,8 +149,7 @@ function readTable<Table extends OptionTable>(
 function checkKeys(table: TomlTable, names: readonly string[], where: string): void {
   const known = names.map(flagOf);
   const unknown = Object.keys(table).find((key) => !known.includes(key));
-  if (unknown !== undefined)
-    throw new Error(`unknown key "${unknown}"${where}; did you mean "${nearest(unknown, known)}"?`);
+  if (unknown !== undefined) throw new Error(`unknown key "${unknown}"${where}${didYouMean(unknown, known)}`);
 }
 
 /** `value` with each `${NAME}` in its strings replaced from the environment. Names that are not set are added to `unset`. */

@@ -1,5 +1,5 @@
 // Checks the `[messages]` of itsy.toml against the table that they extend.
-import { nearest } from "../base/edit-distance.ts";
+import { didYouMean } from "../base/edit-distance.ts";
 import { MESSAGES } from "../messages/table.ts";
 import { type MessageTable, type MessageText, type OwnerMessages, PLACEHOLDER } from "../messages/translator.ts";
 
@@ -35,7 +35,7 @@ function canonicalTag(tag: string): string {
 
 function readText(key: string, text: unknown, table: string): MessageText {
   if (!Object.hasOwn(TABLE, key))
-    throw new Error(`unknown key "${key}" in ${table}; did you mean "${nearest(key, Object.keys(TABLE))}"?`);
+    throw new Error(`unknown key "${key}" in ${table}${didYouMean(key, Object.keys(TABLE))}`);
   const where = `${key} in ${table}`;
   const known = [...new Set(formsOf(TABLE[key].en).flatMap(placeholdersOf))];
   if (isTable(text)) {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { nearest } from "../base/edit-distance.ts";
+import { didYouMean } from "../base/edit-distance.ts";
 import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { DEFAULT_CONCURRENCY } from "../config/defaults.ts";
 import type { Config, EmbedOptions, RunOptions, SourceOptions } from "../config/option-types.ts";
@@ -70,7 +70,7 @@ export async function toCrawlRequest(
 ): Promise<CrawlRequest> {
   const names = [...Object.keys({ ...SOURCE_OPTIONS, ...RUN_OPTIONS, ...EMBED_OPTIONS }), ...OTHER_OPTIONS];
   const unknown = Object.keys(options).find((name) => !names.includes(name));
-  if (unknown) refuseUsage(`crawl has no option "${unknown}"; did you mean "${nearest(unknown, names)}"?`);
+  if (unknown) refuseUsage(`crawl has no option "${unknown}"${didYouMean(unknown, names)}`);
   const flags = checkOptions(options, SOURCE_OPTIONS);
   if (flags.cookies) flags.cookies = resolve(flags.cookies);
   const run = {

@@ -1,5 +1,5 @@
 import { compareText, entryOf } from "../base/collections.ts";
-import { nearest } from "../base/edit-distance.ts";
+import { didYouMean } from "../base/edit-distance.ts";
 import { ItsyError, refuseUsage } from "../base/errors.ts";
 import { grouped } from "../base/format.ts";
 import { signalsAmong } from "../indexing/graph/link-graph.ts";
@@ -129,7 +129,7 @@ export async function readPublicPages(
 
 function refuseUnknown(name: string, sources: readonly Source[]): never {
   const known = sources.map((source) => source.name);
-  refuseUsage(`there is no source "${name}"${known.length > 0 ? `; did you mean "${nearest(name, known)}"?` : ""}`);
+  refuseUsage(`there is no source "${name}"${didYouMean(name, known)}`);
 }
 
 function nothingToPublish([first]: PublicPages["leftOut"], restrictedCount: number): ItsyError {

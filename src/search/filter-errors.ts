@@ -1,4 +1,4 @@
-import { nearest } from "../base/edit-distance.ts";
+import { didYouMean } from "../base/edit-distance.ts";
 import { refuseUsage } from "../base/errors.ts";
 import { namesSource } from "./query/conditions.ts";
 import { parseQuery, type QueryNode } from "./query/syntax.ts";
@@ -15,7 +15,7 @@ export async function checkFilters(
     const sources = name === "source" ? await listSources() : [];
     const names = sources.map((source) => source.name);
     if (names.length > 0 && !sources.some((source) => namesSource(value, source)))
-      refuseUsage(`there is no source "${value}"; did you mean "${nearest(value, names)}"?`);
+      refuseUsage(`there is no source "${value}"${didYouMean(value, names)}`);
   }
 }
 

@@ -143,7 +143,7 @@ export function describeCrawl(summary: Summary): string {
     nameOnly > 0 && `Found by name only: ${grouped(nameOnly)}. "itsy why PATH" says why.`,
     Object.keys(skipped).length > 0 && `Skipped: ${byReason(skipped)}. "itsy why URL" explains any one.`,
     failed > 0 &&
-      `Failed: ${grouped(failed)}. "itsy status" says which and why, and "itsy export broken" has the links to them.`,
+      `Failed: ${grouped(failed)}. "itsy status" says which and why, and "itsy export broken" has any links to them.`,
     mirror && describeMirror(mirror),
   ];
   return lines.filter(Boolean).join("\n");

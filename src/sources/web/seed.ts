@@ -120,7 +120,7 @@ export function cureFor(interstitial: Interstitial, { credentials, options }: Re
     "bot-check": `the site may be a bot wall, or want a login: ask its owner to allow the --user-agent, or ${login}`,
     consent: "the site asks for consent first: accept in a browser, and pass its cookies with --cookies FILE",
     "needs-scripts": options.render
-      ? "the page stays empty even with its JavaScript run"
+      ? "the page has almost no text or links, even with its JavaScript run"
       : "the page seems to need JavaScript: crawl it with --render",
     maintenance: "the site is down for maintenance: try again later",
     error: "the site shows an error: try again later",

@@ -1,4 +1,4 @@
-import { nearest } from "../../../base/edit-distance.ts";
+import { didYouMean } from "../../../base/edit-distance.ts";
 import type { Login } from "../../../config/option-types.ts";
 import { firstHeader } from "../../../document/headers.ts";
 import { parseMediaType } from "../../../formats/media-type.ts";
@@ -150,5 +150,5 @@ function lackOfForm(landing: Landing, names: readonly string[]): FetchFailure {
 
 function unknownField({ page, visible }: Form, name: string): FetchFailure {
   const cause = `the form at ${withoutQuery(page)} has no field "${name}", but has ${visible.join(", ")}`;
-  return refusal(cause, `did you mean "${nearest(name, visible)}"?`);
+  return refusal(cause + didYouMean(name, visible));
 }
