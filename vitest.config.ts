@@ -20,7 +20,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["src/**/*.test.ts"],
-          globalSetup: "test/support/compile-kernels.js",
+          globalSetup: "test/support/generate-modules.js",
           setupFiles,
           testTimeout: 60_000,
           // They share no state, so each module is loaded once.

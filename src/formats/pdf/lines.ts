@@ -2,57 +2,34 @@
 import { oneLine } from "../../document/plain-text.ts";
 import { asSuperscript, resolveSuperscripts } from "../superscripts.ts";
 import { ACCENT, joinOverprinted } from "./overprint.ts";
+import { isBlank, type Position, positionOf, shareLine, type TextItem, WORD_GAP } from "./text-item.ts";
 
-/** The fields that are used of pdf.js's `TextItem`. */
-export interface TextItem {
-  str: string;
-  dir: string;
-  transform: number[];
-  width: number;
-}
-
-/** Coordinates are in points, relative to the direction of the text, so rotated pages need no special case. */
-export interface Line {
+export interface Line extends Position {
   text: string;
-  left: number;
   right: number;
-  /** Decreases down the page. */
-  baseline: number;
-  /** The font size, rounded to half a point. */
-  size: number;
   /** The heading level, if a bookmark matches this line. */
   level?: number;
 }
 
-/** How far a superscript may be from the baseline, relative to the larger and to the smaller font size. */
-const MAX_RISE = { larger: 0.6, smaller: 0.9 };
-/** The least gap between two words, in font sizes. */
-const WORD_GAP = 0.25;
 /** A superscript's greatest size and least rise, relative to the size of the text beside it. */
 const SUPERSCRIPT = { size: 0.9, rise: 0.15 };
 /** A copy that is drawn within this many font sizes of its original makes it bold, or is its shadow. */
 const MAX_COPY_OFFSET = 0.12;
 const STARTS_WITH_ACCENT = new RegExp(`^${ACCENT}`);
 
-type Position = Pick<Line, "left" | "baseline" | "size">;
-
 export function linesOf(items: readonly TextItem[]): Line[] {
   const lines: Line[] = [];
   const lastDrawn = new Map<string, Position>();
   let longestItem = 0;
-  for (const { str, dir, transform, width } of items) {
+  for (const item of items) {
+    const { str, dir, width } = item;
     let line = lines.at(-1);
-    if (str.trim() === "") {
+    if (isBlank(item)) {
       if (line && str !== "") line.text += " ";
       continue;
     }
-    const [a, b, c, d, x, y] = transform;
-    const scale = Math.hypot(a, b) || 1;
-    const left = (x * a + y * b) / scale;
-    // In vertical writing a line is a column, and the next lies to its left.
-    const baseline = dir === "ttb" ? x : (y * a - x * b) / scale;
-    const size = Math.round(2 * Math.hypot(c, d)) / 2;
-    const position = { left, baseline, size };
+    const position = positionOf(item);
+    const { left, baseline, size } = position;
     const original = lastDrawn.get(str);
     if (
       original &&
@@ -62,7 +39,7 @@ export function linesOf(items: readonly TextItem[]): Line[] {
     )
       continue;
     lastDrawn.set(str, position);
-    if (!line || !isOnLine(line, baseline, size)) {
+    if (!line || !shareLine(line, position)) {
       line = { text: "", left, right: left, baseline, size };
       lines.push(line);
       longestItem = 0;
@@ -86,9 +63,4 @@ export function linesOf(items: readonly TextItem[]): Line[] {
 
 function isRaised(text: Position, beside: Position): boolean {
   return text.size < SUPERSCRIPT.size * beside.size && text.baseline - beside.baseline > SUPERSCRIPT.rise * beside.size;
-}
-
-function isOnLine(line: Line, baseline: number, size: number): boolean {
-  const rise = Math.abs(baseline - line.baseline);
-  return rise <= MAX_RISE.larger * Math.max(size, line.size) && rise <= MAX_RISE.smaller * Math.min(size, line.size);
 }

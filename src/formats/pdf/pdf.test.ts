@@ -123,6 +123,51 @@ test.each([
   expect(await textsOf(stream(`BT /F1 10 Tf 72 700 Td ${operators} ET`))).toEqual([text]);
 });
 
+const utf16 = (text) => Buffer.from(text, "utf16le").swap16().toString("hex");
+const span = (text, operators) => `/Span << /ActualText <FEFF${utf16(text)}> >> BDC ${operators} EMC`;
+
+/** Reads a line in a font whose glyphs `a`, `b` and so on stand for the texts in `glyphs`. */
+async function textIn(glyphs, operators) {
+  const pairs = glyphs.map((text, i) => `<${(0x61 + i).toString(16)}> <${utf16(text)}>`);
+  const extra = [
+    stream(
+      `1 begincodespacerange <00> <ff> endcodespacerange ${pairs.length} beginbfchar ${pairs.join(" ")} endbfchar`,
+    ),
+    "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding /ToUnicode 1 0 R >>",
+  ];
+  const resources = "/ExtGState << /G << /Font [2 0 R 10] >> >>";
+  const page = stream(`BT /G gs 72 700 Td ${operators} ET`);
+  return (await read("a.pdf", pdf([page], { extra, resources }))).texts.join("\n");
+}
+
+test.each([
+  ["a vowel that is drawn before its letter", ["ि", "द", "न"], `(X ) Tj ${span("दि", "(ab) Tj")} (c) Tj`, "X दिन"],
+  ["one glyph for several letters", ["日"], `(a) Tj ${span("本", "(a) Tj")} ${span("語", "(a) Tj")}`, "日本語"],
+  ["a span inside a span", [], span("Tea", `(X) Tj ${span("no", "(Y) Tj")} /P BMC (Z) Tj EMC (Z) Tj`), "Tea"],
+  ["a span in PDFDocEncoding", [], "(Th) Tj /Span << /ActualText (\\351) >> BDC (X) Tj EMC", "Thé"],
+  ["a hyphen that stands for nothing", [], `(fermen) Tj ${span("", "(-) Tj")} 0 -12 Td (tation) Tj`, "fermentation"],
+  ["a span that is never closed", [], "/Span << /ActualText (no) >> BDC (Tea) Tj", "Tea"],
+  ["a span whose text is no string", [], "/Span << /ActualText 7 >> BDC (Tea) Tj EMC /Span /P1 BDC EMC", "Tea"],
+  ["one glyph for a letter and its mark", ["த", "ழ்", "க"], "(ab) Tj 12 0 Td (c) Tj", "தழ்க"],
+])("it reads the text that is meant by %s", async (_, glyphs, operators, text) => {
+  expect(await textIn(glyphs, operators)).toBe(text);
+});
+
+const apart = (...texts) => texts.map((text) => `/P BMC (${text}) Tj EMC`).join(" ");
+const HEBREW = [..."תהחם"];
+
+test.each([
+  ["word by word", HEBREW, apart("dc ", "ba"), "תה חם"],
+  ["letter by letter", HEBREW, apart(..."dc ba"), "תה חם"],
+  ["from the right", HEBREW, `18 0 Td ${apart("ba")} -18 0 Td ${apart("dc")}`, "תה חם"],
+  ["around Latin words and a number", HEBREW, apart("dc ", "X ", "1", "2 ", "ba"), "תה X 12 חם"],
+  ["inside an English line", HEBREW, apart("SAY ", "dc ", "ba ", "TO THEM"), "SAY תה חם TO THEM"],
+  ["with a ligature", ["س", "لا", "م"], "(cba) Tj", "سلام"],
+  ["with spans", ["م"], `(a) Tj ${span("لا", "(X) Tj")} ${span("س", "(Y) Tj")}`, "سلام"],
+])("right-to-left text is in reading order when it is drawn %s", async (_, glyphs, operators, text) => {
+  expect(await textIn(glyphs, operators)).toBe(text);
+});
+
 test("a form's values and the comments follow their page, but not a password", async () => {
   const annotations = [
     "/Subtype /Widget /FT /Tx /T (tea) /V (Sencha)",

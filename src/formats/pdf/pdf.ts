@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { getDocumentProxy } from "unpdf";
+import { definePDFJSModule, getDocumentProxy } from "unpdf";
 import { sumOf } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
 import { packageFile } from "../../base/package.ts";
@@ -10,11 +10,13 @@ import { asTitle } from "../../document/plain-text.ts";
 import { checkSize } from "../limits.ts";
 import { languageFromMetadata, titleFromMetadata } from "../metadata.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
+import { withActualText } from "./actual-text.ts";
 import { type Annotation, isStamp, textsOfAnnotations } from "./annotations.ts";
 import { pdfBlocks } from "./blocks.ts";
 import { glyphRunsOf, type PdfPage, wordsDrawnBy } from "./drawing.ts";
 import { type Line, linesOf } from "./lines.ts";
 import { markOutline } from "./outline.ts";
+import { inReadingOrder } from "./reading-order.ts";
 import { scannedPagesOf } from "./scanned-pages.ts";
 import { hasDoubtfulSpaces, removeFalseSpaces } from "./word-gaps.ts";
 
@@ -54,6 +56,7 @@ class CMapFactory {
 }
 
 async function open(body: Buffer): Promise<Pdf> {
+  await definePDFJSModule(() => import("#pdfjs"));
   try {
     // Copied, because pdf.js detaches the buffer that it is given, and the body is still to be stored.
     return await getDocumentProxy(new Uint8Array(body), {
@@ -85,9 +88,10 @@ async function readPages(pdf: Pdf): Promise<{ pages: Line[][]; annotations: stri
     let notes: string[] = [];
     try {
       const page = await pdf.getPage(number);
-      const items = (await page.getTextContent()).items.filter((item) => "str" in item);
+      const { items: content } = await page.getTextContent({ includeMarkedContent: true });
+      const items = content.filter((item) => "str" in item);
       if (items.some(hasDoubtfulSpaces)) removeFalseSpaces(items, await glyphRunsOf(page).catch(() => []));
-      lines = linesOf(items);
+      lines = linesOf(inReadingOrder(withActualText(content)));
       notes = await notesOf(page);
       page.cleanup();
     } catch (error) {

@@ -1,7 +1,8 @@
 // pdf.js takes any gap of a tenth of the font size for a space. That splits letter-spaced headings, and words in which
 // an accent is centred over a wide letter. The page's drawing operators tell which of those spaces are real.
-import type { TextItem } from "./lines.ts";
+
 import { ACCENT } from "./overprint.ts";
+import type { TextItem } from "./text-item.ts";
 
 /** A glyph, or a move to the left in thousandths of the font size. */
 export type GlyphRun = readonly ({ unicode: string } | number)[];
