@@ -36,11 +36,12 @@ export function isSecretPage({ failure }: Recognition): boolean {
 /** Puts each page's recognised text in its place. */
 export function withRecognisedText({ scan, nameOnly: _, ...document }: Document, pages: Recognition[]): Document {
   const isPaged = pages.length > 1 || scan?.pages[0].points !== undefined;
-  // A stamp on a scan is both text and a part of the picture.
-  const typed = new Set(document.blocks.map(({ page, text }) => `${page} ${text}`));
+  // A stamp on a scan is both text and a part of the picture, where its spaces may be misread.
+  const keyOf = (page: number | undefined, text: string): string => `${page} ${text.replaceAll(" ", "")}`;
+  const typed = new Set(document.blocks.map(({ page, text }) => keyOf(page, text)));
   const recognised = pages.flatMap(({ page, paragraphs }) =>
     paragraphs
-      .filter((text) => !typed.has(`${page} ${text}`))
+      .filter((text) => !typed.has(keyOf(page, text)))
       .map((text): Block => ({ kind: "text", text, page: isPaged ? page : undefined })),
   );
   const list = new BlockListBuilder();
