@@ -43,8 +43,9 @@ export class CrawlJobQueue {
     this.#listener = listener;
   }
 
+  /** A copy, so that a page which takes a while to make does not show later progress beside earlier counts. */
   get state(): CrawlState {
-    return { running: this.#running, waiting: this.#waiting.length, last: this.#last };
+    return { running: this.#running && { ...this.#running }, waiting: this.#waiting.length, last: this.#last };
   }
 
   get isBusy(): boolean {
