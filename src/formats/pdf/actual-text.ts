@@ -9,7 +9,6 @@ interface MarkedContent {
 }
 
 const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/u;
-/** A hyphen at a line's end often stands for nothing. It is kept, since the two lines are joined by it. */
 const VISIBLE = /[^\s\p{Cc}]/u;
 
 export function withActualText(content: readonly (TextItem | MarkedContent)[]): TextItem[] {
@@ -21,10 +20,14 @@ export function withActualText(content: readonly (TextItem | MarkedContent)[]): 
     else if (entry.type !== "endMarkedContent") {
       depth++;
       const { actualText: text = "" } = entry;
+      // A hyphen at a line's end often stands for nothing. It is kept, since the two lines are joined by it.
       if (!span && VISIBLE.test(text)) span = { text, depth, start: items.length };
-    } else if (span?.depth === depth--) {
-      replaceTail(items, span.start, span.text);
-      span = undefined;
+    } else {
+      if (span?.depth === depth) {
+        replaceTail(items, span.start, span.text);
+        span = undefined;
+      }
+      depth--;
     }
   }
   return items;

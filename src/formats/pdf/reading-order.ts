@@ -57,14 +57,14 @@ function piecesOf(run: readonly TextItem[]): Piece[] {
 function reordered(pieces: readonly Piece[]): string {
   const classes = pieces.map(classOf).join("");
   const texts = pieces.map(({ str }) => str);
-  const reverse = (start: number, { length }: string): void => {
+  const reverse = (start: number, length: number): void => {
     for (let [i, j] = [start, start + length - 1]; i < j; i++, j--) [texts[i], texts[j]] = [texts[j], texts[i]];
   };
-  const lengthIn = (name: string): number => sumOf(pieces, (piece) => (classOf(piece) === name ? piece.str.length : 0));
+  const lengthIn = (name: string): number => sumOf(texts.keys(), (i) => (classes[i] === name ? texts[i].length : 0));
   for (const { 0: run, index } of classes.matchAll(lengthIn("R") >= lengthIn("L") ? WHOLE : RIGHT_TO_LEFT_RUN)) {
     // Numbers and Latin words are reversed twice, and so keep their order.
-    for (const inner of run.matchAll(LEFT_TO_RIGHT_RUN)) reverse(index + inner.index, inner[0]);
-    reverse(index, run);
+    for (const inner of run.matchAll(LEFT_TO_RIGHT_RUN)) reverse(index + inner.index, inner[0].length);
+    reverse(index, run.length);
   }
   return texts.join("");
 }
