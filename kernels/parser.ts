@@ -13,7 +13,7 @@ export { toBlocks } from "./html/blocks";
 export { isPermalink } from "./html/hyperlinks";
 export { selectContent } from "./html/main-content";
 export { reportImages } from "./html/page-images";
-export { reportLinks } from "./html/page-links";
+export { addTextlessLink, collectLinks, reportLinks } from "./html/page-links";
 export { isManual, selectStory } from "./html/story";
 
 /** A box with this share of the prose tells the page's language. */

@@ -12,19 +12,35 @@ const TASKS = {
 };
 const JOINED = /^(?:\.|#kernels|#sqlite$|eld\/|@oxc-project\/runtime\/)/;
 
+const BUCKETS = 4096;
+
+function bucketOf(ngram, count) {
+  let hash = 0;
+  for (let i = 0; i < ngram.length; i++) hash = (hash * 31 + ngram.charCodeAt(i)) % count;
+  return hash;
+}
+
+function rowOf(ngram, bucket) {
+  const line = bucket.indexOf(`\n${ngram}\t`);
+  return line < 0 ? null : JSON.parse(bucket.slice(line + ngram.length + 2, bucket.indexOf("\n", line + 1)));
+}
+
 /**
- * The language detector's table is an object for each n-gram, which takes 160 ms and 80 MB to make in each thread. This
- * keeps the rows as text, and parses those that a sample needs.
+ * The language detector's table is an object for each n-gram, which takes 160 ms and 80 MB to make in each thread, and
+ * slows each collection of garbage. This keeps the rows as lines in a few texts, and parses those that a sample needs.
  */
 const lazyNgrams = {
   name: "lazy-ngrams",
   async load(id) {
     if (!/eld[\\/]src[\\/]ngrams[\\/]/.test(id)) return null;
     const { ngrams, ...rest } = (await import(pathToFileURL(id))).ngramsData;
-    const lines = (texts) => `${JSON.stringify(texts.join("\n"))}.split("\\n")`;
-    return `const rows = ${lines(Object.values(ngrams).map((row) => JSON.stringify(row)))};
-      const places = new Map(${lines(Object.keys(ngrams))}.map((ngram, i) => [ngram, i]));
-      const ngrams = new Proxy({}, { get: (_, ngram) => JSON.parse(rows[places.get(ngram)] ?? "null") });
+    const buckets = new Array(BUCKETS).fill("\n");
+    for (const [ngram, row] of Object.entries(ngrams))
+      buckets[bucketOf(ngram, BUCKETS)] += `${ngram}\t${JSON.stringify(row)}\n`;
+    return `const buckets = ${JSON.stringify(buckets)};
+      ${bucketOf}
+      ${rowOf}
+      const ngrams = new Proxy({}, { get: (_, ngram) => rowOf(ngram, buckets[bucketOf(ngram, ${BUCKETS})]) });
       export const ngramsData = { ...${JSON.stringify(rest)}, ngrams };`;
   },
 };

@@ -112,8 +112,9 @@ export class Kernel<Exports extends KernelExports = KernelExports> {
     return this.#bytes.subarray(start, this.field(span, 1));
   }
 
-  copyOf(span: Address): Uint8Array {
-    return this.copyBetween(this.field(span, 0), this.field(span, 1));
+  /** A small copy lies in Node's pool, which is much quicker than a buffer of its own. */
+  copyOf(span: Address): Buffer {
+    return Buffer.from(this.view(span));
   }
 
   copyBetween(start: Address, end: Address): Uint8Array {

@@ -5,36 +5,37 @@
 import { readUint32 } from "../base/bytes.ts";
 import { FLOW_SHIFT, MAX_SUMMARY_LENGTH, SUMMARY_LABEL, SUMMARY_LENGTH_SHIFT, SUMMARY_LINKED } from "./block-format.ts";
 
-export interface BlockSummary {
-  length: number;
-  /** Paragraphs of one container share this number. It is 0 for other blocks. */
-  flow: number;
-  /** Anything but plain text: a heading, a term, a lead or code. */
-  isLabel: boolean;
-  isLinked: boolean;
-}
+/** Reads the summaries where they lie, as an object for each block would cost more than all that is done with it. */
+export class BlockSummaries {
+  /** The description counts as one more block. */
+  readonly count: number;
+  readonly #bytes: Uint8Array;
 
-export function decodeBlockSummaries(bytes: Uint8Array): BlockSummary[] {
-  const summaries: BlockSummary[] = [];
-  for (let at = 4; at < bytes.length; at += 8) {
-    const packed = readUint32(bytes, at) | 0;
-    const length = (packed >>> SUMMARY_LENGTH_SHIFT) & MAX_SUMMARY_LENGTH;
-    summaries.push({
-      length,
-      flow: packed >>> FLOW_SHIFT,
-      isLabel: (packed & SUMMARY_LABEL) !== 0,
-      isLinked: (packed & SUMMARY_LINKED) !== 0,
-    });
+  constructor(bytes: Uint8Array) {
+    this.count = bytes.length >> 3;
+    this.#bytes = bytes;
   }
-  return summaries;
-}
 
-/** The description counts as one more block. */
-export function blockCountOf(bytes: Uint8Array): number {
-  return bytes.length >> 3;
-}
+  /** Of the block's text, cut to 31 bits so that V8 stores it as a small integer. */
+  hashOf(block: number): number {
+    return readUint32(this.#bytes, 8 * block) >> 1;
+  }
 
-/** The hash of a block's text, cut to 31 bits so that V8 stores it as a small integer. */
-export function blockHashOf(bytes: Uint8Array, block: number): number {
-  return readUint32(bytes, 8 * block) >> 1;
+  lengthOf(block: number): number {
+    return (readUint32(this.#bytes, 8 * block + 4) >>> SUMMARY_LENGTH_SHIFT) & MAX_SUMMARY_LENGTH;
+  }
+
+  /** Paragraphs of one container share this number. It is 0 for other blocks. */
+  flowOf(block: number): number {
+    return readUint32(this.#bytes, 8 * block + 4) >>> FLOW_SHIFT;
+  }
+
+  /** Anything but plain text: a heading, a term, a lead or code. */
+  isLabel(block: number): boolean {
+    return (this.#bytes[8 * block + 4] & SUMMARY_LABEL) !== 0;
+  }
+
+  isLinked(block: number): boolean {
+    return (this.#bytes[8 * block + 4] & SUMMARY_LINKED) !== 0;
+  }
 }

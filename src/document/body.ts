@@ -3,8 +3,7 @@ import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 /** Brotli at its quickest compresses HTML four or five to one, and takes much less time than parsing it. */
 export function compressBody(body: Uint8Array): Uint8Array {
   const params = { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_SIZE_HINT]: body.length };
-  // Copied, as zlib's result may be a slice of a larger buffer, all of which would cross to the main thread.
-  return new Uint8Array(brotliCompressSync(body, { params }));
+  return brotliCompressSync(body, { params, chunkSize: Math.max(constants.Z_MIN_CHUNK, body.length >> 1) });
 }
 
 export function decompressBody(stored: Uint8Array): Buffer {

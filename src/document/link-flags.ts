@@ -4,7 +4,7 @@
 export const IN_BOILERPLATE = 1;
 /** Every link to the target asks not to be followed. */
 export const NOFOLLOW = 2;
-/** A link to the target looks as if it logs out or deletes. */
+/** The text or method of a link to the target suggests that it logs out or deletes. */
 export const ACTION = 4;
 /** The target is announced as a feed or sitemap. */
 export const LISTING = 8;

@@ -61,9 +61,14 @@ export function packBlockList(kernel: Kernel<PackingExports>, blocks: Address, h
     unlinkedLength: unlinkedLengthOf(blocks),
     chunks: kernel.copyOf(writeChunks(blocks)),
     summaries,
-    words: new Uint32Array(kernel.copyOf(spanOf(words)).buffer),
-    shingles: new Uint32Array(kernel.copyOf(spanOf(shinglesOf(words))).buffer),
+    words: hashesIn(kernel.copyOf(spanOf(words))),
+    shingles: hashesIn(kernel.copyOf(spanOf(shinglesOf(words)))),
   };
+}
+
+/** Node aligns what it takes from its pool. */
+function hashesIn({ buffer, byteOffset, length }: Uint8Array): Uint32Array {
+  return new Uint32Array(buffer, byteOffset, length >> 2);
 }
 
 export function readBlock(kernel: Kernel, block: Address): Block {

@@ -22,16 +22,18 @@ import { readBlock } from "./packed-blocks.ts";
 const MAX_KEPT_LENGTH = 16_384;
 const BLOCK_OVERHEAD = 150;
 const UTF8 = new TextDecoder();
+const NO_BYTES = new Uint8Array();
+const lengths = new ByteWriter();
 
 export function encodeDocument(head: DocumentHead, images: readonly Image[], chunks: Uint8Array): Uint8Array {
-  const parts = [
-    Buffer.from(JSON.stringify(head)),
-    images.length > 0 ? compressText(JSON.stringify(images)) : Buffer.of(),
-  ];
-  const out = new ByteWriter(parts[0].length + parts[1].length + chunks.length + 10);
-  for (const part of parts) out.run(part);
-  out.bytes(chunks);
-  return out.view();
+  const json = Buffer.from(JSON.stringify(head));
+  const packedImages = images.length > 0 ? compressText(JSON.stringify(images)) : NO_BYTES;
+  return Buffer.concat([varintOf(json.length), json, varintOf(packedImages.length), packedImages, chunks]);
+}
+
+function varintOf(value: number): Uint8Array {
+  lengths.varint(value);
+  return lengths.take();
 }
 
 interface Chunk {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeBlockSummaries } from "../document/block-summary.ts";
+import { BlockSummaries } from "../document/block-summary.ts";
 import { compressBody, decompressBody } from "../document/body.ts";
 import { compressText, decompressText } from "../document/compression.ts";
 import { newDocument, textOf } from "../document/document.ts";
@@ -56,8 +56,13 @@ test("a document round-trips, less the blocks of its template", () => {
 test("block summaries keep each block's length and kind", () => {
   fc.assert(
     fc.property(documents, (document) => {
-      const summaries = decodeBlockSummaries(packBlocks(document.blocks, document).summaries).slice(0, -1);
-      expect(summaries).toMatchObject(
+      const summaries = new BlockSummaries(packBlocks(document.blocks, document).summaries);
+      const read = (_, i) => ({
+        length: summaries.lengthOf(i),
+        isLabel: summaries.isLabel(i),
+        isLinked: summaries.isLinked(i),
+      });
+      expect(Array.from({ length: summaries.count - 1 }, read)).toEqual(
         document.blocks.map((one) => ({ length: one.text.length, isLabel: one.kind !== "text", isLinked: one.linked })),
       );
     }),

@@ -4,10 +4,12 @@ import { messageOf } from "../base/errors.ts";
 import { ThreadPool } from "../base/thread-pool.ts";
 import type { ConverterRunner } from "./converter.ts";
 import { fileNameOf, fileTypeOf } from "./media-type.ts";
+import { ParseBatcher } from "./parse-batcher.ts";
 import type { ParseRequest, ParseResult } from "./parse-response.ts";
 import { ParserSandbox } from "./sandbox.ts";
 
-const MAX_THREADS = 8;
+/** One core is left for fetching and indexing. Each thread costs memory and JIT warm-up, hence the maximum. */
+const THREADS = Math.min(Math.max(1, availableParallelism() - 1), 8);
 /** Text is not compressed, so a small text file is as safe to parse as a web page. */
 const MAX_UNSANDBOXED_TEXT_BYTES = 256 * 1024;
 const TEXT_FORMATS = new Set(["text", "code", "csv", "markdown", "notebook", "vcard", "icalendar"]);
@@ -19,13 +21,17 @@ const STOP_GRACE_MS = 400;
 
 /** Parses responses off the main thread: web pages in worker threads, and risky files in sandbox processes. */
 export class ParserPool {
-  // One core is left for fetching and indexing. Each thread costs memory and JIT warm-up, hence the maximum.
   readonly threads = new ThreadPool("dist/threads/parser/tasks.js", () => import("./tasks.ts"), {
     minThreads: 1,
-    maxThreads: Math.min(Math.max(1, availableParallelism() - 1), MAX_THREADS),
+    maxThreads: THREADS,
     // A thread needs enough pages at hand to last while this one is held up by a commit.
-    concurrentTasksPerWorker: 48,
+    concurrentTasksPerWorker: 4,
   });
+  readonly #batcher = new ParseBatcher(
+    (requests, transferList) =>
+      this.threads.run("parseResponses", requests, Number.POSITIVE_INFINITY, { transferList }),
+    THREADS,
+  );
   readonly #sandbox = new ParserSandbox();
   #converters: ConverterRunner | undefined;
 
@@ -52,9 +58,7 @@ export class ParserPool {
     // If a message hides an attachment from that test, it is not read outside the sandbox.
     const task = isPlain ? { ...request, skipsAttachments: true } : request;
     const parsing =
-      !isPlain && needsSandbox(request)
-        ? this.#parseInSandbox(request)
-        : this.threads.run("parseResponse", task, Number.POSITIVE_INFINITY, { transferList });
+      !isPlain && needsSandbox(request) ? this.#parseInSandbox(request) : this.#batcher.parse(task, transferList);
     return unlessAborted(parsing, signal, STOP_GRACE_MS).catch((error) => {
       signal.throwIfAborted();
       return {

@@ -37,13 +37,15 @@ interface ParserExports extends PackingExports {
   hasBox(boxes: Address, box: Address): number;
   isNoscript(box: Address): number;
   toBlocks(layout: Address, boxes: Address): Address;
-  reportLinks(layout: Address, content: Address): void;
+  collectLinks(layout: Address, content: Address, pageUrl: Address): Address;
+  addTextlessLink(links: Address, href: Address, flags: number): void;
+  reportLinks(links: Address): void;
   reportImages(layout: Address, content: Address): void;
   hrefOf(link: Address): Address;
   isPermalink(link: Address): number;
 }
 
-/** What the kernel reports. Each job sets those that it causes. */
+/** What the kernel reports or asks about a page. Each job sets those that it causes. */
 interface Listeners {
   onOpen(element: Address): void;
   onText(text: Address): void;
@@ -51,11 +53,12 @@ interface Listeners {
   onMetadata(element: Address, box: Address): boolean;
   onMetadataText(text: Address): void;
   onTextNode(text: Address, block: number, link: Address): void;
-  onLinks(hrefs: Address, texts: Address, flags: Address): void;
+  resolveHref(href: Address): Address;
+  onLinks(urls: Address, texts: Address, flags: Address): void;
   onImage(element: Address, place: Address): boolean;
 }
 
-const EVENTS = "onOpen onText onClose onMetadata onMetadataText onTextNode onLinks onImage".split(
+const EVENTS = "onOpen onText onClose onMetadata onMetadataText onTextNode resolveHref onLinks onImage".split(
   " ",
 ) as (keyof Listeners)[];
 // The fields of the classes in kernels/html/element.ts, after the two that each has as a text.

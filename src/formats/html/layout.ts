@@ -1,14 +1,19 @@
 import type { Address } from "../../base/kernel.ts";
 import type { Block, DocumentHead, Image } from "../../document/document.ts";
+import { IN_BOILERPLATE, INVISIBLE, LISTING } from "../../document/link-flags.ts";
 import { type PackedBlocks, packBlockList, readBlock } from "../../document/packed-blocks.ts";
 import { attributesOf, type HtmlSource, kernel, listeners, withHtml } from "./kernel.ts";
+import { LinkResolver } from "./link-resolver.ts";
 import { ImageCollector, type ImagePlace } from "./page-images.ts";
+import { LinkCollector } from "./page-links.ts";
 import { PageMetadataCollector } from "./page-metadata.ts";
 
 /** Each of these stands for an object in the kernel: a box, a set of boxes, and a list of blocks. */
 export type Box = Address;
 export type BoxSet = Address;
 export type BlockList = Address;
+
+const UNSEEN = INVISIBLE | IN_BOILERPLATE;
 
 interface LayoutOptions {
   /** For each element in turn, what the owner's selectors say of it. */
@@ -89,14 +94,21 @@ export class PageLayout {
     return packBlockList(kernel, blocks, head);
   }
 
-  /** Visits each distinct `href`, with its links' texts as a line of `LinkCollector`, and their flags. */
-  forEachLink(content: BoxSet, visit: (href: string, texts: string, flags: number) => void): void {
-    listeners.onLinks = (hrefs, texts, flags) => {
-      const [allHrefs, allTexts] = [kernel.text(hrefs).split("\n"), kernel.text(texts).split("\n")];
-      const allFlags = kernel.view(flags);
-      for (let i = 0; i < allFlags.length; i++) visit(allHrefs[i], allTexts[i], allFlags[i]);
+  /** The page's links, with those that its `link` elements name. */
+  links(content: BoxSet, pageUrl: string, resolver = new LinkResolver(pageUrl, pageUrl)): LinkCollector {
+    const { collectLinks, addTextlessLink, reportLinks } = kernel.exports;
+    const { feeds, related, canonical } = this.metadata;
+    let collector!: LinkCollector;
+    listeners.resolveHref = (href) => kernel.putText(resolver.resolve(kernel.text(href)) ?? "");
+    listeners.onLinks = (urls, texts, flags) => {
+      collector = new LinkCollector({ urls: linesAt(urls), flags: [...kernel.view(flags)] }, linesAt(texts));
     };
-    kernel.exports.reportLinks(this.#layout, content);
+    const links = collectLinks(this.#layout, content, kernel.putText(pageUrl));
+    for (const href of feeds) addTextlessLink(links, kernel.putText(href), UNSEEN | LISTING);
+    for (const href of canonical ? [...related, canonical] : related)
+      addTextlessLink(links, kernel.putText(href), UNSEEN);
+    reportLinks(links);
+    return collector;
   }
 
   /** The pictures in the content, without icons and tracking pixels. */
@@ -106,6 +118,13 @@ export class PageLayout {
     kernel.exports.reportImages(this.#layout, content);
     return collector.images();
   }
+}
+
+/** Each line ends in a line feed. */
+function linesAt(text: Address): string[] {
+  const lines = kernel.text(text).split("\n");
+  lines.pop();
+  return lines;
 }
 
 /** Reads the fields of the class in kernels/html/page-images.ts. */

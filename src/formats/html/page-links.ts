@@ -1,26 +1,25 @@
 import { UnreadableDocumentError } from "../../document/document.ts";
-import {
-  ACTION,
-  FLAGS_OF_ALL_LINKS,
-  IN_BOILERPLATE,
-  INVISIBLE,
-  LISTING,
-  MAX_TEXTS_PER_TARGET,
-} from "../../document/link-flags.ts";
+import { FLAGS_OF_ALL_LINKS, MAX_TEXTS_PER_TARGET } from "../../document/link-flags.ts";
 import { type Links, MAX_LINK_TARGETS } from "../../document/links.ts";
-import { isActionUrl } from "../../url/shape.ts";
-import type { BoxSet, PageLayout } from "./layout.ts";
-import { LinkResolver } from "./link-resolver.ts";
 
 /** Collects a page's links, merging those with the same target. */
 export class LinkCollector {
-  readonly links: Links = { urls: [], flags: [] };
+  readonly links: Links;
   /** A line for each target, as `encodeLinkTexts` takes them. */
-  readonly texts: string[] = [];
-  readonly #indexes = new Map<string, number>();
+  readonly texts: string[];
+  /** It is made when first needed, as most pages add nothing to the links that they start with. */
+  #indexes: Map<string, number> | undefined;
+
+  /** The targets that it starts with must be distinct. */
+  constructor(links: Links = { urls: [], flags: [] }, texts: string[] = []) {
+    checkCount(links.urls.length);
+    this.links = links;
+    this.texts = texts;
+  }
 
   add(url: string, texts: string, flags: number): void {
     const { urls, flags: allFlags } = this.links;
+    this.#indexes ??= new Map(urls.map((known, i) => [known, i]));
     const index = this.#indexes.get(url);
     if (index !== undefined) {
       const old = allFlags[index];
@@ -28,12 +27,16 @@ export class LinkCollector {
       if (texts !== "") this.texts[index] = mergedTexts(this.texts[index], texts);
       return;
     }
-    if (urls.length === MAX_LINK_TARGETS)
-      throw new UnreadableDocumentError("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
+    checkCount(urls.length + 1);
     this.#indexes.set(url, urls.push(url) - 1);
     allFlags.push(flags);
     this.texts.push(texts);
   }
+}
+
+function checkCount(targets: number): void {
+  if (targets > MAX_LINK_TARGETS)
+    throw new UnreadableDocumentError("too-large", `it links to more than ${MAX_LINK_TARGETS} URLs`);
 }
 
 /** A text that is both in the main content and outside it counts as inside. */
@@ -45,26 +48,4 @@ function mergedTexts(first: string, second: string): string {
     else if (same >= 0 && !text.startsWith(" ")) texts[same] = text;
   }
   return texts.join("\t");
-}
-
-export function collectLinks(
-  layout: PageLayout,
-  content: BoxSet,
-  pageUrl: string,
-  resolver = new LinkResolver(pageUrl, pageUrl),
-): LinkCollector {
-  const collector = new LinkCollector();
-  layout.forEachLink(content, (href, texts, flags) => {
-    const url = resolver.resolve(href);
-    if (url !== null && url !== pageUrl) collector.add(url, texts, isActionUrl(url) ? flags | ACTION : flags);
-  });
-  const addUnseen = (href: string, flags: number): void => {
-    const url = resolver.resolve(href);
-    if (url !== null && url !== pageUrl) collector.add(url, "", flags | INVISIBLE | IN_BOILERPLATE);
-  };
-  const { feeds, related, canonical } = layout.metadata;
-  for (const href of feeds) addUnseen(href, LISTING);
-  for (const href of related) addUnseen(href, 0);
-  if (canonical) addUnseen(canonical, 0);
-  return collector;
 }

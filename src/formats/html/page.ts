@@ -10,7 +10,7 @@ import { variantOf } from "../../url/variants.ts";
 import type { HtmlSource } from "./kernel.ts";
 import { type BlockList, type BoxSet, type PageLayout, withLayout } from "./layout.ts";
 import { LinkResolver } from "./link-resolver.ts";
-import { collectLinks, type LinkCollector } from "./page-links.ts";
+import type { LinkCollector } from "./page-links.ts";
 import type { PageMetadataCollector } from "./page-metadata.ts";
 import type { Selectors } from "./selectors.ts";
 
@@ -58,7 +58,7 @@ export async function readHtml(
       asksPassword: metadata.asksPassword,
       images: layout.images(content, base, url),
     });
-    const links = collectLinks(layout, content, url, resolver);
+    const links = layout.links(content, url, resolver);
     const refresh = parseRefresh(metadata.refresh?.content ?? "", resolver);
     const leadsAway = refresh !== null && refresh.url !== url;
     if (leadsAway) links.add(refresh.url, "", INVISIBLE | IN_BOILERPLATE);

@@ -4,7 +4,6 @@ import { parseDate } from "../../document/dates.ts";
 import { languageTag } from "../../document/language.ts";
 import { asTitle } from "../../document/plain-text.ts";
 import { withContentOnly } from "../html/fragment.ts";
-import { collectLinks } from "../html/page-links.ts";
 import { checkSize } from "../limits.ts";
 import type { DocumentFile, ReaderResult } from "../readers.ts";
 import { decodeText } from "./decode.ts";
@@ -33,7 +32,7 @@ export function readMarkdown(file: DocumentFile): ReaderResult {
   const { blocks, images, links } = withContentOnly(renderMarkdown(source), (all, layout, content) => ({
     blocks: all,
     images: layout.images(content, url, url),
-    links: collectLinks(layout, content, url),
+    links: layout.links(content, url),
   }));
   const heading = blocks.find(({ level }, i) => level === 1 || (i === 0 && level !== undefined));
   const keywords = asTitle(KEYWORD_FIELDS.flatMap((name) => fields.get(name) || []).join(", "));

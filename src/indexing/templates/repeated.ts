@@ -2,7 +2,7 @@
 
 import { hashText } from "../../base/hash.ts";
 import { IntMap } from "../../base/int-map.ts";
-import { blockCountOf, blockHashOf } from "../../document/block-summary.ts";
+import { BlockSummaries } from "../../document/block-summary.ts";
 import type { PageBlocks } from "../../storage/site-analysis.ts";
 import { hostOf, pathOf } from "../../url/parts.ts";
 
@@ -54,8 +54,9 @@ export function repeatedIn(sample: readonly PageBlocks[], threshold: Threshold):
   const [tallies, repeated] = [new IntMap(), new Set<number>()];
   for (const [page, { blockSummaries }] of distinct.entries()) {
     const pagesLeft = distinct.length - 1 - page;
-    for (let block = 0; block < blockCountOf(blockSummaries); block++) {
-      const hash = blockHashOf(blockSummaries, block);
+    const summaries = new BlockSummaries(blockSummaries);
+    for (let block = 0; block < summaries.count; block++) {
+      const hash = summaries.hashOf(block);
       const tally = tallies.get(hash);
       const count = (tally >> PAGE_BITS) + 1;
       const isCounted = tally !== 0 && (tally & ((1 << PAGE_BITS) - 1)) === page;

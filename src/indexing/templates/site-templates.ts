@@ -1,10 +1,15 @@
 import { entryOf, sumOf } from "../../base/collections.ts";
 import { IntMap } from "../../base/int-map.ts";
-import { type BlockSummary, blockCountOf, blockHashOf, decodeBlockSummaries } from "../../document/block-summary.ts";
+import { MAX_FLOW } from "../../document/block-format.ts";
+import { BlockSummaries } from "../../document/block-summary.ts";
 import type { PageBlocks, SiteAnalysisStore } from "../../storage/site-analysis.ts";
 import { groupKeyOf, groupsOf } from "./repeated.ts";
 
 type Page = Omit<PageBlocks, "textHash">;
+
+// These are used again for each page: whether each of its blocks is repeated, and whether each flow has text of its own.
+let marks = new Uint8Array();
+const isOwnFlow = new Uint8Array(MAX_FLOW + 1);
 
 /** What has been learnt of some pages' hosts and folders. */
 export class SiteTemplates {
@@ -43,21 +48,24 @@ export class SiteTemplates {
 
   /** The indexes of the page's blocks that are template. */
   #blocksOf({ url, blockSummaries }: Page): number[] {
-    let isRepeated: Uint8Array | undefined;
-    for (const hashes of this.#repeated.get(url) ?? []) isRepeated = markRepeated(blockSummaries, hashes, isRepeated);
-    return isRepeated ? templateBlocks(decodeBlockSummaries(blockSummaries), isRepeated) : [];
+    const summaries = new BlockSummaries(blockSummaries);
+    if (marks.length < summaries.count) marks = new Uint8Array(2 * summaries.count);
+    marks.fill(0, 0, summaries.count);
+    let count = 0;
+    for (const hashes of this.#repeated.get(url) ?? []) count += markRepeated(summaries, hashes, marks);
+    return count === 0 ? [] : templateBlocks(summaries, marks, count);
   }
 }
 
-/** Sets the mark of each block that is among `hashes`. There are no marks until one is set. */
-function markRepeated(summaries: Uint8Array, hashes: IntMap, earlier: Uint8Array | undefined): Uint8Array | undefined {
-  let marks = earlier;
-  for (let block = 0; block < blockCountOf(summaries); block++) {
-    if (hashes.get(blockHashOf(summaries, block)) === 0) continue;
-    marks ??= new Uint8Array(blockCountOf(summaries));
-    marks[block] = 1;
+/** Sets the mark of each block that is among `hashes`. Returns how many were not set before. */
+function markRepeated(summaries: BlockSummaries, hashes: IntMap, isRepeated: Uint8Array): number {
+  let count = 0;
+  for (let block = 0; block < summaries.count; block++) {
+    if (isRepeated[block] || hashes.get(summaries.hashOf(block)) === 0) continue;
+    isRepeated[block] = 1;
+    count++;
   }
-  return marks;
+  return count;
 }
 
 /** So few repeated blocks between a page's own are the "Yes" of a table or a stock remark, and not a menu. */
@@ -69,35 +77,42 @@ const MAIN_LENGTH = 1200;
 const MAIN_SHARE = 0.8;
 
 /** The indexes of the repeated blocks that are not part of what the page itself says. The last summary is the description. */
-function templateBlocks(summaries: readonly BlockSummary[], isRepeated: Uint8Array): number[] {
-  const blocks = summaries.slice(0, -1);
-  const description = summaries[blocks.length];
-  const hiddenDescription = description.length > 0 && isRepeated[blocks.length] ? [blocks.length] : [];
-  const repeated = isRepeated.subarray(0, -1);
-  if (!repeated.includes(0)) return hiddenDescription;
+function templateBlocks(blocks: BlockSummaries, isRepeated: Uint8Array, repeatedCount: number): number[] {
+  const count = blocks.count - 1;
+  const hiddenDescription = blocks.lengthOf(count) > 0 && isRepeated[count] ? [count] : [];
+  if (repeatedCount - isRepeated[count] === count) return hiddenDescription;
 
-  const ownFlows = new IntMap();
-  for (let i = 0; i < blocks.length; i++)
-    if (!repeated[i] && blocks[i].flow !== 0 && !blocks[i].isLinked) ownFlows.set(blocks[i].flow, 1);
+  isOwnFlow.fill(0);
+  let prose = 0;
+  for (let i = 0; i < count; i++) {
+    if (blocks.isLinked(i)) continue;
+    prose += blocks.lengthOf(i);
+    if (!isRepeated[i] && blocks.flowOf(i) !== 0) isOwnFlow[blocks.flowOf(i)] = 1;
+  }
   const hidden: number[] = [];
-  for (let start = 0, end = 0; start < blocks.length; start = end + 1) {
-    for (end = start; end < blocks.length && repeated[end]; ) end++;
+  for (let start = 0, end = 0; start < count; start = end + 1) {
+    for (end = start; end < count && isRepeated[end]; ) end++;
     // Headings such as "Description" belong to the text that follows them.
     let last = end;
-    while (end < blocks.length && last > start && blocks[last - 1].isLabel && !blocks[last - 1].isLinked) last--;
-    const isInner = start > 0 && end < blocks.length && last > start && isSlight(blocks.slice(start, last));
+    while (end < count && last > start && blocks.isLabel(last - 1) && !blocks.isLinked(last - 1)) last--;
+    const isInner = start > 0 && end < count && last > start && isSlight(blocks, start, last);
     for (let i = start; i < last; i++)
-      if (blocks[i].isLinked || !(isInner || ownFlows.get(blocks[i].flow))) hidden.push(i);
+      if (blocks.isLinked(i) || !(isInner || isOwnFlow[blocks.flowOf(i)])) hidden.push(i);
   }
 
-  const prose = (block: BlockSummary): number => (block.isLinked ? 0 : block.length);
-  const hiddenProse = sumOf(hidden, (i) => prose(blocks[i]));
-  const isMain = hiddenProse >= MAIN_LENGTH && hiddenProse >= MAIN_SHARE * sumOf(blocks, prose);
-  return [...(isMain ? hidden.filter((i) => blocks[i].isLinked) : hidden), ...hiddenDescription];
+  const hiddenProse = sumOf(hidden, (i) => (blocks.isLinked(i) ? 0 : blocks.lengthOf(i)));
+  const isMain = hiddenProse >= MAIN_LENGTH && hiddenProse >= MAIN_SHARE * prose;
+  return [...(isMain ? hidden.filter((i) => blocks.isLinked(i)) : hidden), ...hiddenDescription];
 }
 
-function isSlight(run: readonly BlockSummary[]): boolean {
-  if (run.length <= MAX_INNER_RUN) return run[0].length < 40;
-  const isPlain = run.length <= COLUMN_HEADS.count && !run.some(({ isLinked }) => isLinked);
-  return isPlain && sumOf(run, ({ length }) => length) <= COLUMN_HEADS.length;
+/** For the blocks from `start` up to `end`. */
+function isSlight(blocks: BlockSummaries, start: number, end: number): boolean {
+  if (end - start <= MAX_INNER_RUN) return blocks.lengthOf(start) < 40;
+  if (end - start > COLUMN_HEADS.count) return false;
+  let length = 0;
+  for (let i = start; i < end; i++) {
+    if (blocks.isLinked(i)) return false;
+    length += blocks.lengthOf(i);
+  }
+  return length <= COLUMN_HEADS.length;
 }

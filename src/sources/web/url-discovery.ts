@@ -159,8 +159,7 @@ export class UrlDiscovery {
   }
 
   #shapeRefusal({ url, role }: CrawlEntry, flags: number): Cause | null {
-    const isLoggedIn = flags & (ACTION | INVISIBLE) && this.#webSources.areLoggedInAt(url);
-    if (isLoggedIn && (flags & ACTION || isActionUrl(url))) return ACTION_REFUSAL;
+    if (this.#webSources.areLoggedInAt(url) && (flags & ACTION || isActionUrl(url))) return ACTION_REFUSAL;
     const shape = trapReason(url);
     if (shape !== null) return { reason: "trap", detail: shape };
     return role === "page" && this.#hasNoText(url)
