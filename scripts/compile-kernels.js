@@ -8,10 +8,19 @@ const HOSTED_KERNELS = ["text", "parser", "indexer", "reranker"];
 /** V8 inlines no WebAssembly, and a call costs more than most small functions do. */
 class Inlining {
   afterCompile(module) {
+    const { binaryen } = this;
+    // Binaryen's settings are global, so without these the code would depend on which kernels were compiled before.
+    binaryen.setOptimizeLevel(4);
+    binaryen.setShrinkLevel(0);
+    binaryen.setFlexibleInlineMaxSize(70);
+    binaryen.setOneCallerInlineMaxSize(200);
+    binaryen.setAllowInliningFunctionsWithLoops(true);
+    binaryen.setLowMemoryUnused(true);
+    binaryen.setFastMath(true);
+    binaryen.setAlwaysInlineMaxSize(12);
     module.optimize();
-    this.binaryen.setAlwaysInlineMaxSize(100);
+    binaryen.setAlwaysInlineMaxSize(100);
     module.runPasses(["inlining-optimizing"]);
-    this.binaryen.setAlwaysInlineMaxSize(2);
   }
 }
 

@@ -10,7 +10,7 @@ import { FIRST_FREE_EFFECT, HIDES, InlineTextWriter } from "./inline-flow";
 import { Box, PageLayout, RawImage, RawLink } from "./layout";
 import { Attr, Tag } from "./names";
 import { oneLine } from "./plain-text";
-import { integerIn, isAssetRelation, isPasswordType, isPicture } from "./rules";
+import { integerIn, isAssetRelation, isPasswordType, isPicture, isUsedMetaName } from "./rules";
 import { HtmlHandler } from "./tag-balancer";
 import { TextBlockBuilder, TextContext } from "./text-block-builder";
 import { parseHtml } from "./tokenizer";
@@ -122,10 +122,11 @@ export class LayoutBuilder implements HtmlHandler {
     return effects;
   }
 
-  /** Most scripts, links and inputs say nothing of the page, and the host is spared them. */
+  /** Most scripts, links, inputs and `meta` elements say nothing of the page, and the host is spared them. */
   private mayDescribePage(element: Element): bool {
     const tag = element.name;
     if (element.attribute(Attr.ITEMPROP) || element.attribute(Attr.ITEMTYPE)) return true;
+    if (tag === Tag.META) return hasUsedName(element);
     if (tag === Tag.LINK) return element.judge(Attr.REL, isAssetRelation) === 0;
     if (tag === Tag.INPUT) return element.judge(Attr.TYPE, isPasswordType) !== 0;
     if (tag === Tag.SCRIPT && !element.value(Attr.TYPE).is("application/ld+json")) return this.scriptCount++ === 0;
@@ -236,6 +237,11 @@ export class LayoutBuilder implements HtmlHandler {
       new RawImage(element, this.layout.blocks.length, this.context.box, link ? link.href : EMPTY),
     );
   }
+}
+
+function hasUsedName(meta: Element): bool {
+  const byName = meta.judge(Attr.NAME, isUsedMetaName) | meta.judge(Attr.PROPERTY, isUsedMetaName);
+  return (byName | meta.judge(Attr.HTTP_EQUIV, isUsedMetaName)) !== 0;
 }
 
 function isPictureObject(element: Element): bool {

@@ -49,6 +49,7 @@ export namespace Tag {
   export const MAIN = nameOf("main");
   export const MATH = nameOf("math");
   export const MENU = nameOf("menu");
+  export const META = nameOf("meta");
   export const MJX_MATH = nameOf("mjx-math");
   export const NAV = nameOf("nav");
   export const NOBR = nameOf("nobr");
@@ -92,11 +93,13 @@ export namespace Attr {
   export const DATA_TURBO_METHOD = nameOf("data-turbo-method");
   export const DY = nameOf("dy");
   export const HREF = nameOf("href");
+  export const HTTP_EQUIV = nameOf("http-equiv");
   export const ID = nameOf("id");
   export const ITEMPROP = nameOf("itemprop");
   export const ITEMTYPE = nameOf("itemtype");
   export const LANG = nameOf("lang");
   export const NAME = nameOf("name");
+  export const PROPERTY = nameOf("property");
   export const REL = nameOf("rel");
   export const ROLE = nameOf("role");
   export const ROWSPAN = nameOf("rowspan");

@@ -15,11 +15,15 @@ export function oneLine(text: Text): Text {
     v128.store(to, next);
     const spaces = i16x8.bitmask(i16x8.eq(next, i16x8.splat(i16(SPACE))));
     const unusual = i16x8.bitmask(i16x8.gt_u(i16x8.sub(next, i16x8.splat(i16(SPACE))), i16x8.splat(i16(0x7e - SPACE))));
-    // Printable ASCII with single spaces is kept as it is, eight units at a time.
-    const plain = min<usize>(
-      ctz(unusual | (spaces & ((spaces << 1) | i32(isAfterSpace))) | 0x100),
-      (text.end - at) >> 1,
-    );
+    const changed = unusual | (spaces & ((spaces << 1) | i32(isAfterSpace)));
+    // Printable ASCII with single spaces is kept as it is. A fixed step lets the processor run ahead of the test.
+    if (changed === 0 && at + 16 <= text.end) {
+      isAfterSpace = spaces >> 7 !== 0;
+      at += 16;
+      to += 16;
+      continue;
+    }
+    const plain = min<usize>(ctz(changed | 0x100), (text.end - at) >> 1);
     if (plain > 0) {
       isAfterSpace = ((spaces >> i32(plain - 1)) & 1) !== 0;
       at += 2 * plain;

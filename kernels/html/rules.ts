@@ -18,6 +18,7 @@ export declare function isIcons(text: Text): i32;
 export declare function isLoneLetter(text: Text): i32;
 export declare function resolveSuperscripts(text: Text): Text;
 
+export declare function isUsedMetaName(name: Text): i32;
 export declare function isAssetRelation(relations: Text): i32;
 export declare function isPasswordType(type: Text): i32;
 export declare function isMedia(typeOrSource: Text): i32;

@@ -70,7 +70,7 @@ export class Kernel<Exports extends KernelExports = KernelExports> {
 
   /** Starts a job. Every address of the last one is void. */
   begin(): Exports {
-    if (this.ints.byteLength > this.#maxKeptBytes) this.#discard();
+    this.trim(this.#maxKeptBytes);
     this.exports.reset();
     return this.exports;
   }
@@ -83,8 +83,13 @@ export class Kernel<Exports extends KernelExports = KernelExports> {
       this.#discard();
       throw error;
     } finally {
-      if (this.#exports && this.ints.byteLength > this.#maxKeptBytes) this.#discard();
+      this.trim(this.#maxKeptBytes);
     }
+  }
+
+  /** Between jobs, gives up an instance that has grown past `maxBytes`. */
+  trim(maxBytes: number): void {
+    if (this.#exports && this.ints.byteLength > maxBytes) this.#discard();
   }
 
   /** The 32-bit field with this index. */

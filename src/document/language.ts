@@ -17,7 +17,8 @@ const detected = new GenerationalCache<string, string>(1000);
 
 /** `raw` as a lower-case tag such as `pt-br`, or "" if it names no language. */
 export function languageTag(raw: string | undefined): string {
-  const tag = (raw ?? "").split(",", 1)[0].trim().toLowerCase().replaceAll("_", "-");
+  if (!raw) return "";
+  const tag = raw.split(",", 1)[0].trim().toLowerCase().replaceAll("_", "-");
   return /^[a-z]{2,3}(?:-[a-z\d]{1,8})*$/.test(tag) && !/^(?:und|zxx|mul)\b/.test(tag) ? tag : "";
 }
 

@@ -8,7 +8,7 @@ import { unmarkedUtf16 } from "./utf-16.ts";
 
 /** The standard looks for `<meta charset>` in the first 1,024 bytes. Browsers look further, and pages rely on that. */
 const CHARSET_SEARCH_BYTES = 16_384;
-const SNIFFED_BYTES = 256;
+const SNIFFED_BYTES = 64;
 const BYTE_ORDER_MARK_BYTES = 3;
 const SAMPLE_BYTES = 32_768;
 /** chardet's confidence in a multi-byte encoding when the only evidence is that the bytes are valid in it. */

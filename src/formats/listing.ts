@@ -35,7 +35,7 @@ const DATE_TAGS = ["published", "pubdate", "date", "issued", "updated", "modifie
 
 /** Detects the kind of listing from the content, since media types are unreliable. Null if it is not a listing. */
 export async function parseListing(body: Buffer, url: string, charset?: string): Promise<Listing | null> {
-  if (/^\s*<(?:!doctype )?html/i.test(body.toString("latin1", 0, 64))) return null;
+  if (/^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype )?html/i.test(body.toString("latin1", 0, 128))) return null;
   const start = decode(body.subarray(0, 4096), charset).trimStart();
   if (!start.startsWith("<")) return isWebUrl(start) ? parseUrlList(decode(body, charset)) : null;
   const root = /<([a-z][\w:.-]*)/i.exec(start.replace(/<!--.*?-->/gs, ""))?.[1] ?? "";

@@ -101,15 +101,16 @@ export class SiteAnalyser {
     const [{ analysis }, index] = [this.#store, this.#index];
     const partitions = await partitionPages(pass, analysis, this.#partitionPages);
     await learnTemplates(pass, analysis, partitions, { isFinal });
+    const rankPages = async (): Promise<LinkGraph> => {
+      const graph = await LinkGraph.analyse(pass, analysis, partitions);
+      await pass.step("save ranks", partitions.count, async (task) => {
+        const { ids, ranks } = await graph.ranksOf(task, task.number);
+        await analysis.saveRanks(ids, ranks);
+      });
+      return graph;
+    };
     // Segments are built and merged in threads while this one analyses the links.
-    const [graph] = await allFinished([
-      LinkGraph.analyse(pass, analysis, partitions),
-      index.logsLinkSignals || indexText(),
-    ]);
-    await pass.step("save ranks", partitions.count, async (task) => {
-      const { ids, ranks } = await graph.ranksOf(task, task.number);
-      await analysis.saveRanks(ids, ranks);
-    });
+    const [graph] = await allFinished([rankPages(), index.logsLinkSignals || indexText()]);
     const isWhole = !index.logsLinkSignals;
     await pass.step("set signals", isWhole ? 1 : partitions.count, (task) =>
       index.setLinkSignals(

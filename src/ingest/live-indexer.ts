@@ -46,7 +46,7 @@ export class LiveIndexer {
 
   /**
    * Indexes for as long as `work` lasts. If `stop` aborts, the pages that it was told of are searchable when this ends.
-   * Otherwise the last of them are left to `flush`.
+   * Otherwise `flush` waits for the last of them.
    */
   async during(work: () => Promise<unknown>, stop: AbortController): Promise<void> {
     const onError = (error: unknown): void => stop.abort(error);
@@ -136,9 +136,12 @@ export class LiveIndexer {
         .then(() => (this.#upkeep = undefined));
     };
     startUpkeep(() => indexer.catchUp(stop.signal));
-    for (let restMs = this.#shared ? 0 : FLUSH_INTERVAL_MS; this.#isFollowing; ) {
+    for (let restMs = this.#shared ? 0 : FLUSH_INTERVAL_MS, hasIndexed = false; this.#isFollowing; ) {
       if (this.#bytes < this.#batchBytes) await this.#due.wait(Number.isFinite(restMs) ? restMs : undefined);
-      if (this.#isFollowing) restMs = await this.indexBatch();
+      // A long crawl's last pages are indexed while its templates are learnt. A short one's wait for their template.
+      const takesRest = hasIndexed && !this.#shared && !stop.signal.aborted;
+      hasIndexed ||= this.#urls.length > 0;
+      if (this.#isFollowing || takesRest) restMs = await this.indexBatch();
       startUpkeep(() => index.optimize(false, stop.signal));
     }
   }

@@ -65,8 +65,12 @@ const EVENTS = "onOpen onText onClose onMetadata onMetadataText onTextNode resol
 const ELEMENT = { firstAttribute: 2, tagStart: 3, tagEnd: 4 };
 const ATTRIBUTE = { nameStart: 2, nameEnd: 3, next: 4 };
 
-/** Only a page of megabytes takes more. */
-const MAX_KEPT_BYTES = 2 ** 25;
+/** Only a page of megabytes takes more than the usual. Such pages come in runs, and new memory is slow at first use. */
+const KEPT_BYTES = { usual: 2 ** 25, afterLargePage: 2 ** 27 };
+const LARGE_PAGE_LENGTH = 2 ** 19;
+const SMALL_PAGES_TO_END_RUN = 100;
+
+let smallPagesInARow = 0;
 
 export const listeners: Partial<Listeners> = {};
 
@@ -77,7 +81,7 @@ const host: Record<string, (...addresses: Address[]) => unknown> = {
     throw new UnreadableDocumentError("too-large", `it nests deeper than ${MAX_HTML_DEPTH} elements`);
   },
 };
-export const kernel: Kernel<ParserExports> = new Kernel(instantiate, host, MAX_KEPT_BYTES);
+export const kernel: Kernel<ParserExports> = new Kernel(instantiate, host, KEPT_BYTES.afterLargePage);
 for (const [name, rule] of Object.entries(RULES)) host[name] = kernel.rule(rule);
 for (const [name, rule] of Object.entries(PAIR_RULES)) host[name] = (a, b) => rule(kernel.text(a), kernel.text(b));
 for (const [name, rewrite] of Object.entries(REWRITES)) host[name] = kernel.rewriting(rewrite);
@@ -88,6 +92,8 @@ export function withHtml<Result>(
   { markup }: HtmlSource,
   job: (html: Address, exports: ParserExports) => Result,
 ): Result {
+  smallPagesInARow = markup.length < LARGE_PAGE_LENGTH ? smallPagesInARow + 1 : 0;
+  if (smallPagesInARow >= SMALL_PAGES_TO_END_RUN) kernel.trim(KEPT_BYTES.usual);
   try {
     return kernel.run((exports) =>
       job(typeof markup === "string" ? kernel.putText(markup) : exports.decodeUtf8(kernel.putBytes(markup)), exports),

@@ -97,9 +97,11 @@ export class PageLayout {
   /** The page's links, with those that its `link` elements name. */
   links(content: BoxSet, pageUrl: string, resolver = new LinkResolver(pageUrl, pageUrl)): LinkCollector {
     const { collectLinks, addTextlessLink, reportLinks } = kernel.exports;
-    const { feeds, related, canonical } = this.metadata;
+    const { base, feeds, related, canonical } = this.metadata;
     let collector!: LinkCollector;
-    listeners.resolveHref = (href) => kernel.putText(resolver.resolve(kernel.text(href)) ?? "");
+    // Without a `base` element, what is only a fragment stays on the page.
+    const resolve = (href: string): string | null => (href === "" && !base ? null : resolver.resolve(href));
+    listeners.resolveHref = (href) => kernel.putText(resolve(kernel.text(href)) ?? "");
     listeners.onLinks = (urls, texts, flags) => {
       collector = new LinkCollector({ urls: linesAt(urls), flags: [...kernel.view(flags)] }, linesAt(texts));
     };

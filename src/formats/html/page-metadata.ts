@@ -23,9 +23,24 @@ const MODIFIED_NAMES = [
   "dcterms.modified",
   "last-modified",
 ];
+const VALUE_NAMES = [
+  "description",
+  "og:description",
+  "og:title",
+  "og:type",
+  "og:locale",
+  "content-language",
+  "dc.language",
+] as const;
+const USED_NAMES = new Set([...DATE_NAMES, ...MODIFIED_NAMES, ...VALUE_NAMES, "robots", "itsy", "refresh"]);
 const ARTICLE_TYPE = /"@type"\s*:\s*\[?\s*"\w*(?:Article|BlogPosting)"/;
 const THREAD_TYPE = /(?:schema\.org\/|"@type"\s*:\s*\[?\s*")(?:DiscussionForumPosting|QAPage)\b/;
 const FEED_TYPE = /^application\/(?:rss|atom)\+xml/i;
+
+/** Whether a `meta` element with this name, property or pragma is read. */
+export function isUsedMetaName(name: string): boolean {
+  return USED_NAMES.has(name.trim().toLowerCase());
+}
 
 /** Collects a page's title, `meta` and `link` elements, microdata and JSON-LD, from the head and the body alike. */
 export class PageMetadataCollector {
@@ -90,7 +105,7 @@ export class PageMetadataCollector {
   }
 
   /** The content of the first of these `meta` names, properties or pragmas that the page has. */
-  value(...names: string[]): string | undefined {
+  value(...names: (typeof VALUE_NAMES)[number][]): string | undefined {
     return names.map((name) => this.#values.get(name)).find(Boolean);
   }
 
@@ -119,8 +134,13 @@ export class PageMetadataCollector {
   }
 
   #date(names: readonly string[], inLinkedData: RegExp): number | null {
-    const values = [...names.map((name) => this.#values.get(name)), inLinkedData.exec(this.#linkedData)?.[1]];
-    return values.map((value) => (value ? parseDate(value) : null)).find((date) => date !== null) ?? null;
+    for (const name of names) {
+      const value = this.#values.get(name);
+      const date = value ? parseDate(value) : null;
+      if (date !== null) return date;
+    }
+    const value = inLinkedData.exec(this.#linkedData)?.[1];
+    return value ? parseDate(value) : null;
   }
 
   #set(name: string, value: string | undefined): void {

@@ -5,6 +5,7 @@ import { resolveSuperscripts } from "../superscripts.ts";
 import { hintOf, wordsOf } from "./box-hints.ts";
 import { displayOfBlockClass, displayOfClass, displayOfRole, displayOfStyle } from "./display.ts";
 import { impliedEndsOf, traitsOf } from "./elements.ts";
+import { isUsedMetaName } from "./page-metadata.ts";
 
 /** No count in an attribute needs to be larger. */
 const MAX_INTEGER = 2 ** 24;
@@ -40,7 +41,7 @@ export const RULES: Record<string, (text: string) => number | boolean> = {
   ...Object.fromEntries(
     Object.entries(PATTERNS).map(([name, pattern]) => [name, (text: string) => pattern.test(text)]),
   ),
-  ...{ traitsOf, impliedEndsOf, hintOf, isActionText },
+  ...{ traitsOf, impliedEndsOf, hintOf, isActionText, isUsedMetaName },
   ...{ displayOfClass, displayOfBlockClass, displayOfRole, displayOfStyle },
   integerIn: (value) => Math.max(0, Math.min(MAX_INTEGER, Number.parseInt(value, 10) || 0)),
   /** It is 0 for a reference that does not stand for just one character. */
