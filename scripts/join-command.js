@@ -1,7 +1,7 @@
 // Node takes about a millisecond to load a module, and a search needs over a hundred. So the command is joined into a
 // few files, with the dependencies that every search needs. src/cli/launch.ts runs them.
 import { hash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { build } from "rolldown";
 import { writeLicences } from "./licences.js";
@@ -9,6 +9,9 @@ import { writeLicences } from "./licences.js";
 const JOINED_PACKAGES = ["commander", "lru-cache", "porter2"];
 // The bundler's own helpers are no dependency of ours, so they are joined in too.
 const OWN = /^(?:\.|#kernels|#sqlite$|@oxc-project\/runtime\/)/;
+
+/** Its version is pinned, so its scripts suit the binary that users install. A build on a late Node may lack it. */
+const DRIVER = ["better-sqlite3"].filter((name) => existsSync(`node_modules/${name}`));
 
 const shared = {
   platform: "node",
@@ -30,10 +33,22 @@ const forLauncher = {
   },
 };
 
+/** The driver would look for its binary beside the joined file. It is found at once, so that a lost one is explained. */
+const forDriver = {
+  name: "for-driver",
+  transform: {
+    filter: { id: /better-sqlite3[\\/]lib[\\/]database\.js$/ },
+    handler: (code) =>
+      `const binary = require.resolve("better-sqlite3/build/Release/better_sqlite3.node");
+      ${code.replace("require('bindings')('better_sqlite3.node')", "require(binary)")}`,
+  },
+};
+
 await build({
   ...shared,
+  external: (id) => shared.external(id) && !DRIVER.includes(id),
   input: { command: "./dist/cli/main.js" },
-  plugins: [forLauncher],
+  plugins: [forLauncher, forDriver],
   output: { ...output, cleanDir: true, chunkFileNames: "[name]-[hash].cjs" },
 });
 await build({
@@ -48,4 +63,4 @@ await build({
   input: { child: "./dist/server/jobs/child.js" },
   output: { dir: "dist/bin/jobs", comments: false, chunkFileNames: "[name]-[hash].js" },
 });
-writeLicences("dist/bin", JOINED_PACKAGES);
+writeLicences("dist/bin", [...JOINED_PACKAGES, ...DRIVER]);

@@ -8,8 +8,6 @@ const IGNORED_CHARACTERS =
   /[-',\u00a0\u00ad\u02bc\u0640\u066c\u2009\u2010\u2011\u2019\u202f\u2060]|\u200c|\u200d|\p{Variation_Selector}/gu;
 /** People also leave the dots out of `vue.js`, `u.s.a` and `25.000`. */
 const OPTIONAL_DOTS = /^(?:[a-z][a-z\d]*\.[a-z]{2,3}|[a-z](?:\.[a-z])+|[1-9]\d{0,2}(?:\.\d{3})+)$/;
-// Accents are removed only in scripts where people omit them. In Thai, Japanese or Hindi a mark changes the word.
-const ACCENTED = /([\p{sc=Latn}\p{sc=Grek}\p{sc=Cyrl}\p{sc=Arab}\p{sc=Hebr}])\p{M}+/gu;
 
 /** Letters that Unicode does not decompose, with what people type for them. */
 const PLAIN_LETTERS: Record<string, string> = {
@@ -62,9 +60,11 @@ function asciiDigit(digit: string): string {
 
 function withoutAccents(lower: string): string {
   if (PLAIN.test(lower)) return lower;
+  // Accents are removed only in scripts where people omit them. In Thai, Japanese or Hindi a mark changes the word.
+  const accented = /([\p{sc=Latn}\p{sc=Grek}\p{sc=Cyrl}\p{sc=Arab}\p{sc=Hebr}])\p{M}+/gu;
   return lower
     .normalize("NFD")
-    .replace(ACCENTED, (whole, letter) => (whole === "и\u0306" ? whole : letter))
+    .replace(accented, (whole, letter) => (whole === "и\u0306" ? whole : letter))
     .replace(SPECIAL_LETTER, (letter) => PLAIN_LETTERS[letter])
     .replace(/\p{Nd}/gu, asciiDigit)
     .normalize("NFC");

@@ -15,8 +15,11 @@ declare const COMMAND_HASH: string;
 const LAZY_BUILTINS = /^node:(?:child_process|crypto|fs\/promises|timers\/promises)$/;
 
 function requireLazily(id: string): unknown {
-  return LAZY_BUILTINS.test(id) ? new Proxy({}, { get: (_, name) => require(id)[name] }) : require(id);
+  return LAZY_BUILTINS.test(id)
+    ? new Proxy({}, { get: (_, name) => Reflect.get(process.getBuiltinModule(id) as object, name) })
+    : require(id);
 }
+requireLazily.resolve = require.resolve;
 
 function openCache(file: string): CodeCache | undefined {
   try {

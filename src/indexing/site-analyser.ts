@@ -101,17 +101,18 @@ export class SiteAnalyser {
     const [{ analysis }, index] = [this.#store, this.#index];
     const partitions = await partitionPages(pass, analysis, this.#partitionPages);
     await learnTemplates(pass, analysis, partitions, { isFinal });
+    const isWhole = !index.logsLinkSignals;
     const rankPages = async (): Promise<LinkGraph> => {
       const graph = await LinkGraph.analyse(pass, analysis, partitions);
       await pass.step("save ranks", partitions.count, async (task) => {
         const { ids, ranks } = await graph.ranksOf(task, task.number);
         await analysis.saveRanks(ids, ranks);
+        if (isWhole) await graph.preload(task);
       });
       return graph;
     };
     // Segments are built and merged in threads while this one analyses the links.
-    const [graph] = await allFinished([rankPages(), index.logsLinkSignals || indexText()]);
-    const isWhole = !index.logsLinkSignals;
+    const [graph] = await allFinished([rankPages(), isWhole && indexText()]);
     await pass.step("set signals", isWhole ? 1 : partitions.count, (task) =>
       index.setLinkSignals(
         (wanted) => (isWhole ? graph.signals(task, wanted) : graph.signalsIn(task, task.number, wanted)),

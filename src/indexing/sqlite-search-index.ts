@@ -146,11 +146,14 @@ export class SqliteSearchIndex implements SearchIndex {
   async #setLinkLayer(id: number, pages: number[], read: LinkSignalReader, signal?: AbortSignal): Promise<boolean> {
     const store = this.#store;
     const find = (): StoredSegment | undefined => store.list().find((segment) => segment.id === id);
-    if (!store.read(find)) return false;
+    const languages = store.read(find)?.content.header.languages;
+    if (!languages) return false;
+    const languageOf = (page: number): string =>
+      languages.length === 1 ? languages[0] : stemLanguage(store.languageOf(page) ?? "");
     const signals = await signalsById(read(new Set(pages)));
     const describe = (page: number): DocumentLinkLayer => {
-      const own = signals.get(page) ?? NO_SIGNALS;
-      return { ...own, language: own.anchors.length > 0 ? stemLanguage(store.languageOf(page) ?? "") : "en" };
+      const { popularity, anchors } = signals.get(page) ?? NO_SIGNALS;
+      return { popularity, anchors, language: anchors.length > 0 ? languageOf(page) : "en" };
     };
     const documents = store.read(() => pages.map(describe));
     const size = sumOf(documents, ({ anchors }) => 10 * anchors.length);

@@ -20,6 +20,7 @@ const SIGNALS_PER_BATCH = 2000;
 export class LinkGraph {
   readonly #partitions: Partitions;
   readonly #pageRank: PageRank;
+  #preloaded: PageSignals[] | undefined;
 
   private constructor(partitions: Partitions, pageRank: PageRank) {
     this.#partitions = partitions;
@@ -46,16 +47,15 @@ export class LinkGraph {
     return { ids: (await readNodes(task, partition)).ids, ranks: await this.#pageRank.ranksOf(task, partition) };
   }
 
+  /** Reads the signals ahead of their use, if they are all in one partition and so fit in memory. */
+  async preload(task: Task): Promise<void> {
+    if (this.#partitions.ids.count === 1) this.#preloaded = await this.#readSignals(task, 0);
+  }
+
   async *signalsIn(task: Task, partition: number, wanted?: ReadonlySet<number>): AsyncGenerator<PageSignals[]> {
-    const { ids, ranks } = await this.ranksOf(task, partition);
-    const isWanted = ids.map((id) => wanted?.has(id) ?? true);
-    const anchors = await readAnchors(task, partition, isWanted);
-    const { least } = this.#pageRank;
-    const signals = ids.flatMap((id, i) => {
-      const excess = (ranks[i] - least) * this.#partitions.nodes.end;
-      const popularity = Math.max(0, excess / (excess + TUNING.links.halfPopularity));
-      return isWanted[i] ? { id, popularity, anchors: anchors[i] } : [];
-    });
+    const signals =
+      this.#preloaded?.filter(({ id }) => wanted?.has(id) ?? true) ??
+      (await this.#readSignals(task, partition, wanted));
     for (let i = 0; i < signals.length; i += SIGNALS_PER_BATCH) yield signals.slice(i, i + SIGNALS_PER_BATCH);
   }
 
@@ -64,6 +64,18 @@ export class LinkGraph {
     const { ids } = this.#partitions;
     const partitions = wanted ? new Set(Array.from(wanted, (id) => ids.find(id))) : new Array(ids.count).keys();
     for (const partition of partitions) yield* this.signalsIn(task, partition, wanted);
+  }
+
+  async #readSignals(task: Task, partition: number, wanted?: ReadonlySet<number>): Promise<PageSignals[]> {
+    const { ids, ranks } = await this.ranksOf(task, partition);
+    const isWanted = ids.map((id) => wanted?.has(id) ?? true);
+    const anchors = await readAnchors(task, partition, isWanted);
+    const { least } = this.#pageRank;
+    return ids.flatMap((id, i) => {
+      const excess = (ranks[i] - least) * this.#partitions.nodes.end;
+      const popularity = Math.max(0, excess / (excess + TUNING.links.halfPopularity));
+      return isWanted[i] ? { id, popularity, anchors: anchors[i] } : [];
+    });
   }
 }
 

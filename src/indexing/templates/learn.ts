@@ -45,10 +45,14 @@ export async function learnTemplates(
   await pass.step("sample pages", count, (task) =>
     samplePages(task, analysis, partitions.at(task.number), buckets, thresholds.length),
   );
-  await pass.step("learn templates", count, async (task) => {
+  const areDue = await pass.step("learn templates", count, async (task) => {
     const templates = await findTemplates(task, analysis, thresholds);
+    const isDue = isFinal || (await hasNewBlock(analysis, templates));
     await analysis.replaceTemplates(buckets.at(task.number), templates, isFinal);
+    return isDue;
   });
+  // Pages get what is known when they are indexed, so a pass that has learnt no more need not read them.
+  if (areDue.every((isDue) => isDue === false)) return;
   await pass.step("apply templates", count, async ({ number, signal }) => {
     for await (const batch of analysis.blocks(partitions.at(number))) {
       signal.throwIfAborted();
@@ -58,6 +62,12 @@ export async function learnTemplates(
       for (const { url } of changed) onChange?.(url);
     }
   });
+}
+
+async function hasNewBlock(analysis: SiteAnalysisStore, templates: readonly TemplateRow[]): Promise<boolean> {
+  const stored = await analysis.templates(templates.map(({ key }) => key));
+  const known = new Map(stored.map(({ key, hashes }) => [key, new Set(Int32Array.from(hashes))]));
+  return templates.some(({ key, hashes }) => hashes.some((hash) => !known.get(key)?.has(hash)));
 }
 
 async function samplePages(

@@ -20,8 +20,8 @@ const MAX_UNSPACED_WORD = 4;
 const MAX_COMPOUND_TRIES = 6;
 /** What follows the apostrophe of an English word says nothing of its own. */
 const CLITIC = /^\p{L}['’](?:s|t|d|m|ll|re|ve)$/iu;
-const NUMBER = /^(?:v?\p{Nd}+(?:[^\p{L}\p{N}:-]\p{Nd}+)+)$/iu;
 
+const isNumber = (text: string): boolean => /^(?:v?\p{Nd}+(?:[^\p{L}\p{N}:-]\p{Nd}+)+)$/iu.test(text);
 const isWithin = (inner: Token, outer: Token): boolean => inner.start >= outer.start && inner.end <= outer.end;
 
 export class QueryTextPlanner {
@@ -73,7 +73,7 @@ export class QueryTextPlanner {
     );
     // Dots in a number join one thing, as underscores in a name do. Elsewhere they join several.
     const isUnit = (token: Token): boolean =>
-      token.kind === "name" || (token.kind === "compound" && NUMBER.test(token.text));
+      token.kind === "name" || (token.kind === "compound" && isNumber(token.text));
     const units = tokens.filter(isUnit);
     const compounds = tokens.filter((token) => token.kind === "compound" && !isUnit(token));
     const items: QueryItem[] = [];
