@@ -33,14 +33,12 @@ const forLauncher = {
   },
 };
 
-/** The driver would look for its binary beside the joined file. It is found at once, so that a lost one is explained. */
+/** The driver would look for its binary beside the joined file. */
 const forDriver = {
   name: "for-driver",
   transform: {
     filter: { id: /better-sqlite3[\\/]lib[\\/]database\.js$/ },
-    handler: (code) =>
-      `const binary = require.resolve("better-sqlite3/build/Release/better_sqlite3.node");
-      ${code.replace("require('bindings')('better_sqlite3.node')", "require(binary)")}`,
+    handler: (code) => code.replace("require('bindings')('", "require('better-sqlite3/build/Release/"),
   },
 };
 

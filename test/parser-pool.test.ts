@@ -9,7 +9,7 @@ test("pages that wait for a thread are read in the order that they came", async 
   const request = { ...page, extractOptions: { language: "en" }, expectListing: false };
   const order = [];
   await Promise.all(Array.from({ length: 2000 }, (_, i) => parsers.parse(request, signal).then(() => order.push(i))));
-  // Up to 384 are in the threads at once, and may pass each other there.
+  // Each thread has up to 64 at once, and they may pass each other there.
   expect(Math.max(...order.slice(0, 1000))).toBeLessThan(1500);
 });
 

@@ -19,7 +19,6 @@ function requireLazily(id: string): unknown {
     ? new Proxy({}, { get: (_, name) => Reflect.get(process.getBuiltinModule(id) as object, name) })
     : require(id);
 }
-requireLazily.resolve = require.resolve;
 
 function openCache(file: string): CodeCache | undefined {
   try {

@@ -8,7 +8,7 @@ export function linkTarget(href: string, base: string, pageUrl: string): string 
   const url = URL.parse(href, base);
   if (url?.protocol !== "file:") return normalizeUrl(href, base);
   // `//example.com/a` in a local file means a website, not a network share.
-  if (url.host !== hostOf(pageUrl)) return href.startsWith("//") ? normalizeUrl(`https:${href}`) : null;
+  if (url.host !== hostOf(pageUrl)) return /^\s*\/\//.test(href) ? normalizeUrl(`https:${href.trimStart()}`) : null;
   try {
     return pathToFileURL(fileURLToPath(url)).href;
   } catch {

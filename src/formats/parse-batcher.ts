@@ -27,6 +27,8 @@ export class ParseBatcher {
   }
 
   parse(request: ParseRequest, transferList: ArrayBuffer[]): Promise<ParseResult> {
+    // A large page goes alone, so that no other waits for it or fails with it.
+    if (request.body.length >= MAX_BATCH.bytes && this.#pending.length > 0) void this.#sendPending();
     return new Promise((resolve, reject) => {
       const count = this.#pending.push({ request, transferList, resolve, reject });
       this.#bytes += request.body.length;

@@ -24,7 +24,7 @@ export class ParserPool {
   readonly threads = new ThreadPool("dist/threads/parser/tasks.js", () => import("./tasks.ts"), {
     minThreads: 1,
     maxThreads: THREADS,
-    // A thread needs enough pages at hand to last while this one is held up by a commit.
+    // A thread needs enough batches at hand to last while this one is held up by a commit.
     concurrentTasksPerWorker: 4,
   });
   readonly #batcher = new ParseBatcher(

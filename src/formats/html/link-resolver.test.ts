@@ -49,7 +49,8 @@ test("the kernel's short cut gives what the URL parser does", async () => {
     fc.asyncProperty(pages, async ([base, hrefs]) => {
       const markup = hrefs.map((one) => `<a href="${one}">Tea</a>`).join("");
       const { links } = await readHtml({ markup, isXhtml: false }, base);
-      const targets = hrefs.map((one) => linkTarget(one, base, base)).filter((url) => url !== null && url !== base);
+      const leaving = hrefs.filter((one) => !/^(?:#|$)/.test(one));
+      const targets = leaving.map((one) => linkTarget(one, base, base)).filter((url) => url !== null && url !== base);
       expect(links.links.urls).toEqual([...new Set(targets)]);
     }),
     { numRuns: 500 },

@@ -30,6 +30,10 @@ export function isDamage(error: unknown): boolean {
 export function explainSqliteError(error: unknown, path: string): unknown {
   const code = codeOf(error);
   const as = (message: string): ItsyError => new ItsyError("database", message, { cause: error });
+  if (code === "MODULE_NOT_FOUND")
+    return as(
+      `SQLite's binary is not installed for Node ${process.versions.node}; install itsy again with this Node, and add --foreground-scripts to see why if it is still missing`,
+    );
   if (code === "SQLITE_NOTADB") return foreignFile(path);
   if (isDamage(error))
     return as(`${path} is damaged; bring back a copy with "itsy restore", or move it away and crawl again`);
