@@ -4,8 +4,16 @@ import piscina = require("piscina");
 
 type Tasks = Record<string, (input: unknown) => unknown>;
 
+/** A result that has a `transferList` gives those buffers up, which saves copying them twice. */
+function moved(result: unknown): unknown {
+  const { transferList }: { transferList?: ArrayBuffer[] } = Object(result);
+  if (!transferList) return result;
+  const transferable = { [piscina.transferableSymbol]: transferList, [piscina.valueSymbol]: result };
+  return piscina.move(transferable as Parameters<typeof piscina.move>[0]);
+}
+
 export = import(piscina.workerData).then(
   (tasks: Tasks) =>
-    ({ name, input }: { name: string; input: unknown }) =>
-      tasks[name](input),
+    async ({ name, input }: { name: string; input: unknown }) =>
+      moved(await tasks[name](input)),
 );

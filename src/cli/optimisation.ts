@@ -16,3 +16,8 @@ export function deferOptimisation(factor: number, ...otherFlags: string[]): void
   const flags = Object.entries(thresholds).map(([name, usual]) => `--${name}=${factor * usual}`);
   process.getBuiltinModule("node:v8").setFlagsFromString([...flags, ...otherFlags].join(" "));
 }
+
+/** A crawl's time is spread over thousands of functions, so compiling them hard costs more than it saves. */
+export function optimiseSparingly(): void {
+  deferOptimisation(2, "--max-inlined-bytecode-size-cumulative=150", "--no-wasm-loop-unrolling");
+}

@@ -28,8 +28,8 @@ export class ParserPool {
     concurrentTasksPerWorker: 4,
   });
   readonly #batcher = new ParseBatcher(
-    (requests, transferList) =>
-      this.threads.run("parseResponses", requests, Number.POSITIVE_INFINITY, { transferList }),
+    async (requests, transferList) =>
+      (await this.threads.run("parseResponses", requests, Number.POSITIVE_INFINITY, { transferList })).results,
     THREADS,
   );
   readonly #sandbox = new ParserSandbox();

@@ -6,11 +6,12 @@ import { type ParsedResponse, type ParseRequest, type ParseResult, parseResponse
 
 export { parseResponse };
 
-export async function parseResponses(requests: ParseRequest[]): Promise<ParseResult[]> {
+export async function parseResponses(
+  requests: ParseRequest[],
+): Promise<{ results: ParseResult[]; transferList: ArrayBuffer[] }> {
   const results: ParseResult[] = [];
   for (const request of requests) results.push(await parseResponse(request));
-  moveIntoOneBuffer(results.filter((result) => "links" in result));
-  return results;
+  return { results, transferList: [moveIntoOneBuffer(results.filter((result) => "links" in result))] };
 }
 
 export async function packDocuments(job: { documents: Document[]; language: string }): Promise<PackedDocument[]> {
@@ -20,7 +21,7 @@ export async function packDocuments(job: { documents: Document[]; language: stri
 }
 
 /** The thread that receives a message allocates, tracks and frees each of its buffers by itself. */
-function moveIntoOneBuffer(results: readonly ParsedResponse[]): void {
+function moveIntoOneBuffer(results: readonly ParsedResponse[]): ArrayBuffer {
   const buffer = new ArrayBuffer(sumOf(results, byteLengthOf));
   let end = 0;
   const moveInto = <Numbers extends Uint8Array | Uint32Array>(place: Numbers, numbers: Numbers): Numbers => {
@@ -43,6 +44,7 @@ function moveIntoOneBuffer(results: readonly ParsedResponse[]): void {
     result.document.bytes = moveBytes(result.document.bytes);
     result.document.blockSummaries = moveBytes(result.document.blockSummaries);
   }
+  return buffer;
 }
 
 function byteLengthOf({ words, shingles, body, linkTexts, document }: ParsedResponse): number {

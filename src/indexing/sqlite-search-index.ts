@@ -54,7 +54,8 @@ export class SqliteSearchIndex implements SearchIndex {
   async update(changes: readonly PageChange[]): Promise<void> {
     const store = this.#store;
     const sorted = changes.toSorted((a, b) => (a.url < b.url ? -1 : 1));
-    const pages = sorted.flatMap(({ page }) => page ?? []);
+    // The thread needs no summaries, which would double the buffers that are copied to it.
+    const pages = sorted.flatMap(({ page }) => page ?? []).map(({ blockSummaries: _, ...page }) => page);
     const bytes = sumOf(pages, ({ document }) => document.length);
     const content = pages.length > 0 ? await this.#threads.run("contentOf", pages, bytes) : null;
     store.write(() => {

@@ -8,7 +8,7 @@ import type { CrawlOptions } from "../../ingest/crawl-request.ts";
 import type { CrawlSummary, EmbeddingSummary, ScanSummary } from "../../ingest/progress.ts";
 import { EXIT, examples, Interrupted, interruption, report, wantsJson, withEngine } from "../context.ts";
 import { addCrawlFlags, addFlags } from "../flags.ts";
-import { deferOptimisation } from "../optimisation.ts";
+import { optimiseSparingly } from "../optimisation.ts";
 import { ProgressView } from "../progress.ts";
 import { byReason, say } from "../terminal.ts";
 import { describeMirror } from "./export.ts";
@@ -43,7 +43,7 @@ export function addCrawl(program: Command): void {
 }
 
 async function crawl(sources: string[], { mirror, ...flags }: Flags, command: Command): Promise<void> {
-  deferOptimisation(3);
+  optimiseSparingly();
   const signal = interruption();
   const view = new ProgressView();
   let isWatching = false;
