@@ -118,7 +118,7 @@ export class Kernel<Exports extends KernelExports = KernelExports> {
   }
 
   /** A small copy lies in Node's pool, which is much quicker than a buffer of its own. */
-  copyOf(span: Address): Buffer {
+  copyOf(span: Address): Uint8Array {
     return Buffer.from(this.view(span));
   }
 
