@@ -2,9 +2,6 @@ import instantiate from "#kernels/text";
 import { type Address, Kernel, type KernelExports } from "../base/kernel.ts";
 import { classOf } from "./characters.ts";
 
-/** What follows a thousands separator. In India all groups but the last have two digits. */
-const startsWithDigitGroups = (text: string): boolean => /^(?:\p{Nd}{2},){0,4}\p{Nd}{3}(?!\p{Nd})/u.test(text);
-
 /** Those of kernels/document/packing.ts. A `blocks` or `hashes` is a list. */
 export interface PackingExports extends KernelExports {
   decodeUtf8(bytes: Address): Address;
@@ -35,7 +32,8 @@ export function tokenizerHost(textAt: (text: Address) => string): object {
   return {
     lookUpClass: classOf,
     mayBeEmoji: (unit: number) => /[^#*\P{Emoji}]/u.test(String.fromCharCode(unit)),
-    startsWithDigitGroups: (text: Address) => startsWithDigitGroups(textAt(text)),
+    // These follow a thousands separator. In India all groups but the last have two digits.
+    startsWithDigitGroups: (text: Address) => /^(?:\p{Nd}{2},){0,4}\p{Nd}{3}(?!\p{Nd})/u.test(textAt(text)),
   };
 }
 

@@ -11,7 +11,7 @@
  * A section is 0 for none, else one more than the distance back to its block.
  */
 import { newTextKernel } from "../analysis/kernel.ts";
-import { ByteReader, ByteWriter } from "../base/bytes.ts";
+import { ByteReader, packVarints } from "../base/bytes.ts";
 import { partitionPoint } from "../base/collections.ts";
 import type { Address } from "../base/kernel.ts";
 import { compressText, decompressInto, decompressText } from "./compression.ts";
@@ -23,17 +23,11 @@ const MAX_KEPT_LENGTH = 16_384;
 const BLOCK_OVERHEAD = 150;
 const UTF8 = new TextDecoder();
 const NO_BYTES = new Uint8Array();
-const lengths = new ByteWriter();
 
 export function encodeDocument(head: DocumentHead, images: readonly Image[], chunks: Uint8Array): Uint8Array {
   const json = Buffer.from(JSON.stringify(head));
   const packedImages = images.length > 0 ? compressText(JSON.stringify(images)) : NO_BYTES;
-  return Buffer.concat([varintOf(json.length), json, varintOf(packedImages.length), packedImages, chunks]);
-}
-
-function varintOf(value: number): Uint8Array {
-  lengths.varint(value);
-  return lengths.take();
+  return Buffer.concat([packVarints([json.length]), json, packVarints([packedImages.length]), packedImages, chunks]);
 }
 
 interface Chunk {
