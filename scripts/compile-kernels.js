@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { compileKernel, SEARCH_KERNELS } from "./assemblyscript.js";
 
 /** Each of these is "#kernels/NAME", a function from the host's functions to a new instance's exports. */
-const HOSTED_KERNELS = ["text", "parser", "indexer", "reranker"];
+const HOSTED_KERNELS = ["text", "parser", "indexer", "reranker", "impacts"];
 
 /** V8 inlines no WebAssembly, and a call costs more than most small functions do. */
 class Inlining {

@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { loadStemmers } from "../../dist/analysis/stem.js";
 import { planQuery } from "../../dist/search/query/plan.js";
+import { ImpactCache } from "../../dist/search/scoring/impact-cache.js";
 import { retrieve } from "../../dist/search/scoring/max-score.js";
 import { ScorerFactory } from "../../dist/search/scoring/scorer-factory.js";
 import { IndexSnapshot } from "../../dist/search/snapshot.js";
@@ -14,12 +15,14 @@ const [path, wordsFile, phrasesFile, warmUps = 10] = process.argv.slice(2);
 const [words, phrases] = [wordsFile, phrasesFile].map((file) => readFileSync(file, "utf8").split("\n"));
 const { segments } = new SqliteStore(path);
 const snapshot = IndexSnapshot.of(segments.list());
+const impacts = new ImpactCache().of(snapshot);
 await loadStemmers(snapshot.statistics.languages);
 
 function topTen(query, match) {
   const vocabulary = new SegmentVocabulary(snapshot);
   const plan = planQuery(vocabulary, { query, match, filter: "", synonyms: [] });
-  return retrieve(new ScorerFactory(vocabulary, null, 0), plan, match === "all", { size: 10 }).candidates.length;
+  return retrieve(new ScorerFactory(vocabulary, null, 0), plan, match === "all", { size: 10 }, impacts).candidates
+    .length;
 }
 
 const result = {

@@ -13,6 +13,7 @@ import { presenceOf, type SearchRequest } from "../search/request.ts";
 import { RestrictedSnapshot } from "../search/restricted/snapshot.ts";
 import { hasPage } from "../search/restricted/visibility.ts";
 import { RestrictedVocabulary } from "../search/restricted/vocabulary.ts";
+import { ImpactCache } from "../search/scoring/impact-cache.ts";
 import { search } from "../search/search.ts";
 import { SegmentSearcher } from "../search/segment-searcher.ts";
 import { IndexSnapshot } from "../search/snapshot.ts";
@@ -36,6 +37,7 @@ export class SqliteSearchIndex implements SearchIndex {
   readonly #pages: PageCache;
   readonly #catalog: PageCatalog;
   readonly #snapshots = new WeakMap<readonly StoredSegment[], IndexSnapshot>();
+  readonly #impacts = new ImpactCache();
   #restricted: { whole: IndexSnapshot; byKey: GenerationalCache<string, RestrictedSnapshot> } | undefined;
 
   constructor(store: SegmentStore) {
@@ -167,7 +169,8 @@ export class SqliteSearchIndex implements SearchIndex {
   }
 
   #searcher(snapshot: IndexSnapshot, { visibility }: SearchRequest, presence: number): SegmentSearcher {
-    if (!visibility) return new SegmentSearcher(new SegmentVocabulary(snapshot), this.#catalog, presence);
+    if (!visibility)
+      return new SegmentSearcher(new SegmentVocabulary(snapshot), this.#catalog, presence, this.#impacts.of(snapshot));
     if (this.#restricted?.whole !== snapshot)
       this.#restricted = { whole: snapshot, byKey: new GenerationalCache(REMEMBERED_VISITORS) };
     const { byKey } = this.#restricted;

@@ -7,7 +7,7 @@ import type { Clause, QueryPlan, QueryWord } from "./query/clauses.ts";
 import { type Candidate, urlOf } from "./scoring/collector.ts";
 import { gatherDetails, gatherEvidence } from "./scoring/evidence.ts";
 import { matchesIn } from "./scoring/matches.ts";
-import { hasFullMatch, retrieve } from "./scoring/max-score.ts";
+import { hasFullMatch, retrieve, type Shortlister } from "./scoring/max-score.ts";
 import { ScorerFactory } from "./scoring/scorer-factory.ts";
 import type {
   MatchDetails,
@@ -27,9 +27,11 @@ export class SegmentSearcher implements Searcher {
   readonly #snapshot: IndexSnapshot;
   readonly #catalog: PageCatalog;
   readonly #scorerFactory: ScorerFactory;
+  readonly #shortlister: Shortlister | undefined;
 
   /** `presence` is the share of its weight that a clause earns by matching at all. */
-  constructor(vocabulary: SegmentVocabulary, catalog: PageCatalog, presence: number) {
+  constructor(vocabulary: SegmentVocabulary, catalog: PageCatalog, presence: number, shortlister?: Shortlister) {
+    this.#shortlister = shortlister;
     this.vocabulary = vocabulary;
     this.#snapshot = vocabulary.snapshot;
     this.#catalog = catalog;
@@ -43,6 +45,7 @@ export class SegmentSearcher implements Searcher {
       plan,
       needsAll,
       facets ? { ...options, countUpTo: 0 } : options,
+      this.#shortlister,
     );
     if (!facets) return { total, totalIsExact, matches: candidates };
     const matches = this.#snapshot.views.map((view) => matchesIn(this.#scorerFactory, view, plan, needsAll));

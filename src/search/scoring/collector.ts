@@ -50,15 +50,20 @@ export class TopKCollector {
 
   /** Whether a greater threshold would let documents be passed over. */
   get isPruning(): boolean {
-    return this.leastTotal > this.#options.countUpTo;
+    return this.needsNoCount || this.total > this.#options.countUpTo;
   }
 
-  /** It is exact if `totalIsExact`. */
+  /** Whether more matches were expected than are to be counted. */
+  get needsNoCount(): boolean {
+    return this.#expected > this.#options.countUpTo;
+  }
+
+  /** It is exact if `totalIsExact`. Otherwise it does not depend on how many matches a shortlist has passed over. */
   get leastTotal(): number {
-    return Math.max(this.total, this.#expected);
+    return this.needsNoCount && !this.totalIsExact ? Math.max(this.#expected, this.#options.size) : this.total;
   }
 
-  /** There are at least so many matches. If that is more than were to be counted, none need be. */
+  /** There are at least so many matches. */
   expectAtLeast(count: number): void {
     this.#expected = count;
   }

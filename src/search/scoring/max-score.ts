@@ -21,12 +21,29 @@ const MIN_WINDOW = 512;
 const POSTINGS_PER_WINDOW = 2048;
 /** The share of a window that is searched first, if there is no threshold yet. */
 const SAMPLE_SHARE = 1 / 4;
+/** With fewer documents for each one that is wanted, a shortlist would touch most blocks of postings anyway. */
+const SHORTLIST_DOCS_PER_WANTED = 512;
 
-interface WindowRange {
+export interface WindowRange {
   from: number;
   to: number;
   /** No document of this window or a later one scores more. */
   ceiling: number;
+}
+
+export interface KeyedScorer {
+  /** Within a snapshot, scorers with the same key give the same scores. */
+  key: string;
+  /** It can take windows in any order. */
+  scorer: Scorer;
+}
+
+export interface Shortlister {
+  /**
+   * Windows that hold the `wanted` best documents by the sum of the words' scores, except any that score below `least`.
+   * Undefined if it cannot narrow the segment down.
+   */
+  shortlist(view: SegmentView, words: readonly KeyedScorer[], wanted: number, least: number): WindowRange[] | undefined;
 }
 
 interface SegmentQuery {
@@ -37,6 +54,10 @@ interface SegmentQuery {
   extras: Scorer[];
   /** A match has all of these, and they do not score. */
   conditions: Scorer[];
+}
+
+function byCeiling(a: WindowRange, b: WindowRange): number {
+  return b.ceiling - a.ceiling;
 }
 
 class MaxScoreClauseState {
@@ -53,10 +74,15 @@ class MaxScoreClauseState {
   }
 }
 
-function searchSegment(view: SegmentView, query: SegmentQuery, collector: TopKCollector): void {
+function searchSegment(
+  view: SegmentView,
+  query: SegmentQuery,
+  collector: TopKCollector,
+  shortlist: () => WindowRange[] | undefined,
+): void {
   const window = new ScoreWindow(view, collector);
   try {
-    new MaxScoreSearch(view, query, collector, window).run();
+    new MaxScoreSearch(view, query, collector, window).run(shortlist());
   } catch (error) {
     window.abandon();
     throw error;
@@ -87,13 +113,14 @@ class MaxScoreSearch {
       this.#states.push(new MaxScoreClauseState(scorer, "condition"));
   }
 
-  run(): void {
+  /** With a `shortlist`, no other window is searched. */
+  run(shortlist: WindowRange[] | undefined): void {
     if (this.#states[0]?.role !== "item") {
       this.#searchByConditions();
       return;
     }
     const size = this.#windowSize();
-    for (const { from, to, ceiling } of this.#windows(size)) {
+    for (const { from, to, ceiling } of shortlist?.sort(byCeiling) ?? this.#windows(size)) {
       if (ceiling < this.#collector.threshold * SLACK) return;
       const isBlind = this.#collector.isPruning && this.#collector.threshold === 0;
       // Until there is a threshold, every posting is scored. A small sample gives one.
@@ -126,7 +153,7 @@ class MaxScoreSearch {
       this.#window.open(range.from, range.to);
       range.ceiling = this.#measure(range.from, range.to) * this.#window.greatestPrior;
     }
-    return windows.sort((a, b) => b.ceiling - a.ceiling);
+    return windows.sort(byCeiling);
   }
 
   #windowSize(): number {
@@ -221,6 +248,7 @@ export function retrieve(
   plan: QueryPlan,
   needsAll: boolean,
   options: CollectorOptions,
+  shortlister?: Shortlister,
 ): Collected {
   const { snapshot } = scorerFactory.vocabulary;
   const queries = snapshot.views.map(
@@ -233,11 +261,24 @@ export function retrieve(
   );
   const collector = new TopKCollector(options);
   collector.expectAtLeast(sumOf(snapshot.views, (view) => leastMatchesOf(queries[view.ordinal], view)));
+  const mayShortlist =
+    collector.needsNoCount && snapshot.statistics.docCount >= SHORTLIST_DOCS_PER_WANTED * options.size;
   for (const view of snapshot.views) {
+    const query = queries[view.ordinal];
     enterSegment(snapshot, view);
-    searchSegment(view, queries[view.ordinal], collector);
+    searchSegment(view, query, collector, () => {
+      if (!shortlister || !mayShortlist || !isSumOfWords(query)) return undefined;
+      const keyOf = (item: number): string => scorerFactory.keyOf(plan.items[item].clause, view);
+      const words = query.items.map((scorer, item) => ({ key: keyOf(item), scorer }));
+      return shortlister.shortlist(view, words, options.size, collector.threshold);
+    });
   }
   return { total: collector.leastTotal, totalIsExact: collector.totalIsExact, candidates: collector.finish() };
+}
+
+function isSumOfWords({ items, needsAll, extras, conditions }: SegmentQuery): boolean {
+  const isPlain = extras.length + conditions.length === 0 && (!needsAll || items.length === 1);
+  return isPlain && items.every(({ follow }) => follow);
 }
 
 function conditionsIn(scorerFactory: ScorerFactory, { items, conditions }: QueryPlan, view: SegmentView): Scorer[] {

@@ -9,6 +9,7 @@ import { IndexSnapshot } from "../snapshot.ts";
 import { TUNING } from "../tuning.ts";
 import { SegmentVocabulary } from "../vocabulary.ts";
 import { urlOf } from "./collector.ts";
+import { ImpactCache } from "./impact-cache.ts";
 import { matchesIn } from "./matches.ts";
 import { retrieve } from "./max-score.ts";
 import { ScorerFactory } from "./scorer-factory.ts";
@@ -59,10 +60,10 @@ function merged(segments) {
   return open(content, linkLayer);
 }
 
-function top(snapshot, query, match, size, countUpTo) {
+function top(snapshot, query, match, size, countUpTo, shortlister) {
   const scorerFactory = new ScorerFactory(new SegmentVocabulary(snapshot), undefined, match === "auto" ? 0.2 : 0);
   const plan = planQuery(scorerFactory.vocabulary, { query, match, filter: "", synonyms: [] });
-  const { candidates, total } = retrieve(scorerFactory, plan, match === "all", { size, countUpTo });
+  const { candidates, total } = retrieve(scorerFactory, plan, match === "all", { size, countUpTo }, shortlister);
   return { total, hits: candidates.map((candidate) => [urlOf(candidate), candidate.score]) };
 }
 
@@ -146,6 +147,37 @@ describe.each([1, 2])("corpus %i", (seed) => {
       expect(passedOver).toBeGreaterThan(5000);
     },
   );
+
+  test("a search through quantised impacts equals one without, whatever was searched before", () => {
+    const cache = new ImpactCache();
+    const lengths = [];
+    const shortlisterOf = (snapshot) => ({
+      shortlist(...asked) {
+        const windows = cache.of(snapshot).shortlist(...asked);
+        if (windows) lengths.push(windows.length);
+        return windows;
+      },
+    });
+    const texts = fc.oneof(
+      { arbitrary: fc.array(word, { minLength: 1, maxLength: 20 }).map((words) => words.join(" ")), weight: 4 },
+      { arbitrary: queries.map(({ text }) => text), weight: 1 },
+    );
+    for (const snapshot of Object.values(layouts))
+      fc.assert(
+        fc.property(
+          texts,
+          fc.constantFrom("any", "all", "auto"),
+          fc.integer({ min: 1, max: 4 }),
+          (text, match, size) => {
+            const plainly = top(snapshot, text, match, size, 0);
+            expect(top(snapshot, text, match, size, 0, shortlisterOf(snapshot))).toEqual(plainly);
+          },
+        ),
+        { numRuns: 200 },
+      );
+    expect(lengths.length).toBeGreaterThan(200);
+    expect(lengths.sort((a, b) => a - b)[lengths.length >> 1]).toBeLessThan(20);
+  });
 
   test("the kernel scores a window as the scorers do one document, also where only the best word counts", () => {
     const snapshot = layouts["partly merged"];

@@ -103,6 +103,13 @@ export class ScoreWindow {
     }
   }
 
+  /** In place of `collect`: writes each match's score, as a number of steps that is rounded up. */
+  quantise(impacts: Uint8Array, step: number): void {
+    const count = collect(0);
+    const { ints, floats } = windowMemory;
+    for (let i = 0; i < count; i++) impacts[ints[HIT_DOCS + i]] = Math.ceil(floats[HIT_SCORES + i] / step);
+  }
+
   /** Leaves the kernel empty for the next search, after an error. */
   abandon(): void {
     scoreFound(0, 0);

@@ -74,6 +74,11 @@ export class ScorerFactory {
     }
   }
 
+  /** Within a snapshot, clauses with the same key score alike. */
+  keyOf(clause: Clause, view: SegmentView): string {
+    return JSON.stringify([view.ordinal, this.#presence, clause]);
+  }
+
   #clauseWeight({ weight }: { weight: number }): ClauseWeight {
     return { weight, floor: weight * this.#presence };
   }
