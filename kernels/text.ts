@@ -1,8 +1,9 @@
-// The kernel for text that is no web page: it tokenises, compresses, and packs and unpacks blocks.
+// The kernel for text that is no web page: it tokenises, stems, compresses, and packs and unpacks blocks.
 import { Tokenizer } from "./analysis/tokenize";
 import { Span } from "./base/memory";
 import { Text } from "./base/text";
 
+export { englishStem } from "./analysis/english-stem";
 export { findTokens } from "./analysis/sieve";
 export { compress, decompress } from "./base/lz4";
 export { readChunk } from "./document/chunks";

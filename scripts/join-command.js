@@ -6,7 +6,7 @@ import { isAbsolute } from "node:path";
 import { build } from "rolldown";
 import { writeLicences } from "./licences.js";
 
-const JOINED_PACKAGES = ["commander", "lru-cache", "porter2"];
+const JOINED_PACKAGES = ["commander", "lru-cache"];
 // The bundler's own helpers are no dependency of ours, so they are joined in too.
 const OWN = /^(?:\.|#kernels|#sqlite$|@oxc-project\/runtime\/)/;
 

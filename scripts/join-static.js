@@ -9,8 +9,8 @@ import { translateKernel } from "./translate-kernel.js";
 
 const GLOBALS = resolve("dist/base/portable/globals.js");
 const RUNTIME = `import { instantiateTranslated } from ${JSON.stringify(resolve("dist/base/portable/translated-kernel.js"))};`;
-/** A bundle's text is stored plain, so a search needs only the tokeniser of the text kernel. */
-const KEPT_EXPORTS = { text: ["memory", "allocate", "reset", "tokenize", "findTokens", "endPosition"] };
+/** A bundle's text is stored plain, so a search needs only the tokeniser and the stemmer of the text kernel. */
+const KEPT_EXPORTS = { text: ["memory", "allocate", "reset", "tokenize", "findTokens", "englishStem", "endPosition"] };
 
 const output = { minify: true, comments: false };
 
@@ -52,4 +52,4 @@ for (const name of STEMMER_NAMES) {
   const expression = `((exports)=>{${code};return exports.stemmer})({})`;
   writeFileSync(`dist/static/stemmers/${name}.js`, expression);
 }
-writeLicences("dist/static", ["porter2", "@orama/stemmers"]);
+writeLicences("dist/static", ["@orama/stemmers"]);

@@ -1,8 +1,9 @@
-// The terms of a segment that is being built. The host folds and stems each spelling once, and never an occurrence.
+// The terms of a segment that is being built. Each spelling is folded and stemmed once, and never an occurrence.
 
-import { MAX_TOKEN_LENGTH, UNSTEMMED_ENDINGS } from "../../src/analysis/token-kinds";
+import { MAX_TOKEN_LENGTH } from "../../src/analysis/token-kinds";
 import { USUAL_LANGUAGE } from "../../src/index/terms/row-format";
-import { isOneOf, NEW_LINE } from "../base/ascii";
+import { englishStem } from "../analysis/english-stem";
+import { NEW_LINE } from "../base/ascii";
 import { hashText } from "../base/hash";
 import { List } from "../base/list";
 import { allocateZeroed } from "../base/memory";
@@ -130,7 +131,7 @@ export class Lexicon {
   }
 
   private linkStems(variant: Variant, token: Text, word: Key, language: Language): void {
-    const lines: Text = language.isUsual && isOwnEnglishStem(word) ? word : stemsOf(token, word);
+    const lines: Text = language.isUsual && isPlainWord(word) ? englishStem(word) : stemsOf(token, word);
     for (let start = 0; start < lines.length; ) {
       const stem = lines.slice(start, lines.find(NEW_LINE, start));
       const key = stem.equals(word) ? word : this.keyOf(stem);
@@ -172,9 +173,10 @@ function mayHaveStem(form: Text): bool {
   return true;
 }
 
-function isOwnEnglishStem(form: Text): bool {
+/** Of any other word, only the host can tell whether it is all letters. */
+function isPlainWord(form: Text): bool {
   for (let i = 0; i < form.length; i++) if (!isSmall(form[i])) return false;
-  return form.length > 1 && isOneOf(form[form.length - 1], UNSTEMMED_ENDINGS);
+  return form.length > 1;
 }
 
 function newVariant(word: Key, language: Language | null, hash: u32): Variant {

@@ -22,6 +22,7 @@ export interface TextExports extends PackingExports {
   readonly endPosition: { readonly value: number };
   tokenize(text: Address, firstPosition: number): Address;
   findTokens(text: Address, sieve: Address): Address;
+  englishStem(word: Address): Address;
   compress(plain: Address): Address;
   decompress(frame: Address): Address;
   readChunk(plain: Address, firstIndex: number, blocks: Address): void;

@@ -1,7 +1,7 @@
-import { stem as stemEnglish } from "porter2";
 import { UNSPACED } from "./character-classes.ts";
 import { classAt } from "./characters.ts";
 import { fold, lowerCase } from "./fold.ts";
+import { textKernel } from "./kernel.ts";
 
 export type Stemmer = (word: string) => string;
 
@@ -91,6 +91,10 @@ export function isStemmable(form: string): boolean {
   // The first test spares most words, and most starts of the command, the compiling of the second.
   if (/^[!-~]*$/.test(form)) return /^[a-z]{2,}$/i.test(form);
   return /^\p{L}[\p{L}\p{M}]+$/u.test(form) && classAt(form, 0) !== UNSPACED;
+}
+
+function stemEnglish(form: string): string {
+  return textKernel.text(textKernel.begin().englishStem(textKernel.putText(form)));
 }
 
 /** The folded stem of a stemmable token. English stems follow from the folded form alone; others see the accents. */

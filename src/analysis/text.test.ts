@@ -1,9 +1,9 @@
 import fc from "fast-check";
+import { stem as referenceStem } from "porter2";
 import { expect, test } from "vitest";
 import { hasPositions } from "../index/terms/format.ts";
 import { fold } from "./fold.ts";
 import { loadStemmers, stemOf } from "./stem.ts";
-import { UNSTEMMED_ENDINGS } from "./token-kinds.ts";
 import { formsOf, takesPosition, tokensOf } from "./tokens.ts";
 
 test.each([
@@ -89,11 +89,18 @@ test("stems follow the language", async () => {
   expect(pairs.filter(([language, a, b]) => stemOf(a, language) !== stemOf(b, language))).toEqual([]);
 });
 
-test("an English word with one of the unstemmed endings is its own stem", () => {
-  const starts = fc.stringMatching(/^[a-z]{1,8}(?:ing|ed|ation|iti|ous|ful|y|e|s)?$/);
-  const words = fc.tuple(starts, fc.constantFrom(...UNSTEMMED_ENDINGS)).map((parts) => parts.join(""));
+test("English stems are those of the reference, which older indexes hold", () => {
+  const parts = fc.constantFrom(
+    ..."abcdefghijklmnopqrstuvwxyzaeiouysэ",
+    ...`ski skies dying news early only gener commun arsen inning succeed sses ies ied us eed ed ing ly tt ll at bl iz
+      ational tional enci anci abli entli izer ization ator alism aliti alli fulness ousli iveness iviti biliti fulli
+      lessli logi li alize icate iciti ical ful ness ative ance ence er able ible ant ement ent ism ous ive sion`.split(
+      /\s+/,
+    ),
+  );
+  const words = fc.array(parts, { minLength: 1, maxLength: 5 }).map((chosen) => chosen.join(""));
   fc.assert(
-    fc.property(words, (word) => stemOf(word, "en") === word),
-    { seed: 1, numRuns: 3000 },
+    fc.property(words, (word) => stemOf(word, "en") === referenceStem(word)),
+    { seed: 1, numRuns: 30_000 },
   );
 });

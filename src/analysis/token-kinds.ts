@@ -11,5 +11,3 @@ export const SIGNED = 8;
 
 /** Longer words are indexed by their start, and longer names and compounds by their words alone. */
 export const MAX_TOKEN_LENGTH = 80;
-/** No suffix of the English stemmer ends in one of these letters, so a word that does is its own stem. */
-export const UNSTEMMED_ENDINGS = "abfhjkopquvwxz";
