@@ -29,17 +29,19 @@ interface Impacts {
   step: number;
 }
 
-/** Nothing is evicted, as impacts take longer to work out than a search does. The commonest words tend to come first. */
+/** Nothing is evicted, as impacts take longer to work out than a search does. */
 const MAX_BYTES = 32 * 2 ** 20;
 /** A word's impacts are kept if it is in this share of a segment, from its second search on. */
 const LEAST_SHARE = 1 / 32;
+/** By Zipf's law, about this number divided by a share is how many words are in that share of the documents. */
+const ZIPF_WORDS = 24;
 const REMEMBERED_WORDS = 10_000;
 /** To score a listed document costs about as much as to add the impacts of so many. */
 const DOCS_PER_LISTED = 32;
 /** The groups' maxima give a good cut-off only if there are so many times more groups than documents wanted. */
 const GROUPS_PER_WANTED = 4;
 /** The words whose impacts are not kept may have this share of a query's postings. */
-const MOST_UNKEPT_SHARE = 1 / 4;
+const MOST_UNKEPT_SHARE = 1 / 16;
 const MAX_IMPACT = 255;
 /** It leaves room for rounding in an int16. */
 const MAX_SUM = 32_000;
@@ -52,6 +54,7 @@ export class ImpactCache implements Shortlister {
   #kernel: { exports: ImpactsExports; memory: KernelMemory } | undefined;
   /** The kept impacts lie below this address, and those of the search in hand above. */
   #keptEnd = 0;
+  #leastShare = LEAST_SHARE;
 
   /** Forgets what it has of any other snapshot. */
   of(snapshot: IndexSnapshot): Shortlister {
@@ -60,6 +63,8 @@ export class ImpactCache implements Shortlister {
     this.#kept.clear();
     this.#seen.clear();
     this.#keptEnd = 0;
+    // In a large index the room goes to the commonest words, whose searches gain most.
+    this.#leastShare = Math.max(LEAST_SHARE, (ZIPF_WORDS * snapshot.statistics.docCount) / MAX_BYTES);
     return this;
   }
 
@@ -95,9 +100,11 @@ export class ImpactCache implements Shortlister {
     return windows;
   }
 
-  #keptImpactsOf(view: SegmentView, { key, scorer }: KeyedScorer): Impacts | undefined {
+  #keptImpactsOf(view: SegmentView, { key: word, scorer }: KeyedScorer): Impacts | undefined {
+    if (scorer.cost < this.#leastShare * view.docCount) return undefined;
+    const key = `${view.ordinal} ${word}`;
     let impacts = this.#kept.get(key);
-    if (impacts || scorer.cost < LEAST_SHARE * view.docCount || this.#keptEnd > MAX_BYTES) return impacts;
+    if (impacts || this.#keptEnd > MAX_BYTES) return impacts;
     if (this.#seen.get(key)) {
       const { memory } = this.#freedKernel();
       impacts = quantise(view, scorer, memory);

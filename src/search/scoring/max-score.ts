@@ -31,10 +31,10 @@ export interface WindowRange {
   ceiling: number;
 }
 
+/** One word of a query. */
 export interface KeyedScorer {
-  /** Within a snapshot, scorers with the same key give the same scores. */
+  /** Within a segment of one snapshot, words with the same key score alike. */
   key: string;
-  /** It can take windows in any order. */
   scorer: Scorer;
 }
 
@@ -261,24 +261,31 @@ export function retrieve(
   );
   const collector = new TopKCollector(options);
   collector.expectAtLeast(sumOf(snapshot.views, (view) => leastMatchesOf(queries[view.ordinal], view)));
-  const mayShortlist =
-    collector.needsNoCount && snapshot.statistics.docCount >= SHORTLIST_DOCS_PER_WANTED * options.size;
+  const isLarge = snapshot.statistics.docCount >= SHORTLIST_DOCS_PER_WANTED * options.size;
+  const keys = shortlister && isLarge && collector.needsNoCount ? wordKeysOf(scorerFactory, plan, needsAll) : undefined;
   for (const view of snapshot.views) {
     const query = queries[view.ordinal];
+    const words = keys?.map((key, item) => ({ key, scorer: query.items[item] }));
     enterSegment(snapshot, view);
-    searchSegment(view, query, collector, () => {
-      if (!shortlister || !mayShortlist || !isSumOfWords(query)) return undefined;
-      const keyOf = (item: number): string => scorerFactory.keyOf(plan.items[item].clause, view);
-      const words = query.items.map((scorer, item) => ({ key: keyOf(item), scorer }));
-      return shortlister.shortlist(view, words, options.size, collector.threshold);
-    });
+    searchSegment(
+      view,
+      query,
+      collector,
+      () => words && shortlister?.shortlist(view, words, options.size, collector.threshold),
+    );
   }
   return { total: collector.leastTotal, totalIsExact: collector.totalIsExact, candidates: collector.finish() };
 }
 
-function isSumOfWords({ items, needsAll, extras, conditions }: SegmentQuery): boolean {
-  const isPlain = extras.length + conditions.length === 0 && (!needsAll || items.length === 1);
-  return isPlain && items.every(({ follow }) => follow);
+/** A key for each item, if the plan only adds up the scores of single words. */
+function wordKeysOf(
+  scorerFactory: ScorerFactory,
+  { items, extras, conditions }: QueryPlan,
+  needsAll: boolean,
+): string[] | undefined {
+  if (extras.length + conditions.length > 0 || (needsAll && items.length > 1)) return undefined;
+  const words = items.map(({ clause }) => clause).filter((clause) => clause.kind === "word");
+  return words.length === items.length ? words.map((word) => scorerFactory.keyOf(word)) : undefined;
 }
 
 function conditionsIn(scorerFactory: ScorerFactory, { items, conditions }: QueryPlan, view: SegmentView): Scorer[] {

@@ -74,9 +74,9 @@ export class ScorerFactory {
     }
   }
 
-  /** Within a snapshot, clauses with the same key score alike. */
-  keyOf(clause: Clause, view: SegmentView): string {
-    return JSON.stringify([view.ordinal, this.#presence, clause]);
+  /** Words with the same key score alike. */
+  keyOf({ weight, exact, stems }: WordClause): string {
+    return JSON.stringify([weight, this.#presence, exact, stems]);
   }
 
   #clauseWeight({ weight }: { weight: number }): ClauseWeight {
