@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { loadStemmers } from "../../dist/analysis/stem.js";
 import { planQuery } from "../../dist/search/query/plan.js";
 import { ImpactCache } from "../../dist/search/scoring/impact-cache.js";
-import { retrieve } from "../../dist/search/scoring/max-score.js";
+import { retrieve } from "../../dist/search/scoring/retrieve.js";
 import { ScorerFactory } from "../../dist/search/scoring/scorer-factory.js";
 import { IndexSnapshot } from "../../dist/search/snapshot.js";
 import { SegmentVocabulary } from "../../dist/search/vocabulary.js";

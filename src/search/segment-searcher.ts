@@ -7,7 +7,7 @@ import type { Clause, QueryPlan, QueryWord } from "./query/clauses.ts";
 import { type Candidate, urlOf } from "./scoring/collector.ts";
 import { gatherDetails, gatherEvidence } from "./scoring/evidence.ts";
 import { matchesIn } from "./scoring/matches.ts";
-import { hasFullMatch, retrieve, type Shortlister } from "./scoring/max-score.ts";
+import { hasFullMatch, retrieve, type Shortlister } from "./scoring/retrieve.ts";
 import { ScorerFactory } from "./scoring/scorer-factory.ts";
 import type {
   MatchDetails,

@@ -4,7 +4,7 @@ import { contentOf, keyOf, openSegment } from "../../../test/support/segments.ts
 import { randomOf } from "../../../test/support/site.ts";
 import { buildLinkLayer } from "../../index/build.ts";
 import { planQuery } from "../query/plan.ts";
-import { retrieve } from "../scoring/max-score.ts";
+import { retrieve } from "../scoring/retrieve.ts";
 import { ScorerFactory } from "../scoring/scorer-factory.ts";
 import { IndexSnapshot } from "../snapshot.ts";
 import { SegmentVocabulary } from "../vocabulary.ts";

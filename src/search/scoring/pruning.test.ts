@@ -11,7 +11,7 @@ import { SegmentVocabulary } from "../vocabulary.ts";
 import { urlOf } from "./collector.ts";
 import { ImpactCache } from "./impact-cache.ts";
 import { matchesIn } from "./matches.ts";
-import { retrieve } from "./max-score.ts";
+import { retrieve } from "./retrieve.ts";
 import { ScorerFactory } from "./scorer-factory.ts";
 
 // No two of these share a stem, so a plain search of the text can say which documents match.
@@ -177,6 +177,17 @@ describe.each([1, 2])("corpus %i", (seed) => {
       );
     expect(lengths.length).toBeGreaterThan(200);
     expect(lengths.sort((a, b) => a - b)[lengths.length >> 1]).toBeLessThan(20);
+  });
+
+  test("impacts do not outlive their snapshot, even if its words weigh the same", () => {
+    const [cache, segment] = [new ImpactCache(), toSegment(documents)];
+    const best = (snapshot, shortlister) => top(snapshot, "wab wcb", "any", 2, 0, shortlister).hits;
+    for (let round = 0; round < 20; round++) {
+      const snapshot = IndexSnapshot.of([segment]);
+      const expected = best(snapshot);
+      for (let search = 0; search < 3; search++) expect(best(snapshot, cache.of(snapshot))).toEqual(expected);
+      for (const [url] of expected) segment.deleted.add(snapshot.find(url).doc);
+    }
   });
 
   test("the kernel scores a window as the scorers do one document, also where only the best word counts", () => {
