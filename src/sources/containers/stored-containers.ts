@@ -8,9 +8,8 @@ import { globTest } from "../../url/glob.ts";
 import { containersOf } from "../../url/members.ts";
 import { PageBudget } from "../budget.ts";
 import { newEntry } from "../fetch-result.ts";
-import { IgnoreRules, memberRefusal } from "../folder/filter.ts";
 import { ImportPipeline, type ImportSetup } from "../import-pipeline.ts";
-import { MemberImporter, type MemberSetup } from "./member-import.ts";
+import type { MemberSetup } from "./member-import.ts";
 import { markOfEntries, membersMark } from "./member-stamps.ts";
 
 type Setup = ImportSetup & Pick<MemberSetup, "onPlanned">;
@@ -51,6 +50,9 @@ async function importContainer(setup: MemberSetup, stored: StoredContainer, old:
   const response = await store.pages.response(url, { latest: true });
   const container = response && containerInResponse({ url, headers, body: decompressBody(response.body) });
   if (!container) return;
+  // Every crawl loads this module, and few need those two.
+  const { IgnoreRules, memberRefusal } = await import("../folder/filter.ts");
+  const { MemberImporter } = await import("./member-import.ts");
   const refusalOf = memberRefusal("", new IgnoreRules(), globTest(exclude));
   const members = await new MemberImporter(setup, { url, depth, path: null, date: null, old, refusalOf }).run(
     container,
