@@ -56,8 +56,8 @@ function scaled(impacts: usize, factors: v128): v128 {
   return i16x8.q15mulr_sat_s(i16x8.shl(v128.load8x8_u(impacts), 7), factors);
 }
 
-/** A sum that at least `count` documents reach. It is the greatest that so many groups do. */
-export function sumReachedBy(count: i32): i32 {
+/** Notes the maxima of all runs. Returns the greatest sum that `count` groups reach, and so as many documents. */
+export function sumRuns(count: i32): i32 {
   for (let run = 0; run < runCount; run++) v128.store(maxima + RUN_MAXIMA_BYTES * run, sumRun(run));
   let sum = 0;
   for (let bit = 1 << 14; bit > 0; bit >>= 1) if (groupsReaching(sum | bit) >= count) sum |= bit;
@@ -72,7 +72,7 @@ function groupsReaching(least: i32): i32 {
 
 /**
  * Lists each document whose sum reaches `least`, and that sum, as int32. Returns how many, or -1 if they are more than
- * `most`. It must follow `sumReachedBy`.
+ * `most`. It must follow `sumRuns`.
  */
 export function listReaching(least: i32, list: usize, most: i32): i32 {
   let count = 0;

@@ -50,20 +50,15 @@ export class TopKCollector {
 
   /** Whether a greater threshold would let documents be passed over. */
   get isPruning(): boolean {
-    return this.needsNoCount || this.total > this.#options.countUpTo;
+    return this.leastTotal > this.#options.countUpTo;
   }
 
-  /** Whether more matches were expected than are to be counted. */
-  get needsNoCount(): boolean {
-    return this.#expected > this.#options.countUpTo;
-  }
-
-  /** It is exact if `totalIsExact`. Otherwise it does not depend on how many matches a shortlist has passed over. */
+  /** It is exact if `totalIsExact`. */
   get leastTotal(): number {
-    return this.needsNoCount && !this.totalIsExact ? Math.max(this.#expected, this.#options.size) : this.total;
+    return Math.max(this.total, this.#expected);
   }
 
-  /** There are at least so many matches. */
+  /** There are at least so many matches. If that is more than were to be counted, none need be. */
   expectAtLeast(count: number): void {
     this.#expected = count;
   }

@@ -10,7 +10,7 @@ import { TopKCollector } from "./collector.ts";
 import { IMPACT_RUN, MAX_SUMMED_WORDS, RUN_GROUPS, RUN_MAXIMA_BYTES } from "./impact-layout.ts";
 import { KernelMemory } from "./kernel-memory.ts";
 import type { WindowRange } from "./max-score.ts";
-import type { KeyedScorer, Shortlister } from "./retrieve.ts";
+import { COMMON_SHARE, type KeyedScorer, type Shortlister } from "./retrieve.ts";
 import { ScoreWindow } from "./score-window.ts";
 import type { Scorer } from "./scorers.ts";
 import { MAX_WINDOW } from "./window-layout.ts";
@@ -20,7 +20,7 @@ interface ImpactsExports {
   readonly FREE: { readonly value: number };
   startSums(maxima: Address, runCount: number): void;
   addWord(impacts: Address, factor: number): void;
-  sumReachedBy(count: number): number;
+  sumRuns(count: number): number;
   listReaching(least: number, list: Address, most: number): number;
 }
 
@@ -30,10 +30,8 @@ interface Impacts {
   step: number;
 }
 
-/** Nothing is evicted, as impacts take longer to work out than a search does. */
-const MAX_BYTES = 32 * 2 ** 20;
-/** A word's impacts are kept if it is in this share of a segment, from its second search on. */
-const LEAST_SHARE = 1 / 32;
+/** No more are kept once they take this much. None is evicted, as they take longer to work out than a search does. */
+const FULL_BYTES = 32 * 2 ** 20;
 /** By Zipf's law, about this number divided by a share is how many words are in that share of the documents. */
 const ZIPF_WORDS = 24;
 const REMEMBERED_WORDS = 10_000;
@@ -46,6 +44,8 @@ const MOST_UNKEPT_SHARE = 1 / 16;
 const MAX_IMPACT = 255;
 /** It leaves room for rounding in an int16. */
 const MAX_SUM = 32_000;
+/** What a sum gains if every word gains one step. */
+const STEP_OF_EACH_WORD = MAX_SUM / MAX_IMPACT;
 
 /** For the segments of one snapshot at a time. Its memory never shrinks. */
 export class ImpactCache implements Shortlister {
@@ -55,7 +55,8 @@ export class ImpactCache implements Shortlister {
   #kernel: { exports: ImpactsExports; memory: KernelMemory } | undefined;
   /** The kept impacts lie below this address, and those of the search in hand above. */
   #keptEnd = 0;
-  #leastShare = LEAST_SHARE;
+  /** A word is kept if it is in this share of a segment, from its second search on. */
+  #leastShare = COMMON_SHARE;
 
   /** Forgets what it has of any other snapshot. */
   of(snapshot: IndexSnapshot): Shortlister {
@@ -64,8 +65,8 @@ export class ImpactCache implements Shortlister {
     this.#kept.clear();
     this.#seen.clear();
     this.#keptEnd = 0;
-    // In a large index the room goes to the commonest words, whose searches gain most.
-    this.#leastShare = Math.max(LEAST_SHARE, (ZIPF_WORDS * snapshot.statistics.docCount) / MAX_BYTES);
+    // In a large index the room goes to the commonest words, whose searches gain most. Past 1.4 million pages there are none.
+    this.#leastShare = Math.max(COMMON_SHARE, (ZIPF_WORDS * snapshot.statistics.docCount) / FULL_BYTES);
     return this;
   }
 
@@ -76,7 +77,8 @@ export class ImpactCache implements Shortlister {
     least: number,
   ): WindowRange[] | undefined {
     const runs = Math.ceil(view.docCount / IMPACT_RUN);
-    if (runs * RUN_GROUPS < wanted * GROUPS_PER_WANTED || words.length > MAX_SUMMED_WORDS) return undefined;
+    if (wanted < 1 || runs * RUN_GROUPS < wanted * GROUPS_PER_WANTED || words.length > MAX_SUMMED_WORDS)
+      return undefined;
     const kept = words.map((word) => this.#keptImpactsOf(view, word));
     const unkeptCost = sumOf(words.entries(), ([i, { scorer }]) => (kept[i] ? 0 : scorer.cost));
     if (unkeptCost >= MOST_UNKEPT_SHARE * sumOf(words, ({ scorer }) => scorer.cost)) return undefined;
@@ -89,7 +91,7 @@ export class ImpactCache implements Shortlister {
 
     // Each word's part of a sum may be rounded by a unit either way, and is up to a step more than its score.
     const rounding = words.length + 1;
-    const sureOfWanted = exports.sumReachedBy(wanted) - rounding - MAX_SUM / MAX_IMPACT;
+    const sureOfWanted = exports.sumRuns(wanted) - rounding - STEP_OF_EACH_WORD;
     const cutOff = Math.min(MAX_SUM, Math.floor(Math.max(sureOfWanted, least / unit)) - rounding);
     const most = Math.floor(view.docCount / DOCS_PER_LISTED);
     const list = memory.allocate(8 * most) >> 2;
@@ -105,7 +107,7 @@ export class ImpactCache implements Shortlister {
     if (scorer.cost < this.#leastShare * view.docCount) return undefined;
     const key = `${view.ordinal} ${word}`;
     let impacts = this.#kept.get(key);
-    if (impacts || this.#keptEnd > MAX_BYTES) return impacts;
+    if (impacts || this.#keptEnd > FULL_BYTES) return impacts;
     if (this.#seen.get(key)) {
       const { memory } = this.#freedKernel();
       impacts = quantise(view, scorer, memory);

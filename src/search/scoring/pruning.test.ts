@@ -167,10 +167,11 @@ describe.each([1, 2])("corpus %i", (seed) => {
         fc.property(
           texts,
           fc.constantFrom("any", "all", "auto"),
-          fc.integer({ min: 1, max: 4 }),
+          fc.integer({ min: 0, max: 4 }),
           (text, match, size) => {
-            const plainly = top(snapshot, text, match, size, 0);
-            expect(top(snapshot, text, match, size, 0, shortlisterOf(snapshot))).toEqual(plainly);
+            const found = top(snapshot, text, match, size, 0, shortlisterOf(snapshot));
+            expect(found.hits).toEqual(top(snapshot, text, match, size, 0).hits);
+            expect(found).toEqual(top(snapshot, text, match, size, 0, new ImpactCache().of(snapshot)));
           },
         ),
         { numRuns: 200 },

@@ -11,6 +11,8 @@ import { enterSegment } from "./window-memory.ts";
 
 /** With fewer documents for each one that is wanted, a shortlist would touch most blocks of postings anyway. */
 const SHORTLIST_DOCS_PER_WANTED = 512;
+/** A word in a smaller share of the documents is searched quickly enough by its postings. */
+export const COMMON_SHARE = 1 / 32;
 
 /** One word of a query. */
 export interface KeyedScorer {
@@ -49,9 +51,11 @@ export function retrieve(
     }),
   );
   const collector = new TopKCollector(options);
-  collector.expectAtLeast(sumOf(snapshot.views, (view) => leastMatchesOf(queries[view.ordinal], view)));
-  const isLarge = snapshot.statistics.docCount >= SHORTLIST_DOCS_PER_WANTED * options.size;
-  const keys = shortlister && isLarge && collector.needsNoCount ? wordKeysOf(scorerFactory, plan, needsAll) : undefined;
+  const expected = sumOf(snapshot.views, (view) => leastMatchesOf(queries[view.ordinal], view));
+  collector.expectAtLeast(expected);
+  const { docCount } = snapshot.statistics;
+  const isWorthIt = docCount >= SHORTLIST_DOCS_PER_WANTED * options.size && expected >= COMMON_SHARE * docCount;
+  const keys = shortlister && isWorthIt && collector.isPruning ? wordKeysOf(scorerFactory, plan, needsAll) : undefined;
   for (const view of snapshot.views) {
     const query = queries[view.ordinal];
     const words = keys?.map((key, item) => ({ key, scorer: query.items[item] }));
@@ -63,7 +67,14 @@ export function retrieve(
       () => words && shortlister?.shortlist(view, words, options.size, collector.threshold),
     );
   }
-  return { total: collector.leastTotal, totalIsExact: collector.totalIsExact, candidates: collector.finish() };
+  const { leastTotal, totalIsExact } = collector;
+  const candidates = collector.finish();
+  // How many matches a search meets depends on what the shortlister has kept, and a total must not.
+  return {
+    total: keys && !totalIsExact ? Math.max(expected, candidates.length) : leastTotal,
+    totalIsExact,
+    candidates,
+  };
 }
 
 /** A key for each item, if the plan only adds up the scores of single words. */
