@@ -17,7 +17,10 @@ test("words are searchable first, each page's first text comes next, and a kill 
   const [embedder, itsy] = [await startEmbedder(), await newCommand()];
   embedder.before = (texts) => (texts.some((text) => /Part [12]/.test(text)) ? new Promise(() => {}) : undefined);
   const { child, done } = itsy.start(["crawl", site.url(), ...embedder.flags]);
-  await until(async () => (await itsy.run("status")).stdout.includes("102 passages by toy; 100 pages to go"));
+  await until(async () => {
+    if (child.exitCode !== null) throw new Error(`the crawl has ended: ${(await done).stderr}`);
+    return (await itsy.run("status")).stdout.includes("102 passages by toy; 100 pages to go");
+  });
   // A cluster's index gets the vectors at the end of each pass.
   const hits = async () => (await itsy.json("search", "vacation")).hits;
   if (engines) await until(async () => (await hits()).length > 0);

@@ -9,7 +9,8 @@ import type { Steps } from "../sql-database.ts";
 import { type BackgroundCheckpointer, CHECKPOINT_PAGES, type WalState } from "./checkpointer.ts";
 import { explainSqliteError, foreignFile, readOnlyFile } from "./errors.ts";
 import { fingerprintOf } from "./fingerprint.ts";
-import { BUSY_TIMEOUT_MS, chooseJournal, isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
+import { chooseJournal } from "./journal.ts";
+import { BUSY_TIMEOUT_MS, isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
 import { APPLICATION_ID, FORMAT_VERSION, MIGRATIONS } from "./schema.ts";
 import { SharedStatement } from "./shared-statement.ts";
 

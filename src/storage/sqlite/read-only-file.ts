@@ -1,13 +1,10 @@
 import {
   accessSync,
   chmodSync,
-  closeSync,
   constants,
   copyFileSync,
   existsSync,
   mkdtempSync,
-  openSync,
-  readSync,
   realpathSync,
   rmSync,
   statSync,
@@ -17,7 +14,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import Database from "#sqlite";
 import { codeOf, ItsyError, messageOf } from "../../base/errors.ts";
-import { isOnNetworkDrive } from "./network-drive.ts";
+import { isInWalMode, pauseBeforeRetry } from "./journal.ts";
 import { APPLICATION_ID } from "./schema.ts";
 
 // Only a URI can ask for `immutable`, and better-sqlite3 reads this when a process opens its first database.
@@ -25,7 +22,6 @@ process.env.SQLITE_USE_URI ??= "1";
 
 export const BUSY_TIMEOUT_MS = 60_000;
 const TRIES = 5;
-const RETRY_MS = 20;
 
 /** Whether SQLite could write the file, and its journal beside it. One that is missing counts as writable. */
 export function isWritable(path: string): boolean {
@@ -56,7 +52,7 @@ export class ReadOnlySqliteFile {
     let db = this.#openInPlace(toleratesDamage);
     // The owner may be just making or deleting the side files.
     for (let tries = 1; !db && tries < TRIES; tries++) {
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
+      pauseBeforeRetry();
       db = this.#openInPlace(toleratesDamage);
     }
     this.db = db ?? this.#openCopyOfBytes();
@@ -144,32 +140,6 @@ export class ReadOnlySqliteFile {
     const stats = ["", "-wal"].map((suffix) => statSync(this.#path + suffix, { throwIfNoEntry: false }));
     return stats.map((file) => file && `${file.ino} ${file.size} ${file.mtimeMs}`).join();
   }
-}
-
-/** Where an SQLite file's header has its read version, which is 2 in WAL mode. */
-const READ_VERSION_OFFSET = 19;
-
-/**
- * WAL needs memory that all users of the file share, which two machines cannot have. So a file on a network drive gets
- * a rollback journal, as https://sqlite.org/useovernet.html advises.
- */
-export function chooseJournal(db: Database.Database): void {
-  const isRemote = !db.memory && isOnNetworkDrive(db.name);
-  db.pragma(`journal_mode = ${isRemote ? "DELETE" : "WAL"}`);
-  // With a rollback journal, anything less than FULL risks damage at a power cut.
-  db.pragma(`synchronous = ${isRemote ? "FULL" : "NORMAL"}`);
-}
-
-/** Closing a file drops all of a process's locks on it, so this is only for one that has no `-wal` file beside it. */
-export function isInWalMode(path: string): boolean {
-  const header = Buffer.alloc(READ_VERSION_OFFSET + 1);
-  const descriptor = openSync(path, "r");
-  try {
-    readSync(descriptor, header);
-  } finally {
-    closeSync(descriptor);
-  }
-  return header[READ_VERSION_OFFSET] === 2;
 }
 
 /** Reads what it can of a file that may be cut short, and changes nothing. Undefined if SQLite cannot read that. */

@@ -2,7 +2,8 @@ import { writeFileSync } from "node:fs";
 import Database from "#sqlite";
 import { ItsyError } from "../../base/errors.ts";
 import { explainSqliteError, readOnlyFile } from "./errors.ts";
-import { chooseJournal, isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
+import { chooseJournal } from "./journal.ts";
+import { isWritable, ReadOnlySqliteFile } from "./read-only-file.ts";
 
 export interface LoggedSearch {
   /** Random. With `at`, it tells a search that has gone on from a new one. */
