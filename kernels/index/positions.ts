@@ -24,7 +24,14 @@ export function skipPositions(bytes: usize, start: u32, count: i32, width: i32):
     bit += CHUNK_BITS;
     chunk = chunkAt(bytes, bit);
   }
-  for (; left > 1; left--) chunk &= chunk - 1;
+  // Four ones are cleared at a time, as the end of a loop over each one would mostly be mispredicted.
+  do {
+    chunk &= chunk - u64(left > 1);
+    chunk &= chunk - u64(left > 2);
+    chunk &= chunk - u64(left > 3);
+    chunk &= chunk - u64(left > 4);
+    left -= 4;
+  } while (left > 1);
   return bit + u32(ctz(chunk)) + 1;
 }
 

@@ -27,7 +27,7 @@ const MASK = PROGRESS + 28;
 
 const UNOPENED = -1;
 /** A shorter way is quicker to walk. */
-const MIN_LEAP_BITS = 12;
+const MIN_LEAP_BITS = 32;
 
 /** By width, a uint64 with the lowest bit of each number that fits in a chunk. */
 const FIELD_STARTS = memory.data(8 * 32, 8);

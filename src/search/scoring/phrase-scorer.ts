@@ -43,7 +43,7 @@ export class PhraseScorer implements Scorer {
   }
 
   /**
-   * Positions are read only for as long as a document could be among the best. One that cannot is left with too low a
+   * Positions are read only for as long as a document could be among the best. One that cannot is left with no
    * score, or is left out if matches are no longer counted.
    */
   lead(window: ScoreWindow): void {
@@ -54,8 +54,9 @@ export class PhraseScorer implements Scorer {
       isCounting ? this.#withPhrase(target, to) : this.#withAllWords(target, to);
     for (let doc = next(from); doc <= to; doc = next(doc + 1)) {
       const needed = this.#occurrencesFor(doc, frequencyForScore(this.#clauseWeight, window.neededBy(doc)));
-      const count = Math.max(Number(isCounting), needed === END ? 0 : this.#matcher.count(0, needed));
-      if (count > 0) window.add(doc, this.#scoreOf(doc, count));
+      const count = needed === END ? 0 : this.#matcher.count(0, needed);
+      if (count > 0 && count >= needed) window.add(doc, this.#scoreOf(doc, count));
+      else if (isCounting) window.add(doc, 0);
     }
   }
 
