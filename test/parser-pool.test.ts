@@ -13,6 +13,20 @@ test("pages that wait for a thread are read in the order that they came", async 
   expect(Math.max(...order.slice(0, 1000))).toBeLessThan(1500);
 });
 
+test("threads are stopped for being idle only when no page is with them, and start again for the next", async () => {
+  const [parsers, { signal }] = [new ParserPool(), new AbortController()];
+  onTestFinished(() => parsers.stop());
+  const page = { url: "https://example.com/", headers: { "content-type": "text/html" }, body: Buffer.from("<p>Tea") };
+  const request = { ...page, extractOptions: { language: "en" }, expectListing: false };
+  const running = parsers.threads.run("parseResponses", [request], Number.POSITIVE_INFINITY);
+  const first = await parsers.threads.start();
+  await parsers.threads.stopIfIdle();
+  expect((await running).results).toMatchObject([{ kind: "page" }]);
+  await parsers.threads.stopIfIdle();
+  expect(first.threads).toEqual([]);
+  expect(await parsers.parse(request, signal)).toMatchObject({ kind: "page" });
+});
+
 test("a thread's packed copy of the language detector agrees with the library", async () => {
   const [parsers, { signal }] = [new ParserPool(), new AbortController()];
   onTestFinished(() => parsers.stop());

@@ -1,6 +1,6 @@
 const GROWTH_PERCENT = { least: 50, most: 300 };
 /** A small heap may grow by this much, or it would be marked all over again several times a second. */
-const SPARE_BYTES = 48 * 2 ** 20;
+const SPARE_BYTES = 80 * 2 ** 20;
 const INTERVAL_MS = 2500;
 
 /** Suits V8's collector to a process of several busy threads. It is for commands to call, and never for the library. */

@@ -17,6 +17,7 @@ export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
   readonly #load: () => Promise<Tasks>;
   readonly #size: object;
   #threads: Promise<Piscina> | undefined;
+  #running = 0;
 
   /** `path` is the built module that `load` imports. */
   constructor(path: string, load: () => Promise<Tasks>, size: object = { minThreads: 0, maxThreads: 2 }) {
@@ -36,8 +37,13 @@ export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
     { signal, transferList }: { signal?: AbortSignal; transferList?: ArrayBuffer[] } = {},
   ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
     signal?.throwIfAborted();
-    if (bytes > MAX_INLINE_BYTES) return (await this.start()).run({ name, input }, { signal, transferList });
-    return (await (await this.#load())[name](input)) as Awaited<ReturnType<Tasks[Name]>>;
+    if (bytes <= MAX_INLINE_BYTES) return (await (await this.#load())[name](input)) as Awaited<ReturnType<Tasks[Name]>>;
+    this.#running++;
+    try {
+      return await (await this.start()).run({ name, input }, { signal, transferList });
+    } finally {
+      this.#running--;
+    }
   }
 
   start(): Promise<Piscina> {
@@ -56,5 +62,10 @@ export class ThreadPool<Tasks extends Record<keyof Tasks, Task>> {
     const threads = this.#threads;
     this.#threads = undefined;
     await (await threads)?.destroy();
+  }
+
+  /** Frees the threads' memory, unless one has a job. */
+  async stopIfIdle(): Promise<void> {
+    if (this.#running === 0) await this.stop();
   }
 }

@@ -1,4 +1,4 @@
-import { unlessAborted, withAbort } from "../base/async.ts";
+import { allFinished, unlessAborted, withAbort } from "../base/async.ts";
 import { sumOf } from "../base/collections.ts";
 import { messageOf } from "../base/errors.ts";
 import { sumOfCounts } from "../base/format.ts";
@@ -163,13 +163,14 @@ export class CrawlJob {
 
   /** Accepts or rejects each refresh, analyses the site, and marks the sources as finished. */
   async finish(sources: readonly JobSource[], analyse?: () => Promise<void>): Promise<CrawlOutcome> {
-    const { store, indexer } = this.backend;
+    const { store, indexer, parsers } = this.backend;
     const { signal, onNotice } = this.request;
     this.progress.set({ phase: "indexing", queued: 0 });
     const { rolledBack, heldBack } = await this.#applyRefreshes(sources);
     for (const { resolved } of runnable(sources)) await this.#importStoredContainers(resolved);
     await store.crawl.deleteOrphans();
-    await (analyse ? analyse() : indexer.analyse({ signal }));
+    // Site analysis and the last merge take the most memory, and need no parser.
+    await allFinished([parsers.threads.stopIfIdle(), analyse ? analyse() : indexer.analyse({ signal })]);
     await store.reclaimSpace(signal);
     const results: CrawlOutcome["sources"] = [];
     for (const one of sources) {
